@@ -29,7 +29,7 @@ rem Java before 17 does not know one of the options.
 %galena_run% -version >nul 2>&1 || goto no_java
 set "galena_work=%GALENA_CACHE%\work-%RANDOM%%RANDOM%"
 mkdir "%galena_work%" 2>nul || goto run
-%galena_run% "-XX:ArchiveClassesAtExit=%galena_work%\classes.jsa" dev.galena.cli.Rehearsal "%galena_work%\project" <nul >nul 2>&1 && move /y "%galena_work%\classes.jsa" "%galena_archive%" >nul 2>&1
+%galena_run% "-XX:ArchiveClassesAtExit=%galena_work%\classes.jsa" dev.galena.cli.ClassArchiveWarmup "%galena_work%\project" <nul >nul 2>&1 && move /y "%galena_work%\classes.jsa" "%galena_archive%" >nul 2>&1
 if not exist "%galena_archive%" type nul >"%galena_archive%"
 rmdir /s /q "%galena_work%" 2>nul
 

@@ -1,34 +1,34 @@
 package dev.galena;
 
-import dev.galena.build.Snapshot;
-import dev.galena.build.SourceReads;
-import dev.galena.build.Workspace;
 import dev.galena.catalog.Event;
 import dev.galena.catalog.QueryLog;
 import dev.galena.lifecycle.Advice;
 import dev.galena.lifecycle.Advisor;
-import dev.galena.lifecycle.Audit;
 import dev.galena.lifecycle.AuditOptions;
 import dev.galena.lifecycle.AuditReport;
 import dev.galena.lifecycle.CheckReport;
 import dev.galena.lifecycle.CubeProfile;
-import dev.galena.lifecycle.Publication;
 import dev.galena.lifecycle.PublishReport;
 import dev.galena.lifecycle.PublishRequest;
 import dev.galena.lifecycle.SegmentListing;
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.lifecycle.UpdateReport;
-import dev.galena.lifecycle.Updates;
+import dev.galena.lifecycle.UpdateService;
+import dev.galena.lifecycle.audit.Auditor;
+import dev.galena.lifecycle.publish.Publisher;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.Model;
-import dev.galena.model.ModelReader;
+import dev.galena.model.yaml.ModelReader;
 import dev.galena.query.Answer;
-import dev.galena.query.Materializer;
-import dev.galena.query.Queries;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Queryable;
+import dev.galena.query.execute.Materializer;
+import dev.galena.query.execute.QueryExecutor;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.snapshot.SourceReadRetry;
+import dev.galena.snapshot.Workspace;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
@@ -56,8 +56,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Galena implements AutoCloseable {
     private final Workspace workspace;
-    private final Updates updates;
-    private final Queries queries;
+    private final UpdateService updateService;
+    private final QueryExecutor queryExecutor;
 
     /**
      * How to open a project.
@@ -85,8 +85,8 @@ public final class Galena implements AutoCloseable {
 
     private Galena(Workspace workspace, Options options) {
         this.workspace = workspace;
-        updates = new Updates(workspace);
-        queries = new Queries(
+        updateService = new UpdateService(workspace);
+        queryExecutor = new QueryExecutor(
                 workspace,
                 options.serving(),
                 options.freshness().orElse(workspace.model().freshness()));
@@ -116,12 +116,12 @@ public final class Galena implements AutoCloseable {
     }
 
     public QueryResult query(QueryRequest request) {
-        return queries.whole(request);
+        return queryExecutor.whole(request);
     }
 
     /** Answers a statement whose result may be large. Close the answer. */
     public Answer stream(QueryRequest request) {
-        return queries.stream(request);
+        return queryExecutor.stream(request);
     }
 
     /** The plan that {@link #query} would run. */
@@ -130,22 +130,22 @@ public final class Galena implements AutoCloseable {
     }
 
     public QueryPlan explain(QueryRequest request) {
-        return queries.explain(request);
+        return queryExecutor.explain(request);
     }
 
     /** The columns that {@link #query} would return. */
     public List<Field> describe(QueryRequest request) {
-        return queries.describe(request);
+        return queryExecutor.describe(request);
     }
 
     /** The type that its place gives each parameter, as a comparison with a column does; absent where that is open. */
     public List<Optional<SqlType>> parameterTypes(String sql) {
-        return queries.parameterTypes(sql);
+        return queryExecutor.parameterTypes(sql);
     }
 
     /** A statement with a LIMIT and an OFFSET, each unless it is 0 or the statement has its own. */
     public String paged(String sql, long limit, long offset) {
-        return queries.paged(sql, limit, offset);
+        return queryExecutor.paged(sql, limit, offset);
     }
 
     /** The latest aggregate blocks that any process has answered, oldest first. */
@@ -155,7 +155,7 @@ public final class Galena implements AutoCloseable {
 
     /** The tables and cubes that SQL can name, with their columns. */
     public List<Queryable> queryables() {
-        return queries.queryables();
+        return queryExecutor.queryables();
     }
 
     /** Does all that is due for every cube: builds new and changed periods, merges, seals, expires and cleans up. */
@@ -169,26 +169,26 @@ public final class Galena implements AutoCloseable {
                     ErrorCode.INVALID_ARGUMENT,
                     "The ranges to confirm belong to one cube. Name it, as in `galena sync CUBE --confirm ...`.");
         }
-        return updates.sync(model().cubes(), options);
+        return updateService.sync(model().cubes(), options);
     }
 
     public UpdateReport sync(String cube, UpdateOptions options) {
-        return updates.sync(List.of(model().requireCube(cube)), options);
+        return updateService.sync(List.of(model().requireCube(cube)), options);
     }
 
     /** Builds a range from the source, fresh or not. Frozen periods are left alone. */
     public UpdateReport build(String cube, String from, String to, UpdateOptions options) {
-        return updates.build(model().requireCube(cube), from, to, options);
+        return updateService.build(model().requireCube(cube), from, to, options);
     }
 
     /** Makes one segment of those in a range. It reads no source. */
     public UpdateReport merge(String cube, String from, String to, UpdateOptions options) {
-        return updates.merge(model().requireCube(cube), from, to, options);
+        return updateService.merge(model().requireCube(cube), from, to, options);
     }
 
     /** Makes the merges that the cube's policy calls for, as {@code sync} would. It reads no source. */
     public UpdateReport mergeDue(String cube, UpdateOptions options) {
-        return updates.mergeDue(model().requireCube(cube), options);
+        return updateService.mergeDue(model().requireCube(cube), options);
     }
 
     /**
@@ -196,21 +196,21 @@ public final class Galena implements AutoCloseable {
      * cube may hold the only copy must be confirmed in the options.
      */
     public UpdateReport drop(String cube, String from, String to, UpdateOptions options) {
-        return updates.drop(cube, from, to, options);
+        return updateService.drop(cube, from, to, options);
     }
 
     /** Removes every segment of a cube, the undated one too. */
     public UpdateReport dropAll(String cube, UpdateOptions options) {
-        return updates.dropAll(cube, options);
+        return updateService.dropAll(cube, options);
     }
 
     /** Makes the cube the record for the built periods before a bound, so that their source may be deleted. */
     public UpdateReport seal(String cube, String before, UpdateOptions options) {
-        return updates.seal(model().requireCube(cube), before, options);
+        return updateService.seal(model().requireCube(cube), before, options);
     }
 
     public UpdateReport unseal(String cube, String from, String to, UpdateOptions options) {
-        return updates.unseal(cube, from, to, options);
+        return updateService.unseal(cube, from, to, options);
     }
 
     public SegmentListing segments(String cube) {
@@ -237,12 +237,12 @@ public final class Galena implements AutoCloseable {
 
     /** Checks every file's checksum, and recomputes periods from the source. It records the damage that it finds, and repairs it only if told to. */
     public AuditReport audit(String cube, AuditOptions options) {
-        return new Audit(workspace, model().requireCube(cube), options).run();
+        return new Auditor(workspace, model().requireCube(cube), options).run();
     }
 
     /** Writes a {@code dt=}-partitioned Parquet table, or brings one up to date. */
     public PublishReport publish(String cube, PublishRequest request) {
-        return new Publication(workspace, model().requireCube(cube), request, Materializer::materialize).run();
+        return new Publisher(workspace, model().requireCube(cube), request, Materializer::materialize).run();
     }
 
     /** What the query log says about a cube. Applying it stores its cuboids, derived without reading the source. */
@@ -266,7 +266,7 @@ public final class Galena implements AutoCloseable {
     }
 
     private <T> T read(Function<Snapshot, T> reader) {
-        return SourceReads.retrying(again -> {
+        return SourceReadRetry.retrying(again -> {
             try (Snapshot snapshot = workspace.snapshot(Duration.ZERO)) {
                 return reader.apply(snapshot);
             }
@@ -276,7 +276,7 @@ public final class Galena implements AutoCloseable {
     @Override
     public void close() {
         try (workspace) {
-            queries.close();
+            queryExecutor.close();
         }
     }
 }

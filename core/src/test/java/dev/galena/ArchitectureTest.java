@@ -6,6 +6,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -16,29 +17,33 @@ class ArchitectureTest {
             List.of(".sql"),
             List.of(".model"),
             List.of(".engine"),
-            List.of(".remote"),
+            List.of(".storage"),
+            List.of(".cluster"),
             List.of(".source"),
             List.of(".measure", ".init"),
             List.of(".catalog"),
-            List.of(".build"),
-            List.of(".lifecycle", ".query"),
-            List.of(""));
+            List.of(".snapshot"),
+            List.of(".cuboid"),
+            List.of(".segment"),
+            List.of(".lifecycle", ".query"));
 
     @Test
     void eachPackageUsesOnlyThoseBeforeIt() {
         List<String> below = new ArrayList<>();
         List<String> all = LAYERS.stream()
                 .flatMap(List::stream)
-                .map(name -> "dev.galena" + name)
+                .map(name -> "dev.galena" + name + "..")
                 .toList();
         ArchRuleDefinition.classes()
                 .should()
                 .resideInAnyPackage(all.toArray(String[]::new))
+                .orShould()
+                .resideInAPackage("dev.galena")
                 .check(CORE);
         for (List<String> layer : LAYERS) {
             for (String name : layer) {
-                String own = "dev.galena" + name;
-                String[] forbidden = all.stream()
+                String own = "dev.galena" + name + "..";
+                String[] forbidden = Stream.concat(all.stream(), Stream.of("dev.galena"))
                         .filter(other -> !other.equals(own) && !below.contains(other))
                         .toArray(String[]::new);
                 ArchRuleDefinition.noClasses()
@@ -49,12 +54,12 @@ class ArchitectureTest {
                         .resideInAnyPackage(forbidden)
                         .check(CORE);
             }
-            layer.forEach(name -> below.add("dev.galena" + name));
+            layer.forEach(name -> below.add("dev.galena" + name + ".."));
         }
     }
 
     @Test
-    void eachDatabaseHasOneDoor() {
+    void eachDatabaseIsUsedByOnePackage() {
         ArchRuleDefinition.noClasses()
                 .that()
                 .resideOutsideOfPackage("..engine")

@@ -3,6 +3,14 @@ package dev.galena.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.galena.bench.data.DashboardQueries;
+import dev.galena.bench.harness.BenchQuery;
+import dev.galena.bench.harness.BenchRun;
+import dev.galena.bench.harness.ComparableResult;
+import dev.galena.bench.harness.LatencySamples;
+import dev.galena.bench.harness.MarkdownReport;
+import dev.galena.bench.harness.PlainDuckDb;
+import dev.galena.bench.harness.RandomLiterals;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,8 +24,8 @@ import org.junit.jupiter.api.io.TempDir;
 class MethodTest {
     @Test
     void rowsMayComeInAnyOrderButMustBeTheSame() {
-        try (Duck duck = new Duck()) {
-            Result expected = duck.query("FROM (VALUES ('a', 1.50, 0.3::DOUBLE), ('b', 2.00, NULL))");
+        try (PlainDuckDb duck = new PlainDuckDb()) {
+            ComparableResult expected = duck.query("FROM (VALUES ('a', 1.50, 0.3::DOUBLE), ('b', 2.00, NULL))");
             duck.query("FROM (VALUES ('b', 2.00, NULL), ('a', 1.50, 0.1::DOUBLE + 0.2::DOUBLE))")
                     .requireSame(expected, "");
             for (String wrong : List.of(
@@ -34,7 +42,7 @@ class MethodTest {
 
     @Test
     void percentilesGoByNearestRank() {
-        Samples samples = new Samples();
+        LatencySamples samples = new LatencySamples();
         LongStream.rangeClosed(1, 200).forEach(value -> samples.add(201 - value));
         assertThat(samples.median()).isEqualTo(100);
         assertThat(samples.percentile(99)).isEqualTo(198);
@@ -43,16 +51,17 @@ class MethodTest {
 
     @Test
     void dashboardStatementsDoNotRepeat() {
-        for (Question question : Dashboard.QUESTIONS) {
-            Draw draw = Draw.varied(1);
-            assertThat(Stream.generate(() -> draw.statement(question)).limit(400))
+        for (BenchQuery benchQuery : DashboardQueries.QUESTIONS) {
+            RandomLiterals randomLiterals = RandomLiterals.varied(1);
+            assertThat(Stream.generate(() -> randomLiterals.statement(benchQuery))
+                            .limit(400))
                     .doesNotHaveDuplicates();
         }
     }
 
     @Test
     void dataIsKeptUntilItsRecipeChanges(@TempDir Path folder) throws IOException {
-        Bench bench = new Bench(folder, 1, false, new Report(System.out));
+        BenchRun bench = new BenchRun(folder, 1, false, new MarkdownReport(System.out));
         Path first = bench.source("data", "one", target -> Files.createDirectory(target.resolve("first")));
         bench.source("data", "one", target -> Files.createFile(target.resolve("again")));
         assertThat(first.toFile().list()).containsExactly("first");

@@ -3,6 +3,12 @@ package dev.galena.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
+import dev.galena.bench.data.SsbData;
+import dev.galena.bench.data.SsbQuery;
+import dev.galena.bench.harness.ComparableResult;
+import dev.galena.bench.harness.PlainDuckDb;
+import dev.galena.bench.harness.RandomLiterals;
+import dev.galena.bench.workload.SsbWorkload;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
 import java.io.IOException;
@@ -27,14 +33,14 @@ class SsbTest {
         }
         Files.writeString(project.resolve("galena.yaml"), SsbWorkload.model());
         try (Galena galena = Galena.open(project);
-                Duck source = SsbData.parquet(data)) {
+                PlainDuckDb source = SsbData.parquet(data)) {
             galena.sync().requireSuccess();
             assertThat(SsbQuery.all()).hasSize(13);
             for (SsbQuery query : SsbQuery.all()) {
                 assertFromCube(galena, source, query.sql(query.published()));
                 // So little data leaves some published queries without rows, which proves little.
-                Draw draw = Draw.varied(1);
-                String withRows = Stream.generate(() -> draw.statement(query.question()))
+                RandomLiterals randomLiterals = RandomLiterals.varied(1);
+                String withRows = Stream.generate(() -> randomLiterals.statement(query.question()))
                         .limit(500)
                         .filter(sql -> source.query(sql).values().stream().anyMatch(row -> !row.contains(null)))
                         .findFirst()
@@ -44,9 +50,9 @@ class SsbTest {
         }
     }
 
-    private static void assertFromCube(Galena galena, Duck source, String sql) {
+    private static void assertFromCube(Galena galena, PlainDuckDb source, String sql) {
         QueryResult answer = galena.query(sql);
         assertThat(answer.route()).as("%s: %s", sql, answer.plan()).isEqualTo(Route.CUBE);
-        assertThat(Result.of(answer)).as(sql).isEqualTo(source.query(sql));
+        assertThat(ComparableResult.of(answer)).as(sql).isEqualTo(source.query(sql));
     }
 }

@@ -1,8 +1,34 @@
 package dev.galena.cli;
 
+import dev.galena.cli.command.AdviseCommand;
+import dev.galena.cli.command.AuditCommand;
+import dev.galena.cli.command.BuildCommand;
+import dev.galena.cli.command.CheckCommand;
+import dev.galena.cli.command.CommandContext;
+import dev.galena.cli.command.CompletionCommand;
+import dev.galena.cli.command.DemoCommand;
+import dev.galena.cli.command.DropCommand;
+import dev.galena.cli.command.ExplainCommand;
+import dev.galena.cli.command.HistoryCommand;
+import dev.galena.cli.command.InitCommand;
+import dev.galena.cli.command.MergeCommand;
+import dev.galena.cli.command.PublishCommand;
+import dev.galena.cli.command.QueryCommand;
+import dev.galena.cli.command.RecoverCommand;
+import dev.galena.cli.command.SealCommand;
+import dev.galena.cli.command.SegmentsCommand;
+import dev.galena.cli.command.ServeCommand;
+import dev.galena.cli.command.Subcommand;
+import dev.galena.cli.command.SyncCommand;
+import dev.galena.cli.command.UnsealCommand;
+import dev.galena.cli.command.UserCommand;
+import dev.galena.cli.output.ErrorReporter;
+import dev.galena.cli.output.OutputFormat;
+import dev.galena.cli.output.StandardStreams;
+import dev.galena.cli.output.TerminalCapabilities;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
-import dev.galena.sql.Suggestions;
+import dev.galena.sql.NameSuggestions;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -54,7 +80,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Main {
     private static final Pattern OPENS_WITH_COMMENT = Pattern.compile("--[^=\\n]*\\n|--\\s");
 
-    private final Terminal terminal;
+    private final StandardStreams standardStreams;
 
     @Option(
             names = "-C",
@@ -68,7 +94,7 @@ public final class Main {
             paramLabel = "FORMAT",
             scope = ScopeType.INHERIT,
             description = "table (the default) or json; for query also csv.")
-    private Format format = Format.TABLE;
+    private OutputFormat format = OutputFormat.TABLE;
 
     @Option(
             names = {"-h", "--help"},
@@ -80,38 +106,40 @@ public final class Main {
     @Option(names = "--version", versionHelp = true, description = "Shows the version.")
     boolean version;
 
-    Main(Terminal terminal) {
-        this.terminal = terminal;
+    Main(StandardStreams standardStreams) {
+        this.standardStreams = standardStreams;
     }
 
     public static void main(String[] arguments) {
         // Not System.out, which hides a closed pipe and a full disk.
         System.exit(run(
-                new Terminal(System.in, new FileOutputStream(FileDescriptor.out), System.err, Screen.detect()),
+                new StandardStreams(
+                        System.in, new FileOutputStream(FileDescriptor.out), System.err, TerminalCapabilities.detect()),
                 arguments));
     }
 
     /** Runs one command, and returns its exit status. */
-    static int run(Terminal terminal, String... arguments) {
-        Main main = new Main(terminal);
+    static int run(StandardStreams standardStreams, String... arguments) {
+        Main main = new Main(standardStreams);
         try {
             int status = main.dispatch(arguments);
-            terminal.clearProgress();
-            terminal.flush();
+            standardStreams.clearProgress();
+            standardStreams.flush();
             return status;
         } catch (ParameterException mistake) {
             // Parsing may have stopped before it came to --format.
             boolean json = List.of(arguments).contains("--format=json")
                     || Collections.indexOfSubList(List.of(arguments), List.of("--format", "json")) >= 0;
-            return Failures.report(terminal, json ? Format.JSON : Format.TABLE, usageError(mistake));
+            return ErrorReporter.report(
+                    standardStreams, json ? OutputFormat.JSON : OutputFormat.TABLE, usageError(mistake));
         } catch (RuntimeException | OutOfMemoryError fault) {
-            return Failures.report(terminal, main.format, fault);
+            return ErrorReporter.report(standardStreams, main.format, fault);
         } catch (LinkageError fault) {
-            terminal.warn("error: A library cannot be loaded on " + System.getProperty("os.name") + " "
+            standardStreams.warn("error: A library cannot be loaded on " + System.getProperty("os.name") + " "
                     + System.getProperty("os.arch") + ": " + Objects.requireNonNullElse(fault.getCause(), fault)
                     + "\nGalena runs on Linux with glibc (x86-64 or Arm64), macOS (Arm64) and Windows (x86-64)."
                     + " On one of those, install it anew.");
-            return Failures.FAILED;
+            return ErrorReporter.FAILED;
         }
     }
 
@@ -130,23 +158,23 @@ public final class Main {
     private int dispatch(String[] arguments) {
         CommandLine parser = parser();
         parser.setColorScheme(
-                Help.defaultColorScheme(terminal.screen().coloursOutput() ? Help.Ansi.ON : Help.Ansi.OFF));
+                Help.defaultColorScheme(standardStreams.screen().coloursOutput() ? Help.Ansi.ON : Help.Ansi.OFF));
         ParseResult parsed = parser.parseArgs(prepare(arguments));
         StringWriter text = new StringWriter();
         parser.setOut(new PrintWriter(text));
         if (CommandLine.executeHelpRequest(parsed) != null) {
-            terminal.println(text.toString().stripTrailing());
+            standardStreams.println(text.toString().stripTrailing());
             return 0;
         }
         if (!parsed.hasSubcommand()) {
-            terminal.warn(parser.getUsageMessage(Help.Ansi.OFF));
-            return Failures.WRONG_USAGE;
+            standardStreams.warn(parser.getUsageMessage(Help.Ansi.OFF));
+            return ErrorReporter.WRONG_USAGE;
         }
         Subcommand command = (Subcommand) parsed.subcommand().commandSpec().userObject();
-        if (format == Format.CSV && !command.writesCsv()) {
+        if (format == OutputFormat.CSV && !command.writesCsv()) {
             throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "Only query writes CSV. Use --format table or json.");
         }
-        return command.run(new Invocation(terminal, project, format));
+        return command.run(new CommandContext(standardStreams, project, format));
     }
 
     private static String[] prepare(String[] arguments) {
@@ -167,13 +195,14 @@ public final class Main {
             String word = unmatched.getUnmatched().get(0);
             if (unmatched.isUnknownOption()) {
                 message = "Unknown option \"" + word + "\"."
-                        + Suggestions.didYouMean(
+                        + NameSuggestions.didYouMean(
                                 word, command.getCommandSpec().optionsMap().keySet());
             } else if (command.getSubcommands().isEmpty()) {
                 message = "Unexpected argument \"" + word + "\". Put an argument that has spaces in quotes.";
             } else {
                 message = "Unknown command \"" + word + "\"."
-                        + Suggestions.didYouMean(word, command.getSubcommands().keySet());
+                        + NameSuggestions.didYouMean(
+                                word, command.getSubcommands().keySet());
             }
         }
         return new GalenaException(

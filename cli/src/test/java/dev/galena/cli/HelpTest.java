@@ -2,6 +2,8 @@ package dev.galena.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.galena.cli.output.StandardStreams;
+import dev.galena.cli.output.TerminalCapabilities;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -16,7 +18,7 @@ import picocli.CommandLine;
 
 class HelpTest {
     static Stream<String> commands() {
-        return withSubcommands(new Main(Terminal.silent()).parser())
+        return withSubcommands(new Main(StandardStreams.silent()).parser())
                 .map(command -> command.getCommandSpec().qualifiedName());
     }
 
@@ -48,7 +50,7 @@ class HelpTest {
                         .takeWhile(word -> !word.matches("[|<>#&]+"))
                         .toArray(String[]::new);
         List<CommandLine> chain =
-                new Main(Terminal.silent()).parser().parseArgs(arguments).asCommandLineList();
+                new Main(StandardStreams.silent()).parser().parseArgs(arguments).asCommandLineList();
         return chain.get(chain.size() - 1).getCommandSpec().qualifiedName();
     }
 
@@ -60,23 +62,25 @@ class HelpTest {
     @Test
     void colourIsForTerminalsThatWantIt() {
         Map<String, String> xterm = Map.of("TERM", "xterm");
-        assertThat(coloured(Screen.of("012", xterm))).containsExactly(true, true);
-        assertThat(coloured(Screen.of("02", xterm))).containsExactly(false, true);
-        assertThat(coloured(Screen.of("01", xterm))).containsExactly(true, false);
-        assertThat(coloured(Screen.of("012", Map.of("TERM", "dumb")))).containsExactly(false, false);
+        assertThat(coloured(TerminalCapabilities.of("012", xterm))).containsExactly(true, true);
+        assertThat(coloured(TerminalCapabilities.of("02", xterm))).containsExactly(false, true);
+        assertThat(coloured(TerminalCapabilities.of("01", xterm))).containsExactly(true, false);
+        assertThat(coloured(TerminalCapabilities.of("012", Map.of("TERM", "dumb"))))
+                .containsExactly(false, false);
 
-        Screen plain = Screen.of("012", Map.of("TERM", "xterm", "NO_COLOR", "1"));
+        TerminalCapabilities plain = TerminalCapabilities.of("012", Map.of("TERM", "xterm", "NO_COLOR", "1"));
         assertThat(coloured(plain)).containsExactly(false, false);
         assertThat(plain.progress()).isTrue();
     }
 
     /** Whether help is in colour, and whether an error is. */
-    private static List<Boolean> coloured(Screen screen) {
+    private static List<Boolean> coloured(TerminalCapabilities capabilities) {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
-        Terminal terminal = new Terminal(InputStream.nullInputStream(), output, errors, screen);
-        Main.run(terminal, "sync", "--help");
-        Main.run(terminal, "sink");
+        StandardStreams standardStreams =
+                new StandardStreams(InputStream.nullInputStream(), output, errors, capabilities);
+        Main.run(standardStreams, "sync", "--help");
+        Main.run(standardStreams, "sink");
         return Stream.of(output, errors)
                 .map(written -> written.toString(StandardCharsets.UTF_8).contains("\033"))
                 .toList();

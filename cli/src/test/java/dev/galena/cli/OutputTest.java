@@ -2,12 +2,16 @@ package dev.galena.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.galena.cli.output.StandardStreams;
+import dev.galena.cli.output.TerminalText;
+import dev.galena.cli.output.TextTable;
+import dev.galena.cli.output.UpdateOutput;
 import dev.galena.lifecycle.UpdateReport;
-import dev.galena.model.Grain;
-import dev.galena.model.PeriodRange;
-import dev.galena.model.Timeline;
-import dev.galena.server.format.Cells;
-import dev.galena.server.format.CsvRows;
+import dev.galena.model.time.Grain;
+import dev.galena.model.time.PeriodRange;
+import dev.galena.model.time.Timeline;
+import dev.galena.server.format.CsvOutput;
+import dev.galena.server.format.ValueFormatter;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,14 +32,14 @@ class OutputTest {
     @Test
     void tablesLineUpWithWideCharacters() {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        Terminal terminal = new Terminal(InputStream.nullInputStream(), output, output, false);
-        new TextTable(terminal, TextTable.left("城市"), TextTable.right("n"))
+        StandardStreams standardStreams = new StandardStreams(InputStream.nullInputStream(), output, output, false);
+        new TextTable(standardStreams, TextTable.left("城市"), TextTable.right("n"))
                 .print(List.of(
                         List.of("哈尔滨", 1),
                         List.of("👨‍👩‍👧🇨🇳", 22),
                         List.of("e\u0301", 333),
                         Arrays.asList("a\nb", null)));
-        terminal.flush();
+        standardStreams.flush();
         assertThat(output.toString(StandardCharsets.UTF_8).lines())
                 .containsExactly(
                         "城市       n",
@@ -57,10 +61,10 @@ class OutputTest {
                 List.of(),
                 10);
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        Terminal terminal = new Terminal(InputStream.nullInputStream(), output, output, false);
-        UpdateOutput.print(terminal, report, false, Duration.ZERO);
-        UpdateOutput.print(terminal, report, true, Duration.ZERO);
-        terminal.flush();
+        StandardStreams standardStreams = new StandardStreams(InputStream.nullInputStream(), output, output, false);
+        UpdateOutput.print(standardStreams, report, false, Duration.ZERO);
+        UpdateOutput.print(standardStreams, report, true, Duration.ZERO);
+        standardStreams.flush();
         assertThat(output.toString(StandardCharsets.UTF_8))
                 .containsOnlyOnce("10 ranges within [1970-01-01, 1970-01-20)")
                 .containsOnlyOnce("[1970-01-03, 1970-01-04)");
@@ -85,7 +89,7 @@ class OutputTest {
 
     @Test
     void jsonKeepsEveryDigit() {
-        assertThat(Cells.text(Arrays.asList(
+        assertThat(ValueFormatter.text(Arrays.asList(
                         new BigInteger("170141183460469231731687303715884105727"),
                         new BigDecimal("0.00000000010"),
                         12_000_000.0,
@@ -102,7 +106,7 @@ class OutputTest {
 
     private static String csv(Object... row) throws IOException {
         StringWriter text = new StringWriter();
-        CsvRows.write(text, List.of(Arrays.asList(row)));
+        CsvOutput.write(text, List.of(Arrays.asList(row)));
         return text.toString();
     }
 }

@@ -2,6 +2,7 @@ package dev.galena.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.galena.cli.output.ErrorReporter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ class ProcessTest {
             assertThat(output.read()).isPositive();
         }
         assertThat(process.getErrorStream().readAllBytes()).isEmpty();
-        assertThat(process.waitFor()).isEqualTo(Failures.CLOSED_PIPE);
+        assertThat(process.waitFor()).isEqualTo(ErrorReporter.CLOSED_PIPE);
     }
 
     private Process start(String... arguments) throws IOException {

@@ -3,6 +3,14 @@ package dev.galena.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.galena.cli.command.CommandContext;
+import dev.galena.cli.output.OutputFormat;
+import dev.galena.cli.output.StandardStreams;
+import dev.galena.cli.shell.ShellCompleter;
+import dev.galena.cli.shell.ShellHistory;
+import dev.galena.cli.shell.ShellParser;
+import dev.galena.cli.shell.ShellProject;
+import dev.galena.cli.shell.ShellSession;
 import dev.galena.engine.Cancellation;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
@@ -24,7 +32,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** The shell behind its line editor. {@link ArchiveIT} has it on a terminal. */
 class ShellTest {
     private final ByteArrayOutputStream screen = new ByteArrayOutputStream();
-    private final Terminal terminal = new Terminal(InputStream.nullInputStream(), screen, screen, false);
+    private final StandardStreams standardStreams =
+            new StandardStreams(InputStream.nullInputStream(), screen, screen, false);
 
     private Shop shop;
     private ShellProject project;
@@ -35,7 +44,7 @@ class ShellTest {
         shop = Shop.in(folder);
         editModel("tables:", "freshness: 1h\ntables:");
         project = new ShellProject(folder);
-        session = new ShellSession(new Invocation(terminal, folder, Format.TABLE), project, false);
+        session = new ShellSession(new CommandContext(standardStreams, folder, OutputFormat.TABLE), project, false);
     }
 
     @AfterEach
@@ -122,7 +131,7 @@ class ShellTest {
 
     @Test
     void doesWithoutAHistoryThatCannotBeKept() {
-        assertThat(ShellHistory.prepare(Map.of("XDG_STATE_HOME", shop.file(1).toString()), terminal))
+        assertThat(ShellHistory.prepare(Map.of("XDG_STATE_HOME", shop.file(1).toString()), standardStreams))
                 .isEmpty();
         assertThat(screen.toString(StandardCharsets.UTF_8)).startsWith("note: History will not be kept");
     }
@@ -130,7 +139,7 @@ class ShellTest {
     private String type(String typed) {
         screen.reset();
         session.accept(typed, new Cancellation());
-        terminal.flush();
+        standardStreams.flush();
         return screen.toString(StandardCharsets.UTF_8);
     }
 

@@ -1,6 +1,6 @@
 package dev.galena.catalog;
 
-import dev.galena.source.PeriodRows;
+import dev.galena.source.PeriodFingerprint;
 import java.util.Map;
 import java.util.Set;
 
@@ -11,7 +11,8 @@ import java.util.Set;
  * @param joins by join id
  * @param totals the value of each measure over the whole period, as text; absent if NULL
  */
-public record BuiltPeriod(String build, PeriodRows facts, Map<String, JoinInput> joins, Map<String, String> totals) {
+public record BuiltPeriod(
+        String build, PeriodFingerprint facts, Map<String, JoinInput> joins, Map<String, String> totals) {
     /**
      * The joined table as it was read.
      *

@@ -1,6 +1,6 @@
 package dev.galena.catalog;
 
-import dev.galena.source.Memory;
+import dev.galena.source.MetadataStore;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -29,14 +29,14 @@ public final class Catalog implements AutoCloseable {
     private static final String LATEST = "SELECT coalesce(max(version), 0) FROM cubes";
 
     private final Warehouse warehouse;
-    private final Locks.Held open;
-    private final CatalogGuard guard;
-    private final Database reader;
-    private final Database writer;
-    private final CatalogMemory memory;
+    private final WarehouseLocks.Held open;
+    private final CatalogIntegrityCheck guard;
+    private final SqliteDatabase reader;
+    private final SqliteDatabase writer;
+    private final CatalogMetadataStore memory;
     private final QueryLog queryLog;
     /** By cube, the damage that could not be written to the file. It holds for this process alone. */
-    private final Map<String, Damage> unrecorded = new ConcurrentHashMap<>();
+    private final Map<String, DamageRecord> unrecorded = new ConcurrentHashMap<>();
 
     private volatile Contents latest = new Contents(0, Map.of());
 
@@ -64,30 +64,30 @@ public final class Catalog implements AutoCloseable {
         return new Catalog(warehouse, () -> {}, true);
     }
 
-    private Catalog(Warehouse warehouse, Locks.Held open, boolean recovering) {
+    private Catalog(Warehouse warehouse, WarehouseLocks.Held open, boolean recovering) {
         this.warehouse = warehouse;
         this.open = open;
         Path file = warehouse.catalogFile();
         Deque<Runnable> undo = new ArrayDeque<>(List.<Runnable>of(open::close));
         try {
-            writer = new Database(file, SQLiteConfig.SynchronousMode.FULL);
+            writer = new SqliteDatabase(file, SQLiteConfig.SynchronousMode.FULL);
             undo.push(writer::close);
             // In this order, because another process may be making the catalog and then its first cube.
             if (!recovering && warehouse.hasCubes() && CatalogSchema.format(writer) == 0) {
-                throw CatalogGuard.mismatch(
+                throw CatalogIntegrityCheck.mismatch(
                         "The warehouse has segments, but its catalog " + file + " is missing or empty");
             }
             boolean migrated = CatalogSchema.prepare(writer, warehouse);
-            reader = new Database(file, SQLiteConfig.SynchronousMode.FULL);
+            reader = new SqliteDatabase(file, SQLiteConfig.SynchronousMode.FULL);
             undo.push(reader::close);
-            guard = new CatalogGuard(warehouse, reader);
+            guard = new CatalogIntegrityCheck(warehouse, reader);
             if (!recovering) {
                 guard.requireCurrent();
                 if (migrated) {
                     writeFirstManifests();
                 }
             }
-            memory = new CatalogMemory(new Database(file, SQLiteConfig.SynchronousMode.NORMAL));
+            memory = new CatalogMetadataStore(new SqliteDatabase(file, SQLiteConfig.SynchronousMode.NORMAL));
             queryLog = new QueryLog(file);
         } catch (RuntimeException fault) {
             undo.forEach(Runnable::run);
@@ -149,11 +149,11 @@ public final class Catalog implements AutoCloseable {
         warehouse.manifests().write(commit, manifest);
     }
 
-    CatalogGuard guard() {
+    CatalogIntegrityCheck guard() {
         return guard;
     }
 
-    Database writer() {
+    SqliteDatabase writer() {
         return writer;
     }
 
@@ -161,7 +161,7 @@ public final class Catalog implements AutoCloseable {
         return queryLog;
     }
 
-    public Memory memory() {
+    public MetadataStore memory() {
         return memory;
     }
 
@@ -186,7 +186,7 @@ public final class Catalog implements AutoCloseable {
         }
         Map<String, CubeState> cubes = new HashMap<>(recorded.cubes());
         unrecorded.forEach((cube, damage) -> cubes.computeIfPresent(
-                cube, (name, state) -> state.withDamage(Damage.union(List.of(state.damage(), damage)))));
+                cube, (name, state) -> state.withDamage(DamageRecord.union(List.of(state.damage(), damage)))));
         return new Contents(recorded.version(), Map.copyOf(cubes));
     }
 
@@ -198,7 +198,7 @@ public final class Catalog implements AutoCloseable {
             return known;
         }
         if (version < known.version()) {
-            throw CatalogGuard.replaced(warehouse.catalogFile());
+            throw CatalogIntegrityCheck.replaced(warehouse.catalogFile());
         }
         return reader.read(handle -> {
             Map<String, CubeState> cubes = new HashMap<>();
@@ -219,16 +219,16 @@ public final class Catalog implements AutoCloseable {
         return handle.select(LATEST + " WHERE name = ?", cube).mapTo(long.class).one();
     }
 
-    private static Damage damage(Handle handle, String cube) {
+    private static DamageRecord damage(Handle handle, String cube) {
         return handle.select("SELECT damage FROM cubes WHERE name = ?", cube)
                 .mapTo(String.class)
                 .findOne()
-                .map(text -> Json.read(text, Damage.class))
-                .orElse(Damage.NONE);
+                .map(text -> CatalogJson.read(text, DamageRecord.class))
+                .orElse(DamageRecord.NONE);
     }
 
-    private static @Nullable String text(Damage damage) {
-        return damage.isEmpty() ? null : Json.write(damage);
+    private static @Nullable String text(DamageRecord damage) {
+        return damage.isEmpty() ? null : CatalogJson.write(damage);
     }
 
     private static CubeState load(Handle handle, CubeState known) {
@@ -245,7 +245,7 @@ public final class Catalog implements AutoCloseable {
                 .stream()
                 .map(id -> parsed.computeIfAbsent(
                         id,
-                        key -> Json.read(
+                        key -> CatalogJson.read(
                                 handle.select("SELECT segment FROM segments WHERE id = ?", id)
                                         .mapTo(String.class)
                                         .one(),
@@ -255,14 +255,18 @@ public final class Catalog implements AutoCloseable {
                 .mapTo(String.class)
                 .one();
         return new CubeState(
-                known.cube(), version, segments, Json.read(settings, CubeSettings.class), damage(handle, known.cube()));
+                known.cube(),
+                version,
+                segments,
+                CatalogJson.read(settings, CubeSettings.class),
+                damage(handle, known.cube()));
     }
 
     /**
      * Publishes a change in one transaction, and returns the new state. Fails with {@code CONFLICT} if another commit
      * has followed its base. Damage that was recorded meanwhile is no conflict, and stays where it still applies.
      */
-    public CubeState commit(Change change) {
+    public CubeState commit(CubeChange change) {
         String cube = change.base().cube();
         guard.requireSameFiles();
         CubeState state = writer.write(handle -> {
@@ -280,8 +284,8 @@ public final class Catalog implements AutoCloseable {
             retired.forEach(folder ->
                     handle.execute("INSERT OR REPLACE INTO retired VALUES (?, ?, ?)", cube, folder, next.version()));
             change.events()
-                    .forEach(event ->
-                            handle.execute("INSERT INTO history (cube, event) VALUES (?, ?)", cube, Json.write(event)));
+                    .forEach(event -> handle.execute(
+                            "INSERT INTO history (cube, event) VALUES (?, ?)", cube, CatalogJson.write(event)));
             return next;
         });
         if (!state.settings().sealed().equals(change.base().settings().sealed())) {
@@ -299,14 +303,14 @@ public final class Catalog implements AutoCloseable {
                 "INSERT OR REPLACE INTO cubes VALUES (?, ?, ?, ?)",
                 cube,
                 state.version(),
-                Json.write(state.settings()),
+                CatalogJson.write(state.settings()),
                 text(state.damage()));
         added.forEach(segment -> handle.execute(
                 "INSERT INTO segments VALUES (?, ?, ?, ?)",
                 segment.id(),
                 cube,
                 segment.range().from(),
-                Json.write(segment)));
+                CatalogJson.write(segment)));
         return commit;
     }
 
@@ -314,15 +318,15 @@ public final class Catalog implements AutoCloseable {
      * Adds to a cube's damage, and takes away what has proved intact. It needs no lock of the cube. A change gives the
      * catalog a new version, so that every process plans anew. It works on a full or read-only disk too.
      */
-    public void recordDamage(String cube, Damage found, Damage mended) {
+    public void recordDamage(String cube, DamageRecord found, DamageRecord mended) {
         String name = Sql.fold(cube);
-        UnaryOperator<Damage> revise = known -> Damage.union(List.of(known.minus(mended), found));
-        Damage known = recorded().cube(name).damage();
+        UnaryOperator<DamageRecord> revise = known -> DamageRecord.union(List.of(known.minus(mended), found));
+        DamageRecord known = recorded().cube(name).damage();
         try {
             if (!revise.apply(known).equals(known)) {
                 writer.write(handle -> {
                     CubeState state = load(handle, latest.cube(name));
-                    Damage next = revise.apply(state.damage()).within(state);
+                    DamageRecord next = revise.apply(state.damage()).within(state);
                     return next.equals(state.damage())
                             ? 0
                             : handle.execute(
@@ -334,12 +338,12 @@ public final class Catalog implements AutoCloseable {
                 recorded();
             }
             unrecorded.computeIfPresent(name, (key, damage) -> {
-                Damage left = damage.minus(mended).minus(found);
+                DamageRecord left = damage.minus(mended).minus(found);
                 return left.isEmpty() ? null : left;
             });
         } catch (GalenaException fault) {
             LOG.log(System.Logger.Level.DEBUG, "Damage not recorded", fault);
-            unrecorded.compute(name, (key, damage) -> revise.apply(damage == null ? Damage.NONE : damage));
+            unrecorded.compute(name, (key, damage) -> revise.apply(damage == null ? DamageRecord.NONE : damage));
         }
     }
 
@@ -354,7 +358,7 @@ public final class Catalog implements AutoCloseable {
                         "SELECT event FROM (SELECT id, event FROM history WHERE cube = ? ORDER BY id DESC LIMIT ?) ORDER BY id",
                         Sql.fold(cube),
                         last)
-                .map((row, context) -> Json.read(row.getString(1), Event.class))
+                .map((row, context) -> CatalogJson.read(row.getString(1), Event.class))
                 .list());
     }
 

@@ -32,7 +32,7 @@ final class CatalogSchema {
     private CatalogSchema() {}
 
     /** Brings the file to the current format, in one transaction. Tells whether it had to. */
-    static boolean prepare(Database database, Warehouse warehouse) {
+    static boolean prepare(SqliteDatabase database, Warehouse warehouse) {
         boolean behind = format(database) < Catalog.FORMAT;
         if (behind) {
             // Switching to WAL does not wait for other connections, so first users take turns.
@@ -48,11 +48,11 @@ final class CatalogSchema {
         return behind;
     }
 
-    static int format(Database database) {
+    static int format(SqliteDatabase database) {
         return Integer.parseInt(database.pragma("user_version"));
     }
 
-    private static void migrate(Database database, Warehouse warehouse) {
+    private static void migrate(SqliteDatabase database, Warehouse warehouse) {
         int format = format(database);
         if (format != 0 && format != 1) {
             return;

@@ -2,7 +2,7 @@ package dev.galena.catalog;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.galena.model.PeriodSet;
+import dev.galena.model.time.PeriodSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,7 +20,7 @@ public record CubeSettings(
         PeriodSet sealScope,
         Map<String, List<StoredFile>> dictionaries,
         Optional<CuboidChoice> choice,
-        Optional<Expiry> expiry) {
+        Optional<ExpiredPeriods> expiry) {
     public static final CubeSettings NONE =
             new CubeSettings(PeriodSet.EMPTY, PeriodSet.EMPTY, Map.of(), Optional.empty(), Optional.empty());
 
@@ -31,7 +31,7 @@ public record CubeSettings(
             @JsonProperty("sealScope") Optional<PeriodSet> sealScope,
             @JsonProperty("dictionaries") Map<String, List<StoredFile>> dictionaries,
             @JsonProperty("choice") Optional<CuboidChoice> choice,
-            @JsonProperty("expiry") Optional<Expiry> expiry) {
+            @JsonProperty("expiry") Optional<ExpiredPeriods> expiry) {
         return new CubeSettings(sealed, sealScope.orElse(PeriodSet.EMPTY), dictionaries, choice, expiry);
     }
 
@@ -58,7 +58,7 @@ public record CubeSettings(
         return new CubeSettings(sealed, sealScope, dictionaries, newChoice, expiry);
     }
 
-    public CubeSettings withExpiry(Optional<Expiry> newExpiry) {
+    public CubeSettings withExpiry(Optional<ExpiredPeriods> newExpiry) {
         return new CubeSettings(sealed, sealScope, dictionaries, choice, newExpiry);
     }
 }

@@ -1,6 +1,6 @@
 package dev.galena.catalog;
 
-import dev.galena.model.PeriodSet;
+import dev.galena.model.time.PeriodSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -15,9 +15,9 @@ import java.util.stream.Stream;
  * @param version the catalog's version when the cube last changed
  * @param segments in order of time
  */
-public record CubeState(String cube, long version, List<Segment> segments, CubeSettings settings, Damage damage) {
+public record CubeState(String cube, long version, List<Segment> segments, CubeSettings settings, DamageRecord damage) {
     public CubeState(String cube, long version, List<Segment> segments, CubeSettings settings) {
-        this(cube, version, segments, settings, Damage.NONE);
+        this(cube, version, segments, settings, DamageRecord.NONE);
     }
 
     public static CubeState empty(String cube) {
@@ -25,7 +25,7 @@ public record CubeState(String cube, long version, List<Segment> segments, CubeS
     }
 
     /** With as much of some damage as concerns this state. */
-    CubeState withDamage(Damage found) {
+    CubeState withDamage(DamageRecord found) {
         return new CubeState(cube, version, segments, settings, found.within(this));
     }
 
@@ -42,7 +42,7 @@ public record CubeState(String cube, long version, List<Segment> segments, CubeS
                 .flatMap(segment -> Stream.concat(
                         segment.parts().stream()
                                 .filter(part -> part.periods().overlaps(periods))
-                                .map(Part::layer),
+                                .map(SegmentPart::layer),
                         segment.rollUp().stream()))
                 .flatMap(this::filesWithDictionaries)
                 .distinct();

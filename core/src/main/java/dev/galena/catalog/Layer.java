@@ -1,7 +1,7 @@
 package dev.galena.catalog;
 
 import dev.galena.measure.StoredColumn;
-import dev.galena.model.PeriodSet;
+import dev.galena.model.time.PeriodSet;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;

@@ -71,7 +71,7 @@ final class Manifests {
         try {
             try (OutputStream file = Files.newOutputStream(partial);
                     OutputStream zipped = new GZIPOutputStream(file)) {
-                zipped.write(Json.write(manifest).getBytes(StandardCharsets.UTF_8));
+                zipped.write(CatalogJson.write(manifest).getBytes(StandardCharsets.UTF_8));
             }
             Warehouse.sync(partial);
             Files.move(partial, path(commit), StandardCopyOption.ATOMIC_MOVE);
@@ -84,7 +84,7 @@ final class Manifests {
     Manifest read(Commit commit) {
         try (InputStream file = Files.newInputStream(path(commit));
                 InputStream zipped = new GZIPInputStream(file)) {
-            return Json.read(new String(zipped.readAllBytes(), StandardCharsets.UTF_8), Manifest.class);
+            return CatalogJson.read(new String(zipped.readAllBytes(), StandardCharsets.UTF_8), Manifest.class);
         } catch (IOException fault) {
             throw new GalenaException(
                     ErrorCode.STORAGE,

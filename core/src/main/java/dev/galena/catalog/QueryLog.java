@@ -27,11 +27,11 @@ public final class QueryLog implements AutoCloseable {
 
     private final Path file;
     private final Deque<Entry> waiting = new ArrayDeque<>();
-    private @Nullable Database database;
+    private @Nullable SqliteDatabase database;
     private boolean closed;
 
     /**
-     * How one aggregate block was answered. Its texts are {@linkplain Redaction without their literals}.
+     * How one aggregate block was answered. Its texts are {@linkplain LiteralRedactor without their literals}.
      *
      * @param shape the statement's SQL
      * @param needs the names of the dimensions that it needs, apart from time
@@ -59,9 +59,9 @@ public final class QueryLog implements AutoCloseable {
             Optional<String> advice) {
         public Entry {
             // Here, so that it also holds for the entries that an older version stored.
-            shape = Redaction.sql(shape);
-            reason = reason.map(Redaction::reason);
-            advice = advice.map(Redaction::advice);
+            shape = LiteralRedactor.sql(shape);
+            reason = reason.map(LiteralRedactor::reason);
+            advice = advice.map(LiteralRedactor::advice);
         }
     }
 
@@ -89,7 +89,7 @@ public final class QueryLog implements AutoCloseable {
         flush();
         return database()
                 .run(handle -> handle.createQuery("SELECT entry FROM query_log ORDER BY id")
-                        .map((row, context) -> Json.read(row.getString(1), Entry.class))
+                        .map((row, context) -> CatalogJson.read(row.getString(1), Entry.class))
                         .list());
     }
 
@@ -103,7 +103,7 @@ public final class QueryLog implements AutoCloseable {
         if (closed || entries.isEmpty()) {
             return;
         }
-        List<String> texts = entries.stream().map(Json::write).toList();
+        List<String> texts = entries.stream().map(CatalogJson::write).toList();
         try {
             database().write(handle -> {
                 try (PreparedBatch inserts = handle.prepareBatch("INSERT INTO query_log (entry) VALUES (?)")) {
@@ -119,9 +119,9 @@ public final class QueryLog implements AutoCloseable {
         }
     }
 
-    private Database database() {
+    private SqliteDatabase database() {
         if (database == null) {
-            database = new Database(file, SQLiteConfig.SynchronousMode.NORMAL);
+            database = new SqliteDatabase(file, SQLiteConfig.SynchronousMode.NORMAL);
             // A command that has its answer must not wait long to exit.
             database.run(handle -> handle.createQuery("PRAGMA busy_timeout = 2000")
                     .mapTo(int.class)

@@ -1,9 +1,9 @@
 package dev.galena.catalog;
 
-import dev.galena.remote.Remote;
-import dev.galena.remote.RemoteFile;
+import dev.galena.cluster.ClusterAccess;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.RemoteFile;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,12 +17,12 @@ final class RemoteSegments {
     /** Made in the warehouse before its first remote segment. */
     static final String ID_FILE = "id";
 
-    private final Remote remote;
+    private final ClusterAccess clusterAccess;
     private final String root;
     private final Path warehouse;
 
-    RemoteSegments(Remote remote, String root, Path warehouse) {
-        this.remote = remote;
+    RemoteSegments(ClusterAccess clusterAccess, String root, Path warehouse) {
+        this.clusterAccess = clusterAccess;
         this.root = root;
         this.warehouse = warehouse;
     }
@@ -33,24 +33,24 @@ final class RemoteSegments {
     }
 
     Path copyOf(Path local, StoredFile file) {
-        return remote.mirror().path(new RemoteFile.Stored(uri(local), file.bytes(), file.checksum()));
+        return clusterAccess.mirror().path(new RemoteFile.Stored(uri(local), file.bytes(), file.checksum()));
     }
 
     String checksum(Path local) {
         String uri = uri(local);
-        return remote.ask(backend -> backend.storage().checksum(uri));
+        return clusterAccess.ask(backend -> backend.storage().checksum(uri));
     }
 
     List<String> names(Path local) {
         String uri = uri(local);
-        return remote.ask(backend -> backend.storage().names(uri));
+        return clusterAccess.ask(backend -> backend.storage().names(uri));
     }
 
     /** The size of each file below a folder, by URI. */
     Map<String, Long> sizes(Path local) {
         String uri = uri(local);
         List<RemoteFile.Listed> files =
-                remote.ask(backend -> backend.storage().names(uri).isEmpty()
+                clusterAccess.ask(backend -> backend.storage().names(uri).isEmpty()
                         ? List.of()
                         : backend.storage().list(uri));
         return files.stream().collect(Collectors.toMap(RemoteFile::uri, RemoteFile::bytes));
@@ -59,8 +59,8 @@ final class RemoteSegments {
     void delete(List<Path> folders) {
         List<String> uris = folders.stream().map(this::uri).toList();
         if (!uris.isEmpty()) {
-            remote.order(backend -> backend.storage().delete(uris));
-            remote.mirror().forget(uris);
+            clusterAccess.order(backend -> backend.storage().delete(uris));
+            clusterAccess.mirror().forget(uris);
         }
     }
 
@@ -68,7 +68,7 @@ final class RemoteSegments {
     void requireOwnership() {
         String marker = root + "/owner";
         String own = id() + " " + warehouse;
-        String owner = remote.ask(backend -> backend.storage().claim(marker, own));
+        String owner = clusterAccess.ask(backend -> backend.storage().claim(marker, own));
         if (!owner.equals(own)) {
             throw new GalenaException(
                     ErrorCode.STORAGE,

@@ -1,10 +1,10 @@
 package dev.galena.catalog;
 
-import dev.galena.model.Grain;
-import dev.galena.model.PeriodRange;
-import dev.galena.model.PeriodSet;
 import dev.galena.model.TimeAxis;
-import dev.galena.model.Timeline;
+import dev.galena.model.time.Grain;
+import dev.galena.model.time.PeriodRange;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +21,7 @@ public record Segment(
         String id,
         Axis axis,
         PeriodRange range,
-        List<Part> parts,
+        List<SegmentPart> parts,
         Optional<Layer> rollUp,
         SortedMap<Integer, BuiltPeriod> periods) {
 
@@ -41,11 +41,11 @@ public record Segment(
 
     /** The periods that have an entry. */
     public PeriodSet builtPeriods() {
-        return PeriodSet.unionOf(parts.stream().map(Part::periods));
+        return PeriodSet.unionOf(parts.stream().map(SegmentPart::periods));
     }
 
     public Stream<Layer> layers() {
-        return Stream.concat(parts.stream().map(Part::layer), rollUp.stream());
+        return Stream.concat(parts.stream().map(SegmentPart::layer), rollUp.stream());
     }
 
     public Stream<StoredFile> files() {

@@ -1,7 +1,7 @@
 package dev.galena.catalog;
 
+import dev.galena.cluster.ClusterAccess;
 import dev.galena.model.Model;
-import dev.galena.remote.Remote;
 import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
@@ -32,11 +32,11 @@ public final class Warehouse implements AutoCloseable {
     private static final int LONGEST_NAME = 40;
 
     private final Path root;
-    private final Locks locks;
+    private final WarehouseLocks locks;
     private final String process = newId();
-    private final Locks.Held processLock;
-    private final List<Locks> lockFiles = new ArrayList<>();
-    private volatile Optional<Remote> remote = Optional.empty();
+    private final WarehouseLocks.Held processLock;
+    private final List<WarehouseLocks> lockFiles = new ArrayList<>();
+    private volatile Optional<ClusterAccess> remote = Optional.empty();
     private final Optional<RemoteSegments> away;
 
     /** A warehouse that reaches nothing beyond its folder. */
@@ -63,9 +63,9 @@ public final class Warehouse implements AutoCloseable {
                 .map(uri -> new RemoteSegments(remote.orElseThrow(), uri, root));
     }
 
-    private Locks openLocks(String name) {
+    private WarehouseLocks openLocks(String name) {
         try {
-            Locks opened = Locks.open(root.resolve(name));
+            WarehouseLocks opened = WarehouseLocks.open(root.resolve(name));
             lockFiles.add(opened);
             return opened;
         } catch (IOException fault) {
@@ -74,16 +74,16 @@ public final class Warehouse implements AutoCloseable {
     }
 
     /** The cluster, for work that needs one even if the model does not. */
-    public synchronized Remote reachCluster(Model model) {
+    public synchronized ClusterAccess reachCluster(Model model) {
         if (remote.isEmpty()) {
-            remote = Optional.of(
-                    new Remote(model, cache().resolve("remote"), spill(), new CacheGuard(openLocks("cache-locks"))));
+            remote = Optional.of(new ClusterAccess(
+                    model, cache().resolve("remote"), spill(), new CacheLeases(openLocks("cache-locks"))));
         }
         return remote.get();
     }
 
     /** Absent if the model names nothing beyond this machine. */
-    public Optional<Remote> remote() {
+    public Optional<ClusterAccess> remote() {
         return remote;
     }
 
@@ -105,7 +105,7 @@ public final class Warehouse implements AutoCloseable {
         return UUID.randomUUID().toString().replace("-", "");
     }
 
-    public Locks locks() {
+    public WarehouseLocks locks() {
         return locks;
     }
 
@@ -152,7 +152,7 @@ public final class Warehouse implements AutoCloseable {
                 .toList();
     }
 
-    /** Where SQL finds a file that has been checked, or has just been written. Else see {@link StoredFiles#paths}. */
+    /** Where SQL finds a file that has been checked, or has just been written. Else see {@link ChecksumVerifier#paths}. */
     public Path path(String cube, StoredFile file) {
         Path place = place(cube, file);
         return away.map(store -> store.copyOf(place, file)).orElse(place);
@@ -233,7 +233,7 @@ public final class Warehouse implements AutoCloseable {
     /** Deletes what dead processes spilled, here and remotely. */
     void removeAbandonedSpills() {
         removeAbandonedLocalSpills();
-        Path scratch = root.resolve(Remote.SCRATCH);
+        Path scratch = root.resolve(ClusterAccess.SCRATCH);
         away.ifPresent(store -> whereAbandoned(
                 own(store.names(scratch).stream()), name -> store.delete(List.of(scratch.resolve(name)))));
     }
@@ -348,14 +348,14 @@ public final class Warehouse implements AutoCloseable {
 
     @Override
     public void close() {
-        remote.ifPresent(Remote::close);
+        remote.ifPresent(ClusterAccess::close);
         try (processLock) {
             deleteTree(spill());
         } catch (GalenaException fault) {
             // A later update removes it.
         }
         try {
-            for (Locks file : lockFiles) {
+            for (WarehouseLocks file : lockFiles) {
                 file.release();
             }
         } catch (IOException fault) {

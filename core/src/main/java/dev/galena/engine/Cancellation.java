@@ -45,7 +45,7 @@ public final class Cancellation {
             try {
                 statement.cancel();
             } catch (SQLException fault) {
-                throw Errors.translate(fault);
+                throw DuckDbErrors.translate(fault);
             }
         }
         if (!running.isEmpty()) {

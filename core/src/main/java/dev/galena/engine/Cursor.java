@@ -16,7 +16,7 @@ public final class Cursor implements AutoCloseable {
     private final boolean ownsStatement;
     private final ResultSet rows;
     private final List<SqlType> types = new ArrayList<>();
-    private final Values values;
+    private final JdbcValues values;
 
     /** Runs a statement. */
     interface Start {
@@ -27,7 +27,7 @@ public final class Cursor implements AutoCloseable {
             throws SQLException {
         this.statement = statement;
         this.ownsStatement = ownsStatement;
-        values = new Values(zone);
+        values = new JdbcValues(zone);
         try {
             cancellation.enter(statement);
             rows = start.run();
@@ -58,7 +58,7 @@ public final class Cursor implements AutoCloseable {
                 batch.add(Collections.unmodifiableList(row));
             }
         } catch (SQLException fault) {
-            throw Errors.translate(fault);
+            throw DuckDbErrors.translate(fault);
         }
         return batch;
     }
@@ -71,7 +71,7 @@ public final class Cursor implements AutoCloseable {
                 statement.close();
             }
         } catch (SQLException fault) {
-            throw Errors.translate(fault);
+            throw DuckDbErrors.translate(fault);
         }
     }
 }

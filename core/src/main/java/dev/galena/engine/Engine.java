@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** DuckDB for one project: a sandbox that checks users' SQL, and a database that reads files. Thread-safe. */
 public final class Engine implements AutoCloseable {
     private final Sandbox sandbox;
-    private final Pool pool;
-    private final Supply supply;
+    private final ConnectionPool pool;
+    private final FileResolver fileResolver;
     private volatile @Nullable RowHash rowHash;
 
     /**
@@ -35,13 +35,13 @@ public final class Engine implements AutoCloseable {
      * @param spill a folder of this engine's own, made when memory runs short
      */
     public Engine(ZoneId zone, long memory, Path spill) {
-        this(zone, memory, spill, Supply.LOCAL);
+        this(zone, memory, spill, FileResolver.LOCAL);
     }
 
-    public Engine(ZoneId zone, long memory, Path spill, Supply supply) {
-        this.supply = supply;
+    public Engine(ZoneId zone, long memory, Path spill, FileResolver fileResolver) {
+        this.fileResolver = fileResolver;
         sandbox = new Sandbox(zone);
-        pool = new Pool(zone, Map.of("memory_limit", memory + "B", "temp_directory", spill.toString()));
+        pool = new ConnectionPool(zone, Map.of("memory_limit", memory + "B", "temp_directory", spill.toString()));
         HashFunctions.register(pool.root());
     }
 
@@ -54,7 +54,7 @@ public final class Engine implements AutoCloseable {
         RowHash chosen = rowHash;
         if (chosen == null) {
             try (Session session = session()) {
-                chosen = HashProbe.choose(session);
+                chosen = HashCompatibilityCheck.choose(session);
             }
             rowHash = chosen;
         }
@@ -62,7 +62,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public Session session(Cancellation cancellation) {
-        return pool.take(cancellation, supply);
+        return pool.take(cancellation, fileResolver);
     }
 
     /** A session under the thread's {@linkplain Cancellation#current current} cancellation. */
@@ -137,7 +137,7 @@ public final class Engine implements AutoCloseable {
                             first == null || second == null ? null : function.apply(first, second))
                     .register(pool.root());
         } catch (SQLException fault) {
-            throw Errors.translate(fault);
+            throw DuckDbErrors.translate(fault);
         }
     }
 

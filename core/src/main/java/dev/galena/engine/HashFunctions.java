@@ -64,7 +64,7 @@ final class HashFunctions {
                     .withVectorizedFunction(HashFunctions::combine)
                     .register(database);
         } catch (SQLException fault) {
-            throw Errors.translate(fault);
+            throw DuckDbErrors.translate(fault);
         }
     }
 
@@ -85,7 +85,7 @@ final class HashFunctions {
                     })
                     .register(database);
         } catch (SQLException fault) {
-            throw Errors.translate(fault);
+            throw DuckDbErrors.translate(fault);
         }
     }
 

@@ -12,12 +12,12 @@ import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
+import dev.galena.sql.ParseTreeReader;
+import dev.galena.sql.ParseTreeWriter;
 import dev.galena.sql.Query;
 import dev.galena.sql.Relation;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
-import dev.galena.sql.TreeReader;
-import dev.galena.sql.TreeWriter;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,14 +38,14 @@ public final class Sandbox implements Dialect, AutoCloseable {
                     .build())
             .build());
 
-    private final Pool pool;
-    private final Functions functions;
+    private final ConnectionPool pool;
+    private final FunctionAllowList list;
     private final Cache<String, Query> parsed = bySize((sql, query) -> sql.length());
     private final Cache<Expression, String> printed = bySize((expression, sql) -> sql.length());
     private final Cache<String, SqlType> types = bySize((sql, type) -> sql.length());
 
     public Sandbox(ZoneId zone) {
-        pool = new Pool(
+        pool = new ConnectionPool(
                 zone,
                 Map.of(
                         "enable_external_access",
@@ -56,7 +56,7 @@ public final class Sandbox implements Dialect, AutoCloseable {
                         "256MB",
                         "temp_directory",
                         ""));
-        functions = new Functions(this, this::session);
+        list = new FunctionAllowList(this, this::session);
     }
 
     private static <K, V> Cache<K, V> bySize(com.github.benmanes.caffeine.cache.Weigher<K, V> weigher) {
@@ -72,7 +72,7 @@ public final class Sandbox implements Dialect, AutoCloseable {
     }
 
     public Session session(Cancellation cancellation) {
-        return pool.take(cancellation, Supply.LOCAL);
+        return pool.take(cancellation, FileResolver.LOCAL);
     }
 
     public static void requireShort(int length) {
@@ -118,7 +118,7 @@ public final class Sandbox implements Dialect, AutoCloseable {
                     statements.isEmpty() ? ErrorCode.SYNTAX_ERROR : ErrorCode.NOT_ALLOWED,
                     "Expected one statement, but found " + statements.size() + ".");
         }
-        return TreeReader.read(statements.get(0).get("node"));
+        return ParseTreeReader.read(statements.get(0).get("node"));
     }
 
     @Override
@@ -133,7 +133,7 @@ public final class Sandbox implements Dialect, AutoCloseable {
 
     @Override
     public String print(Query query) {
-        return TreeWriter.print(query, json -> call("json_deserialize_sql(" + Sql.text(json) + ")"));
+        return ParseTreeWriter.print(query, json -> call("json_deserialize_sql(" + Sql.text(json) + ")"));
     }
 
     @Override
@@ -151,7 +151,7 @@ public final class Sandbox implements Dialect, AutoCloseable {
 
     @Override
     public FunctionKind kindOf(String function) {
-        return functions.kindOf(function);
+        return list.kindOf(function);
     }
 
     @Override

@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One pooled connection, for one thread. Its temporary tables and views are its own. Closing returns it. */
 public final class Session implements AutoCloseable {
-    private final Pool pool;
-    private final Pool.Entry entry;
+    private final ConnectionPool pool;
+    private final ConnectionPool.Entry entry;
     private final Cancellation cancellation;
-    private final Supply.Loan files;
+    private final FileResolver.Loan files;
     private final Set<String> temporaryTables = new HashSet<>();
     private final Set<String> sharedTables = new HashSet<>();
 
-    Session(Pool pool, Pool.Entry entry, Cancellation cancellation, Supply.Loan files) {
+    Session(ConnectionPool pool, ConnectionPool.Entry entry, Cancellation cancellation, FileResolver.Loan files) {
         this.files = files;
         this.pool = pool;
         this.entry = entry;
@@ -95,7 +95,7 @@ public final class Session implements AutoCloseable {
             try (Statement statement = entry.connection().createStatement()) {
                 statement.execute("DROP TABLE IF EXISTS " + Sql.name(table));
             } catch (SQLException fault) {
-                throw Errors.translate(fault);
+                throw DuckDbErrors.translate(fault);
             }
         }
         tables.clear();
@@ -129,7 +129,7 @@ public final class Session implements AutoCloseable {
         try (PreparedStatement statement = entry.connection().prepareStatement(sql)) {
             return fields(statement.getMetaData());
         } catch (SQLException fault) {
-            throw Errors.translate(fault);
+            throw DuckDbErrors.translate(fault);
         }
     }
 
@@ -145,7 +145,7 @@ public final class Session implements AutoCloseable {
             }
             return types;
         } catch (SQLException fault) {
-            throw Errors.translate(fault);
+            throw DuckDbErrors.translate(fault);
         }
     }
 
@@ -164,7 +164,7 @@ public final class Session implements AutoCloseable {
             Statement statement = entry.connection().createStatement();
             return new Cursor(statement, () -> statement.executeQuery(provided), true, pool.zone(), cancellation);
         } catch (SQLException fault) {
-            throw Errors.translate(fault);
+            throw DuckDbErrors.translate(fault);
         }
     }
 
@@ -175,7 +175,7 @@ public final class Session implements AutoCloseable {
             statement.setString(1, parameter);
             return new Cursor(statement, statement::executeQuery, false, pool.zone(), cancellation);
         } catch (SQLException fault) {
-            throw Errors.translate(fault);
+            throw DuckDbErrors.translate(fault);
         }
     }
 
@@ -188,7 +188,7 @@ public final class Session implements AutoCloseable {
                 cancellation.leave(statement);
             }
         } catch (SQLException fault) {
-            throw Errors.translate(fault);
+            throw DuckDbErrors.translate(fault);
         }
     }
 

@@ -1,8 +1,8 @@
 package dev.galena.init;
 
 import dev.galena.engine.Session;
-import dev.galena.model.Grain;
-import dev.galena.model.YamlText;
+import dev.galena.model.time.Grain;
+import dev.galena.model.yaml.YamlQuoting;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.util.Comparator;
@@ -15,27 +15,33 @@ import java.util.stream.Stream;
 final class CubeDraft {
     private final String name;
     private final StarDraft star;
-    private final Optional<Time> time;
-    private final Speller speller;
-    private final Names names = new Names();
+    private final Optional<DetectedTime> time;
+    private final IdentifierQuoter identifierQuoter;
+    private final UniqueNames names = new UniqueNames();
     private final String timeColumn;
-    private final Dimensions dimensions;
+    private final DimensionChooser dimensionChooser;
     private final Map<String, String> measures;
 
-    CubeDraft(String name, StarDraft star, Optional<Time> time, Speller speller, Session session) {
+    CubeDraft(
+            String name,
+            StarDraft star,
+            Optional<DetectedTime> time,
+            IdentifierQuoter identifierQuoter,
+            Session session) {
         this.name = name;
         this.star = star;
         this.time = time;
-        this.speller = speller;
+        this.identifierQuoter = identifierQuoter;
         star.fact().table().schema().names().forEach(names::claim);
         timeColumn = time.map(this::addTimeColumn).orElseGet(this::addUndatedColumn);
-        List<Column> inputs = time.map(Time::inputs).orElse(List.of());
-        dimensions = new Dimensions(star, speller, names);
-        dimensions.choose(session, inputs, time.map(this::period).orElse("0"));
-        measures = Measures.choose(star, speller, names, column -> inputs.contains(column) || dimensions.has(column));
+        List<ColumnProfile> inputs = time.map(DetectedTime::inputs).orElse(List.of());
+        dimensionChooser = new DimensionChooser(star, identifierQuoter, names);
+        dimensionChooser.choose(session, inputs, time.map(this::period).orElse("0"));
+        measures = MeasureChooser.choose(
+                star, identifierQuoter, names, column -> inputs.contains(column) || dimensionChooser.has(column));
     }
 
-    private String addTimeColumn(Time found) {
+    private String addTimeColumn(DetectedTime found) {
         if (found.template().isEmpty()) {
             return found.inputs().get(0).name();
         }
@@ -51,7 +57,7 @@ final class CubeDraft {
                 found.template()
                         .get()
                         .formatted(found.inputs().stream()
-                                .map(input -> speller.name(input.name()))
+                                .map(input -> identifierQuoter.name(input.name()))
                                 .toArray()));
         return column;
     }
@@ -59,18 +65,18 @@ final class CubeDraft {
     /** A cube needs a time that comes from its rows. One that is always NULL puts them all in the undated period. */
     private String addUndatedColumn() {
         String column = names.claim("no_date");
-        String any = speller.name(star.fact().columns().get(0).name());
+        String any = identifierQuoter.name(star.fact().columns().get(0).name());
         star.fact().draft().compute(column, "CASE WHEN " + any + " IS NULL THEN CAST(NULL AS DATE) END");
         return column;
     }
 
     private String newColumn(String suffix) {
-        return names.claim(Names.entity(star.fact().name()) + suffix);
+        return names.claim(UniqueNames.entity(star.fact().name()) + suffix);
     }
 
-    private String period(Time found) {
+    private String period(DetectedTime found) {
         Object[] inputs = found.inputs().stream()
-                .map(input -> speller.name(star.alias(), input))
+                .map(input -> identifierQuoter.name(star.alias(), input))
                 .map(input -> found.isAssembled() ? "TRY_CAST(" + input + " AS BIGINT)" : input)
                 .toArray();
         String value = found.template().orElse("%s").formatted(inputs);
@@ -83,16 +89,16 @@ final class CubeDraft {
     List<String> unexplained() {
         return star.fact().columns().stream()
                 .filter(column -> column.isWhole()
-                        && column.role() == Role.UNKNOWN
-                        && !dimensions.has(column)
+                        && column.role() == ColumnRole.UNKNOWN
+                        && !dimensionChooser.has(column)
                         && !star.isReference(column)
                         && time.filter(found -> found.inputs().contains(column)).isEmpty())
-                .map(Column::name)
+                .map(ColumnProfile::name)
                 .toList();
     }
 
-    void write(Yaml yaml) {
-        yaml.line(1, YamlText.scalar(name) + ":");
+    void write(YamlWriter yaml) {
+        yaml.line(1, YamlQuoting.scalar(name) + ":");
         for (StarDraft.Joined join : star.joins()) {
             yaml.comment(
                     2,
@@ -101,7 +107,7 @@ final class CubeDraft {
                                     .snapshot()
                                     .map(day -> " in each " + day)
                                     .orElse("") + ", and matches "
-                            + Phrases.percent(join.link().matched()) + " of "
+                            + CountText.percent(join.link().matched()) + " of "
                             + join.link().outer().name() + "."
                             + join.link().reference().name() + ".");
         }
@@ -111,32 +117,32 @@ final class CubeDraft {
         yaml.entry(
                 3,
                 "column",
-                star.alias() + "." + speller.name(timeColumn),
+                star.alias() + "." + identifierQuoter.name(timeColumn),
                 time.isEmpty() ? "no time was found, so any change rebuilds the whole cube" : "");
-        time.flatMap(Time::format).ifPresent(format -> yaml.entry(3, "format", format, ""));
+        time.flatMap(DetectedTime::format).ifPresent(format -> yaml.entry(3, "format", format, ""));
         yaml.entry(3, "grain", grain().word(), time.isEmpty() ? "" : "a change rebuilds only its " + grain().word());
-        write(yaml, "dimensions", dimensions.stored(), "what queries group and filter by");
-        write(yaml, "derived", dimensions.derived(), "looked up by their keys when a query runs");
+        write(yaml, "dimensions", dimensionChooser.stored(), "what queries group and filter by");
+        write(yaml, "derived", dimensionChooser.derived(), "looked up by their keys when a query runs");
         yaml.line(2, "measures:");
         measures.forEach((measure, sql) -> yaml.entry(3, measure, sql, ""));
     }
 
-    private static void write(Yaml yaml, String key, List<Dimensions.Choice> choices, String comment) {
+    private static void write(YamlWriter yaml, String key, List<DimensionChooser.Choice> choices, String comment) {
         if (!choices.isEmpty()) {
             yaml.line(2, key + ":", comment);
             choices.forEach(choice -> yaml.line(
                     3,
-                    "- " + YamlText.scalar(choice.entry()),
-                    Phrases.count(choice.column().distinct(), "value")));
+                    "- " + YamlQuoting.scalar(choice.entry()),
+                    CountText.count(choice.column().distinct(), "value")));
         }
     }
 
     private Grain grain() {
-        return time.map(Time::grain).orElse(Grain.DAY);
+        return time.map(DetectedTime::grain).orElse(Grain.DAY);
     }
 
-    private Stream<Dimensions.Choice> allDimensions() {
-        return Stream.concat(dimensions.stored().stream(), dimensions.derived().stream());
+    private Stream<DimensionChooser.Choice> allDimensions() {
+        return Stream.concat(dimensionChooser.stored().stream(), dimensionChooser.derived().stream());
     }
 
     InitReport.CubeSummary summary() {
@@ -151,18 +157,18 @@ final class CubeDraft {
                                 star.condition(join),
                                 join.link().matched()))
                         .toList(),
-                allDimensions().map(Dimensions.Choice::name).toList(),
+                allDimensions().map(DimensionChooser.Choice::name).toList(),
                 List.copyOf(measures.keySet()));
     }
 
     String example() {
-        String first = speller.name(measures.keySet().iterator().next());
-        String measure = "measure(" + first + ") AS " + first + " FROM " + speller.name(name);
+        String first = identifierQuoter.name(measures.keySet().iterator().next());
+        String measure = "measure(" + first + ") AS " + first + " FROM " + identifierQuoter.name(name);
         return allDimensions()
-                .min(Comparator.comparing(
-                                (Dimensions.Choice choice) -> !choice.column().isText())
+                .min(Comparator.comparing((DimensionChooser.Choice choice) ->
+                                !choice.column().isText())
                         .thenComparing(choice -> choice.column().distinct() == 1))
-                .map(choice -> "SELECT " + speller.name(choice.name()) + ", " + measure
+                .map(choice -> "SELECT " + identifierQuoter.name(choice.name()) + ", " + measure
                         + " GROUP BY 1 ORDER BY 2 DESC LIMIT 10")
                 .orElse("SELECT " + measure);
     }

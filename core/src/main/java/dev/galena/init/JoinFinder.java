@@ -1,7 +1,7 @@
 package dev.galena.init;
 
 import dev.galena.engine.Session;
-import dev.galena.source.Headings;
+import dev.galena.source.text.HeaderNames;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.util.ArrayList;
@@ -17,29 +17,31 @@ final class JoinFinder {
     private static final double LEAST_MATCH_BY_VALUE = 0.9;
 
     private final Session session;
-    private final List<Profile> tables;
-    private final Map<String, List<Link>> links = new HashMap<>();
+    private final List<TableProfile> tables;
+    private final Map<String, List<DetectedJoin>> links = new HashMap<>();
     private final Map<String, Boolean> unique = new HashMap<>();
     private final Map<List<String>, String> refusals = new HashMap<>();
 
-    JoinFinder(Session session, List<Profile> tables) {
+    JoinFinder(Session session, List<TableProfile> tables) {
         this.session = session;
         this.tables = tables;
     }
 
     /** At most one for each of its columns. */
-    List<Link> from(Profile outer) {
+    List<DetectedJoin> from(TableProfile outer) {
         return links.computeIfAbsent(outer.name(), name -> {
-            List<Link> found = new ArrayList<>();
-            for (Column reference : outer.columns()) {
+            List<DetectedJoin> found = new ArrayList<>();
+            for (ColumnProfile reference : outer.columns()) {
                 tables.stream()
                         .filter(table -> !table.name().equals(name) && !table.isTwinOf(outer))
                         .flatMap(table ->
                                 table.columns().stream().flatMap(key -> verify(outer, reference, table, key).stream()))
-                        .max(Comparator.comparing((Link link) -> isNamed(reference, link.table(), link.key()))
-                                .thenComparingDouble(Link::matched)
-                                .thenComparing(link -> link.table().columns().indexOf(link.key()) == 0))
-                        .filter(link -> found.stream().allMatch(other -> canStandBeside(link, other)))
+                        .max(Comparator.comparing((DetectedJoin detectedJoin) ->
+                                        isNamed(reference, detectedJoin.table(), detectedJoin.key()))
+                                .thenComparingDouble(DetectedJoin::matched)
+                                .thenComparing(detectedJoin ->
+                                        detectedJoin.table().columns().indexOf(detectedJoin.key()) == 0))
+                        .filter(detectedJoin -> found.stream().allMatch(other -> canStandBeside(detectedJoin, other)))
                         .ifPresent(found::add);
             }
             return found;
@@ -47,17 +49,18 @@ final class JoinFinder {
     }
 
     /** A table is joined twice only by one key in two roles, as origin and destination. */
-    private static boolean canStandBeside(Link link, Link other) {
-        return !link.table().name().equals(other.table().name())
-                || (link.key().equals(other.key()) && link.isMixed() == other.isMixed());
+    private static boolean canStandBeside(DetectedJoin detectedJoin, DetectedJoin other) {
+        return !detectedJoin.table().name().equals(other.table().name())
+                || (detectedJoin.key().equals(other.key()) && detectedJoin.isMixed() == other.isMixed());
     }
 
     /** Why a join that the names proposed was not made. */
-    Optional<String> refusal(Profile outer, Profile table) {
+    Optional<String> refusal(TableProfile outer, TableProfile table) {
         return Optional.ofNullable(refusals.get(List.of(outer.name(), table.name())));
     }
 
-    private Optional<Link> verify(Profile outer, Column reference, Profile table, Column key) {
+    private Optional<DetectedJoin> verify(
+            TableProfile outer, ColumnProfile reference, TableProfile table, ColumnProfile key) {
         boolean named = isNamed(reference, table, key);
         if (!canBeKey(reference)
                 || !canBeKey(key)
@@ -71,9 +74,9 @@ final class JoinFinder {
                 return refuse(named, outer, table, "its " + key.name() + " is not unique");
             }
         }
-        Link link = new Link(outer, reference, table, key, snapshot, 0);
-        long matched = matches(link, link.isMixed() ? "CAST(%s AS VARCHAR)" : "%s");
-        if (link.isMixed() && matches(link, "TRY_CAST(%s AS HUGEINT)") > matched) {
+        DetectedJoin detectedJoin = new DetectedJoin(outer, reference, table, key, snapshot, 0);
+        long matched = matches(detectedJoin, detectedJoin.isMixed() ? "CAST(%s AS VARCHAR)" : "%s");
+        if (detectedJoin.isMixed() && matches(detectedJoin, "TRY_CAST(%s AS HUGEINT)") > matched) {
             return refuse(true, outer, table, "only one side of " + key.name() + " has kept its leading zeros");
         }
         double share = (double) matched / reference.values();
@@ -82,26 +85,26 @@ final class JoinFinder {
                     named,
                     outer,
                     table,
-                    "its " + key.name() + " matches only " + Phrases.percent(share) + " of the rows");
+                    "its " + key.name() + " matches only " + CountText.percent(share) + " of the rows");
         }
-        return Optional.of(new Link(outer, reference, table, key, snapshot, share));
+        return Optional.of(new DetectedJoin(outer, reference, table, key, snapshot, share));
     }
 
-    private Optional<Link> refuse(boolean proposed, Profile outer, Profile table, String reason) {
+    private Optional<DetectedJoin> refuse(boolean proposed, TableProfile outer, TableProfile table, String reason) {
         if (proposed) {
             refusals.putIfAbsent(List.of(outer.name(), table.name()), reason);
         }
         return Optional.empty();
     }
 
-    private static boolean canBeKey(Column column) {
+    private static boolean canBeKey(ColumnProfile column) {
         return column.isText()
                 || column.type().name().equals("UUID")
                 || column.type().equals(SqlType.DATE)
-                || (column.isWhole() && !column.isMeasured() && column.role() != Role.CALENDAR);
+                || (column.isWhole() && !column.isMeasured() && column.role() != ColumnRole.CALENDAR);
     }
 
-    private static boolean areComparable(Column first, Column second) {
+    private static boolean areComparable(ColumnProfile first, ColumnProfile second) {
         if (first.isText() != second.isText()) {
             return first.type().isInteger() || second.type().isInteger();
         }
@@ -109,20 +112,20 @@ final class JoinFinder {
     }
 
     /** Small integers match by chance, but words that fill a table's first column do not. */
-    private static boolean mayMatch(Column reference, Profile table, Column key) {
+    private static boolean mayMatch(ColumnProfile reference, TableProfile table, ColumnProfile key) {
         return reference.isText()
                 && key.isText()
                 && reference.texts().typed() == 0
                 && reference.distinct() > 2
                 && reference.distinct() <= 2 * key.distinct()
-                && (table.columns().indexOf(key) == 0 || key.role() == Role.KEY);
+                && (table.columns().indexOf(key) == 0 || key.role() == ColumnRole.KEY);
     }
 
     /** Whether the names agree, as region_id does with region_id, and with the id of regions. */
-    private static boolean isNamed(Column reference, Profile table, Column key) {
-        String outer = Headings.essence(reference.name());
-        String own = Headings.essence(key.name());
-        String entity = Headings.essence(Names.entity(table.name()));
+    private static boolean isNamed(ColumnProfile reference, TableProfile table, ColumnProfile key) {
+        String outer = HeaderNames.essence(reference.name());
+        String own = HeaderNames.essence(key.name());
+        String entity = HeaderNames.essence(UniqueNames.entity(table.name()));
         boolean first = table.columns().indexOf(key) == 0;
         if (key.isTemporal()) {
             return first && table.name().matches(".*(date|calendar|day|日历|日期).*");
@@ -133,25 +136,25 @@ final class JoinFinder {
                     || (first && (outer.equals(entity) || outer.equals(entity + "ID")));
         }
         return outer.equals(own)
-                ? first || key.role() == Role.KEY || own.contains(entity)
-                : key.role() == Role.KEY
-                        && (Names.snake(reference.name()).endsWith("_" + Names.snake(key.name()))
+                ? first || key.role() == ColumnRole.KEY || own.contains(entity)
+                : key.role() == ColumnRole.KEY
+                        && (UniqueNames.snake(reference.name()).endsWith("_" + UniqueNames.snake(key.name()))
                                 || (first && outer.equals(entity)));
     }
 
-    private static Optional<String> snapshotColumn(Profile outer, Profile table) {
+    private static Optional<String> snapshotColumn(TableProfile outer, TableProfile table) {
         return table.columns().stream()
                 .filter(day -> day.partition()
                         && !table.hasAmounts()
-                        && (day.isTemporal() || day.role() == Role.CALENDAR)
+                        && (day.isTemporal() || day.role() == ColumnRole.CALENDAR)
                         && outer.column(day.name())
                                 .filter(own -> own.type().equals(day.type()))
                                 .isPresent())
-                .map(Column::name)
+                .map(ColumnProfile::name)
                 .findFirst();
     }
 
-    private boolean isUnique(Profile table, Column key, Optional<String> snapshot) {
+    private boolean isUnique(TableProfile table, ColumnProfile key, Optional<String> snapshot) {
         // An estimate of distinct values is never out by half.
         if (snapshot.isEmpty() && key.distinct() * 2 < key.values()) {
             return false;
@@ -162,12 +165,13 @@ final class JoinFinder {
                 sql -> session.number(sql) == 0);
     }
 
-    private long matches(Link link, String template) {
-        return session.number("SELECT count(*) FROM " + link.outer().from() + " AS o SEMI JOIN "
-                + link.table().from() + " AS t ON "
-                + template.formatted("o." + link.reference().sql()) + " = "
-                + template.formatted("t." + link.key().sql())
-                + link.snapshot()
+    private long matches(DetectedJoin detectedJoin, String template) {
+        return session.number("SELECT count(*) FROM " + detectedJoin.outer().from() + " AS o SEMI JOIN "
+                + detectedJoin.table().from() + " AS t ON "
+                + template.formatted("o." + detectedJoin.reference().sql()) + " = "
+                + template.formatted("t." + detectedJoin.key().sql())
+                + detectedJoin
+                        .snapshot()
                         .map(day -> " AND " + Sql.name("o", day) + " = " + Sql.name("t", day))
                         .orElse(""));
     }

@@ -11,9 +11,9 @@ import java.util.stream.Collectors;
 final class StarDraft {
     private static final int MOST_JOINS = 12;
 
-    private final Profile fact;
-    private final Speller speller;
-    private final Names aliases = new Names();
+    private final TableProfile fact;
+    private final IdentifierQuoter identifierQuoter;
+    private final UniqueNames aliases = new UniqueNames();
     private final String alias;
     private final List<Joined> joins = new ArrayList<>();
 
@@ -23,44 +23,49 @@ final class StarDraft {
      * @param root the fact table's column that leads to it
      * @param changing whether it, or a join on the way to it, is to snapshots
      */
-    record Joined(Link link, String outerAlias, String alias, Column root, boolean changing) {}
+    record Joined(DetectedJoin link, String outerAlias, String alias, ColumnProfile root, boolean changing) {}
 
-    StarDraft(Profile fact, JoinFinder finder, Speller speller) {
+    StarDraft(TableProfile fact, JoinFinder finder, IdentifierQuoter identifierQuoter) {
         this.fact = fact;
-        this.speller = speller;
+        this.identifierQuoter = identifierQuoter;
         alias = newAlias(fact.name());
-        for (Link link : finder.from(fact)) {
-            add(link, alias, link.reference(), link.snapshot().isPresent());
+        for (DetectedJoin detectedJoin : finder.from(fact)) {
+            add(
+                    detectedJoin,
+                    alias,
+                    detectedJoin.reference(),
+                    detectedJoin.snapshot().isPresent());
         }
         for (int next = 0; next < joins.size(); next++) {
             Joined parent = joins.get(next);
-            for (Link link : finder.from(parent.link().table())) {
-                if (!uses(link.table())
-                        && link.snapshot().isEmpty()
-                        && !link.reference().equals(parent.link().key())) {
-                    add(link, parent.alias(), parent.root(), parent.changing());
+            for (DetectedJoin detectedJoin : finder.from(parent.link().table())) {
+                if (!uses(detectedJoin.table())
+                        && detectedJoin.snapshot().isEmpty()
+                        && !detectedJoin.reference().equals(parent.link().key())) {
+                    add(detectedJoin, parent.alias(), parent.root(), parent.changing());
                 }
             }
         }
     }
 
-    private void add(Link link, String outerAlias, Column root, boolean changing) {
+    private void add(DetectedJoin detectedJoin, String outerAlias, ColumnProfile root, boolean changing) {
         if (joins.size() == MOST_JOINS) {
             return;
         }
-        joins.add(new Joined(link, outerAlias, newAlias(link.table().name()), root, changing));
-        if (link.isMixed()) {
-            link.outer().draft().declare(link.reference().name(), SqlType.VARCHAR, "a key of text");
-            link.table().draft().declare(link.key().name(), SqlType.VARCHAR, "a key of text");
+        joins.add(new Joined(
+                detectedJoin, outerAlias, newAlias(detectedJoin.table().name()), root, changing));
+        if (detectedJoin.isMixed()) {
+            detectedJoin.outer().draft().declare(detectedJoin.reference().name(), SqlType.VARCHAR, "a key of text");
+            detectedJoin.table().draft().declare(detectedJoin.key().name(), SqlType.VARCHAR, "a key of text");
         }
     }
 
     private String newAlias(String table) {
-        String initial = Names.entity(table).replaceAll("[^a-z]", "") + "t";
+        String initial = UniqueNames.entity(table).replaceAll("[^a-z]", "") + "t";
         return aliases.claim(initial.substring(0, 1));
     }
 
-    Profile fact() {
+    TableProfile fact() {
         return fact;
     }
 
@@ -72,12 +77,12 @@ final class StarDraft {
         return joins;
     }
 
-    boolean uses(Profile table) {
+    boolean uses(TableProfile table) {
         return table.name().equals(fact.name())
                 || joins.stream().anyMatch(join -> join.link().table().name().equals(table.name()));
     }
 
-    boolean isReference(Column column) {
+    boolean isReference(ColumnProfile column) {
         return joins.stream().anyMatch(join -> join.root().equals(column));
     }
 
@@ -86,30 +91,31 @@ final class StarDraft {
     }
 
     private String condition(Joined join, String template) {
-        Link link = join.link();
-        return template.formatted(speller.name(join.outerAlias(), link.reference())) + " = "
-                + template.formatted(speller.name(join.alias(), link.key()))
-                + link.snapshot()
-                        .map(speller::name)
+        DetectedJoin detectedJoin = join.link();
+        return template.formatted(identifierQuoter.name(join.outerAlias(), detectedJoin.reference())) + " = "
+                + template.formatted(identifierQuoter.name(join.alias(), detectedJoin.key()))
+                + detectedJoin
+                        .snapshot()
+                        .map(identifierQuoter::name)
                         .map(day -> " AND " + join.outerAlias() + "." + day + " = " + join.alias() + "." + day)
                         .orElse("");
     }
 
     /** The cube's {@code from}, a line for each table. */
     List<String> lines() {
-        return lines(table -> speller.name(table.name()), this::condition);
+        return lines(table -> identifierQuoter.name(table.name()), this::condition);
     }
 
     /** The joined rows of the tables as they were profiled, before any key was declared as text. */
     String rows() {
         return lines(
-                        Profile::from,
+                        TableProfile::from,
                         join -> condition(join, join.link().isMixed() ? Sql.cast("%s", SqlType.VARCHAR) : "%s"))
                 .stream()
                 .collect(Collectors.joining(" "));
     }
 
-    private List<String> lines(Function<Profile, String> table, Function<Joined, String> condition) {
+    private List<String> lines(Function<TableProfile, String> table, Function<Joined, String> condition) {
         List<String> lines = new ArrayList<>(List.of(table.apply(fact) + " " + alias));
         joins.forEach(join -> lines.add(
                 "LEFT JOIN " + table.apply(join.link().table()) + " " + join.alias() + " ON " + condition.apply(join)));

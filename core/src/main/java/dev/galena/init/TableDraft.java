@@ -1,6 +1,6 @@
 package dev.galena.init;
 
-import dev.galena.model.YamlText;
+import dev.galena.model.yaml.YamlQuoting;
 import dev.galena.sql.SqlType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -41,10 +41,10 @@ final class TableDraft {
     void set(String key, String value, String why) {
         String yaml = key.equals("nulls")
                 ? List.of(value.split(",", -1)).stream()
-                        .map(YamlText::quoted)
+                        .map(YamlQuoting::quoted)
                         .toList()
                         .toString()
-                : YamlText.scalar(value);
+                : YamlQuoting.scalar(value);
         csv.put(key, new Line(yaml, why));
     }
 
@@ -53,15 +53,15 @@ final class TableDraft {
     }
 
     void declare(String column, SqlType type, String why) {
-        columns.put(column, new Line(YamlText.scalar(type.name()), why));
+        columns.put(column, new Line(YamlQuoting.scalar(type.name()), why));
     }
 
     void compute(String column, String sql) {
-        computed.put(column, new Line(YamlText.scalar(sql), ""));
+        computed.put(column, new Line(YamlQuoting.scalar(sql), ""));
     }
 
-    void write(Yaml yaml, String comment) {
-        yaml.line(1, YamlText.scalar(name) + ":", comment);
+    void write(YamlWriter yaml, String comment) {
+        yaml.line(1, YamlQuoting.scalar(name) + ":", comment);
         yaml.entry(2, "path", path, "");
         if (unnamedParquet) {
             yaml.entry(2, "format", "parquet", "the files' names do not say so");
@@ -74,10 +74,10 @@ final class TableDraft {
         write(yaml, "computed", computed);
     }
 
-    private static void write(Yaml yaml, String section, Map<String, Line> lines) {
+    private static void write(YamlWriter yaml, String section, Map<String, Line> lines) {
         if (!lines.isEmpty()) {
             yaml.line(2, section + ":");
-            lines.forEach((key, line) -> yaml.line(3, YamlText.scalar(key) + ": " + line.yaml(), line.why()));
+            lines.forEach((key, line) -> yaml.line(3, YamlQuoting.scalar(key) + ": " + line.yaml(), line.why()));
         }
     }
 }

@@ -1,10 +1,10 @@
 package dev.galena.init;
 
 import dev.galena.engine.Session;
-import dev.galena.model.Grain;
-import dev.galena.model.Position;
-import dev.galena.model.Text;
-import dev.galena.model.TimeFormat;
+import dev.galena.model.LocatedText;
+import dev.galena.model.YamlPosition;
+import dev.galena.model.time.Grain;
+import dev.galena.model.time.TimeFormat;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.nio.file.Path;
@@ -44,18 +44,18 @@ final class TimeFinder {
             "d MMM yyyy HH:mm:ss");
 
     private final Session session;
-    private final Profile table;
+    private final TableProfile table;
 
-    TimeFinder(Session session, Profile table) {
+    TimeFinder(Session session, TableProfile table) {
         this.session = session;
         this.table = table;
     }
 
     /** Folders come first: they say how the files arrive, and cost no scan. */
-    Optional<Time> find() {
-        return Stream.<Supplier<Optional<Time>>>of(
-                        () -> single(Column::partition),
-                        () -> parts(Column::partition, 3),
+    Optional<DetectedTime> find() {
+        return Stream.<Supplier<Optional<DetectedTime>>>of(
+                        () -> single(ColumnProfile::partition),
+                        () -> parts(ColumnProfile::partition, 3),
                         () -> parts(column -> true, 3),
                         () -> single(column -> !column.partition()),
                         () -> parts(column -> true, 1))
@@ -63,26 +63,28 @@ final class TimeFinder {
                 .findFirst();
     }
 
-    private Optional<Time> single(Predicate<Column> wanted) {
+    private Optional<DetectedTime> single(Predicate<ColumnProfile> wanted) {
         return table.columns().stream()
                 .filter(wanted)
-                .sorted(Comparator.comparing((Column column) -> column.values() < table.rows() * 0.9)
-                        .thenComparing(column ->
-                                SECONDARY.matcher(Names.snake(column.name())).matches())
+                .sorted(Comparator.comparing((ColumnProfile column) -> column.values() < table.rows() * 0.9)
+                        .thenComparing(column -> SECONDARY
+                                .matcher(UniqueNames.snake(column.name()))
+                                .matches())
                         .thenComparing(column -> !column.isTemporal()))
                 .flatMap(column -> of(column, isNamedLikeTime(column)).stream())
                 .findFirst();
     }
 
-    private static boolean isNamedLikeTime(Column column) {
+    private static boolean isNamedLikeTime(ColumnProfile column) {
         return column.partition()
-                || Names.words(column.name()).stream().anyMatch(word -> Role.of(word) == Role.CALENDAR);
+                || UniqueNames.words(column.name()).stream()
+                        .anyMatch(word -> ColumnRole.of(word) == ColumnRole.CALENDAR);
     }
 
     /** Digits alone may be anything, so they are tried only for a column that is {@code expected} to be a time. */
-    Optional<Time> of(Column column, boolean expected) {
+    Optional<DetectedTime> of(ColumnProfile column, boolean expected) {
         if (column.isTemporal()) {
-            return Optional.of(withGrain(Time.of(column), column.sql()));
+            return Optional.of(withGrain(DetectedTime.of(column), column.sql()));
         }
         Stream<String> formats = Stream.concat(
                 expected && (column.isText() || column.type().isInteger())
@@ -95,7 +97,7 @@ final class TimeFinder {
     }
 
     /** Dates among which a few, such as 0000-00-00, are none. Their rows are undated. */
-    private Optional<Time> mostlyDates(Column column) {
+    private Optional<DetectedTime> mostlyDates(ColumnProfile column) {
         String template = "TRY_CAST(%s AS DATE)";
         String date = template.formatted(column.sql());
         if (!column.isText()
@@ -105,47 +107,50 @@ final class TimeFinder {
                         <= column.values()) {
             return Optional.empty();
         }
-        return Optional.of(withGrain(Time.computed(template, Grain.DAY, column), date));
+        return Optional.of(withGrain(DetectedTime.computed(template, Grain.DAY, column), date));
     }
 
-    private static boolean hasLength(Column column, int digits) {
+    private static boolean hasLength(ColumnProfile column, int digits) {
         return column.isText()
                 ? column.texts().longest() == digits
                 : column.isWithin(Math.pow(10, digits - 1), Math.pow(10, digits));
     }
 
-    private Optional<Time> formatted(Column column, String pattern) {
-        TimeFormat format = TimeFormat.parse(new Text(pattern, new Position(Path.of(""), 0)));
+    private Optional<DetectedTime> formatted(ColumnProfile column, String pattern) {
+        TimeFormat format = TimeFormat.parse(new LocatedText(pattern, new YamlPosition(Path.of(""), 0)));
         String time =
                 "try_strptime(" + Sql.cast(column.sql(), SqlType.VARCHAR) + ", " + Sql.text(format.strptime()) + ")";
         if (exists(column.sql() + " IS NOT NULL AND coalesce(year(" + time + "), 0) NOT BETWEEN 1900 AND 2200")) {
             return Optional.empty();
         }
-        Time found = new Time(List.of(column), Optional.empty(), Optional.of(pattern), Grain.MONTH);
+        DetectedTime found = new DetectedTime(List.of(column), Optional.empty(), Optional.of(pattern), Grain.MONTH);
         return Optional.of(format.finest() == ChronoUnit.MONTHS ? found : withGrain(found, time));
     }
 
     /** Seconds or milliseconds since 1970, or a spreadsheet's days since 1900, all within about 1990 to 2060. */
-    private Optional<Time> counted(Column column) {
+    private Optional<DetectedTime> counted(ColumnProfile column) {
         String template;
         if (column.isWithin(6e8, 3e9)) {
             template = "to_timestamp(%s)";
         } else if (column.isWithin(6e11, 3e12)) {
             template = "to_timestamp(%s / 1000)";
-        } else if (column.isWithin(32_000, 60_000) && Names.snake(column.name()).matches(".*(date|dt|day|日期)")) {
+        } else if (column.isWithin(32_000, 60_000)
+                && UniqueNames.snake(column.name()).matches(".*(date|dt|day|日期)")) {
             template = "DATE '1899-12-30' + CAST(floor(%s) AS INTEGER)";
         } else {
             return Optional.empty();
         }
-        return Optional.of(withGrain(Time.computed(template, Grain.DAY, column), template.formatted(column.sql())));
+        return Optional.of(
+                withGrain(DetectedTime.computed(template, Grain.DAY, column), template.formatted(column.sql())));
     }
 
     /** A year, and as many of a month and a day as there are, if that makes {@code least} parts. */
-    private Optional<Time> parts(Predicate<Column> wanted, int least) {
-        Optional<Column> year = part(wanted, "y|yr|yyyy|(.+_)?year|年份?");
-        Optional<Column> month = year.flatMap(found -> part(wanted, "m|mm|mon|(.+_)?month|月份?"));
-        Optional<Column> day = month.flatMap(found -> part(wanted, "d|dd|(?!.*week)(.+_)?day|day_?of_?month|日"));
-        Column[] parts = Stream.of(year, month, day).flatMap(Optional::stream).toArray(Column[]::new);
+    private Optional<DetectedTime> parts(Predicate<ColumnProfile> wanted, int least) {
+        Optional<ColumnProfile> year = part(wanted, "y|yr|yyyy|(.+_)?year|年份?");
+        Optional<ColumnProfile> month = year.flatMap(found -> part(wanted, "m|mm|mon|(.+_)?month|月份?"));
+        Optional<ColumnProfile> day = month.flatMap(found -> part(wanted, "d|dd|(?!.*week)(.+_)?day|day_?of_?month|日"));
+        ColumnProfile[] parts =
+                Stream.of(year, month, day).flatMap(Optional::stream).toArray(ColumnProfile[]::new);
         if (parts.length < least) {
             return Optional.empty();
         }
@@ -159,21 +164,21 @@ final class TimeFinder {
         if (exists(complete + " AND coalesce(year(" + date + "), 0) NOT BETWEEN 1000 AND 2200")) {
             return Optional.empty();
         }
-        Time time = Time.computed(template, Grain.MONTH, parts);
+        DetectedTime time = DetectedTime.computed(template, Grain.MONTH, parts);
         return Optional.of(day.isPresent() ? withGrain(time, date) : time);
     }
 
-    private Optional<Column> part(Predicate<Column> wanted, String names) {
+    private Optional<ColumnProfile> part(Predicate<ColumnProfile> wanted, String names) {
         return table.columns().stream()
                 .filter(wanted)
                 .filter(column ->
                         column.isWhole() || (column.isText() && column.texts().typed() == column.values()))
-                .filter(column -> Names.snake(column.name()).matches(names)
-                        && !SECONDARY.matcher(Names.snake(column.name())).matches())
+                .filter(column -> UniqueNames.snake(column.name()).matches(names)
+                        && !SECONDARY.matcher(UniqueNames.snake(column.name())).matches())
                 .findFirst();
     }
 
-    private Time withGrain(Time time, String sql) {
+    private DetectedTime withGrain(DetectedTime time, String sql) {
         long days = session.number("SELECT count(DISTINCT CAST(" + sql + " AS DATE)) FROM " + table.from());
         return time.at(days > MOST_DAYS && !time.inputs().get(0).partition() ? Grain.MONTH : Grain.DAY);
     }

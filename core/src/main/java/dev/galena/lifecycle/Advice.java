@@ -1,6 +1,6 @@
 package dev.galena.lifecycle;
 
-import dev.galena.build.CuboidAdvice;
+import dev.galena.cuboid.CuboidAdvice;
 import dev.galena.model.TimeRange;
 import java.util.List;
 

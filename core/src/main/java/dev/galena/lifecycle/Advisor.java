@@ -1,20 +1,20 @@
 package dev.galena.lifecycle;
 
-import dev.galena.build.CubeStatus;
-import dev.galena.build.CuboidAdvisor;
-import dev.galena.build.PeriodStatus;
-import dev.galena.build.Snapshot;
-import dev.galena.build.SourceReads;
-import dev.galena.build.Workspace;
 import dev.galena.catalog.CubeState;
 import dev.galena.catalog.CuboidChoice;
+import dev.galena.catalog.LiteralRedactor;
 import dev.galena.catalog.QueryLog;
-import dev.galena.catalog.Redaction;
+import dev.galena.cuboid.CuboidAdvisor;
 import dev.galena.engine.Cancellation;
 import dev.galena.model.CubeDefinition;
-import dev.galena.model.PeriodSet;
 import dev.galena.model.TimeRange;
-import dev.galena.model.Timeline;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.PeriodStatus;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.snapshot.SourceReadRetry;
+import dev.galena.snapshot.Workspace;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -48,13 +48,13 @@ public final class Advisor {
     /** Stores the advice and derives its cuboids. The advice is made under the cube's lock, so no sync comes between. */
     public Advice apply(UpdateOptions options) {
         List<Finding> found = new ArrayList<>();
-        UpdateReport report = Update.run(workspace, cube.name(), options, update -> {
+        UpdateReport report = UpdateRun.run(workspace, cube.name(), options, update -> {
             Finding finding = find(options.cancellation());
             found.add(finding);
             if (finding.proposal().advice().changesCuboids()) {
                 update.carryOut(
                         cube,
-                        Planner::reshape,
+                        UpdatePlanner::reshape,
                         (snapshot, status) -> finding.proposal().choice());
             }
         });
@@ -66,7 +66,7 @@ public final class Advisor {
 
     /** Forgets all applied advice. The next sync gives the segments the cuboids of the model. */
     public UpdateReport forget(UpdateOptions options) {
-        return Update.run(workspace, cube.name(), options, update -> {
+        return UpdateRun.run(workspace, cube.name(), options, update -> {
             CubeState state = update.state();
             if (state.settings()
                     .choice()
@@ -80,7 +80,7 @@ public final class Advisor {
 
     private Finding find(Cancellation cancellation) {
         List<QueryLog.Entry> log = workspace.catalog().queryLog().entries();
-        return SourceReads.retrying(again -> {
+        return SourceReadRetry.retrying(again -> {
             try (Snapshot snapshot = workspace.snapshot(Duration.ZERO)) {
                 CubeStatus status = snapshot.status(cube);
                 return new Finding(
@@ -113,7 +113,7 @@ public final class Advisor {
                         cube.derived().stream(),
                         cube.measures().stream().map(CubeDefinition.MeasureEntry::sql))
                 .flatMap(Function.identity())
-                .anyMatch(written -> unquoted(advice).endsWith(" " + unquoted(Redaction.sql(written.value()))));
+                .anyMatch(written -> unquoted(advice).endsWith(" " + unquoted(LiteralRedactor.sql(written.value()))));
     }
 
     private static String unquoted(String text) {
@@ -122,7 +122,7 @@ public final class Advisor {
 
     private List<TimeRange> merges(CubeStatus status) {
         Timeline timeline = status.cube().timeline();
-        return new Grouping(
+        return new MergePolicy(
                         timeline,
                         cube.policy().merge(),
                         status.newest(workspace.clock().instant()),

@@ -1,8 +1,8 @@
 package dev.galena.lifecycle;
 
-import dev.galena.build.Progress;
 import dev.galena.engine.Cancellation;
 import dev.galena.model.TimeRange;
+import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.util.Optional;

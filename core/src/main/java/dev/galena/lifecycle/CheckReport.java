@@ -1,21 +1,21 @@
 package dev.galena.lifecycle;
 
-import dev.galena.build.CubeStatus;
-import dev.galena.build.Cuboid;
-import dev.galena.build.CuboidPlanner;
-import dev.galena.build.DuplicateKeys;
-import dev.galena.build.Snapshot;
 import dev.galena.catalog.CubeState;
+import dev.galena.cuboid.Cuboid;
+import dev.galena.cuboid.CuboidPlanner;
 import dev.galena.engine.Cancellation;
 import dev.galena.model.Cube;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.Dimension;
 import dev.galena.model.Model;
-import dev.galena.model.PeriodSet;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.TimeRange;
-import dev.galena.model.Timeline;
-import dev.galena.source.PeriodRows;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.DuplicateKeyCheck;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.source.PeriodFingerprint;
 import dev.galena.source.SourceFile;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
@@ -93,7 +93,7 @@ public record CheckReport(
                 failures.add(UpdateReport.Failure.of(cube.name(), fault));
             }
         }
-        failures.addAll(Updates.strandedSeals(model, snapshot.catalog()));
+        failures.addAll(UpdateService.strandedSeals(model, snapshot.catalog()));
         return new CheckReport(tables, List.copyOf(cubes), leftBehind, List.copyOf(failures));
     }
 
@@ -114,13 +114,13 @@ public record CheckReport(
     private static Optional<UpdateReport.Failure> duplicateKeys(Snapshot snapshot, CubeStatus status) {
         PeriodSet due = status.behind()
                 .minus(status.expired(snapshot.workspace().clock().instant()));
-        return DuplicateKeys.foresee(snapshot, status, due)
+        return DuplicateKeyCheck.foresee(snapshot, status, due)
                 .map(fault -> UpdateReport.Failure.of(status.cube().name(), fault));
     }
 
     private static CubeSummary summarize(Snapshot snapshot, CubeStatus status) {
         Cube cube = status.cube();
-        NavigableMap<Integer, PeriodRows> all = snapshot.source()
+        NavigableMap<Integer, PeriodFingerprint> all = snapshot.source()
                 .table(cube.star().factTable())
                 .periods(cube.time().probe());
         PeriodSet dated = PeriodSet.of(all.tailMap(Timeline.UNDATED, false).keySet());
@@ -130,9 +130,9 @@ public record CheckReport(
                 cube.name(),
                 dated.isEmpty() ? Optional.empty() : Optional.of(cube.timeline().describe(dated.span())),
                 (int) dated.size(),
-                all.values().stream().mapToLong(PeriodRows::rows).sum(),
+                all.values().stream().mapToLong(PeriodFingerprint::rows).sum(),
                 Optional.ofNullable(all.get(Timeline.UNDATED))
-                        .map(PeriodRows::rows)
+                        .map(PeriodFingerprint::rows)
                         .orElse(0L),
                 Stream.of(List.of(cube.time().column()), cube.dimensions(), cube.derived())
                         .flatMap(List::stream)
@@ -151,7 +151,7 @@ public record CheckReport(
                 .minus(status.olderThan(policy.retention(), now)
                         .union(status.expired(now))
                         .minus(status.exemptFromRetention(now)));
-        return new Grouping(status.cube().timeline(), policy.merge(), status.newest(now), PeriodSet.EMPTY)
+        return new MergePolicy(status.cube().timeline(), policy.merge(), status.newest(now), PeriodSet.EMPTY)
                 .group(List.of(), kept).stream()
                         .map(group -> kept.intersect(group.range()))
                         .toList();

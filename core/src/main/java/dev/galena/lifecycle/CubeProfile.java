@@ -1,15 +1,15 @@
 package dev.galena.lifecycle;
 
-import dev.galena.build.CubeStatus;
-import dev.galena.build.PeriodStatus;
-import dev.galena.build.Snapshot;
 import dev.galena.catalog.Segment;
 import dev.galena.catalog.StoredFile;
 import dev.galena.model.Cube;
 import dev.galena.model.CubeDefinition;
-import dev.galena.model.PeriodSet;
-import dev.galena.model.Star;
-import dev.galena.model.Timeline;
+import dev.galena.model.StarSchema;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.PeriodStatus;
+import dev.galena.snapshot.Snapshot;
 import dev.galena.source.SourceFile;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
@@ -86,7 +86,7 @@ public record CubeProfile(
         CubeStatus status = snapshot.status(definition);
         Instant now = snapshot.workspace().clock().instant();
         Cube cube = status.cube();
-        Star star = cube.star();
+        StarSchema star = cube.star();
         Dialect dialect = snapshot.dialect();
         return new CubeProfile(
                 definition,
@@ -120,9 +120,10 @@ public record CubeProfile(
                         .sum());
     }
 
-    private static List<String> aliases(Star star, Stream<String> ids) {
-        return ids.map(id ->
-                        id.equals(Star.FACT) ? star.factAlias() : star.join(id).alias())
+    private static List<String> aliases(StarSchema star, Stream<String> ids) {
+        return ids.map(id -> id.equals(StarSchema.FACT)
+                        ? star.factAlias()
+                        : star.join(id).alias())
                 .distinct()
                 .sorted()
                 .toList();

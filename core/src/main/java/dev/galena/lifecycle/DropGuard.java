@@ -1,15 +1,15 @@
 package dev.galena.lifecycle;
 
-import dev.galena.build.CubeStatus;
-import dev.galena.build.Snapshot;
-import dev.galena.build.SourceReads;
-import dev.galena.build.Workspace;
 import dev.galena.catalog.CubeState;
 import dev.galena.catalog.Segment;
 import dev.galena.model.CubeDefinition;
-import dev.galena.model.PeriodRange;
-import dev.galena.model.PeriodSet;
-import dev.galena.model.Timeline;
+import dev.galena.model.time.PeriodRange;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.snapshot.SourceReadRetry;
+import dev.galena.snapshot.Workspace;
 import dev.galena.source.SourceFile;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
@@ -60,12 +60,12 @@ final class DropGuard {
     }
 
     private static String wayOut(Timeline timeline, PeriodSet periods) {
-        return "To drop it all the same, pass " + Consent.option(timeline, periods) + " or --force.";
+        return "To drop it all the same, pass " + ConfirmedRanges.option(timeline, periods) + " or --force.";
     }
 
     private static Optional<Risk> assess(Workspace workspace, CubeDefinition cube, PeriodSet built) {
         try {
-            return SourceReads.retrying(again -> {
+            return SourceReadRetry.retrying(again -> {
                 try (Snapshot snapshot = workspace.snapshot(Duration.ZERO)) {
                     CubeStatus status = snapshot.status(cube);
                     return status.foreignSegments().isEmpty()
@@ -100,6 +100,6 @@ final class DropGuard {
                 .flatMap(join -> snapshot.source().table(join.table()).files().stream())
                 .map(SourceFile::hash)
                 .collect(Collectors.toSet());
-        return LostInputs.find(segments, status, joinedFiles).map(loss -> new Risk(built, loss));
+        return RebuildCheck.find(segments, status, joinedFiles).map(loss -> new Risk(built, loss));
     }
 }

@@ -1,8 +1,8 @@
 package dev.galena.lifecycle;
 
-import dev.galena.build.Progress;
 import dev.galena.engine.Cancellation;
-import dev.galena.model.HiveName;
+import dev.galena.model.HiveTableName;
+import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.nio.file.Path;
@@ -39,14 +39,14 @@ public record PublishRequest(
     }
 
     /** Absent if the target is a folder. */
-    Optional<HiveName> hiveTable() {
-        if (!target.startsWith(HiveName.PREFIX)) {
+    public Optional<HiveTableName> hiveTable() {
+        if (!target.startsWith(HiveTableName.PREFIX)) {
             if (target.matches("(?s)[A-Za-z][A-Za-z0-9+.-]+:/.*")) {
                 throw refusal("Name a folder on this machine, or a Hive table as hive:database.table.");
             }
             return Optional.empty();
         }
-        return Optional.of(HiveName.parse(target.substring(HiveName.PREFIX.length()))
+        return Optional.of(HiveTableName.parse(target.substring(HiveTableName.PREFIX.length()))
                 .orElseThrow(() -> refusal("Write hive:database.table, in letters, digits and underscores.")));
     }
 

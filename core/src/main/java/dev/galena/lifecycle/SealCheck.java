@@ -1,10 +1,10 @@
 package dev.galena.lifecycle;
 
-import dev.galena.build.CubeStatus;
-import dev.galena.build.PeriodStatus;
-import dev.galena.model.PeriodSet;
-import dev.galena.model.Timeline;
-import dev.galena.source.PeriodRows;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.PeriodStatus;
+import dev.galena.source.PeriodFingerprint;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.util.ArrayList;
@@ -138,7 +138,7 @@ final class SealCheck {
                 .flatMap(period -> isUnchanged(period)
                         ? period.source().stream().flatMap(rows -> rows.slices().stream())
                         : period.change().added().stream())
-                .map(PeriodRows.Slice::location)
+                .map(PeriodFingerprint.Slice::location)
                 .collect(Collectors.toSet());
         return files.isEmpty()
                 ? PeriodSet.EMPTY

@@ -1,6 +1,6 @@
 package dev.galena.lifecycle;
 
-import dev.galena.model.PeriodSet;
+import dev.galena.model.time.PeriodSet;
 
 /**
  * What an update seals once its segments are committed.

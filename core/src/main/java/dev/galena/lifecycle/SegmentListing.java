@@ -1,13 +1,13 @@
 package dev.galena.lifecycle;
 
-import dev.galena.build.CubeStatus;
-import dev.galena.build.PeriodStatus;
-import dev.galena.build.PeriodStatus.Condition;
 import dev.galena.catalog.Segment;
-import dev.galena.model.PeriodRange;
-import dev.galena.model.PeriodSet;
 import dev.galena.model.TimeRange;
-import dev.galena.model.Timeline;
+import dev.galena.model.time.PeriodRange;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.PeriodStatus;
+import dev.galena.snapshot.PeriodStatus.Condition;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -99,7 +99,7 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
             PeriodSet allStale,
             SortedMap<Integer, String> damage) {
         Timeline timeline = status.cube().timeline();
-        PeriodSet own = Planner.rangesOf(segments);
+        PeriodSet own = UpdatePlanner.rangesOf(segments);
         List<StalePeriod> stale = allStale.intersect(own).periods().stream()
                 .map(period -> new StalePeriod(
                         timeline.describe(PeriodRange.of(period)),

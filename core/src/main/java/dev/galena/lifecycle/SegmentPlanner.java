@@ -1,12 +1,12 @@
 package dev.galena.lifecycle;
 
-import dev.galena.build.CubeStatus;
-import dev.galena.build.PeriodStatus.Condition;
-import dev.galena.build.SegmentPlan;
 import dev.galena.catalog.Segment;
-import dev.galena.model.PeriodRange;
-import dev.galena.model.PeriodSet;
-import dev.galena.model.Timeline;
+import dev.galena.model.time.PeriodRange;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
+import dev.galena.segment.SegmentPlan;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.PeriodStatus.Condition;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -31,21 +31,23 @@ final class SegmentPlanner {
         hasSource = status.where(period -> period.source().isPresent());
     }
 
-    List<SegmentPlan> plan(Grouping grouping, List<Segment> live, PeriodSet due, Predicate<Segment> needsRewrite) {
+    List<SegmentPlan> plan(
+            MergePolicy mergePolicy, List<Segment> live, PeriodSet due, Predicate<Segment> needsRewrite) {
         // Damage is mended along with any other work on its segment. What cannot be is carried over as it is.
         PeriodSet mendable =
                 status.damaged().intersect(status.behind().minus(blocked).union(due));
         // Merging or reshaping such a segment would gain nothing, since it cannot have a new roll-up.
-        PeriodSet stuck = Planner.rangesOf(live.stream()
+        PeriodSet stuck = UpdatePlanner.rangesOf(live.stream()
                 .filter(segment -> status.damaged().minus(mendable).overlaps(segment.range()))
                 .toList());
         Predicate<Segment> rewrite = segment -> !stuck.overlaps(segment.range()) && needsRewrite.test(segment);
         List<Segment> dated = live.stream()
                 .filter(segment -> !Timeline.isUndated(segment.range().from()))
                 .toList();
-        PeriodSet added = due.intersect(hasSource).minus(Planner.rangesOf(live)).minus(PeriodSet.UNDATED);
+        PeriodSet added =
+                due.intersect(hasSource).minus(UpdatePlanner.rangesOf(live)).minus(PeriodSet.UNDATED);
         List<SegmentPlan> plans = new ArrayList<>();
-        for (Grouping.Group group : grouping.avoiding(stuck).group(dated, added)) {
+        for (MergePolicy.Group group : mergePolicy.avoiding(stuck).group(dated, added)) {
             if (due.overlaps(group.range())
                     || group.segments().size() > 1
                     || group.segments().stream().anyMatch(rewrite)) {

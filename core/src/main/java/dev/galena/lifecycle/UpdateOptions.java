@@ -1,10 +1,10 @@
 package dev.galena.lifecycle;
 
-import dev.galena.build.Progress;
 import dev.galena.engine.Cancellation;
-import dev.galena.model.PeriodSet;
 import dev.galena.model.TimeRange;
-import dev.galena.model.Timeline;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
+import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.util.List;
@@ -77,11 +77,11 @@ public record UpdateOptions(
 
     /** The periods that {@code sync} and {@code build} may remove or replace though their source has vanished. */
     public PeriodSet deletable(Timeline timeline) {
-        return allowDeletes ? PeriodSet.ALL : Consent.periods(confirmed, timeline);
+        return allowDeletes ? PeriodSet.ALL : ConfirmedRanges.periods(confirmed, timeline);
     }
 
     /** The periods that {@code drop} may remove though the cube may hold their only copy. */
     PeriodSet droppable(Timeline timeline) {
-        return force ? PeriodSet.ALL : Consent.periods(confirmed, timeline);
+        return force ? PeriodSet.ALL : ConfirmedRanges.periods(confirmed, timeline);
     }
 }

@@ -22,7 +22,7 @@ public final class DecodedSketch {
 
     public static DecodedSketch of(String kind, String base64) {
         byte[] state = Base64.getDecoder().decode(base64);
-        if (!kind.equals(Sketches.BITMAP) || state[0] == Sketch.LISTED) {
+        if (!kind.equals(SketchFunctions.BITMAP) || state[0] == Sketch.LISTED) {
             return new DecodedSketch(state, null, state.length + OVERHEAD);
         }
         BitmapSketch sketch = new BitmapSketch();
@@ -43,11 +43,11 @@ public final class DecodedSketch {
 
     /** The merged state in base64; absent if there are none. */
     public static Optional<String> merge(String kind, List<DecodedSketch> states) {
-        return states.isEmpty() ? Optional.empty() : Optional.of(Sketches.encode(unite(kind, states)));
+        return states.isEmpty() ? Optional.empty() : Optional.of(SketchFunctions.encode(unite(kind, states)));
     }
 
     private static Sketch unite(String kind, List<DecodedSketch> states) {
-        Sketch sketch = Sketches.create(kind);
+        Sketch sketch = SketchFunctions.create(kind);
         for (DecodedSketch decoded : states) {
             if (decoded.bitmap == null) {
                 sketch.merge(Sketch.wrap(decoded.state));

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** One kind of state over one input: its columns, and the SQL that builds, merges and finishes them. */
-public sealed interface Measure permits Count, Sum, Extreme, Moments, SketchMeasure {
+public sealed interface Measure permits CountMeasure, SumMeasure, MinMaxMeasure, MomentsMeasure, SketchMeasure {
     /** The value that it aggregates, NULL in the rows that it skips. */
     Expression input();
 

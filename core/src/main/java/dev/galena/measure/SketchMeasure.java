@@ -9,12 +9,12 @@ import java.util.stream.Collectors;
 
 /**
  * A state that Java keeps as bytes. DuckDB has no aggregate functions in Java, so a group's values or states are
- * joined into one text and handed to a scalar function; see {@link Sketches}.
+ * joined into one text and handed to a scalar function; see {@link SketchFunctions}.
  *
- * @param sketch the name by which {@link Sketches} knows its kind
+ * @param sketch the name by which {@link SketchFunctions} knows its kind
  * @param dictionary numbers the input's values, for an exact distinct count
  */
-public record SketchMeasure(Expression input, StoredColumn column, String sketch, Optional<Dictionary> dictionary)
+public record SketchMeasure(Expression input, StoredColumn column, String sketch, Optional<GlobalDictionary> dictionary)
         implements Measure {
     @Override
     public List<StoredColumn> columns() {
@@ -23,12 +23,12 @@ public record SketchMeasure(Expression input, StoredColumn column, String sketch
 
     @Override
     public List<String> build(String value) {
-        return List.of("from_base64(" + call(Sketches.FOLD, sketch, "string_agg(" + value + ")") + ")");
+        return List.of("from_base64(" + call(SketchFunctions.FOLD, sketch, "string_agg(" + value + ")") + ")");
     }
 
     @Override
     public List<String> merge(List<String> states, Reducer reducer) {
-        return List.of("from_base64(" + call(Sketches.MERGE, sketch, gather(states.get(0), reducer)) + ")");
+        return List.of("from_base64(" + call(SketchFunctions.MERGE, sketch, gather(states.get(0), reducer)) + ")");
     }
 
     @Override
@@ -38,11 +38,11 @@ public record SketchMeasure(Expression input, StoredColumn column, String sketch
 
     /** The number of distinct values in some states. */
     String count(String state, Reducer reducer) {
-        return "coalesce(" + call(Sketches.FINISH, sketch, gather(state, reducer)) + ", 0)";
+        return "coalesce(" + call(SketchFunctions.FINISH, sketch, gather(state, reducer)) + ", 0)";
     }
 
     String quantile(String state, Reducer reducer, String fraction) {
-        return Sketches.FINISH + "(" + Sql.text(sketch + Sketches.ARGUMENT) + " || "
+        return SketchFunctions.FINISH + "(" + Sql.text(sketch + SketchFunctions.ARGUMENT) + " || "
                 + Sql.cast(fraction, SqlType.DOUBLE) + ", " + gather(state, reducer) + ")";
     }
 
@@ -50,8 +50,8 @@ public record SketchMeasure(Expression input, StoredColumn column, String sketch
     public String countCommon(String state, List<Reducer> sets) {
         String all = sets.stream()
                 .map(reducer -> gather(state, reducer))
-                .collect(Collectors.joining(" || " + Sql.text(Sketches.SET_SEPARATOR) + " || "));
-        return "coalesce(" + call(Sketches.INTERSECT, sketch, all) + ", 0)";
+                .collect(Collectors.joining(" || " + Sql.text(SketchFunctions.SET_SEPARATOR) + " || "));
+        return "coalesce(" + call(SketchFunctions.INTERSECT, sketch, all) + ", 0)";
     }
 
     private static String gather(String state, Reducer reducer) {

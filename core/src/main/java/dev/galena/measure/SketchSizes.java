@@ -13,7 +13,7 @@ public final class SketchSizes {
 
     /** Whether a value that comes twice takes room twice. */
     public static boolean keepsRepeats(SketchMeasure measure) {
-        return measure.sketch().equals(Sketches.DIGEST);
+        return measure.sketch().equals(SketchFunctions.DIGEST);
     }
 
     /**
@@ -23,7 +23,7 @@ public final class SketchSizes {
      * @param universe how many the whole cube has
      */
     public static double bytes(SketchMeasure measure, double values, double universe) {
-        if (measure.sketch().equals(Sketches.BITMAP)) {
+        if (measure.sketch().equals(SketchFunctions.BITMAP)) {
             // Compression takes the unused high bits out of a list.
             double listed = values * Math.min(Integer.BYTES, 0.4 + Math.log1p(universe) / Math.log(256));
             double headers = 8 * Math.min(values, 1 + universe / NUMBERS_IN_A_CONTAINER);
@@ -34,7 +34,7 @@ public final class SketchSizes {
         if (keepsRepeats(measure)) {
             return Math.min(5 * values, LARGEST_DIGEST);
         }
-        int precision = Integer.parseInt(measure.sketch().substring(Sketches.HYPER_LOG_LOG.length()));
+        int precision = Integer.parseInt(measure.sketch().substring(SketchFunctions.HYPER_LOG_LOG.length()));
         return Math.min(Long.BYTES * values, 0.6 * (1 << precision));
     }
 

@@ -1,9 +1,9 @@
 package dev.galena.measure;
 
-import dev.galena.model.Star;
-import dev.galena.sql.Definitions;
+import dev.galena.model.StarSchema;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Expression;
+import dev.galena.sql.ExpressionNormalizer;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.io.Serializable;
@@ -24,9 +24,11 @@ public record StoredColumn(String definition, String reading, SqlType type, Stri
     public static final StoredColumn PERIOD = new StoredColumn("period", "", SqlType.INTEGER, "");
 
     /** A column for an expression over a cube's star. The prefix tells its role, so that a file is easier to read. */
-    public static StoredColumn of(String prefix, Expression expression, Star star, SqlType type, String encoding) {
+    public static StoredColumn of(
+            String prefix, Expression expression, StarSchema star, SqlType type, String encoding) {
         return new StoredColumn(
-                prefix + "_" + Digests.name(Definitions.text(expression)).substring(0, 10),
+                prefix + "_"
+                        + Digests.name(ExpressionNormalizer.text(expression)).substring(0, 10),
                 Digests.name(star.readingOf(expression), type.name(), encoding).substring(0, 8),
                 type,
                 encoding);

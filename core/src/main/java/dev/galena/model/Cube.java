@@ -1,12 +1,13 @@
 package dev.galena.model;
 
+import dev.galena.model.time.Timeline;
 import dev.galena.sql.Expression;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * A cube bound to its tables' columns. All its expressions are canonical; see {@link Star}.
+ * A cube bound to its tables' columns. All its expressions are canonical; see {@link StarSchema}.
  *
  * @param dimensions those that are stored, apart from time: the declared ones, then the keys of derived ones
  * @param derived those that are looked up when a query runs
@@ -14,7 +15,7 @@ import java.util.stream.Stream;
  */
 public record Cube(
         CubeDefinition definition,
-        Star star,
+        StarSchema star,
         TimeAxis time,
         List<Dimension> dimensions,
         List<Dimension> derived,
@@ -43,7 +44,7 @@ public record Cube(
 
     /** The columns of the fact table whose values reach the cuboids or the joins, sorted; apart from time. */
     public List<String> factColumns() {
-        return columnsOf(Star.FACT);
+        return columnsOf(StarSchema.FACT);
     }
 
     private List<String> columnsOf(String table) {

@@ -1,10 +1,10 @@
 package dev.galena.model;
 
-import dev.galena.sql.Definitions;
+import dev.galena.sql.CompatibilityRewriter;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
+import dev.galena.sql.ExpressionNormalizer;
 import dev.galena.sql.Query;
-import dev.galena.sql.Spellings;
 import dev.galena.sql.Sql;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -24,28 +24,29 @@ public final class CubeBinder {
 
     private final Dialect dialect;
     private final CubeDefinition definition;
-    private final StarBinder binder;
-    private final Star star;
+    private final StarSchemaBinder binder;
+    private final StarSchema star;
     private final Set<String> names = new HashSet<>();
 
-    private CubeBinder(Model model, CubeDefinition definition, Dialect dialect, Function<String, Schema> schemas) {
+    private CubeBinder(Model model, CubeDefinition definition, Dialect dialect, Function<String, TableSchema> schemas) {
         this.dialect = dialect;
         this.definition = definition;
-        binder = at(definition.from(), () -> new StarBinder(model, definition.from(), dialect, schemas));
+        binder = at(definition.from(), () -> new StarSchemaBinder(model, definition.from(), dialect, schemas));
         star = binder.star();
     }
 
-    public static Cube bind(Model model, CubeDefinition definition, Dialect dialect, Function<String, Schema> schemas) {
+    public static Cube bind(
+            Model model, CubeDefinition definition, Dialect dialect, Function<String, TableSchema> schemas) {
         return new CubeBinder(model, definition, dialect, schemas).bind(model.zone());
     }
 
     private Cube bind(ZoneId zone) {
-        Text timeColumn = definition.time().column();
+        LocatedText timeColumn = definition.time().column();
         TimeAxis time = new TimeBinder(dialect, star, definition.time(), dimension(timeColumn, "time")).bind(zone);
         names.add(Sql.fold(time.column().name()));
 
         List<Dimension> dimensions = new ArrayList<>();
-        for (Text text : definition.dimensions()) {
+        for (LocatedText text : definition.dimensions()) {
             Dimension dimension = dimension(text, "");
             // Time is always a dimension, so naming it again changes nothing.
             if (!dimension.equals(time.column())) {
@@ -54,7 +55,7 @@ public final class CubeBinder {
         }
         List<Dimension> derived = new ArrayList<>();
         Set<String> lookedUp = new HashSet<>();
-        for (Text text : definition.derived()) {
+        for (LocatedText text : definition.derived()) {
             Dimension dimension = claim(dimension(text, ""), text, dimensions);
             derived.add(dimension);
             lookedUp.addAll(addLookupKeys(dimension, text, dimensions));
@@ -86,7 +87,7 @@ public final class CubeBinder {
                 star.withParents(stored));
     }
 
-    private Dimension dimension(Text text, String defaultName) {
+    private Dimension dimension(LocatedText text, String defaultName) {
         return at(text, () -> {
             Expression written = dialect.parseExpression(text.value());
             Expression value = written instanceof Expression.Named named ? named.expression() : written;
@@ -94,19 +95,19 @@ public final class CubeBinder {
                     ? named.alias()
                     : value instanceof Expression.Column column ? column.name() : defaultName;
             if (name.isEmpty()) {
-                throw new NotUnderstood(
+                throw new UnsupportedSqlException(
                         "A dimension that is an expression needs a name: " + text.value() + " AS name.");
             }
             Expression canonical = rowValue(value);
             if (canonical.columns().isEmpty()) {
-                throw new NotUnderstood(
+                throw new UnsupportedSqlException(
                         text.value() + " uses no column. Put a column's name in double quotes, not single ones.");
             }
             return new Dimension(name, canonical, dialect.typeOf(canonical, star::typeOf));
         });
     }
 
-    private Dimension claim(Dimension dimension, Text text, List<Dimension> stored) {
+    private Dimension claim(Dimension dimension, LocatedText text, List<Dimension> stored) {
         if (!names.add(Sql.fold(dimension.name()))) {
             throw text.position()
                     .error("Two dimensions are named \"" + dimension.name() + "\". Rename one: " + text.value()
@@ -119,11 +120,11 @@ public final class CubeBinder {
     }
 
     /** Makes dimensions of the keys by which a derived one is found, and returns the joins on the way to it. */
-    private Set<String> addLookupKeys(Dimension dimension, Text text, List<Dimension> dimensions) {
+    private Set<String> addLookupKeys(Dimension dimension, LocatedText text, List<Dimension> dimensions) {
         Set<String> tables = dimension.expression().columns().stream()
                 .map(Expression.Column::qualifier)
                 .collect(Collectors.toSet());
-        if (tables.contains(Star.FACT)) {
+        if (tables.contains(StarSchema.FACT)) {
             throw text.position()
                     .error("Only columns of joined tables can be derived. List " + text.value()
                             + " under `dimensions`.");
@@ -143,9 +144,9 @@ public final class CubeBinder {
     }
 
     private void addFactKey(Expression key, List<Dimension> dimensions) {
-        if (!key.columns().stream().allMatch(column -> column.qualifier().equals(Star.FACT))) {
+        if (!key.columns().stream().allMatch(column -> column.qualifier().equals(StarSchema.FACT))) {
             key.columns().stream()
-                    .filter(column -> column.qualifier().equals(Star.FACT))
+                    .filter(column -> column.qualifier().equals(StarSchema.FACT))
                     .forEach(column -> addFactKey(column, dimensions));
         } else if (dimensions.stream()
                 .noneMatch(dimension -> dimension.expression().equals(key))) {
@@ -158,8 +159,8 @@ public final class CubeBinder {
     }
 
     private Expression.Call measure(CubeDefinition.MeasureEntry entry) {
-        Expression written =
-                Spellings.translate(dialect.parseExpression(entry.sql().value()), dialect);
+        Expression written = CompatibilityRewriter.translate(
+                dialect.parseExpression(entry.sql().value()), dialect);
         if (written instanceof Expression.Call unknown
                 && dialect.kindOf(unknown.name()) == Dialect.FunctionKind.OTHER) {
             // Fails with a suggestion if the function is misspelled.
@@ -167,33 +168,34 @@ public final class CubeBinder {
         }
         if (!(written instanceof Expression.Call call)
                 || dialect.kindOf(call.name()) != Dialect.FunctionKind.AGGREGATE) {
-            throw new NotUnderstood("A measure is one aggregate, such as sum(x), but \"" + entry.name() + "\" is "
-                    + entry.sql().value() + ". Declare each aggregate in it, and do the arithmetic in the query.");
+            throw new UnsupportedSqlException("A measure is one aggregate, such as sum(x), but \"" + entry.name()
+                    + "\" is " + entry.sql().value()
+                    + ". Declare each aggregate in it, and do the arithmetic in the query.");
         }
-        Expression.Call canonical =
-                (Expression.Call) Definitions.normalize(call.mapChildren(child -> rowValue((Expression) child)));
+        Expression.Call canonical = (Expression.Call)
+                ExpressionNormalizer.normalize(call.mapChildren(child -> rowValue((Expression) child)));
         dialect.typeOf(canonical, star::typeOf);
         return canonical;
     }
 
     private Expression rowValue(Expression written) {
-        Expression translated = Spellings.translate(written, dialect);
+        Expression translated = CompatibilityRewriter.translate(written, dialect);
         Optional<Expression> impure = dialect.firstImpurePart(translated);
         if (impure.isPresent()) {
             if (impure.get() instanceof Expression.Call call && !call.contains(Query.class::isInstance)) {
                 // Lets DuckDB say so, with a suggestion, if the function does not exist.
                 dialect.typeOf(binder.canonical(call), star::typeOf);
             }
-            throw new NotUnderstood(
+            throw new UnsupportedSqlException(
                     dialect.print(impure.get()) + " does not depend on one row alone, so it cannot be stored.");
         }
         return binder.canonical(translated);
     }
 
-    private static <T> T at(Text text, Supplier<T> step) {
+    private static <T> T at(LocatedText text, Supplier<T> step) {
         try {
             return text.position().attempt(step);
-        } catch (NotUnderstood fault) {
+        } catch (UnsupportedSqlException fault) {
             throw text.positionOfNameIn(fault.getMessage()).error(fault.getMessage());
         }
     }

@@ -1,5 +1,9 @@
 package dev.galena.model;
 
+import dev.galena.model.time.CalendarAge;
+import dev.galena.model.time.Grain;
+import dev.galena.model.time.MergeWindow;
+import dev.galena.model.time.TimeFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -8,25 +12,25 @@ import java.util.OptionalInt;
 /** One entry under {@code cubes}, as written. {@code CubeBinder} checks it against the data. */
 public record CubeDefinition(
         String name,
-        Position position,
-        Text from,
+        YamlPosition position,
+        LocatedText from,
         Time time,
-        List<Text> dimensions,
-        List<Text> derived,
+        List<LocatedText> dimensions,
+        List<LocatedText> derived,
         List<MeasureEntry> measures,
         Cuboids cuboids,
         Policy policy,
         boolean onSpark) {
 
     /** The {@code time} settings. */
-    public record Time(Text column, Optional<TimeFormat> format, Grain grain) {}
+    public record Time(LocatedText column, Optional<TimeFormat> format, Grain grain) {}
 
     /**
      * One entry under {@code measures}.
      *
      * @param precision HyperLogLog's, from 4 to 18
      */
-    public record MeasureEntry(String name, Text sql, Optional<OverTime> overTime, OptionalInt precision) {}
+    public record MeasureEntry(String name, LocatedText sql, Optional<OverTime> overTime, OptionalInt precision) {}
 
     /** Which period a semi-additive measure takes. */
     public enum OverTime {
@@ -43,18 +47,18 @@ public record CubeDefinition(
     }
 
     /** Every combination. */
-    public record All(Position position) implements Cuboids {}
+    public record All(YamlPosition position) implements Cuboids {}
 
     /** The union of aggregation groups. */
     public record Groups(List<Group> groups) implements Cuboids {}
 
     /** An aggregation group, over dimension names. An empty {@code include} stands for all dimensions. */
     public record Group(
-            Position position,
-            List<Text> include,
-            List<Text> mandatory,
-            List<List<Text>> hierarchy,
-            List<List<Text>> joint,
+            YamlPosition position,
+            List<LocatedText> include,
+            List<LocatedText> mandatory,
+            List<List<LocatedText>> hierarchy,
+            List<List<LocatedText>> joint,
             OptionalInt max) {}
 
     /**
@@ -63,12 +67,12 @@ public record CubeDefinition(
      * @param merge the windows to merge into, all coarser than the grain, finest first
      */
     public record Policy(
-            List<Window> merge,
-            Optional<Age> retention,
-            Optional<Age> sealAfter,
+            List<MergeWindow> merge,
+            Optional<CalendarAge> retention,
+            Optional<CalendarAge> sealAfter,
             boolean expireSealed,
             Audit audit,
-            Map<Schedule.Task, Schedule> schedule) {}
+            Map<CronSchedule.Task, CronSchedule> schedule) {}
 
     /** The defaults of an audit. The tolerance is the share of sampled periods that may be wrong before all are checked. */
     public record Audit(int sample, double tolerance, boolean repair) {}

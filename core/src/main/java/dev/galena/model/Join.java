@@ -1,7 +1,7 @@
 package dev.galena.model;
 
-import dev.galena.sql.Definitions;
 import dev.galena.sql.Expression;
+import dev.galena.sql.ExpressionNormalizer;
 import dev.galena.sql.Operator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,12 +17,18 @@ import java.util.stream.Collectors;
  * @param others the remaining conditions, such as the validity of an SCD type 2 row
  */
 public record Join(
-        String id, String table, String alias, Schema schema, boolean inner, List<Key> keys, List<Expression> others) {
+        String id,
+        String table,
+        String alias,
+        TableSchema schema,
+        boolean inner,
+        List<Key> keys,
+        List<Expression> others) {
 
     /** An expression over earlier tables that must equal one over the joined table. */
     public record Key(Expression outer, Expression own) {
         Expression condition() {
-            return Definitions.normalize(new Expression.Operation(Operator.EQUAL, outer, own));
+            return ExpressionNormalizer.normalize(new Expression.Operation(Operator.EQUAL, outer, own));
         }
     }
 
@@ -51,7 +57,7 @@ public record Join(
                 .filter(key -> key.own().columns().stream()
                         .allMatch(column -> schema.require(column.name()).partition()))
                 .filter(key -> key.outer().columns().stream()
-                        .allMatch(column -> column.qualifier().equals(Star.FACT)))
+                        .allMatch(column -> column.qualifier().equals(StarSchema.FACT)))
                 .toList();
     }
 

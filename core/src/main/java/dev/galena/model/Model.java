@@ -2,8 +2,8 @@ package dev.galena.model;
 
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.sql.NameSuggestions;
 import dev.galena.sql.Sql;
-import dev.galena.sql.Suggestions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -50,7 +50,7 @@ public record Model(
                 .orElseThrow(() -> new GalenaException(
                         ErrorCode.UNKNOWN_CUBE,
                         "There is no cube \"" + name + "\" in " + FILE_NAME + "."
-                                + Suggestions.didYouMean(
+                                + NameSuggestions.didYouMean(
                                         name,
                                         cubes.stream().map(CubeDefinition::name).toList())));
     }

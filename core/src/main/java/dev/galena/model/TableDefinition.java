@@ -1,5 +1,8 @@
 package dev.galena.model;
 
+import dev.galena.model.time.TimeFormat;
+import dev.galena.model.yaml.ClusterSettingsReader;
+import dev.galena.model.yaml.TableDefinitionReader;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +13,7 @@ import java.util.Optional;
  *
  * @param computed expressions by column name, in the order written; later ones may use earlier ones
  */
-public record TableDefinition(String name, Position position, Origin origin, Map<String, Text> computed) {
+public record TableDefinition(String name, YamlPosition position, Origin origin, Map<String, LocatedText> computed) {
     /** Whether its own files are beyond this machine. */
     public boolean isRemote() {
         return origin instanceof Hive
@@ -28,7 +31,7 @@ public record TableDefinition(String name, Position position, Origin origin, Map
     public record Union(List<String> members) implements Origin {}
 
     /** A table of a Hive metastore. */
-    public record Hive(HiveName name) implements Origin {}
+    public record Hive(HiveTableName name) implements Origin {}
 
     /** Files, and the fixes to lay over them. */
     public record Stored(FileSet files, Optional<Corrections> corrections) implements Origin {}
@@ -49,14 +52,14 @@ public record TableDefinition(String name, Position position, Origin origin, Map
      * @param columns declared types by column name, in the order written
      */
     public record FileSet(
-            Text path,
+            LocatedText path,
             Optional<Format> format,
             Optional<String> ready,
             List<String> partitions,
-            Map<String, Text> columns,
+            Map<String, LocatedText> columns,
             Csv csv) {
         public boolean isRemote() {
-            return ClusterEntries.isRemote(path.value());
+            return ClusterSettingsReader.isRemote(path.value());
         }
     }
 
@@ -77,9 +80,10 @@ public record TableDefinition(String name, Position position, Origin origin, Map
             Optional<String> decimal,
             Optional<TimeFormat> dateFormat,
             Optional<TimeFormat> timestampFormat) {
-        public static final Csv DEFAULT = TableEntries.DEFAULT_CSV;
+        public static final Csv DEFAULT = TableDefinitionReader.DEFAULT_CSV;
     }
 
     /** Per key, the latest row of these files replaces the table's row, adds one, or deletes it. */
-    public record Corrections(FileSet files, List<Text> key, Text orderBy, Optional<Text> deleted) {}
+    public record Corrections(
+            FileSet files, List<LocatedText> key, LocatedText orderBy, Optional<LocatedText> deleted) {}
 }

@@ -1,8 +1,10 @@
 package dev.galena.model;
 
-import dev.galena.sql.Definitions;
+import dev.galena.model.time.TimeSpec;
+import dev.galena.model.time.Timeline;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Expression;
+import dev.galena.sql.ExpressionNormalizer;
 import dev.galena.sql.Operator;
 import dev.galena.sql.Sql;
 import java.util.List;
@@ -73,16 +75,16 @@ public record TimeAxis(
 
     /** Differs between two axes that could put a row in different periods. */
     public String definition() {
-        return Digests.name(Definitions.text(period()), timeline.zone().getId());
+        return Digests.name(ExpressionNormalizer.text(period()), timeline.zone().getId());
     }
 
-    public TimeProbe probe() {
+    public TimeSpec probe() {
         return probe(List.of());
     }
 
     /** A probe whose points also tell apart some more expressions over the fact table. */
-    public TimeProbe probe(List<Expression> moreKeys) {
-        return new TimeProbe(
+    public TimeSpec probe(List<Expression> moreKeys) {
+        return new TimeSpec(
                 unqualified(period()),
                 Stream.concat(keys.stream().map(Dimension::expression), moreKeys.stream())
                         .map(TimeAxis::unqualified)

@@ -1,8 +1,11 @@
 package dev.galena.model;
 
-import dev.galena.sql.Definitions;
+import dev.galena.model.time.Grain;
+import dev.galena.model.time.TimeFormat;
+import dev.galena.model.time.Timeline;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
+import dev.galena.sql.ExpressionNormalizer;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
@@ -36,11 +39,11 @@ final class TimeBinder {
     private static final String HOUR_START = "($1 - to_microseconds(minute($1) * 60000000 + microsecond($1)))";
 
     private final Dialect dialect;
-    private final Star star;
+    private final StarSchema star;
     private final CubeDefinition.Time settings;
     private final Dimension column;
 
-    TimeBinder(Dialect dialect, Star star, CubeDefinition.Time settings, Dimension column) {
+    TimeBinder(Dialect dialect, StarSchema star, CubeDefinition.Time settings, Dimension column) {
         this.dialect = dialect;
         this.star = star;
         this.settings = settings;
@@ -50,7 +53,7 @@ final class TimeBinder {
     TimeAxis bind(ZoneId zone) {
         Set<Expression.Column> inputs = column.expression().columns();
         if (inputs.isEmpty()
-                || !inputs.stream().allMatch(input -> input.qualifier().equals(Star.FACT))) {
+                || !inputs.stream().allMatch(input -> input.qualifier().equals(StarSchema.FACT))) {
             throw error("The time column must be a column of the fact table, " + star.factTable() + ".");
         }
         Optional<TimeFormat> format = format();
@@ -60,11 +63,14 @@ final class TimeBinder {
             throw error("The grain is hour, but \"" + column.name()
                     + "\" has no hours. Use `grain: day`, or a timestamp column.");
         }
-        UnaryOperator<Expression> parse = value -> format.map(pattern -> Definitions.normalize(dialect.template(
-                        column.type().isInteger() ? "try_strptime(CAST($1 AS VARCHAR), $2)" : "try_strptime($1, $2)",
-                        value,
-                        Expression.Literal.of(pattern.strptime()))))
-                .orElse(value);
+        UnaryOperator<Expression> parse =
+                value -> format.map(pattern -> ExpressionNormalizer.normalize(dialect.template(
+                                column.type().isInteger()
+                                        ? "try_strptime(CAST($1 AS VARCHAR), $2)"
+                                        : "try_strptime($1, $2)",
+                                value,
+                                Expression.Literal.of(pattern.strptime()))))
+                        .orElse(value);
         Timeline timeline = new Timeline(zone, settings.grain());
         List<Dimension> parts = parts();
         if (finest.compareTo(ChronoUnit.HOURS) >= 0 || !parts.isEmpty()) {

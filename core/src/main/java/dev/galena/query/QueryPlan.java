@@ -31,7 +31,7 @@ public record QueryPlan(Route route, boolean approximate, List<Block> blocks) {
             Optional<String> reason,
             Optional<String> advice) {
 
-        static Block missed(String reason, Optional<String> advice) {
+        public static Block missed(String reason, Optional<String> advice) {
             return new Block(
                     Optional.empty(),
                     new Needs(List.of(), false, false),

@@ -40,7 +40,7 @@ public record QueryRequest(
         return new QueryRequest(sql, parameters, sourceOnly, maxRows, value);
     }
 
-    QueryRequest withWrittenParameters(String written) {
+    public QueryRequest withWrittenParameters(String written) {
         return new QueryRequest(written, List.of(), sourceOnly, maxRows, cancellation);
     }
 }

@@ -1,15 +1,15 @@
 package dev.galena.source;
 
-import dev.galena.model.Schema;
+import dev.galena.model.LocatedText;
 import dev.galena.model.TableDefinition;
-import dev.galena.model.Text;
-import dev.galena.sql.Definitions;
+import dev.galena.model.TableSchema;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
+import dev.galena.sql.ExpressionNormalizer;
 import dev.galena.sql.GalenaException;
+import dev.galena.sql.NameSuggestions;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
-import dev.galena.sql.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -18,10 +18,10 @@ import java.util.Optional;
 final class ComputedColumns {
     private ComputedColumns() {}
 
-    static Schema addTo(List<Schema.Column> stored, TableDefinition table, Context context) {
-        List<Schema.Column> columns = new ArrayList<>(stored);
+    static TableSchema addTo(List<TableSchema.Column> stored, TableDefinition table, SourceContext context) {
+        List<TableSchema.Column> columns = new ArrayList<>(stored);
         table.computed().forEach((name, text) -> {
-            Schema known = new Schema(List.copyOf(columns));
+            TableSchema known = new TableSchema(List.copyOf(columns));
             if (known.find(name).isPresent()) {
                 throw text.position()
                         .error("The table \"" + table.name() + "\" already has a column \"" + name
@@ -29,17 +29,18 @@ final class ComputedColumns {
             }
             columns.add(text.position().attempt(() -> bind(name, text, known, table, context)));
         });
-        return new Schema(List.copyOf(columns));
+        return new TableSchema(List.copyOf(columns));
     }
 
-    private static Schema.Column bind(String name, Text text, Schema known, TableDefinition table, Context context) {
+    private static TableSchema.Column bind(
+            String name, LocatedText text, TableSchema known, TableDefinition table, SourceContext context) {
         Dialect dialect = context.engine().dialect();
         Expression written = dialect.parseExpression(text.value());
         if (written instanceof Expression.Named) {
             throw text.position().error("The computed column \"" + name + "\" is named by its key. Remove the alias.");
         }
         Expression expression =
-                Definitions.normalize(written.replaceColumns(column -> inline(column, known, table, text)));
+                ExpressionNormalizer.normalize(written.replaceColumns(column -> inline(column, known, table, text)));
         Optional<Expression> impure = dialect.firstImpurePart(expression);
         if (impure.isPresent()) {
             throw text.position()
@@ -54,18 +55,19 @@ final class ComputedColumns {
         List<String> inputs = expression.columns().stream()
                 .map(column -> known.require(column.name()).reading())
                 .toList();
-        String reading = type + " zone=" + context.model().zone().getId() + " " + Definitions.text(expression) + " of("
-                + Sql.list(inputs, Sql::text) + ")";
-        return new Schema.Column(name, type, reading, Optional.of(expression), false);
+        String reading = type + " zone=" + context.model().zone().getId() + " " + ExpressionNormalizer.text(expression)
+                + " of(" + Sql.list(inputs, Sql::text) + ")";
+        return new TableSchema.Column(name, type, reading, Optional.of(expression), false);
     }
 
-    private static Expression inline(Expression.Column reference, Schema known, TableDefinition table, Text text) {
+    private static Expression inline(
+            Expression.Column reference, TableSchema known, TableDefinition table, LocatedText text) {
         List<String> path = reference.path();
         if (path.size() > 1 && known.find(path.get(0)).isEmpty() && Sql.sameName(path.get(0), table.name())) {
             path = path.subList(1, path.size());
         }
         String name = path.get(0);
-        Schema.Column column = known.find(name).orElseThrow(() -> unknown(name, known, table, text));
+        TableSchema.Column column = known.find(name).orElseThrow(() -> unknown(name, known, table, text));
         Expression value = column.computed().orElse(new Expression.Column(column.name()));
         for (String field : path.subList(1, path.size())) {
             value = Expression.Call.of("struct_extract", value, Expression.Literal.of(field));
@@ -73,12 +75,12 @@ final class ComputedColumns {
         return value;
     }
 
-    private static GalenaException unknown(String name, Schema known, TableDefinition table, Text text) {
+    private static GalenaException unknown(String name, TableSchema known, TableDefinition table, LocatedText text) {
         if (table.computed().keySet().stream().anyMatch(later -> Sql.sameName(later, name))) {
             return text.position().error("The computed column \"" + name + "\" must be defined above its first use.");
         }
         return text.position()
                 .error("The table \"" + table.name() + "\" has no column \"" + name + "\"."
-                        + Suggestions.didYouMean(name, known.names()));
+                        + NameSuggestions.didYouMean(name, known.names()));
     }
 }

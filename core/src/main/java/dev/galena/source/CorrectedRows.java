@@ -1,10 +1,16 @@
 package dev.galena.source;
 
-import dev.galena.model.PeriodSet;
-import dev.galena.model.Schema;
 import dev.galena.model.TableDefinition;
-import dev.galena.model.TimeProbe;
-import dev.galena.model.Timeline;
+import dev.galena.model.TableSchema;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.TimeSpec;
+import dev.galena.model.time.Timeline;
+import dev.galena.source.file.DataFile;
+import dev.galena.source.file.FileRows;
+import dev.galena.source.file.FileScanSql;
+import dev.galena.source.file.PeriodCountTask;
+import dev.galena.source.file.ReaderRevisionCheck;
+import dev.galena.source.text.FileValidator;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
@@ -22,28 +28,28 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** A table's files with corrections laid over them: per key, the latest fix replaces, adds or deletes a row. */
-final class CorrectedRows implements Rows {
-    private final Context context;
+public final class CorrectedRows implements TableRows {
+    private final SourceContext context;
     private final FileRows base;
     private final FileRows fixes;
     private final String location;
-    private final List<Schema.Column> columns;
+    private final List<TableSchema.Column> columns;
     private final List<Field> key;
     private final String order;
     private final String deleted;
 
     /** The fixes have all the base's columns, and those that the definition names. */
-    CorrectedRows(Context context, FileRows base, FileRows fixes, TableDefinition.Corrections definition) {
+    public CorrectedRows(SourceContext context, FileRows base, FileRows fixes, TableDefinition.Corrections definition) {
         this.context = context;
         this.base = base;
         this.fixes = fixes;
         location = definition.files().path().value();
         columns = base.columns().stream()
                 .map(column ->
-                        new Schema.Column(column.name(), column.type(), column.reading(), Optional.empty(), false))
+                        new TableSchema.Column(column.name(), column.type(), column.reading(), Optional.empty(), false))
                 .toList();
         key = definition.key().stream()
-                .map(name -> new Schema(columns).require(name.value()))
+                .map(name -> new TableSchema(columns).require(name.value()))
                 .map(column -> new Field(column.name(), column.type()))
                 .toList();
         order = Sql.name(definition.orderBy().value());
@@ -54,7 +60,7 @@ final class CorrectedRows implements Rows {
     }
 
     @Override
-    public List<Schema.Column> columns() {
+    public List<TableSchema.Column> columns() {
         return columns;
     }
 
@@ -82,15 +88,15 @@ final class CorrectedRows implements Rows {
     }
 
     @Override
-    public Selection select(TimeProbe time, PeriodSet periods, Portion portion) {
-        Selection own = base.select(time, periods, portion);
+    public Selection select(TimeSpec time, PeriodSet periods, TableSplit tableSplit) {
+        Selection own = base.select(time, periods, tableSplit);
         if (isUncorrected()) {
             return own;
         }
         return new Selection(
                 Stream.concat(own.files().stream(), DataFile.sources(fixes.files()).stream())
                         .toList(),
-                () -> portion.corrections()
+                () -> tableSplit.corrections()
                         ? Sql.unionAll(List.of(join(own.scan().get(), "ANTI"), base.within(live(), time, periods)))
                         : join(own.scan().get(), "ANTI"));
     }
@@ -117,55 +123,56 @@ final class CorrectedRows implements Rows {
     }
 
     private List<Field> byName() {
-        return new Schema(columns)
+        return new TableSchema(columns)
                 .fields().stream()
                         .sorted(Comparator.comparing(field -> Sql.fold(field.name())))
                         .toList();
     }
 
     @Override
-    public List<Share> shares(TimeProbe time) {
-        List<Share> shares = new ArrayList<>(base.shares(time));
+    public List<FileContribution> shares(TimeSpec time) {
+        List<FileContribution> shares = new ArrayList<>(base.shares(time));
         if (isUncorrected()) {
             return shares;
         }
-        String question = Tally.question(time, new Schema(columns));
-        List<Tally.Group> live = aboutFixes("live-" + question, time, live(), byName());
-        TimeProbe timeless = new TimeProbe(Expression.Literal.of(0), List.of(), Optional.empty());
-        Tally.Group keys = aboutFixes(
+        String question = PeriodStatistics.question(time, new TableSchema(columns));
+        List<PeriodStatistics.Group> live = aboutFixes("live-" + question, time, live(), byName());
+        TimeSpec timeless = new TimeSpec(Expression.Literal.of(0), List.of(), Optional.empty());
+        PeriodStatistics.Group keys = aboutFixes(
                         "keys", timeless, "SELECT DISTINCT " + keyNames() + " FROM (" + fixes.scan() + ")", key)
                 .get(0);
         String keySet = Digests.name(
                 keys.rows() + " " + keys.digest(),
-                Readings.digest(key.stream()
-                        .map(field -> new Schema(columns).require(field.name()))
+                ReaderFingerprint.digest(key.stream()
+                        .map(field -> new TableSchema(columns).require(field.name()))
                         .toList()));
-        List<List<Tally.Group>> hidden = base.tally("hidden-" + question, keySet, batch -> hidden(time, batch));
+        List<List<PeriodStatistics.Group>> hidden =
+                base.tally("hidden-" + question, keySet, batch -> hidden(time, batch));
         long names = Digests.of(
                 byName().stream().map(field -> Sql.fold(field.name())).toList());
-        shares.add(new Share(location, true, live).salted(names));
+        shares.add(new FileContribution(location, true, live).salted(names));
         long salt = Digests.of(List.of("hidden", Sql.fold(keyNames())));
-        hiddenShares(hidden).forEach(share -> shares.add(share.salted(salt)));
+        hiddenShares(hidden).forEach(fileContribution -> shares.add(fileContribution.salted(salt)));
         return shares;
     }
 
     /** Undated rows are sealed with their file, so those that are hidden keep its name. */
-    private List<Share> hiddenShares(List<List<Tally.Group>> byFile) {
-        List<Share> shares = new ArrayList<>();
-        List<Tally.Group> dated = new ArrayList<>();
+    private List<FileContribution> hiddenShares(List<List<PeriodStatistics.Group>> byFile) {
+        List<FileContribution> shares = new ArrayList<>();
+        List<PeriodStatistics.Group> dated = new ArrayList<>();
         for (int index = 0; index < byFile.size(); index++) {
-            List<Tally.Group> undated = new ArrayList<>();
+            List<PeriodStatistics.Group> undated = new ArrayList<>();
             byFile.get(index).forEach(group -> (group.period() == Timeline.UNDATED ? undated : dated).add(group));
             if (!undated.isEmpty()) {
-                shares.add(new Share(base.files().get(index).location(), true, undated));
+                shares.add(new FileContribution(base.files().get(index).location(), true, undated));
             }
         }
-        shares.add(new Share(location, true, dated));
+        shares.add(new FileContribution(location, true, dated));
         return shares;
     }
 
     @Override
-    public Set<String> misread(Misreads.Build build) {
+    public Set<String> misread(ReaderRevisionCheck.Build build) {
         Set<String> locations = new HashSet<>(base.misread(build));
         if (!isUncorrected() && !fixes.misread(build).isEmpty()) {
             locations.add(location);
@@ -174,36 +181,36 @@ final class CorrectedRows implements Rows {
     }
 
     /** Counts something over all the fixes, and keeps it with their first file until any of them changes. */
-    private List<Tally.Group> aboutFixes(String question, TimeProbe time, String rows, List<Field> hashed) {
+    private List<PeriodStatistics.Group> aboutFixes(String question, TimeSpec time, String rows, List<Field> hashed) {
         String entry = fixes.files().get(0).identity() + ":" + question;
         String stamp = fixesVersion();
-        Optional<Tally> known =
-                fixes.tallies().find(entry, tally -> tally.stamp().equals(stamp));
+        Optional<PeriodStatistics> known = fixes.tallies()
+                .find(entry, periodStatistics -> periodStatistics.stamp().equals(stamp));
         if (known.isPresent()) {
             return known.get().groups();
         }
         List<SourceFile> sources = DataFile.sources(fixes.files());
-        List<Tally.Group> groups;
+        List<PeriodStatistics.Group> groups;
         try {
-            groups = Tally.count(
+            groups = PeriodStatistics.count(
                             context.engine(),
                             time,
-                            "SELECT *, 0 AS " + Scans.FILE + " FROM (" + rows + ")",
+                            "SELECT *, 0 AS " + FileScanSql.FILE + " FROM (" + rows + ")",
                             context.engine().rowHash().ofColumns(hashed))
                     .getOrDefault(0, List.of());
         } catch (GalenaException fault) {
             context.contents().requireUnmoved(sources);
-            throw Proofreader.blame(context, fault, fixes, sources);
+            throw FileValidator.blame(context, fault, fixes, sources);
         }
         context.contents().requireUnmoved(sources);
-        fixes.tallies().putAll(Map.of(entry, new Tally(stamp, groups)));
+        fixes.tallies().putAll(Map.of(entry, new PeriodStatistics(stamp, groups)));
         return groups;
     }
 
     /** Only the keys are hashed: the rest of a hidden row is in its file's own digest, and need not be read. */
-    private Map<String, List<Tally.Group>> hidden(TimeProbe time, List<DataFile> batch) {
-        Map<String, List<Tally.Group>> counted = new HashMap<>();
-        Counting.count(
+    private Map<String, List<PeriodStatistics.Group>> hidden(TimeSpec time, List<DataFile> batch) {
+        Map<String, List<PeriodStatistics.Group>> counted = new HashMap<>();
+        PeriodCountTask.count(
                         context,
                         time,
                         batch,

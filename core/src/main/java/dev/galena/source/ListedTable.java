@@ -1,10 +1,13 @@
 package dev.galena.source;
 
-import dev.galena.model.PeriodSet;
-import dev.galena.model.Schema;
 import dev.galena.model.TableDefinition;
-import dev.galena.model.TimeProbe;
-import dev.galena.model.Timeline;
+import dev.galena.model.TableSchema;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.TimeSpec;
+import dev.galena.model.time.Timeline;
+import dev.galena.source.file.DataFile;
+import dev.galena.source.file.FileRows;
+import dev.galena.source.file.UnreadableFile;
 import dev.galena.sql.Digests;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -22,16 +25,16 @@ import org.jspecify.annotations.Nullable;
 /** Rows with their computed columns, and a cache of what was asked about them. */
 final class ListedTable implements Table {
     private final String name;
-    private final Rows rows;
-    private final Schema schema;
+    private final TableRows rows;
+    private final TableSchema schema;
     private final String computed;
     private final String version;
     private final List<SourceFile> files;
-    private final BuildComparison comparison;
-    private final Map<TimeProbe, NavigableMap<Integer, PeriodRows>> periods = new ConcurrentHashMap<>();
+    private final ChangeDetector comparison;
+    private final Map<TimeSpec, NavigableMap<Integer, PeriodFingerprint>> periods = new ConcurrentHashMap<>();
     private volatile @Nullable String scan;
 
-    ListedTable(Context context, TableDefinition definition, Rows rows) {
+    ListedTable(SourceContext context, TableDefinition definition, TableRows rows) {
         this.rows = rows;
         name = definition.name();
         schema = ComputedColumns.addTo(rows.columns(), definition, context);
@@ -43,18 +46,18 @@ final class ListedTable implements Table {
                                 + Sql.name(column.name()))
                         .stream())
                 .collect(Collectors.joining());
-        version = Digests.name(rows.version(), Readings.digest(schema.columns()));
+        version = Digests.name(rows.version(), ReaderFingerprint.digest(schema.columns()));
         Stream<SourceFile> all =
                 rows.parts().stream().flatMap(part -> part.files().stream()).map(DataFile::source);
         files = (rows instanceof FileRows ? all : all.distinct()).toList();
-        comparison = new BuildComparison(context, rows, schema);
+        comparison = new ChangeDetector(context, rows, schema);
     }
 
-    Rows rows() {
+    TableRows rows() {
         return rows;
     }
 
-    BuildComparison comparison() {
+    ChangeDetector comparison() {
         return comparison;
     }
 
@@ -64,7 +67,7 @@ final class ListedTable implements Table {
     }
 
     @Override
-    public Schema schema() {
+    public TableSchema schema() {
         return schema;
     }
 
@@ -88,7 +91,7 @@ final class ListedTable implements Table {
         return rows.parts().stream()
                 .flatMap(part -> part.files().stream())
                 .flatMap(file -> file.unreadable().stream())
-                .map(Unreadable::fault)
+                .map(UnreadableFile::fault)
                 .toList();
     }
 
@@ -111,23 +114,27 @@ final class ListedTable implements Table {
     }
 
     @Override
-    public String scan(TimeProbe time, PeriodSet wanted, Portion portion) {
-        return complete(rows.select(time, wanted, portion).scan().get());
+    public String scan(TimeSpec time, PeriodSet wanted, TableSplit tableSplit) {
+        return complete(rows.select(time, wanted, tableSplit).scan().get());
     }
 
     @Override
-    public List<SourceFile> files(TimeProbe time, PeriodSet wanted, Portion portion) {
-        return rows.select(time, wanted, portion).files();
+    public List<SourceFile> files(TimeSpec time, PeriodSet wanted, TableSplit tableSplit) {
+        return rows.select(time, wanted, tableSplit).files();
     }
 
     @Override
-    public NavigableMap<Integer, PeriodRows> periods(TimeProbe time) {
-        return periods.computeIfAbsent(time, probe -> Share.byPeriod(rows.shares(probe)));
+    public NavigableMap<Integer, PeriodFingerprint> periods(TimeSpec time) {
+        return periods.computeIfAbsent(time, probe -> FileContribution.byPeriod(rows.shares(probe)));
     }
 
     @Override
     public PeriodDifference compare(
-            TimeProbe time, int period, PeriodRows built, Optional<PeriodRows> listed, Collection<String> columns) {
+            TimeSpec time,
+            int period,
+            PeriodFingerprint built,
+            Optional<PeriodFingerprint> listed,
+            Collection<String> columns) {
         return comparison.compare(time, Math.max(period, Timeline.UNDATED), built, listed, columns);
     }
 

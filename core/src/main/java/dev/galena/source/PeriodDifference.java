@@ -1,6 +1,6 @@
 package dev.galena.source;
 
-import dev.galena.source.PeriodRows.Slice;
+import dev.galena.source.PeriodFingerprint.Slice;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -40,13 +40,13 @@ public record PeriodDifference(
      * @param mended tells of a built slice whether its file may have left the period without a loss
      */
     static PeriodDifference between(
-            PeriodRows built,
-            Optional<PeriodRows> listed,
+            PeriodFingerprint built,
+            Optional<PeriodFingerprint> listed,
             Set<String> misreadFiles,
             Predicate<Slice> misplaced,
             Predicate<Slice> mended) {
         List<Slice> before = built.slices();
-        List<Slice> after = listed.map(PeriodRows::slices).orElse(List.of());
+        List<Slice> after = listed.map(PeriodFingerprint::slices).orElse(List.of());
         if (listed.isPresent() && haveSameRows(before, after)) {
             List<String> misread = misreadFiles.stream().sorted().toList();
             return new PeriodDifference(
@@ -88,8 +88,8 @@ public record PeriodDifference(
     }
 
     private static boolean haveSameRows(List<Slice> first, List<Slice> second) {
-        PeriodRows one = new PeriodRows(first, List.of());
-        PeriodRows other = new PeriodRows(second, List.of());
+        PeriodFingerprint one = new PeriodFingerprint(first, List.of());
+        PeriodFingerprint other = new PeriodFingerprint(second, List.of());
         return one.rows() == other.rows() && one.digest() == other.digest();
     }
 

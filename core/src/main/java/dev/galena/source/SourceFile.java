@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 public record SourceFile(
         String location, Path local, String version, String hash, long bytes, Map<String, Optional<String>> partition) {
     /** The same file, to be read from a copy. */
-    SourceFile at(Path copy) {
+    public SourceFile at(Path copy) {
         return new SourceFile(location, copy, version, hash, bytes, partition);
     }
 

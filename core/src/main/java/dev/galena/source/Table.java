@@ -1,8 +1,8 @@
 package dev.galena.source;
 
-import dev.galena.model.PeriodSet;
-import dev.galena.model.Schema;
-import dev.galena.model.TimeProbe;
+import dev.galena.model.TableSchema;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.TimeSpec;
 import dev.galena.sql.GalenaException;
 import java.util.Collection;
 import java.util.List;
@@ -17,7 +17,7 @@ import java.util.Set;
 public interface Table {
     String name();
 
-    Schema schema();
+    TableSchema schema();
 
     /** Equal for two listings only if they have the same rows. A touch or a copy of the project leaves it. */
     String version();
@@ -38,22 +38,22 @@ public interface Table {
     String scan(List<SourceFile> files);
 
     /** Reads exactly the rows of some periods, from the files that hold them. */
-    default String scan(TimeProbe time, PeriodSet periods) {
-        return scan(time, periods, Portion.ALL);
+    default String scan(TimeSpec time, PeriodSet periods) {
+        return scan(time, periods, TableSplit.ALL);
     }
 
     /** Reads the rows that some files have of some periods. */
-    String scan(TimeProbe time, PeriodSet periods, Portion portion);
+    String scan(TimeSpec time, PeriodSet periods, TableSplit tableSplit);
 
-    /** The files that {@link #scan(TimeProbe, PeriodSet)} reads. */
-    default List<SourceFile> files(TimeProbe time, PeriodSet periods) {
-        return files(time, periods, Portion.ALL);
+    /** The files that {@link #scan(TimeSpec, PeriodSet)} reads. */
+    default List<SourceFile> files(TimeSpec time, PeriodSet periods) {
+        return files(time, periods, TableSplit.ALL);
     }
 
-    List<SourceFile> files(TimeProbe time, PeriodSet periods, Portion portion);
+    List<SourceFile> files(TimeSpec time, PeriodSet periods, TableSplit tableSplit);
 
     /** The periods that have rows, or had them before corrections. Reads only files that it has not seen before. */
-    NavigableMap<Integer, PeriodRows> periods(TimeProbe time);
+    NavigableMap<Integer, PeriodFingerprint> periods(TimeSpec time);
 
     /**
      * How a period differs from what it was built from.
@@ -62,7 +62,11 @@ public interface Table {
      * @param columns those whose values the build used
      */
     PeriodDifference compare(
-            TimeProbe time, int period, PeriodRows built, Optional<PeriodRows> listed, Collection<String> columns);
+            TimeSpec time,
+            int period,
+            PeriodFingerprint built,
+            Optional<PeriodFingerprint> listed,
+            Collection<String> columns);
 
     /** Whether an earlier revision of the readers read any of its files wrongly, for a build that used these columns. */
     boolean wasMisread(int revision, Collection<String> columns);

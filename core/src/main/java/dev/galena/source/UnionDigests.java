@@ -22,7 +22,7 @@ public final class UnionDigests {
         return IntStream.range(0, union.members().size())
                 .boxed()
                 .flatMap(place -> factors(model, union.members().get(place)).stream()
-                        .map(inner -> Share.salt(inner, salt(place))))
+                        .map(inner -> FileContribution.salt(inner, salt(place))))
                 .toList();
     }
 }

@@ -1,10 +1,13 @@
 package dev.galena.source;
 
 import dev.galena.engine.Engine;
-import dev.galena.model.PeriodSet;
-import dev.galena.model.Schema;
 import dev.galena.model.TableDefinition;
-import dev.galena.model.TimeProbe;
+import dev.galena.model.TableSchema;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.TimeSpec;
+import dev.galena.source.file.FileBatches;
+import dev.galena.source.file.FileRows;
+import dev.galena.source.file.ReaderRevisionCheck;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Expression;
@@ -19,15 +22,15 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** Several tables as one, by column name. */
-final class UnionRows implements Rows {
+final class UnionRows implements TableRows {
     private final Dialect dialect;
     private final List<ListedTable> members;
-    private final List<Schema.Column> columns;
+    private final List<TableSchema.Column> columns;
 
     UnionRows(Engine engine, TableDefinition definition, List<ListedTable> members) {
         this.members = members;
         dialect = engine.dialect();
-        columns = Batches.group(
+        columns = FileBatches.group(
                         members.stream()
                                 .flatMap(member -> member.schema().columns().stream())
                                 .toList(),
@@ -38,10 +41,10 @@ final class UnionRows implements Rows {
                 .toList();
     }
 
-    private static Schema.Column column(
-            Engine engine, TableDefinition definition, List<ListedTable> members, List<Schema.Column> alike) {
+    private static TableSchema.Column column(
+            Engine engine, TableDefinition definition, List<ListedTable> members, List<TableSchema.Column> alike) {
         String name = alike.get(0).name();
-        List<SqlType> types = alike.stream().map(Schema.Column::type).toList();
+        List<SqlType> types = alike.stream().map(TableSchema.Column::type).toList();
         SqlType type;
         try {
             type = engine.widest(types);
@@ -52,17 +55,19 @@ final class UnionRows implements Rows {
                             + ", and no type holds them all. Give it one under their `columns`.");
         }
         List<String> readings = members.stream()
-                .map(member ->
-                        member.schema().find(name).map(Schema.Column::reading).orElse("NULL"))
+                .map(member -> member.schema()
+                        .find(name)
+                        .map(TableSchema.Column::reading)
+                        .orElse("NULL"))
                 .toList();
         String reading = Set.copyOf(readings).size() == 1
                 ? readings.get(0)
                 : type + " union(" + Sql.list(readings, Sql::text) + ")";
-        return new Schema.Column(name, type, reading, Optional.empty(), false);
+        return new TableSchema.Column(name, type, reading, Optional.empty(), false);
     }
 
     @Override
-    public List<Schema.Column> columns() {
+    public List<TableSchema.Column> columns() {
         return columns;
     }
 
@@ -85,30 +90,32 @@ final class UnionRows implements Rows {
     }
 
     @Override
-    public Selection select(TimeProbe time, PeriodSet periods, Portion portion) {
+    public Selection select(TimeSpec time, PeriodSet periods, TableSplit tableSplit) {
         return new Selection(
                 members.stream()
-                        .flatMap(member -> member.files(translate(time, member), periods, portion).stream())
+                        .flatMap(member -> member.files(translate(time, member), periods, tableSplit).stream())
                         .distinct()
                         .toList(),
                 () -> Sql.unionAll(members.stream()
-                        .map(member -> align(member, member.scan(translate(time, member), periods, portion)))
+                        .map(member -> align(member, member.scan(translate(time, member), periods, tableSplit)))
                         .toList()));
     }
 
     @Override
-    public List<Share> shares(TimeProbe time) {
-        List<Share> shares = new ArrayList<>();
+    public List<FileContribution> shares(TimeSpec time) {
+        List<FileContribution> shares = new ArrayList<>();
         for (int place = 0; place < members.size(); place++) {
             ListedTable member = members.get(place);
             long salt = UnionDigests.salt(place);
-            member.rows().shares(translate(time, member)).forEach(share -> shares.add(share.salted(salt)));
+            member.rows()
+                    .shares(translate(time, member))
+                    .forEach(fileContribution -> shares.add(fileContribution.salted(salt)));
         }
         return shares;
     }
 
     @Override
-    public Set<String> misread(Misreads.Build build) {
+    public Set<String> misread(ReaderRevisionCheck.Build build) {
         Set<String> locations = new HashSet<>();
         for (ListedTable member : members) {
             locations.addAll(member.comparison()
@@ -131,10 +138,10 @@ final class UnionRows implements Rows {
                 + " FROM (" + scan + ") AS member";
     }
 
-    private TimeProbe translate(TimeProbe time, Table member) {
+    private TimeSpec translate(TimeSpec time, Table member) {
         UnaryOperator<Expression> translation = expression -> expression.replaceColumns(column -> {
-            SqlType type = new Schema(columns).require(column.name()).type();
-            Optional<Schema.Column> own = member.schema().find(column.name());
+            SqlType type = new TableSchema(columns).require(column.name()).type();
+            Optional<TableSchema.Column> own = member.schema().find(column.name());
             if (own.isEmpty()) {
                 return dialect.cast(Expression.Literal.NULL, type);
             }
@@ -142,7 +149,7 @@ final class UnionRows implements Rows {
                     own.get().computed().orElse(new Expression.Column(own.get().name()));
             return own.get().type().equals(type) ? value : dialect.cast(value, type);
         });
-        return new TimeProbe(
+        return new TimeSpec(
                 translation.apply(time.period()),
                 time.keys().stream().map(translation).toList(),
                 time.instant().map(translation));

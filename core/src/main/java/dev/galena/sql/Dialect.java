@@ -54,11 +54,11 @@ public interface Dialect {
             return isPureCall(call.name(), call.children());
         }
         if (node instanceof Expression.Other other) {
-            Fragment fragment = other.fragment();
-            return fragment.kind().matches("CAST|TYPE|OPERATOR")
-                    || (fragment.kind().equals("FUNCTION")
-                            && fragment.qualifiedName().size() == 1
-                            && isPureCall(Sql.fold(fragment.property("function_name")), fragment.holes()));
+            OpaqueSyntax opaqueSyntax = other.fragment();
+            return opaqueSyntax.kind().matches("CAST|TYPE|OPERATOR")
+                    || (opaqueSyntax.kind().equals("FUNCTION")
+                            && opaqueSyntax.qualifiedName().size() == 1
+                            && isPureCall(Sql.fold(opaqueSyntax.property("function_name")), opaqueSyntax.holes()));
         }
         return !(node instanceof Expression.Star || node instanceof Expression.Parameter);
     }

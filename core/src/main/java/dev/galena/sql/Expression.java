@@ -162,7 +162,7 @@ public sealed interface Expression extends Node {
     record Verbatim(String sql) implements Expression {}
 
     /** Anything else: windows, subqueries, lambdas and so on. */
-    record Other(Fragment fragment) implements Expression {
+    record Other(OpaqueSyntax fragment) implements Expression {
         @Override
         public Other mapChildren(Mapper mapper) {
             return new Other(fragment.map(mapper));

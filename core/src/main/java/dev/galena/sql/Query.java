@@ -20,7 +20,7 @@ public sealed interface Query extends Node {
             Grouping grouping,
             Optional<Expression> having,
             Optional<Expression> qualify,
-            List<Fragment> modifiers)
+            List<OpaqueSyntax> modifiers)
             implements Query {
         public static Select of(List<Expression> items, Relation from) {
             return new Select(
@@ -75,14 +75,14 @@ public sealed interface Query extends Node {
     }
 
     /** One common table expression; {@code options} is the rest of its syntax. */
-    record Common(String name, List<String> columnAliases, Query query, Fragment options) {
+    record Common(String name, List<String> columnAliases, Query query, OpaqueSyntax options) {
         public Common withQuery(Query newQuery) {
             return new Common(name, columnAliases, newQuery, options);
         }
     }
 
     /** Anything else: set operations, recursion, a sampled SELECT, or a write inside a CTE. */
-    record Other(Fragment fragment) implements Query {
+    record Other(OpaqueSyntax fragment) implements Query {
         @Override
         public Other mapChildren(Mapper mapper) {
             return new Other(fragment.map(mapper));

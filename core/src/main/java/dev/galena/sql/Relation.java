@@ -64,7 +64,7 @@ public sealed interface Relation extends Node {
     record Verbatim(String select, String alias) implements Relation {}
 
     /** Anything else: table functions, VALUES, PIVOT, samples and the rarer joins. */
-    record Other(Fragment fragment) implements Relation {
+    record Other(OpaqueSyntax fragment) implements Relation {
         @Override
         public Other mapChildren(Mapper mapper) {
             return new Other(fragment.map(mapper));

@@ -22,7 +22,7 @@ class CancellationTest {
             assertThatThrownBy(() -> statement.execute("SELECT sum(hash(i)) FROM range(100000000000000) t(i)"))
                     .isInstanceOfSatisfying(
                             SQLException.class,
-                            fault -> assertThat(Errors.translate(fault)).hasMessage("Cancelled."));
+                            fault -> assertThat(DuckDbErrors.translate(fault)).hasMessage("Cancelled."));
             cancellation.leave(statement);
         }
     }

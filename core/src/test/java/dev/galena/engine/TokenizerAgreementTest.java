@@ -2,7 +2,7 @@ package dev.galena.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.catalog.Redaction;
+import dev.galena.catalog.LiteralRedactor;
 import dev.galena.sql.Expression;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Query;
@@ -73,11 +73,11 @@ class TokenizerAgreementTest {
                         .as(sql)
                         .isEqualTo(engine.dialect().print(query));
                 // With a literal in each place that was redacted, the parser finds no other.
-                String filled = Redaction.sql(sql).replace("?", " '' ");
+                String filled = LiteralRedactor.sql(sql).replace("?", " '' ");
                 assertThat(engine.dialect().parse(filled).collect(Expression.Literal.class))
                         .as(sql)
                         .allMatch(literal -> literal.text().isEmpty());
-                assertThat(Redaction.sql(Redaction.sql(sql))).isEqualTo(Redaction.sql(sql));
+                assertThat(LiteralRedactor.sql(LiteralRedactor.sql(sql))).isEqualTo(LiteralRedactor.sql(sql));
             }
         }
         assertThat(valid).isGreaterThan(700);

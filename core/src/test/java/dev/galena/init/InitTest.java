@@ -39,7 +39,7 @@ class InitTest {
 
     private InitReport run(boolean dryRun, Map<String, String> csv, String... paths) {
         List<Path> resolved = Stream.of(paths).map(folder::resolve).toList();
-        return Init.run(
+        return ModelInitializer.run(
                 new InitRequest(folder, resolved, csv, Optional.empty(), Optional.empty(), Optional.empty(), dryRun),
                 step -> {});
     }
@@ -356,10 +356,10 @@ class InitTest {
     void makesAProjectBesideTheData() {
         project.text("data/sales.csv", SALES);
         Path shop = folder.resolve("shop");
-        assertThatThrownBy(() -> Init.run(InitRequest.of(shop, folder.resolve("none")), step -> {}))
+        assertThatThrownBy(() -> ModelInitializer.run(InitRequest.of(shop, folder.resolve("none")), step -> {}))
                 .hasMessageContaining("does not exist");
         assertThat(shop).doesNotExist();
-        assertThat(tables(Init.run(InitRequest.of(shop, folder.resolve("data")), step -> {})))
+        assertThat(tables(ModelInitializer.run(InitRequest.of(shop, folder.resolve("data")), step -> {})))
                 .containsExactly("sales ../data/sales.csv 2");
         assertThat(shop.toFile().list()).containsExactly("galena.yaml");
     }
@@ -368,7 +368,7 @@ class InitTest {
     void namesSayWhatMayBeSummed() {
         assertThat(Stream.of(
                         "amount", "pay_amount_usd", "TotalPrice", "num_orders", "clicks", "dep_delay", "金额（元）", "数量"))
-                .allMatch(name -> Role.of(name).isSummed());
+                .allMatch(name -> ColumnRole.of(name).isSummed());
         assertThat(Stream.of(
                         "CustomerID",
                         "cost_center",
@@ -386,6 +386,6 @@ class InitTest {
                         "address",
                         "订单号",
                         "单价"))
-                .noneMatch(name -> Role.of(name).isSummed());
+                .noneMatch(name -> ColumnRole.of(name).isSummed());
     }
 }

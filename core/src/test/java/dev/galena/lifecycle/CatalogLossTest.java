@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.Galena;
-import dev.galena.build.Progress;
-import dev.galena.catalog.Recovery;
+import dev.galena.catalog.CatalogRecovery;
 import dev.galena.catalog.Warehouse;
-import dev.galena.model.ModelReader;
+import dev.galena.model.yaml.ModelReader;
 import dev.galena.query.Route;
+import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
 import dev.galena.testing.Folders;
 import java.io.IOException;
@@ -90,7 +90,7 @@ class CatalogLossTest extends Scenario {
         assertSync();
         whole.accept(BY_DAY);
         project.model(MODEL);
-        assertThat(recover()).isEqualTo(new Recovery.Report(List.of(), List.of()));
+        assertThat(recover()).isEqualTo(new CatalogRecovery.Report(List.of(), List.of()));
     }
 
     @ParameterizedTest
@@ -107,7 +107,7 @@ class CatalogLossTest extends Scenario {
         }
         assertFails(() -> galena().sync(), ErrorCode.STORAGE, "galena recover");
 
-        Recovery.Report report = recover();
+        CatalogRecovery.Report report = recover();
         assertThat(report.restored()).containsExactly("sales");
         assertThat(report.kept()).hasSize(how.equals("garbage") ? 1 : 0);
         assertSync();
@@ -188,8 +188,8 @@ class CatalogLossTest extends Scenario {
         assertThat(storedFolders()).hasSameElementsAs(before);
     }
 
-    private Recovery.Report recover() {
-        return Recovery.run(ModelReader.read(project.path("")));
+    private CatalogRecovery.Report recover() {
+        return CatalogRecovery.run(ModelReader.read(project.path("")));
     }
 
     private void restore() throws IOException {

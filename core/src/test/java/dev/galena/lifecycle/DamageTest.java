@@ -3,11 +3,11 @@ package dev.galena.lifecycle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
-import dev.galena.build.Progress;
 import dev.galena.catalog.Layer;
 import dev.galena.catalog.Segment;
 import dev.galena.catalog.StoredFile;
 import dev.galena.query.Route;
+import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;

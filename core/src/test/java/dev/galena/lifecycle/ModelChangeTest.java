@@ -2,8 +2,8 @@ package dev.galena.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.build.Progress;
 import dev.galena.query.Route;
+import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.Galena;
-import dev.galena.build.Progress;
 import dev.galena.catalog.Warehouse;
+import dev.galena.segment.Progress;
 import dev.galena.sql.Field;
 import dev.galena.testing.Project;
 import dev.galena.testing.Rows;

@@ -2,9 +2,9 @@ package dev.galena.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.catalog.Recovery;
+import dev.galena.catalog.CatalogRecovery;
 import dev.galena.catalog.Warehouse;
-import dev.galena.model.ModelReader;
+import dev.galena.model.yaml.ModelReader;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
 import dev.galena.sql.Sql;
@@ -106,7 +106,7 @@ class StoredFormatTest extends Scenario {
         assertThat(storedFolders()).hasSameElementsAs(folders);
 
         project.model(STORED_MODEL).delete("warehouse/catalog.db");
-        Recovery.run(ModelReader.read(project.path("")));
+        CatalogRecovery.run(ModelReader.read(project.path("")));
         assertThat(galena().query(total).rows()).isEqualTo(whole);
     }
 

@@ -3,12 +3,12 @@ package dev.galena.lifecycle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
-import dev.galena.build.Progress;
 import dev.galena.catalog.Event;
 import dev.galena.lifecycle.UpdateReport.Action;
 import dev.galena.query.Answer;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.Route;
+import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
 import dev.galena.testing.Folders;
 import dev.galena.testing.Project;

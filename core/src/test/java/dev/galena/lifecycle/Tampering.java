@@ -1,16 +1,16 @@
 package dev.galena.lifecycle;
 
 import dev.galena.catalog.Catalog;
-import dev.galena.catalog.Change;
+import dev.galena.catalog.CatalogJson;
+import dev.galena.catalog.CubeChange;
 import dev.galena.catalog.CubeState;
 import dev.galena.catalog.CuboidFile;
-import dev.galena.catalog.Json;
 import dev.galena.catalog.Layer;
 import dev.galena.catalog.Segment;
 import dev.galena.catalog.StoredFile;
 import dev.galena.catalog.Warehouse;
-import dev.galena.measure.Parquet;
 import dev.galena.measure.StoredColumn;
+import dev.galena.measure.StoredParquet;
 import dev.galena.sql.Sql;
 import dev.galena.testing.Project;
 import java.io.IOException;
@@ -62,15 +62,16 @@ final class Tampering {
         StoredFile old = cuboid.file();
         Path file = path(old).resolveSibling(Warehouse.newId() + ".parquet");
         project.oracle()
-                .execute("COPY (WITH cuboid AS (FROM " + Parquet.read(List.of(path(old))) + ") " + select + ") TO "
-                        + Sql.text(file.toString()));
-        String json = Json.write(segment).replace(Json.write(old), Json.write(Warehouse.describe(file, old.rows())));
-        Segment altered =
-                Json.read(json.replace("{\"id\":\"" + segment.id(), "{\"id\":\"" + Warehouse.newId()), Segment.class);
+                .execute("COPY (WITH cuboid AS (FROM " + StoredParquet.read(List.of(path(old))) + ") " + select
+                        + ") TO " + Sql.text(file.toString()));
+        String json = CatalogJson.write(segment)
+                .replace(CatalogJson.write(old), CatalogJson.write(Warehouse.describe(file, old.rows())));
+        Segment altered = CatalogJson.read(
+                json.replace("{\"id\":\"" + segment.id(), "{\"id\":\"" + Warehouse.newId()), Segment.class);
         try (Warehouse warehouse = new Warehouse(project.path("warehouse"));
                 Catalog catalog = new Catalog(warehouse)) {
             CubeState state = catalog.contents().cube(CUBE);
-            catalog.commit(new Change(state, List.of(segment), List.of(altered), state.settings(), List.of()));
+            catalog.commit(new CubeChange(state, List.of(segment), List.of(altered), state.settings(), List.of()));
         }
     }
 

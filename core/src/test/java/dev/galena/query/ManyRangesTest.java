@@ -2,9 +2,9 @@ package dev.galena.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.model.PeriodRange;
-import dev.galena.model.PeriodSet;
-import dev.galena.model.Timeline;
+import dev.galena.model.time.PeriodRange;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
 import dev.galena.testing.Oracle;
 import dev.galena.testing.Project;
 import java.nio.file.Path;

@@ -3,8 +3,8 @@ package dev.galena.simulation;
 import dev.galena.catalog.Catalog;
 import dev.galena.catalog.CubeState;
 import dev.galena.catalog.CuboidFile;
-import dev.galena.catalog.Part;
 import dev.galena.catalog.Segment;
+import dev.galena.catalog.SegmentPart;
 import dev.galena.catalog.StoredFile;
 import dev.galena.catalog.Warehouse;
 import dev.galena.testing.Project;
@@ -75,7 +75,7 @@ final class Damage {
     String inflict(CubeRecord record, Random random) {
         cube = record.name();
         String line = inCatalog((warehouse, state) -> {
-            List<Part> parts = state.segments().stream()
+            List<SegmentPart> parts = state.segments().stream()
                     .flatMap(segment -> segment.parts().stream())
                     .toList();
             if (parts.isEmpty()) {
@@ -145,7 +145,7 @@ final class Damage {
         refresh();
     }
 
-    private static List<StoredFile> cuboids(Part part) {
+    private static List<StoredFile> cuboids(SegmentPart part) {
         return part.layer().cuboids().stream().map(CuboidFile::file).toList();
     }
 

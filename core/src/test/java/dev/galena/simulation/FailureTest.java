@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.galena.build.Progress;
-import dev.galena.build.Progress.Phase;
 import dev.galena.catalog.Event;
 import dev.galena.catalog.Warehouse;
 import dev.galena.lifecycle.UpdateOptions;
+import dev.galena.segment.Progress;
+import dev.galena.segment.Progress.Phase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,10 +2,10 @@ package dev.galena.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.build.Progress;
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.lifecycle.UpdateReport;
 import dev.galena.lifecycle.UpdateReport.Action;
+import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.nio.file.Path;

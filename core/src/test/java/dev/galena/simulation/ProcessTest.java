@@ -3,9 +3,9 @@ package dev.galena.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
-import dev.galena.build.Progress.Phase;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
+import dev.galena.segment.Progress.Phase;
 import dev.galena.testing.Rows;
 import java.nio.file.Path;
 import java.util.List;

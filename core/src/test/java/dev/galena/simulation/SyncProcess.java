@@ -3,8 +3,8 @@ package dev.galena.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
-import dev.galena.build.Progress;
 import dev.galena.lifecycle.UpdateOptions;
+import dev.galena.segment.Progress;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -2,7 +2,7 @@ package dev.galena.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.model.Schema;
+import dev.galena.model.TableSchema;
 import dev.galena.sql.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +34,7 @@ class CorrectionsTest extends SourceFixture {
     @Test
     void anEmptyFolderCorrectsNothing() {
         assertThat(rows()).hasSize(6);
-        assertThat(table().schema().columns()).noneMatch(Schema.Column::partition);
+        assertThat(table().schema().columns()).noneMatch(TableSchema.Column::partition);
         assertThat(fix("a", "")).isEmpty();
     }
 

@@ -2,14 +2,14 @@ package dev.galena.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.model.Schema;
+import dev.galena.model.TableSchema;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class DerivedTablesTest extends SourceFixture {
-    private Schema.Column computed(String definitions) {
+    private TableSchema.Column computed(String definitions) {
         model("t: {path: data, computed: {" + definitions + "}}");
         return table().schema().require("c");
     }
@@ -17,7 +17,7 @@ class DerivedTablesTest extends SourceFixture {
     @Test
     void computedColumnsAreKnownByTheirMeaning() {
         parquet("data/a.parquet", "SELECT 2 AS Price, 3 AS n, {x: 4} AS inner_one");
-        Schema.Column direct = computed("c: price * n + 1");
+        TableSchema.Column direct = computed("c: price * n + 1");
         assertThat(computed("total: N * t.PRICE, c: total + 1")).isEqualTo(direct);
         assertThat(rows()).containsExactly("2|3|{'x': 4}|6|7");
         assertThat(direct.computed().orElseThrow().columns())
@@ -73,7 +73,7 @@ class DerivedTablesTest extends SourceFixture {
         assertThat(counts(table(), days("dt"))).isEqualTo(Map.of(0, 1L, 1, 1L, 2, 2L, 3, 1L));
         assertThat(table().periods(days("dt")).get(2).points()).hasSize(1);
         assertThat(table().files(days("dt"), periods(1))).hasSize(1);
-        assertThat(table().schema().columns()).noneMatch(Schema.Column::partition);
+        assertThat(table().schema().columns()).noneMatch(TableSchema.Column::partition);
         assertThat(table()).isSameAs(table());
         String reading = table().schema().require("loud").reading();
         union("s", "w");

@@ -2,7 +2,7 @@ package dev.galena.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.source.PeriodRows.Slice;
+import dev.galena.source.PeriodFingerprint.Slice;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -65,8 +65,8 @@ class PeriodDifferenceTest {
 
     private static PeriodDifference between(List<Slice> built, List<Slice> listed, String... misread) {
         return PeriodDifference.between(
-                new PeriodRows(built, List.of()),
-                Optional.of(new PeriodRows(listed, List.of())),
+                new PeriodFingerprint(built, List.of()),
+                Optional.of(new PeriodFingerprint(listed, List.of())),
                 Set.of(misread),
                 slice -> false,
                 slice -> false);

@@ -3,8 +3,8 @@ package dev.galena.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.galena.model.TimePoint;
-import dev.galena.model.TimeProbe;
+import dev.galena.model.time.TimePoint;
+import dev.galena.model.time.TimeSpec;
 import dev.galena.sql.Expression;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,7 +24,7 @@ class PeriodsTest extends SourceFixture {
         Table table = table();
         write("data/dt=2024-01-01/a.parquet", "unreadable now");
         assertThat(table.periods(days("dt"))).containsOnlyKeys(0, 1);
-        PeriodRows first = table.periods(days("dt")).get(1);
+        PeriodFingerprint first = table.periods(days("dt")).get(1);
         assertThat(first.rows()).isEqualTo(5);
         assertThat(first.points())
                 .containsExactly(new TimePoint(List.of(Optional.of("2024-01-01")), Optional.empty(), Optional.empty()));
@@ -37,7 +37,7 @@ class PeriodsTest extends SourceFixture {
     void onlyTheEditedPeriodOfAFileChanges() {
         write("data/a.csv", "day,n\n2024-01-01,1\n2024-01-02,2\n,3\n");
         model("t: {path: data}");
-        TimeProbe time = days("day");
+        TimeSpec time = days("day");
         assertThat(counts(table(), time)).isEqualTo(Map.of(0, 1L, 1, 1L, 2, 1L));
         assertThat(changedBy(time, () -> write("data/a.csv", "N;day\n3;\n2;2024-01-02\n1;2024-01-01\n")))
                 .isEmpty();
@@ -93,7 +93,7 @@ class PeriodsTest extends SourceFixture {
         parquet("data/b.parquet", "SELECT TIMESTAMP '10000-01-01 00:00:00' AS ts");
         parquet("data/c.parquet", "SELECT TIMESTAMP '-infinity' AS ts UNION ALL SELECT NULL");
         model("t: {path: data}");
-        TimeProbe time = new TimeProbe(Expression.Literal.of(7), List.of(), Optional.of(new Expression.Column("ts")));
+        TimeSpec time = new TimeSpec(Expression.Literal.of(7), List.of(), Optional.of(new Expression.Column("ts")));
         assertThat(table().periods(time).get(7).points())
                 .containsExactly(
                         new TimePoint(List.of(), Optional.of("-infinity"), Optional.of("10000-01-01 00:00:00")));

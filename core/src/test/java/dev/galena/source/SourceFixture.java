@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
-import dev.galena.model.ModelReader;
-import dev.galena.model.PeriodSet;
-import dev.galena.model.TimeProbe;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.TimeSpec;
+import dev.galena.model.yaml.ModelReader;
+import dev.galena.source.file.FileBatches;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
@@ -37,19 +38,19 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A project folder with real files, a real engine, and a memory that outlives a {@link Source}. */
-abstract class SourceFixture {
-    static Engine engine;
+/** A project folder with real files, a real engine, and a memory that outlives a {@link SourceSnapshot}. */
+public abstract class SourceFixture {
+    public static Engine engine;
 
     @TempDir
-    Path project;
+    public Path project;
 
-    final MapMemory memory = new MapMemory();
-    Source source;
+    public final MapMemory memory = new MapMemory();
+    public SourceSnapshot source;
 
-    static final class MapMemory implements Memory {
-        final Map<String, Map<String, String>> scopes = new TreeMap<>();
-        final List<String> written = new ArrayList<>();
+    public static final class MapMemory implements MetadataStore {
+        public final Map<String, Map<String, String>> scopes = new TreeMap<>();
+        public final List<String> written = new ArrayList<>();
 
         @Override
         public synchronized Map<String, String> recall(String scope) {
@@ -70,7 +71,7 @@ abstract class SourceFixture {
         }
 
         /** How many entries of a kind were written. */
-        long writes(String kind) {
+        public long writes(String kind) {
             return written.stream().filter(kind::equals).count();
         }
     }
@@ -86,14 +87,14 @@ abstract class SourceFixture {
     }
 
     /** Opens a model with these entries under {@code tables}, the first on line 2. */
-    void model(String... tables) {
+    public void model(String... tables) {
         write("galena.yaml", "tables:\n  " + String.join("\n  ", tables) + "\n");
         reopen(Clock.offset(Clock.systemUTC(), Duration.ofHours(1)));
     }
 
     /** As a new process would. A clock that is ahead makes every file count as settled. */
-    void reopen(Clock clock) {
-        source = Listing.open(
+    public void reopen(Clock clock) {
+        source = TableListing.open(
                 ModelReader.read(project),
                 engine,
                 memory,
@@ -104,16 +105,16 @@ abstract class SourceFixture {
     }
 
     /** The table {@code t}, listed anew. */
-    Table table() {
+    public Table table() {
         source = source.relisted();
         return source.table("t");
     }
 
-    Path write(String name, String text) {
+    public Path write(String name, String text) {
         return write(name, text.getBytes(StandardCharsets.UTF_8));
     }
 
-    Path write(String name, byte[] bytes) {
+    public Path write(String name, byte[] bytes) {
         try {
             Path path = project.resolve(name);
             Files.createDirectories(path.getParent());
@@ -123,7 +124,7 @@ abstract class SourceFixture {
         }
     }
 
-    static byte[] gzip(String text) throws IOException {
+    public static byte[] gzip(String text) throws IOException {
         var bytes = new java.io.ByteArrayOutputStream();
         try (OutputStream output = new GZIPOutputStream(bytes)) {
             output.write(text.getBytes(StandardCharsets.UTF_8));
@@ -131,7 +132,7 @@ abstract class SourceFixture {
         return bytes.toByteArray();
     }
 
-    Path parquet(String name, String select) {
+    public Path parquet(String name, String select) {
         Path path = write(name, "");
         try (Session session = engine.session()) {
             session.execute("COPY (" + select + ") TO " + Sql.text(path.toString()) + " (FORMAT parquet)");
@@ -139,7 +140,7 @@ abstract class SourceFixture {
         return path;
     }
 
-    static List<String> types(Table table) {
+    public static List<String> types(Table table) {
         List<Field> fields = table.schema().fields();
         try (Session session = engine.session()) {
             assertThat(session.describe(table.scan())).isEqualTo(fields);
@@ -148,9 +149,9 @@ abstract class SourceFixture {
     }
 
     /** Sorted rows, with their values as text between bars. */
-    static List<String> rows(String select) {
+    public static List<String> rows(String select) {
         // Without the fence, DuckDB would hand the cast to its CSV reader.
-        return Batches.query(
+        return FileBatches.query(
                         engine,
                         "WITH fence AS MATERIALIZED (" + select + ") SELECT CAST(COLUMNS(*) AS VARCHAR) FROM fence",
                         row -> {
@@ -165,21 +166,21 @@ abstract class SourceFixture {
                 .toList();
     }
 
-    List<String> rows() {
+    public List<String> rows() {
         Table table = table();
         types(table);
         return rows(table.scan());
     }
 
     /** The rows of a table that is one CSV file with this text. */
-    List<String> read(String text, String settings) {
+    public List<String> read(String text, String settings) {
         write("data/a.csv", text);
         model("t: {path: data, " + settings + "}");
         return rows();
     }
 
     /** Those rows as text, or the error. */
-    String outcome(String text, String settings) {
+    public String outcome(String text, String settings) {
         try {
             return read(text, settings).toString();
         } catch (GalenaException fault) {
@@ -187,7 +188,7 @@ abstract class SourceFixture {
         }
     }
 
-    AbstractThrowableAssert<?, ?> assertRefused(ErrorCode code, String... phrases) {
+    public AbstractThrowableAssert<?, ?> assertRefused(ErrorCode code, String... phrases) {
         return assertThatThrownBy(this::table)
                 .isInstanceOfSatisfying(
                         GalenaException.class,
@@ -196,9 +197,9 @@ abstract class SourceFixture {
     }
 
     /** Days, numbered from 1 on 2024-01-01; 0 for NULL. */
-    static TimeProbe days(String column) {
+    public static TimeSpec days(String column) {
         Expression day = engine.dialect().parseExpression("CAST(" + column + " AS DATE)");
-        return new TimeProbe(
+        return new TimeSpec(
                 engine.dialect().template("CAST(coalesce($1 - DATE '2023-12-31', 0) AS INTEGER)", day),
                 List.of(day),
                 column.equals("ts") ? Optional.of(new Expression.Column(column)) : Optional.empty());
@@ -209,7 +210,7 @@ abstract class SourceFixture {
     }
 
     /** The row count of each period, checked against a scan of that period. */
-    static Map<Integer, Long> counts(Table table, TimeProbe time) {
+    public static Map<Integer, Long> counts(Table table, TimeSpec time) {
         Map<Integer, Long> counts = new TreeMap<>();
         table.periods(time).forEach((period, rows) -> {
             assertThat(rows(table.scan(time, periods(period)))).hasSize((int) rows.rows());
@@ -220,10 +221,10 @@ abstract class SourceFixture {
     }
 
     /** The periods whose digest an action changes. */
-    Set<Integer> changedBy(TimeProbe time, Runnable action) {
-        Map<Integer, PeriodRows> before = table().periods(time);
+    Set<Integer> changedBy(TimeSpec time, Runnable action) {
+        Map<Integer, PeriodFingerprint> before = table().periods(time);
         action.run();
-        Map<Integer, PeriodRows> after = table().periods(time);
+        Map<Integer, PeriodFingerprint> after = table().periods(time);
         return Stream.concat(before.keySet().stream(), after.keySet().stream())
                 .filter(period -> !before.containsKey(period)
                         || !after.containsKey(period)

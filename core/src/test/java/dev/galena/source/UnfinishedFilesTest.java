@@ -3,12 +3,12 @@ package dev.galena.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.galena.build.Snapshot;
-import dev.galena.build.Workspace;
 import dev.galena.catalog.Warehouse;
 import dev.galena.lifecycle.UpdateReport;
-import dev.galena.model.ModelReader;
+import dev.galena.model.yaml.ModelReader;
 import dev.galena.query.Route;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.snapshot.Workspace;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.testing.Project;

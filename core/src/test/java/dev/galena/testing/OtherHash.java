@@ -3,9 +3,9 @@ package dev.galena.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
-import dev.galena.build.Workspace;
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
+import dev.galena.snapshot.Workspace;
 import dev.galena.sql.Sql;
 import java.lang.reflect.Field;
 import java.util.List;

@@ -1,21 +1,21 @@
 package dev.galena.server;
 
-import dev.galena.server.access.Logins;
-import dev.galena.server.access.Users;
+import dev.galena.server.auth.Authenticator;
+import dev.galena.server.auth.UserStore;
 import dev.galena.server.console.ConsoleFiles;
-import dev.galena.server.http.Guard;
-import dev.galena.server.http.HttpDoor;
-import dev.galena.server.jobs.Jobs;
-import dev.galena.server.jobs.Scheduler;
+import dev.galena.server.http.HttpListener;
+import dev.galena.server.http.RequestAuthenticator;
+import dev.galena.server.jobs.JobManager;
+import dev.galena.server.jobs.JobScheduler;
 import dev.galena.server.jobs.Webhook;
 import dev.galena.server.kylin.KylinApi;
 import dev.galena.server.postgres.PostgresServer;
-import dev.galena.server.project.FairShare;
-import dev.galena.server.project.Inspections;
-import dev.galena.server.project.LiveProject;
-import dev.galena.server.project.Log;
-import dev.galena.server.project.QueryService;
+import dev.galena.server.project.ReloadingProject;
+import dev.galena.server.project.ServerLog;
 import dev.galena.server.project.ServerStore;
+import dev.galena.server.query.InspectionService;
+import dev.galena.server.query.QueryService;
+import dev.galena.server.query.QueryThrottle;
 import dev.galena.server.rest.RestApi;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -36,66 +36,67 @@ public final class Server implements AutoCloseable {
 
     private final Services services;
     private final PostgresServer postgres;
-    private final HttpDoor http;
+    private final HttpListener http;
     private final Optional<String> newAdminPassword;
 
     private Server(Path directory, ServerOptions options) {
-        Log log = options.log();
+        ServerLog log = options.log();
         try {
-            LiveProject project = new LiveProject(directory, options.clock(), log);
+            ReloadingProject project = new ReloadingProject(directory, options.clock(), log);
             closers.push(project::close);
             ServerStore store = new ServerStore(project.model());
             closers.push(store::close);
             closers.push(store.claim()::close);
-            Users users = new Users(store);
+            UserStore userStore = new UserStore(store);
             PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
             closers.push(meters::close);
-            FairShare share = new FairShare();
+            QueryThrottle share = new QueryThrottle();
             QueryService queries = new QueryService(project, options.limits(), share, meters, log);
             closers.push(queries::close);
-            Inspections inspections = new Inspections(project, options.limits(), log);
-            closers.push(inspections::close);
-            services =
-                    new Services(project, queries, new Logins(users, options.clock()), options.limits(), meters, log);
+            InspectionService service = new InspectionService(project, options.limits(), log);
+            closers.push(service::close);
+            services = new Services(
+                    project, queries, new Authenticator(userStore, options.clock()), options.limits(), meters, log);
 
-            Jobs jobs = new Jobs(
+            JobManager jobManager = new JobManager(
                     project,
                     store,
-                    new Jobs.Slots(options.builds(), options.merges()),
+                    new JobManager.Slots(options.builds(), options.merges()),
                     share,
                     options.clock(),
                     log,
                     listener(options, meters));
-            closers.push(jobs::close);
-            Scheduler scheduler = new Scheduler(project, store, jobs, options.clock(), log);
+            closers.push(jobManager::close);
+            JobScheduler scheduler = new JobScheduler(project, store, jobManager, options.clock(), log);
             closers.push(scheduler::close);
 
-            Guard guard = new Guard(services.logins());
-            http = new HttpDoor(options.endpoint(options.port()), guard, options.limits(), log, routes -> {
-                new RestApi(services, guard, jobs, scheduler, inspections).addTo(routes);
-                new KylinApi(services, jobs, options.clock(), inspections).addTo(routes);
-                new ConsoleFiles().addTo(routes);
-            });
+            RequestAuthenticator authenticator = new RequestAuthenticator(services.logins());
+            http = new HttpListener(
+                    options.endpoint(options.port()), authenticator, options.limits(), log, routeRegistry -> {
+                        new RestApi(services, authenticator, jobManager, scheduler, service).addTo(routeRegistry);
+                        new KylinApi(services, jobManager, options.clock(), service).addTo(routeRegistry);
+                        new ConsoleFiles().addTo(routeRegistry);
+                    });
             closers.push(http::close);
             postgres = new PostgresServer(options.endpoint(options.postgresPort()), services);
             closers.push(postgres::close);
 
             // Last, so that a password that is shown only once is not lost to a port that is taken.
-            newAdminPassword = users.ensureAdmin(options.adminPassword());
+            newAdminPassword = userStore.ensureAdmin(options.adminPassword());
             // The doors stay open meanwhile, so that clients hear why their work has stopped.
-            closers.push(inspections::close);
+            closers.push(service::close);
             closers.push(queries::close);
             closers.push(postgres::close);
             closers.push(() -> http.drain(GRACE));
-            closers.push(jobs::close);
-            jobs.start();
+            closers.push(jobManager::close);
+            jobManager.start();
         } catch (RuntimeException fault) {
             close();
             throw fault;
         }
     }
 
-    private static Jobs.Listener listener(ServerOptions options, MeterRegistry meters) {
+    private static JobManager.Listener listener(ServerOptions options, MeterRegistry meters) {
         Optional<Webhook> webhook = options.webhook().map(url -> new Webhook(url, options.log()));
         return (job, auditFoundFaults) -> {
             meters.counter(

@@ -1,8 +1,8 @@
 package dev.galena.server;
 
 import dev.galena.server.project.Endpoint;
-import dev.galena.server.project.Limits;
-import dev.galena.server.project.Log;
+import dev.galena.server.project.ServerLimits;
+import dev.galena.server.project.ServerLog;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.net.InetAddress;
@@ -29,12 +29,12 @@ public record ServerOptions(
         Optional<SSLContext> tls,
         boolean allowPlainText,
         Optional<String> adminPassword,
-        Limits limits,
+        ServerLimits limits,
         int builds,
         int merges,
         Optional<URI> webhook,
         Clock clock,
-        Log log) {
+        ServerLog log) {
 
     public ServerOptions {
         if (!host.isLoopbackAddress() && tls.isEmpty() && !allowPlainText) {
@@ -52,7 +52,7 @@ public record ServerOptions(
     }
 
     /** On free loopback ports, with the default limits. */
-    public static ServerOptions local(String adminPassword, Log log) {
+    public static ServerOptions local(String adminPassword, ServerLog log) {
         return new ServerOptions(
                 InetAddress.getLoopbackAddress(),
                 0,
@@ -60,7 +60,7 @@ public record ServerOptions(
                 Optional.empty(),
                 false,
                 Optional.of(adminPassword),
-                Limits.DEFAULT,
+                ServerLimits.DEFAULT,
                 1,
                 1,
                 Optional.empty(),
@@ -84,7 +84,7 @@ public record ServerOptions(
                 log);
     }
 
-    public ServerOptions withLimits(Limits value) {
+    public ServerOptions withLimits(ServerLimits value) {
         return new ServerOptions(
                 host,
                 port,

@@ -1,17 +1,17 @@
 package dev.galena.server;
 
-import dev.galena.server.access.Logins;
-import dev.galena.server.project.Limits;
-import dev.galena.server.project.LiveProject;
-import dev.galena.server.project.Log;
-import dev.galena.server.project.QueryService;
+import dev.galena.server.auth.Authenticator;
+import dev.galena.server.project.ReloadingProject;
+import dev.galena.server.project.ServerLimits;
+import dev.galena.server.project.ServerLog;
+import dev.galena.server.query.QueryService;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 
 /** What every door is given. */
 public record Services(
-        LiveProject project,
+        ReloadingProject project,
         QueryService queries,
-        Logins logins,
-        Limits limits,
+        Authenticator logins,
+        ServerLimits limits,
         PrometheusMeterRegistry meters,
-        Log log) {}
+        ServerLog log) {}

@@ -7,7 +7,7 @@ import dev.galena.catalog.Warehouse;
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
-import dev.galena.server.testing.Served;
+import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,14 +34,14 @@ class RestoreTest {
         Warehouse.deleteTree(shop.folder().resolve("orders/dt=2024-01-01"));
         copy(warehouse, backup);
 
-        try (Served served = new Served(shop)) {
-            served.run("drop", "{'all': true, 'force': true}", "finished");
+        try (ServerFixture serverFixture = new ServerFixture(shop)) {
+            serverFixture.run("drop", "{'all': true, 'force': true}", "finished");
             assertThat(segmentFiles(warehouse)).isEmpty();
 
             // In place, so that the server's open files keep their inodes.
             copy(backup, warehouse);
-            assertThat(served.run("sync", "{}", "failed").toString()).contains("STORAGE", "was replaced");
-            assertThat(served.query(COUNT).error(500, "STORAGE")).contains("Stop every Galena process");
+            assertThat(serverFixture.run("sync", "{}", "failed").toString()).contains("STORAGE", "was replaced");
+            assertThat(serverFixture.query(COUNT).error(500, "STORAGE")).contains("Stop every Galena process");
         }
         assertThat(segmentFiles(warehouse)).isEqualTo(segmentFiles(backup)).isNotEmpty();
 
@@ -64,14 +64,14 @@ class RestoreTest {
         }
         Warehouse.deleteTree(shop.folder().resolve("orders/dt=2024-01-01"));
 
-        try (Served served = new Served(shop)) {
+        try (ServerFixture serverFixture = new ServerFixture(shop)) {
             Files.move(warehouse, folder.resolve("moved"));
             // A worker, the inspections and an edited model each open the warehouse for themselves.
-            assertThat(served.query(COUNT).error(500, "STORAGE")).contains("was replaced");
-            assertThat(served.get("/api/check").error(500, "STORAGE")).contains("was replaced");
+            assertThat(serverFixture.query(COUNT).error(500, "STORAGE")).contains("was replaced");
+            assertThat(serverFixture.get("/api/check").error(500, "STORAGE")).contains("was replaced");
             shop.write("galena.yaml", Shop.MODEL + "\n# edited\n");
-            Served.eventually(
-                    () -> assertThat(served.log()).anyMatch(line -> line.matches(".*is refused.*was replaced.*")));
+            ServerFixture.eventually(() ->
+                    assertThat(serverFixture.log()).anyMatch(line -> line.matches(".*is refused.*was replaced.*")));
         }
         assertThat(warehouse).doesNotExist();
     }

@@ -1,12 +1,12 @@
 package dev.galena.spark;
 
-import dev.galena.remote.Gateway;
-import dev.galena.remote.RemoteFile;
-import dev.galena.remote.Storage;
-import dev.galena.remote.Waiting;
+import dev.galena.cluster.CancellableWait;
+import dev.galena.cluster.RpcServer;
 import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.RemoteFile;
+import dev.galena.storage.RemoteStorage;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,7 +46,7 @@ import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 import org.apache.hadoop.security.AccessControlException;
 
 /** Remote files through Hadoop's file systems, with the credentials that Hadoop finds. */
-record HadoopStorage(Configuration hadoop) implements Storage {
+record HadoopStorage(Configuration hadoop) implements RemoteStorage {
     private static final int AT_ONCE = 8;
     /** A Parquet file ends with the length of its footer and four letters. */
     private static final int TAIL_BYTES = 8;
@@ -65,7 +65,7 @@ record HadoopStorage(Configuration hadoop) implements Storage {
             return work.run(files instanceof LocalFileSystem local ? local.getRaw() : files, path);
         } catch (IOException | IllegalArgumentException fault) {
             throw new GalenaException(
-                    ErrorCode.CLUSTER, "Cannot " + action + " " + uri + ": " + Gateway.describe(fault), fault);
+                    ErrorCode.CLUSTER, "Cannot " + action + " " + uri + ": " + RpcServer.describe(fault), fault);
         }
     }
 
@@ -77,7 +77,7 @@ record HadoopStorage(Configuration hadoop) implements Storage {
         ExecutorService pool = Executors.newFixedThreadPool(Math.min(items.size(), AT_ONCE));
         try {
             return items.stream().map(item -> pool.submit(() -> work.apply(item))).toList().stream()
-                    .map(result -> Waiting.until(result, () -> {}))
+                    .map(result -> CancellableWait.until(result, () -> {}))
                     .toList();
         } finally {
             pool.shutdownNow();
@@ -126,7 +126,7 @@ record HadoopStorage(Configuration hadoop) implements Storage {
     /** The part of a path up to its first hidden folder. */
     private static Optional<String> hiddenFolder(String path) {
         for (int start = 1, end = path.indexOf('/', 1); end > 0; start = end + 1, end = path.indexOf('/', start)) {
-            if (Storage.isHidden(path.substring(start, end))) {
+            if (RemoteStorage.isHidden(path.substring(start, end))) {
                 return Optional.of(path.substring(0, end));
             }
         }
@@ -135,7 +135,7 @@ record HadoopStorage(Configuration hadoop) implements Storage {
 
     private static void walk(FileSystem files, FileStatus[] entries, List<FileStatus> found) throws IOException {
         for (FileStatus entry : entries) {
-            if (!entry.isDirectory() || Storage.isHidden(entry.getPath().getName())) {
+            if (!entry.isDirectory() || RemoteStorage.isHidden(entry.getPath().getName())) {
                 found.add(entry);
             } else {
                 try {

@@ -1,15 +1,15 @@
 package dev.galena.spark;
 
-import dev.galena.model.HiveName;
-import dev.galena.remote.Metastore;
-import dev.galena.remote.RemoteFile;
-import dev.galena.remote.Storage;
-import dev.galena.source.RemoteFormats;
-import dev.galena.source.TableFormat;
+import dev.galena.cluster.Metastore;
+import dev.galena.model.HiveTableName;
+import dev.galena.source.file.RemoteFormats;
+import dev.galena.source.file.TableFormat;
 import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
+import dev.galena.storage.RemoteFile;
+import dev.galena.storage.RemoteStorage;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -66,17 +66,17 @@ final class HiveCatalog {
         return conf.get("spark.sql.warehouse.dir", hadoop.get(WAREHOUSE, own));
     }
 
-    boolean hasDatabase(HiveName name) {
+    boolean hasDatabase(HiveTableName name) {
         return metastore().databaseExists(name.database());
     }
 
-    Optional<CatalogTable> find(HiveName name) {
+    Optional<CatalogTable> find(HiveTableName name) {
         return hasDatabase(name) && metastore().tableExists(name.database(), name.table())
                 ? Optional.of(metastore().getTable(name.database(), name.table()))
                 : Optional.empty();
     }
 
-    CatalogTable require(HiveName name) {
+    CatalogTable require(HiveTableName name) {
         return find(name)
                 .orElseThrow(
                         () -> new GalenaException(
@@ -89,7 +89,7 @@ final class HiveCatalog {
         return CollectionConverters.asJava(table.properties());
     }
 
-    Metastore.Listing list(HiveName name) {
+    Metastore.Listing list(HiveTableName name) {
         CatalogTable table = require(name);
         requirePlainFiles(name, table);
         List<CatalogTablePartition> listed = table.partitionColumnNames().isEmpty() ? List.of() : partitions(name);
@@ -108,13 +108,13 @@ final class HiveCatalog {
                         .toList());
     }
 
-    List<CatalogTablePartition> partitions(HiveName name) {
+    List<CatalogTablePartition> partitions(HiveTableName name) {
         return CollectionConverters.asJava(
                 metastore().listPartitions(name.database(), name.table(), scala.Option.empty()));
     }
 
     /** The files of other kinds of table are not simply its rows. */
-    private static void requirePlainFiles(HiveName name, CatalogTable table) {
+    private static void requirePlainFiles(HiveTableName name, CatalogTable table) {
         Map<String, String> properties = properties(table);
         String kind = String.join(
                 " ",
@@ -157,7 +157,7 @@ final class HiveCatalog {
     }
 
     /** The metastore may call a table plain that lies inside a table format. Its own folders show when they are listed. */
-    private void requirePlainFolders(HiveName name, CatalogTable table, List<CatalogTablePartition> partitions) {
+    private void requirePlainFolders(HiveTableName name, CatalogTable table, List<CatalogTablePartition> partitions) {
         String root = folderOf(table.location());
         Stream<String> elsewhere = partitions.stream()
                 .map(partition -> folderOf(partition.location()))
@@ -172,7 +172,7 @@ final class HiveCatalog {
         return Sql.fold(OptionConverters.toJava(table.provider()).orElse("hive"));
     }
 
-    private static List<Metastore.Column> columns(HiveName name, StructType schema) {
+    private static List<Metastore.Column> columns(HiveTableName name, StructType schema) {
         return Stream.of(CharVarcharUtils.getRawSchema(schema).fields())
                 .map(field -> new Metastore.Column(
                         field.name(),
@@ -200,11 +200,11 @@ final class HiveCatalog {
     }
 
     private Metastore.Partition partition(
-            HiveName name, CatalogTable table, Map<String, String> values, CatalogStorageFormat format) {
+            HiveTableName name, CatalogTable table, Map<String, String> values, CatalogStorageFormat format) {
         String partition = nameOf(table, values);
         String what = (partition.isEmpty() ? "" : "the partition " + partition + " of ") + name;
         String folder = folderOf(format.locationUri().get());
-        Storage.Tree tree = treeOf(folder)
+        RemoteStorage.Tree tree = treeOf(folder)
                 .orElseThrow(() -> new GalenaException(
                         ErrorCode.SOURCE_MISSING,
                         "The metastore lists " + what + ", but its folder " + folder
@@ -243,14 +243,15 @@ final class HiveCatalog {
         return treeOf(folder).map(HiveCatalog::dataFiles);
     }
 
-    private static List<RemoteFile.Listed> dataFiles(Storage.Tree tree) {
+    private static List<RemoteFile.Listed> dataFiles(RemoteStorage.Tree tree) {
         return tree.files().stream()
                 .filter(file -> file.bytes() > 0
-                        && !Storage.isHidden(file.uri().substring(file.uri().lastIndexOf('/') + 1)))
+                        && !RemoteStorage.isHidden(
+                                file.uri().substring(file.uri().lastIndexOf('/') + 1)))
                 .toList();
     }
 
-    private Optional<Storage.Tree> treeOf(String folder) {
+    private Optional<RemoteStorage.Tree> treeOf(String folder) {
         try {
             return Optional.of(storage.tree(folder));
         } catch (GalenaException fault) {
@@ -262,7 +263,7 @@ final class HiveCatalog {
     }
 
     /** Drops partitions by name, with their files. */
-    void drop(HiveName name, List<String> names) {
+    void drop(HiveTableName name, List<String> names) {
         CatalogTable table = require(name);
         List<CatalogTablePartition> gone = partitions(name).stream()
                 .filter(partition -> names.contains(nameOf(table, CollectionConverters.asJava(partition.spec()))))

@@ -1,9 +1,9 @@
 package dev.galena.spark;
 
-import dev.galena.remote.Metastore;
-import dev.galena.remote.RemoteFile;
+import dev.galena.cluster.Metastore;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.RemoteFile;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -126,7 +126,7 @@ final class HiveScan {
                 .map(this::isIn)
                 .reduce(Column::or)
                 .orElseThrow();
-        return session.table(HiveTables.quoted(files.get(0).table())).where(wanted);
+        return session.table(HiveMetastore.quoted(files.get(0).table())).where(wanted);
     }
 
     private Column isIn(Map<String, String> partition) {
@@ -139,7 +139,7 @@ final class HiveScan {
     }
 
     private static Column column(String name) {
-        return functions.col(HiveTables.quoted(name));
+        return functions.col(HiveMetastore.quoted(name));
     }
 
     private Places places() {

@@ -1,10 +1,10 @@
 package dev.galena.spark;
 
-import dev.galena.remote.Backend;
-import dev.galena.remote.Gateway;
-import dev.galena.remote.Metastore;
-import dev.galena.remote.Outcome;
-import dev.galena.remote.Parcel;
+import dev.galena.cluster.ClusterBackend;
+import dev.galena.cluster.Metastore;
+import dev.galena.cluster.RpcServer;
+import dev.galena.cluster.TaskPayload;
+import dev.galena.cluster.TaskResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -12,18 +12,19 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 
 /** Serves one request. */
-record SparkBackend(Application application, HadoopStorage storage, HiveCatalog catalog, Gateway.Call call)
-        implements Backend {
+record SparkBackend(SparkApplication application, HadoopStorage storage, HiveCatalog catalog, RpcServer.Call call)
+        implements ClusterBackend {
     @Override
     public Metastore metastore() {
-        return new HiveTables(this);
+        return new HiveMetastore(this);
     }
 
     @Override
-    public <T> List<Outcome<T>> run(List<Parcel<T>> parcels) {
+    public <T> List<TaskResult<T>> run(List<TaskPayload<T>> parcels) {
         return application.use(call, context -> {
             JavaSparkContext spark = JavaSparkContext.fromSparkContext(context);
-            ParcelTask<T> task = new ParcelTask<>(application.hadoopSettings(), application.executorCores());
+            TaskPayloadRunner<T> task =
+                    new TaskPayloadRunner<>(application.hadoopSettings(), application.executorCores());
             return new ArrayList<>(
                     spark.parallelize(parcels, parcels.size()).map(task).collect());
         });

@@ -3,7 +3,7 @@ package dev.galena.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.catalog.Warehouse;
-import dev.galena.remote.Link;
+import dev.galena.cluster.SparkClient;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -48,7 +48,7 @@ final class Cluster implements AutoCloseable {
     private final HttpClient http =
             HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
     private MiniDFSCluster hdfs;
-    private Link spark;
+    private SparkClient spark;
     private boolean hasS3;
 
     void start() throws IOException {
@@ -99,7 +99,7 @@ final class Cluster implements AutoCloseable {
                         .indent(4);
     }
 
-    Link spark() {
+    SparkClient spark() {
         return spark;
     }
 
@@ -276,7 +276,7 @@ final class Cluster implements AutoCloseable {
     @Override
     public void close() {
         try {
-            Optional.ofNullable(spark).ifPresent(Link::close);
+            Optional.ofNullable(spark).ifPresent(SparkClient::close);
         } finally {
             processes.forEach(Cluster::kill);
             Optional.ofNullable(hdfs).ifPresent(MiniDFSCluster::shutdown);

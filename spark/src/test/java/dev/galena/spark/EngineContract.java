@@ -3,13 +3,13 @@ package dev.galena.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.galena.build.Progress;
 import dev.galena.engine.Cancellation;
 import dev.galena.lifecycle.AuditOptions;
 import dev.galena.lifecycle.AuditReport;
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.lifecycle.UpdateReport;
 import dev.galena.query.Route;
+import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.testing.Project;

@@ -1,8 +1,8 @@
 package dev.galena.spark;
 
-import dev.galena.model.ModelReader;
-import dev.galena.remote.Link;
-import dev.galena.remote.SparkCommand;
+import dev.galena.cluster.SparkClient;
+import dev.galena.cluster.SparkLaunchCommand;
+import dev.galena.model.yaml.ModelReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -27,7 +27,7 @@ final class Installation {
     static Path prepare() throws IOException {
         Path target = Path.of("target").toAbsolutePath();
         Path spark = target.resolve("spark");
-        if (System.getProperty(SparkCommand.PROPERTY) == null) {
+        if (System.getProperty(SparkLaunchCommand.PROPERTY) == null) {
             Files.createDirectories(spark);
             Path dist = Path.of("../cli/src/main/dist/spark");
             for (Path file :
@@ -38,16 +38,17 @@ final class Installation {
                         StandardCopyOption.REPLACE_EXISTING,
                         StandardCopyOption.COPY_ATTRIBUTES);
             }
-            System.setProperty(SparkCommand.PROPERTY, spark.resolve("gather").toString());
+            System.setProperty(
+                    SparkLaunchCommand.PROPERTY, spark.resolve("gather").toString());
         }
-        return SparkCommand.folder(() -> {});
+        return SparkLaunchCommand.folder(() -> {});
     }
 
     /** Keeps the Spark JVM of these settings for all projects that have them. It logs in the build folder. */
-    static Link share(String name, String settings) throws IOException {
+    static SparkClient share(String name, String settings) throws IOException {
         Path folder = Files.createDirectories(Path.of("target", name));
         Files.writeString(folder.resolve("galena.yaml"), settings + "tables: {unused: {path: unused}}\n");
-        return Link.open(ModelReader.read(folder));
+        return SparkClient.open(ModelReader.read(folder));
     }
 
     /** The processes below this one whose command has a word. */

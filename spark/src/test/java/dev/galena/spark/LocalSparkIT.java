@@ -2,9 +2,9 @@ package dev.galena.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.galena.cluster.SparkClient;
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.query.Route;
-import dev.galena.remote.Link;
 import dev.galena.testing.Project;
 import dev.galena.testing.Shop;
 import java.io.IOException;
@@ -21,7 +21,7 @@ class LocalSparkIT extends EngineContract {
     private static final String SETTINGS =
             "spark:\n  master: local[2]\n  rows_per_task: 300\n  conf:\n" + Installation.QUICK.indent(4);
 
-    private static Link spark;
+    private static SparkClient spark;
 
     @BeforeAll
     static void startSpark() throws IOException {

@@ -2,8 +2,8 @@ package dev.galena.server.console;
 
 import static io.javalin.http.HandlerType.GET;
 
-import dev.galena.server.http.Access;
-import dev.galena.server.http.Routes;
+import dev.galena.server.http.RouteAccess;
+import dev.galena.server.http.RouteRegistry;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
@@ -42,12 +42,12 @@ public final class ConsoleFiles {
             "lib/show-hint.css", inWebJar("codemirror", "addon/hint/show-hint.css"),
             "lib/match-brackets.js", inWebJar("codemirror", "addon/edit/matchbrackets.js"));
 
-    public void addTo(Routes routes) {
-        routes.add(GET, "/", Access.ANYONE, context -> {
+    public void addTo(RouteRegistry routeRegistry) {
+        routeRegistry.add(GET, "/", RouteAccess.ANYONE, context -> {
             context.header("Content-Security-Policy", POLICY).header("Referrer-Policy", "no-referrer");
             send(context, FOLDER + "index.html");
         });
-        routes.add(GET, "/console/<file>", Access.ANYONE, context -> {
+        routeRegistry.add(GET, "/console/<file>", RouteAccess.ANYONE, context -> {
             String file = context.pathParam("file");
             if (!OWN_FILE.matcher(file).matches()) {
                 throw missing(context);

@@ -23,9 +23,9 @@ public final class AnswerJson {
 
     /** Writes one line as the rows arrive. Returns the fault that cut them short, if one did; the object then holds it. */
     public static Optional<GalenaException> write(Writer out, Answer answer) throws IOException {
-        try (JsonGenerator json = Cells.JSON.createGenerator(out)) {
+        try (JsonGenerator json = ValueFormatter.JSON.createGenerator(out)) {
             json.writeStartObject();
-            Cells.writeFields(
+            ValueFormatter.writeFields(
                     json,
                     new JsonObject()
                             .put("columns", answer.columns(), JsonObject::of)
@@ -33,7 +33,7 @@ public final class AnswerJson {
             json.writeArrayFieldStart("rows");
             Optional<GalenaException> fault = drain(answer, rows -> {
                 for (List<@Nullable Object> row : rows) {
-                    Cells.write(json, row);
+                    ValueFormatter.write(json, row);
                 }
             });
             json.writeEndArray();
@@ -41,7 +41,7 @@ public final class AnswerJson {
                     .orElseGet(() -> of(answer.plan())
                             .put("from_memory", answer.fromMemory())
                             .put("elapsed_ms", milliseconds(answer.elapsed())));
-            Cells.writeFields(json, end.fields());
+            ValueFormatter.writeFields(json, end.fields());
             json.writeEndObject();
             json.writeRaw('\n');
             return fault;

@@ -67,6 +67,6 @@ public final class JsonObject {
 
     @Override
     public String toString() {
-        return Cells.text(fields);
+        return ValueFormatter.text(fields);
     }
 }

@@ -1,7 +1,7 @@
 package dev.galena.server.format;
 
-import dev.galena.build.CuboidAdvice;
 import dev.galena.catalog.Event;
+import dev.galena.cuboid.CuboidAdvice;
 import dev.galena.lifecycle.Advice;
 import dev.galena.lifecycle.AuditReport;
 import dev.galena.lifecycle.CheckReport;

@@ -1,7 +1,7 @@
 package dev.galena.server.jobs;
 
-import dev.galena.build.Progress;
 import dev.galena.engine.Cancellation;
+import dev.galena.segment.Progress;
 import dev.galena.server.format.JsonObject;
 import dev.galena.server.jobs.Job.Status;
 import java.time.Clock;

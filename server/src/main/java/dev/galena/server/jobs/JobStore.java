@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
-import dev.galena.catalog.Database;
+import dev.galena.catalog.SqliteDatabase;
 import dev.galena.server.project.ServerStore;
 import dev.galena.sql.Sql;
 import java.io.UncheckedIOException;
@@ -21,7 +21,7 @@ final class JobStore {
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .build();
 
-    private final Database database;
+    private final SqliteDatabase database;
 
     JobStore(ServerStore store) {
         database = store.database();
@@ -60,7 +60,7 @@ final class JobStore {
     }
 
     /** The newest first. */
-    List<Job> list(Jobs.Filter filter) {
+    List<Job> list(JobManager.Filter filter) {
         return select(
                 "WHERE cube = coalesce(?, cube) AND status IN ("
                         + Sql.list(filter.statuses(), status -> Sql.text(status.name()))

@@ -1,7 +1,7 @@
 package dev.galena.server.jobs;
 
 import dev.galena.server.format.JsonObject;
-import dev.galena.server.project.Log;
+import dev.galena.server.project.ServerLog;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.net.URI;
@@ -13,18 +13,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Posts word of failed jobs, and of audits that found faults. Its URL may be a secret, so no message holds it. */
-public final class Webhook implements Jobs.Listener {
+public final class Webhook implements JobManager.Listener {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final int TRIES = 4;
 
     private final URI url;
-    private final Log log;
+    private final ServerLog log;
     private final HttpClient client = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .connectTimeout(TIMEOUT)
             .build();
 
-    public Webhook(URI url, Log log) {
+    public Webhook(URI url, ServerLog log) {
         if (url.getHost() == null || !String.valueOf(url.getScheme()).matches("(?i)https?")) {
             throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "The webhook must be an http:// or https:// URL.");
         }

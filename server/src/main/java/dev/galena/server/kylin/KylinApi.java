@@ -1,16 +1,16 @@
 package dev.galena.server.kylin;
 
 import dev.galena.server.Services;
-import dev.galena.server.access.Role;
-import dev.galena.server.access.User;
+import dev.galena.server.auth.Role;
+import dev.galena.server.auth.User;
 import dev.galena.server.format.JsonObject;
-import dev.galena.server.http.Access;
-import dev.galena.server.http.Guard;
-import dev.galena.server.http.Parameters;
-import dev.galena.server.http.Replies;
-import dev.galena.server.http.Routes;
-import dev.galena.server.jobs.Jobs;
-import dev.galena.server.project.Inspections;
+import dev.galena.server.http.HttpResponses;
+import dev.galena.server.http.RequestAuthenticator;
+import dev.galena.server.http.RouteAccess;
+import dev.galena.server.http.RouteRegistry;
+import dev.galena.server.http.UrlParameters;
+import dev.galena.server.jobs.JobManager;
+import dev.galena.server.query.InspectionService;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
@@ -20,29 +20,29 @@ import java.util.List;
 import java.util.Set;
 
 /** Kylin's routes, and its form of errors. */
-public record KylinApi(Services services, Jobs jobs, Clock clock, Inspections inspections) {
+public record KylinApi(Services services, JobManager jobs, Clock clock, InspectionService inspections) {
     static final String PREFIX = "/kylin/api";
     private static final Set<Integer> STATUSES_KEPT = Set.of(401, 404, 413, 429);
 
-    public void addTo(Routes routes) {
+    public void addTo(RouteRegistry routeRegistry) {
         KylinCubes cubes = new KylinCubes(services, inspections);
-        cubes.addTo(routes);
-        new KylinJobs(services, inspections, cubes, jobs, clock).addTo(routes);
-        new KylinQueries(services).addTo(routes);
+        cubes.addTo(routeRegistry);
+        new KylinJobs(services, inspections, cubes, jobs, clock).addTo(routeRegistry);
+        new KylinQueries(services).addTo(routeRegistry);
         for (HandlerType method : List.of(HandlerType.GET, HandlerType.POST)) {
-            routes.json(method, PREFIX + "/user/authentication", Access.READERS, KylinApi::authentication);
+            routeRegistry.json(method, PREFIX + "/user/authentication", RouteAccess.READERS, KylinApi::authentication);
         }
-        routes.errorsUnder(PREFIX, KylinApi::error);
+        routeRegistry.errorsUnder(PREFIX, KylinApi::error);
     }
 
     /** Zero stands for no limit. */
     static int limit(Context context) {
-        int limit = Parameters.count(context, "limit", 0);
+        int limit = UrlParameters.count(context, "limit", 0);
         return limit == 0 ? Integer.MAX_VALUE : limit;
     }
 
     private static JsonObject authentication(Context context) {
-        User user = Guard.user(context);
+        User user = RequestAuthenticator.user(context);
         List<String> roles =
                 user.role() == Role.OPERATOR ? List.of("ROLE_ADMIN", "ROLE_ANALYST") : List.of("ROLE_ANALYST");
         return new JsonObject()
@@ -56,9 +56,9 @@ public record KylinApi(Services services, Jobs jobs, Clock clock, Inspections in
 
     /** Of the other statuses, kylinpy turns only 500 into an error that says what happened. */
     private static void error(Context context, GalenaException fault) {
-        int status = Replies.status(fault);
+        int status = HttpResponses.status(fault);
         context.status(STATUSES_KEPT.contains(status) || fault.code() == ErrorCode.FORBIDDEN ? status : 500);
-        Replies.json(
+        HttpResponses.json(
                 context,
                 new JsonObject()
                         .put("code", "999")

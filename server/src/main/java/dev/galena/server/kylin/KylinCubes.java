@@ -11,11 +11,11 @@ import dev.galena.model.CubeDefinition;
 import dev.galena.model.TimeRange;
 import dev.galena.server.Services;
 import dev.galena.server.format.JsonObject;
-import dev.galena.server.http.Access;
-import dev.galena.server.http.Parameters;
-import dev.galena.server.http.Routes;
-import dev.galena.server.project.Inspections;
-import dev.galena.server.project.LiveProject;
+import dev.galena.server.http.RouteAccess;
+import dev.galena.server.http.RouteRegistry;
+import dev.galena.server.http.UrlParameters;
+import dev.galena.server.project.ReloadingProject;
+import dev.galena.server.query.InspectionService;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import io.javalin.http.Context;
@@ -41,43 +41,47 @@ final class KylinCubes {
     /** A segment that was built before so many changes has no time of its last build. */
     private static final int EVENTS_SEARCHED = 100_000;
 
-    private final LiveProject project;
-    private final Inspections inspections;
+    private final ReloadingProject project;
+    private final InspectionService service;
     private final Duration timeLimit;
 
-    KylinCubes(Services services, Inspections inspections) {
+    KylinCubes(Services services, InspectionService service) {
         project = services.project();
         timeLimit = services.limits().queryTime();
-        this.inspections = inspections;
+        this.service = service;
     }
 
-    void addTo(Routes routes) {
-        get(routes, "/cubes", this::cubes);
-        get(routes, "/cubes/{name}", context -> cube(context.pathParam("name")));
-        get(routes, "/cubes/{name}/holes", context -> {
+    void addTo(RouteRegistry routeRegistry) {
+        get(routeRegistry, "/cubes", this::cubes);
+        get(routeRegistry, "/cubes/{name}", context -> cube(context.pathParam("name")));
+        get(routeRegistry, "/cubes/{name}/holes", context -> {
             String cube = project.model().requireCube(context.pathParam("name")).name();
-            return holes(inspections.segments(cube))
+            return holes(service.segments(cube))
                     .map(gap -> segment(cube, gap).put("status", "NEW"))
                     .toList();
         });
-        get(routes, "/cube_desc/{name}/desc", context -> description(inspections.profile(context.pathParam("name"))));
         get(
-                routes,
+                routeRegistry,
+                "/cube_desc/{name}/desc",
+                context -> description(service.profile(context.pathParam("name"))));
+        get(
+                routeRegistry,
                 "/models",
                 context -> project.model().cubes().stream().map(this::model).toList());
         get(
-                routes,
+                routeRegistry,
                 "/projects",
-                context -> List.of(named(Parameters.text(context, "projectName").orElse(projectName()))
-                        .put(
-                                "models",
-                                project.model().cubes().stream()
-                                        .map(CubeDefinition::name)
-                                        .toList())));
+                context ->
+                        List.of(named(UrlParameters.text(context, "projectName").orElse(projectName()))
+                                .put(
+                                        "models",
+                                        project.model().cubes().stream()
+                                                .map(CubeDefinition::name)
+                                                .toList())));
     }
 
-    private static void get(Routes routes, String path, Function<Context, Object> reply) {
-        routes.json(GET, KylinApi.PREFIX + path, Access.READERS, reply);
+    private static void get(RouteRegistry routeRegistry, String path, Function<Context, Object> reply) {
+        routeRegistry.json(GET, KylinApi.PREFIX + path, RouteAccess.READERS, reply);
     }
 
     static Stream<TimeRange> holes(SegmentListing listing) {
@@ -85,22 +89,22 @@ final class KylinCubes {
     }
 
     private List<JsonObject> cubes(Context context) {
-        String wanted = Sql.fold(Parameters.text(context, "cubeName").orElse(""));
+        String wanted = Sql.fold(UrlParameters.text(context, "cubeName").orElse(""));
         List<String> names = project.model().cubes().stream()
                 .map(CubeDefinition::name)
                 .filter(name -> Sql.fold(name).contains(wanted))
                 // Kylin matches a part of the name. A script that takes the first means the whole.
                 .sorted(Comparator.comparing(name -> !Sql.sameName(name, wanted)))
-                .skip(Parameters.count(context, "offset", 0))
+                .skip(UrlParameters.count(context, "offset", 0))
                 .limit(KylinApi.limit(context))
                 .toList();
-        return inspections.ofEach(names, timeLimit, Galena::segments).entrySet().stream()
+        return service.ofEach(names, timeLimit, Galena::segments).entrySet().stream()
                 .map(cube -> cube(cube.getKey(), cube.getValue()))
                 .toList();
     }
 
     JsonObject cube(String name) {
-        return cube(project.model().requireCube(name).name(), () -> inspections.segments(name));
+        return cube(project.model().requireCube(name).name(), () -> service.segments(name));
     }
 
     private JsonObject cube(String name, Supplier<SegmentListing> listing) {

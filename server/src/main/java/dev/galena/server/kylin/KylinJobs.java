@@ -8,21 +8,21 @@ import dev.galena.lifecycle.SegmentListing;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.Model;
 import dev.galena.model.TimeRange;
-import dev.galena.model.Timeline;
+import dev.galena.model.time.Timeline;
 import dev.galena.server.Services;
 import dev.galena.server.format.JsonObject;
-import dev.galena.server.http.Access;
-import dev.galena.server.http.Body;
-import dev.galena.server.http.Guard;
-import dev.galena.server.http.Parameters;
-import dev.galena.server.http.Routes;
+import dev.galena.server.http.JsonBody;
+import dev.galena.server.http.RequestAuthenticator;
+import dev.galena.server.http.RouteAccess;
+import dev.galena.server.http.RouteRegistry;
+import dev.galena.server.http.UrlParameters;
 import dev.galena.server.jobs.Job;
+import dev.galena.server.jobs.JobManager;
 import dev.galena.server.jobs.JobRequest;
 import dev.galena.server.jobs.JobRequest.Command;
-import dev.galena.server.jobs.Jobs;
-import dev.galena.server.project.Inspections;
-import dev.galena.server.project.Limits;
-import dev.galena.server.project.LiveProject;
+import dev.galena.server.project.ReloadingProject;
+import dev.galena.server.project.ServerLimits;
+import dev.galena.server.query.InspectionService;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
@@ -48,50 +48,56 @@ final class KylinJobs {
             Job.Status.FAILED, new KylinStatus("ERROR", 8),
             Job.Status.CANCELLED, new KylinStatus("DISCARDED", 16));
 
-    private final LiveProject project;
-    private final Limits limits;
-    private final Inspections inspections;
+    private final ReloadingProject project;
+    private final ServerLimits limits;
+    private final InspectionService service;
     private final KylinCubes cubes;
-    private final Jobs jobs;
+    private final JobManager jobManager;
     private final Clock clock;
 
     private record KylinStatus(String name, int code) {}
 
-    KylinJobs(Services services, Inspections inspections, KylinCubes cubes, Jobs jobs, Clock clock) {
+    KylinJobs(Services services, InspectionService service, KylinCubes cubes, JobManager jobManager, Clock clock) {
         project = services.project();
         limits = services.limits();
-        this.inspections = inspections;
+        this.service = service;
         this.cubes = cubes;
-        this.jobs = jobs;
+        this.jobManager = jobManager;
         this.clock = clock;
     }
 
-    void addTo(Routes routes) {
+    void addTo(RouteRegistry routeRegistry) {
         String prefix = KylinApi.PREFIX;
-        routes.json(PUT, prefix + "/cubes/{name}/build", Access.OPERATORS, this::build);
-        routes.json(PUT, prefix + "/cubes/{name}/rebuild", Access.OPERATORS, this::build);
-        routes.json(PUT, prefix + "/cubes/{name}/holes", Access.OPERATORS, this::fillHoles);
-        routes.json(DELETE, prefix + "/cubes/{name}/segs/{segment}", Access.OPERATORS, this::deleteSegment);
-        routes.json(GET, prefix + "/jobs", Access.READERS, this::list);
-        routes.json(GET, prefix + "/jobs/{id}", Access.READERS, context -> json(jobs.require(context.pathParam("id"))));
-        routes.json(
+        routeRegistry.json(PUT, prefix + "/cubes/{name}/build", RouteAccess.OPERATORS, this::build);
+        routeRegistry.json(PUT, prefix + "/cubes/{name}/rebuild", RouteAccess.OPERATORS, this::build);
+        routeRegistry.json(PUT, prefix + "/cubes/{name}/holes", RouteAccess.OPERATORS, this::fillHoles);
+        routeRegistry.json(DELETE, prefix + "/cubes/{name}/segs/{segment}", RouteAccess.OPERATORS, this::deleteSegment);
+        routeRegistry.json(GET, prefix + "/jobs", RouteAccess.READERS, this::list);
+        routeRegistry.json(
+                GET,
+                prefix + "/jobs/{id}",
+                RouteAccess.READERS,
+                context -> json(jobManager.require(context.pathParam("id"))));
+        routeRegistry.json(
                 PUT,
                 prefix + "/jobs/{id}/cancel",
-                Access.OPERATORS,
-                context -> json(
-                        jobs.cancel(context.pathParam("id"), Guard.user(context).name())));
-        routes.json(
+                RouteAccess.OPERATORS,
+                context -> json(jobManager.cancel(
+                        context.pathParam("id"),
+                        RequestAuthenticator.user(context).name())));
+        routeRegistry.json(
                 PUT,
                 prefix + "/jobs/{id}/resume",
-                Access.OPERATORS,
-                context -> json(
-                        jobs.retry(context.pathParam("id"), Guard.user(context).name())));
+                RouteAccess.OPERATORS,
+                context -> json(jobManager.retry(
+                        context.pathParam("id"),
+                        RequestAuthenticator.user(context).name())));
     }
 
     private JsonObject build(Context context) {
         Model model = project.model();
         CubeDefinition cube = model.requireCube(context.pathParam("name"));
-        Body body = Body.of(context, limits.requestBytes());
+        JsonBody body = JsonBody.of(context, limits.requestBytes());
         String buildType = body.requireText("buildType");
         if (!buildType.matches("BUILD|REFRESH|MERGE")) {
             throw new GalenaException(
@@ -119,7 +125,7 @@ final class KylinJobs {
     }
 
     private Optional<String> endOfLastSegment(CubeDefinition cube, String to) {
-        Optional<String> end = inspections.segments(cube.name()).segments().stream()
+        Optional<String> end = service.segments(cube.name()).segments().stream()
                 .flatMap(segment -> segment.range().to().stream())
                 .max(Comparator.naturalOrder());
         if (end.isPresent() && end.get().compareTo(to) >= 0) {
@@ -133,7 +139,7 @@ final class KylinJobs {
 
     private List<JsonObject> fillHoles(Context context) {
         String cube = context.pathParam("name");
-        return KylinCubes.holes(inspections.segments(cube))
+        return KylinCubes.holes(service.segments(cube))
                 .map(gap -> submit(context, JobRequest.of(Command.BUILD, cube).over(gap)))
                 .toList();
     }
@@ -141,16 +147,17 @@ final class KylinJobs {
     private JsonObject deleteSegment(Context context) {
         String cube = context.pathParam("name");
         String name = context.pathParam("segment");
-        TimeRange range = inspections.segments(cube).segments().stream()
+        TimeRange range = service.segments(cube).segments().stream()
                 .map(SegmentListing.Entry::range)
                 .filter(dated ->
                         dated.from().isPresent() && KylinTime.segmentName(dated).equals(name))
                 .findFirst()
                 .orElseThrow(() -> new GalenaException(ErrorCode.NOT_FOUND, cube + " has no segment " + name + "."));
-        Job drop = jobs.await(
-                jobs.submit(
+        Job drop = jobManager.await(
+                jobManager
+                        .submit(
                                 JobRequest.of(Command.DROP, cube).over(range),
-                                Guard.user(context).name())
+                                RequestAuthenticator.user(context).name())
                         .id(),
                 WAIT_FOR_DROP);
         if (drop.status() != Job.Status.FINISHED) {
@@ -165,7 +172,8 @@ final class KylinJobs {
     }
 
     private JsonObject submit(Context context, JobRequest request) {
-        return json(jobs.submit(request, Guard.user(context).name()));
+        return json(
+                jobManager.submit(request, RequestAuthenticator.user(context).name()));
     }
 
     private List<JsonObject> list(Context context) {
@@ -177,12 +185,12 @@ final class KylinJobs {
                 .filter(status -> codes.isEmpty()
                         || codes.contains(String.valueOf(kylin(status).code())))
                 .collect(Collectors.toSet());
-        Jobs.Filter filter = new Jobs.Filter(
-                Parameters.text(context, "cubeName"),
+        JobManager.Filter filter = new JobManager.Filter(
+                UrlParameters.text(context, "cubeName"),
                 statuses,
                 KylinApi.limit(context),
-                Parameters.count(context, "offset", 0));
-        return jobs.list(filter).stream().map(this::json).toList();
+                UrlParameters.count(context, "offset", 0));
+        return jobManager.list(filter).stream().map(this::json).toList();
     }
 
     private static KylinStatus kylin(Job.Status status) {

@@ -11,14 +11,14 @@ import dev.galena.query.Queryable;
 import dev.galena.query.Route;
 import dev.galena.server.Services;
 import dev.galena.server.format.AnswerJson;
-import dev.galena.server.format.Cells;
 import dev.galena.server.format.JsonObject;
-import dev.galena.server.http.Access;
-import dev.galena.server.http.Body;
-import dev.galena.server.http.Client;
-import dev.galena.server.http.Replies;
-import dev.galena.server.http.Routes;
-import dev.galena.server.http.StreamedReply;
+import dev.galena.server.format.ValueFormatter;
+import dev.galena.server.http.HttpConnection;
+import dev.galena.server.http.HttpResponses;
+import dev.galena.server.http.JsonBody;
+import dev.galena.server.http.RouteAccess;
+import dev.galena.server.http.RouteRegistry;
+import dev.galena.server.http.StreamedResponse;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
@@ -41,12 +41,12 @@ final class KylinQueries {
         this.services = services;
     }
 
-    void addTo(Routes routes) {
-        routes.add(POST, KylinApi.PREFIX + "/query", Access.READERS, this::query);
-        routes.json(
+    void addTo(RouteRegistry routeRegistry) {
+        routeRegistry.add(POST, KylinApi.PREFIX + "/query", RouteAccess.READERS, this::query);
+        routeRegistry.json(
                 GET,
                 KylinApi.PREFIX + "/tables_and_columns",
-                Access.READERS,
+                RouteAccess.READERS,
                 context -> services.queries().queryables().stream()
                         .filter(table -> table.fault().isEmpty())
                         .map(KylinQueries::table)
@@ -82,24 +82,24 @@ final class KylinQueries {
     }
 
     private void query(Context context) throws IOException {
-        Body body = Body.of(context, services.limits().requestBytes());
+        JsonBody body = JsonBody.of(context, services.limits().requestBytes());
         String sql = body.requireText("sql");
         long limit = body.whole("limit").orElse(0L);
         long offset = body.whole("offset").orElse(0L);
         QueryRequest request = QueryRequest.of(
                 services.queries().paged(sql, limit, offset),
                 body.objects("params").stream().map(KylinType::parameter).toArray());
-        StreamedReply reply = new StreamedReply(context, Replies.JSON);
-        try (Answer answer = services.queries().start(request, new Client(context)::hasLeft)) {
+        StreamedResponse reply = new StreamedResponse(context, HttpResponses.JSON);
+        try (Answer answer = services.queries().start(request, new HttpConnection(context)::hasLeft)) {
             // kylinpy would not look at isException after status 200.
             reply.endOrBreak(write(reply, answer));
         }
     }
 
     private static Optional<GalenaException> write(Writer out, Answer answer) throws IOException {
-        try (JsonGenerator json = Cells.JSON.createGenerator(out)) {
+        try (JsonGenerator json = ValueFormatter.JSON.createGenerator(out)) {
             json.writeStartObject();
-            Cells.writeFields(
+            ValueFormatter.writeFields(
                     json,
                     new JsonObject()
                             .put("columnMetas", answer.columns(), KylinQueries::column)
@@ -115,7 +115,7 @@ final class KylinQueries {
                 }
             });
             json.writeEndArray();
-            Cells.writeFields(json, outcome(answer, fault).fields());
+            ValueFormatter.writeFields(json, outcome(answer, fault).fields());
             json.writeEndObject();
             return fault;
         }

@@ -1,7 +1,7 @@
 package dev.galena.server.kylin;
 
 import dev.galena.model.TimeRange;
-import dev.galena.model.Timeline;
+import dev.galena.model.time.Timeline;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.time.Instant;

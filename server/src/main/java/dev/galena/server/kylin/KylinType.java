@@ -1,7 +1,7 @@
 package dev.galena.server.kylin;
 
-import dev.galena.server.format.Cells;
-import dev.galena.server.http.Body;
+import dev.galena.server.format.ValueFormatter;
+import dev.galena.server.http.JsonBody;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.SqlType;
@@ -44,11 +44,13 @@ record KylinType(JDBCType type, int precision, int scale) {
         Object local = value instanceof OffsetDateTime zoned ? zoned.toLocalDateTime() : value;
         return local == null
                 ? null
-                : local instanceof LocalDateTime ? Cells.text(local).replace('T', ' ') : Cells.text(local);
+                : local instanceof LocalDateTime
+                        ? ValueFormatter.text(local).replace('T', ' ')
+                        : ValueFormatter.text(local);
     }
 
     /** A parameter, from the name of its Java class and its text. */
-    static @Nullable Object parameter(Body parameter) {
+    static @Nullable Object parameter(JsonBody parameter) {
         String className = parameter.text("className").orElse("java.lang.String");
         return parameter
                 .scalar("value")

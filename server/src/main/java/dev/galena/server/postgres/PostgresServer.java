@@ -1,11 +1,11 @@
 package dev.galena.server.postgres;
 
 import dev.galena.server.Services;
-import dev.galena.server.postgres.wire.Link;
-import dev.galena.server.postgres.wire.Refusal;
+import dev.galena.server.postgres.wire.MessageChannel;
+import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
 import dev.galena.server.project.Endpoint;
-import dev.galena.server.project.Threads;
+import dev.galena.server.project.ServerThreads;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -28,21 +28,21 @@ public final class PostgresServer implements AutoCloseable {
 
     private final Endpoint endpoint;
     private final Services services;
-    private final Patience patience;
+    private final Timeouts timeouts;
     private final ServerSocket listener;
-    private final Map<Integer, Client> clients = new ConcurrentHashMap<>();
+    private final Map<Integer, PostgresConnection> clients = new ConcurrentHashMap<>();
     private final AtomicInteger admitted = new AtomicInteger();
-    private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("postgres"));
+    private final ExecutorService threads = Executors.newCachedThreadPool(ServerThreads.named("postgres"));
     private final ExecutorService watchdog;
 
     public PostgresServer(Endpoint endpoint, Services services) {
-        this(endpoint, services, Patience.DEFAULT);
+        this(endpoint, services, Timeouts.DEFAULT);
     }
 
-    PostgresServer(Endpoint endpoint, Services services, Patience patience) {
+    PostgresServer(Endpoint endpoint, Services services, Timeouts timeouts) {
         this.endpoint = endpoint;
         this.services = services;
-        this.patience = patience;
+        this.timeouts = timeouts;
         try {
             listener = new ServerSocket(
                     endpoint.address().getPort(),
@@ -52,7 +52,7 @@ public final class PostgresServer implements AutoCloseable {
             throw endpoint.unavailable("--pg-port", fault);
         }
         services.meters().gauge("galena.postgres.connections", admitted);
-        watchdog = Threads.repeat("postgres-watch", WATCH_INTERVAL, services.log(), this::watch);
+        watchdog = ServerThreads.repeat("postgres-watch", WATCH_INTERVAL, services.log(), this::watch);
         threads.execute(this::listen);
     }
 
@@ -78,18 +78,18 @@ public final class PostgresServer implements AutoCloseable {
 
     private synchronized void take(Socket socket, int id) throws IOException {
         try {
-            Link link = new Link(socket, threads);
-            Client client = new Client(link, id, this);
+            MessageChannel messageChannel = new MessageChannel(socket, threads);
+            PostgresConnection connection = new PostgresConnection(messageChannel, id, this);
             if (listener.isClosed()
                     || clients.size() - SPARE_CONNECTIONS >= services.limits().connections()) {
-                client.sayFarewell(listener.isClosed() ? shuttingDown() : tooMany());
-                link.close();
+                connection.sayFarewell(listener.isClosed() ? shuttingDown() : tooMany());
+                messageChannel.close();
                 return;
             }
-            clients.put(id, client);
+            clients.put(id, connection);
             threads.execute(() -> {
-                try (link) {
-                    client.serve();
+                try (messageChannel) {
+                    connection.serve();
                 } finally {
                     clients.remove(id);
                 }
@@ -102,8 +102,8 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     private void watch() {
-        clients.values().forEach(client -> client.watch(patience));
-        clients.values().forEach(Client::checkUser);
+        clients.values().forEach(connection -> connection.watch(timeouts));
+        clients.values().forEach(PostgresConnection::checkUser);
     }
 
     Optional<SSLContext> tls() {
@@ -127,18 +127,18 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     void cancel(int id, byte[] key) {
-        Optional.ofNullable(clients.get(id)).ifPresent(client -> client.cancel(key));
+        Optional.ofNullable(clients.get(id)).ifPresent(connection -> connection.cancel(key));
     }
 
-    private Refusal tooMany() {
-        return new Refusal(
+    private PostgresException tooMany() {
+        return new PostgresException(
                 SqlState.TOO_MANY_CONNECTIONS,
                 "The server has " + services.limits().connections()
                         + " connections, which is its limit. Close some, or raise --max-connections.");
     }
 
-    private static Refusal shuttingDown() {
-        return new Refusal(SqlState.SHUTDOWN, "The server is shutting down.");
+    private static PostgresException shuttingDown() {
+        return new PostgresException(SqlState.SHUTDOWN, "The server is shutting down.");
     }
 
     /** Cancels what is running, and tells each client why its connection ends. */
@@ -150,9 +150,9 @@ public final class PostgresServer implements AutoCloseable {
             } catch (IOException fault) {
                 services.log().say("The PostgreSQL port did not close: " + fault);
             }
-            clients.values().forEach(client -> client.end(shuttingDown()));
+            clients.values().forEach(connection -> connection.end(shuttingDown()));
         }
-        Threads.stop(threads);
-        Threads.stop(watchdog);
+        ServerThreads.stop(threads);
+        ServerThreads.stop(watchdog);
     }
 }

@@ -1,8 +1,8 @@
 package dev.galena.server.project;
 
-import dev.galena.catalog.Database;
-import dev.galena.catalog.Locks;
+import dev.galena.catalog.SqliteDatabase;
 import dev.galena.catalog.WarehouseFolder;
+import dev.galena.catalog.WarehouseLocks;
 import dev.galena.model.Model;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
@@ -22,11 +22,11 @@ public final class ServerStore implements AutoCloseable {
             """;
 
     private final Path folder;
-    private final Database database;
+    private final SqliteDatabase database;
 
     public ServerStore(Model model) {
         folder = WarehouseFolder.open(WarehouseFolder.open(model.warehouse()).resolve("server"));
-        database = new Database(
+        database = new SqliteDatabase(
                 folder.resolve("server.db"),
                 SQLiteConfig.SynchronousMode.FULL,
                 "Restore " + folder + " from a backup, or delete it, which loses users and jobs but no cube.");
@@ -55,13 +55,13 @@ public final class ServerStore implements AutoCloseable {
         return version;
     }
 
-    public Database database() {
+    public SqliteDatabase database() {
         return database;
     }
 
     /** Makes this process the project's only server, so that no job runs twice. */
-    public Locks.Held claim() {
-        return Locks.exclusive(folder.resolve("lock"), () -> {
+    public WarehouseLocks.Held claim() {
+        return WarehouseLocks.exclusive(folder.resolve("lock"), () -> {
             throw new GalenaException(
                     ErrorCode.CONFLICT, "Another `galena serve` is running on this project. Stop it first.");
         });

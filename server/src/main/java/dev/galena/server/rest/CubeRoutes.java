@@ -13,13 +13,13 @@ import dev.galena.model.Model;
 import dev.galena.server.Services;
 import dev.galena.server.format.JsonObject;
 import dev.galena.server.format.ReportJson;
-import dev.galena.server.http.Access;
-import dev.galena.server.http.Parameters;
-import dev.galena.server.http.Routes;
-import dev.galena.server.jobs.Scheduler;
-import dev.galena.server.project.Inspections;
-import dev.galena.server.project.Limits;
-import dev.galena.server.project.LiveProject;
+import dev.galena.server.http.RouteAccess;
+import dev.galena.server.http.RouteRegistry;
+import dev.galena.server.http.UrlParameters;
+import dev.galena.server.jobs.JobScheduler;
+import dev.galena.server.project.ReloadingProject;
+import dev.galena.server.project.ServerLimits;
+import dev.galena.server.query.InspectionService;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
@@ -35,42 +35,42 @@ final class CubeRoutes {
     /** A history only grows, and its reply is made in memory. */
     private static final int MOST_EVENTS = 100_000;
 
-    private final LiveProject project;
-    private final Inspections inspections;
-    private final Limits limits;
-    private final Scheduler scheduler;
+    private final ReloadingProject project;
+    private final InspectionService service;
+    private final ServerLimits limits;
+    private final JobScheduler scheduler;
 
-    CubeRoutes(Services services, Inspections inspections, Scheduler scheduler) {
+    CubeRoutes(Services services, InspectionService service, JobScheduler scheduler) {
         project = services.project();
         limits = services.limits();
-        this.inspections = inspections;
+        this.service = service;
         this.scheduler = scheduler;
     }
 
-    void addTo(Routes routes) {
-        get(routes, "/api/cubes", context -> overview());
-        get(routes, "/api/cubes/{cube}", context -> detail(context.pathParam("cube")));
+    void addTo(RouteRegistry routeRegistry) {
+        get(routeRegistry, "/api/cubes", context -> overview());
+        get(routeRegistry, "/api/cubes/{cube}", context -> detail(context.pathParam("cube")));
         get(
-                routes,
+                routeRegistry,
                 "/api/cubes/{cube}/segments",
-                context -> ReportJson.of(inspections.segments(context.pathParam("cube"))));
-        get(routes, "/api/cubes/{cube}/history", this::history);
-        get(routes, "/api/cubes/{cube}/advice", context -> advice(context.pathParam("cube")));
-        get(routes, "/api/check", context -> ReportJson.of(inspections.analyzeProject(Galena::check)));
-        get(routes, "/api/queries", context -> queries().json());
+                context -> ReportJson.of(service.segments(context.pathParam("cube"))));
+        get(routeRegistry, "/api/cubes/{cube}/history", this::history);
+        get(routeRegistry, "/api/cubes/{cube}/advice", context -> advice(context.pathParam("cube")));
+        get(routeRegistry, "/api/check", context -> ReportJson.of(service.analyzeProject(Galena::check)));
+        get(routeRegistry, "/api/queries", context -> queries().json());
     }
 
-    private static void get(Routes routes, String path, Function<Context, JsonObject> reply) {
-        routes.json(GET, path, Access.READERS, reply);
+    private static void get(RouteRegistry routeRegistry, String path, Function<Context, JsonObject> reply) {
+        routeRegistry.json(GET, path, RouteAccess.READERS, reply);
     }
 
-    private QueryDigest queries() {
-        return new QueryDigest(project.use(Galena::queryLog));
+    private QueryLogSummary queries() {
+        return new QueryLogSummary(project.use(Galena::queryLog));
     }
 
     private JsonObject history(Context context) {
         int most = (int) Math.min(limits.resultRows(), MOST_EVENTS);
-        int wanted = Math.min(Parameters.count(context, "last", Integer.MAX_VALUE), most + 1);
+        int wanted = Math.min(UrlParameters.count(context, "last", Integer.MAX_VALUE), most + 1);
         List<Event> events = project.use(galena -> galena.history(context.pathParam("cube"), wanted));
         if (events.size() > most) {
             throw new GalenaException(
@@ -83,7 +83,7 @@ final class CubeRoutes {
 
     private JsonObject advice(String cube) {
         return ReportJson.of(
-                inspections.analyze(
+                service.analyze(
                         cube,
                         galena -> galena.advise(
                                 cube, false, UpdateOptions.defaults().withCancellation(Cancellation.current()))),
@@ -93,8 +93,8 @@ final class CubeRoutes {
     private JsonObject overview() {
         Model model = project.model();
         List<String> names = model.cubes().stream().map(CubeDefinition::name).toList();
-        Map<String, Supplier<CubeProfile>> profiles = inspections.ofEach(names, limits.queryTime(), Galena::profile);
-        QueryDigest queries = queries();
+        Map<String, Supplier<CubeProfile>> profiles = service.ofEach(names, limits.queryTime(), Galena::profile);
+        QueryLogSummary queries = queries();
         return new JsonObject()
                 .put("project", String.valueOf(model.directory().getFileName()))
                 .put("zone", model.zone().getId())
@@ -108,7 +108,7 @@ final class CubeRoutes {
                 });
     }
 
-    private JsonObject summary(CubeProfile cube, QueryDigest queries) {
+    private JsonObject summary(CubeProfile cube, QueryLogSummary queries) {
         CubeDefinition definition = cube.definition();
         CubeProfile.Freshness freshness = cube.freshness();
         return new JsonObject()
@@ -145,8 +145,8 @@ final class CubeRoutes {
     }
 
     private JsonObject detail(String name) {
-        CubeProfile cube = inspections.profile(name);
-        QueryDigest queries = queries();
+        CubeProfile cube = service.profile(name);
+        QueryLogSummary queries = queries();
         Map<Set<String>, Long> hits = queries.hitsByCuboid(cube);
         return summary(cube, queries)
                 .put(

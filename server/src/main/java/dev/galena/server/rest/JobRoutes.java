@@ -3,25 +3,25 @@ package dev.galena.server.rest;
 import static io.javalin.http.HandlerType.GET;
 import static io.javalin.http.HandlerType.POST;
 
-import dev.galena.lifecycle.Consent;
+import dev.galena.lifecycle.ConfirmedRanges;
 import dev.galena.lifecycle.UpdateReport;
 import dev.galena.model.TimeRange;
 import dev.galena.server.Services;
 import dev.galena.server.format.JsonObject;
 import dev.galena.server.format.ReportJson;
-import dev.galena.server.http.Access;
-import dev.galena.server.http.Body;
-import dev.galena.server.http.Guard;
-import dev.galena.server.http.Parameters;
-import dev.galena.server.http.Routes;
+import dev.galena.server.http.JsonBody;
+import dev.galena.server.http.RequestAuthenticator;
+import dev.galena.server.http.RouteAccess;
+import dev.galena.server.http.RouteRegistry;
+import dev.galena.server.http.UrlParameters;
 import dev.galena.server.jobs.Job;
 import dev.galena.server.jobs.JobJson;
+import dev.galena.server.jobs.JobManager;
 import dev.galena.server.jobs.JobRequest;
 import dev.galena.server.jobs.JobRequest.Command;
 import dev.galena.server.jobs.JobRequest.Flag;
-import dev.galena.server.jobs.JobWork;
-import dev.galena.server.jobs.Jobs;
-import dev.galena.server.project.Inspections;
+import dev.galena.server.jobs.JobRunner;
+import dev.galena.server.query.InspectionService;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
@@ -38,64 +38,68 @@ final class JobRoutes {
     private static final int MOST_LISTED = 1_000;
 
     private final Services services;
-    private final Inspections inspections;
-    private final Jobs jobs;
+    private final InspectionService service;
+    private final JobManager jobManager;
 
-    JobRoutes(Services services, Inspections inspections, Jobs jobs) {
-        this.inspections = inspections;
+    JobRoutes(Services services, InspectionService service, JobManager jobManager) {
+        this.service = service;
         this.services = services;
-        this.jobs = jobs;
+        this.jobManager = jobManager;
     }
 
-    void addTo(Routes routes) {
+    void addTo(RouteRegistry routeRegistry) {
         for (Command type : Command.values()) {
-            routes.json(POST, "/api/cubes/{cube}/" + type.word(), Access.OPERATORS, context -> start(context, type));
+            routeRegistry.json(
+                    POST, "/api/cubes/{cube}/" + type.word(), RouteAccess.OPERATORS, context -> start(context, type));
         }
-        routes.json(GET, "/api/jobs", Access.READERS, this::list);
-        routes.json(
+        routeRegistry.json(GET, "/api/jobs", RouteAccess.READERS, this::list);
+        routeRegistry.json(
                 GET,
                 "/api/jobs/{id}",
-                Access.READERS,
-                context -> JobJson.whole(jobs.await(context.pathParam("id"), patience(context))));
-        routes.json(
+                RouteAccess.READERS,
+                context -> JobJson.whole(jobManager.await(context.pathParam("id"), patience(context))));
+        routeRegistry.json(
                 POST,
                 "/api/jobs/{id}/cancel",
-                Access.OPERATORS,
-                context -> JobJson.whole(
-                        jobs.cancel(context.pathParam("id"), Guard.user(context).name())));
-        routes.json(
+                RouteAccess.OPERATORS,
+                context -> JobJson.whole(jobManager.cancel(
+                        context.pathParam("id"),
+                        RequestAuthenticator.user(context).name())));
+        routeRegistry.json(
                 POST,
                 "/api/jobs/{id}/retry",
-                Access.OPERATORS,
+                RouteAccess.OPERATORS,
                 context -> accepted(
                         context,
                         patience(context),
-                        jobs.retry(context.pathParam("id"), Guard.user(context).name())));
+                        jobManager.retry(
+                                context.pathParam("id"),
+                                RequestAuthenticator.user(context).name())));
     }
 
     private JsonObject start(Context context, Command type) {
-        Body body = Body.of(context, services.limits().requestBytes()).allowing(fields(type));
+        JsonBody body = JsonBody.of(context, services.limits().requestBytes()).allowing(fields(type));
         JobRequest request = request(type, context.pathParam("cube"), body);
         if (body.flag("dry_run")) {
-            return ReportJson.of(inspections.<UpdateReport>analyze(
-                            request.cube(), galena -> JobWork.preview(galena, request)))
+            return ReportJson.of(
+                            service.<UpdateReport>analyze(request.cube(), galena -> JobRunner.preview(galena, request)))
                     .put("dry_run", true);
         }
         return accepted(
                 context,
                 patience(context),
-                jobs.submit(request, Guard.user(context).name()));
+                jobManager.submit(request, RequestAuthenticator.user(context).name()));
     }
 
     private JsonObject accepted(Context context, Duration patience, Job submitted) {
-        Job job = patience.isZero() ? submitted : jobs.await(submitted.id(), patience);
+        Job job = patience.isZero() ? submitted : jobManager.await(submitted.id(), patience);
         context.status(job.status().isOver() ? HttpStatus.OK : HttpStatus.ACCEPTED)
                 .header("Location", "/api/jobs/" + job.id());
         return JobJson.whole(job);
     }
 
     private static Duration patience(Context context) {
-        return Duration.ofSeconds(Math.min(Parameters.count(context, "wait", 0), LONGEST_WAIT_SECONDS));
+        return Duration.ofSeconds(Math.min(UrlParameters.count(context, "wait", 0), LONGEST_WAIT_SECONDS));
     }
 
     private static List<String> fields(Command type) {
@@ -111,7 +115,7 @@ final class JobRoutes {
         };
     }
 
-    private static JobRequest request(Command type, String cube, Body body) {
+    private static JobRequest request(Command type, String cube, JsonBody body) {
         JobRequest request = JobRequest.of(type, cube).confirming(confirmed(body));
         for (Flag flag : Flag.values()) {
             request = request.with(flag, body.flag(flag.word()));
@@ -138,7 +142,7 @@ final class JobRoutes {
     }
 
     /** Even an empty list is refused beside a flag: its sender means that nothing is to go. */
-    private static List<TimeRange> confirmed(Body body) {
+    private static List<TimeRange> confirmed(JsonBody body) {
         for (Flag flag : List.of(Flag.ALLOW_DELETES, Flag.FORCE)) {
             if (body.has("confirm") && body.flag(flag.word())) {
                 throw new GalenaException(
@@ -147,10 +151,10 @@ final class JobRoutes {
                                 + "\", which covers all ranges.");
             }
         }
-        return body.texts("confirm").stream().map(Consent::parse).toList();
+        return body.texts("confirm").stream().map(ConfirmedRanges::parse).toList();
     }
 
-    private static JobRequest ranged(JobRequest request, Body body) {
+    private static JobRequest ranged(JobRequest request, JsonBody body) {
         return request.between(Optional.of(body.requireText("from")), Optional.of(body.requireText("to")));
     }
 
@@ -162,13 +166,13 @@ final class JobRoutes {
             throw new GalenaException(
                     ErrorCode.INVALID_ARGUMENT, "\"status\" is one of " + String.join(", ", words) + ".");
         }
-        Jobs.Filter filter = new Jobs.Filter(
-                Parameters.text(context, "cube"),
+        JobManager.Filter filter = new JobManager.Filter(
+                UrlParameters.text(context, "cube"),
                 Stream.of(Job.Status.values())
                         .filter(status -> wanted.contains(status.word()))
                         .collect(Collectors.toSet()),
-                Math.min(Parameters.count(context, "limit", 50), MOST_LISTED),
-                Parameters.count(context, "offset", 0));
-        return new JsonObject().put("jobs", jobs.list(filter), JobJson::brief);
+                Math.min(UrlParameters.count(context, "limit", 50), MOST_LISTED),
+                UrlParameters.count(context, "offset", 0));
+        return new JsonObject().put("jobs", jobManager.list(filter), JobJson::brief);
     }
 }

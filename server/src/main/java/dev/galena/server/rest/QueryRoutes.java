@@ -8,17 +8,17 @@ import dev.galena.query.Answer;
 import dev.galena.query.QueryRequest;
 import dev.galena.server.Services;
 import dev.galena.server.format.AnswerJson;
-import dev.galena.server.format.CsvRows;
+import dev.galena.server.format.CsvOutput;
 import dev.galena.server.format.JsonObject;
-import dev.galena.server.http.Access;
-import dev.galena.server.http.Body;
-import dev.galena.server.http.Client;
-import dev.galena.server.http.Replies;
-import dev.galena.server.http.Routes;
-import dev.galena.server.http.StreamedReply;
-import dev.galena.server.project.Limits;
-import dev.galena.server.project.LiveProject;
-import dev.galena.server.project.QueryService;
+import dev.galena.server.http.HttpConnection;
+import dev.galena.server.http.HttpResponses;
+import dev.galena.server.http.JsonBody;
+import dev.galena.server.http.RouteAccess;
+import dev.galena.server.http.RouteRegistry;
+import dev.galena.server.http.StreamedResponse;
+import dev.galena.server.project.ReloadingProject;
+import dev.galena.server.project.ServerLimits;
+import dev.galena.server.query.QueryService;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
@@ -30,9 +30,9 @@ import java.util.Set;
 final class QueryRoutes {
     private static final Set<String> FIELDS = Set.of("sql", "params", "source", "format", "max_rows");
 
-    private final LiveProject project;
+    private final ReloadingProject project;
     private final QueryService queries;
-    private final Limits limits;
+    private final ServerLimits limits;
 
     QueryRoutes(Services services) {
         project = services.project();
@@ -40,17 +40,17 @@ final class QueryRoutes {
         limits = services.limits();
     }
 
-    void addTo(Routes routes) {
-        routes.add(POST, "/api/query", Access.READERS, this::query);
-        routes.json(
+    void addTo(RouteRegistry routeRegistry) {
+        routeRegistry.add(POST, "/api/query", RouteAccess.READERS, this::query);
+        routeRegistry.json(
                 POST,
                 "/api/explain",
-                Access.READERS,
+                RouteAccess.READERS,
                 context -> AnswerJson.of(queries.explain(request(body(context)))));
-        routes.json(
+        routeRegistry.json(
                 GET,
                 "/api/tables",
-                Access.READERS,
+                RouteAccess.READERS,
                 context -> new JsonObject()
                         .put(
                                 "tables",
@@ -70,33 +70,33 @@ final class QueryRoutes {
                 .toList();
     }
 
-    private Body body(Context context) {
-        return Body.of(context, limits.requestBytes()).allowing(FIELDS);
+    private JsonBody body(Context context) {
+        return JsonBody.of(context, limits.requestBytes()).allowing(FIELDS);
     }
 
-    private static QueryRequest request(Body body) {
+    private static QueryRequest request(JsonBody body) {
         return QueryRequest.of(body.requireText("sql"), body.values("params").toArray())
                 .withSourceOnly(body.flag("source"))
                 .withMaxRows(body.whole("max_rows").orElse(Long.MAX_VALUE));
     }
 
     private void query(Context context) throws IOException {
-        Body body = body(context);
+        JsonBody body = body(context);
         String format = body.text("format").orElse("json");
 
         if (!format.matches("json|csv")) {
             throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "\"format\" is json or csv.");
         }
-        try (Answer answer = queries.start(request(body), new Client(context)::hasLeft)) {
+        try (Answer answer = queries.start(request(body), new HttpConnection(context)::hasLeft)) {
             if (format.equals("json")) {
-                StreamedReply reply = new StreamedReply(context, Replies.JSON);
+                StreamedResponse reply = new StreamedResponse(context, HttpResponses.JSON);
                 reply.end(AnswerJson.write(reply, answer));
             } else {
                 context.header("Galena-Route", answer.plan().route().word());
                 context.header(
                         "Galena-Approximate", String.valueOf(answer.plan().approximate()));
-                StreamedReply reply = new StreamedReply(context, "text/csv; charset=utf-8");
-                reply.endOrBreak(CsvRows.write(reply, answer));
+                StreamedResponse reply = new StreamedResponse(context, "text/csv; charset=utf-8");
+                reply.endOrBreak(CsvOutput.write(reply, answer));
             }
         }
     }

@@ -1,7 +1,7 @@
 package dev.galena.server.worker;
 
 import dev.galena.model.Model;
-import dev.galena.model.ModelReader;
+import dev.galena.model.yaml.ModelReader;
 import java.nio.file.Path;
 
 /**

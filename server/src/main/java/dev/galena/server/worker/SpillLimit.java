@@ -3,7 +3,7 @@ package dev.galena.server.worker;
 import dev.galena.engine.Cancellation;
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
-import dev.galena.server.format.Faults;
+import dev.galena.server.format.ErrorTranslator;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 
@@ -17,7 +17,7 @@ public record SpillLimit(long bytes) {
 
     /** DuckDB reports the limit as a lack of memory. */
     public GalenaException explain(GalenaException fault, String advice) {
-        return fault.code() == ErrorCode.LIMIT_EXCEEDED && Faults.mentions(fault, "max_temp_directory_size")
+        return fault.code() == ErrorCode.LIMIT_EXCEEDED && ErrorTranslator.mentions(fault, "max_temp_directory_size")
                 ? exceeded(advice)
                 : fault;
     }

@@ -70,7 +70,7 @@ final class ValueCodec {
     private ValueCodec() {}
 
     static String toText(List<? extends @Nullable Object> values) {
-        ByteSink bytes = new ByteSink();
+        ByteArrayBuffer bytes = new ByteArrayBuffer();
         writeList(bytes, values);
         return Base64.getEncoder().encodeToString(bytes.take());
     }
@@ -79,7 +79,7 @@ final class ValueCodec {
         return readList(ByteBuffer.wrap(Base64.getDecoder().decode(text)));
     }
 
-    static void writeList(ByteSink out, List<?> values) {
+    static void writeList(ByteArrayBuffer out, List<?> values) {
         out.reserve(Integer.BYTES).putInt(values.size());
         for (Object value : values) {
             write(out, value);
@@ -97,7 +97,7 @@ final class ValueCodec {
 
     // Both ends are the same build, so a tag's position is stable.
     @SuppressWarnings("EnumOrdinal")
-    private static void write(ByteSink out, @Nullable Object value) {
+    private static void write(ByteArrayBuffer out, @Nullable Object value) {
         if (value == null) {
             out.reserve(1).put((byte) Tag.NULL.ordinal());
             return;
@@ -189,7 +189,7 @@ final class ValueCodec {
         return entries;
     }
 
-    private static void writeDateTime(ByteSink out, LocalDateTime time) {
+    private static void writeDateTime(ByteArrayBuffer out, LocalDateTime time) {
         out.reserve(Long.BYTES).putLong(time.toLocalDate().toEpochDay());
         out.reserve(Long.BYTES).putLong(time.toLocalTime().toNanoOfDay());
     }
@@ -198,7 +198,7 @@ final class ValueCodec {
         return LocalDateTime.of(LocalDate.ofEpochDay(in.getLong()), LocalTime.ofNanoOfDay(in.getLong()));
     }
 
-    private static void writeBytes(ByteSink out, byte[] bytes) {
+    private static void writeBytes(ByteArrayBuffer out, byte[] bytes) {
         out.reserve(Integer.BYTES).putInt(bytes.length);
         out.reserve(bytes.length).put(bytes);
     }

@@ -1,10 +1,10 @@
 package dev.galena.server.worker;
 
 import dev.galena.query.Answer;
-import dev.galena.query.Queries;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.Queryable;
+import dev.galena.query.execute.QueryExecutor;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
@@ -46,7 +46,7 @@ public final class WorkerCalls {
         @Override
         public Executed run(WorkerContext context) {
             QueryRequest asked = request.in(context);
-            Queries.Unlogged unlogged = context.queries()
+            QueryExecutor.Unlogged unlogged = context.queries()
                     .streamUnlogged(asked.maxRows() > rowLimit ? asked.withMaxRows(rowLimit + 1) : asked);
             try (Answer answer = unlogged.answer()) {
                 if (answer.rowCount() > rowLimit) {
@@ -153,7 +153,7 @@ public final class WorkerCalls {
                             table.name(),
                             table.cube(),
                             table.columns(),
-                            table.fault().map(Failure::of)))
+                            table.fault().map(WorkerFailure::of)))
                     .toList());
         }
     }
@@ -166,10 +166,10 @@ public final class WorkerCalls {
                             table.name(),
                             table.cube(),
                             table.columns(),
-                            table.fault().map(Failure::toException)))
+                            table.fault().map(WorkerFailure::toException)))
                     .toList();
         }
     }
 
-    record Table(String name, boolean cube, List<Field> columns, Optional<Failure> fault) {}
+    record Table(String name, boolean cube, List<Field> columns, Optional<WorkerFailure> fault) {}
 }

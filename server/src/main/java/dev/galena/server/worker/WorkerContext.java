@@ -2,7 +2,7 @@ package dev.galena.server.worker;
 
 import dev.galena.engine.Cancellation;
 import dev.galena.model.Model;
-import dev.galena.query.Queries;
+import dev.galena.query.execute.QueryExecutor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -16,7 +16,7 @@ public final class WorkerContext {
     private final WorkerProject project;
     private final Cancellation cancellation;
     private final WorkerConnection connection;
-    private final ByteSink page = new ByteSink();
+    private final ByteArrayBuffer page = new ByteArrayBuffer();
 
     WorkerContext(WorkerProject project, Cancellation cancellation, WorkerConnection connection) {
         this.project = project;
@@ -28,7 +28,7 @@ public final class WorkerContext {
         return project.workspace().model();
     }
 
-    public Queries queries() {
+    public QueryExecutor queries() {
         return project.queries();
     }
 

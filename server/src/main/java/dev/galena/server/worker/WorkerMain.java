@@ -1,9 +1,9 @@
 package dev.galena.server.worker;
 
 import dev.galena.catalog.Warehouse;
+import dev.galena.cluster.SparkClient;
 import dev.galena.engine.Cancellation;
-import dev.galena.remote.Link;
-import dev.galena.server.format.Faults;
+import dev.galena.server.format.ErrorTranslator;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.io.DataInputStream;
@@ -53,7 +53,7 @@ public final class WorkerMain {
     }
 
     private void run() throws IOException {
-        Link.relayThrough(folder.resolve(SPARK_SOCKET));
+        SparkClient.relayThrough(folder.resolve(SPARK_SOCKET));
         ResidentMemory.volunteerForOutOfMemoryKiller();
         // Ctrl-C and service managers signal both processes, and the server gives its requests time to end.
         Runtime.getRuntime().addShutdownHook(new Thread(() -> LockSupport.parkNanos(SERVER_SHUTDOWN.toNanos())));
@@ -121,7 +121,7 @@ public final class WorkerMain {
                 open.release();
             }
         } catch (RuntimeException | Error thrown) {
-            connection.send(WorkerConnection.Kind.FAILURE, Failure.of(explain(thrown)));
+            connection.send(WorkerConnection.Kind.FAILURE, WorkerFailure.of(explain(thrown)));
         } finally {
             running.remove(header.id());
         }
@@ -142,8 +142,8 @@ public final class WorkerMain {
     }
 
     private GalenaException explain(Throwable thrown) {
-        GalenaException fault = spill.explain(Faults.explain(thrown), RowBuffer.SELECT_LESS);
-        if (Faults.mentions(fault, "database has been invalidated because of a previous fatal error")) {
+        GalenaException fault = spill.explain(ErrorTranslator.explain(thrown), RowBuffer.SELECT_LESS);
+        if (ErrorTranslator.mentions(fault, "database has been invalidated because of a previous fatal error")) {
             giveUp("DuckDB has had a fatal error, and refuses all statements.");
         }
         if (fault.code() == ErrorCode.INTERNAL) {

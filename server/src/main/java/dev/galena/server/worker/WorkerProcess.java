@@ -3,10 +3,10 @@ package dev.galena.server.worker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.galena.catalog.Warehouse;
+import dev.galena.cluster.CancellableWait;
+import dev.galena.cluster.SparkClientProxy;
 import dev.galena.engine.Cancellation;
 import dev.galena.query.QueryRequest;
-import dev.galena.remote.LinkRelay;
-import dev.galena.remote.Waiting;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.io.BufferedReader;
@@ -40,14 +40,14 @@ final class WorkerProcess implements AutoCloseable {
 
     private final Settings settings;
     private final Path folder;
-    private final LinkRelay spark;
+    private final SparkClientProxy spark;
     private final Process process;
     private final Thread monitor;
     private final Deque<WorkerConnection> idle = new ConcurrentLinkedDeque<>();
     private final Map<Long, ActiveCall> active = new ConcurrentHashMap<>();
     private final AtomicLong ids = new AtomicLong();
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
-    private volatile Optional<WorkerStopped> whyKilled = Optional.empty();
+    private volatile Optional<WorkerStoppedException> whyKilled = Optional.empty();
     private volatile String lastOutput = "";
     private volatile boolean closing;
 
@@ -88,7 +88,7 @@ final class WorkerProcess implements AutoCloseable {
             throw unfitFolder(fault);
         }
         try {
-            spark = LinkRelay.listen(folder.resolve(WorkerMain.SPARK_SOCKET), settings.host()::model);
+            spark = SparkClientProxy.listen(folder.resolve(WorkerMain.SPARK_SOCKET), settings.host()::model);
         } catch (IOException fault) {
             Warehouse.deleteTree(folder);
             throw unfitFolder(fault);
@@ -132,15 +132,15 @@ final class WorkerProcess implements AutoCloseable {
     }
 
     void awaitStart(Cancellation cancellation) {
-        Waiting.until(started, cancellation::check);
+        CancellableWait.until(started, cancellation::check);
     }
 
-    <R> Reply<R> call(WorkerCall<R> call, Cancellation cancellation) throws WorkerStopped {
+    <R> WorkerReply<R> call(WorkerCall<R> call, Cancellation cancellation) throws WorkerStoppedException {
         long id = ids.incrementAndGet();
         RowBuffer rows = new RowBuffer(settings.disk(), settings.heap());
         active.put(id, new ActiveCall(call, cancellation));
         try {
-            return new Reply<>(exchange(id, call, rows), rows);
+            return new WorkerReply<>(exchange(id, call, rows), rows);
         } catch (ClosedByInterruptException interrupted) {
             rows.close();
             throw new GalenaException(ErrorCode.CANCELLED, "Interrupted.", interrupted);
@@ -170,7 +170,7 @@ final class WorkerProcess implements AutoCloseable {
                 kind = connection.next();
             }
             if (kind == WorkerConnection.Kind.FAILURE) {
-                Failure failure = connection.read(Failure.class);
+                WorkerFailure failure = connection.read(WorkerFailure.class);
                 reusable = true;
                 throw failure.toException();
             }
@@ -190,25 +190,25 @@ final class WorkerProcess implements AutoCloseable {
     }
 
     /** A worker that can no longer be reached is of no use, even if it lives. */
-    private WorkerStopped awaitDeath(String otherwise) {
+    private WorkerStoppedException awaitDeath(String otherwise) {
         if (!hasExitedWithin(TIME_TO_EXIT)) {
-            kill(new WorkerStopped(otherwise, ""));
+            kill(new WorkerStoppedException(otherwise, ""));
         }
         // So the log tells of the death before any client hears of it.
         awaitEnd();
         return stopReason();
     }
 
-    private WorkerStopped stopReason() {
+    private WorkerStoppedException stopReason() {
         return whyKilled.orElseGet(() -> process.exitValue() == WorkerCommand.OUT_OF_HEAP
-                ? new WorkerStopped(
+                ? new WorkerStoppedException(
                         "ran out of Java heap", "Select less, or give Java more, as with GALENA_OPTS=-Xmx4g.")
-                : new WorkerStopped(
+                : new WorkerStoppedException(
                         "crashed with exit status " + process.exitValue(),
                         "Look in the statement for values that are very large or deeply nested."));
     }
 
-    private synchronized void kill(WorkerStopped why) {
+    private synchronized void kill(WorkerStoppedException why) {
         whyKilled = whyKilled.or(() -> Optional.of(why));
         process.toHandle().destroyForcibly();
     }
@@ -245,7 +245,7 @@ final class WorkerProcess implements AutoCloseable {
                     .close();
         } catch (GalenaException fault) {
             // What keeps the project from opening fails each statement too, in its own words.
-        } catch (WorkerStopped stopped) {
+        } catch (WorkerStoppedException stopped) {
             return;
         }
         checkMemory();
@@ -259,7 +259,7 @@ final class WorkerProcess implements AutoCloseable {
             watchUntilExit();
         } catch (RuntimeException | OutOfMemoryError fault) {
             // Without its monitor it would have no limits.
-            kill(new WorkerStopped("could not be watched (" + fault + ")", ""));
+            kill(new WorkerStoppedException("could not be watched (" + fault + ")", ""));
             hasExitedWithin(TIME_TO_EXIT);
         }
         try {
@@ -279,7 +279,7 @@ final class WorkerProcess implements AutoCloseable {
                 checkMemory();
             }
             if (!started.isDone() && now - startedAt > LONGEST_START.toNanos()) {
-                kill(new WorkerStopped("was not ready after " + LONGEST_START.toSeconds() + " s", ""));
+                kill(new WorkerStoppedException("was not ready after " + LONGEST_START.toSeconds() + " s", ""));
             }
             active.forEach((id, call) -> passCancellation(id, call, now));
         }
@@ -288,7 +288,7 @@ final class WorkerProcess implements AutoCloseable {
     private void checkMemory() {
         long limit = settings.memoryLimit().getAsLong();
         if (ResidentMemory.of(process.pid()) > limit) {
-            kill(new WorkerStopped(
+            kill(new WorkerStoppedException(
                     "passed its memory limit of " + (limit >> 20) + " MiB",
                     started.isDone() ? "Compute smaller values, or raise --worker-memory." : "Raise --worker-memory."));
         }
@@ -303,7 +303,7 @@ final class WorkerProcess implements AutoCloseable {
         }
         if (now - call.cancelledAt > TIME_TO_CANCEL.toNanos()) {
             settings.onStuck().accept(call.call);
-            kill(new WorkerStopped("was stopped to end a statement that could not be interrupted", ""));
+            kill(new WorkerStoppedException("was stopped to end a statement that could not be interrupted", ""));
         } else if (call.pollsSinceCancelled++ % POLLS_BETWEEN_CANCELLATIONS == 0) {
             try {
                 new DataOutputStream(process.getOutputStream()).writeLong(id);
@@ -314,7 +314,7 @@ final class WorkerProcess implements AutoCloseable {
         }
     }
 
-    private void report(WorkerStopped why) {
+    private void report(WorkerStoppedException why) {
         if (closing) {
             started.completeExceptionally(new GalenaException(ErrorCode.CANCELLED, "The server is shutting down."));
         } else if (started.isDone()) {
@@ -349,7 +349,7 @@ final class WorkerProcess implements AutoCloseable {
     @Override
     public void close() {
         closing = true;
-        kill(new WorkerStopped("was closed", ""));
+        kill(new WorkerStoppedException("was closed", ""));
         awaitEnd();
     }
 

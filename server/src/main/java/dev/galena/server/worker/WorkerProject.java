@@ -1,8 +1,8 @@
 package dev.galena.server.worker;
 
-import dev.galena.build.Workspace;
 import dev.galena.model.Model;
-import dev.galena.query.Queries;
+import dev.galena.query.execute.QueryExecutor;
+import dev.galena.snapshot.Workspace;
 import java.time.Clock;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 final class WorkerProject {
     private final long number;
     private final Workspace workspace;
-    private final Queries queries;
+    private final QueryExecutor queryExecutor;
     private final Map<Class<?>, AutoCloseable> shared = new ConcurrentHashMap<>();
     private final AtomicInteger users = new AtomicInteger(1);
 
@@ -22,7 +22,7 @@ final class WorkerProject {
         number = text.number();
         workspace = new Workspace(model, Clock.systemUTC());
         spill.applyTo(workspace.engine());
-        queries = new Queries(workspace, true, model.freshness());
+        queryExecutor = new QueryExecutor(workspace, true, model.freshness());
     }
 
     long number() {
@@ -33,8 +33,8 @@ final class WorkerProject {
         return workspace;
     }
 
-    Queries queries() {
-        return queries;
+    QueryExecutor queries() {
+        return queryExecutor;
     }
 
     <T extends AutoCloseable> T shared(Class<T> type, Supplier<T> maker) {
@@ -57,7 +57,7 @@ final class WorkerProject {
             return;
         }
         try (workspace;
-                queries) {
+                queryExecutor) {
             for (AutoCloseable resource : shared.values()) {
                 resource.close();
             }

@@ -3,7 +3,7 @@ package dev.galena.server.worker;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.galena.engine.Cancellation;
-import dev.galena.query.Queries;
+import dev.galena.query.execute.QueryExecutor;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.nio.file.Path;
@@ -45,7 +45,7 @@ public final class WorkerSupervisor implements AutoCloseable {
             .maximumWeight(CHARACTERS_KEPT)
             .<String, Boolean>weigher((shape, known) -> shape.length())
             .build();
-    private final Cache<Offence, Failure> errors = Caffeine.newBuilder()
+    private final Cache<Offence, WorkerFailure> errors = Caffeine.newBuilder()
             .executor(Runnable::run)
             .expireAfterWrite(ERRORS_KEPT)
             .maximumSize(20)
@@ -75,7 +75,7 @@ public final class WorkerSupervisor implements AutoCloseable {
                         host.model().memory() / 4 * 5 + Runtime.getRuntime().maxMemory() + OVERHEAD_BYTES),
                 new RowBuffer.Disk(spill, spillLimit, new AtomicLong()),
                 new RowBuffer.Heap(Runtime.getRuntime().maxMemory() / 2, new AtomicLong()),
-                call -> offendingShapes.put(Queries.shapeOf(call.sql()), true),
+                call -> offendingShapes.put(QueryExecutor.shapeOf(call.sql()), true),
                 log);
         shared = new WorkerSlot(settings);
         isolated = new WorkerSlot(settings);
@@ -87,8 +87,9 @@ public final class WorkerSupervisor implements AutoCloseable {
         shared.get().awaitStart(new Cancellation());
     }
 
-    public <R> Reply<R> call(WorkerCall<R> call, Cancellation cancellation, Timer timer) {
-        if (offendingShapes.estimatedSize() > 0 && offendingShapes.getIfPresent(Queries.shapeOf(call.sql())) != null) {
+    public <R> WorkerReply<R> call(WorkerCall<R> call, Cancellation cancellation, Timer timer) {
+        if (offendingShapes.estimatedSize() > 0
+                && offendingShapes.getIfPresent(QueryExecutor.shapeOf(call.sql())) != null) {
             return callOffender(call, cancellation, timer);
         }
         WorkerProcess worker = shared.get();
@@ -96,12 +97,12 @@ public final class WorkerSupervisor implements AutoCloseable {
         long startedAt = System.nanoTime();
         try {
             return attempt(worker, call, cancellation, timer);
-        } catch (WorkerStopped stopped) {
+        } catch (WorkerStoppedException stopped) {
             return callAlone(call, Duration.ofNanos(System.nanoTime() - startedAt), cancellation, timer);
         }
     }
 
-    private <R> Reply<R> callOffender(WorkerCall<R> call, Cancellation cancellation, Timer timer) {
+    private <R> WorkerReply<R> callOffender(WorkerCall<R> call, Cancellation cancellation, Timer timer) {
         repeatError(call);
         if (!offenderTurn.tryAcquire()) {
             throw new GalenaException(
@@ -109,10 +110,10 @@ public final class WorkerSupervisor implements AutoCloseable {
                     "A statement like this one has stopped the query worker, so such statements run one at a time. Try again.");
         }
         try {
-            Reply<R> reply = callAlone(call, OFFENDER_COST, cancellation, timer);
+            WorkerReply<R> reply = callAlone(call, OFFENDER_COST, cancellation, timer);
             // Describing a statement says nothing of running it.
             if (call instanceof WorkerCalls.Execute) {
-                offendingShapes.invalidate(Queries.shapeOf(call.sql()));
+                offendingShapes.invalidate(QueryExecutor.shapeOf(call.sql()));
             }
             return reply;
         } finally {
@@ -120,7 +121,7 @@ public final class WorkerSupervisor implements AutoCloseable {
         }
     }
 
-    private <R> Reply<R> callAlone(WorkerCall<R> call, Duration cost, Cancellation cancellation, Timer timer) {
+    private <R> WorkerReply<R> callAlone(WorkerCall<R> call, Duration cost, Cancellation cancellation, Timer timer) {
         queue.enter(cost, cancellation);
         try {
             repeatError(call);
@@ -131,7 +132,7 @@ public final class WorkerSupervisor implements AutoCloseable {
                 boolean conclusive = worker.isUnused();
                 try {
                     return attempt(worker, call, cancellation, timer);
-                } catch (WorkerStopped stopped) {
+                } catch (WorkerStoppedException stopped) {
                     if (conclusive) {
                         throw blame(call, stopped);
                     }
@@ -142,13 +143,14 @@ public final class WorkerSupervisor implements AutoCloseable {
         }
     }
 
-    private static <R> Reply<R> attempt(
-            WorkerProcess worker, WorkerCall<R> call, Cancellation cancellation, Timer timer) throws WorkerStopped {
+    private static <R> WorkerReply<R> attempt(
+            WorkerProcess worker, WorkerCall<R> call, Cancellation cancellation, Timer timer)
+            throws WorkerStoppedException {
         cancellation.check();
         timer.startTiming();
         try {
             return worker.call(call, cancellation);
-        } catch (WorkerStopped stopped) {
+        } catch (WorkerStoppedException stopped) {
             cancellation.check();
             throw stopped;
         } finally {
@@ -156,18 +158,19 @@ public final class WorkerSupervisor implements AutoCloseable {
         }
     }
 
-    private GalenaException blame(WorkerCall<?> call, WorkerStopped stopped) {
-        Failure failure = new Failure(
+    private GalenaException blame(WorkerCall<?> call, WorkerStoppedException stopped) {
+        WorkerFailure failure = new WorkerFailure(
                 ErrorCode.LIMIT_EXCEEDED,
                 ("The query worker " + stopped.getMessage() + " while it ran only this statement. " + stopped.advice())
                         .strip());
-        offendingShapes.put(Queries.shapeOf(call.sql()), true);
+        offendingShapes.put(QueryExecutor.shapeOf(call.sql()), true);
         errors.put(new Offence(call, host.modelText().number()), failure);
         return failure.toException();
     }
 
     private void repeatError(WorkerCall<?> call) {
-        Failure failure = errors.getIfPresent(new Offence(call, host.modelText().number()));
+        WorkerFailure failure =
+                errors.getIfPresent(new Offence(call, host.modelText().number()));
         if (failure != null) {
             throw failure.toException();
         }

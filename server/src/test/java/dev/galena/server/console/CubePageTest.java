@@ -2,7 +2,7 @@ package dev.galena.server.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.catalog.Locks;
+import dev.galena.catalog.WarehouseLocks;
 import dev.galena.server.testing.Shop;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -64,7 +64,7 @@ class CubePageTest extends InBrowser {
         assertThat(served.get("/api/cubes/sales_cube/segments").json().path("segments"))
                 .isEmpty();
 
-        try (Locks.Held held = served.holdCube("sales_cube")) {
+        try (WarehouseLocks.Held held = served.holdCube("sales_cube")) {
             browser.click("dialog button", "Build");
             awaitMarks("building", 1);
         }
@@ -157,7 +157,7 @@ class CubePageTest extends InBrowser {
     @Test
     void namesTheRangesWhenItRetriesAJobThatNamedNone() throws IOException {
         try {
-            try (Locks.Held held = served.holdCube("sales_cube")) {
+            try (WarehouseLocks.Held held = served.holdCube("sales_cube")) {
                 String id = served.post("/api/cubes/sales_cube/sync", Map.of("allow_deletes", true))
                         .expect(202)
                         .path("id")
@@ -247,7 +247,7 @@ class CubePageTest extends InBrowser {
 
     @Test
     void asksBeforeRetryingADrop() {
-        try (Locks.Held held = served.holdCube("sales_cube")) {
+        try (WarehouseLocks.Held held = served.holdCube("sales_cube")) {
             served.post("/api/cubes/sales_cube/drop", Map.of("from", "2024-01-06", "to", "2024-01-07"))
                     .expect(202);
             site.visit("cubes/sales_cube");
@@ -281,7 +281,7 @@ class CubePageTest extends InBrowser {
 
     @Test
     void cancelsAndRetriesAJob() {
-        try (Locks.Held held = served.holdCube("sales_cube")) {
+        try (WarehouseLocks.Held held = served.holdCube("sales_cube")) {
             site.visit("cubes/sales_cube?from=2024-01-05&to=2024-01-07");
             browser.click(".toolbar button", "Build");
             browser.click("dialog button", "Build");

@@ -1,6 +1,6 @@
 package dev.galena.server.console;
 
-import static dev.galena.server.testing.Served.eventually;
+import static dev.galena.server.testing.ServerFixture.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -2,7 +2,7 @@ package dev.galena.server.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.server.testing.Served;
+import dev.galena.server.testing.ServerFixture;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.junit.jupiter.api.AfterEach;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("browser")
 abstract class InBrowser {
     Site site;
-    Served served;
+    ServerFixture served;
     Browser browser;
 
     @RegisterExtension

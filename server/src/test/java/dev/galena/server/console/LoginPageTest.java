@@ -2,7 +2,7 @@ package dev.galena.server.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.server.testing.Served;
+import dev.galena.server.testing.ServerFixture;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
@@ -28,7 +28,7 @@ class LoginPageTest extends InBrowser {
 
         site.logIn("admin", "wrong");
         browser.awaitText("[role=alert]", "The user name or password is wrong.");
-        browser.hands().sendKeys(Served.PASSWORD, Keys.ENTER).perform();
+        browser.hands().sendKeys(ServerFixture.PASSWORD, Keys.ENTER).perform();
         browser.awaitText("main", "notes_cube", "Up to date", "2024-01-01 10:59");
 
         served.sendAs(token(), "DELETE", "/api/session", "");
@@ -41,7 +41,7 @@ class LoginPageTest extends InBrowser {
         site.visit("cubes/notes_cube");
         browser.awaitText("main", "Sync", "Build", "Merge", "Audit", "Drop");
         logOut("admin");
-        site.logIn("读者", Served.PASSWORD);
+        site.logIn("读者", ServerFixture.PASSWORD);
         browser.awaitText("main", "Timeline", "Fresh");
         assertThat(browser.texts("button")).doesNotContain("Sync", "Build", "Merge", "Audit", "Drop");
         logOut("读者");

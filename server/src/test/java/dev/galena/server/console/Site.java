@@ -2,8 +2,8 @@ package dev.galena.server.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.server.access.Role;
-import dev.galena.server.testing.Served;
+import dev.galena.server.auth.Role;
+import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import java.io.File;
 import java.io.IOException;
@@ -48,7 +48,7 @@ final class Site implements AutoCloseable {
                 merge: []
             """;
 
-    final Served served;
+    final ServerFixture served;
     final Browser browser;
     final Path downloads;
     private final Path folder;
@@ -74,8 +74,8 @@ final class Site implements AutoCloseable {
                 2024-11-03 02:30:00-05,4
                 ,8
                 """);
-        served = new Served(shop.synced());
-        served.users(users -> users.add("读者", Role.READER, Served.PASSWORD));
+        served = new ServerFixture(shop.synced());
+        served.users(userStore -> userStore.add("读者", Role.READER, ServerFixture.PASSWORD));
         browser = new Browser(downloads);
         browser.open(served.url("/"));
     }
@@ -88,9 +88,9 @@ final class Site implements AutoCloseable {
     /** Opens a page anew, as admin. */
     void visit(String route) {
         browser.open(served.url("/#/" + route));
-        Served.eventually(() -> assertThat(browser.texts("main")).isNotEmpty());
+        ServerFixture.eventually(() -> assertThat(browser.texts("main")).isNotEmpty());
         if (!browser.texts("form.login").isEmpty()) {
-            logIn("admin", Served.PASSWORD);
+            logIn("admin", ServerFixture.PASSWORD);
         }
         browser.awaitText(".masthead", "admin");
     }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.galena.lifecycle.UpdateReport;
-import dev.galena.server.testing.Served;
+import dev.galena.server.testing.ServerFixture;
 import dev.galena.sql.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +21,7 @@ class TextsTest {
     private static final Path FOLDER = Path.of("src/main/resources/dev/galena/server/console");
 
     private static Map<String, String> texts(String language) throws IOException {
-        return Served.JSON.readValue(
+        return ServerFixture.JSON.readValue(
                 FOLDER.resolve("texts/" + language + ".json").toFile(), new TypeReference<>() {});
     }
 

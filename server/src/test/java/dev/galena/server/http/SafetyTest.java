@@ -5,17 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.catalog.Warehouse;
-import dev.galena.model.ModelReader;
+import dev.galena.model.yaml.ModelReader;
 import dev.galena.server.ServerOptions;
-import dev.galena.server.access.Role;
-import dev.galena.server.access.Tls;
-import dev.galena.server.access.Users;
+import dev.galena.server.auth.Role;
+import dev.galena.server.auth.TlsCertificate;
+import dev.galena.server.auth.UserStore;
 import dev.galena.server.project.Endpoint;
-import dev.galena.server.project.Limits;
+import dev.galena.server.project.ServerLimits;
 import dev.galena.server.project.ServerStore;
 import dev.galena.server.testing.MovableClock;
 import dev.galena.server.testing.SelfSigned;
-import dev.galena.server.testing.Served;
+import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
@@ -48,86 +48,99 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a server refuses by default. */
 class SafetyTest {
-    private static final String ADMIN = Served.basic("admin", Served.PASSWORD);
+    private static final String ADMIN = ServerFixture.basic("admin", ServerFixture.PASSWORD);
     private static final String ENDLESS = "SELECT sum(hash(i)) FROM range(100000000000000) t(i)";
     private static final MovableClock CLOCK = new MovableClock("2024-02-01T00:00:00Z");
 
-    private static Served served;
+    private static ServerFixture serverFixture;
 
     @BeforeAll
     static void start(@TempDir Path folder) {
-        served = new Served(Shop.in(folder, 1), options -> options.withClock(CLOCK));
+        serverFixture = new ServerFixture(Shop.in(folder, 1), options -> options.withClock(CLOCK));
     }
 
     @AfterAll
     static void stop() {
-        served.close();
+        serverFixture.close();
     }
 
     @Test
     void aReaderCannotStartJobsAndLosesAccessWithThePassword() {
-        served.users(users -> users.add("Reader", Role.READER, "only looking"));
-        String reader = Served.basic("READER", "only looking");
+        serverFixture.users(userStore -> userStore.add("Reader", Role.READER, "only looking"));
+        String reader = ServerFixture.basic("READER", "only looking");
 
         String token = "Bearer "
-                + served.sendAs(reader, "POST", "/api/session", "")
+                + serverFixture
+                        .sendAs(reader, "POST", "/api/session", "")
                         .expect(200)
                         .path("token")
                         .asText();
         for (String login : List.of(reader, token)) {
-            served.sendAs(login, "POST", "/api/query", "{\"sql\": \"SELECT 1\"}")
+            serverFixture
+                    .sendAs(login, "POST", "/api/query", "{\"sql\": \"SELECT 1\"}")
                     .expect(200);
-            served.sendAs(login, "POST", "/api/cubes/sales_cube/sync", "").error(403, "FORBIDDEN");
-            served.sendAs(login, "PUT", "/kylin/api/cubes/sales_cube/holes", "").expect(403);
+            serverFixture
+                    .sendAs(login, "POST", "/api/cubes/sales_cube/sync", "")
+                    .error(403, "FORBIDDEN");
+            serverFixture
+                    .sendAs(login, "PUT", "/kylin/api/cubes/sales_cube/holes", "")
+                    .expect(403);
         }
-        served.sendAs(token, "POST", "/api/session", "").expect(401);
+        serverFixture.sendAs(token, "POST", "/api/session", "").expect(401);
 
-        served.users(users -> users.setPassword("reader", "something else"));
-        Served.eventually(() -> served.sendAs(reader, "GET", "/api/jobs", "").expect(401));
-        served.sendAs(token, "GET", "/api/jobs", "").expect(401);
+        serverFixture.users(userStore -> userStore.setPassword("reader", "something else"));
+        ServerFixture.eventually(
+                () -> serverFixture.sendAs(reader, "GET", "/api/jobs", "").expect(401));
+        serverFixture.sendAs(token, "GET", "/api/jobs", "").expect(401);
     }
 
     @Test
     void guessingIsThrottledButAStaleScriptIsNot() {
-        served.users(users -> users.add("target", Role.READER, "the right one"));
-        String right = Served.basic("target", "the right one");
-        served.sendAs(right, "GET", "/api/session", "").expect(200);
+        serverFixture.users(userStore -> userStore.add("target", Role.READER, "the right one"));
+        String right = ServerFixture.basic("target", "the right one");
+        serverFixture.sendAs(right, "GET", "/api/session", "").expect(200);
         for (int attempt = 0; attempt < 20; attempt++) {
-            served.sendAs(Served.basic("target", "last year's"), "GET", "/api/session", "")
+            serverFixture
+                    .sendAs(ServerFixture.basic("target", "last year's"), "GET", "/api/session", "")
                     .error(401, "UNAUTHENTICATED");
         }
         for (int guess = 0; guess < 5; guess++) {
-            served.sendAs(Served.basic("target", "guess " + guess), "GET", "/api/session", "")
+            serverFixture
+                    .sendAs(ServerFixture.basic("target", "guess " + guess), "GET", "/api/session", "")
                     .expect(401);
         }
-        assertThat(served.sendAs(right, "GET", "/api/session", "").error(429, "THROTTLED"))
+        assertThat(serverFixture.sendAs(right, "GET", "/api/session", "").error(429, "THROTTLED"))
                 .contains("in 2 s");
-        served.get("/api/session").expect(200);
+        serverFixture.get("/api/session").expect(200);
         CLOCK.advance(Duration.ofSeconds(2));
-        served.sendAs(right, "GET", "/api/session", "").expect(200);
+        serverFixture.sendAs(right, "GET", "/api/session", "").expect(200);
     }
 
     @Test
     void noPasswordIsStoredAndNoneIsADefault(@TempDir Path folder) throws IOException {
-        Path store = served.shop().folder().resolve("warehouse/server");
+        Path store = serverFixture.shop().folder().resolve("warehouse/server");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(store)))
                 .isEqualTo("rwx------");
         for (Path file : Warehouse.children(store)) {
             assertThat(file.toString().endsWith("lock") ? "" : Files.readString(file, StandardCharsets.ISO_8859_1))
                     .doesNotContain("correct horse");
         }
-        for (String login :
-                List.of(Served.basic("ADMIN", "KYLIN"), Served.basic("admin", ""), "Basic !", "Basic", "Bearer 1")) {
-            Served.Reply reply = served.sendAs(login, "GET", "/api/cubes", "");
+        for (String login : List.of(
+                ServerFixture.basic("ADMIN", "KYLIN"),
+                ServerFixture.basic("admin", ""),
+                "Basic !",
+                "Basic",
+                "Bearer 1")) {
+            ServerFixture.Reply reply = serverFixture.sendAs(login, "GET", "/api/cubes", "");
             reply.expect(401);
             assertThat(reply.headers().firstValue("WWW-Authenticate")).isPresent();
         }
         try (ServerStore fresh =
                 new ServerStore(ModelReader.read(Shop.in(folder, 0).folder()))) {
-            assertThat(new Users(fresh).ensureAdmin(Optional.empty()).orElseThrow())
+            assertThat(new UserStore(fresh).ensureAdmin(Optional.empty()).orElseThrow())
                     .hasSize(32);
-            assertThat(new Users(fresh).ensureAdmin(Optional.empty())).isEmpty();
-            assertThatThrownBy(() -> new Users(fresh).ensureAdmin(Optional.of("KYLIN")))
+            assertThat(new UserStore(fresh).ensureAdmin(Optional.empty())).isEmpty();
+            assertThatThrownBy(() -> new UserStore(fresh).ensureAdmin(Optional.of("KYLIN")))
                     .hasMessageContaining("GALENA_ADMIN_PASSWORD needs 8");
         }
     }
@@ -137,24 +150,24 @@ class SafetyTest {
         Shop shop = Shop.in(folder, 0);
         Files.createDirectories(folder.resolve("warehouse/server"));
         shop.write("warehouse/server/server.db", "damaged".repeat(1_000));
-        assertThatThrownBy(() -> new Served(shop)).hasMessageContaining("loses users and jobs but no cube");
+        assertThatThrownBy(() -> new ServerFixture(shop)).hasMessageContaining("loses users and jobs but no cube");
     }
 
     @Test
     void aBodyThatIsCutShortCannotPassForAWholeOne() {
         Endpoint loopback = new Endpoint(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), Optional.empty());
         Handler rows = context -> {
-            StreamedReply reply = new StreamedReply(context, "text/csv");
+            StreamedResponse reply = new StreamedResponse(context, "text/csv");
             reply.write("a row\n".repeat(100_000));
             reply.endOrBreak(Optional.ofNullable(context.queryParam("fault"))
                     .map(message -> new GalenaException(ErrorCode.TIMED_OUT, message)));
         };
-        try (HttpDoor door = new HttpDoor(
+        try (HttpListener door = new HttpListener(
                 loopback,
-                new Guard(served.server().services().logins()),
-                Limits.DEFAULT,
+                new RequestAuthenticator(serverFixture.server().services().logins()),
+                ServerLimits.DEFAULT,
                 line -> {},
-                routes -> routes.add(HandlerType.GET, "/", Access.ANYONE, rows))) {
+                routeRegistry -> routeRegistry.add(HandlerType.GET, "/", RouteAccess.ANYONE, rows))) {
             assertThat(reply(send(door.port(), "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")))
                     .endsWith("\r\n0\r\n\r\n");
             assertThat(reply(send(door.port(), "GET / HTTP/1.0\r\n\r\n")))
@@ -173,13 +186,22 @@ class SafetyTest {
             {"Origin", "http://example.org"},
             {"Origin", "null"}
         }) {
-            served.sendAs(ADMIN, "POST", "/api/cubes/sales_cube/sync", "", headers)
+            serverFixture
+                    .sendAs(ADMIN, "POST", "/api/cubes/sales_cube/sync", "", headers)
                     .error(403, "FORBIDDEN");
-            served.sendAs(ADMIN, "PUT", "/kylin/api/cubes/sales_cube/holes", "", headers)
+            serverFixture
+                    .sendAs(ADMIN, "PUT", "/kylin/api/cubes/sales_cube/holes", "", headers)
                     .expect(403);
         }
-        assertThat(served.get("/api/jobs").json().path("jobs")).isEmpty();
-        served.sendAs(ADMIN, "POST", "/api/cubes/sales_cube/sync", "{\"dry_run\": true}", "Origin", served.url(""))
+        assertThat(serverFixture.get("/api/jobs").json().path("jobs")).isEmpty();
+        serverFixture
+                .sendAs(
+                        ADMIN,
+                        "POST",
+                        "/api/cubes/sales_cube/sync",
+                        "{\"dry_run\": true}",
+                        "Origin",
+                        serverFixture.url(""))
                 .expect(200);
     }
 
@@ -193,8 +215,9 @@ class SafetyTest {
                 "SET memory_limit = '1GB'", "ATTACH 'other.db'", "SELECT 1; DROP VIEW orders"
             })
     void sqlReachesOnlyTheTables(String sql) {
-        served.query(sql).error(403, "NOT_ALLOWED");
-        assertThat(served.post("/kylin/api/query", Map.of("sql", sql))
+        serverFixture.query(sql).error(403, "NOT_ALLOWED");
+        assertThat(serverFixture
+                        .post("/kylin/api/query", Map.of("sql", sql))
                         .expect(500)
                         .path("msg")
                         .asText())
@@ -203,30 +226,33 @@ class SafetyTest {
 
     @Test
     void sizeAndNestingAreRefused() {
-        assertThat(served.query("SELECT '" + "x".repeat(1 << 20) + "'").error(413, "TOO_LARGE"))
+        assertThat(serverFixture.query("SELECT '" + "x".repeat(1 << 20) + "'").error(413, "TOO_LARGE"))
                 .contains("1048576 bytes");
-        served.query("SELECT " + "abs(".repeat(300) + "1" + ")".repeat(300)).error(422, "LIMIT_EXCEEDED");
-        served.send("POST", "/api/query", "[".repeat(100_000)).error(400, "INVALID_ARGUMENT");
+        serverFixture
+                .query("SELECT " + "abs(".repeat(300) + "1" + ")".repeat(300))
+                .error(422, "LIMIT_EXCEEDED");
+        serverFixture.send("POST", "/api/query", "[".repeat(100_000)).error(400, "INVALID_ARGUMENT");
     }
 
     @Test
     void aClientThatLeavesCancelsItsQuery() throws IOException {
-        Socket socket = ask(served, ENDLESS);
-        Served.eventually(() -> assertThat(served.get("/metrics").body()).contains("galena_queries_running 1.0"));
+        Socket socket = ask(serverFixture, ENDLESS);
+        ServerFixture.eventually(
+                () -> assertThat(serverFixture.get("/metrics").body()).contains("galena_queries_running 1.0"));
         socket.close();
-        Served.eventually(() -> assertThat(served.get("/metrics").body())
+        ServerFixture.eventually(() -> assertThat(serverFixture.get("/metrics").body())
                 .contains("galena_queries_running 0.0", "galena_query_errors_total{code=\"CANCELLED\"} 1.0"));
     }
 
     @Test
     void timeRowsQueriesAndConnectionsAreLimited(@TempDir Path folder) throws IOException {
-        Limits limits = new Limits(1 << 20, 3, 1, Duration.ofSeconds(3), 1_000);
-        try (Served own = new Served(Shop.in(folder, 1), options -> options.withLimits(limits))) {
+        ServerLimits limits = new ServerLimits(1 << 20, 3, 1, Duration.ofSeconds(3), 1_000);
+        try (ServerFixture own = new ServerFixture(Shop.in(folder, 1), options -> options.withLimits(limits))) {
             assertThat(own.query("FROM range(1000)").expect(200).path("rows")).hasSize(1_000);
             assertThat(own.query("FROM range(100000000000000)").error(422, "LIMIT_EXCEEDED"))
                     .contains("--max-rows");
             try (Socket slow = ask(own, ENDLESS)) {
-                Served.eventually(() ->
+                ServerFixture.eventually(() ->
                         assertThat(own.query("SELECT 1").error(503, "BUSY")).contains("--max-queries"));
                 assertThat(reply(slow)).contains(" 504 ", "--query-timeout");
             }
@@ -235,22 +261,25 @@ class SafetyTest {
                 idle.add(new Socket(
                         InetAddress.getLoopbackAddress(), own.server().port()));
             }
-            Served.eventually(() -> assertThat(reply(ask(own, "SELECT 1"))).contains(" 503 ", "--max-connections"));
+            ServerFixture.eventually(
+                    () -> assertThat(reply(ask(own, "SELECT 1"))).contains(" 503 ", "--max-connections"));
             own.query("SELECT 1").expect(200);
             for (Socket socket : idle) {
                 socket.close();
             }
-            Served.eventually(() -> assertThat(reply(ask(own, "SELECT 1"))).contains(" 200 "));
+            ServerFixture.eventually(
+                    () -> assertThat(reply(ask(own, "SELECT 1"))).contains(" 200 "));
         }
     }
 
     @Test
     void withACertificateOnlyHttpsIsServed(@TempDir Path folder) throws Exception {
         SelfSigned ours = SelfSigned.in(folder, "RSA");
-        assertThatThrownBy(() -> Tls.fromPem(ours.certificate(), ours.certificate()))
+        assertThatThrownBy(() -> TlsCertificate.fromPem(ours.certificate(), ours.certificate()))
                 .hasMessageContaining("openssl pkcs8");
-        assertThatThrownBy(() -> Tls.fromPem(ours.key(), ours.key())).hasMessageContaining("not a PEM certificate");
-        try (Served own = new Served(Shop.in(folder, 1), options -> options.withTls(ours.forServer()))) {
+        assertThatThrownBy(() -> TlsCertificate.fromPem(ours.key(), ours.key()))
+                .hasMessageContaining("not a PEM certificate");
+        try (ServerFixture own = new ServerFixture(Shop.in(folder, 1), options -> options.withTls(ours.forServer()))) {
             HttpRequest request = HttpRequest.newBuilder(
                             URI.create(own.url("/api/session").replace("http:", "https:")))
                     .header("Authorization", ADMIN)
@@ -267,7 +296,8 @@ class SafetyTest {
 
     @Test
     void aSecondServerAndPlainTextOnANetworkAreRefused() {
-        assertThatThrownBy(() -> new Served(served.shop())).hasMessageContaining("Another `galena serve`");
+        assertThatThrownBy(() -> new ServerFixture(serverFixture.shop()))
+                .hasMessageContaining("Another `galena serve`");
         InetAddress everywhere = new InetSocketAddress(0).getAddress();
         assertThatThrownBy(() -> new ServerOptions(
                         everywhere,
@@ -276,7 +306,7 @@ class SafetyTest {
                         Optional.empty(),
                         false,
                         Optional.empty(),
-                        Limits.DEFAULT,
+                        ServerLimits.DEFAULT,
                         1,
                         1,
                         Optional.empty(),
@@ -285,7 +315,7 @@ class SafetyTest {
                 .hasMessageContaining("--tls-cert");
     }
 
-    private static Socket ask(Served server, String sql) {
+    private static Socket ask(ServerFixture server, String sql) {
         String body = "{\"sql\": \"" + sql + "\"}";
         return send(
                 server.server().port(),

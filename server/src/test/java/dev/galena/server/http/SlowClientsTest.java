@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.server.project.Endpoint;
-import dev.galena.server.project.Limits;
+import dev.galena.server.project.ServerLimits;
 import dev.galena.server.testing.SelfSigned;
-import dev.galena.server.testing.Served;
+import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,31 +34,32 @@ class SlowClientsTest {
     private static final int TRICKLED_BYTES = 300;
     private static final int LARGE_ANSWER = 16 << 20;
 
-    private static Served served;
-    private static HttpDoor plain;
+    private static ServerFixture serverFixture;
+    private static HttpListener plain;
 
     @BeforeAll
     static void start(@TempDir Path folder) {
-        served = new Served(Shop.in(folder, 0));
+        serverFixture = new ServerFixture(Shop.in(folder, 0));
         plain = open(Optional.empty());
     }
 
     @AfterAll
     static void stop() {
         plain.close();
-        served.close();
+        serverFixture.close();
     }
 
-    private static HttpDoor open(Optional<SSLContext> tls) {
-        return new HttpDoor(
+    private static HttpListener open(Optional<SSLContext> tls) {
+        return new HttpListener(
                 new Endpoint(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), tls),
-                new Guard(served.server().services().logins()),
-                Limits.DEFAULT,
-                served.log()::add,
-                routes -> {
-                    routes.add(GET, "/large", Access.ANYONE, context -> context.result(new byte[LARGE_ANSWER]));
-                    routes.add(POST, "/slow", Access.ANYONE, context -> {
-                        String text = Body.of(context, 2 << 20).requireText("text");
+                new RequestAuthenticator(serverFixture.server().services().logins()),
+                ServerLimits.DEFAULT,
+                serverFixture.log()::add,
+                routeRegistry -> {
+                    routeRegistry.add(
+                            GET, "/large", RouteAccess.ANYONE, context -> context.result(new byte[LARGE_ANSWER]));
+                    routeRegistry.add(POST, "/slow", RouteAccess.ANYONE, context -> {
+                        String text = JsonBody.of(context, 2 << 20).requireText("text");
                         Thread.sleep(PATIENCE.toMillis() + 500);
                         context.result("read " + text.length());
                     });
@@ -66,7 +67,7 @@ class SlowClientsTest {
                 PATIENCE);
     }
 
-    private static Socket connect(HttpDoor door) throws IOException {
+    private static Socket connect(HttpListener door) throws IOException {
         Socket socket = new Socket();
         socket.setReceiveBufferSize(4096);
         socket.setTcpNoDelay(true);
@@ -108,7 +109,7 @@ class SlowClientsTest {
     @Test
     void dropsAHandshakeThatTricklesButKeepsASteadyClient(@TempDir Path folder) throws Exception {
         SelfSigned certificate = SelfSigned.in(folder, "EC");
-        try (HttpDoor door = open(Optional.of(certificate.forServer()));
+        try (HttpListener door = open(Optional.of(certificate.forServer()));
                 Socket socket = connect(door)) {
             // The header of a handshake record of 1,024 bytes.
             socket.getOutputStream().write(new byte[] {0x16, 3, 3, 4, 0});

@@ -3,10 +3,10 @@ package dev.galena.server.jobs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.galena.catalog.Locks;
-import dev.galena.model.ModelReader;
+import dev.galena.catalog.WarehouseLocks;
+import dev.galena.model.yaml.ModelReader;
 import dev.galena.server.project.ServerStore;
-import dev.galena.server.testing.Served;
+import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,8 +26,9 @@ class ConsentTest {
         Files.delete(folder.resolve("orders/dt=" + Shop.date(day) + "/part.parquet"));
     }
 
-    private static List<Integer> builtDays(Served served) {
-        return served.get(CUBE + "segments")
+    private static List<Integer> builtDays(ServerFixture serverFixture) {
+        return serverFixture
+                .get(CUBE + "segments")
                 .expect(200)
                 .path("segments")
                 .valueStream()
@@ -35,8 +36,12 @@ class ConsentTest {
                 .toList();
     }
 
-    private static String submit(Served served, String type, String body) {
-        return served.send("POST", CUBE + type, body).expect(202).path("id").asText();
+    private static String submit(ServerFixture serverFixture, String type, String body) {
+        return serverFixture
+                .send("POST", CUBE + type, body)
+                .expect(202)
+                .path("id")
+                .asText();
     }
 
     @Test
@@ -44,54 +49,56 @@ class ConsentTest {
         Shop shop = Shop.in(folder, 4).synced();
         deleteDay(1);
         String id;
-        try (Served served = new Served(shop)) {
-            try (Locks.Held held = served.holdCube("sales_cube")) {
-                id = submit(served, "sync", "{'confirm': ['2024-01-01/2024-01-02']}");
+        try (ServerFixture serverFixture = new ServerFixture(shop)) {
+            try (WarehouseLocks.Held held = serverFixture.holdCube("sales_cube")) {
+                id = submit(serverFixture, "sync", "{'confirm': ['2024-01-01/2024-01-02']}");
                 deleteDay(2);
             }
-            JsonNode job = served.awaitJob(id, "failed");
+            JsonNode job = serverFixture.awaitJob(id, "failed");
             assertThat(job.at("/error/code").asText()).isEqualTo("SOURCE_VANISHED");
             assertThat(job.path("confirmed")).hasToString("[{\"from\":\"2024-01-01\",\"to\":\"2024-01-02\"}]");
-            assertThat(builtDays(served)).containsExactly(2, 3, 4);
+            assertThat(builtDays(serverFixture)).containsExactly(2, 3, 4);
         }
         deleteDay(3);
-        try (Served served = new Served(shop)) {
-            served.send("PUT", "/kylin/api/jobs/" + id + "/resume", "").expect(200);
-            assertThat(served.awaitJob(id, "failed").path("confirmed")).hasSize(1);
-            assertThat(builtDays(served)).containsExactly(2, 3, 4);
+        try (ServerFixture serverFixture = new ServerFixture(shop)) {
+            serverFixture.send("PUT", "/kylin/api/jobs/" + id + "/resume", "").expect(200);
+            assertThat(serverFixture.awaitJob(id, "failed").path("confirmed")).hasSize(1);
+            assertThat(builtDays(serverFixture)).containsExactly(2, 3, 4);
 
-            served.run(
+            serverFixture.run(
                     "build",
                     "{'from': '2024-01-01', 'to': '2024-01-05', 'confirm': ['2024-01-03/2024-01-04']}",
                     "failed");
-            assertThat(builtDays(served)).containsExactly(2, 4);
-            served.run("sync", "{'allow_deletes': true}", "finished");
-            assertThat(builtDays(served)).containsExactly(4);
-            served.assertQuery("cube", "SELECT count(*), sum(amount) FROM orders");
+            assertThat(builtDays(serverFixture)).containsExactly(2, 4);
+            serverFixture.run("sync", "{'allow_deletes': true}", "finished");
+            assertThat(builtDays(serverFixture)).containsExactly(4);
+            serverFixture.assertQuery("cube", "SELECT count(*), sum(amount) FROM orders");
         }
     }
 
     @Test
     void aDropLooksAtTheSourceWhenItRuns() throws IOException {
-        try (Served served = new Served(Shop.in(folder, 3).synced())) {
+        try (ServerFixture serverFixture = new ServerFixture(Shop.in(folder, 3).synced())) {
             String id;
-            try (Locks.Held held = served.holdCube("sales_cube")) {
-                id = submit(served, "drop", "{'from': '2024-01-01', 'to': '2024-01-02'}");
+            try (WarehouseLocks.Held held = serverFixture.holdCube("sales_cube")) {
+                id = submit(serverFixture, "drop", "{'from': '2024-01-01', 'to': '2024-01-02'}");
                 deleteDay(1);
             }
-            assertThat(served.awaitJob(id, "failed").at("/error/code").asText()).isEqualTo("SOURCE_VANISHED");
-            assertThat(served.send("DELETE", "/kylin/api/cubes/sales_cube/segs/20240101000000_20240102000000", "")
+            assertThat(serverFixture.awaitJob(id, "failed").at("/error/code").asText())
+                    .isEqualTo("SOURCE_VANISHED");
+            assertThat(serverFixture
+                            .send("DELETE", "/kylin/api/cubes/sales_cube/segs/20240101000000_20240102000000", "")
                             .expect(500)
                             .path("msg")
                             .asText())
                     .contains("only copy");
-            served.run("drop", "{'all': true, 'confirm': ['2024-01-02/2024-01-04']}", "failed");
-            assertThat(builtDays(served)).containsExactly(1, 2, 3);
-            served.run(
+            serverFixture.run("drop", "{'all': true, 'confirm': ['2024-01-02/2024-01-04']}", "failed");
+            assertThat(builtDays(serverFixture)).containsExactly(1, 2, 3);
+            serverFixture.run(
                     "drop",
                     "{'from': '2024-01-01', 'to': '2024-01-03', 'confirm': ['2024-01-01/2024-01-02']}",
                     "finished");
-            assertThat(builtDays(served)).containsExactly(3);
+            assertThat(builtDays(serverFixture)).containsExactly(3);
 
             for (String confirm : List.of(
                     "[], 'allow_deletes': true",
@@ -99,7 +106,8 @@ class ConsentTest {
                     "['2024-01-04/2024-01-03']",
                     "['soon/later']",
                     "true")) {
-                served.send("POST", CUBE + "sync", "{'confirm': " + confirm + "}")
+                serverFixture
+                        .send("POST", CUBE + "sync", "{'confirm': " + confirm + "}")
                         .error(400, "INVALID_ARGUMENT");
             }
         }
@@ -120,9 +128,10 @@ class ConsentTest {
                             "INSERT INTO jobs (id, cube, status, job) VALUES ('old', 'sales_cube', 'PENDING', ?)",
                             stored));
         }
-        try (Served served = new Served(shop)) {
-            assertThat(served.awaitJob("old", "finished").path("confirmed")).hasToString("[]");
-            assertThat(builtDays(served)).containsExactly(2);
+        try (ServerFixture serverFixture = new ServerFixture(shop)) {
+            assertThat(serverFixture.awaitJob("old", "finished").path("confirmed"))
+                    .hasToString("[]");
+            assertThat(builtDays(serverFixture)).containsExactly(2);
         }
     }
 }

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
-import dev.galena.catalog.Locks;
-import dev.galena.model.ModelReader;
+import dev.galena.catalog.WarehouseLocks;
+import dev.galena.model.yaml.ModelReader;
 import dev.galena.server.project.ServerStore;
 import dev.galena.server.testing.MovableClock;
-import dev.galena.server.testing.Served;
+import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -34,16 +34,17 @@ class JobsTest {
     @TempDir
     Path folder;
 
-    private static String submit(Served served, String path, String body) {
-        return served.send("POST", "/api/cubes/" + path, body)
+    private static String submit(ServerFixture serverFixture, String path, String body) {
+        return serverFixture
+                .send("POST", "/api/cubes/" + path, body)
                 .expect(202)
                 .path("id")
                 .asText();
     }
 
-    private static void assertWaits(Served served, String id, String status, String reason) {
-        Served.eventually(() -> {
-            JsonNode job = served.get("/api/jobs/" + id).json();
+    private static void assertWaits(ServerFixture serverFixture, String id, String status, String reason) {
+        ServerFixture.eventually(() -> {
+            JsonNode job = serverFixture.get("/api/jobs/" + id).json();
             assertThat(job.path("status").asText()).isEqualTo(status);
             assertThat(job.path("waiting_for").asText()).contains(reason);
         });
@@ -51,11 +52,12 @@ class JobsTest {
 
     @Test
     void eachCommandIsAJob() {
-        try (Served served = new Served(Shop.in(folder, 3))) {
-            JsonNode preview = served.send("POST", "/api/cubes/sales_cube/sync", "{'dry_run': true}")
+        try (ServerFixture serverFixture = new ServerFixture(Shop.in(folder, 3))) {
+            JsonNode preview = serverFixture
+                    .send("POST", "/api/cubes/sales_cube/sync", "{'dry_run': true}")
                     .expect(200);
-            served.assertQuery("source", BY_DAY);
-            JsonNode sync = served.run("sync", "", "finished");
+            serverFixture.assertQuery("source", BY_DAY);
+            JsonNode sync = serverFixture.run("sync", "", "finished");
             assertThat(sync.at("/result/built"))
                     .isEqualTo(preview.path("built"))
                     .isNotEmpty();
@@ -64,25 +66,31 @@ class JobsTest {
             assertThat(sync.path("log").findValuesAsText("text"))
                     .contains("Submitted by admin.", "Finished.")
                     .anyMatch(line -> line.endsWith("3 of 3."));
-            served.assertQuery("cube", BY_DAY);
+            serverFixture.assertQuery("cube", BY_DAY);
 
-            assertThat(served.run("audit", FIRST_DAY, "finished")
+            assertThat(serverFixture
+                            .run("audit", FIRST_DAY, "finished")
                             .at("/result/checked")
                             .asInt())
                     .isEqualTo(1);
-            served.run("publish", "{'by': ['city'], 'to': 'out/by_city'}", "finished");
+            serverFixture.run("publish", "{'by': ['city'], 'to': 'out/by_city'}", "finished");
             assertThat(folder.resolve("out/by_city/dt=2024-01-03")).isNotEmptyDirectory();
-            served.run("advise", "", "finished");
-            served.run("seal", "{'before': '2024-01-02'}", "finished");
-            assertThat(served.run("drop", FIRST_DAY, "failed").at("/error/code").asText())
+            serverFixture.run("advise", "", "finished");
+            serverFixture.run("seal", "{'before': '2024-01-02'}", "finished");
+            assertThat(serverFixture
+                            .run("drop", FIRST_DAY, "failed")
+                            .at("/error/code")
+                            .asText())
                     .isEqualTo("SEALED");
-            served.run("unseal", FIRST_DAY, "finished");
-            served.run("drop", FIRST_DAY, "finished");
-            served.assertQuery("mixed", BY_DAY);
-            served.send("POST", "/api/cubes/sales_cube/build?wait=60", FIRST_DAY)
+            serverFixture.run("unseal", FIRST_DAY, "finished");
+            serverFixture.run("drop", FIRST_DAY, "finished");
+            serverFixture.assertQuery("mixed", BY_DAY);
+            serverFixture
+                    .send("POST", "/api/cubes/sales_cube/build?wait=60", FIRST_DAY)
                     .expect(200);
-            served.assertQuery("cube", BY_DAY);
-            assertThat(served.get("/api/jobs?status=failed")
+            serverFixture.assertQuery("cube", BY_DAY);
+            assertThat(serverFixture
+                            .get("/api/jobs?status=failed")
                             .expect(200)
                             .path("jobs")
                             .findValuesAsText("name"))
@@ -96,64 +104,72 @@ class JobsTest {
         shop.write(
                 "galena.yaml",
                 Shop.MODEL + "  other: {from: orders o, time: o.dt, dimensions: [o.user_id], merge: []}\n");
-        try (Served served = new Served(shop.synced())) {
-            Locks.Held command = served.holdCube("sales_cube");
-            String first = submit(served, "sales_cube/build", FIRST_DAY);
-            assertWaits(served, first, "running", "a command");
-            assertThat(submit(served, "SALES_CUBE/build", "{'from': '2024-01-01T00:00', 'to': '2024-01-02'}"))
+        try (ServerFixture serverFixture = new ServerFixture(shop.synced())) {
+            WarehouseLocks.Held command = serverFixture.holdCube("sales_cube");
+            String first = submit(serverFixture, "sales_cube/build", FIRST_DAY);
+            assertWaits(serverFixture, first, "running", "a command");
+            assertThat(submit(serverFixture, "SALES_CUBE/build", "{'from': '2024-01-01T00:00', 'to': '2024-01-02'}"))
                     .isEqualTo(first);
-            String overlapping = submit(served, "sales_cube/build", "{'from': '2024-01-01', 'to': '2024-01-03'}");
-            assertWaits(served, overlapping, "pending", first);
-            String otherBuild = submit(served, "other/build", FIRST_DAY);
-            assertWaits(served, otherBuild, "pending", "build slot");
-            served.send("POST", "/api/jobs/" + otherBuild + "/cancel", "").expect(200);
+            String overlapping =
+                    submit(serverFixture, "sales_cube/build", "{'from': '2024-01-01', 'to': '2024-01-03'}");
+            assertWaits(serverFixture, overlapping, "pending", first);
+            String otherBuild = submit(serverFixture, "other/build", FIRST_DAY);
+            assertWaits(serverFixture, otherBuild, "pending", "build slot");
+            serverFixture
+                    .send("POST", "/api/jobs/" + otherBuild + "/cancel", "")
+                    .expect(200);
 
             // Merges have slots of their own, and queries need none.
-            served.awaitJob(
-                    served.send("POST", "/api/cubes/other/merge", "{'from': '2024-01-01', 'to': '2024-01-03'}")
+            serverFixture.awaitJob(
+                    serverFixture
+                            .send("POST", "/api/cubes/other/merge", "{'from': '2024-01-01', 'to': '2024-01-03'}")
                             .json()
                             .path("id")
                             .asText(),
                     "finished");
-            served.assertQuery("cube", BY_DAY);
+            serverFixture.assertQuery("cube", BY_DAY);
 
-            String merge = submit(served, "sales_cube/merge", "");
-            assertThat(submit(served, "sales_cube/merge", "")).isEqualTo(merge);
-            submit(served, "sales_cube/sync", "");
-            assertThat(submit(served, "sales_cube/merge", ""))
+            String merge = submit(serverFixture, "sales_cube/merge", "");
+            assertThat(submit(serverFixture, "sales_cube/merge", "")).isEqualTo(merge);
+            submit(serverFixture, "sales_cube/sync", "");
+            assertThat(submit(serverFixture, "sales_cube/merge", ""))
                     .as("a merge of what the sync builds")
                     .isNotEqualTo(merge);
 
-            String drop = submit(served, "sales_cube/drop", FIRST_DAY);
-            String afterDrop = submit(served, "sales_cube/build", FIRST_DAY);
+            String drop = submit(serverFixture, "sales_cube/drop", FIRST_DAY);
+            String afterDrop = submit(serverFixture, "sales_cube/build", FIRST_DAY);
             assertThat(afterDrop).isNotEqualTo(first);
-            served.send("POST", "/api/jobs/" + first + "/cancel", "").expect(200);
-            served.awaitJob(first, "cancelled");
+            serverFixture.send("POST", "/api/jobs/" + first + "/cancel", "").expect(200);
+            serverFixture.awaitJob(first, "cancelled");
             command.close();
-            List.of(overlapping, drop, afterDrop).forEach(id -> served.awaitJob(id, "finished"));
-            assertThat(served.get("/api/cubes/sales_cube/segments").json().path("gaps"))
+            List.of(overlapping, drop, afterDrop).forEach(id -> serverFixture.awaitJob(id, "finished"));
+            assertThat(serverFixture
+                            .get("/api/cubes/sales_cube/segments")
+                            .json()
+                            .path("gaps"))
                     .isEmpty();
 
-            served.send("POST", "/api/jobs/" + first + "/retry", "");
-            assertThat(served.awaitJob(first, "finished").path("log").findValuesAsText("text"))
+            serverFixture.send("POST", "/api/jobs/" + first + "/retry", "");
+            assertThat(serverFixture.awaitJob(first, "finished").path("log").findValuesAsText("text"))
                     .contains("Cancelled by admin.", "Retried by admin.");
-            served.send("POST", "/api/jobs/" + first + "/retry", "").error(409, "CONFLICT");
-            served.assertQuery("cube", BY_DAY);
+            serverFixture.send("POST", "/api/jobs/" + first + "/retry", "").error(409, "CONFLICT");
+            serverFixture.assertQuery("cube", BY_DAY);
         }
     }
 
     @Test
     void aRequestThatJoinsLateStillGetsItsDataBuilt() {
-        try (Served served = new Served(Shop.in(folder, 12))) {
-            String sync = submit(served, "sales_cube/sync", "");
-            Served.eventually(() -> assertThat(served.get("/api/jobs/" + sync)
+        try (ServerFixture serverFixture = new ServerFixture(Shop.in(folder, 12))) {
+            String sync = submit(serverFixture, "sales_cube/sync", "");
+            ServerFixture.eventually(() -> assertThat(serverFixture
+                            .get("/api/jobs/" + sync)
                             .json()
                             .path("progress")
                             .asInt())
                     .isPositive());
-            served.shop().writeDay(13, 0);
-            served.run("sync", "", "finished");
-            served.assertQuery("cube", BY_DAY);
+            serverFixture.shop().writeDay(13, 0);
+            serverFixture.run("sync", "", "finished");
+            serverFixture.assertQuery("cube", BY_DAY);
         }
     }
 
@@ -169,21 +185,23 @@ class JobsTest {
 
     @Test
     void publishStaysInTheProjectAndGoesRoundAgainForALateRequest(@TempDir Path outside) throws IOException {
-        try (Served served = new Served(Shop.in(folder, 1))) {
+        try (ServerFixture serverFixture = new ServerFixture(Shop.in(folder, 1))) {
             Files.createSymbolicLink(folder.resolve("link"), outside);
             for (String target : List.of("link/table", "none/../link/table", "s3://bucket/table")) {
-                assertThat(served.post("/api/cubes/sales_cube/publish", Map.of("to", target))
+                assertThat(serverFixture
+                                .post("/api/cubes/sales_cube/publish", Map.of("to", target))
                                 .error(400, "INVALID_ARGUMENT"))
                         .contains("inside the project");
             }
 
             Path table = Files.createDirectory(folder.resolve("out"));
-            Locks.Held command = Locks.exclusive(table.resolve("_galena_publish.lock"), () -> {});
-            String publish = submit(served, "sales_cube/publish", "{'to': 'out'}");
-            assertWaits(served, publish, "running", "a command");
-            assertThat(submit(served, "sales_cube/publish", "{'to': 'out'}")).isEqualTo(publish);
+            WarehouseLocks.Held command = WarehouseLocks.exclusive(table.resolve("_galena_publish.lock"), () -> {});
+            String publish = submit(serverFixture, "sales_cube/publish", "{'to': 'out'}");
+            assertWaits(serverFixture, publish, "running", "a command");
+            assertThat(submit(serverFixture, "sales_cube/publish", "{'to': 'out'}"))
+                    .isEqualTo(publish);
             command.close();
-            JsonNode job = served.awaitJob(publish, "finished");
+            JsonNode job = serverFixture.awaitJob(publish, "finished");
             assertThat(job.path("log").toString()).contains("goes round again");
             assertThat(job.at("/result/written")).hasSize(1);
             assertThat(job.at("/result/unchanged").asInt(-1)).isZero();
@@ -203,8 +221,9 @@ class JobsTest {
                     WITH RECURSIVE copies(copy) AS (SELECT 2 UNION ALL SELECT copy + 1 FROM copies WHERE copy < 1000)
                     INSERT INTO jobs SELECT copy, copy, cube, status, replace(job, id, copy) FROM jobs, copies"""));
         }
-        try (Served served = new Served(shop)) {
-            assertThat(served.get("/api/jobs?limit=1")
+        try (ServerFixture serverFixture = new ServerFixture(shop)) {
+            assertThat(serverFixture
+                            .get("/api/jobs?limit=1")
                             .json()
                             .at("/jobs/0/submitter")
                             .asText())
@@ -217,19 +236,19 @@ class JobsTest {
         Shop shop = Shop.in(folder, 2);
         String running;
         String pending;
-        Locks.Held command;
-        try (Served served = new Served(shop)) {
-            command = served.holdCube("sales_cube");
-            running = submit(served, "sales_cube/sync", "");
-            pending = submit(served, "sales_cube/merge", "{'from': '2024-01-01', 'to': '2024-01-03'}");
-            assertWaits(served, running, "running", "a command");
+        WarehouseLocks.Held command;
+        try (ServerFixture serverFixture = new ServerFixture(shop)) {
+            command = serverFixture.holdCube("sales_cube");
+            running = submit(serverFixture, "sales_cube/sync", "");
+            pending = submit(serverFixture, "sales_cube/merge", "{'from': '2024-01-01', 'to': '2024-01-03'}");
+            assertWaits(serverFixture, running, "running", "a command");
         }
         command.close();
-        try (Served served = new Served(shop)) {
-            served.awaitJob(running, "finished");
-            assertThat(served.awaitJob(pending, "finished").at("/result/merged"))
+        try (ServerFixture serverFixture = new ServerFixture(shop)) {
+            serverFixture.awaitJob(running, "finished");
+            assertThat(serverFixture.awaitJob(pending, "finished").at("/result/merged"))
                     .hasSize(1);
-            served.assertQuery("cube", BY_DAY);
+            serverFixture.assertQuery("cube", BY_DAY);
         }
     }
 
@@ -252,10 +271,13 @@ class JobsTest {
                                     "job-" + crashes,
                                     job.formatted(crashes))));
         }
-        try (Served served = new Served(shop)) {
-            served.awaitJob("job-1", "finished");
-            served.assertQuery("cube", BY_DAY);
-            assertThat(served.awaitJob("job-2", "failed").at("/error/message").asText())
+        try (ServerFixture serverFixture = new ServerFixture(shop)) {
+            serverFixture.awaitJob("job-1", "finished");
+            serverFixture.assertQuery("cube", BY_DAY);
+            assertThat(serverFixture
+                            .awaitJob("job-2", "failed")
+                            .at("/error/message")
+                            .asText())
                     .contains("died 3 times");
         }
     }
@@ -271,34 +293,41 @@ class JobsTest {
         shop.synced();
         IntStream.of(2, 8).forEach(day -> shop.writeDay(day, 0));
         MovableClock clock = new MovableClock("2024-01-09T16:59:00Z");
-        try (Served served = new Served(shop, options -> options.withClock(clock))) {
-            assertThat(served.get("/api/cubes")
+        try (ServerFixture serverFixture = new ServerFixture(shop, options -> options.withClock(clock))) {
+            assertThat(serverFixture
+                            .get("/api/cubes")
                             .json()
                             .at("/cubes/0/schedule/0/next")
                             .asText())
                     .isEqualTo("2024-01-09T17:00:00Z");
-            assertThat(served.get("/api/jobs").json().path("jobs")).isEmpty();
+            assertThat(serverFixture.get("/api/jobs").json().path("jobs")).isEmpty();
             clock.advance(Duration.ofMinutes(1));
-            assertFinished(served, "sync");
-            assertThat(served.get("/api/cubes/sales_cube/segments").json().path("segments"))
+            assertFinished(serverFixture, "sync");
+            assertThat(serverFixture
+                            .get("/api/cubes/sales_cube/segments")
+                            .json()
+                            .path("segments"))
                     .hasSize(3);
         }
         clock.advance(Duration.ofDays(30));
         for (int start = 0; start < 2; start++) {
-            try (Served served = new Served(shop, options -> options.withClock(clock))) {
-                assertFinished(served, "sync", "sync", "merge", "audit");
-                assertThat(served.get("/api/cubes/sales_cube/segments").json().path("segments"))
+            try (ServerFixture serverFixture = new ServerFixture(shop, options -> options.withClock(clock))) {
+                assertFinished(serverFixture, "sync", "sync", "merge", "audit");
+                assertThat(serverFixture
+                                .get("/api/cubes/sales_cube/segments")
+                                .json()
+                                .path("segments"))
                         .hasSize(2);
-                served.assertQuery("cube", BY_DAY);
+                serverFixture.assertQuery("cube", BY_DAY);
             }
         }
     }
 
-    private static void assertFinished(Served served, String... types) {
-        Served.eventually(
-                () -> assertThat(served.get("/api/jobs?status=finished").json().findValuesAsText("type"))
-                        .containsExactlyInAnyOrder(types));
-        assertThat(served.get("/api/jobs").json().findValuesAsText("submitter"))
+    private static void assertFinished(ServerFixture serverFixture, String... types) {
+        ServerFixture.eventually(() -> assertThat(
+                        serverFixture.get("/api/jobs?status=finished").json().findValuesAsText("type"))
+                .containsExactlyInAnyOrder(types));
+        assertThat(serverFixture.get("/api/jobs").json().findValuesAsText("submitter"))
                 .hasSize(types.length)
                 .containsOnly("schedule");
     }
@@ -308,23 +337,24 @@ class JobsTest {
         List<JsonNode> calls = new CopyOnWriteArrayList<>();
         HttpServer hook = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         hook.createContext("/secret", exchange -> {
-            calls.add(Served.JSON.readTree(exchange.getRequestBody()));
+            calls.add(ServerFixture.JSON.readTree(exchange.getRequestBody()));
             exchange.sendResponseHeaders(calls.size() == 1 ? 503 : 204, -1);
             exchange.close();
         });
         hook.start();
         URI url = URI.create("http://127.0.0.1:" + hook.getAddress().getPort() + "/secret");
-        try (Served served = new Served(Shop.in(folder, 1), options -> options.withWebhook(url))) {
-            served.run("sync", "", "finished");
-            String failed = served.run("build", "{'from': '2024-01-02', 'to': '2024-01-03'}", "failed")
+        try (ServerFixture serverFixture = new ServerFixture(Shop.in(folder, 1), options -> options.withWebhook(url))) {
+            serverFixture.run("sync", "", "finished");
+            String failed = serverFixture
+                    .run("build", "{'from': '2024-01-02', 'to': '2024-01-03'}", "failed")
                     .path("id")
                     .asText();
-            Served.eventually(() -> assertThat(calls)
+            ServerFixture.eventually(() -> assertThat(calls)
                     .hasSize(2)
                     .allMatch(call -> call.at("/job/id").asText().equals(failed)));
-            served.shop().writeDay(2, 0);
-            served.send("POST", "/api/jobs/" + failed + "/retry", "");
-            served.awaitJob(failed, "finished");
+            serverFixture.shop().writeDay(2, 0);
+            serverFixture.send("POST", "/api/jobs/" + failed + "/retry", "");
+            serverFixture.awaitJob(failed, "finished");
 
             try (Stream<Path> files = Files.walk(folder.resolve("warehouse/cubes"))) {
                 Files.writeString(
@@ -333,12 +363,12 @@ class JobsTest {
                                 .orElseThrow(),
                         "damaged");
             }
-            served.run("audit", "", "failed");
-            served.run("audit", "{'repair': true}", "finished");
-            Served.eventually(() -> assertThat(calls)
+            serverFixture.run("audit", "", "failed");
+            serverFixture.run("audit", "{'repair': true}", "finished");
+            ServerFixture.eventually(() -> assertThat(calls)
                     .extracting(call -> call.path("event").asText())
                     .containsExactly("job_failed", "job_failed", "audit_mismatch", "audit_mismatch"));
-            served.assertQuery("cube", BY_DAY);
+            serverFixture.assertQuery("cube", BY_DAY);
         } finally {
             hook.stop(0);
         }

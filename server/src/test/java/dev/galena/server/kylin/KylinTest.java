@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.galena.catalog.Locks;
-import dev.galena.server.testing.Served;
+import dev.galena.catalog.WarehouseLocks;
+import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -24,26 +24,26 @@ class KylinTest {
     private static final long DAY = 86_400_000;
     private static final String CUBE = "/kylin/api/cubes/sales_cube";
 
-    private static Served served;
+    private static ServerFixture serverFixture;
 
     @BeforeAll
     static void start(@TempDir Path folder) {
-        served = new Served(Shop.in(folder, 3).synced());
+        serverFixture = new ServerFixture(Shop.in(folder, 3).synced());
     }
 
     @AfterAll
     static void stop() {
-        served.close();
+        serverFixture.close();
     }
 
-    private static Served.Reply build(Served server, long start, long end, String type) {
+    private static ServerFixture.Reply build(ServerFixture server, long start, long end, String type) {
         return server.send(
                 "PUT",
                 CUBE + "/build",
                 "{'startTime':%d,'endTime':%d,'buildType':'%s','unknown':1}".formatted(start, end, type));
     }
 
-    private static JsonNode finish(Served server, JsonNode job, String status) {
+    private static JsonNode finish(ServerFixture server, JsonNode job, String status) {
         server.get("/api/jobs/" + job.path("uuid").asText() + "?wait=120");
         JsonNode ended =
                 server.get("/kylin/api/jobs/" + job.path("uuid").asText()).expect(200);
@@ -57,7 +57,7 @@ class KylinTest {
         shop.writeDay(7, 0);
         shop.writeDay(8, 0);
         shop.write("galena.yaml", "zone: Asia/Shanghai\n" + Shop.MODEL);
-        try (Served own = new Served(shop)) {
+        try (ServerFixture own = new ServerFixture(shop)) {
             JsonNode job =
                     finish(own, build(own, JANUARY_1, JANUARY_1 + DAY, "BUILD").expect(200), "FINISHED");
             assertThat(job.fieldNames())
@@ -104,7 +104,7 @@ class KylinTest {
                             .at("/0/date_range_start")
                             .asLong())
                     .isEqualTo(JANUARY_1 + 7 * DAY);
-            Locks.Held command = own.holdCube("sales_cube");
+            WarehouseLocks.Held command = own.holdCube("sales_cube");
             String discarded = own.send("PUT", CUBE + "/holes", "")
                     .expect(200)
                     .at("/0/uuid")
@@ -129,29 +129,30 @@ class KylinTest {
 
     @Test
     void midnightInAnotherZoneIsRefusedWithTheRightValues() {
-        JsonNode error =
-                build(served, 1_704_038_400_000L, JANUARY_1 + DAY, "BUILD").expect(500);
+        JsonNode error = build(serverFixture, 1_704_038_400_000L, JANUARY_1 + DAY, "BUILD")
+                .expect(500);
         assertThat(error.path("code").asText()).isEqualTo("999");
         assertThat(error.path("msg").asText())
                 .isEqualTo(error.path("exception").asText())
                 .contains("1703980800000 for 2023-12-31", "1704067200000 for 2024-01-01");
-        assertThat(build(served, 0, JANUARY_1 + DAY, "BUILD")
+        assertThat(build(serverFixture, 0, JANUARY_1 + DAY, "BUILD")
                         .expect(500)
                         .path("msg")
                         .asText())
                 .contains("end of the last segment");
-        assertThat(build(served, JANUARY_1, Long.MAX_VALUE, "REFRESH")
+        assertThat(build(serverFixture, JANUARY_1, Long.MAX_VALUE, "REFRESH")
                         .expect(500)
                         .path("msg")
                         .asText())
                 .contains("milliseconds");
-        assertThat(build(served, JANUARY_1 / 1000, (JANUARY_1 + DAY) / 1000, "BUILD")
+        assertThat(build(serverFixture, JANUARY_1 / 1000, (JANUARY_1 + DAY) / 1000, "BUILD")
                         .body())
                 .contains("Give milliseconds");
-        assertThat(build(served, JANUARY_1, 0, "BUILD").body()).contains("needs", "endTime");
-        served.get("/kylin/api/cubes/nothing").expect(404);
-        served.send("DELETE", CUBE + "/segs/1_2", "").expect(404);
-        assertThat(served.sendAs(null, "GET", "/kylin/api/cubes", "")
+        assertThat(build(serverFixture, JANUARY_1, 0, "BUILD").body()).contains("needs", "endTime");
+        serverFixture.get("/kylin/api/cubes/nothing").expect(404);
+        serverFixture.send("DELETE", CUBE + "/segs/1_2", "").expect(404);
+        assertThat(serverFixture
+                        .sendAs(null, "GET", "/kylin/api/cubes", "")
                         .expect(401)
                         .path("code")
                         .asText())
@@ -161,15 +162,19 @@ class KylinTest {
     @Test
     void describesCubesModelsAndProjects() {
         JsonNode description =
-                served.get("/kylin/api/cube_desc/sales_cube/desc").expect(200);
+                serverFixture.get("/kylin/api/cube_desc/sales_cube/desc").expect(200);
         assertThat(description.path("dimensions").findValuesAsText("column"))
                 .containsExactly("dt", "channel", "province", "city");
         assertThat(description.path("measures").findValuesAsText("expression"))
                 .containsExactly("COUNT", "SUM", "COUNT_DISTINCT");
-        assertThat(served.get("/kylin/api/models?projectName=any").expect(200).findValuesAsText("name"))
+        assertThat(serverFixture
+                        .get("/kylin/api/models?projectName=any")
+                        .expect(200)
+                        .findValuesAsText("name"))
                 .contains(description.path("model_name").asText());
-        assertThat(served.get("/kylin/api/projects").expect(200)).hasSize(1);
-        assertThat(served.get("/kylin/api/user/authentication")
+        assertThat(serverFixture.get("/kylin/api/projects").expect(200)).hasSize(1);
+        assertThat(serverFixture
+                        .get("/kylin/api/user/authentication")
                         .expect(200)
                         .at("/userDetails/authorities/0/authority")
                         .asText())
@@ -179,22 +184,23 @@ class KylinTest {
     @Test
     void aQueryIsPagedAndItsCellsAreText() {
         String sql = "SELECT dt, count(*), sum(amount) FROM \"DEFAULT\".orders GROUP BY 1 ORDER BY 1";
-        JsonNode reply = served.post(
-                        "/kylin/api/query", Map.of("sql", sql + ";", "project", "any", "limit", 1, "offset", 1))
+        JsonNode reply = serverFixture
+                .post("/kylin/api/query", Map.of("sql", sql + ";", "project", "any", "limit", 1, "offset", 1))
                 .expect(200);
-        assertThat(Served.texts(reply.path("results")))
-                .isEqualTo(served.shop().onSource(sql.replace("\"DEFAULT\".", "") + " LIMIT 1 OFFSET 1"));
+        assertThat(ServerFixture.texts(reply.path("results")))
+                .isEqualTo(serverFixture.shop().onSource(sql.replace("\"DEFAULT\".", "") + " LIMIT 1 OFFSET 1"));
         assertThat(reply.at("/results/0")).allMatch(JsonNode::isTextual);
         assertThat(reply.path("cube").asText()).isEqualTo("CUBE[name=sales_cube]");
         assertThat(reply.path("pushDown").asBoolean()).isFalse();
 
-        JsonNode odd = served.post(
+        JsonNode odd = serverFixture
+                .post(
                         "/kylin/api/query",
                         Map.of(
                                 "sql",
                                 "SELECT TIMESTAMP '2024-01-01', TIMESTAMPTZ '2024-01-01 08:00:00.5+08', 1::HUGEINT, [1], NULL"))
                 .expect(200);
-        assertThat(Served.texts(odd.path("results")).get(0))
+        assertThat(ServerFixture.texts(odd.path("results")).get(0))
                 .containsExactly("2024-01-01 00:00:00", "2024-01-01 00:00:00.5", "1", "[1]", null);
         assertThat(odd.findValuesAsText("columnTypeName"))
                 .containsExactly("TIMESTAMP", "TIMESTAMP", "DECIMAL", "VARCHAR", "VARCHAR");
@@ -204,9 +210,9 @@ class KylinTest {
     @Test
     void kylinsOwnDriverConnectsListsAndQueries() throws SQLException {
         Properties login = new Properties();
-        login.putAll(Map.of("user", "ADMIN", "password", Served.PASSWORD));
+        login.putAll(Map.of("user", "ADMIN", "password", ServerFixture.PASSWORD));
         try (Connection connection = new org.apache.kylin.jdbc.Driver()
-                .connect("jdbc:kylin://127.0.0.1:" + served.server().port() + "/learn_kylin", login)) {
+                .connect("jdbc:kylin://127.0.0.1:" + serverFixture.server().port() + "/learn_kylin", login)) {
             assertThat(Shop.texts(connection.getMetaData().getTables(null, null, "%", null)))
                     .extracting(row -> row.get(2))
                     .containsExactly("orders", "regions", "sales_cube");
@@ -220,9 +226,9 @@ class KylinTest {
                 statement.setDate(1, Date.valueOf("2024-01-02"));
                 statement.setString(2, "web");
                 assertThat(Shop.texts(statement.executeQuery()))
-                        .isEqualTo(served.shop().onSource(sql.formatted("'2024-01-02'", "'web'")));
+                        .isEqualTo(serverFixture.shop().onSource(sql.formatted("'2024-01-02'", "'web'")));
             }
-            assertThat(served.get("/api/queries").json().path("slow"))
+            assertThat(serverFixture.get("/api/queries").json().path("slow"))
                     .anyMatch(shape -> shape.path("shape").asText().contains("GROUP BY city")
                             && shape.path("route").asText().equals("cube"));
             assertThatThrownBy(() -> connection.createStatement().executeQuery("SELECT citty FROM regions"))

@@ -1,8 +1,8 @@
 package dev.galena.server.postgres;
 
-import static dev.galena.server.postgres.Door.failure;
-import static dev.galena.server.postgres.Door.rows;
-import static dev.galena.server.postgres.Door.value;
+import static dev.galena.server.postgres.PostgresFixture.failure;
+import static dev.galena.server.postgres.PostgresFixture.rows;
+import static dev.galena.server.postgres.PostgresFixture.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.server.testing.Shop;
@@ -27,15 +27,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The catalog, through pgjdbc's DatabaseMetaData and the kinds of query that BI tools send beside it. */
-@ExtendWith(Door.Shared.class)
+@ExtendWith(PostgresFixture.Shared.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class CatalogTest {
     private Connection connection;
     private DatabaseMetaData metadata;
 
     @BeforeAll
-    void connect(Door door) throws SQLException {
-        connection = door.connect("");
+    void connect(PostgresFixture postgresFixture) throws SQLException {
+        connection = postgresFixture.connect("");
         metadata = connection.getMetaData();
     }
 

@@ -13,13 +13,14 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The real psql, psycopg and SQLAlchemy. */
-@ExtendWith(Door.Shared.class)
+@ExtendWith(PostgresFixture.Shared.class)
 @ParameterizedClass
-@MethodSource("dev.galena.server.postgres.Program#folders")
+@MethodSource("dev.galena.server.postgres.ClientProgram#folders")
 record ClientsTest(Path folder) {
     @Test
-    void psqlListsDescribesAndQueries(Door door) throws IOException {
-        String output = Program.in(folder, "psql").run(door.port(), Map.of(), """
+    void psqlListsDescribesAndQueries(PostgresFixture postgresFixture) throws IOException {
+        String output = ClientProgram.in(folder, "psql")
+                .run(postgresFixture.port(), Map.of(), """
                 \\dt
                 \\d
                 \\d orders
@@ -55,11 +56,11 @@ record ClientsTest(Path folder) {
     }
 
     @Test
-    void pythonsDriversQueryAndReflect(Door door) throws IOException {
-        Program python = Program.in(folder, "python3");
+    void pythonsDriversQueryAndReflect(PostgresFixture postgresFixture) throws IOException {
+        ClientProgram python = ClientProgram.in(folder, "python3");
         try (InputStream script = ClientsTest.class.getResourceAsStream("clients.py")) {
-            String output = python.run(door.port(), Map.of(), new String(script.readAllBytes(), UTF_8), "-");
-            Program.require(!output.contains("ModuleNotFoundError"), output);
+            String output = python.run(postgresFixture.port(), Map.of(), new String(script.readAllBytes(), UTF_8), "-");
+            ClientProgram.require(!output.contains("ModuleNotFoundError"), output);
             assertThat(output).isEqualTo("passed\n");
         }
     }

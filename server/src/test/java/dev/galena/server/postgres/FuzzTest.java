@@ -3,11 +3,11 @@ package dev.galena.server.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.server.postgres.types.Argument;
-import dev.galena.server.postgres.types.Decoder;
-import dev.galena.server.postgres.types.Scalar;
+import dev.galena.server.postgres.types.BoundParameter;
+import dev.galena.server.postgres.types.ParameterDecoder;
+import dev.galena.server.postgres.types.ScalarType;
 import dev.galena.server.postgres.types.WireType;
-import dev.galena.server.postgres.wire.Refusal;
+import dev.galena.server.postgres.wire.PostgresException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Damaged conversations. Each must end, without a fault of Galena's own. {@code -Dgalena.fuzz.rounds=N} runs more. */
-@ExtendWith(Door.Shared.class)
+@ExtendWith(PostgresFixture.Shared.class)
 class FuzzTest {
     private static final int ROUNDS = Integer.getInteger("galena.fuzz.rounds", 100);
     private static final List<String> WORDS =
@@ -32,26 +32,28 @@ class FuzzTest {
     private final Random random = new Random(6);
 
     @Test
-    void beforeLogin(Door door) throws IOException {
+    void beforeLogin(PostgresFixture postgresFixture) throws IOException {
         byte[] first = "n,,n=,r=nonce".getBytes(UTF_8);
         List<byte[]> messages = List.of(
-                Raw.opening(80877103),
-                Raw.opening(Raw.VERSION, "user", "nobody", "options", "-c a=b", ""),
-                Raw.message('p', "SCRAM-SHA-256", first.length, first),
-                Raw.message('p', (Object) ("c=biws,r=nonce,p=" + "A".repeat(43) + "=").getBytes(UTF_8)));
+                RawClient.opening(80877103),
+                RawClient.opening(RawClient.VERSION, "user", "nobody", "options", "-c a=b", ""),
+                RawClient.message('p', "SCRAM-SHA-256", first.length, first),
+                RawClient.message('p', (Object) ("c=biws,r=nonce,p=" + "A".repeat(43) + "=").getBytes(UTF_8)));
         for (int round = 0; round < ROUNDS * 3; round++) {
-            List<byte[]> sent = new ArrayList<>(round % 10 == 0 ? List.of(Raw.opening(80877102, -1, 2)) : messages);
+            List<byte[]> sent =
+                    new ArrayList<>(round % 10 == 0 ? List.of(RawClient.opening(80877102, -1, 2)) : messages);
             int victim = random.nextInt(sent.size());
             sent.set(victim, damage(sent.get(victim)));
-            try (Raw client = new Raw(door.port())) {
-                assertThat(client.finishWith(Raw.bytes(sent.toArray()))).doesNotContain("XX000", "server_version");
+            try (RawClient client = new RawClient(postgresFixture.port())) {
+                assertThat(client.finishWith(RawClient.bytes(sent.toArray())))
+                        .doesNotContain("XX000", "server_version");
             }
         }
-        assertWell(door);
+        assertWell(postgresFixture);
     }
 
     @Test
-    void afterLogin(Door door) throws IOException {
+    void afterLogin(PostgresFixture postgresFixture) throws IOException {
         for (int round = 0; round < ROUNDS; round++) {
             ByteArrayOutputStream sent = new ByteArrayOutputStream();
             for (int exchange = 0; exchange < 4; exchange++) {
@@ -59,13 +61,13 @@ class FuzzTest {
                     sent.writeBytes(random.nextInt(12) == 0 ? damage(message) : message);
                 }
             }
-            try (Raw client = Raw.loggedIn(door.port())) {
+            try (RawClient client = RawClient.loggedIn(postgresFixture.port())) {
                 assertThat(client.finishWith(sent.toByteArray()))
                         .as("round " + round)
                         .doesNotContain("XX000");
             }
         }
-        assertWell(door);
+        assertWell(postgresFixture);
     }
 
     /** Without a statement to run, so that very many values can be tried. */
@@ -75,9 +77,9 @@ class FuzzTest {
             WireType type = type();
             byte[] bytes = value(type);
             try {
-                Argument argument = random.nextBoolean()
-                        ? Decoder.fromBinary(type, bytes)
-                        : Decoder.fromText(
+                BoundParameter boundParameter = random.nextBoolean()
+                        ? ParameterDecoder.fromBinary(type, bytes)
+                        : ParameterDecoder.fromText(
                                 type,
                                 pick(
                                         5,
@@ -97,9 +99,9 @@ class FuzzTest {
                                         ".5",
                                         "NULL",
                                         "\\x"));
-                assertThat(argument.literal().length()).isLessThan(20_000);
-            } catch (Refusal refusal) {
-                assertThat(refusal.state().code()).matches("22...|0A000");
+                assertThat(boundParameter.literal().length()).isLessThan(20_000);
+            } catch (PostgresException postgresException) {
+                assertThat(postgresException.state().code()).matches("22...|0A000");
             }
         }
     }
@@ -109,18 +111,19 @@ class FuzzTest {
         byte[] value = value(type);
         String name = random.nextBoolean() ? "" : "a";
         return List.of(
-                Raw.message(
+                RawClient.message(
                         'Q',
                         IntStream.rangeClosed(0, random.nextInt(6))
                                 .mapToObj(i -> WORDS.get(random.nextInt(WORDS.size())))
                                 .collect(Collectors.joining(" "))),
-                Raw.message('P', name, "SELECT $1", (short) 1, type.oid()),
-                Raw.message('B', name, name, (short) 1, (short) 1, (short) 1, value.length, value, (short) 1, (short)
-                        random.nextInt(2)),
-                Raw.message('D', random.nextBoolean() ? 'S' : 'P', name),
-                Raw.message('E', name, random.nextInt(2)),
-                Raw.message('C', 'S', name),
-                Raw.message('S'));
+                RawClient.message('P', name, "SELECT $1", (short) 1, type.oid()),
+                RawClient.message(
+                        'B', name, name, (short) 1, (short) 1, (short) 1, value.length, value, (short) 1, (short)
+                                random.nextInt(2)),
+                RawClient.message('D', random.nextBoolean() ? 'S' : 'P', name),
+                RawClient.message('E', name, random.nextInt(2)),
+                RawClient.message('C', 'S', name),
+                RawClient.message('S'));
     }
 
     private String pick(int most, String... pieces) {
@@ -130,7 +133,8 @@ class FuzzTest {
     }
 
     private WireType type() {
-        return new WireType(Scalar.values()[random.nextInt(Scalar.values().length)], random.nextInt(4) == 0, -1);
+        return new WireType(
+                ScalarType.values()[random.nextInt(ScalarType.values().length)], random.nextInt(4) == 0, -1);
     }
 
     /** Mostly of a likely length, with many small bytes. */
@@ -139,7 +143,7 @@ class FuzzTest {
         for (int index = 0; index < bytes.length; index++) {
             bytes[index] = (byte) (random.nextInt(3) == 0 ? random.nextInt() : random.nextInt(2));
         }
-        byte[] whole = type.array() ? Raw.bytes(1, 0, type.scalar().oid(), 1, 1, bytes.length, bytes) : bytes;
+        byte[] whole = type.array() ? RawClient.bytes(1, 0, type.scalar().oid(), 1, 1, bytes.length, bytes) : bytes;
         return whole.length > 0 && random.nextInt(4) == 0 ? damage(whole) : whole;
     }
 
@@ -156,9 +160,9 @@ class FuzzTest {
         return damaged;
     }
 
-    private static void assertWell(Door door) throws IOException {
-        assertThat(door.served().log()).isEmpty();
-        try (Raw client = Raw.loggedIn(door.port())) {
+    private static void assertWell(PostgresFixture postgresFixture) throws IOException {
+        assertThat(postgresFixture.served().log()).isEmpty();
+        try (RawClient client = RawClient.loggedIn(postgresFixture.port())) {
             assertThat(client.query("SELECT count(*) FROM orders")).isEqualTo("T D:120 C:SELECT 1 Z:I");
         }
     }

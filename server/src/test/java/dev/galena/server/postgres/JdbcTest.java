@@ -1,10 +1,10 @@
 package dev.galena.server.postgres;
 
-import static dev.galena.server.postgres.Door.ENDLESS;
-import static dev.galena.server.postgres.Door.failure;
-import static dev.galena.server.postgres.Door.rows;
-import static dev.galena.server.postgres.Door.run;
-import static dev.galena.server.postgres.Door.value;
+import static dev.galena.server.postgres.PostgresFixture.ENDLESS;
+import static dev.galena.server.postgres.PostgresFixture.failure;
+import static dev.galena.server.postgres.PostgresFixture.rows;
+import static dev.galena.server.postgres.PostgresFixture.run;
+import static dev.galena.server.postgres.PostgresFixture.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -37,7 +37,7 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 
 /** Queries and sessions, through pgjdbc. */
-@ExtendWith(Door.Shared.class)
+@ExtendWith(PostgresFixture.Shared.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class JdbcTest {
     private static final String BY_CITY = "SELECT r.city, sum(o.amount), count(DISTINCT o.user_id) FROM orders o"
@@ -46,8 +46,8 @@ class JdbcTest {
     private Connection connection;
 
     @BeforeAll
-    void connect(Door door) throws SQLException {
-        connection = door.connect("");
+    void connect(PostgresFixture postgresFixture) throws SQLException {
+        connection = postgresFixture.connect("");
     }
 
     @AfterEach
@@ -66,7 +66,7 @@ class JdbcTest {
 
     /** From the fifth run on, the driver names the statement, describes it without a portal, and asks for binary. */
     @Test
-    void aPreparedStatementAgreesWithTheSourceEachTime(Door door) throws SQLException {
+    void aPreparedStatementAgreesWithTheSourceEachTime(PostgresFixture postgresFixture) throws SQLException {
         try (PreparedStatement query = connection.prepareStatement(BY_CITY.formatted("?", "?"));
                 PreparedStatement plan = connection.prepareStatement("EXPLAIN " + BY_CITY.formatted("?", "?"))) {
             for (int run = 0; run < 8; run++) {
@@ -77,7 +77,7 @@ class JdbcTest {
                 }
                 assertThat(Shop.texts(query.executeQuery()))
                         .hasSize(3)
-                        .isEqualTo(door.shop().onSource(BY_CITY.formatted("'" + day + "'", "'web'")));
+                        .isEqualTo(postgresFixture.shop().onSource(BY_CITY.formatted("'" + day + "'", "'web'")));
                 assertThat(Shop.texts(plan.executeQuery()))
                         .startsWith(List.of("Route: cube"), List.of("Cube sales_cube"));
             }
@@ -162,8 +162,8 @@ class JdbcTest {
                 "SELECT %1$s\"orders\".\"channel\", sum(%1$sorders.amount) AS a FROM %1$sorders GROUP BY %1$sorders.channel ORDER BY 1",
                 "SELECT %1$sorders.channel, count(*) FROM orders WHERE %1$sorders.dt = '2024-01-02' GROUP BY 1 ORDER BY 1"
             })
-    void takesTheSchemaThatTheCatalogShows(String sql, Door door) throws SQLException {
-        List<List<String>> expected = door.shop().onSource(sql.formatted(""));
+    void takesTheSchemaThatTheCatalogShows(String sql, PostgresFixture postgresFixture) throws SQLException {
+        List<List<String>> expected = postgresFixture.shop().onSource(sql.formatted(""));
         for (String schema : List.of("public.", "\"public\".", "\"public\".", "\"public\".", "galena.PUBLIC.")) {
             assertThat(rows(connection, sql.formatted(schema))).isEqualTo(expected);
         }

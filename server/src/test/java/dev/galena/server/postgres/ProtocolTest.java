@@ -10,13 +10,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** The order of messages, where drivers would hide it. */
-@ExtendWith(Door.Shared.class)
+@ExtendWith(PostgresFixture.Shared.class)
 class ProtocolTest {
-    private Raw client;
+    private RawClient client;
 
     @BeforeEach
-    void connect(Door door) throws IOException {
-        client = Raw.loggedIn(door.port());
+    void connect(PostgresFixture postgresFixture) throws IOException {
+        client = RawClient.loggedIn(postgresFixture.port());
     }
 
     @AfterEach
@@ -71,7 +71,7 @@ class ProtocolTest {
                 .send('D', 'S', "")
                 .send('H');
         assertThat(List.of(client.read(), client.read(), client.read())).hasToString("[1, t, T]");
-        assertThat(client.last('t').body()).isEqualTo(Raw.bytes((short) 2, 23, 25));
+        assertThat(client.last('t').body()).isEqualTo(RawClient.bytes((short) 2, 23, 25));
         client.send('B', "", "", (short) 1, (short) 1, (short) 2, 4, 1, -1, (short) 0)
                 .send('E', "", 0);
         assertThat(client.sync()).isEqualTo("2 D:3585.0 C:SELECT 1 Z:I");
@@ -93,7 +93,7 @@ class ProtocolTest {
 
     @Test
     void aLargeMessageIsRefusedBeforeItArrives() throws IOException {
-        assertThat(client.write(Raw.bytes('Q', 3_000_004)).untilReady()).isEqualTo("E:54000 Z:I");
+        assertThat(client.write(RawClient.bytes('Q', 3_000_004)).untilReady()).isEqualTo("E:54000 Z:I");
         assertThat(client.write(new byte[3_000_000]).query("SELECT 1")).startsWith("T D:1");
     }
 
@@ -119,55 +119,56 @@ class ProtocolTest {
     }
 
     @Test
-    void negotiatesEncryptionAndVersion(Door door) throws IOException {
-        try (Raw newer = new Raw(door.port())) {
+    void negotiatesEncryptionAndVersion(PostgresFixture postgresFixture) throws IOException {
+        try (RawClient newer = new RawClient(postgresFixture.port())) {
             assertThat(newer.open(80877104).readByte()).isEqualTo('N');
             assertThat(newer.open(80877103).readByte()).isEqualTo('N');
-            newer.open(Raw.VERSION + 9, "user", "ADMIN", "_pq_.x", "1", "options", "-c application_name=a\\ b", "");
-            assertThat(newer.logIn(Door.PASSWORD)).isEqualTo("R R K Z:I");
-            assertThat(newer.last('v').body()).isEqualTo(Raw.bytes(Raw.VERSION + 2, 1, "_pq_.x"));
+            newer.open(
+                    RawClient.VERSION + 9, "user", "ADMIN", "_pq_.x", "1", "options", "-c application_name=a\\ b", "");
+            assertThat(newer.logIn(PostgresFixture.PASSWORD)).isEqualTo("R R K Z:I");
+            assertThat(newer.last('v').body()).isEqualTo(RawClient.bytes(RawClient.VERSION + 2, 1, "_pq_.x"));
             assertThat(newer.last('K').body()).hasSize(4 + 32);
             assertThat(newer.query("SHOW application_name")).contains("D:a b");
         }
-        try (Raw older = new Raw(door.port());
-                Raw huge = new Raw(door.port());
-                Raw hasty = new Raw(door.port())) {
+        try (RawClient older = new RawClient(postgresFixture.port());
+                RawClient huge = new RawClient(postgresFixture.port());
+                RawClient hasty = new RawClient(postgresFixture.port())) {
             assertThat(older.open(2 << 16, "").untilReady()).isEqualTo("E:0A000 closed");
-            assertThat(huge.write(Raw.bytes(1 << 20)).untilReady()).isEqualTo("E:08P01 closed");
-            assertThat(hasty.open(Raw.VERSION, "user", "admin", "").query("SELECT 1"))
+            assertThat(huge.write(RawClient.bytes(1 << 20)).untilReady()).isEqualTo("E:08P01 closed");
+            assertThat(hasty.open(RawClient.VERSION, "user", "admin", "").query("SELECT 1"))
                     .isEqualTo("R E:08P01 closed");
         }
     }
 
     @Test
-    void onlyTheRightKeyCancels(Door door) throws Exception {
+    void onlyTheRightKeyCancels(PostgresFixture postgresFixture) throws Exception {
         byte[] key = client.last('K').body();
         byte[] wrong = key.clone();
         wrong[7]++;
-        client.send('Q', Door.ENDLESS);
-        door.awaitRunning(1);
-        try (Raw stranger = new Raw(door.port());
-                Raw owner = new Raw(door.port())) {
+        client.send('Q', PostgresFixture.ENDLESS);
+        postgresFixture.awaitRunning(1);
+        try (RawClient stranger = new RawClient(postgresFixture.port());
+                RawClient owner = new RawClient(postgresFixture.port())) {
             assertThat(stranger.open(80877102, wrong).untilReady()).isEqualTo("closed");
             Thread.sleep(200);
-            assertThat(door.running()).isEqualTo(1);
+            assertThat(postgresFixture.running()).isEqualTo(1);
             owner.open(80877102, key);
             assertThat(client.untilReady()).isEqualTo("E:57014 Z:I");
         }
     }
 
     @Test
-    void aClientThatLeavesCancelsItsQuery(Door door) throws Exception {
-        client.parse("", Door.ENDLESS).bind("", "").send('D', 'P', "");
-        door.awaitRunning(1);
+    void aClientThatLeavesCancelsItsQuery(PostgresFixture postgresFixture) throws Exception {
+        client.parse("", PostgresFixture.ENDLESS).bind("", "").send('D', 'P', "");
+        postgresFixture.awaitRunning(1);
         client.send('E', "", 0).send('S').close();
-        door.awaitRunning(0);
+        postgresFixture.awaitRunning(0);
     }
 
     @Test
     void whatArrivesDuringALongQueryIsKept() throws Exception {
         client.query("SET statement_timeout = 600");
-        client.send('Q', Door.ENDLESS);
+        client.send('Q', PostgresFixture.ENDLESS);
         Thread.sleep(300);
         client.send('Q', "SELECT length('" + "x".repeat(100_000) + "')");
         assertThat(client.untilReady()).isEqualTo("E:57014 Z:I");

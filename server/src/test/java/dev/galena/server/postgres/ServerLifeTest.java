@@ -1,17 +1,17 @@
 package dev.galena.server.postgres;
 
-import static dev.galena.server.postgres.Door.failure;
-import static dev.galena.server.postgres.Door.value;
+import static dev.galena.server.postgres.PostgresFixture.failure;
+import static dev.galena.server.postgres.PostgresFixture.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.server.Services;
-import dev.galena.server.access.Users;
+import dev.galena.server.auth.UserStore;
 import dev.galena.server.project.Endpoint;
-import dev.galena.server.project.Limits;
+import dev.galena.server.project.ServerLimits;
 import dev.galena.server.project.ServerStore;
 import dev.galena.server.testing.SelfSigned;
-import dev.galena.server.testing.Served;
+import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -38,14 +38,15 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Logins, TLS, limits, and what changes under a connection. */
-@ExtendWith(Door.Shared.class)
+@ExtendWith(PostgresFixture.Shared.class)
 class ServerLifeTest {
     private static final Duration BRIEFLY = Duration.ofMillis(300);
 
     /** Another port on the same project. */
-    private static PostgresServer port(Door door, Optional<SSLContext> tls, int connections, Patience patience) {
-        Services usual = door.services();
-        Limits limits = new Limits(1 << 20, connections, 1, Duration.ofMinutes(1), 1000);
+    private static PostgresServer port(
+            PostgresFixture postgresFixture, Optional<SSLContext> tls, int connections, Timeouts timeouts) {
+        Services usual = postgresFixture.services();
+        ServerLimits limits = new ServerLimits(1 << 20, connections, 1, Duration.ofMinutes(1), 1000);
         return new PostgresServer(
                 new Endpoint(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), tls),
                 new Services(
@@ -55,32 +56,34 @@ class ServerLifeTest {
                         limits,
                         new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
                         usual.log()),
-                patience);
+                timeouts);
     }
 
     @Test
-    void withTlsEveryClientMustUseIt(Door door, @TempDir Path folder) throws Exception {
+    void withTlsEveryClientMustUseIt(PostgresFixture postgresFixture, @TempDir Path folder) throws Exception {
         Connection waiting;
         try (PostgresServer port =
-                port(door, Optional.of(SelfSigned.in(folder, "EC").forServer()), 9, Patience.DEFAULT)) {
-            assertThat(failure(() -> Door.connect(port.port(), "sslmode=disable")))
+                port(postgresFixture, Optional.of(SelfSigned.in(folder, "EC").forServer()), 9, Timeouts.DEFAULT)) {
+            assertThat(failure(() -> PostgresFixture.connect(port.port(), "sslmode=disable")))
                     .isEqualTo("28000");
-            waiting = Door.connect(port.port(), "sslmode=require&channelBinding=require&protocolVersion=3.2");
+            waiting =
+                    PostgresFixture.connect(port.port(), "sslmode=require&channelBinding=require&protocolVersion=3.2");
             try (Statement statement = waiting.createStatement()) {
                 statement.unwrap(org.postgresql.jdbc.PgStatement.class).setQueryTimeoutMs(400);
-                assertThat(failure(() -> statement.execute(Door.ENDLESS))).isEqualTo("57014");
+                assertThat(failure(() -> statement.execute(PostgresFixture.ENDLESS)))
+                        .isEqualTo("57014");
             }
-            Connection direct = Door.connect(port.port(), "sslmode=require&sslNegotiation=direct");
+            Connection direct = PostgresFixture.connect(port.port(), "sslmode=require&sslNegotiation=direct");
             CompletableFuture<String> left =
-                    CompletableFuture.supplyAsync(() -> failure(() -> value(direct, Door.ENDLESS)));
-            door.awaitRunning(1);
+                    CompletableFuture.supplyAsync(() -> failure(() -> value(direct, PostgresFixture.ENDLESS)));
+            postgresFixture.awaitRunning(1);
             direct.abort(Runnable::run);
-            door.awaitRunning(0);
+            postgresFixture.awaitRunning(0);
             left.join();
-            for (Path clients : Program.folders()
+            for (Path clients : ClientProgram.folders()
                     .filter(bin -> Files.exists(bin.resolve("psql")))
                     .toList()) {
-                assertThat(Program.in(clients, "psql")
+                assertThat(ClientProgram.in(clients, "psql")
                                 .run(port.port(), Map.of("PGCHANNELBINDING", "require"), "SELECT 42", "-XAtw"))
                         .isEqualTo("42\n");
             }
@@ -94,38 +97,38 @@ class ServerLifeTest {
     }
 
     @Test
-    void aFullServerRefusesMoreAndTellsAllWhenItStops(Door door) throws Exception {
-        PostgresServer port = port(door, Optional.empty(), 2, Patience.DEFAULT);
+    void aFullServerRefusesMoreAndTellsAllWhenItStops(PostgresFixture postgresFixture) throws Exception {
+        PostgresServer port = port(postgresFixture, Optional.empty(), 2, Timeouts.DEFAULT);
         try (port;
-                Raw idle = Raw.loggedIn(port.port());
-                Raw busy = Raw.loggedIn(port.port())) {
-            assertThat(failure(() -> Door.connect(port.port(), ""))).isEqualTo("53300");
-            busy.send('Q', Door.ENDLESS);
-            door.awaitRunning(1);
+                RawClient idle = RawClient.loggedIn(port.port());
+                RawClient busy = RawClient.loggedIn(port.port())) {
+            assertThat(failure(() -> PostgresFixture.connect(port.port(), ""))).isEqualTo("53300");
+            busy.send('Q', PostgresFixture.ENDLESS);
+            postgresFixture.awaitRunning(1);
             port.close();
             assertThat(List.of(idle.untilReady(), busy.untilReady())).containsOnly("E:57P01 closed");
         }
     }
 
     @Test
-    void aLoginHasADeadline(Door door) throws IOException {
-        try (PostgresServer port = port(door, Optional.empty(), 1, new Patience(BRIEFLY, BRIEFLY, BRIEFLY));
-                Raw silent = new Raw(port.port())) {
-            assertThat(silent.open(Raw.VERSION, "user", "admin", "").untilReady())
+    void aLoginHasADeadline(PostgresFixture postgresFixture) throws IOException {
+        try (PostgresServer port = port(postgresFixture, Optional.empty(), 1, new Timeouts(BRIEFLY, BRIEFLY, BRIEFLY));
+                RawClient silent = new RawClient(port.port())) {
+            assertThat(silent.open(RawClient.VERSION, "user", "admin", "").untilReady())
                     .isEqualTo("R E:28000 closed");
         }
     }
 
     @Test
-    void aClientThatStallsLosesWhatItHolds(Door door) throws Exception {
-        try (PostgresServer port =
-                        port(door, Optional.empty(), 3, new Patience(Duration.ofMinutes(1), BRIEFLY, BRIEFLY));
-                Raw holder = Raw.loggedIn(port.port());
-                Raw halting = Raw.loggedIn(port.port());
-                Raw deaf = Raw.loggedIn(port.port())) {
+    void aClientThatStallsLosesWhatItHolds(PostgresFixture postgresFixture) throws Exception {
+        try (PostgresServer port = port(
+                        postgresFixture, Optional.empty(), 3, new Timeouts(Duration.ofMinutes(1), BRIEFLY, BRIEFLY));
+                RawClient holder = RawClient.loggedIn(port.port());
+                RawClient halting = RawClient.loggedIn(port.port());
+                RawClient deaf = RawClient.loggedIn(port.port())) {
             holder.query("BEGIN; DECLARE c CURSOR FOR FROM range(9); FETCH c");
             deaf.send('Q', "SELECT repeat('x', 10000) FROM range(3000)").read();
-            assertThat(halting.write(Raw.bytes('Q', 100)).untilReady()).isEqualTo("E:25P03 closed");
+            assertThat(halting.write(RawClient.bytes('Q', 100)).untilReady()).isEqualTo("E:25P03 closed");
             Thread.sleep(2000);
             assertThat(deaf.finishWith(new byte[0])).doesNotContain("SELECT 3000");
             assertThat(holder.query("FETCH c")).isEqualTo("T E:55000 Z:E");
@@ -134,21 +137,21 @@ class ServerLifeTest {
     }
 
     @Test
-    void aClientThatTricklesIsDropped(Door door, @TempDir Path folder) throws Exception {
+    void aClientThatTricklesIsDropped(PostgresFixture postgresFixture, @TempDir Path folder) throws Exception {
         Duration never = Duration.ofHours(1);
-        try (PostgresServer port = port(door, Optional.empty(), 1, new Patience(never, BRIEFLY, never));
-                Raw client = Raw.loggedIn(port.port())) {
-            assertDroppedWhileTrickling(client.write(Raw.bytes('Q', 1000)));
+        try (PostgresServer port = port(postgresFixture, Optional.empty(), 1, new Timeouts(never, BRIEFLY, never));
+                RawClient client = RawClient.loggedIn(port.port())) {
+            assertDroppedWhileTrickling(client.write(RawClient.bytes('Q', 1000)));
         }
         Optional<SSLContext> tls = Optional.of(SelfSigned.in(folder, "EC").forServer());
-        try (PostgresServer port = port(door, tls, 1, new Patience(BRIEFLY, never, never));
-                Raw client = new Raw(port.port())) {
+        try (PostgresServer port = port(postgresFixture, tls, 1, new Timeouts(BRIEFLY, never, never));
+                RawClient client = new RawClient(port.port())) {
             // The header of a handshake record of 1,024 bytes.
             assertDroppedWhileTrickling(client.write(new byte[] {0x16, 3, 3, 4, 0}));
         }
     }
 
-    private static void assertDroppedWhileTrickling(Raw client) {
+    private static void assertDroppedWhileTrickling(RawClient client) {
         assertThatThrownBy(() -> {
                     for (int sent = 0; sent < 300; sent++) {
                         client.write(new byte[] {'a'});
@@ -160,36 +163,39 @@ class ServerLifeTest {
 
     @Test
     void followsTheModelAndItsUsersAndThrottlesGuessing(@TempDir Path folder) throws Exception {
-        try (Door door = Door.open(folder, options -> options);
-                Connection connection = door.connect("prepareThreshold=1");
-                Raw idle = Raw.loggedIn(door.port());
+        try (PostgresFixture postgresFixture = PostgresFixture.open(folder, options -> options);
+                Connection connection = postgresFixture.connect("prepareThreshold=1");
+                RawClient idle = RawClient.loggedIn(postgresFixture.port());
                 PreparedStatement query = connection.prepareStatement("SELECT max(region_id) FROM regions")) {
             query.execute();
             query.execute();
-            door.shop()
+            postgresFixture
+                    .shop()
                     .write(
                             "galena.yaml",
                             Shop.MODEL.replace(
                                     "regions: {path: regions.csv}",
                                     "regions: {path: regions.csv, columns: {region_id: DOUBLE}}\n  pg_Tables: {path: regions.csv}"));
-            Served.eventually(() -> assertThat(
-                            Assertions.assertDoesNotThrow(() -> Door.rows(connection, "FROM pg_catalog.pg_tables")))
+            ServerFixture.eventually(() -> assertThat(Assertions.assertDoesNotThrow(
+                            () -> PostgresFixture.rows(connection, "FROM pg_catalog.pg_tables")))
                     .hasSize(3));
             assertThat(Shop.texts(query.executeQuery())).containsExactly(List.of("2.0"));
             assertThat(value(connection, "SELECT min(city) FROM pg_tables")).isEqualTo("Oslo");
             assertThat(connection.unwrap(org.postgresql.PGConnection.class).getParameterStatus("TimeZone"))
                     .isEqualTo("UTC");
 
-            try (ServerStore store = new ServerStore(door.services().project().model())) {
-                new Users(store).setPassword("admin", "another password");
+            try (ServerStore store =
+                    new ServerStore(postgresFixture.services().project().model())) {
+                new UserStore(store).setPassword("admin", "another password");
             }
             assertThat(idle.untilReady()).isEqualTo("E:28000 closed");
 
             List<String> outcomes = new ArrayList<>();
             for (String user : Stream.concat(Stream.of("nobody"), Collections.nCopies(7, "admin").stream())
                     .toList()) {
-                try (Raw guesser = new Raw(door.port())) {
-                    outcomes.add(guesser.open(Raw.VERSION, "user", user, "").logIn(Door.PASSWORD));
+                try (RawClient guesser = new RawClient(postgresFixture.port())) {
+                    outcomes.add(
+                            guesser.open(RawClient.VERSION, "user", user, "").logIn(PostgresFixture.PASSWORD));
                 }
             }
             assertThat(outcomes.subList(0, 7)).containsOnly("E:28P01 closed");

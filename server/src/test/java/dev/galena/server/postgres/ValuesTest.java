@@ -28,16 +28,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each type, in text and in binary, as pgjdbc reads and writes it. */
-@ExtendWith(Door.Shared.class)
+@ExtendWith(PostgresFixture.Shared.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ValuesTest {
     private Connection text;
     private Connection binary;
 
     @BeforeAll
-    void connect(Door door) throws SQLException {
-        text = door.connect("binaryTransfer=false");
-        binary = door.connect("prepareThreshold=-1");
+    void connect(PostgresFixture postgresFixture) throws SQLException {
+        text = postgresFixture.connect("binaryTransfer=false");
+        binary = postgresFixture.connect("prepareThreshold=-1");
     }
 
     @AfterAll

@@ -3,7 +3,7 @@ package dev.galena.server.rest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.galena.server.testing.Served;
+import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,20 +18,21 @@ class PeriodStatesTest {
     Path folder;
 
     /** Asserts the segments' states, and that the API and the metrics count alike. */
-    private static JsonNode assertShown(Served served, String states, int stale, int frozen, int damaged) {
-        JsonNode cube = served.get("/api/cubes/sales_cube").expect(200);
+    private static JsonNode assertShown(
+            ServerFixture serverFixture, String states, int stale, int frozen, int damaged) {
+        JsonNode cube = serverFixture.get("/api/cubes/sales_cube").expect(200);
         assertThat(cube.path("segments"))
                 .map(segment -> segment.path("state").asText())
                 .containsExactly(states.split(" ", -1));
-        assertCount(served, cube, "stale_periods", stale);
-        assertCount(served, cube, "frozen_periods", frozen);
-        assertCount(served, cube, "damaged_periods", damaged);
+        assertCount(serverFixture, cube, "stale_periods", stale);
+        assertCount(serverFixture, cube, "frozen_periods", frozen);
+        assertCount(serverFixture, cube, "damaged_periods", damaged);
         return cube.path("segments");
     }
 
-    private static void assertCount(Served served, JsonNode cube, String name, int count) {
+    private static void assertCount(ServerFixture serverFixture, JsonNode cube, String name, int count) {
         assertThat(cube.path(name).asInt(-1)).as(name).isEqualTo(count);
-        assertThat(served.get("/metrics").body())
+        assertThat(serverFixture.get("/metrics").body())
                 .contains("galena_cube_" + name + "{cube=\"sales_cube\"} " + count + ".0");
     }
 
@@ -39,34 +40,36 @@ class PeriodStatesTest {
     void damageThatAQueryFindsIsShownUntilItIsRepaired() throws IOException {
         Shop shop = Shop.in(folder, 2).synced();
         shop.damageCuboids();
-        try (Served served = new Served(shop)) {
-            served.assertQuery("source", TOTALS);
-            JsonNode damage = assertShown(served, "damaged damaged", 0, 0, 2).at("/0/damaged/0");
+        try (ServerFixture serverFixture = new ServerFixture(shop)) {
+            serverFixture.assertQuery("source", TOTALS);
+            JsonNode damage =
+                    assertShown(serverFixture, "damaged damaged", 0, 0, 2).at("/0/damaged/0");
             assertThat(damage.path("cause").asText()).contains(".parquet");
             assertThat(damage.path("repairable").asBoolean()).isTrue();
 
-            served.run("sync", "{}", "finished");
-            assertShown(served, "fresh fresh", 0, 0, 0);
-            served.assertQuery("cube", TOTALS);
+            serverFixture.run("sync", "{}", "finished");
+            assertShown(serverFixture, "fresh fresh", 0, 0, 0);
+            serverFixture.assertQuery("cube", TOTALS);
         }
     }
 
     @Test
     void aSealedPeriodIsStaleOrFrozenAndDamageOutlastsItsSource() throws IOException {
         Shop shop = Shop.in(folder, 3).synced();
-        try (Served served = new Served(shop)) {
-            served.run("seal", "{'before': '2024-01-03'}", "finished");
+        try (ServerFixture serverFixture = new ServerFixture(shop)) {
+            serverFixture.run("seal", "{'before': '2024-01-03'}", "finished");
             Files.delete(folder.resolve("orders/dt=2024-01-01/part.parquet"));
             shop.writeDay(2, 1);
-            JsonNode segments = assertShown(served, "sealed stale fresh", 1, 1, 0);
+            JsonNode segments = assertShown(serverFixture, "sealed stale fresh", 1, 1, 0);
             assertThat(segments).map(segment -> segment.path("frozen").size()).containsExactly(1, 0, 0);
             assertThat(segments).map(segment -> segment.path("sealed").size()).containsExactly(1, 1, 0);
 
             shop.damageCuboids();
-            served.run("audit", "{}", "failed");
-            assertShown(served, "damaged damaged damaged", 1, 1, 3);
-            served.run("sync", "{}", "failed");
-            assertThat(assertShown(served, "damaged sealed fresh", 0, 1, 1).at("/0/damaged/0/repairable"))
+            serverFixture.run("audit", "{}", "failed");
+            assertShown(serverFixture, "damaged damaged damaged", 1, 1, 3);
+            serverFixture.run("sync", "{}", "failed");
+            assertThat(assertShown(serverFixture, "damaged sealed fresh", 0, 1, 1)
+                            .at("/0/damaged/0/repairable"))
                     .hasToString("false");
         }
     }
@@ -82,17 +85,17 @@ class PeriodStatesTest {
         for (int day = 1; day <= 3; day++) {
             shop.write("orders/" + day + ".csv", "dt,amount\n" + Shop.date(day) + ",1\n,2\n");
         }
-        try (Served served = new Served(shop.synced())) {
-            served.run("seal", "{'before': '2024-01-03'}", "finished");
+        try (ServerFixture serverFixture = new ServerFixture(shop.synced())) {
+            serverFixture.run("seal", "{'before': '2024-01-03'}", "finished");
             Files.delete(folder.resolve("orders/1.csv"));
             Files.delete(folder.resolve("orders/2.csv"));
-            assertThat(assertShown(served, "fresh sealed sealed fresh", 0, 3, 0)
+            assertThat(assertShown(serverFixture, "fresh sealed sealed fresh", 0, 3, 0)
                             .at("/0/source_rows")
                             .asInt())
                     .isEqualTo(3);
 
-            served.run("drop", "{'all': true, 'confirm': ['2024-01-01/2024-01-03']}", "failed");
-            served.run("drop", "{'all': true, 'confirm': ['2024-01-01/2024-01-03', 'undated']}", "finished");
+            serverFixture.run("drop", "{'all': true, 'confirm': ['2024-01-01/2024-01-03']}", "failed");
+            serverFixture.run("drop", "{'all': true, 'confirm': ['2024-01-01/2024-01-03', 'undated']}", "finished");
         }
     }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.galena.server.jobs.JobRequest;
-import dev.galena.server.testing.Served;
+import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,33 +23,34 @@ class RestTest {
     private static final String BY_CITY =
             "SELECT city, sum(amount), count(DISTINCT user_id) FROM orders JOIN regions USING (region_id) GROUP BY 1 ORDER BY 1";
 
-    private static Served served;
+    private static ServerFixture serverFixture;
 
     @BeforeAll
     static void start(@TempDir Path folder) {
-        served = new Served(Shop.in(folder, 3).synced());
+        serverFixture = new ServerFixture(Shop.in(folder, 3).synced());
     }
 
     @AfterAll
     static void stop() {
-        served.close();
+        serverFixture.close();
     }
 
     @Test
     void theQueryLogShowsNoLiteral() {
-        served.assertQuery(
+        serverFixture.assertQuery(
                 "source",
                 "SELECT max(order_id || E'secret') FROM orders WHERE dt >= DATE'2024-01-02' AND channel <> 'secret'");
-        assertThat(served.get("/api/queries").expect(200).toString())
+        assertThat(serverFixture.get("/api/queries").expect(200).toString())
                 .contains("dt >= DATE? AND channel <> ?")
                 .doesNotContain("secret");
     }
 
     @Test
     void answersAsTheSourceDoes() {
-        served.assertQuery("cube", BY_CITY);
-        served.assertQuery("source", "SELECT order_id, amount FROM orders ORDER BY 1 LIMIT 3");
-        JsonNode bound = served.post(
+        serverFixture.assertQuery("cube", BY_CITY);
+        serverFixture.assertQuery("source", "SELECT order_id, amount FROM orders ORDER BY 1 LIMIT 3");
+        JsonNode bound = serverFixture
+                .post(
                         "/api/query",
                         Map.of(
                                 "sql",
@@ -57,14 +58,17 @@ class RestTest {
                                 "params",
                                 List.of("2024-01-02", "' OR 1=1")))
                 .expect(200);
-        assertThat(Served.texts(bound.path("rows")))
-                .isEqualTo(served.shop().onSource("SELECT sum(amount) FROM orders WHERE dt >= '2024-01-02'"));
+        assertThat(ServerFixture.texts(bound.path("rows")))
+                .isEqualTo(serverFixture.shop().onSource("SELECT sum(amount) FROM orders WHERE dt >= '2024-01-02'"));
         assertThat(bound.path("route").asText()).isEqualTo("cube");
-        JsonNode cut = served.post("/api/query", Map.of("sql", BY_CITY, "source", true, "max_rows", 2))
+        JsonNode cut = serverFixture
+                .post("/api/query", Map.of("sql", BY_CITY, "source", true, "max_rows", 2))
                 .expect(200);
-        assertThat(Served.texts(cut.path("rows"))).isEqualTo(served.shop().onSource(BY_CITY + " LIMIT 2"));
+        assertThat(ServerFixture.texts(cut.path("rows")))
+                .isEqualTo(serverFixture.shop().onSource(BY_CITY + " LIMIT 2"));
         assertThat(cut.path("route").asText()).isEqualTo("source");
-        assertThat(served.post("/api/explain", Map.of("sql", BY_CITY))
+        assertThat(serverFixture
+                        .post("/api/explain", Map.of("sql", BY_CITY))
                         .expect(200)
                         .at("/plan/0/cube")
                         .asText())
@@ -73,7 +77,7 @@ class RestTest {
 
     @Test
     void aLargeAnswerIsSentInChunks() {
-        Served.Reply reply = served.query("SELECT i, 'é' || i FROM range(100000) t(i) ORDER BY i DESC");
+        ServerFixture.Reply reply = serverFixture.query("SELECT i, 'é' || i FROM range(100000) t(i) ORDER BY i DESC");
         assertThat(reply.headers().firstValue("Transfer-Encoding")).hasValue("chunked");
         assertThat(reply.expect(200).path("rows")).hasSize(100_000);
         assertThat(reply.json().at("/rows/99999/1").asText()).isEqualTo("é0");
@@ -81,7 +85,8 @@ class RestTest {
 
     @Test
     void csvKeepsTextAsText() {
-        assertThat(served.post(
+        assertThat(serverFixture
+                        .post(
                                 "/api/query",
                                 Map.of("sql", "SELECT '=1+1' AS \"@a\", -1 AS b, NULL AS 城市", "format", "csv"))
                         .body())
@@ -110,13 +115,13 @@ class RestTest {
             """)
     void mistakesGetTheirStatusAndAWayOut(
             String method, String path, String body, int status, String code, String hint) {
-        assertThat(served.send(method, path, body).error(status, code)).contains(hint);
+        assertThat(serverFixture.send(method, path, body).error(status, code)).contains(hint);
     }
 
     @Test
     void describesTheCube() {
-        served.assertQuery("cube", BY_CITY);
-        JsonNode cube = served.get("/api/cubes/SALES_CUBE").expect(200);
+        serverFixture.assertQuery("cube", BY_CITY);
+        JsonNode cube = serverFixture.get("/api/cubes/SALES_CUBE").expect(200);
         assertThat(cube.path("dimensions").findValuesAsText("name"))
                 .containsExactly("dt", "channel", "province", "city");
         assertThat(cube.at("/tables/1/parents/0").asText()).isEqualTo("o");
@@ -127,29 +132,41 @@ class RestTest {
                         .sum())
                 .isPositive()
                 .isEqualTo(cube.path("hits").asInt());
-        assertThat(served.get("/api/cubes").expect(200).at("/cubes/0/segments"))
-                .isEqualTo(
-                        served.get("/api/cubes/sales_cube/segments").expect(200).path("segments"))
+        assertThat(serverFixture.get("/api/cubes").expect(200).at("/cubes/0/segments"))
+                .isEqualTo(serverFixture
+                        .get("/api/cubes/sales_cube/segments")
+                        .expect(200)
+                        .path("segments"))
                 .hasSize(3);
-        assertThat(served.get("/api/cubes/sales_cube/history?last=2")
+        assertThat(serverFixture
+                        .get("/api/cubes/sales_cube/history?last=2")
                         .expect(200)
                         .path("history"))
                 .hasSize(2);
-        assertThat(served.get("/api/check").expect(200).at("/cubes/0/periods").asInt())
+        assertThat(serverFixture
+                        .get("/api/check")
+                        .expect(200)
+                        .at("/cubes/0/periods")
+                        .asInt())
                 .isEqualTo(3);
-        assertThat(served.get("/api/tables").expect(200).at("/tables/2/name").asText())
+        assertThat(serverFixture
+                        .get("/api/tables")
+                        .expect(200)
+                        .at("/tables/2/name")
+                        .asText())
                 .isEqualTo("sales_cube");
 
-        served.assertQuery("source", "SELECT order_id % 2 AS odd, sum(amount) FROM orders GROUP BY 1 ORDER BY 1");
-        assertThat(served.get("/api/queries").expect(200).path("missed").findValuesAsText("advice"))
+        serverFixture.assertQuery(
+                "source", "SELECT order_id % 2 AS odd, sum(amount) FROM orders GROUP BY 1 ORDER BY 1");
+        assertThat(serverFixture.get("/api/queries").expect(200).path("missed").findValuesAsText("advice"))
                 .anyMatch(advice -> advice.contains("order_id"));
     }
 
     @Test
     void everyRouteThatIsDescribedExistsAndNeedsALoginUnlessItSaysSo() {
-        String yaml = served.sendAs(null, "GET", "/api/openapi.yaml", "").body();
+        String yaml = serverFixture.sendAs(null, "GET", "/api/openapi.yaml", "").body();
         JsonNode description =
-                Served.JSON.valueToTree(new Load(LoadSettings.builder().build()).loadFromString(yaml));
+                ServerFixture.JSON.valueToTree(new Load(LoadSettings.builder().build()).loadFromString(yaml));
         description
                 .findValuesAsText("$ref")
                 .forEach(reference -> assertThat(
@@ -161,7 +178,8 @@ class RestTest {
                 .forEachEntry((path, methods) -> methods.forEachEntry((method, operation) -> {
                     boolean open = operation.has("security")
                             && operation.path("security").isEmpty();
-                    assertThat(served.sendAs(null, method.toUpperCase(Locale.ROOT), path.replaceAll("[{}]", ""), "")
+                    assertThat(serverFixture
+                                    .sendAs(null, method.toUpperCase(Locale.ROOT), path.replaceAll("[{}]", ""), "")
                                     .status())
                             .as(path)
                             .isEqualTo(open ? 200 : 401);
@@ -174,7 +192,7 @@ class RestTest {
 
     @Test
     void metricsFollowTheSourceTheQueriesAndTheJobs(@TempDir Path folder) {
-        try (Served own = new Served(Shop.in(folder, 2))) {
+        try (ServerFixture own = new ServerFixture(Shop.in(folder, 2))) {
             own.run("sync", "", "finished");
             own.shop().writeDay(1, 1);
             own.shop().writeDay(4, 0);
@@ -198,11 +216,11 @@ class RestTest {
 
     @Test
     void anEditIsPickedUpAndAnInvalidOneLeavesTheOldModel(@TempDir Path folder) {
-        try (Served own = new Served(Shop.in(folder, 1).synced())) {
+        try (ServerFixture own = new ServerFixture(Shop.in(folder, 1).synced())) {
             String sql = "SELECT max(amount) FROM orders";
             own.assertQuery("source", sql);
             own.shop().write("galena.yaml", Shop.MODEL.replace("orders: count(*)", "top: max(o.amount)"));
-            Served.eventually(
+            ServerFixture.eventually(
                     () -> own.query("SELECT measure(top) FROM sales_cube").expect(200));
             own.run("sync", "", "finished");
             own.assertQuery("cube", sql);
@@ -210,8 +228,9 @@ class RestTest {
             for (String fault : List.of("o.chanel", "[o.channel")) {
                 own.log().clear();
                 own.shop().write("galena.yaml", Shop.MODEL.replace("o.channel", fault));
-                Served.eventually(() -> assertThat(own.log()).anyMatch(line -> line.contains("the old model stays")));
-                Served.eventually(() -> assertThat(own.get("/api/cubes")
+                ServerFixture.eventually(
+                        () -> assertThat(own.log()).anyMatch(line -> line.contains("the old model stays")));
+                ServerFixture.eventually(() -> assertThat(own.get("/api/cubes")
                                 .json()
                                 .path("refused_edit")
                                 .asText())
@@ -219,7 +238,7 @@ class RestTest {
                 own.assertQuery("cube", sql);
             }
             own.shop().write("galena.yaml", Shop.MODEL);
-            Served.eventually(() -> assertThat(
+            ServerFixture.eventually(() -> assertThat(
                             own.get("/api/cubes").json().path("refused_edit").isNull())
                     .isTrue());
             own.assertQuery("source", sql);

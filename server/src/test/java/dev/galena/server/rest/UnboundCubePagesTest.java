@@ -2,7 +2,7 @@ package dev.galena.server.rest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.server.testing.Served;
+import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import java.nio.file.Path;
 import java.util.Map;
@@ -14,29 +14,32 @@ class UnboundCubePagesTest {
     @Test
     void theSourceAnswersAndThePagesShowTheFault(@TempDir Path folder) {
         Shop shop = Shop.in(folder, 2).synced();
-        try (Served served = new Served(shop)) {
+        try (ServerFixture serverFixture = new ServerFixture(shop)) {
             String count = "SELECT count(*) FROM orders";
-            served.assertQuery("cube", count);
+            serverFixture.assertQuery("cube", count);
             shop.write("regions.csv", "region_id,province,town\n0,Viken,Oslo\n1,Viken,Asker\n2,Viken,Moss\n");
 
-            served.assertQuery("source", count);
-            assertThat(served.post("/api/explain", Map.of("sql", count))
+            serverFixture.assertQuery("source", count);
+            assertThat(serverFixture
+                            .post("/api/explain", Map.of("sql", count))
                             .expect(200)
                             .at("/plan/0/reason")
                             .asText())
                     .contains("sales_cube does not fit its tables", "city");
-            assertThat(served.get("/api/cubes")
+            assertThat(serverFixture
+                            .get("/api/cubes")
                             .expect(200)
                             .at("/cubes/0/error/code")
                             .asText())
                     .isEqualTo("INVALID_MODEL");
-            assertThat(served.get("/api/tables").expect(200).toString()).contains("town");
-            assertThat(served.get("/api/check")
+            assertThat(serverFixture.get("/api/tables").expect(200).toString()).contains("town");
+            assertThat(serverFixture
+                            .get("/api/check")
                             .expect(200)
                             .at("/failures/0/cube")
                             .asText())
                     .isEqualTo("sales_cube");
-            assertThat(served.get("/metrics").body()).contains("galena_cube_up{cube=\"sales_cube\"} 0");
+            assertThat(serverFixture.get("/metrics").body()).contains("galena_cube_up{cube=\"sales_cube\"} 0");
         }
     }
 }

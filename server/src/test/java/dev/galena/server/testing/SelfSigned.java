@@ -2,7 +2,7 @@ package dev.galena.server.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.server.access.Tls;
+import dev.galena.server.auth.TlsCertificate;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -54,7 +54,7 @@ public record SelfSigned(Path certificate, Path key, KeyStore store) {
     }
 
     public SSLContext forServer() {
-        return Tls.fromPem(certificate, key);
+        return TlsCertificate.fromPem(certificate, key);
     }
 
     public SSLContext forClient() throws GeneralSecurityException {

@@ -40,7 +40,7 @@ class RowBufferTest {
     }
 
     private static byte[] page(String value) {
-        ByteSink page = new ByteSink();
+        ByteArrayBuffer page = new ByteArrayBuffer();
         ValueCodec.writeList(page, List.of(value));
         return page.take();
     }

@@ -3,8 +3,8 @@ package dev.galena.server.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.galena.server.project.Limits;
-import dev.galena.server.testing.Served;
+import dev.galena.server.project.ServerLimits;
+import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,33 +34,36 @@ class WorkerTest {
     private static final String BY_CHANNEL = "SELECT channel, sum(amount) FROM orders GROUP BY 1 ORDER BY 1";
     private static final long MIB = 1 << 20;
 
-    private static Served served;
+    private static ServerFixture serverFixture;
 
     @BeforeAll
     static void serve(@TempDir Path folder) {
         Shop shop = Shop.in(folder, 2);
         shop.write("galena.yaml", "memory: 128MiB\n" + Shop.MODEL);
-        served = serve(shop.synced(), Duration.ofMinutes(1), 700 * MIB);
+        serverFixture = serve(shop.synced(), Duration.ofMinutes(1), 700 * MIB);
     }
 
     @AfterAll
     static void stop() {
-        served.close();
+        serverFixture.close();
     }
 
-    private static Served serve(Shop shop, Duration timeout, long memory) {
-        Limits limits =
-                new Limits(1 << 20, 20, 8, timeout, 10_000_000, OptionalLong.of(memory), OptionalLong.of(16 * MIB));
-        return new Served(shop, options -> options.withLimits(limits));
+    private static ServerFixture serve(Shop shop, Duration timeout, long memory) {
+        ServerLimits limits = new ServerLimits(
+                1 << 20, 20, 8, timeout, 10_000_000, OptionalLong.of(memory), OptionalLong.of(16 * MIB));
+        return new ServerFixture(shop, options -> options.withLimits(limits));
     }
 
     private static Connection connect() throws SQLException {
         return DriverManager.getConnection(
-                "jdbc:postgresql://127.0.0.1:" + served.server().postgresPort() + "/galena", "admin", Served.PASSWORD);
+                "jdbc:postgresql://127.0.0.1:" + serverFixture.server().postgresPort() + "/galena",
+                "admin",
+                ServerFixture.PASSWORD);
     }
 
     private static void awaitRunning(int count) {
-        Served.eventually(() -> assertThat(served.server()
+        ServerFixture.eventually(() -> assertThat(serverFixture
+                        .server()
                         .services()
                         .meters()
                         .get("galena.queries.running")
@@ -70,7 +73,7 @@ class WorkerTest {
     }
 
     private static long deaths() {
-        return served.log().stream()
+        return serverFixture.log().stream()
                 .filter(line -> line.startsWith("The query worker"))
                 .count();
     }
@@ -100,10 +103,10 @@ class WorkerTest {
             assertThat(cursor.next()).isTrue();
             long sum = cursor.getLong(1);
 
-            CompletableFuture<Served.Reply> bystander =
-                    meanwhile(() -> served.query("SELECT count(*) FROM range(280000000) t(i) WHERE i % 7 = 3"));
+            CompletableFuture<ServerFixture.Reply> bystander =
+                    meanwhile(() -> serverFixture.query("SELECT count(*) FROM range(280000000) t(i) WHERE i % 7 = 3"));
             awaitRunning(1);
-            assertThat(served.query("SELECT " + CRASH).error(422, "LIMIT_EXCEEDED"))
+            assertThat(serverFixture.query("SELECT " + CRASH).error(422, "LIMIT_EXCEEDED"))
                     .contains("crashed", "only this statement");
             assertThat(bystander.join().expect(200).at("/rows/0/0").asInt()).isEqualTo(40_000_000);
 
@@ -112,20 +115,20 @@ class WorkerTest {
             }
             assertThat(sum).isEqualTo(199_999L * 200_000 / 2);
             assertThat(Shop.texts(reading.executeQuery(BY_CHANNEL)))
-                    .isEqualTo(served.shop().onSource(BY_CHANNEL));
+                    .isEqualTo(serverFixture.shop().onSource(BY_CHANNEL));
         }
-        served.get("/health").expect(200);
+        serverFixture.get("/health").expect(200);
 
         // Repeated, it is not run at all. With other literals, it stays out of the worker that others use.
         long before = deaths();
-        served.query("SELECT " + CRASH).error(422, "LIMIT_EXCEEDED");
+        serverFixture.query("SELECT " + CRASH).error(422, "LIMIT_EXCEEDED");
         assertThat(deaths()).isEqualTo(before);
         List<Path> workers = workerFolders();
-        served.query("SELECT " + CRASH.replace("100000", "100001")).error(422, "LIMIT_EXCEEDED");
+        serverFixture.query("SELECT " + CRASH.replace("100000", "100001")).error(422, "LIMIT_EXCEEDED");
         // It ends the separate worker, and a new one too if that had been used. So a survivor is the shared one.
         assertThat(deaths()).isBetween(before + 1, before + 2);
         assertThat(workerFolders()).containsAnyElementsOf(workers);
-        served.assertQuery("cube", BY_CHANNEL);
+        serverFixture.assertQuery("cube", BY_CHANNEL);
     }
 
     @Test
@@ -138,31 +141,36 @@ class WorkerTest {
                             fault -> assertThat(fault.getSQLState()).isEqualTo("54000"))
                     .hasMessageContaining("crashed");
             assertThat(Shop.texts(statement.executeQuery(BY_CHANNEL)))
-                    .isEqualTo(served.shop().onSource(BY_CHANNEL));
+                    .isEqualTo(serverFixture.shop().onSource(BY_CHANNEL));
         }
     }
 
     @Test
     void aHugeValueMeetsTheMemoryLimitWhileAJobGoesOn() {
-        served.shop().writeDay(2, 1);
-        String job = served.send("POST", "/api/cubes/sales_cube/sync", "{}")
+        serverFixture.shop().writeDay(2, 1);
+        String job = serverFixture
+                .send("POST", "/api/cubes/sales_cube/sync", "{}")
                 .json()
                 .path("id")
                 .asText();
-        assertThat(served.query("SELECT strlen(repeat('x', 2000000000))").error(422, "LIMIT_EXCEEDED"))
+        assertThat(serverFixture.query("SELECT strlen(repeat('x', 2000000000))").error(422, "LIMIT_EXCEEDED"))
                 .contains("memory limit of 700 MiB", "--worker-memory");
-        served.awaitJob(job, "finished");
-        served.assertQuery("cube", BY_CHANNEL);
+        serverFixture.awaitJob(job, "finished");
+        serverFixture.assertQuery("cube", BY_CHANNEL);
     }
 
     @Test
     void aRepeatedQueryWithAHugeResultLeavesTheServerAnswering() {
         String sql = "SELECT * FROM (SELECT channel, sum(amount) FROM orders GROUP BY 1), range(15000000)";
         for (int run = 0; run < 3; run++) {
-            CompletableFuture<Served.Reply> huge =
-                    meanwhile(() -> served.post("/api/query", Map.of("sql", sql, "max_rows", 2)));
-            served.get("/health").expect(200);
-            assertThat(served.query("SELECT 7").expect(200).at("/rows/0/0").asInt())
+            CompletableFuture<ServerFixture.Reply> huge =
+                    meanwhile(() -> serverFixture.post("/api/query", Map.of("sql", sql, "max_rows", 2)));
+            serverFixture.get("/health").expect(200);
+            assertThat(serverFixture
+                            .query("SELECT 7")
+                            .expect(200)
+                            .at("/rows/0/0")
+                            .asInt())
                     .isEqualTo(7);
             assertThat(huge.join().expect(200).path("rows")).hasSize(2);
         }
@@ -173,10 +181,10 @@ class WorkerTest {
         String wide = "SELECT md5(i::VARCHAR) || repeat('x', 1000) FROM range(%d) t(i)";
         // The first waits in the server for its client. The second does not fit in the worker's memory.
         for (int rows : List.of(20_000, 1_000_000)) {
-            assertThat(served.query(wide.formatted(rows)).error(422, "LIMIT_EXCEEDED"))
+            assertThat(serverFixture.query(wide.formatted(rows)).error(422, "LIMIT_EXCEEDED"))
                     .contains("16 MiB", "--max-spill");
         }
-        assertThat(served.query(wide.formatted(12_000)).expect(200).path("rows"))
+        assertThat(serverFixture.query(wide.formatted(12_000)).expect(200).path("rows"))
                 .hasSize(12_000);
     }
 
@@ -184,7 +192,7 @@ class WorkerTest {
     void aStatementThatIgnoresItsTimeoutIsStoppedAndLeavesNoFiles(@TempDir Path folder) throws IOException {
         List<Path> others = workerFolders();
         List<Path> own = new ArrayList<>();
-        try (Served impatient = serve(Shop.in(folder, 1), Duration.ofSeconds(2), 700 * MIB)) {
+        try (ServerFixture impatient = serve(Shop.in(folder, 1), Duration.ofSeconds(2), 700 * MIB)) {
             impatient.server().services().queries().startWorker();
             own.addAll(workerFolders());
             own.removeAll(others);
@@ -195,7 +203,7 @@ class WorkerTest {
             impatient
                     .query("SELECT levenshtein(repeat('a', 1000000), repeat('b', 1000000))")
                     .error(504, "TIMED_OUT");
-            Served.eventually(
+            ServerFixture.eventually(
                     () -> assertThat(impatient.log()).anyMatch(line -> line.contains("could not be interrupted")));
         }
         assertThat(own.get(0)).doesNotExist();
@@ -205,7 +213,7 @@ class WorkerTest {
 
     @Test
     void aLimitTooLowToStartIsExplained(@TempDir Path folder) {
-        try (Served starved = serve(Shop.in(folder, 1), Duration.ofMinutes(1), 10 * MIB)) {
+        try (ServerFixture starved = serve(Shop.in(folder, 1), Duration.ofMinutes(1), 10 * MIB)) {
             assertThat(starved.query("SELECT 1").error(503, "BUSY"))
                     .contains("cannot start", "10 MiB", "--worker-memory");
             starved.get("/health").expect(200);
@@ -216,11 +224,11 @@ class WorkerTest {
     void aNewWorkerGetsTheServedModelAndNotARefusedEdit(@TempDir Path folder) {
         Shop shop = Shop.in(folder, 1);
         shop.write("galena.yaml", Shop.MODEL.replace("freshness: 0s", "freshness: 1h"));
-        try (Served other = new Served(shop)) {
+        try (ServerFixture other = new ServerFixture(shop)) {
             shop.write("galena.yaml", "tables: [");
             other.assertQuery("source", BY_CHANNEL);
             other.run("sync", "{}", "finished");
-            Served.eventually(() -> assertThat(other.query(BY_CHANNEL)
+            ServerFixture.eventually(() -> assertThat(other.query(BY_CHANNEL)
                             .expect(200)
                             .path("from_memory")
                             .asBoolean())

@@ -7,9 +7,9 @@ import dev.galena.engine.Cursor;
 import dev.galena.engine.Sandbox;
 import dev.galena.engine.Session;
 import dev.galena.model.Model;
-import dev.galena.query.Gate;
-import dev.galena.query.Queries;
-import dev.galena.server.postgres.wire.Refusal;
+import dev.galena.query.analyze.QueryValidator;
+import dev.galena.query.execute.QueryExecutor;
+import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
 import dev.galena.server.worker.WorkerContext;
 import dev.galena.sql.Field;
@@ -31,17 +31,18 @@ final class CatalogDatabase implements AutoCloseable {
     private final LoadingCache<Model, String> contents;
     private final Sandbox sandbox;
 
-    CatalogDatabase(Model model, Queries queries) {
+    CatalogDatabase(Model model, QueryExecutor queryExecutor) {
         this.model = model;
         contents = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .weakKeys()
                 .expireAfterWrite(CONTENTS_KEPT)
-                .build(key -> Contents.ofProject(key, queries.queryables()));
+                .build(key -> CatalogContents.ofProject(key, queryExecutor.queryables()));
         sandbox = new Sandbox(model.zone());
         try (Session session = sandbox.session(new Cancellation())) {
-            session.execute(Contents.ofNothing() + Contents.ofSession(new Identity("", "", 0), Map.of()));
-            session.execute(Definitions.script());
+            session.execute(
+                    CatalogContents.ofNothing() + CatalogContents.ofSession(new ClientIdentity("", "", 0), Map.of()));
+            session.execute(CatalogDefinitions.script());
         } catch (RuntimeException fault) {
             sandbox.close();
             throw fault;
@@ -57,22 +58,22 @@ final class CatalogDatabase implements AutoCloseable {
             // The other path refuses it too, and in the user's own words.
             return Optional.empty();
         }
-        if (!Routing.isForCatalog(written, asked.namesCatalog(), model)) {
+        if (!CatalogRouter.isForCatalog(written, asked.namesCatalog(), model)) {
             return Optional.empty();
         }
-        Query query = Translation.of(written);
-        Gate.requireHarmless(query, Definitions.relations(), sandbox);
+        Query query = CatalogTranslator.of(written);
+        QueryValidator.requireHarmless(query, CatalogDefinitions.relations(), sandbox);
         String select = sandbox.print(query);
         try (Session session = sandbox.session(context.cancellation())) {
-            session.execute((Routing.readsContents(query) ? contents.get(model) : Contents.ofNothing())
-                    + Contents.ofSession(asked.identity(), asked.settings()));
+            session.execute((CatalogRouter.readsContents(query) ? contents.get(model) : CatalogContents.ofNothing())
+                    + CatalogContents.ofSession(asked.identity(), asked.settings()));
             List<Field> columns = session.describe(select);
             if (asked.withRows()) {
                 context.send(fetch(session, select, asked.rowLimit()));
             }
             return Optional.of(columns);
         } catch (GalenaException fault) {
-            throw Translation.explain(fault);
+            throw CatalogTranslator.explain(fault);
         }
     }
 
@@ -95,8 +96,9 @@ final class CatalogDatabase implements AutoCloseable {
         return rows;
     }
 
-    private static Refusal tooLarge(String limit) {
-        return new Refusal(SqlState.LIMIT_EXCEEDED, "An answer from the catalog may have " + limit + ". Add a filter.");
+    private static PostgresException tooLarge(String limit) {
+        return new PostgresException(
+                SqlState.LIMIT_EXCEEDED, "An answer from the catalog may have " + limit + ". Add a filter.");
     }
 
     @Override

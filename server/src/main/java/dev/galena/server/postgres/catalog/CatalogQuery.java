@@ -1,6 +1,6 @@
 package dev.galena.server.postgres.catalog;
 
-import dev.galena.server.postgres.wire.Refusal;
+import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
 import dev.galena.server.worker.WorkerCall;
 import dev.galena.server.worker.WorkerContext;
@@ -12,12 +12,12 @@ import java.util.Optional;
 /**
  * A statement that may be for the catalog, on its way to the worker.
  *
- * @param sql after {@link Respelling}
+ * @param sql after {@link CatalogPreprocessor}
  */
 record CatalogQuery(
         String sql,
         boolean namesCatalog,
-        Identity identity,
+        ClientIdentity identity,
         Map<String, String> settings,
         boolean withRows,
         int rowLimit)
@@ -25,7 +25,7 @@ record CatalogQuery(
     /** Both are absent if the statement is not for the catalog. */
     record Outcome(Optional<List<Field>> columns, Optional<Refused> refusal) {}
 
-    /** A {@link Refusal}, whose state is finer than the code of a failed call. */
+    /** A {@link PostgresException}, whose state is finer than the code of a failed call. */
     record Refused(SqlState state, String message) {}
 
     @Override
@@ -39,8 +39,10 @@ record CatalogQuery(
             CatalogDatabase database = context.shared(
                     CatalogDatabase.class, () -> new CatalogDatabase(context.model(), context.queries()));
             return new Outcome(database.answer(this, context), Optional.empty());
-        } catch (Refusal refusal) {
-            return new Outcome(Optional.empty(), Optional.of(new Refused(refusal.state(), refusal.getMessage())));
+        } catch (PostgresException postgresException) {
+            return new Outcome(
+                    Optional.empty(),
+                    Optional.of(new Refused(postgresException.state(), postgresException.getMessage())));
         }
     }
 }

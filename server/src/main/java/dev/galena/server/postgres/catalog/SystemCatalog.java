@@ -3,9 +3,9 @@ package dev.galena.server.postgres.catalog;
 import dev.galena.engine.Cancellation;
 import dev.galena.query.Answer;
 import dev.galena.server.Services;
-import dev.galena.server.postgres.types.Argument;
-import dev.galena.server.postgres.wire.Refusal;
-import dev.galena.server.worker.Reply;
+import dev.galena.server.postgres.types.BoundParameter;
+import dev.galena.server.postgres.wire.PostgresException;
+import dev.galena.server.worker.WorkerReply;
 import dev.galena.sql.Field;
 import dev.galena.sql.Token;
 import java.util.List;
@@ -21,14 +21,14 @@ public final class SystemCatalog {
     private static final int MOST_ROWS = 100_000;
 
     private final Services services;
-    private final Identity identity;
+    private final ClientIdentity identity;
     private final BooleanSupplier clientLeft;
 
     /** An answer. Close the rows. */
     public record Result(List<Field> columns, Answer.Batches rows) {}
 
     /** The catalog as one client sees it. */
-    public SystemCatalog(Services services, Identity identity, BooleanSupplier clientLeft) {
+    public SystemCatalog(Services services, ClientIdentity identity, BooleanSupplier clientLeft) {
         this.services = services;
         this.identity = identity;
         this.clientLeft = clientLeft;
@@ -42,10 +42,10 @@ public final class SystemCatalog {
             String name = token.isName() ? token.value() : "";
             if (name.startsWith("pg_")
                     || name.equals("information_schema")
-                    || (token.kind() == Token.Kind.WORD && Routing.ABOUT_LOGIN.contains(name))) {
+                    || (token.kind() == Token.Kind.WORD && CatalogRouter.ABOUT_LOGIN.contains(name))) {
                 return true;
             }
-            asksOfSession |= Routing.isAboutSession(name);
+            asksOfSession |= CatalogRouter.isAboutSession(name);
             readsTables |= token.is("from");
         }
         return asksOfSession && !readsTables;
@@ -58,13 +58,13 @@ public final class SystemCatalog {
      */
     public Optional<Result> answer(
             String sql,
-            List<Argument> arguments,
+            List<BoundParameter> arguments,
             Map<String, String> settings,
             boolean withRows,
             Cancellation cancellation) {
-        Respelling respelt = Respelling.of(sql, arguments);
+        CatalogPreprocessor respelt = CatalogPreprocessor.of(sql, arguments);
         int rowLimit = (int) Math.min(MOST_ROWS, services.limits().resultRows());
-        Reply<CatalogQuery.Outcome> reply = services.queries()
+        WorkerReply<CatalogQuery.Outcome> reply = services.queries()
                 .call(
                         new CatalogQuery(respelt.sql(), respelt.namesCatalog(), identity, settings, withRows, rowLimit),
                         cancellation,
@@ -72,7 +72,7 @@ public final class SystemCatalog {
         CatalogQuery.Outcome outcome = reply.result();
         if (outcome.refusal().isPresent()) {
             reply.rows().close();
-            throw new Refusal(
+            throw new PostgresException(
                     outcome.refusal().get().state(), outcome.refusal().get().message());
         }
         return outcome.columns().map(columns -> new Result(columns, reply.rows()));

@@ -1,31 +1,31 @@
 package dev.galena.server.postgres.session;
 
 import dev.galena.engine.Cancellation;
-import dev.galena.server.postgres.session.Prepared.Column;
-import dev.galena.server.postgres.types.Argument;
+import dev.galena.server.postgres.session.ParsedStatement.Column;
+import dev.galena.server.postgres.types.BoundParameter;
 import java.util.List;
 import java.util.Optional;
 
 /** A statement with its values: a portal of the protocol, or a cursor. It starts when it is first described or run. */
 final class Portal implements AutoCloseable {
-    private final Prepared statement;
-    private final List<Argument> arguments;
-    private final Formats formats;
+    private final ParsedStatement statement;
+    private final List<BoundParameter> arguments;
+    private final FormatCodes formatCodes;
     private final int size;
     private final Cancellation cancellation = new Cancellation();
-    private Optional<Rows> rows = Optional.empty();
+    private Optional<ResultRows> rows = Optional.empty();
     private Optional<List<Column>> columns = Optional.empty();
     private boolean held;
 
-    Portal(Prepared statement, List<Argument> arguments, Formats formats, int size) {
+    Portal(ParsedStatement statement, List<BoundParameter> arguments, FormatCodes formatCodes, int size) {
         this.statement = statement;
         this.arguments = arguments;
-        this.formats = formats;
+        this.formatCodes = formatCodes;
         this.size = size;
     }
 
-    Formats formats() {
-        return formats;
+    FormatCodes formats() {
+        return formatCodes;
     }
 
     int size() {
@@ -41,15 +41,15 @@ final class Portal implements AutoCloseable {
         return held;
     }
 
-    Optional<Rows> openResult() {
-        return rows.filter(Rows::isOpen);
+    Optional<ResultRows> openResult() {
+        return rows.filter(ResultRows::isOpen);
     }
 
     boolean isQuery() {
-        return statement.command() instanceof Select;
+        return statement.command() instanceof SelectAction;
     }
 
-    Optional<List<Column>> describe(Session session) {
+    Optional<List<Column>> describe(PostgresSession session) {
         if (!statement.command().hasRows()) {
             return Optional.empty();
         }
@@ -57,7 +57,7 @@ final class Portal implements AutoCloseable {
         return columns;
     }
 
-    Rows start(Session session) {
+    ResultRows start(PostgresSession session) {
         session.transaction().admit(statement.command());
         session.runs(cancellation);
         if (rows.isEmpty()) {
@@ -69,18 +69,18 @@ final class Portal implements AutoCloseable {
         return rows.get();
     }
 
-    List<Column> columns(Rows started) {
+    List<Column> columns(ResultRows started) {
         if (columns.isEmpty()) {
             columns = Optional.of(statement.keepPromise(started.columns()));
         }
         if (statement.command().hasRows()) {
-            formats.requireFit(started.columns().size());
+            formatCodes.requireFit(started.columns().size());
         }
         return columns.get();
     }
 
     @Override
     public void close() {
-        rows.ifPresent(Rows::close);
+        rows.ifPresent(ResultRows::close);
     }
 }

@@ -1,7 +1,7 @@
 package dev.galena.server.postgres.session;
 
-import dev.galena.server.postgres.wire.Refusal;
-import dev.galena.server.postgres.wire.Replies;
+import dev.galena.server.postgres.wire.BackendMessageWriter;
+import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,11 +16,11 @@ final class Transaction {
     /** Longer names are cut, as in PostgreSQL. */
     private static final int LONGEST_NAME = 63;
 
-    private final Settings settings;
-    private final Handles handles;
-    private final Replies replies;
+    private final SessionSettings settings;
+    private final StatementRegistry registry;
+    private final BackendMessageWriter writer;
     private final List<Savepoint> savepoints = new ArrayList<>();
-    private Settings.State committed;
+    private SessionSettings.State committed;
     private Status status = Status.IDLE;
 
     private enum Status {
@@ -29,12 +29,12 @@ final class Transaction {
         FAILED
     }
 
-    private record Savepoint(String name, Settings.State settings) {}
+    private record Savepoint(String name, SessionSettings.State settings) {}
 
-    Transaction(Settings settings, Handles handles, Replies replies) {
+    Transaction(SessionSettings settings, StatementRegistry registry, BackendMessageWriter writer) {
         this.settings = settings;
-        this.handles = handles;
-        this.replies = replies;
+        this.registry = registry;
+        this.writer = writer;
         committed = settings.state();
     }
 
@@ -46,9 +46,9 @@ final class Transaction {
         };
     }
 
-    void admit(Command command) {
-        if (status == Status.FAILED && !(command instanceof Command.Action action && action.recovers())) {
-            throw new Refusal(
+    void admit(SessionCommand command) {
+        if (status == Status.FAILED && !(command instanceof SessionCommand.Action action && action.recovers())) {
+            throw new PostgresException(
                     SqlState.FAILED_TRANSACTION,
                     "An earlier statement of this transaction failed. End it with ROLLBACK.");
         }
@@ -56,7 +56,7 @@ final class Transaction {
 
     void begin() {
         if (status != Status.IDLE) {
-            replies.warning(SqlState.ACTIVE_TRANSACTION, "A transaction is open already.");
+            writer.warning(SqlState.ACTIVE_TRANSACTION, "A transaction is open already.");
         }
         status = Status.OPEN;
     }
@@ -66,7 +66,7 @@ final class Transaction {
         if (chain) {
             requireOpen("AND CHAIN");
         } else if (status == Status.IDLE) {
-            replies.warning(SqlState.NO_TRANSACTION, "No transaction is open.");
+            writer.warning(SqlState.NO_TRANSACTION, "No transaction is open.");
         }
         boolean commits = commit && status != Status.FAILED;
         finish(commits);
@@ -93,13 +93,13 @@ final class Transaction {
         committed = commit ? settings.state().withoutLocal() : committed;
         settings.restore(committed);
         savepoints.clear();
-        handles.closePortals(portal -> !portal.isHeld());
+        registry.closePortals(portal -> !portal.isHeld());
     }
 
     void save(String name) {
         requireOpen("SAVEPOINT");
         if (savepoints.size() == MOST_SAVEPOINTS) {
-            throw new Refusal(
+            throw new PostgresException(
                     SqlState.LIMIT_EXCEEDED,
                     "A transaction may hold " + MOST_SAVEPOINTS + " savepoints. Release some.");
         }
@@ -120,7 +120,8 @@ final class Transaction {
 
     void requireOpen(String command) {
         if (status == Status.IDLE) {
-            throw new Refusal(SqlState.NO_TRANSACTION, command + " needs a transaction. Start one with BEGIN.");
+            throw new PostgresException(
+                    SqlState.NO_TRANSACTION, command + " needs a transaction. Start one with BEGIN.");
         }
     }
 
@@ -131,7 +132,7 @@ final class Transaction {
                 return index;
             }
         }
-        throw new Refusal(SqlState.UNKNOWN_SAVEPOINT, "There is no savepoint \"" + name + "\".");
+        throw new PostgresException(SqlState.UNKNOWN_SAVEPOINT, "There is no savepoint \"" + name + "\".");
     }
 
     private static String cut(String name) {

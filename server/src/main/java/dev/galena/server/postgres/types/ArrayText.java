@@ -1,6 +1,6 @@
 package dev.galena.server.postgres.types;
 
-import dev.galena.server.postgres.wire.Refusal;
+import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,7 +66,7 @@ public final class ArrayText {
         return elements;
     }
 
-    static Refusal manyDimensions() {
-        return new Refusal(SqlState.NOT_SUPPORTED, "An array may have only one dimension.");
+    static PostgresException manyDimensions() {
+        return new PostgresException(SqlState.NOT_SUPPORTED, "An array may have only one dimension.");
     }
 }

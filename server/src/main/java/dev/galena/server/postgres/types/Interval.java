@@ -67,7 +67,8 @@ record Interval(int months, int days, long micros) {
         if (micros != 0 || parts.isEmpty()) {
             Duration time = Duration.of(micros, ChronoUnit.MICROS).abs();
             parts.add((micros < 0 ? "-" : plus(parts))
-                    + Times.clock(time.toHours(), time.toMinutesPart(), time.toSecondsPart(), time.toNanosPart()));
+                    + DateTimeCodec.clock(
+                            time.toHours(), time.toMinutesPart(), time.toSecondsPart(), time.toNanosPart()));
         }
         return String.join(" ", parts);
     }

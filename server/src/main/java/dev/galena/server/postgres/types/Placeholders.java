@@ -1,6 +1,6 @@
 package dev.galena.server.postgres.types;
 
-import dev.galena.server.postgres.wire.Refusal;
+import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
 import dev.galena.sql.Token;
 import java.util.List;
@@ -17,14 +17,14 @@ public final class Placeholders {
                 ? 0
                 : Integer.parseInt(parameter.text().substring(1));
         if (number < 1 || number > MOST) {
-            throw new Refusal(SqlState.SYNTAX_ERROR, "Parameters are numbered from $1 to $" + MOST + ".");
+            throw new PostgresException(SqlState.SYNTAX_ERROR, "Parameters are numbered from $1 to $" + MOST + ".");
         }
         return number - 1;
     }
 
-    public static Argument argument(Token parameter, List<Argument> arguments) {
+    public static BoundParameter argument(Token parameter, List<BoundParameter> arguments) {
         if (index(parameter) >= arguments.size()) {
-            throw new Refusal(SqlState.UNKNOWN_PARAMETER, "No value was given for " + parameter.text() + ".");
+            throw new PostgresException(SqlState.UNKNOWN_PARAMETER, "No value was given for " + parameter.text() + ".");
         }
         return arguments.get(index(parameter));
     }

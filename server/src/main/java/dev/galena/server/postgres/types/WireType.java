@@ -10,17 +10,17 @@ import java.util.regex.Pattern;
  *
  * @param modifier a numeric's precision and scale, packed as PostgreSQL does; otherwise -1
  */
-public record WireType(Scalar scalar, boolean array, int modifier) {
-    public static final WireType TEXT = of(Scalar.TEXT);
+public record WireType(ScalarType scalar, boolean array, int modifier) {
+    public static final WireType TEXT = of(ScalarType.TEXT);
 
     private static final Pattern LIST = Pattern.compile("(?s)(.*)\\[\\d*]");
 
-    static WireType of(Scalar scalar) {
+    static WireType of(ScalarType scalar) {
         return new WireType(scalar, false, -1);
     }
 
     public static Optional<WireType> withOid(int oid) {
-        for (Scalar scalar : Scalar.values()) {
+        for (ScalarType scalar : ScalarType.values()) {
             if (scalar.oid() == oid || scalar.arrayOid() == oid) {
                 return Optional.of(new WireType(scalar, scalar.arrayOid() == oid, -1));
             }
@@ -33,39 +33,39 @@ public record WireType(Scalar scalar, boolean array, int modifier) {
         if (type.isNested()) {
             Matcher list = LIST.matcher(type.name());
             if (!list.matches()) {
-                return type.name().startsWith("UNION") ? TEXT : of(Scalar.JSON);
+                return type.name().startsWith("UNION") ? TEXT : of(ScalarType.JSON);
             }
             SqlType element = new SqlType(list.group(1));
-            return element.isNested() ? of(Scalar.JSON) : of(element).asArray();
+            return element.isNested() ? of(ScalarType.JSON) : of(element).asArray();
         }
         if (type.isDecimal()) {
             return numeric(type.precision(), type.scale());
         }
         return switch (type.name()) {
-            case "BOOLEAN" -> of(Scalar.BOOL);
-            case "TINYINT", "UTINYINT", "SMALLINT" -> of(Scalar.INT2);
-            case "USMALLINT", "INTEGER" -> of(Scalar.INT4);
-            case "UINTEGER", "BIGINT" -> of(Scalar.INT8);
+            case "BOOLEAN" -> of(ScalarType.BOOL);
+            case "TINYINT", "UTINYINT", "SMALLINT" -> of(ScalarType.INT2);
+            case "USMALLINT", "INTEGER" -> of(ScalarType.INT4);
+            case "UINTEGER", "BIGINT" -> of(ScalarType.INT8);
             case "UBIGINT" -> numeric(20, 0);
             case "HUGEINT", "UHUGEINT" -> numeric(39, 0);
-            case "BIGNUM" -> of(Scalar.NUMERIC);
-            case "FLOAT" -> of(Scalar.FLOAT4);
-            case "DOUBLE" -> of(Scalar.FLOAT8);
-            case "BLOB" -> of(Scalar.BYTEA);
-            case "DATE" -> of(Scalar.DATE);
-            case "TIME", "TIME_NS" -> of(Scalar.TIME);
-            case "TIME WITH TIME ZONE" -> of(Scalar.TIMETZ);
-            case "TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS" -> of(Scalar.TIMESTAMP);
-            case "TIMESTAMP WITH TIME ZONE" -> of(Scalar.TIMESTAMPTZ);
-            case "INTERVAL" -> of(Scalar.INTERVAL);
-            case "UUID" -> of(Scalar.UUID);
-            case "JSON" -> of(Scalar.JSON);
+            case "BIGNUM" -> of(ScalarType.NUMERIC);
+            case "FLOAT" -> of(ScalarType.FLOAT4);
+            case "DOUBLE" -> of(ScalarType.FLOAT8);
+            case "BLOB" -> of(ScalarType.BYTEA);
+            case "DATE" -> of(ScalarType.DATE);
+            case "TIME", "TIME_NS" -> of(ScalarType.TIME);
+            case "TIME WITH TIME ZONE" -> of(ScalarType.TIMETZ);
+            case "TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS" -> of(ScalarType.TIMESTAMP);
+            case "TIMESTAMP WITH TIME ZONE" -> of(ScalarType.TIMESTAMPTZ);
+            case "INTERVAL" -> of(ScalarType.INTERVAL);
+            case "UUID" -> of(ScalarType.UUID);
+            case "JSON" -> of(ScalarType.JSON);
             default -> TEXT;
         };
     }
 
     private static WireType numeric(int precision, int scale) {
-        return new WireType(Scalar.NUMERIC, false, (precision << 16 | scale) + Integer.BYTES);
+        return new WireType(ScalarType.NUMERIC, false, (precision << 16 | scale) + Integer.BYTES);
     }
 
     public WireType asArray() {

@@ -1,0 +1,109 @@
+package dev.galena.bench.data;
+
+import dev.galena.bench.harness.BenchRun;
+import dev.galena.bench.harness.PlainDuckDb;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/** The orders table: a Parquet file a day in {@code dt=} folders, with five skewed dimensions. */
+public record OrdersData(long rowsPerDay, long users) {
+    static final LocalDate FIRST_DAY = LocalDate.of(2024, 1, 1);
+    public static final int DAYS = 100;
+    public static final List<String> REGIONS = numbered("region", 34);
+    static final List<String> CATEGORIES = numbered("category", 50);
+    public static final List<String> CHANNELS = List.of("app", "web", "store", "partner", "phone");
+    static final List<String> PAYMENTS = List.of("card", "wallet", "transfer", "cash");
+    static final List<String> LEVELS = List.of("basic", "bronze", "silver", "gold", "platinum");
+    public static final String DIMENSIONS = "region, category, channel, payment, user_level";
+    public static final String ADDITIVE = """
+            tables:
+              orders: {path: data}
+            cubes:
+              sales:
+                from: orders
+                time: dt
+                dimensions: [region, category, channel, payment, user_level]
+                measures:
+                  order_count: count(*)
+                  gmv: sum(amount)
+            """;
+    public static final String WITH_USERS = ADDITIVE + "      buyers: count(DISTINCT user_id)\n";
+    public static final String ALL_CUBOIDS = "    cuboids: all\n";
+
+    public static OrdersData of(BenchRun bench) {
+        return new OrdersData(bench.scaled(1_000_000), bench.scaled(5_000_000));
+    }
+
+    private static List<String> numbered(String prefix, int count) {
+        return IntStream.range(0, count)
+                .mapToObj(number -> String.format(Locale.ROOT, "%s_%02d", prefix, number))
+                .toList();
+    }
+
+    public OrdersData withRowsPerDay(long rows) {
+        return new OrdersData(rows, users);
+    }
+
+    public static LocalDate date(int day) {
+        return FIRST_DAY.plusDays(day);
+    }
+
+    public static Path file(Path table, int day) {
+        return table.resolve("dt=" + date(day)).resolve("part-0.parquet");
+    }
+
+    /** The 100 days, generated once. */
+    public Path source(BenchRun bench) throws IOException {
+        return source(bench, "orders", 0, DAYS);
+    }
+
+    public Path source(BenchRun bench, String name, int from, int to) throws IOException {
+        return bench.source(name, (to - from) + " days of " + select(from), table -> write(table, from, to));
+    }
+
+    /** Writes a half-open range of days, in place of any that are there. */
+    public void write(Path table, int from, int to) throws IOException {
+        try (PlainDuckDb duck = new PlainDuckDb()) {
+            for (int day = from; day < to; day++) {
+                duck.copy(select(day), vacated(table, day));
+            }
+        }
+    }
+
+    /** A day's path, with no file at it: the old one may be a link to data that is kept. */
+    public static Path vacated(Path table, int day) throws IOException {
+        Path file = file(table, day);
+        Files.createDirectories(file.getParent());
+        Files.deleteIfExists(file);
+        return file;
+    }
+
+    private String select(int day) {
+        long first = day * 1_000_000_000L;
+        return "SELECT i AS order_id, "
+                + ("TIMESTAMP '" + date(day) + "' + to_seconds((i - " + first + ") * 86400 // " + rowsPerDay + ")")
+                + " AS order_time, "
+                + ("'u' || (100000000 + " + SeededSql.uniform(0, users) + ") AS user_id, ")
+                + (skewed(1, REGIONS) + " AS region, ")
+                + (skewed(2, CATEGORIES) + " AS category, ")
+                + (skewed(3, CHANNELS) + " AS channel, ")
+                + (skewed(4, PAYMENTS) + " AS payment, ")
+                + (skewed(5, LEVELS) + " AS user_level, ")
+                + ("CAST((100 + " + SeededSql.skewed(6, 100_000) + ") * 0.01 AS DECIMAL(18,2)) AS amount ")
+                + ("FROM range(" + first + ", " + (first + rowsPerDay) + ") AS numbers(i)");
+    }
+
+    private static String skewed(int stream, List<String> values) {
+        return SeededSql.element(values, SeededSql.skewed(stream, values.size()));
+    }
+
+    /** Plain DuckDB with the files as the view {@code orders}. */
+    public static PlainDuckDb parquet(Path table) {
+        return new PlainDuckDb().execute("CREATE VIEW orders AS FROM " + PlainDuckDb.partitions(table));
+    }
+}

@@ -1,0 +1,94 @@
+package dev.galena.bench.harness;
+
+import dev.galena.Galena;
+import dev.galena.lifecycle.UpdateOptions;
+import dev.galena.query.Route;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Runs Galena in a process of its own, with the heap of the {@code galena} command, to see its peak memory. */
+public final class ChildProcess {
+    private static final String UNKNOWN = "unknown";
+
+    /** What a child did: its time once the project was open, and the fact rows that it aggregated. */
+    public record Usage(long nanos, long rows, Optional<Long> peakMemory) {
+        public String memory() {
+            return peakMemory.map(NumberText::bytes).orElse(UNKNOWN);
+        }
+    }
+
+    private ChildProcess() {}
+
+    public static Usage sync(Path project) throws IOException {
+        BenchRun.progress("building " + project.getFileName());
+        return start(project.toString());
+    }
+
+    /** Answers statements as a server would. */
+    public static Usage serve(Path project, List<String> statements) throws IOException {
+        Path file = project.resolve("statements.txt");
+        Files.write(file, statements.stream().map(sql -> sql.replace('\n', ' ')).toList());
+        return start(project.toString(), file.toString());
+    }
+
+    private static Usage start(String... arguments) throws IOException {
+        List<String> command = java(System.getProperty("java.class.path"), ChildProcess.class);
+        command.addAll(List.of(arguments));
+        List<String> lines = output(command).lines().toList();
+        return new Usage(
+                Long.parseLong(lines.get(0)),
+                Long.parseLong(lines.get(1)),
+                Optional.of(lines.get(2)).filter(line -> !line.equals(UNKNOWN)).map(Long::valueOf));
+    }
+
+    public static List<String> java(String classPath, Class<?> main) {
+        return new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx1536m",
+                "-Xss8m",
+                "-XX:+UseSerialGC",
+                "-XX:-UsePerfData",
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                classPath,
+                main.getName()));
+    }
+
+    /** Runs a command, which must succeed. */
+    public static String output(List<String> command) throws IOException {
+        Process process =
+                new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
+        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        if (process.onExit().join().exitValue() != 0) {
+            throw new IOException("Exit status " + process.exitValue() + " from " + String.join(" ", command));
+        }
+        return output;
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        long nanos;
+        long rows = 0;
+        try (Galena galena = PeerComparison.serve(Path.of(arguments[0]))) {
+            long start = System.nanoTime();
+            if (arguments.length == 1) {
+                rows = galena.sync(UpdateOptions.defaults().withAllowDeletes(true))
+                        .requireSuccess()
+                        .sourceRowsRead();
+            } else {
+                for (String sql : Files.readAllLines(Path.of(arguments[1]))) {
+                    PeerComparison.requireRoute(galena.query(sql), Route.CUBE, sql);
+                }
+            }
+            nanos = System.nanoTime() - start;
+        }
+        System.out.println(nanos);
+        System.out.println(rows);
+        System.out.println(MachineInfo.peakMemory().map(String::valueOf).orElse(UNKNOWN));
+    }
+}

@@ -1,0 +1,49 @@
+package dev.galena.bench.harness;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Elapsed times in nanoseconds. For one thread. */
+public final class LatencySamples {
+    private final List<Long> nanos = new ArrayList<>();
+
+    public <T> T time(Supplier<T> work) {
+        long start = System.nanoTime();
+        T result = work.get();
+        add(System.nanoTime() - start);
+        return result;
+    }
+
+    public void add(long elapsed) {
+        nanos.add(elapsed);
+    }
+
+    public void addAll(LatencySamples other) {
+        nanos.addAll(other.nanos);
+    }
+
+    public int count() {
+        return nanos.size();
+    }
+
+    public double median() {
+        return percentile(50);
+    }
+
+    /** The mean of the middle half. Unlike a median, it is finer than samples that were rounded. */
+    public double middleMean() {
+        return nanos.stream()
+                .sorted()
+                .skip(count() / 4)
+                .limit(count() - count() / 4 * 2L)
+                .mapToLong(Long::longValue)
+                .average()
+                .orElseThrow();
+    }
+
+    /** By nearest rank, so with fewer than 100 samples the 99th is the slowest. */
+    public double percentile(int percent) {
+        return (double) nanos.stream().sorted().toList().get((percent * count() + 99) / 100 - 1);
+    }
+}

@@ -1,0 +1,22 @@
+package dev.galena.bench.harness;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** The least that a Java program with DuckDB can do. */
+public final class SelectOne {
+    private SelectOne() {}
+
+    public static void main(String[] arguments) throws SQLException {
+        try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
+                Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery("SELECT 1")) {
+            while (rows.next()) {
+                System.out.println(rows.getInt(1));
+            }
+        }
+    }
+}

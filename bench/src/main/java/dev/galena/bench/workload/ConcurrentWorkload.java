@@ -1,0 +1,156 @@
+package dev.galena.bench.workload;
+
+import dev.galena.Galena;
+import dev.galena.bench.data.DashboardQueries;
+import dev.galena.bench.data.OrdersData;
+import dev.galena.bench.data.OrdersProject;
+import dev.galena.bench.harness.BenchQuery;
+import dev.galena.bench.harness.BenchRun;
+import dev.galena.bench.harness.ComparableResult;
+import dev.galena.bench.harness.LatencySamples;
+import dev.galena.bench.harness.MarkdownReport;
+import dev.galena.bench.harness.NumberText;
+import dev.galena.bench.harness.Peer;
+import dev.galena.bench.harness.PeerComparison;
+import dev.galena.bench.harness.PlainDuckDb;
+import dev.galena.bench.harness.RandomLiterals;
+import dev.galena.query.Route;
+import dev.galena.sql.GalenaException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Eight clients that ask dashboard queries without a pause, first alone and then while a sync adds days. */
+final class ConcurrentWorkload {
+    private static final int CLIENTS = 8;
+    private static final int STATEMENTS_PER_QUESTION = 50;
+    private static final int NEW_DAYS = 2;
+    private static final int SETTLING_ROUNDS = 8;
+
+    private record Expected(String sql, ComparableResult result) {}
+
+    private record Phase(String name, LatencySamples samples, int errors, long nanos) {
+        List<String> row() {
+            return List.of(
+                    name,
+                    NumberText.time(nanos),
+                    NumberText.count(samples.count()),
+                    NumberText.count(errors),
+                    NumberText.time(samples.median()),
+                    NumberText.time(samples.percentile(99)));
+        }
+    }
+
+    private ConcurrentWorkload() {}
+
+    static void run(BenchRun bench) throws IOException {
+        OrdersProject project = bench.orders();
+        List<Expected> statements = statements(bench, project);
+        Phase alone;
+        Phase syncing;
+        try (Galena galena = PeerComparison.serve(project.folder())) {
+            settle(galena, statements);
+            phase("warm-up", galena, statements, () -> pause(3));
+            alone = phase("alone", galena, statements, () -> pause(5));
+            project.orders().write(project.data(), OrdersData.DAYS, OrdersData.DAYS + NEW_DAYS);
+            long rows = NEW_DAYS * project.orders().rowsPerDay();
+            syncing = phase("during a sync", galena, statements, () -> BuildWorkload.requireRows(galena.sync(), rows));
+        } finally {
+            for (int day = OrdersData.DAYS; day < OrdersData.DAYS + NEW_DAYS; day++) {
+                Files.delete(OrdersData.vacated(project.data(), day).getParent());
+            }
+            project.sync();
+        }
+        MarkdownReport report = bench.report();
+        report.table(
+                List.of("8 clients", "for", "queries", "errors", "median", "p99"), List.of(alone.row(), syncing.row()));
+        report.atMost("8 clients: errors", alone.errors + syncing.errors, 0, errors -> NumberText.count((long) errors));
+        report.atMost(
+                "8 clients: p99 during a sync against without",
+                syncing.samples.percentile(99) / alone.samples.percentile(99),
+                5,
+                NumberText::times);
+    }
+
+    /** Answers are worked out beforehand, so that checking them takes no core from the clients. */
+    private static List<Expected> statements(BenchRun bench, OrdersProject project) throws IOException {
+        List<Expected> statements = new ArrayList<>();
+        RandomLiterals randomLiterals = RandomLiterals.varied(1);
+        try (PlainDuckDb table = project.nativeTable(bench)) {
+            for (BenchQuery benchQuery : DashboardQueries.QUESTIONS) {
+                Peer summary = Peer.summary(table, "orders", benchQuery);
+                Stream.generate(() -> randomLiterals.statement(benchQuery))
+                        .limit(STATEMENTS_PER_QUESTION)
+                        .forEach(sql -> statements.add(
+                                new Expected(sql, summary.answer().apply(sql))));
+            }
+        }
+        return statements;
+    }
+
+    /** Asks everything until it all comes from memory, as on a server that has been up for a while. */
+    private static void settle(Galena galena, List<Expected> statements) {
+        for (int round = 0; round < SETTLING_ROUNDS; round++) {
+            if (statements.stream()
+                            .filter(expected -> !galena.query(expected.sql).fromMemory())
+                            .count()
+                    == 0) {
+                return;
+            }
+            pause(1);
+        }
+    }
+
+    private static void pause(int seconds) {
+        new CompletableFuture<Boolean>()
+                .completeOnTimeout(true, seconds, TimeUnit.SECONDS)
+                .join();
+    }
+
+    private static Phase phase(String name, Galena galena, List<Expected> statements, Runnable meanwhile) {
+        AtomicBoolean done = new AtomicBoolean();
+        AtomicInteger errors = new AtomicInteger();
+        ExecutorService threads = Executors.newFixedThreadPool(CLIENTS);
+        long start = System.nanoTime();
+        List<CompletableFuture<LatencySamples>> clients = IntStream.range(0, CLIENTS)
+                .mapToObj(client -> CompletableFuture.supplyAsync(
+                        () -> ask(galena, statements, new Random(client), done, errors), threads))
+                .toList();
+        LatencySamples all = new LatencySamples();
+        try {
+            meanwhile.run();
+        } finally {
+            done.set(true);
+            threads.shutdown();
+            clients.forEach(client -> all.addAll(client.join()));
+        }
+        return new Phase(name, all, errors.get(), System.nanoTime() - start);
+    }
+
+    private static LatencySamples ask(
+            Galena galena, List<Expected> statements, Random random, AtomicBoolean done, AtomicInteger errors) {
+        LatencySamples samples = new LatencySamples();
+        do {
+            Expected expected = statements.get(random.nextInt(statements.size()));
+            try {
+                PeerComparison.requireRoute(samples.time(() -> galena.query(expected.sql)), Route.CUBE, expected.sql)
+                        .requireSameRows(expected.result, expected.sql);
+            } catch (GalenaException fault) {
+                if (errors.incrementAndGet() == 1) {
+                    fault.printStackTrace(System.err);
+                }
+            }
+        } while (!done.get());
+        return samples;
+    }
+}

@@ -1,0 +1,97 @@
+package dev.galena.bench.workload;
+
+import dev.galena.bench.data.OrdersData;
+import dev.galena.bench.data.OrdersProject;
+import dev.galena.bench.harness.BenchQuery;
+import dev.galena.bench.harness.BenchRun;
+import dev.galena.bench.harness.ComparableResult;
+import dev.galena.bench.harness.NumberText;
+import dev.galena.bench.harness.Peer;
+import dev.galena.bench.harness.PeerComparison;
+import dev.galena.bench.harness.PlainDuckDb;
+import dev.galena.bench.harness.QueryTimings;
+import dev.galena.query.Route;
+import dev.galena.sql.Sql;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.FastAggregation;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Exact distinct users over 30 to 100 days. */
+final class DistinctWorkload {
+    static final BenchQuery TOTAL = new BenchQuery(
+            "users in total",
+            "dt",
+            randomLiterals ->
+                    "SELECT count(DISTINCT user_id) AS users FROM orders WHERE " + randomLiterals.days(30, 100));
+    static final BenchQuery BY_REGION = new BenchQuery(
+            "users by region",
+            "dt, region",
+            randomLiterals -> "SELECT region, count(DISTINCT user_id) AS users FROM orders WHERE "
+                    + randomLiterals.days(30, 100) + " GROUP BY region ORDER BY region");
+    private static final Pattern RANGE = Pattern.compile("dt >= DATE '(.{10})' AND dt < DATE '(.{10})'");
+
+    private DistinctWorkload() {}
+
+    static void run(BenchRun bench) throws IOException {
+        OrdersProject project = bench.orders();
+        List<QueryTimings> laps = new ArrayList<>();
+        try (PlainDuckDb parquet = OrdersData.parquet(project.data());
+                PeerComparison peerComparison = new PeerComparison(
+                        project.folder(), Route.CUBE, new PeerComparison.Effort(10, 200, Duration.ofSeconds(6)))) {
+            List<Peer> peers = List.of(new Peer(PeerComparison.PARQUET, parquet::query));
+            laps.add(peerComparison.run(TOTAL, reference(project, parquet, false), peers));
+            laps.add(peerComparison.run(BY_REGION, reference(project, parquet, true), peers));
+        }
+        QueryTimings.print(laps, bench.report());
+        for (QueryTimings queryTimings : laps) {
+            bench.report()
+                    .atLeast(
+                            "Distinct " + queryTimings.name() + ": speed-up over DuckDB on Parquet",
+                            QueryTimings.speedup(List.of(queryTimings), PeerComparison.PARQUET),
+                            200,
+                            NumberText::times);
+        }
+    }
+
+    /**
+     * The source takes seconds for each answer, and no summary table can add up distinct counts. So answers are checked
+     * against each day's set of users, read once from the source. Each region has its own range of numbers in a set.
+     */
+    private static Peer reference(OrdersProject project, PlainDuckDb duck, boolean byRegion) {
+        long users = project.orders().users();
+        String number = "CAST(substr(user_id, 3) AS INTEGER)"
+                + (byRegion ? " + CAST(substr(region, 8) AS INTEGER) * " + users : "");
+        NavigableMap<LocalDate, RoaringBitmap> days = new TreeMap<>();
+        for (int day = 0; day < OrdersData.DAYS; day++) {
+            int[] numbers = duck.integers(
+                    "SELECT " + number + " FROM read_parquet(" + Sql.file(OrdersData.file(project.data(), day)) + ")");
+            days.put(OrdersData.date(day), RoaringBitmap.bitmapOfUnordered(numbers));
+        }
+        return new Peer("sets of users", sql -> {
+            var range = RANGE.matcher(sql).results().findFirst().orElseThrow();
+            RoaringBitmap all =
+                    FastAggregation.or(days.subMap(LocalDate.parse(range.group(1)), LocalDate.parse(range.group(2)))
+                            .values()
+                            .iterator());
+            List<List<@Nullable Object>> rows = new ArrayList<>();
+            if (byRegion) {
+                for (int region = 0; region < OrdersData.REGIONS.size(); region++) {
+                    rows.add(List.of(
+                            OrdersData.REGIONS.get(region),
+                            all.rangeCardinality(region * users, (region + 1) * users)));
+                }
+            } else {
+                rows.add(List.of(all.getLongCardinality()));
+            }
+            return new ComparableResult(List.of(), rows);
+        });
+    }
+}

@@ -1,0 +1,180 @@
+package dev.galena.bench.workload;
+
+import dev.galena.Galena;
+import dev.galena.bench.data.OrdersData;
+import dev.galena.bench.harness.BenchRun;
+import dev.galena.bench.harness.ChildProcess;
+import dev.galena.bench.harness.ComparableResult;
+import dev.galena.bench.harness.LatencySamples;
+import dev.galena.bench.harness.NumberText;
+import dev.galena.bench.harness.PlainDuckDb;
+import dev.galena.cluster.SparkClient;
+import dev.galena.cluster.SparkLaunchCommand;
+import dev.galena.model.yaml.ModelReader;
+import dev.galena.sql.Sql;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.io.file.PathUtils;
+
+/** Builds on Spark with one worker and with two, against Spark SQL's own {@code GROUP BY CUBE} in the same application. */
+final class SparkWorkload {
+    private static final int DAYS = 30;
+    /** The large day is made of so many days' files. */
+    private static final int FILES = 24;
+
+    private static final String ON_SPARK = OrdersData.ALL_CUBOIDS + "    engine: spark\n";
+
+    private final BenchRun bench;
+    private final OrdersData orders;
+    private final Path source;
+    private final int workers;
+    private final String settings;
+
+    /** The times with some number of workers. */
+    private record Times(double start, double month, double largeDay, long largeDayBytes, Optional<Double> peer) {}
+
+    private SparkWorkload(BenchRun bench, Path source, int workers) {
+        this.bench = bench;
+        this.source = source;
+        this.workers = workers;
+        orders = ordersOf(bench);
+        // Spark's own stand-in for a cluster: a master, and workers with an executor process of one core each.
+        settings = """
+                spark:
+                  master: local-cluster[%d,1,2048]
+                  rows_per_task: %d
+                  conf:
+                    spark.executor.cores: 1
+                    spark.executor.memory: 2g
+                    spark.cores.max: %1$d
+                    spark.scheduler.minRegisteredResourcesRatio: 1
+                    spark.sql.shuffle.partitions: 4
+                    spark.driver.host: 127.0.0.1
+                    spark.hadoop.javax.jdo.option.ConnectionURL: jdbc:derby:memory:unused;create=true
+                """.formatted(workers, FILES / 4 * orders.rowsPerDay());
+    }
+
+    static void run(BenchRun bench) throws IOException {
+        // The checkout's command knows how to gather Spark.
+        ChildProcess.output(List.of(BenchRun.checkout().resolve("galena").toString(), "--version"));
+        SparkLaunchCommand.folder(() -> {});
+        OrdersData orders = ordersOf(bench);
+        Path source = orders.source(bench, "orders-month", 0, DAYS);
+        Times one = new SparkWorkload(bench, source, 1).measure();
+        Times two = new SparkWorkload(bench, source, 2).measure();
+        long month = DAYS * orders.rowsPerDay();
+        long day = FILES * orders.rowsPerDay();
+        double peer = two.peer().orElseThrow();
+        bench.report()
+                .table(
+                        List.of(
+                                "32 cuboids",
+                                "rows",
+                                "1 worker",
+                                "2 workers",
+                                "2 against 1",
+                                "rows a second and core, with 2"),
+                        List.of(
+                                row("30 days, additive", month, one.month(), two.month()),
+                                row("one day split by file, with distinct users", day, one.largeDay(), two.largeDay()),
+                                List.of(
+                                        "30 days, Spark SQL's GROUP BY CUBE",
+                                        NumberText.count(month),
+                                        "",
+                                        NumberText.time(peer),
+                                        "",
+                                        NumberText.number(month / (2 * peer / 1e9)))));
+        bench.report()
+                .note("Starting Spark and a first small build, which are not in these times, took "
+                        + NumberText.time(two.start()) + ". The large day's cuboids take "
+                        + NumberText.number((double) two.largeDayBytes() / (double) day) + " bytes a row.");
+        bench.report()
+                .atLeast(
+                        "A 30-day build on Spark: speed against Spark SQL's GROUP BY CUBE",
+                        peer / two.month(),
+                        5,
+                        NumberText::times);
+    }
+
+    /** Half the usual rows, because Spark SQL takes minutes even so. */
+    private static OrdersData ordersOf(BenchRun bench) {
+        return OrdersData.of(bench).withRowsPerDay(bench.scaled(500_000));
+    }
+
+    private static List<String> row(String name, long rows, double one, double two) {
+        return List.of(
+                name,
+                NumberText.count(rows),
+                NumberText.time(one),
+                NumberText.time(two),
+                NumberText.times(one / two),
+                NumberText.number(rows / (2 * two / 1e9)));
+    }
+
+    private Times measure() throws IOException {
+        BenchRun.progress("Spark with " + workers + (workers == 1 ? " worker" : " workers"));
+        Path warmUp =
+                linked("spark-warm-up", OrdersData.WITH_USERS + ON_SPARK, 2, day -> OrdersData.file(Path.of(""), day));
+        try (SparkClient spark = SparkClient.open(ModelReader.read(warmUp))) {
+            double start = build(warmUp, 2, OrdersData.WITH_USERS);
+            Path month = linked(
+                    "spark-month", OrdersData.ADDITIVE + ON_SPARK, DAYS, day -> OrdersData.file(Path.of(""), day));
+            double monthTime = build(month, DAYS, OrdersData.ADDITIVE);
+            Path large = linked(
+                    "spark-day",
+                    OrdersData.WITH_USERS + ON_SPARK,
+                    FILES,
+                    day -> OrdersData.file(Path.of(""), 0).resolveSibling(day + ".parquet"));
+            double largeTime = build(large, FILES, OrdersData.WITH_USERS);
+            long bytes = PathUtils.sizeOfDirectory(large.resolve("warehouse/cubes"));
+            if (workers == 1) {
+                return new Times(start, monthTime, largeTime, bytes, Optional.empty());
+            }
+            BenchRun.progress("Spark SQL's GROUP BY CUBE");
+            cube(spark, warmUp, 2);
+            return new Times(start, monthTime, largeTime, bytes, Optional.of(cube(spark, month, DAYS)));
+        }
+    }
+
+    /** A project with so many days' files, each at a path of the caller's choice. */
+    private Path linked(String name, String model, int days, java.util.function.IntFunction<Path> place)
+            throws IOException {
+        Path project = bench.project(name, settings + model);
+        for (int day = 0; day < days; day++) {
+            Path link = project.resolve("data").resolve(place.apply(day));
+            PathUtils.createParentDirectories(link);
+            Files.createLink(link, OrdersData.file(source, day));
+        }
+        return project;
+    }
+
+    private double build(Path project, int files, String model) {
+        LatencySamples time = new LatencySamples();
+        try (Galena galena = Galena.open(project)) {
+            BuildWorkload.sync(galena, time, files * orders.rowsPerDay());
+            BuildWorkload.verify(galena, project.resolve("data"), 0, model);
+        }
+        return time.median();
+    }
+
+    /** Each day's 32 cuboids, written as Parquet. Galena also merges the days into weeks. */
+    private double cube(SparkClient spark, Path project, int days) {
+        Path output = project.resolve("by-spark-sql");
+        String sql = "INSERT OVERWRITE DIRECTORY " + Sql.text("file:" + output) + " USING parquet SELECT dt, "
+                + OrdersData.DIMENSIONS + ", count(*) AS orders, sum(amount) AS gmv FROM parquet.`file:"
+                + project.resolve("data") + "` GROUP BY dt, CUBE (" + OrdersData.DIMENSIONS + ")";
+        LatencySamples time = new LatencySamples();
+        time.time(() -> spark.sql(sql));
+        try (PlainDuckDb duck = new PlainDuckDb()) {
+            String counted = "SELECT CAST(sum(orders) AS BIGINT) FROM " + Sql.text(output + "/*.parquet");
+            duck.query(counted)
+                    .requireSameRows(
+                            new ComparableResult(List.of(), List.of(List.of(32L * days * orders.rowsPerDay()))),
+                            counted);
+        }
+        return time.median();
+    }
+}

@@ -1,0 +1,71 @@
+package dev.galena.bench.workload;
+
+import dev.galena.bench.data.OrdersData;
+import dev.galena.bench.data.OrdersProject;
+import dev.galena.bench.harness.BenchQuery;
+import dev.galena.bench.harness.BenchRun;
+import dev.galena.bench.harness.NumberText;
+import dev.galena.bench.harness.Peer;
+import dev.galena.bench.harness.PeerComparison;
+import dev.galena.bench.harness.PlainDuckDb;
+import dev.galena.bench.harness.QueryTimings;
+import dev.galena.bench.harness.RandomLiterals;
+import dev.galena.query.Route;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** Queries over nearly all 100 days, when one day inside a merged month has changed since the last sync. */
+final class StaleWorkload {
+    private static final int DAY = 45;
+    private static final List<BenchQuery> QUESTIONS = List.of(
+            question("totals", "dt", "", randomLiterals -> ""),
+            question("by region", "dt, region", "region", randomLiterals -> ""),
+            question(
+                    "a channel by category",
+                    "dt, category, channel",
+                    "category",
+                    randomLiterals -> " AND channel = " + randomLiterals.one(OrdersData.CHANNELS)));
+
+    private StaleWorkload() {}
+
+    private static BenchQuery question(
+            String name, String columns, String group, Function<RandomLiterals, String> filter) {
+        return new BenchQuery(
+                name,
+                columns,
+                randomLiterals -> "SELECT " + (group.isEmpty() ? "" : group + ", ")
+                        + "count(*) AS orders, sum(amount) AS gmv FROM orders WHERE " + randomLiterals.days(85, 100)
+                        + filter.apply(randomLiterals) + " GROUP BY ALL ORDER BY ALL");
+    }
+
+    static void run(BenchRun bench) throws IOException {
+        OrdersProject project = bench.orders();
+        OrdersData orders = project.orders();
+        List<QueryTimings> laps = new ArrayList<>();
+        orders.withRowsPerDay(orders.rowsPerDay() + 1).write(project.data(), DAY, DAY + 1);
+        try (PlainDuckDb parquet = OrdersData.parquet(project.data());
+                PeerComparison peerComparison = new PeerComparison(
+                        project.folder(), Route.MIXED, new PeerComparison.Effort(10, 100, Duration.ofSeconds(3)))) {
+            for (BenchQuery benchQuery : QUESTIONS) {
+                laps.add(peerComparison.run(
+                        benchQuery,
+                        Peer.summary(parquet, "orders", benchQuery),
+                        List.of(new Peer(PeerComparison.PARQUET, parquet::query))));
+            }
+        } finally {
+            Files.copy(OrdersData.file(project.source(), DAY), OrdersData.vacated(project.data(), DAY));
+            project.sync();
+        }
+        QueryTimings.print(laps, bench.report());
+        bench.report()
+                .atLeast(
+                        "One stale day in 100: speed-up over DuckDB on Parquet",
+                        QueryTimings.speedup(laps, PeerComparison.PARQUET),
+                        25,
+                        NumberText::times);
+    }
+}

@@ -1,0 +1,51 @@
+package dev.galena.bench.workload;
+
+import dev.galena.bench.data.EventsData;
+import dev.galena.bench.harness.BenchQuery;
+import dev.galena.bench.harness.BenchRun;
+import dev.galena.bench.harness.ChildProcess;
+import dev.galena.bench.harness.Peer;
+import dev.galena.bench.harness.PeerComparison;
+import dev.galena.bench.harness.PlainDuckDb;
+import dev.galena.bench.harness.QueryTimings;
+import dev.galena.query.Route;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Twenty dimensions, one of them with a million values, and no {@code cuboids} key. */
+final class WideWorkload {
+    private WideWorkload() {}
+
+    static void run(BenchRun bench) throws IOException {
+        int most = (int) bench.scaled(1_000_000);
+        EventsData events = new EventsData(
+                "wide",
+                List.of(most, 1000, 300, 100, 50, 40, 34, 24, 20, 12, 10, 8, 7, 6, 5, 5, 4, 3, 2, 2),
+                21,
+                bench.scaled(200_000));
+        Path project = events.project(bench);
+        ChildProcess.Usage build = ChildProcess.sync(project);
+        List<BenchQuery> questions = List.of(
+                events.question(List.of(7), List.of()),
+                events.question(List.of(2), List.of()),
+                events.question(List.of(5), List.of(15)),
+                events.question(List.of(10, 17), List.of(19)),
+                events.question(List.of(4), List.of(1)));
+        List<QueryTimings> laps = new ArrayList<>();
+        try (PlainDuckDb parquet = EventsData.parquet(project);
+                PeerComparison peerComparison = new PeerComparison(
+                        project, Route.CUBE, new PeerComparison.Effort(10, 50, Duration.ofSeconds(1)))) {
+            for (BenchQuery benchQuery : questions) {
+                laps.add(peerComparison.run(
+                        benchQuery,
+                        Peer.summary(parquet, "events", benchQuery),
+                        List.of(new Peer(PeerComparison.PARQUET, parquet::query))));
+            }
+        }
+        QueryTimings.print(laps, bench.report());
+        DashboardWorkload.printBuild(project, build, bench.report());
+    }
+}

@@ -1,0 +1,133 @@
+package dev.galena.cli.command;
+
+import dev.galena.cli.output.HumanUnits;
+import dev.galena.cli.output.StandardStreams;
+import dev.galena.init.InitReport;
+import dev.galena.init.InitRequest;
+import dev.galena.init.ModelInitializer;
+import dev.galena.server.format.JsonObject;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "init",
+        description = "Looks at data files, and writes a galena.yaml that works as it stands. It never replaces one.",
+        footer = {
+            "  galena init data",
+            "  galena -C shop init exports/*.csv --zone Asia/Shanghai --csv encoding=GB18030"
+        })
+public final class InitCommand extends Subcommand {
+    @Parameters(arity = "1..*", paramLabel = "PATH", description = "Parquet, CSV or JSON files, or folders of them.")
+    private List<Path> paths = List.of();
+
+    @Option(names = "--fact", paramLabel = "TABLE", description = "The fact table, in place of a guess.")
+    private @Nullable String fact;
+
+    @Option(names = "--time", paramLabel = "COLUMN", description = "Its time column, in place of a guess.")
+    private @Nullable String time;
+
+    @Option(
+            names = "--zone",
+            paramLabel = "ZONE",
+            description = "The model's zone, such as Asia/Shanghai. Default: UTC.")
+    private @Nullable String zone;
+
+    @Option(
+            names = "--csv",
+            paramLabel = "KEY=VALUE",
+            description =
+                    "A setting for text files, such as encoding=GB18030 or date_format=dd/MM/yyyy. May be repeated.")
+    private Map<String, String> csv = new LinkedHashMap<>();
+
+    @Option(names = "--dry-run", description = "Prints the model, and writes nothing.")
+    private boolean dryRun;
+
+    @Override
+    public int run(CommandContext context) {
+        StandardStreams standardStreams = context.terminal();
+        InitReport report = ModelInitializer.run(
+                new InitRequest(
+                        context.project(),
+                        paths,
+                        csv,
+                        Optional.ofNullable(zone),
+                        Optional.ofNullable(fact),
+                        Optional.ofNullable(time),
+                        dryRun),
+                standardStreams::progress);
+        if (context.wantsJson()) {
+            context.print(json(report));
+        } else if (dryRun) {
+            standardStreams.say(report.model().stripTrailing());
+        } else {
+            print(standardStreams, report);
+            String galena = CommandContext.command(context.project());
+            standardStreams.say("\nWrote " + report.file() + ". Read it over, then:\n");
+            standardStreams.say("  " + galena + " sync");
+            standardStreams.say("  " + galena + " query " + CommandContext.quote(report.example()));
+        }
+        return 0;
+    }
+
+    private static void print(StandardStreams standardStreams, InitReport report) {
+        report.tables()
+                .forEach(table ->
+                        standardStreams.say("Table " + table.name() + ": " + HumanUnits.count(table.rows(), "row")
+                                + " in " + HumanUnits.count(table.files(), "file") + ", " + table.path()));
+        InitReport.CubeSummary cube = report.cube();
+        standardStreams.say("Cube " + cube.name() + ", over " + cube.fact());
+        standardStreams.sayList(
+                "time",
+                cube.time().map(column -> column + ", by " + cube.grain()).stream()
+                        .toList());
+        for (InitReport.JoinSummary join : cube.joins()) {
+            standardStreams.sayList(
+                    "join",
+                    List.of(join.table() + " on " + join.on() + " (" + (int) (join.matched() * 100) + "% match)"));
+        }
+        standardStreams.sayList("dimensions", cube.dimensions());
+        standardStreams.sayList("measures", cube.measures());
+        report.notes().forEach(note -> standardStreams.say("Note: " + note));
+    }
+
+    private JsonObject json(InitReport report) {
+        InitReport.CubeSummary cube = report.cube();
+        return new JsonObject()
+                .put("file", report.file().toString())
+                .put("written", !dryRun)
+                .put(
+                        "tables",
+                        report.tables(),
+                        table -> new JsonObject()
+                                .put("name", table.name())
+                                .put("path", table.path())
+                                .put("files", table.files())
+                                .put("rows", table.rows()))
+                .put(
+                        "cube",
+                        new JsonObject()
+                                .put("name", cube.name())
+                                .put("fact", cube.fact())
+                                .put("time", cube.time())
+                                .put("grain", cube.grain())
+                                .put(
+                                        "joins",
+                                        cube.joins(),
+                                        join -> new JsonObject()
+                                                .put("table", join.table())
+                                                .put("on", join.on())
+                                                .put("matched", join.matched()))
+                                .put("dimensions", cube.dimensions())
+                                .put("measures", cube.measures()))
+                .put("notes", report.notes())
+                .put("example", report.example())
+                .put("model", report.model());
+    }
+}

@@ -1,0 +1,145 @@
+package dev.galena.cli.command;
+
+import dev.galena.Galena;
+import dev.galena.cli.output.AnswerOutput;
+import dev.galena.cli.output.ErrorReporter;
+import dev.galena.cli.output.StandardStreams;
+import dev.galena.cli.shell.Shell;
+import dev.galena.query.Answer;
+import dev.galena.query.QueryRequest;
+import dev.galena.server.format.JsonObject;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.StatementSplitter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "query",
+        description = {
+            "Answers SQL, from the cubes where they serve and else from the source.",
+            "With no SQL it opens a shell, or answers the statements that are piped to it."
+        },
+        footer = {
+            "  galena query \"SELECT city, measure(gmv) FROM sales_cube GROUP BY city\"",
+            "  galena query --file report.sql --format json",
+            "  galena query"
+        })
+public final class QueryCommand extends Subcommand {
+    private static final int LARGEST_SCRIPT = 64 << 20;
+
+    @Parameters(arity = "0..1", paramLabel = "SQL", description = "One read-only statement.")
+    private @Nullable String sql;
+
+    @Option(
+            names = "--file",
+            paramLabel = "F",
+            description = "Runs each statement in a UTF-8 file; - is standard input.")
+    private @Nullable String file;
+
+    @Option(names = "--source", description = "Bypasses the cubes.")
+    private boolean sourceOnly;
+
+    @Override
+    public boolean writesCsv() {
+        return true;
+    }
+
+    @Override
+    public int run(CommandContext context) {
+        StandardStreams standardStreams = context.terminal();
+        if (sql != null) {
+            if (file != null) {
+                throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "Give either a statement or --file, not both.");
+            }
+            QueryRequest request = request(sql);
+            return context.withProject(galena -> answer(context, galena, request, ""));
+        }
+        if (file == null && standardStreams.screen().input()) {
+            if (standardStreams.screen().output()) {
+                Shell.run(context, sourceOnly);
+                return 0;
+            }
+            standardStreams.warn(
+                    "note: The output is not a terminal, so no shell opens. Type statements, and then Ctrl-D.");
+        }
+        List<StatementSplitter.Statement> script =
+                StatementSplitter.split(read(file == null ? "-" : file, standardStreams));
+        if (file == null && script.isEmpty()) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "Standard input holds no statement. Give one in quotes, or --file; at a terminal, a shell opens.");
+        }
+        return context.withProject(galena -> answerAll(context, galena, script));
+    }
+
+    private QueryRequest request(String statement) {
+        return QueryRequest.of(statement).withSourceOnly(sourceOnly);
+    }
+
+    private int answerAll(CommandContext context, Galena galena, List<StatementSplitter.Statement> script) {
+        int status = 0;
+        for (int index = 0; index < script.size(); index++) {
+            if (index > 0 && !context.wantsJson()) {
+                context.terminal().println("");
+            }
+            StatementSplitter.Statement statement = script.get(index);
+            status = Math.max(
+                    status, answer(context, galena, request(statement.sql()), "line " + statement.line() + ": "));
+        }
+        return status;
+    }
+
+    /** Writes the answer or else the fault, after a place that may be empty. Returns the exit status. */
+    public static int answer(CommandContext context, Galena galena, QueryRequest request, String place) {
+        Optional<GalenaException> fault;
+        try (Answer answer = galena.stream(request)) {
+            fault = AnswerOutput.print(context, answer);
+        } catch (GalenaException refusal) {
+            fault = Optional.of(refusal);
+            if (context.wantsJson()) {
+                context.print(JsonObject.error(refusal));
+            }
+        }
+        context.terminal().flush();
+        return fault.map(failed -> ErrorReporter.warn(context.terminal(), place, failed))
+                .orElse(0);
+    }
+
+    private static String read(String file, StandardStreams standardStreams) {
+        String name = file.equals("-") ? "Standard input" : file;
+        try (InputStream input = file.equals("-") ? standardStreams.input() : Files.newInputStream(Path.of(file))) {
+            byte[] bytes = input.readNBytes(LARGEST_SCRIPT + 1);
+            if (bytes.length > LARGEST_SCRIPT) {
+                throw new GalenaException(
+                        ErrorCode.LIMIT_EXCEEDED, name + " is larger than 64 MiB, the limit for a script.");
+            }
+            return StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
+        } catch (CharacterCodingException fault) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_ARGUMENT, name + " is not UTF-8 text. Save it as UTF-8.", fault);
+        } catch (NoSuchFileException fault) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "There is no file " + Path.of(file).toAbsolutePath() + ".",
+                    fault);
+        } catch (IOException fault) {
+            throw new GalenaException(ErrorCode.INVALID_ARGUMENT, name + " cannot be read: " + fault, fault);
+        }
+    }
+}

@@ -1,0 +1,187 @@
+package dev.galena.cli.command;
+
+import dev.galena.cli.output.StandardStreams;
+import dev.galena.server.Server;
+import dev.galena.server.ServerOptions;
+import dev.galena.server.auth.TlsCertificate;
+import dev.galena.server.auth.UserStore;
+import dev.galena.server.format.JsonObject;
+import dev.galena.server.project.ServerLimits;
+import dev.galena.server.project.ServerLog;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import java.net.InetAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "serve",
+        description = "Serves the console, REST, Kylin's API and the PostgreSQL protocol, and runs the schedules.",
+        footer = {"  galena serve", "  galena serve --host 0.0.0.0 --tls-cert cert.pem --tls-key key.pem"})
+public final class ServeCommand extends Subcommand {
+    private static final String DEFAULT = " Default: ${DEFAULT-VALUE}.";
+
+    @Option(names = "--port", paramLabel = "N", description = "The port of the console and REST." + DEFAULT)
+    private int port = 7070;
+
+    @Option(names = "--pg-port", paramLabel = "N", description = "The port of the PostgreSQL protocol." + DEFAULT)
+    private int postgresPort = 7432;
+
+    @Option(
+            names = "--host",
+            paramLabel = "ADDRESS",
+            description = "Where to listen. Beyond loopback it needs TLS." + DEFAULT)
+    private String host = "127.0.0.1";
+
+    @Option(names = "--tls-cert", paramLabel = "PEM", description = "The certificate chain, for both ports.")
+    private @Nullable Path certificate;
+
+    @Option(names = "--tls-key", paramLabel = "PEM", description = "Its private key.")
+    private @Nullable Path key;
+
+    @Option(names = "--no-tls", description = "Listens beyond loopback in the clear, as behind a proxy.")
+    private boolean allowPlainText;
+
+    @Option(
+            names = "--webhook",
+            paramLabel = "URL",
+            description = "Is told of failed jobs and audits. Default: $GALENA_WEBHOOK.")
+    private @Nullable String webhook;
+
+    @Option(names = "--builds", paramLabel = "N", description = "Jobs that read the source at once." + DEFAULT)
+    private int builds = 2;
+
+    @Option(names = "--merges", paramLabel = "N", description = "Other jobs at once." + DEFAULT)
+    private int merges = 1;
+
+    @Option(names = "--max-connections", paramLabel = "N", description = "Connections on each port." + DEFAULT)
+    private int connections = ServerLimits.DEFAULT.connections();
+
+    @Option(names = "--max-queries", paramLabel = "N", description = "Queries that compute at once." + DEFAULT)
+    private int queries = ServerLimits.DEFAULT.queries();
+
+    @Option(names = "--query-timeout", paramLabel = "SECONDS", description = "How long a query may compute." + DEFAULT)
+    private int querySeconds = (int) ServerLimits.DEFAULT.queryTime().toSeconds();
+
+    @Option(names = "--max-rows", paramLabel = "N", description = "Rows in one answer." + DEFAULT)
+    private long rows = ServerLimits.DEFAULT.resultRows();
+
+    @Option(
+            names = "--worker-memory",
+            paramLabel = "MIB",
+            description =
+                    "Memory of the process that runs queries. Default: 1.25 times the model's memory, plus 2 GiB.")
+    private @Nullable Integer workerMebibytes;
+
+    @Option(
+            names = "--max-spill",
+            paramLabel = "MIB",
+            description = "Disk that queries may fill. Default: a quarter of what is free.")
+    private @Nullable Integer spillMebibytes;
+
+    @Override
+    public int run(CommandContext context) {
+        StandardStreams standardStreams = context.terminal();
+        ServerOptions options =
+                options(message -> standardStreams.warn(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + message));
+        CountDownLatch stopping = new CountDownLatch(1);
+        try (Server server = Server.start(context.project(), options)) {
+            // SIGTERM and Ctrl-C are how a server is meant to end, so the status is 0.
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                if (stopping.getCount() > 0) {
+                    server.close();
+                    options.log().say("Stopped.");
+                    Runtime.getRuntime().halt(0);
+                }
+            }));
+            announce(context, server, options);
+            server.services().queries().startWorker();
+            stopping.await();
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+        } finally {
+            stopping.countDown();
+        }
+        return 0;
+    }
+
+    private ServerOptions options(ServerLog log) {
+        if ((certificate == null) != (key == null) || (certificate != null && allowPlainText)) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_ARGUMENT, "--tls-cert and --tls-key go together, and not with --no-tls.");
+        }
+        try {
+            Optional<String> hook = Optional.ofNullable(webhook).or(() -> variable("GALENA_WEBHOOK"));
+            return new ServerOptions(
+                    InetAddress.getByName(host),
+                    port,
+                    postgresPort,
+                    certificate == null || key == null
+                            ? Optional.empty()
+                            : Optional.of(TlsCertificate.fromPem(certificate, key)),
+                    allowPlainText,
+                    variable("GALENA_ADMIN_PASSWORD"),
+                    new ServerLimits(
+                            ServerLimits.DEFAULT.requestBytes(),
+                            connections,
+                            queries,
+                            Duration.ofSeconds(querySeconds),
+                            rows,
+                            bytes(workerMebibytes),
+                            bytes(spillMebibytes)),
+                    builds,
+                    merges,
+                    hook.isEmpty() ? Optional.empty() : Optional.of(new URI(hook.get())),
+                    Clock.systemUTC(),
+                    log);
+        } catch (UnknownHostException fault) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_ARGUMENT, "--host \"" + host + "\" is not an address or a known name.", fault);
+        } catch (URISyntaxException fault) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_ARGUMENT, "The webhook is not a URL: " + fault.getReason() + ".", fault);
+        }
+    }
+
+    private static OptionalLong bytes(@Nullable Integer mebibytes) {
+        return mebibytes == null ? OptionalLong.empty() : OptionalLong.of((long) mebibytes << 20);
+    }
+
+    private static Optional<String> variable(String name) {
+        return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isEmpty());
+    }
+
+    private void announce(CommandContext context, Server server, ServerOptions options) {
+        String name = options.host().isAnyLocalAddress() || host.equals("127.0.0.1")
+                ? "localhost"
+                : host.contains(":") ? "[" + host + "]" : host;
+        String url = (options.tls().isPresent() ? "https://" : "http://") + name + ":" + server.port();
+        String postgres = "postgresql://" + UserStore.ADMIN + "@" + name + ":" + server.postgresPort() + "/galena";
+        StandardStreams standardStreams = context.terminal();
+        if (context.wantsJson()) {
+            context.print(new JsonObject()
+                    .put("url", url)
+                    .put("postgres_url", postgres)
+                    .put("admin_password", server.newAdminPassword()));
+        } else {
+            standardStreams.println("Console and REST  " + url);
+            standardStreams.println("PostgreSQL        " + postgres);
+            server.newAdminPassword()
+                    .ifPresent(password -> standardStreams.println("\nLog in as admin with the password " + password
+                            + "\nIt is shown only now. `galena user password admin` sets another."));
+        }
+        standardStreams.flush();
+    }
+}

@@ -1,0 +1,137 @@
+package dev.galena.cli.demo;
+
+import dev.galena.Galena;
+import dev.galena.cli.output.HumanUnits;
+import dev.galena.cli.output.StandardStreams;
+import dev.galena.cli.output.TextTable;
+import dev.galena.cli.output.UpdateOutput;
+import dev.galena.lifecycle.UpdateOptions;
+import dev.galena.lifecycle.UpdateReport;
+import dev.galena.query.QueryRequest;
+import dev.galena.query.QueryResult;
+import dev.galena.server.format.AnswerJson;
+import dev.galena.server.format.JsonObject;
+import dev.galena.server.format.ReportJson;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/** The demo's story. Every figure that it tells is measured, and every answer is compared with the source's. */
+public final class DemoTour {
+    private static final int DAYS = 30;
+    private static final int CORRECTED_DAY = 9;
+    private static final int TIMED_RUNS = 5;
+
+    private static final String BY_DEPARTMENT = """
+            SELECT c.department, count(*) AS orders, sum(o.pay_amount) AS gmv
+            FROM dwd_fact_orders o JOIN dim_category c USING (category_id)
+            GROUP BY c.department ORDER BY gmv DESC""";
+    private static final String BUYERS = """
+            SELECT r.city, r.city_zh, count(DISTINCT o.user_id) AS buyers
+            FROM dwd_fact_orders o JOIN dim_region r USING (region_id)
+            GROUP BY ALL ORDER BY buyers DESC, r.city LIMIT 4""";
+    private static final String TOTAL = "SELECT count(*) AS orders, sum(pay_amount) AS gmv FROM dwd_fact_orders";
+
+    private final StandardStreams narration;
+    private final UpdateOptions options;
+    private final int ordersPerDay;
+    private final List<JsonObject> syncs = new ArrayList<>();
+    private final List<JsonObject> queries = new ArrayList<>();
+
+    public DemoTour(StandardStreams narration, UpdateOptions options, int ordersPerDay) {
+        this.narration = narration;
+        this.options = options;
+        this.ordersPerDay = ordersPerDay;
+    }
+
+    /** Tells the story in a prepared folder, and returns its figures. */
+    public JsonObject run(Path folder) {
+        try (DemoData data = new DemoData(folder, ordersPerDay);
+                Galena galena = Galena.open(folder)) {
+            heading("1. Make up a warehouse: " + HumanUnits.count((long) DAYS * ordersPerDay) + " orders in " + DAYS
+                    + " daily Parquet files, and 4 dimension tables");
+            data.writeDimensions();
+            for (int day = 0; day < DAYS; day++) {
+                narration.progress("Writing " + DemoData.day(day));
+                data.writeOrders(day, 0);
+            }
+            narration.say("It is in " + folder + ", with its model in galena.yaml.");
+
+            heading("\n2. Build the cube: galena sync");
+            sync(galena);
+
+            heading("\n3. Ask in plain SQL, of the cube and of the source (the median of " + TIMED_RUNS
+                    + " runs each)");
+            compare(galena, BY_DEPARTMENT);
+            narration.println("");
+            compare(galena, BUYERS);
+
+            heading("\n4. A new day arrives. Before any sync the answer has it, read from the source");
+            data.writeOrders(DAYS, 0);
+            compare(galena, TOTAL);
+            heading("\n   galena sync reads only that day");
+            sync(galena);
+
+            int withdrawn = ordersPerDay / 10;
+            heading("\n5. An old day is corrected: " + HumanUnits.count(withdrawn) + " orders of "
+                    + DemoData.day(CORRECTED_DAY) + " are withdrawn. galena sync reads only that day");
+            data.writeOrders(CORRECTED_DAY, withdrawn);
+            sync(galena);
+            narration.println("");
+            compare(galena, TOTAL);
+        }
+        return new JsonObject()
+                .put("project", folder.toAbsolutePath().normalize().toString())
+                .put("syncs", syncs)
+                .put("queries", queries);
+    }
+
+    private void heading(String text) {
+        narration.println(text + "\n");
+        narration.flush();
+    }
+
+    private void sync(Galena galena) {
+        long startedAt = System.nanoTime();
+        UpdateReport report = galena.sync(options).requireSuccess();
+        UpdateOutput.print(narration, report, false, Duration.ofNanos(System.nanoTime() - startedAt));
+        syncs.add(ReportJson.of(report));
+    }
+
+    private void compare(Galena galena, String sql) {
+        heading(sql);
+        QueryResult cube = median(galena, QueryRequest.of(sql));
+        QueryResult source = median(galena, QueryRequest.of(sql).withSourceOnly(true));
+        if (!cube.columns().equals(source.columns()) || !cube.rows().equals(source.rows())) {
+            throw new GalenaException(
+                    ErrorCode.INTERNAL, "The cube answered " + cube.rows() + ", but the source " + source.rows() + ".");
+        }
+        TextTable.of(narration, cube.columns()).print(cube.rows());
+        narration.println(String.format(
+                Locale.ROOT,
+                "Route %s: %s. Source: %s, %.1f times as long, with the same answer.",
+                cube.route().word(),
+                HumanUnits.time(cube.elapsed()),
+                HumanUnits.time(source.elapsed()),
+                (double) source.elapsed().toNanos() / (double) cube.elapsed().toNanos()));
+        queries.add(new JsonObject()
+                .put("sql", sql)
+                .put("route", cube.route().word())
+                .put("elapsed_ms", AnswerJson.milliseconds(cube.elapsed()))
+                .put("source_elapsed_ms", AnswerJson.milliseconds(source.elapsed())));
+    }
+
+    private static QueryResult median(Galena galena, QueryRequest request) {
+        return IntStream.range(0, TIMED_RUNS)
+                .mapToObj(run -> galena.query(request))
+                .sorted(Comparator.comparing(QueryResult::elapsed))
+                .toList()
+                .get(TIMED_RUNS / 2);
+    }
+}

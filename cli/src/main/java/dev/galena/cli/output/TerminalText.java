@@ -1,0 +1,50 @@
+package dev.galena.cli.output;
+
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jline.utils.WCWidth;
+
+/** Text as a terminal shows it. */
+public final class TerminalText {
+    /** Controls, line separators, and the marks that reverse the direction of what follows. */
+    private static final Pattern UNSAFE =
+            Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}]");
+
+    private TerminalText() {}
+
+    /** One line, in which data can neither move the cursor nor give the terminal commands. */
+    public static String escape(String text) {
+        return UNSAFE.matcher(text)
+                .replaceAll(
+                        found -> Matcher.quoteReplacement(spell(found.group().charAt(0))));
+    }
+
+    /** Like {@link #escape}, for a message that has lines of its own. */
+    static String escapeLines(String text) {
+        return Stream.of(text.split("\r?\n", -1)).map(TerminalText::escape).collect(Collectors.joining("\n"));
+    }
+
+    /** The columns that escaped text takes. */
+    static int width(String text) {
+        if (text.chars().allMatch(character -> character < 0x80)) {
+            return text.length();
+        }
+        int width = 0;
+        for (int index = 0; index < text.length(); index += WCWidth.charCountForGraphemeCluster(text, index)) {
+            width += Math.max(0, WCWidth.wcwidthForGraphemeCluster(text, index));
+        }
+        return width;
+    }
+
+    private static String spell(char character) {
+        return switch (character) {
+            case '\n' -> "\\n";
+            case '\r' -> "\\r";
+            case '\t' -> "\\t";
+            default -> "\\u" + HexFormat.of().toHexDigits(character);
+        };
+    }
+}

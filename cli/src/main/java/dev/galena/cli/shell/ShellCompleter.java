@@ -1,0 +1,173 @@
+package dev.galena.cli.shell;
+
+import dev.galena.cli.output.TerminalText;
+import dev.galena.cli.shell.ShellProject.Relation;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import dev.galena.sql.Token;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jline.reader.Candidate;
+import org.jline.reader.Completer;
+import org.jline.reader.LineReader;
+import org.jline.reader.ParsedLine;
+
+/** Offers what may stand at the cursor. An unfinished statement does not parse, so it goes by the words around it. */
+public final class ShellCompleter implements Completer {
+    private static final List<String> KEYWORDS = words("""
+            all and as asc between by case cast cross cube desc describe distinct else end except exists explain false
+            filter from full group grouping having ilike in inner intersect interval is join left like limit not null
+            nulls offset on or order outer over partition pivot qualify right rollup select sets show summarize then
+            true union unpivot using values when where window with""");
+    /** Not worth offering, but a column of such a name needs quotes. */
+    private static final List<String> RARE_KEYWORDS = words("""
+            analyze any array at both check collate column constraint create default do fetch for foreign into lambda
+            lateral leading natural only primary references returning some table to trailing unique""");
+
+    private static final List<String> FUNCTIONS = words("""
+            approx_count_distinct approx_quantile avg coalesce count date_trunc max measure min round stddev strftime
+            sum variance""");
+
+    private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
+    private static final Pattern AFTER_COMMAND = Pattern.compile("^\\s*[\\\\.](?:(\\S+)\\s+)?\\z");
+
+    private final Supplier<List<Relation>> relations;
+
+    public ShellCompleter(Supplier<List<Relation>> relations) {
+        this.relations = relations;
+    }
+
+    @Override
+    public void complete(LineReader reader, ParsedLine line, List<Candidate> candidates) {
+        // On Ctrl-C JLine interrupts this thread, which would close any of the project's files that it was using.
+        candidates.addAll(CompletableFuture.supplyAsync(() -> candidates(line)).join());
+    }
+
+    /** JLine keeps those that match the word. */
+    public List<Candidate> candidates(ParsedLine line) {
+        return offer(line.line(), line.line().substring(0, line.cursor() - line.wordCursor()), line.word())
+                .filter(candidate -> TerminalText.escape(candidate.value()).equals(candidate.value()))
+                .distinct()
+                .toList();
+    }
+
+    private Stream<Candidate> offer(String line, String before, String word) {
+        Matcher command = AFTER_COMMAND.matcher(before);
+        if (command.find()) {
+            return command.group(1) == null
+                    ? ShellCommand.words().stream().map(Candidate::new)
+                    : ShellCommand.named(command.group(1)).stream().flatMap(this::arguments);
+        }
+        if (before.isBlank()) {
+            return keywords(word);
+        }
+        List<Relation> known = known();
+        List<Token> earlier = Token.of(before);
+        if (Stream.of("from", "join", "describe", "summarize").anyMatch(keyword -> endsWith(earlier, keyword))) {
+            return tables(known);
+        }
+        // Without the word, which may open a quote.
+        List<Token> tokens = Token.of(before + " " + line.substring(before.length() + word.length()));
+        List<Relation> named = named(known, tokens);
+        if (endsWith(earlier, "measure", "(")) {
+            return measures(named).map(name -> open(name + ")"));
+        }
+        if (earlier.size() > 1 && endsWith(earlier, ".")) {
+            String qualifier = earlier.get(earlier.size() - 2).value();
+            return columns(aliased(named, tokens, qualifier).map(List::of).orElse(named));
+        }
+        if (word.isEmpty()) {
+            return columns(named);
+        }
+        return Stream.of(
+                        columns(named),
+                        tables(known),
+                        measures(named).map(name -> open("measure(" + name + ")")),
+                        FUNCTIONS.stream().map(name -> open(name + "(")),
+                        keywords(word))
+                .flatMap(offers -> offers);
+    }
+
+    private Stream<Candidate> arguments(ShellCommand command) {
+        return command == ShellCommand.TABLES
+                ? tables(known())
+                : command.choices().stream().map(Candidate::new);
+    }
+
+    /** The next statement will say what is wrong with the model; Tab is not the place. */
+    private List<Relation> known() {
+        try {
+            return relations.get();
+        } catch (GalenaException invalidModel) {
+            return List.of();
+        }
+    }
+
+    /** Those that the line names, if it names any. */
+    private static List<Relation> named(List<Relation> all, List<Token> line) {
+        List<Relation> named = all.stream()
+                .filter(relation -> line.stream().anyMatch(token -> token.isName(relation.name())))
+                .toList();
+        return named.isEmpty() ? all : named;
+    }
+
+    private static Optional<Relation> aliased(List<Relation> all, List<Token> line, String alias) {
+        List<Token> words = line.stream().filter(token -> !token.is("as")).toList();
+        return all.stream()
+                .filter(relation -> Sql.sameName(relation.name(), alias)
+                        || IntStream.range(1, words.size())
+                                .anyMatch(index -> words.get(index - 1).isName(relation.name())
+                                        && words.get(index).isName(alias)))
+                .findFirst();
+    }
+
+    private static boolean endsWith(List<Token> tokens, String... keywords) {
+        int first = tokens.size() - keywords.length;
+        return first >= 0
+                && IntStream.range(0, keywords.length)
+                        .allMatch(index -> tokens.get(first + index).is(keywords[index]));
+    }
+
+    private static Stream<Candidate> tables(List<Relation> relations) {
+        return relations.stream().map(relation -> new Candidate(spell(relation.name())));
+    }
+
+    private static Stream<Candidate> columns(List<Relation> relations) {
+        return relations.stream()
+                .flatMap(relation -> relation.queryable().columns().stream())
+                .map(column -> open(spell(column.name())));
+    }
+
+    private static Stream<String> measures(List<Relation> relations) {
+        return relations.stream()
+                .flatMap(relation -> relation.measures().stream())
+                .map(measure -> spell(measure.name()));
+    }
+
+    /** In the case in which the word was begun. */
+    private static Stream<Candidate> keywords(String word) {
+        boolean lower = !word.isEmpty() && Character.isLowerCase(word.charAt(0));
+        return KEYWORDS.stream().map(keyword -> new Candidate(lower ? keyword : keyword.toUpperCase(Locale.ROOT)));
+    }
+
+    /** One that gets no space after it, since a comma or a bracket may follow. */
+    private static Candidate open(String value) {
+        return new Candidate(value, value, null, null, null, null, false);
+    }
+
+    private static String spell(String name) {
+        boolean keyword = KEYWORDS.contains(Sql.fold(name)) || RARE_KEYWORDS.contains(Sql.fold(name));
+        return PLAIN_NAME.matcher(name).matches() && !keyword ? name : Sql.name(name);
+    }
+
+    private static List<String> words(String text) {
+        return List.of(text.split("\\s+"));
+    }
+}

@@ -1,0 +1,79 @@
+package dev.galena.cli.shell;
+
+import dev.galena.Galena;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.Model;
+import dev.galena.query.Queryable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * The project of a shell. Each statement sees what a new command would: galena.yaml and the source as they are now.
+ * It stays open in between, so that repeated queries are answered from memory.
+ */
+public final class ShellProject implements AutoCloseable {
+    private static final Galena.Options OPTIONS =
+            Galena.Options.DEFAULT.withServing(true).withFreshness(Duration.ZERO);
+
+    private final Path directory;
+    private byte[] modelText;
+    private Galena galena;
+
+    /** A table or a cube, with the cube's named measures. */
+    public record Relation(Queryable queryable, List<CubeDefinition.MeasureEntry> measures) {
+        String name() {
+            return queryable.name();
+        }
+
+        String kind() {
+            return queryable.cube() ? "cube" : "table";
+        }
+    }
+
+    public ShellProject(Path directory) {
+        this.directory = directory;
+        modelText = readModel();
+        galena = Galena.open(directory, OPTIONS);
+    }
+
+    /** Fails for as long as galena.yaml is invalid. */
+    public Galena galena() {
+        byte[] text = readModel();
+        if (!Arrays.equals(text, modelText)) {
+            Galena old = galena;
+            galena = Galena.open(directory, OPTIONS);
+            modelText = text;
+            old.close();
+        }
+        return galena;
+    }
+
+    public List<Relation> names() {
+        Galena open = galena();
+        return open.queryables().stream()
+                .map(queryable -> new Relation(
+                        queryable,
+                        open.model()
+                                .cube(queryable.name())
+                                .map(CubeDefinition::measures)
+                                .orElse(List.of())))
+                .toList();
+    }
+
+    private byte[] readModel() {
+        try {
+            return Files.readAllBytes(directory.resolve(Model.FILE_NAME));
+        } catch (IOException leftForOpeningToExplain) {
+            return new byte[0];
+        }
+    }
+
+    @Override
+    public void close() {
+        galena.close();
+    }
+}

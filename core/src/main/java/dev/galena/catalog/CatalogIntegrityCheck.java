@@ -1,0 +1,78 @@
+package dev.galena.catalog;
+
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Checks that an open catalog is still the warehouse's, and that it has lost no commit. Thread-safe. */
+final class CatalogIntegrityCheck {
+    private static final String WAY_OUT =
+            "Nothing has been deleted. Stop every Galena process of this project. Then run `galena recover` to go on from the newest files,"
+                    + " or move the warehouse away and restore a backup into an empty folder.";
+
+    private final Warehouse warehouse;
+    private final SqliteDatabase reader;
+    private final List<FileIdentity> identities;
+
+    CatalogIntegrityCheck(Warehouse warehouse, SqliteDatabase reader) {
+        this.warehouse = warehouse;
+        this.reader = reader;
+        // The first read makes the write-ahead log, which then stays as long as any connection does.
+        CatalogSchema.format(reader);
+        identities = List.of(
+                warehouse.locks().identity(),
+                FileIdentity.of(warehouse.catalogFile(), false),
+                FileIdentity.of(Path.of(warehouse.catalogFile() + "-wal"), false));
+    }
+
+    /** The error for files that the catalog cannot account for. */
+    static GalenaException mismatch(String what) {
+        return new GalenaException(
+                ErrorCode.STORAGE,
+                what + ". The catalog may have lost commits, or a backup was copied over the warehouse. " + WAY_OUT);
+    }
+
+    static GalenaException replaced(Path file) {
+        return new GalenaException(
+                ErrorCode.STORAGE,
+                file
+                        + " was replaced or deleted while this process had it open. Stop every Galena process of this project, and start again."
+                        + " If you were restoring a backup, restore it once more while they are stopped, into an empty folder.");
+    }
+
+    void requireSameFiles() {
+        for (FileIdentity identity : identities) {
+            if (!identity.holds()) {
+                throw replaced(identity.path());
+            }
+        }
+    }
+
+    /** Fails if the catalog has been replaced, or lacks a commit that has a manifest. */
+    void requireCurrent() {
+        requireSameFiles();
+        for (Manifests.Commit commit : warehouse.manifests().list()) {
+            if (!has(commit)) {
+                throw mismatch(warehouse.manifests().path(commit) + " is newer than the catalog");
+            }
+        }
+    }
+
+    boolean has(Manifests.Commit commit) {
+        return reader.run(handle -> handle.select(
+                        "SELECT 1 FROM commits WHERE version = ? AND id = ?", commit.version(), commit.id())
+                .mapTo(int.class)
+                .findOne()
+                .isPresent());
+    }
+
+    /** A cube's manifest, if it has one. A second one can only have come from a backup. */
+    List<Manifests.Commit> soleManifest(String cube) {
+        List<Manifests.Commit> manifests = warehouse.manifests().of(cube);
+        if (manifests.size() > 1) {
+            throw mismatch(warehouse.manifests().path(manifests.get(0)) + " has come back after it was deleted");
+        }
+        return manifests;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.galena.catalog;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+
+/** The catalog's records as text. Their components' names are the storage format. */
+public final class CatalogJson {
+    private static final ObjectMapper MAPPER = new ObjectMapper()
+            .registerModule(new Jdk8Module())
+            .setVisibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE);
+
+    private CatalogJson() {}
+
+    public static String write(Object value) {
+        try {
+            return MAPPER.writeValueAsString(value);
+        } catch (JsonProcessingException fault) {
+            throw new IllegalStateException(fault);
+        }
+    }
+
+    public static <T> T read(String text, Class<T> type) {
+        try {
+            return MAPPER.readValue(text, type);
+        } catch (JsonProcessingException fault) {
+            throw new GalenaException(
+                    ErrorCode.STORAGE,
+                    "The catalog holds a damaged " + type.getSimpleName()
+                            + ". Stop Galena, move catalog.db away and run `galena recover`, or restore the warehouse from a backup.",
+                    fault);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.galena.catalog;
+
+import dev.galena.source.MetadataStore;
+import dev.galena.sql.GalenaException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** What was learnt about files, kept in the catalog's {@code memory} table. */
+final class CatalogMetadataStore implements MetadataStore, AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(CatalogMetadataStore.class.getName());
+
+    private final SqliteDatabase database;
+
+    CatalogMetadataStore(SqliteDatabase database) {
+        this.database = database;
+    }
+
+    @Override
+    public Map<String, String> recall(String scope) {
+        return database.run(handle -> handle.select("SELECT key, value FROM memory WHERE scope = ?", scope)
+                .map((row, context) -> Map.entry(row.getString(1), row.getString(2)))
+                .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    @Override
+    public Optional<String> recall(String scope, String key) {
+        return database.run(handle -> handle.select("SELECT value FROM memory WHERE scope = ? AND key = ?", scope, key)
+                .mapTo(String.class)
+                .findOne());
+    }
+
+    @Override
+    public void remember(String scope, Map<String, String> entries, Set<String> forgotten) {
+        if (entries.isEmpty() && forgotten.isEmpty()) {
+            return;
+        }
+        try {
+            database.write(handle -> {
+                try (var deletes = handle.prepareBatch("DELETE FROM memory WHERE scope = ? AND key = ?");
+                        var inserts = handle.prepareBatch("INSERT OR REPLACE INTO memory VALUES (?, ?, ?)")) {
+                    forgotten.forEach(key -> deletes.add(scope, key));
+                    entries.forEach((key, value) -> inserts.add(scope, key, value));
+                    deletes.execute();
+                    return inserts.execute();
+                }
+            });
+        } catch (GalenaException fault) {
+            // Queries go on when the disk is full; what was learnt will be learnt again.
+            LOG.log(System.Logger.Level.DEBUG, "Nothing remembered", fault);
+        }
+    }
+
+    @Override
+    public void close() {
+        database.close();
+    }
+}

@@ -1,0 +1,117 @@
+package dev.galena.catalog;
+
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.Model;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.sqlite.SQLiteConfig;
+
+/** Makes the catalog agree with the warehouse's files again, from the manifests. It deletes nothing. */
+public final class CatalogRecovery {
+    private final Warehouse warehouse;
+    private final List<String> restored = new ArrayList<>();
+    private final List<String> kept = new ArrayList<>();
+
+    /**
+     * What a recovery did.
+     *
+     * @param restored the cubes whose segments and seals were taken from their manifests
+     * @param kept the files and folders that nothing uses now, and that Galena will never delete
+     */
+    public record Report(List<String> restored, List<String> kept) {}
+
+    private CatalogRecovery(Warehouse warehouse) {
+        this.warehouse = warehouse;
+    }
+
+    /** Fails with {@code CONFLICT} if the warehouse is open anywhere else. */
+    public static Report run(Model model) {
+        try (Warehouse warehouse = new Warehouse(model)) {
+            CatalogRecovery recovery = new CatalogRecovery(warehouse);
+            WarehouseLocks.Held alone = warehouse
+                    .locks()
+                    .tryExcludeCatalogs()
+                    .orElseThrow(
+                            () -> new GalenaException(
+                                    ErrorCode.CONFLICT,
+                                    "Another Galena process has this warehouse open. Stop it, and run `galena recover` again."));
+            try (alone) {
+                recovery.recover(
+                        model.cubes().stream().map(CubeDefinition::name).toList());
+            }
+            return new Report(List.copyOf(recovery.restored), List.copyOf(recovery.kept));
+        }
+    }
+
+    private void recover(List<String> cubesOfModel) {
+        Manifests manifests = warehouse.manifests();
+        List<Manifests.Commit> all = manifests.list();
+        if (!isCatalogSound()) {
+            if (all.isEmpty() && warehouse.hasCubes()) {
+                throw new GalenaException(
+                        ErrorCode.STORAGE,
+                        "The catalog " + warehouse.catalogFile()
+                                + " is missing or damaged, and the warehouse has no manifests to make it from. Restore the warehouse from a backup,"
+                                + " or move its folder away to build anew without its sealed data.");
+            }
+            setCatalogAside();
+        }
+        Map<String, Manifests.Commit> newest = new LinkedHashMap<>();
+        all.forEach(commit -> newest.put(commit.cubeFolder(), commit));
+        try (Catalog catalog = Catalog.forRecovery(warehouse)) {
+            for (Manifests.Commit commit :
+                    all.stream().filter(newest::containsValue).toList()) {
+                if (!catalog.guard().has(commit)) {
+                    Manifests.Manifest manifest = manifests.read(commit);
+                    catalog.restore(manifest, all.get(all.size() - 1).version());
+                    restored.add(manifest.state().cube());
+                    manifests.setAside(commit);
+                }
+            }
+            all.stream().filter(commit -> !newest.containsValue(commit)).forEach(manifests::setAside);
+            Set<String> cubes = new TreeSet<>(catalog.contents().cubes().keySet());
+            cubesOfModel.forEach(cube -> cubes.add(Sql.fold(cube)));
+            for (String cube : cubes) {
+                kept.addAll(new GarbageCollector(warehouse, catalog, cube).keepUnknownFolders());
+                catalog.writeManifest(cube);
+            }
+        }
+    }
+
+    private boolean isCatalogSound() {
+        try (SqliteDatabase database = new SqliteDatabase(warehouse.catalogFile(), SQLiteConfig.SynchronousMode.FULL)) {
+            return CatalogSchema.format(database) != 0
+                    && database.pragma("integrity_check(1)").equals("ok");
+        } catch (GalenaException fault) {
+            if (SqliteDatabase.isDamage(fault)) {
+                return false;
+            }
+            throw fault;
+        }
+    }
+
+    private void setCatalogAside() {
+        Path catalog = warehouse.catalogFile();
+        Path aside = catalog.resolveSibling("catalog-" + Warehouse.newId().substring(0, 8) + ".db");
+        for (String suffix : List.of("-shm", "-wal", "")) {
+            Path file = Path.of(catalog + suffix);
+            try {
+                if (Files.exists(file) && Files.size(file) > 0) {
+                    kept.add(Files.move(file, Path.of(aside + suffix)).toString());
+                }
+            } catch (IOException fault) {
+                throw Warehouse.failure("rename", file, fault);
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package dev.galena.catalog;
+
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteDataSource;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
+
+/** One connection to a SQLite file in the warehouse, used by one thread at a time. */
+public final class SqliteDatabase implements AutoCloseable {
+    private static final int BUSY_MILLISECONDS = 60_000;
+    private static final int CHECKPOINT_MILLISECONDS = 200;
+
+    private final Path file;
+    private final String ifDamaged;
+    private final Handle handle;
+
+    SqliteDatabase(Path file, SQLiteConfig.SynchronousMode durability) {
+        this(
+                file,
+                durability,
+                "Run `galena recover`, which makes it anew and deletes nothing, or restore the warehouse from a backup.");
+    }
+
+    /** With what to tell a user who finds the file damaged. */
+    public SqliteDatabase(Path file, SQLiteConfig.SynchronousMode durability, String ifDamaged) {
+        this.file = file;
+        this.ifDamaged = ifDamaged;
+        SQLiteConfig config = new SQLiteConfig();
+        config.setBusyTimeout(BUSY_MILLISECONDS);
+        config.setSynchronous(durability);
+        // On macOS a plain fsync leaves the data in the drive's cache.
+        config.enableFullSync(durability == SQLiteConfig.SynchronousMode.FULL);
+        SQLiteDataSource source = new SQLiteDataSource(config);
+        source.setUrl("jdbc:sqlite:" + file.toUri());
+        try {
+            handle = Jdbi.create(source).open();
+        } catch (JdbiException fault) {
+            throw failure(fault);
+        }
+    }
+
+    public synchronized <T> T run(Function<Handle, T> work) {
+        try {
+            return work.apply(handle);
+        } catch (JdbiException fault) {
+            throw failure(fault);
+        }
+    }
+
+    /** Reads from one version of the file. */
+    <T> T read(Function<Handle, T> work) {
+        return transaction("BEGIN", work);
+    }
+
+    public <T> T write(Function<Handle, T> work) {
+        return transaction("BEGIN IMMEDIATE", work);
+    }
+
+    /** In SQL, not through JDBC, whose state goes wrong when SQLite rolls back by itself on a full disk. */
+    private synchronized <T> T transaction(String begin, Function<Handle, T> work) {
+        run(open -> open.execute(begin));
+        try {
+            T result = run(work);
+            run(open -> open.execute("COMMIT"));
+            return result;
+        } catch (RuntimeException fault) {
+            try {
+                handle.execute("ROLLBACK");
+            } catch (JdbiException rolledBackAlready) {
+                fault.addSuppressed(rolledBackAlready);
+            }
+            throw fault;
+        }
+    }
+
+    /** Moves the write-ahead log into the file itself, unless a reader holds that up. The log is durable anyway. */
+    synchronized void checkpoint() {
+        pragma("busy_timeout = " + CHECKPOINT_MILLISECONDS);
+        try {
+            pragma("wal_checkpoint(TRUNCATE)");
+        } finally {
+            pragma("busy_timeout = " + BUSY_MILLISECONDS);
+        }
+    }
+
+    String pragma(String text) {
+        return run(
+                open -> open.createQuery("PRAGMA " + text).mapTo(String.class).first());
+    }
+
+    /** Whether a fault says that the file is no sound database. */
+    static boolean isDamage(Throwable fault) {
+        return fault instanceof SQLiteException failure
+                ? failure.getResultCode() == SQLiteErrorCode.SQLITE_NOTADB
+                        || failure.getResultCode() == SQLiteErrorCode.SQLITE_CORRUPT
+                : fault.getCause() != null && isDamage(fault.getCause());
+    }
+
+    private GalenaException failure(JdbiException fault) {
+        Throwable cause = Objects.requireNonNullElse(fault.getCause(), fault);
+        String advice = isDamage(cause) ? ". " + ifDamaged : "";
+        return new GalenaException(
+                ErrorCode.STORAGE, "Cannot use the catalog " + file + ": " + cause.getMessage() + advice, fault);
+    }
+
+    @Override
+    public synchronized void close() {
+        handle.close();
+    }
+}

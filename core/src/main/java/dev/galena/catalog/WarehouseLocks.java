@@ -1,0 +1,251 @@
+package dev.galena.catalog;
+
+import dev.galena.sql.Digests;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Readers' leases and writers' locks, as locks on bytes of one file, so that they die with their process.
+ *
+ * <p>Closing any channel to a file drops all of a process's locks on it, so a JVM keeps one instance for each file.
+ * Only {@code tryLock} is used, because an interrupt in {@code lock} would close the channel.
+ */
+public final class WarehouseLocks {
+    /** Leases lie below this, at the number of their version. */
+    private static final long FIRST_NAMED_BYTE = 1L << 61;
+
+    /** Each open catalog leases this, which no version reaches. */
+    private static final long CATALOG_BYTE = FIRST_NAMED_BYTE - 1;
+
+    private static final long POLL_NANOSECONDS = 20_000_000;
+    private static final Map<Path, WarehouseLocks> OPEN = new HashMap<>();
+
+    private final Path file;
+    private final FileChannel channel;
+    private final NavigableMap<Long, Lease> leases = new TreeMap<>();
+    private final Set<Long> named = new HashSet<>();
+    private final FileIdentity identity;
+    private boolean catalogsExcluded;
+    private int users;
+
+    /** A lock that is held until it is closed. */
+    public interface Held extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    private record Lease(FileLock lock, AtomicInteger holders) {}
+
+    private WarehouseLocks(Path file) throws IOException {
+        this.file = file;
+        channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
+        identity = FileIdentity.of(file, true);
+    }
+
+    /** Locks on a file that has been replaced keep nobody out. A copy over it in place shows in its time. */
+    FileIdentity identity() {
+        return identity;
+    }
+
+    static WarehouseLocks open(Path file) throws IOException {
+        synchronized (OPEN) {
+            WarehouseLocks locks = OPEN.get(file);
+            if (locks == null) {
+                locks = new WarehouseLocks(file);
+                OPEN.put(file, locks);
+            }
+            locks.users++;
+            return locks;
+        }
+    }
+
+    /** Waits to be the only holder of a lock file outside the warehouse, given by its real path. */
+    public static Held exclusive(Path file, Runnable whileWaiting) {
+        WarehouseLocks locks;
+        try {
+            locks = open(file);
+        } catch (IOException fault) {
+            throw Warehouse.failure("open", file, fault);
+        }
+        Held channel = once(() -> {
+            try {
+                locks.release();
+            } catch (IOException fault) {
+                throw Warehouse.failure("close", file, fault);
+            }
+        });
+        try {
+            Held lock = locks.acquire("", whileWaiting);
+            return () -> {
+                try (channel) {
+                    lock.close();
+                }
+            };
+        } catch (RuntimeException fault) {
+            channel.close();
+            throw fault;
+        }
+    }
+
+    void release() throws IOException {
+        synchronized (OPEN) {
+            if (--users == 0) {
+                OPEN.remove(file);
+                channel.close();
+            }
+        }
+    }
+
+    /** Keeps the files of this version of the catalog, and of all later ones, from being deleted. */
+    public synchronized Held lease(long version) {
+        Lease lease = leases.get(version);
+        while (lease == null) {
+            // Only a cleaner's test, which is over at once, can be in the way.
+            lease = tryLock(version, 1, true)
+                    .map(lock -> new Lease(lock, new AtomicInteger()))
+                    .orElse(null);
+            Thread.onSpinWait();
+        }
+        leases.put(version, lease);
+        lease.holders().incrementAndGet();
+        return once(() -> endLease(version));
+    }
+
+    private synchronized void endLease(long version) {
+        Lease lease = Objects.requireNonNull(leases.get(version));
+        if (lease.holders().decrementAndGet() == 0) {
+            leases.remove(version);
+            unlock(lease.lock());
+        }
+    }
+
+    /** Tells others that a catalog is open. Absent while a recovery runs. */
+    synchronized Optional<Held> tryOpenCatalog() {
+        if (!leases.containsKey(CATALOG_BYTE)) {
+            Optional<FileLock> lock = catalogsExcluded ? Optional.empty() : tryLock(CATALOG_BYTE, 1, true);
+            if (lock.isEmpty()) {
+                return Optional.empty();
+            }
+            leases.put(CATALOG_BYTE, new Lease(lock.get(), new AtomicInteger()));
+        }
+        return Optional.of(lease(CATALOG_BYTE));
+    }
+
+    /** Keeps any process from opening the catalog, unless one has it open. */
+    synchronized Optional<Held> tryExcludeCatalogs() {
+        if (catalogsExcluded || leases.containsKey(CATALOG_BYTE)) {
+            return Optional.empty();
+        }
+        Optional<FileLock> lock = tryLock(CATALOG_BYTE, 1, false);
+        catalogsExcluded = lock.isPresent();
+        return lock.map(held -> once(() -> admitCatalogs(held)));
+    }
+
+    private synchronized void admitCatalogs(FileLock lock) {
+        catalogsExcluded = false;
+        unlock(lock);
+    }
+
+    /** Whether any process may still read a version before this one. */
+    public synchronized boolean isLeasedBefore(long version) {
+        if (leases.lowerKey(version) != null) {
+            return true;
+        }
+        Optional<FileLock> lock = tryLock(0, version, false);
+        lock.ifPresent(this::unlock);
+        return lock.isEmpty();
+    }
+
+    /** Does brief work, during which nobody can lease this version, unless somebody has. Tells whether it did. */
+    synchronized boolean unlessLeased(long version, Runnable work) {
+        Optional<FileLock> lock = leases.containsKey(version) ? Optional.empty() : tryLock(version, 1, false);
+        try {
+            lock.ifPresent(held -> work.run());
+        } finally {
+            lock.ifPresent(this::unlock);
+        }
+        return lock.isPresent();
+    }
+
+    /** Takes the lock of this name, if nobody has it. */
+    public synchronized Optional<Held> tryAcquire(String name) {
+        long position = FIRST_NAMED_BYTE + (Digests.of(List.of(name)) >>> 4);
+        if (named.contains(position)) {
+            return Optional.empty();
+        }
+        return tryLock(position, 1, false).map(lock -> {
+            named.add(position);
+            return once(() -> endNamed(position, lock));
+        });
+    }
+
+    /** Waits for the lock of this name. The callback runs between tries, and may throw to give up. */
+    public Held acquire(String name, Runnable whileWaiting) {
+        Optional<Held> held = tryAcquire(name);
+        while (held.isEmpty()) {
+            whileWaiting.run();
+            if (Thread.currentThread().isInterrupted()) {
+                throw new GalenaException(ErrorCode.CANCELLED, "Interrupted while waiting for another writer.");
+            }
+            LockSupport.parkNanos(POLL_NANOSECONDS);
+            held = tryAcquire(name);
+        }
+        return held.get();
+    }
+
+    void whileCreating(Runnable work) {
+        Held held = acquire("catalog", () -> {});
+        try (held) {
+            work.run();
+        }
+    }
+
+    private synchronized void endNamed(long position, FileLock lock) {
+        named.remove(position);
+        unlock(lock);
+    }
+
+    private static Held once(Runnable release) {
+        AtomicBoolean released = new AtomicBoolean();
+        return () -> {
+            if (released.compareAndSet(false, true)) {
+                release.run();
+            }
+        };
+    }
+
+    private Optional<FileLock> tryLock(long position, long size, boolean shared) {
+        try {
+            return Optional.ofNullable(channel.tryLock(position, size, shared));
+        } catch (IOException fault) {
+            throw Warehouse.failure("lock", file, fault);
+        }
+    }
+
+    private void unlock(FileLock lock) {
+        try {
+            if (lock.isValid()) {
+                lock.release();
+            }
+        } catch (IOException fault) {
+            throw Warehouse.failure("unlock", file, fault);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package dev.galena.cluster;
+
+import dev.galena.engine.Cancellation;
+import dev.galena.model.Model;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.storage.RemoteFile;
+import dev.galena.storage.RemoteFileCache;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** One open project's access to the cluster. It starts nothing until it is used. Thread-safe. */
+public final class ClusterAccess implements AutoCloseable {
+    /** The folder beside remote segments in which each process has its scratch files. */
+    public static final String SCRATCH = "scratch";
+
+    /** Listing a table may need the cluster too, far below any code that knows who waits for it. */
+    private static final ThreadLocal<Map<ClusterAccess, RemoteJobContext>> ERRANDS =
+            ThreadLocal.withInitial(HashMap::new);
+
+    private final Model model;
+    private final Path own;
+    private final SparkClient sparkClient;
+    private final RemoteFileCache remoteFileCache;
+
+    /** Work in an empty folder. */
+    public interface FolderWork<T> {
+        T run(Path folder) throws IOException;
+    }
+
+    /** Takes a folder for the cache, and one that is this process's own, named by its id. */
+    public ClusterAccess(Model model, Path cache, Path own, RemoteFileCache.Guard guard) {
+        this.model = model;
+        this.own = own;
+        sparkClient = SparkClient.open(model);
+        remoteFileCache = new RemoteFileCache(this, cache, guard, model.cluster());
+    }
+
+    public RemoteFileCache mirror() {
+        return remoteFileCache;
+    }
+
+    SparkClient link() {
+        return sparkClient;
+    }
+
+    Optional<String> segments() {
+        return model.cluster().segments();
+    }
+
+    /** Does work whose requests on this thread heed a cancellation, and report to a listener. Cancelling stops the Spark application. */
+    public <T> T attending(Cancellation cancellation, Consumer<String> listener, Supplier<T> work) {
+        RemoteJobContext remoteJobContext = errand(cancellation::check, listener);
+        try {
+            return on(remoteJobContext, work);
+        } finally {
+            remoteJobContext.end(cancellation.isCancelled());
+        }
+    }
+
+    /** Does work as part of this thread's errand, or else of one of its own. */
+    public <T> T within(Function<RemoteJobContext, T> work) {
+        return within(new Cancellation(), work);
+    }
+
+    public <T> T within(Cancellation cancellation, Function<RemoteJobContext, T> work) {
+        RemoteJobContext current = ERRANDS.get().get(this);
+        return current == null ? attending(cancellation, text -> {}, () -> within(work)) : work.apply(current);
+    }
+
+    public <T> T ask(ClusterBackend.Request<T> request) {
+        return within(remoteJobContext -> remoteJobContext.call(request));
+    }
+
+    public void order(ClusterBackend.Order order) {
+        ask(order.asRequest());
+    }
+
+    private RemoteJobContext errand(Runnable check, Consumer<String> listener) {
+        String folder = segments()
+                .map(uri -> uri + "/" + SCRATCH + "/" + own.getFileName())
+                .orElse("file:" + own);
+        return new RemoteJobContext(this, check, listener, folder + "/" + UUID.randomUUID());
+    }
+
+    <T> T on(RemoteJobContext remoteJobContext, Supplier<T> work) {
+        Map<ClusterAccess, RemoteJobContext> errands = ERRANDS.get();
+        Optional<RemoteJobContext> outer = Optional.ofNullable(errands.put(this, remoteJobContext));
+        try {
+            return work.get();
+        } finally {
+            outer.ifPresentOrElse(earlier -> errands.put(this, earlier), () -> errands.remove(this));
+        }
+    }
+
+    <T> TaskPayload<T> parcel(ExecutorTask<T> executorTask, Map<String, RemoteFile> inputs) {
+        return new TaskPayload<>(
+                executorTask,
+                inputs,
+                model.zone(),
+                model.memory(),
+                segments().isPresent()
+                        ? ""
+                        : Objects.requireNonNull(own.getParent()).toString());
+    }
+
+    /** Lends a folder on the warehouse's disk. */
+    public <T> T withFolder(FolderWork<T> work) {
+        Path folder = own.resolve(UUID.randomUUID().toString());
+        try {
+            return work.run(Files.createDirectories(folder));
+        } catch (IOException fault) {
+            throw failure(folder, fault);
+        } finally {
+            deleteTree(folder);
+        }
+    }
+
+    /** Deletes what it can; the rest goes with a later clean-up. */
+    public static void deleteTree(Path path) {
+        Stream.of(Objects.requireNonNullElse(path.toFile().listFiles(), new File[0]))
+                .forEach(child -> deleteTree(child.toPath()));
+        path.toFile().delete();
+    }
+
+    public static GalenaException failure(Path folder, IOException fault) {
+        return new GalenaException(
+                ErrorCode.STORAGE,
+                "Cannot write in " + folder + " (" + fault + "). Check the folder's permissions and the free space.",
+                fault);
+    }
+
+    @Override
+    public void close() {
+        sparkClient.close();
+    }
+}

@@ -1,0 +1,190 @@
+package dev.galena.cluster;
+
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import dev.galena.storage.RemoteFile;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * One update's, audit's or statement's business with the cluster. It stops when that is cancelled, tells it of Spark's
+ * progress on its own thread, and has a scratch folder that executors can read.
+ */
+public final class RemoteJobContext {
+    private static final System.Logger LOG = System.getLogger(RemoteJobContext.class.getName());
+    private static final int MOST_AT_ONCE = 16;
+
+    private final ClusterAccess clusterAccess;
+    private final Runnable check;
+    private final Consumer<String> listener;
+    private final String scratch;
+    private final Thread owner = Thread.currentThread();
+    private final Queue<String> notes = new ConcurrentLinkedQueue<>();
+    private final Map<Object, RemoteFile> copies = new HashMap<>();
+    private volatile boolean abandoned;
+    private volatile boolean usedApplication;
+
+    RemoteJobContext(ClusterAccess clusterAccess, Runnable check, Consumer<String> listener, String scratch) {
+        this.clusterAccess = clusterAccess;
+        this.check = check;
+        this.listener = listener;
+        this.scratch = scratch;
+    }
+
+    public <T> T call(ClusterBackend.Request<T> request) {
+        return clusterAccess.link().call(request, this::note, this::attend);
+    }
+
+    private void note(String text) {
+        usedApplication = true;
+        notes.add(text);
+        attend();
+    }
+
+    private void attend() {
+        check.run();
+        if (abandoned) {
+            throw new GalenaException(ErrorCode.CANCELLED, "Cancelled.");
+        }
+        if (Thread.currentThread().equals(owner)) {
+            Stream.generate(notes::poll).takeWhile(Objects::nonNull).forEach(listener);
+        }
+    }
+
+    /**
+     * Runs jobs side by side on executors.
+     *
+     * @param localFiles the version of each file that they may read. Those of this machine are sent along if need be.
+     */
+    public <T> List<TaskResult<T>> run(List<? extends ExecutorTask<T>> jobs, Map<Path, String> localFiles) {
+        if (jobs.isEmpty()) {
+            return List.of();
+        }
+        Map<String, Path> local = new HashMap<>();
+        if (clusterAccess.segments().isPresent()) {
+            localFiles.keySet().stream()
+                    .filter(path -> !clusterAccess.mirror().holds(path))
+                    .forEach(path -> local.put(Sql.file(path), path));
+        }
+        List<Map<String, RemoteFile>> inputs = new ArrayList<>();
+        for (ExecutorTask<T> executorTask : jobs) {
+            Map<String, RemoteFile> own = new HashMap<>();
+            executorTask.statements().forEach(sql -> {
+                own.putAll(clusterAccess.mirror().named(sql));
+                FileLiterals.forEach(
+                        sql,
+                        literal -> Optional.ofNullable(local.get(literal))
+                                .ifPresent(path ->
+                                        own.put(path.toString(), upload(path, localFiles.getOrDefault(path, "")))));
+            });
+            inputs.add(own);
+        }
+        convert(inputs);
+        List<TaskPayload<T>> parcels = IntStream.range(0, jobs.size())
+                .mapToObj(i -> clusterAccess.parcel(jobs.get(i), inputs.get(i)))
+                .toList();
+        return call(backend -> backend.run(parcels));
+    }
+
+    /** Copies files to paths on this machine. */
+    public boolean fetch(Map<String, RemoteFile> files) {
+        Map<String, RemoteFile> plain = new HashMap<>(files);
+        convert(List.of(plain));
+        ClusterBackend.Order order = backend -> backend.storage().fetch(plain);
+        return call(order.asRequest());
+    }
+
+    /** Work that is tried again because the file has changed must not get the old copy. */
+    private synchronized RemoteFile upload(Path path, String version) {
+        return copies.computeIfAbsent(List.of(path, version), key -> {
+            Map<String, String> uris = Map.of(path.toString(), scratch + "/" + UUID.randomUUID());
+            return call(backend -> backend.storage().put(uris))
+                    .values()
+                    .iterator()
+                    .next();
+        });
+    }
+
+    /** Puts Parquet copies in the place of the files that DuckDB cannot read. */
+    private synchronized void convert(List<Map<String, RemoteFile>> inputs) {
+        List<RemoteFile.Convertible> due = inputs.stream()
+                .flatMap(files -> files.values().stream())
+                .filter(file -> file instanceof RemoteFile.Convertible && !copies.containsKey(file))
+                .map(RemoteFile.Convertible.class::cast)
+                .distinct()
+                .toList();
+        if (!due.isEmpty()) {
+            String folder = scratch + "/" + UUID.randomUUID();
+            // Noted first, so that what a failure leaves is deleted too.
+            copies.put(folder, due.get(0));
+            List<RemoteFile.Listed> converted =
+                    call(backend -> backend.metastore().convert(due, folder));
+            IntStream.range(0, due.size()).forEach(i -> copies.put(due.get(i), converted.get(i)));
+        }
+        inputs.forEach(files -> files.replaceAll((path, file) -> copies.getOrDefault(file, file)));
+    }
+
+    /** Does work that mostly waits for the cluster side by side. None of it is still running when this returns. */
+    public <T> List<TaskResult<T>> together(List<Supplier<T>> work) {
+        ExecutorService pool = Executors.newFixedThreadPool(Math.max(1, Math.min(work.size(), MOST_AT_ONCE)));
+        List<Future<TaskResult<T>>> results = work.stream()
+                .map(each -> pool.submit(() -> clusterAccess.on(this, () -> TaskResult.of(each))))
+                .toList();
+        pool.shutdown();
+        try {
+            return results.stream()
+                    .map(result -> CancellableWait.until(result, this::attend))
+                    .toList();
+        } finally {
+            abandoned = true;
+            results.forEach(result -> CancellableWait.briefly(result, Duration.ofMinutes(1)));
+            abandoned = false;
+        }
+    }
+
+    /** Deletes the copies that were made for executors, and tells whether there were any. */
+    public synchronized boolean dropCopies() {
+        boolean any = !copies.isEmpty();
+        if (any) {
+            copies.clear();
+            List<String> folders = List.of(scratch);
+            tidy(backend -> backend.storage().delete(folders));
+        }
+        return any;
+    }
+
+    void end(boolean cancelled) {
+        if (cancelled && usedApplication) {
+            tidy(ClusterBackend::stopApplication);
+        }
+        dropCopies();
+    }
+
+    /** What this leaves undone goes with the process, or with the next update's clean-up. */
+    private void tidy(ClusterBackend.Order order) {
+        try {
+            if (clusterAccess.link().isRunning()) {
+                clusterAccess.link().call(order.asRequest(), text -> {}, () -> {});
+            }
+        } catch (GalenaException fault) {
+            LOG.log(System.Logger.Level.DEBUG, "Not tidied", fault);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package dev.galena.cuboid;
+
+import dev.galena.model.Cube;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.CubeDefinition.Group;
+import dev.galena.model.LocatedText;
+import dev.galena.sql.Sql;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Lists the combinations of dimensions that a {@code cuboids} key asks for, in time proportional to their number. */
+final class AggregationGroups {
+    /** Each cuboid is a file in each segment. */
+    static final int MOST_CUBOIDS = 1024;
+
+    private final DimensionNames names;
+    private final long base;
+    private final SortedSet<Long> found = new TreeSet<>();
+
+    private AggregationGroups(Cube cube) {
+        names = new DimensionNames(cube);
+        base = Cuboid.base(cube.dimensions().size()).dimensions();
+        found.add(0L);
+        found.add(base);
+    }
+
+    /** With the base and the apex, which are all that there is for a cube without the key. */
+    static SortedSet<Long> combinations(Cube cube) {
+        AggregationGroups groups = new AggregationGroups(cube);
+        if (cube.definition().cuboids() instanceof CubeDefinition.All all) {
+            groups.add(new Group(all.position(), List.of(), List.of(), List.of(), List.of(), OptionalInt.empty()));
+        } else if (cube.definition().cuboids() instanceof CubeDefinition.Groups declared) {
+            declared.groups().forEach(groups::add);
+        }
+        return groups.found;
+    }
+
+    private void add(Group group) {
+        long included = group.include().isEmpty() ? base : bits(group.include());
+        requireConsistent(group, included);
+        long mandatory = bits(group.mandatory());
+        // A unit counts as one dimension, and is in a combination in one of its forms or not at all.
+        List<List<Long>> units = new ArrayList<>();
+        group.hierarchy().forEach(levels -> units.add(prefixes(levels)));
+        group.joint().forEach(members -> units.add(List.of(bits(members))));
+        long bound = units.stream().flatMap(List::stream).reduce(mandatory, (first, second) -> first | second);
+        Cuboid.places(included & ~bound).forEach(i -> units.add(List.of(1L << i)));
+        List<List<Long>> forms = units.stream()
+                .map(unit -> unit.stream().filter(form -> form != 0).distinct().toList())
+                .toList();
+        combine(group, forms, mandatory, group.max().orElse(forms.size()));
+    }
+
+    private void combine(Group group, List<List<Long>> units, long chosen, int room) {
+        if (found.add(chosen) && found.size() > MOST_CUBOIDS) {
+            throw group.position()
+                    .error("\"cuboids\" comes to more than " + MOST_CUBOIDS + " cuboids, which is the limit. Remove"
+                            + " the key so that Galena chooses, or use groups that are narrowed by `max`,"
+                            + " `mandatory`, `hierarchy` or `joint`, such as [{max: 1}].");
+        }
+        for (int i = 0; room > 0 && i < units.size(); i++) {
+            for (long form : units.get(i)) {
+                combine(group, units.subList(i + 1, units.size()), chosen | form, room - 1);
+            }
+        }
+    }
+
+    private List<Long> prefixes(List<LocatedText> levels) {
+        return IntStream.rangeClosed(1, levels.size())
+                .mapToObj(count -> bits(levels.subList(0, count)))
+                .toList();
+    }
+
+    /** Each dimension obeys one rule at most. Within a rule, derived dimensions may share their keys. */
+    private void requireConsistent(Group group, long included) {
+        long ruled = 0;
+        for (List<LocatedText> rule : Stream.of(List.of(group.mandatory()), group.hierarchy(), group.joint())
+                .flatMap(List::stream)
+                .toList()) {
+            Set<String> seen = new HashSet<>();
+            for (LocatedText name : rule) {
+                long own = names.require(name);
+                if ((own & ~included) != 0) {
+                    throw name.position()
+                            .error("\"" + name.value() + "\" is not in this group's `include`. Add it there.");
+                }
+                if ((own & ruled) != 0 || !seen.add(Sql.fold(name.value()))) {
+                    throw name.position()
+                            .error(
+                                    "\"" + name.value() + "\" is named twice in this group's `mandatory`, `hierarchy`"
+                                            + " and `joint` (a derived dimension stands for its keys). Keep one, or make two groups.");
+                }
+            }
+            ruled |= bits(rule);
+        }
+    }
+
+    private long bits(List<LocatedText> some) {
+        return some.stream().mapToLong(names::require).reduce(0, (first, second) -> first | second);
+    }
+}

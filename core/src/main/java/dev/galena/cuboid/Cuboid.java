@@ -1,0 +1,47 @@
+package dev.galena.cuboid;
+
+import dev.galena.model.Cube;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * One combination of a cube's dimensions.
+ *
+ * @param dimensions a bit for each, by its place in {@link Cube#dimensions}
+ * @param sketches whether it holds the large states of distinct counts and quantiles too
+ */
+public record Cuboid(long dimensions, boolean sketches) {
+    public static Cuboid base(int dimensionCount) {
+        return new Cuboid((1L << dimensionCount) - 1, true);
+    }
+
+    public static Cuboid apex() {
+        return new Cuboid(0, true);
+    }
+
+    /** The places of the bits that are set, in order. */
+    static IntStream places(long dimensions) {
+        return IntStream.range(0, Long.SIZE).filter(i -> (dimensions >>> i & 1) != 0);
+    }
+
+    /** Whether it can answer all that another can. */
+    boolean covers(Cuboid other) {
+        return (other.dimensions & ~dimensions) == 0 && (sketches || !other.sketches);
+    }
+
+    public boolean has(int dimension) {
+        return (dimensions >>> dimension & 1) != 0;
+    }
+
+    /** One cuboid for each combination, with sketches if any of the given ones had them. */
+    public static List<Cuboid> distinct(Stream<Cuboid> cuboids) {
+        Map<Long, Boolean> sketches = new TreeMap<>();
+        cuboids.forEach(cuboid -> sketches.merge(cuboid.dimensions, cuboid.sketches, Boolean::logicalOr));
+        return sketches.entrySet().stream()
+                .map(entry -> new Cuboid(entry.getKey(), entry.getValue()))
+                .toList();
+    }
+}

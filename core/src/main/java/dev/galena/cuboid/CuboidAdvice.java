@@ -1,0 +1,25 @@
+package dev.galena.cuboid;
+
+import java.util.List;
+
+/**
+ * The cuboids that would suit the logged queries.
+ *
+ * @param queries the logged blocks that the cube served
+ * @param gain how many times less work they would take on average; 1 if nothing changes
+ */
+public record CuboidAdvice(int queries, List<Item> add, List<Item> drop, double gain) {
+    /**
+     * One cuboid.
+     *
+     * @param dimensions their names, apart from time
+     * @param sketches whether it holds the states of distinct counts and quantiles. Adding may only give it those.
+     * @param bytes an estimate of what the change adds to the cube's present periods, or frees
+     * @param queries the logged blocks that it would serve
+     */
+    public record Item(List<String> dimensions, boolean sketches, long bytes, int queries) {}
+
+    public boolean changesCuboids() {
+        return !add.isEmpty() || !drop.isEmpty();
+    }
+}

@@ -1,0 +1,182 @@
+package dev.galena.cuboid;
+
+import dev.galena.catalog.CuboidChoice;
+import dev.galena.catalog.QueryLog;
+import dev.galena.engine.Cancellation;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.CuboidLayout;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.sql.Sql;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Fits a cube's cuboids to a query log. It measures sizes on the cube's own files, and reads no source. */
+public final class CuboidAdvisor {
+    /** With fewer logged queries, a cuboid that none used is dropped only to make room. */
+    private static final int FEWEST_TO_DROP = 50;
+    /** The rest of a long tail is left to the cuboids that these bring. */
+    private static final int MOST_NEEDS = 1_000;
+
+    private static final int MOST_CUBOIDS = 64;
+    /** A dropped cuboid frees room for another. */
+    private static final int ROUNDS = 3;
+
+    private final CuboidLayout layout;
+    private final DimensionNames names;
+    private final CuboidChoiceCodec stored;
+    private final CuboidSizeEstimator sizes;
+    private final List<QueryPattern> needs;
+    private final Cancellation cancellation;
+
+    /** Advice, and the choice to store in order to follow it. */
+    public record Proposal(CuboidAdvice advice, CuboidChoice choice) {}
+
+    private CuboidAdvisor(
+            CuboidLayout layout, CuboidSizeEstimator sizes, List<QueryPattern> needs, Cancellation cancellation) {
+        this.layout = layout;
+        this.sizes = sizes;
+        this.needs = needs;
+        this.cancellation = cancellation;
+        names = new DimensionNames(layout.cube());
+        stored = new CuboidChoiceCodec(layout);
+    }
+
+    public static Proposal propose(
+            Snapshot snapshot, CubeStatus status, List<QueryLog.Entry> log, Cancellation cancellation) {
+        CuboidChoice choice = status.state().settings().choice().orElse(CuboidChoice.NONE);
+        List<QueryPattern> needs = needs(status.layout(), log);
+        Optional<Sample> sample =
+                needs.isEmpty() ? Optional.empty() : new Sampler(snapshot, status, cancellation).fromCube();
+        if (sample.isEmpty()) {
+            return new Proposal(new CuboidAdvice(count(needs), List.of(), List.of(), 1), choice);
+        }
+        DataVolume volume = DataVolume.of(snapshot, status);
+        return new CuboidAdvisor(
+                        status.layout(),
+                        new CuboidSizeEstimator(status.layout(), sample.get(), volume),
+                        needs,
+                        cancellation)
+                .propose(choice, (double) volume.totalRows() / volume.windowRows());
+    }
+
+    /** Leaves out the entries that name a dimension which has left the model. */
+    private static List<QueryPattern> needs(CuboidLayout layout, List<QueryLog.Entry> log) {
+        DimensionNames names = new DimensionNames(layout.cube());
+        Map<QueryPattern, Integer> counts = new LinkedHashMap<>();
+        for (QueryLog.Entry entry : log) {
+            List<Long> bits = entry.needs().stream()
+                    .flatMap(name -> names.find(name).stream())
+                    .toList();
+            if (entry.cube()
+                            .filter(cube -> Sql.sameName(cube, layout.cube().name()))
+                            .isPresent()
+                    && entry.reason().isEmpty()
+                    && bits.size() == entry.needs().size()) {
+                // A filter on time that cuts through segments keeps a query from roll-ups too.
+                boolean byPeriod = entry.byPeriod()
+                        || entry.cuboid()
+                                .contains(layout.timeKeys().get(0).dimension().name());
+                long dimensions = bits.stream().reduce(0L, (first, second) -> first | second);
+                Cuboid cuboid = new Cuboid(dimensions, entry.sketches() && layout.hasSketches());
+                counts.merge(new QueryPattern(cuboid, byPeriod, 0), 1, Integer::sum);
+            }
+        }
+        return counts.entrySet().stream()
+                .sorted(Map.Entry.<QueryPattern, Integer>comparingByValue().reversed())
+                .limit(MOST_NEEDS)
+                .map(kind ->
+                        new QueryPattern(kind.getKey().cuboid(), kind.getKey().byPeriod(), kind.getValue()))
+                .toList();
+    }
+
+    private static int count(List<QueryPattern> needs) {
+        return (int) needs.stream().mapToDouble(QueryPattern::weight).sum();
+    }
+
+    private Proposal propose(CuboidChoice choice, double windows) {
+        List<Cuboid> before = stored.cuboids(choice);
+        // A cube that is past its budget already may trade cuboids, but not grow.
+        double room = Math.max(
+                sizes.bytes(before),
+                sizes.bytes(stored.required())
+                        + sizes.allowance(stored.budget(), stored.required()).total());
+        int most = Math.max(MOST_CUBOIDS, before.size());
+        List<Cuboid> used = used(search(before));
+        for (int round = 0; round < ROUNDS; round++) {
+            CuboidSearch search = search(used);
+            search.extend(
+                    needs.stream().map(QueryPattern::cuboid).toList(),
+                    cuboid -> true,
+                    room - sizes.bytes(used),
+                    most,
+                    cancellation);
+            used = used(search);
+        }
+        List<Cuboid> after = count(needs) < FEWEST_TO_DROP ? withSpares(used, before, room, most) : used;
+
+        CuboidSearch result = search(after);
+        Map<Cuboid, Double> use = result.use();
+        List<Cuboid> added =
+                after.stream().filter(cuboid -> !before.contains(cuboid)).toList();
+        List<Cuboid> dropped = before.stream()
+                .filter(cuboid -> sameDimensions(after, cuboid).isEmpty())
+                .toList();
+        CuboidAdvice advice = new CuboidAdvice(
+                count(needs),
+                added.stream()
+                        .map(cuboid -> item(
+                                cuboid,
+                                windows * (sizes.bytes(cuboid) - sizes.bytes(sameDimensions(before, cuboid))),
+                                use.getOrDefault(cuboid, 0.0)))
+                        .sorted(Comparator.comparingInt(CuboidAdvice.Item::queries)
+                                .reversed())
+                        .toList(),
+                dropped.stream()
+                        .map(cuboid -> item(cuboid, windows * sizes.bytes(cuboid), 0))
+                        .toList(),
+                search(before).meanCost() / result.meanCost());
+        return new Proposal(
+                advice,
+                advice.changesCuboids() ? choice.withAdvised(stored.advise(choice.advised(), added, dropped)) : choice);
+    }
+
+    /** Puts back the unused cuboids that still fit, smallest first. */
+    private List<Cuboid> withSpares(List<Cuboid> used, List<Cuboid> before, double room, int most) {
+        List<Cuboid> kept = new ArrayList<>(used);
+        double left = room - sizes.bytes(used);
+        for (Cuboid spare : before.stream()
+                .sorted(Comparator.comparingDouble(cuboid -> sizes.bytes(cuboid)))
+                .toList()) {
+            // One byte of slack, for the rounding in sums that are taken in another order.
+            if (sameDimensions(used, spare).isEmpty() && sizes.bytes(spare) <= left + 1 && kept.size() < most) {
+                kept.add(spare);
+                left -= sizes.bytes(spare);
+            }
+        }
+        return kept;
+    }
+
+    private static List<Cuboid> sameDimensions(List<Cuboid> among, Cuboid cuboid) {
+        return among.stream()
+                .filter(other -> other.dimensions() == cuboid.dimensions())
+                .toList();
+    }
+
+    private List<Cuboid> used(CuboidSearch search) {
+        return Cuboid.distinct(Stream.concat(stored.required().stream(), search.use().keySet().stream()));
+    }
+
+    private CuboidSearch search(List<Cuboid> start) {
+        return new CuboidSearch(sizes, layout.dimensions().size(), needs, start);
+    }
+
+    private CuboidAdvice.Item item(Cuboid cuboid, double bytes, double queries) {
+        return new CuboidAdvice.Item(
+                names.of(cuboid.dimensions()), cuboid.sketches(), Math.round(bytes), (int) queries);
+    }
+}

@@ -1,0 +1,135 @@
+package dev.galena.cuboid;
+
+import dev.galena.catalog.CuboidChoice;
+import dev.galena.catalog.CuboidChoice.Advised;
+import dev.galena.measure.StoredColumn;
+import dev.galena.model.Cube;
+import dev.galena.model.CubeDefinition;
+import dev.galena.snapshot.CuboidLayout;
+import dev.galena.sql.Digests;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads and writes a {@link CuboidChoice} under the current model. It names dimensions by definition, not by place. */
+final class CuboidChoiceCodec {
+    private final CuboidLayout layout;
+    private final List<String> definitions;
+    private final SortedSet<Long> declared;
+
+    CuboidChoiceCodec(CuboidLayout layout) {
+        this.layout = layout;
+        definitions = layout.dimensions().stream()
+                .map(key -> key.column().definition())
+                .toList();
+        declared = AggregationGroups.combinations(layout.cube());
+    }
+
+    /** Whether the model leaves the combinations to Galena. */
+    boolean areChosen() {
+        return layout.cube().definition().cuboids() instanceof CubeDefinition.Chosen;
+    }
+
+    /** The share of the source's bytes that Galena's own additions may bring the cube to. */
+    double budget() {
+        return layout.cube().definition().cuboids() instanceof CubeDefinition.Chosen chosen
+                ? chosen.storageBudget()
+                : CubeDefinition.Chosen.DEFAULT_BUDGET;
+    }
+
+    /** The base and the apex. */
+    List<Cuboid> required() {
+        return Cuboid.distinct(
+                Stream.of(Cuboid.base(definitions.size()), Cuboid.apex()).map(this::possible));
+    }
+
+    boolean isDeclared(Cuboid cuboid) {
+        return declared.contains(cuboid.dimensions());
+    }
+
+    /** What the model, the choice and the advice come to. Without measures that need them, none has sketches. */
+    List<Cuboid> cuboids(CuboidChoice choice) {
+        Set<Long> dropped = dropped(choice.advised());
+        Stream<Cuboid> planned = Stream.concat(
+                        declared.stream().map(dimensions -> new Cuboid(dimensions, false)),
+                        read(choice.cuboids()).filter(cuboid -> areChosen() || isDeclared(cuboid)))
+                .filter(cuboid -> !dropped.contains(cuboid.dimensions()));
+        return Cuboid.distinct(
+                Stream.of(required().stream(), planned, read(choice.advised().added()))
+                        .flatMap(Function.identity())
+                        .map(this::possible));
+    }
+
+    Set<Long> dropped(Advised advised) {
+        return advised.declaration().equals(declaration())
+                ? read(advised.dropped()).map(Cuboid::dimensions).collect(Collectors.toSet())
+                : Set.of();
+    }
+
+    /** Earlier advice with some more on top. */
+    Advised advise(Advised earlier, List<Cuboid> added, List<Cuboid> dropped) {
+        Set<Long> gone = dropped.stream().map(Cuboid::dimensions).collect(Collectors.toSet());
+        List<Cuboid> present = Cuboid.distinct(Stream.concat(
+                read(earlier.added()).filter(cuboid -> !gone.contains(cuboid.dimensions())), added.stream()));
+        gone.addAll(dropped(earlier));
+        present.forEach(cuboid -> gone.remove(cuboid.dimensions()));
+        return new Advised(
+                declaration(),
+                write(present),
+                write(Cuboid.distinct(gone.stream().map(dimensions -> new Cuboid(dimensions, false)))));
+    }
+
+    /** Changes with whatever sizes and benefits depend on; names and order do not matter. */
+    String basis() {
+        Cube cube = layout.cube();
+        return Digests.name(Stream.concat(
+                        layout.columns().stream().map(StoredColumn::definition).sorted(),
+                        Stream.of(
+                                        declaration(),
+                                        budget(),
+                                        cube.timeline().grain(),
+                                        cube.definition().policy().merge())
+                                .map(String::valueOf))
+                .toList());
+    }
+
+    private String declaration() {
+        if (!(layout.cube().definition().cuboids() instanceof CubeDefinition.Groups)) {
+            return areChosen() ? "chosen" : "all";
+        }
+        return Digests.name(declared.headSet(declared.last()).stream()
+                .map(dimensions -> String.join(",", definitionsOf(dimensions)))
+                .sorted()
+                .toList());
+    }
+
+    List<CuboidChoice.Entry> write(List<Cuboid> cuboids) {
+        return cuboids.stream()
+                .map(cuboid -> new CuboidChoice.Entry(definitionsOf(cuboid.dimensions()), cuboid.sketches()))
+                .toList();
+    }
+
+    /** Leaves out those that have a dimension which has left the model. */
+    private Stream<Cuboid> read(List<CuboidChoice.Entry> entries) {
+        return entries.stream()
+                .filter(entry -> definitions.containsAll(entry.dimensions()))
+                .map(entry -> new Cuboid(
+                        entry.dimensions().stream()
+                                .mapToLong(name -> 1L << definitions.indexOf(name))
+                                .sum(),
+                        entry.sketches()));
+    }
+
+    private List<String> definitionsOf(long dimensions) {
+        return Cuboid.places(dimensions).mapToObj(definitions::get).sorted().toList();
+    }
+
+    /** Without such measures sketches mean nothing, and only the base and the apex are marked, as everywhere. */
+    private Cuboid possible(Cuboid cuboid) {
+        boolean required = cuboid.dimensions() == 0 || cuboid.dimensions() == declared.last();
+        return new Cuboid(cuboid.dimensions(), required || (cuboid.sketches() && layout.hasSketches()));
+    }
+}

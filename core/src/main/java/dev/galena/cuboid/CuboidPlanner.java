@@ -1,0 +1,166 @@
+package dev.galena.cuboid;
+
+import dev.galena.catalog.BuiltPeriod;
+import dev.galena.catalog.CuboidChoice;
+import dev.galena.engine.Cancellation;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.CuboidLayout;
+import dev.galena.snapshot.PeriodStatus;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.source.PeriodFingerprint;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Decides which cuboids a cube stores. The base and the apex are always among them. */
+public final class CuboidPlanner {
+    /** Each cuboid is a statement in each build. */
+    static final int MOST_CHOSEN = 48;
+    /** Sketches are by far the slowest to build. */
+    private static final int MOST_WITH_SKETCHES = 10;
+    /** With fewer rows in all, any cuboid is quick to read, so nothing is measured. */
+    private static final long FEWEST_MEASURED = 20_000;
+    /** A new choice rewrites every segment, so it waits until periods are this many times as large. */
+    private static final int GROWTH = 4;
+
+    private final CubeStatus status;
+    private final Cancellation cancellation;
+    private final CuboidLayout layout;
+    private final CuboidChoiceCodec stored;
+    private final DataVolume volume;
+    private final Sampler sampler;
+    private final List<CuboidSizeEstimator> measured = new ArrayList<>();
+
+    public CuboidPlanner(Snapshot snapshot, CubeStatus status, Cancellation cancellation) {
+        this.status = status;
+        this.cancellation = cancellation;
+        layout = status.layout();
+        stored = new CuboidChoiceCodec(layout);
+        volume = DataVolume.of(snapshot, status);
+        sampler = new Sampler(snapshot, status, cancellation);
+    }
+
+    /** The cuboids that a choice comes to under a model. */
+    public static List<Cuboid> cuboids(CuboidLayout layout, Optional<CuboidChoice> choice) {
+        return new CuboidChoiceCodec(layout).cuboids(choice.orElse(CuboidChoice.NONE));
+    }
+
+    /** A period's rows: in the source or, once that has gone, in the cube. */
+    public static long rowsOf(PeriodStatus period) {
+        return period.source()
+                .or(() -> period.built().map(BuiltPeriod::facts))
+                .map(PeriodFingerprint::rows)
+                .orElse(0L);
+    }
+
+    /** The choice to store: the stored one while it holds, which reads no data; else a new one. */
+    public CuboidChoice choose() {
+        CuboidChoice last = status.state().settings().choice().orElse(CuboidChoice.NONE);
+        boolean worthMeasuring = volume.totalRows() >= FEWEST_MEASURED && (stored.areChosen() || layout.hasSketches());
+        boolean sameModel = last.basis().equals(stored.basis());
+        if (sameModel && (!worthMeasuring || volume.periodRows() < GROWTH * last.periodRows())) {
+            return last;
+        }
+        List<Cuboid> given = stored.cuboids(CuboidChoice.NONE.withAdvised(last.advised()));
+        Optional<CuboidSizeEstimator> sizes = worthMeasuring ? sizes() : Optional.empty();
+        if (sizes.isEmpty()) {
+            return sameModel
+                    ? last
+                    : new CuboidChoice(stored.basis(), 0, stored.write(unmeasured(given)), last.advised());
+        }
+        List<Cuboid> chosen = search(sizes.get(), given, stored.dropped(last.advised()));
+        return new CuboidChoice(
+                stored.basis(),
+                volume.periodRows(),
+                stored.write(chosen.stream()
+                        .filter(cuboid -> !given.contains(cuboid))
+                        .toList()),
+                last.advised());
+    }
+
+    /** For each dimension, the narrowest cuboid that may have it, with sketches. */
+    private List<Cuboid> unmeasured(List<Cuboid> given) {
+        return Cuboid.distinct(IntStream.range(0, Math.min(layout.dimensions().size(), MOST_CHOSEN - 2))
+                .mapToObj(i -> stored.areChosen()
+                        ? new Cuboid(1L << i, true)
+                        : given.stream()
+                                .filter(cuboid -> cuboid.has(i))
+                                .min(Comparator.comparingInt(cuboid -> Long.bitCount(cuboid.dimensions())))
+                                .orElseThrow())
+                .map(cuboid -> new Cuboid(cuboid.dimensions(), true)));
+    }
+
+    /** Sketches first: they are so large that none would fit once the many small cuboids had taken their share. */
+    private List<Cuboid> search(CuboidSizeEstimator sizes, List<Cuboid> given, Set<Long> dropped) {
+        int dimensions = layout.dimensions().size();
+        Predicate<Cuboid> allowed =
+                cuboid -> !dropped.contains(cuboid.dimensions()) && (stored.areChosen() || stored.isDeclared(cuboid));
+        CuboidSizeEstimator.Allowance allowance = sizes.allowance(stored.budget(), stored.required());
+        double required = sizes.bytes(stored.required());
+        List<Cuboid> chosen = given;
+        if (layout.hasSketches()) {
+            List<QueryPattern> needs = QueryPattern.assumed(dimensions, true);
+            List<Cuboid> candidates = Stream.concat(needs.stream().map(QueryPattern::cuboid), given.stream())
+                    .map(cuboid -> new Cuboid(cuboid.dimensions(), true))
+                    .toList();
+            double advised = stored.areChosen() ? sizes.bytes(given) - required : 0;
+            CuboidSearch search = new CuboidSearch(sizes, dimensions, needs, chosen);
+            search.extend(
+                    candidates,
+                    allowed,
+                    allowance.forSketches() - advised,
+                    given.size() + MOST_WITH_SKETCHES,
+                    cancellation);
+            chosen = search.chosen();
+        }
+        if (stored.areChosen()) {
+            List<QueryPattern> needs = QueryPattern.assumed(dimensions, false);
+            CuboidSearch search = new CuboidSearch(sizes, dimensions, needs, chosen);
+            search.extend(
+                    needs.stream().map(QueryPattern::cuboid).toList(),
+                    allowed,
+                    allowance.total() + required - sizes.bytes(chosen),
+                    MOST_CHOSEN,
+                    cancellation);
+            chosen = search.chosen();
+        }
+        return chosen;
+    }
+
+    /**
+     * The bytes that the cube would take, dictionaries included; absent if no period can be read.
+     *
+     * @param segments the periods of each
+     */
+    public Optional<Long> estimate(List<Cuboid> cuboids, List<PeriodSet> segments) {
+        return sizes().map(sizes -> {
+            double bytes = 0;
+            double total = 0;
+            for (PeriodSet periods : segments) {
+                double rows = periods.periods().stream()
+                        .mapToLong(period -> rowsOf(status.period(period)))
+                        .sum();
+                bytes += cuboids.stream()
+                        .mapToDouble(cuboid -> sizes.bytes(cuboid, rows, (int) periods.size()))
+                        .sum();
+                total += rows;
+            }
+            return Math.round(bytes + sizes.sharedBytes(total));
+        });
+    }
+
+    private Optional<CuboidSizeEstimator> sizes() {
+        if (measured.isEmpty()) {
+            sampler.fromSource()
+                    .or(sampler::fromCube)
+                    .ifPresent(sample -> measured.add(new CuboidSizeEstimator(layout, sample, volume)));
+        }
+        return measured.stream().findFirst();
+    }
+}

@@ -1,0 +1,188 @@
+package dev.galena.cuboid;
+
+import dev.galena.engine.Cancellation;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Adds cuboids greedily, each time the one with the most benefit for its price. The price is the share that a cuboid
+ * takes of the bytes that are left, plus its share of the places that are left. The benefit is the fall in the square
+ * root of each query's cost, as a share of its cost on the base. Plain costs would see no point in small cuboids, and
+ * logarithms would polish quick queries while others still read the base.
+ */
+final class CuboidSearch {
+    /** A smaller speed-up is not worth a file. */
+    private static final double LEAST_GAIN = 1.5;
+    /** Below about this many rows, a query's time no longer depends on them. */
+    private static final double MOST_OVERHEAD = 5_000;
+
+    private static final double LEAST_OVERHEAD = 100;
+
+    private final CuboidSizeEstimator sizes;
+    private final List<QueryPattern> needs;
+    private final int dimensions;
+    private final double overhead;
+    private final Map<Cuboid, Option> options = new HashMap<>();
+    private final Map<Long, Cuboid> chosen = new TreeMap<>();
+    private final double[] costs;
+    private final double[] weights;
+
+    /** A cuboid's bytes, and the needs that it serves, each with its cost. */
+    private record Option(double bytes, List<Served> served) {}
+
+    private record Served(int need, double cost) {}
+
+    /** Starts from cuboids among which is the base. */
+    CuboidSearch(CuboidSizeEstimator sizes, int dimensions, List<QueryPattern> needs, Collection<Cuboid> start) {
+        this.sizes = sizes;
+        this.dimensions = dimensions;
+        this.needs = needs;
+        overhead = Math.min(MOST_OVERHEAD, LEAST_OVERHEAD + sizes.cost(Cuboid.base(dimensions), true, false) / 200);
+        weights = needs.stream()
+                .mapToDouble(
+                        queryPattern -> queryPattern.weight() / Math.sqrt(cost(Cuboid.base(dimensions), queryPattern)))
+                .toArray();
+        costs = new double[needs.size()];
+        Arrays.fill(costs, Double.POSITIVE_INFINITY);
+        Cuboid.distinct(start.stream()).forEach(this::take);
+    }
+
+    List<Cuboid> chosen() {
+        return List.copyOf(chosen.values());
+    }
+
+    /** The weighted mean of the needs' costs. */
+    double meanCost() {
+        return IntStream.range(0, costs.length)
+                        .mapToDouble(i -> costs[i] * needs.get(i).weight())
+                        .sum()
+                / needs.stream().mapToDouble(QueryPattern::weight).sum();
+    }
+
+    /** The weight of the needs that each cuboid serves best. A cuboid that serves none is absent. */
+    Map<Cuboid, Double> use() {
+        Map<Cuboid, Double> use = new HashMap<>();
+        for (QueryPattern queryPattern : needs) {
+            chosen.values().stream()
+                    .filter(cuboid -> cuboid.covers(queryPattern.cuboid()))
+                    .min(Comparator.comparingDouble((Cuboid cuboid) -> cost(cuboid, queryPattern))
+                            .thenComparingInt(cuboid -> Long.bitCount(cuboid.dimensions())))
+                    .ifPresent(best -> use.merge(best, queryPattern.weight(), Double::sum));
+        }
+        return use;
+    }
+
+    /**
+     * Adds what pays, of the candidates and of the wider cuboids that the best of them lead to.
+     *
+     * @param allowance the bytes to spend
+     * @param most the number of cuboids to end with at most
+     */
+    void extend(
+            Collection<Cuboid> candidates,
+            Predicate<Cuboid> allowed,
+            double allowance,
+            int most,
+            Cancellation cancellation) {
+        Set<Cuboid> known = new LinkedHashSet<>(candidates);
+        double left = allowance;
+        while (true) {
+            cancellation.check();
+            double bytes = left;
+            ToDoubleFunction<Cuboid> score =
+                    cuboid -> allowed.test(cuboid) ? score(cuboid, bytes, most - chosen.size()) : 0;
+            Optional<Cuboid> found = best(known, score, 0);
+            if (found.isEmpty()) {
+                return;
+            }
+            Cuboid best = found.get();
+            while (found.isPresent()) {
+                best = found.get();
+                List<Cuboid> wider = wider(best);
+                known.addAll(wider);
+                found = best(wider, score, score.applyAsDouble(best));
+            }
+            left -= addedBytes(best);
+            take(best);
+        }
+    }
+
+    private static Optional<Cuboid> best(Collection<Cuboid> cuboids, ToDoubleFunction<Cuboid> score, double toBeat) {
+        Optional<Cuboid> best = Optional.empty();
+        double highest = toBeat;
+        for (Cuboid cuboid : cuboids) {
+            double own = score.applyAsDouble(cuboid);
+            if (own > highest) {
+                best = Optional.of(cuboid);
+                highest = own;
+            }
+        }
+        return best;
+    }
+
+    private List<Cuboid> wider(Cuboid cuboid) {
+        return IntStream.range(0, dimensions)
+                .filter(i -> !cuboid.has(i))
+                .mapToObj(i -> new Cuboid(cuboid.dimensions() | 1L << i, cuboid.sketches()))
+                .toList();
+    }
+
+    private double score(Cuboid cuboid, double bytesLeft, int placesLeft) {
+        Cuboid present = chosen.get(cuboid.dimensions());
+        if ((present == null ? placesLeft <= 0 : present.covers(cuboid)) || addedBytes(cuboid) > bytesLeft) {
+            return 0;
+        }
+        double benefit = 0;
+        for (Served served : option(cuboid).served()) {
+            double cost = costs[served.need()];
+            if (cost >= LEAST_GAIN * served.cost()) {
+                benefit += weights[served.need()] * (Math.sqrt(cost) - Math.sqrt(served.cost()));
+            }
+        }
+        return benefit / (Math.max(1, addedBytes(cuboid)) / bytesLeft + (present == null ? 1.0 / placesLeft : 0));
+    }
+
+    private double addedBytes(Cuboid cuboid) {
+        Cuboid present = chosen.get(cuboid.dimensions());
+        return option(cuboid).bytes() - (present == null ? 0 : option(present).bytes());
+    }
+
+    private void take(Cuboid cuboid) {
+        chosen.put(cuboid.dimensions(), cuboid);
+        option(cuboid).served().forEach(served -> costs[served.need()] = Math.min(costs[served.need()], served.cost()));
+    }
+
+    private Option option(Cuboid cuboid) {
+        return options.computeIfAbsent(cuboid, key -> {
+            Map<List<Boolean>, Double> byKind = new HashMap<>();
+            List<Served> served = new ArrayList<>();
+            for (int i = 0; i < needs.size(); i++) {
+                QueryPattern queryPattern = needs.get(i);
+                if (cuboid.covers(queryPattern.cuboid())) {
+                    List<Boolean> kind = List.of(
+                            queryPattern.byPeriod(), queryPattern.cuboid().sketches());
+                    served.add(new Served(i, byKind.computeIfAbsent(kind, absent -> cost(cuboid, queryPattern))));
+                }
+            }
+            return new Option(sizes.bytes(cuboid), served);
+        });
+    }
+
+    private double cost(Cuboid cuboid, QueryPattern queryPattern) {
+        return overhead
+                + sizes.cost(
+                        cuboid, queryPattern.byPeriod(), queryPattern.cuboid().sketches());
+    }
+}

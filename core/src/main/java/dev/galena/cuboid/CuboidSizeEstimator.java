@@ -1,0 +1,192 @@
+package dev.galena.cuboid;
+
+import dev.galena.measure.SketchMeasure;
+import dev.galena.measure.SketchSizes;
+import dev.galena.measure.StoredColumn;
+import dev.galena.snapshot.CuboidLayout;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Estimates of what cuboids take and what reading them costs, from a sample. Unless a method is given a size, its
+ * figures are for one fully merged segment.
+ */
+final class CuboidSizeEstimator {
+    private static final double FILE_BYTES = 200;
+    private static final double FILE_BYTES_PER_COLUMN = 170;
+    /** What sorting and zstd leave of the keys and numbers in a merged segment. */
+    private static final double PACKED_KEYS = 0.35;
+
+    private static final double PACKED_STATES = 0.65;
+    /** Merging a sketch costs as much as adding up this many rows, and one more for every few bytes. */
+    private static final double SKETCH_COST = 50;
+
+    private static final double SKETCH_BYTES_PER_ROW = 3;
+    /** The budget counts a merged segment's source as no smaller than this. */
+    private static final double SMALLEST_SOURCE = 2_000_000;
+    /** The part of the budget that is planned with; the rest is for the error of the estimates. */
+    private static final double PLANNED_SHARE = 0.95;
+    /** Kept for cuboids without sketches, as a share of what is required; but no more than a share of the budget. */
+    private static final double RESERVE_PER_DIMENSION = 0.02;
+
+    private static final double LARGEST_RESERVE = 0.3;
+    /** The share of the budget that sketches get if it is lost anyway. */
+    private static final double SKETCH_RESERVE = 0.2;
+
+    private final CuboidLayout layout;
+    private final Sample sample;
+    private final DataVolume volume;
+    private final boolean timeVaries;
+    private final Cuboid base;
+    private final Map<Grouped, GroupFrequencies> measured = new HashMap<>();
+
+    /** Bytes to spend, and how many of them sketches may take. */
+    record Allowance(double total, double forSketches) {}
+
+    private record Grouped(long dimensions, boolean withTime, Optional<String> sketch) {}
+
+    CuboidSizeEstimator(CuboidLayout layout, Sample sample, DataVolume volume) {
+        this.layout = layout;
+        this.sample = sample;
+        this.volume = volume;
+        timeVaries = sample.time().frequencies().groupsIn((double) volume.periodRows()) > 1.5;
+        base = Cuboid.base(layout.dimensions().size());
+    }
+
+    /**
+     * The bytes that may be spent on cuboids beyond the required ones. Where those all but fill the budget it is passed,
+     * since a cube with nothing but its base would be no faster than its source.
+     */
+    Allowance allowance(double budget, Collection<Cuboid> required) {
+        double whole = budget * Math.max(SMALLEST_SOURCE, volume.rowBytes() * volume.windowRows());
+        double taken = bytes(required) + sharedBytes(volume.plannedRows()) * volume.windowRows() / volume.plannedRows();
+        double plain = Math.min(RESERVE_PER_DIMENSION * layout.dimensions().size() * taken, LARGEST_RESERVE * whole);
+        double sketches = taken > whole && layout.hasSketches() ? SKETCH_RESERVE * whole : 0;
+        double total = Math.max(PLANNED_SHARE * whole - taken, plain + sketches);
+        return new Allowance(total, total - plain);
+    }
+
+    /** Dictionaries and the keys of joins, for a whole cube. */
+    double sharedBytes(double sourceRows) {
+        return sample.joinBytesPerRow() * sourceRows
+                + sample.sketches().entrySet().stream()
+                        .mapToDouble(
+                                sketch -> sketch.getValue().width() * values(sketch.getKey(), 0, false, sourceRows))
+                        .sum();
+    }
+
+    double bytes(Collection<Cuboid> cuboids) {
+        return cuboids.stream().mapToDouble(this::bytes).sum();
+    }
+
+    double bytes(Cuboid cuboid) {
+        return bytes(cuboid, volume.windowRows(), volume.windowPeriods());
+    }
+
+    /** In a segment of any size, with its roll-up. */
+    double bytes(Cuboid cuboid, double sourceRows, int periods) {
+        double byPeriod = fileBytes(cuboid, true, sourceRows / periods, periods, periods > 1);
+        return periods == 1
+                ? byPeriod
+                : byPeriod + fileBytes(rolledUp(cuboid, sourceRows, periods), false, sourceRows, 1, true);
+    }
+
+    /** What a query reads of a cuboid, in rows of plain numbers. */
+    double cost(Cuboid cuboid, boolean byPeriod, boolean sketches) {
+        boolean rollUp = !byPeriod
+                && volume.windowPeriods() > 1
+                && (!sketches
+                        || rolledUp(cuboid, volume.windowRows(), volume.windowPeriods())
+                                .sketches());
+        double sourceRows = rollUp ? volume.windowRows() : (double) volume.periodRows();
+        double rows = groups(cuboid.dimensions(), !rollUp, sourceRows);
+        double cost = sketches
+                ? rows * SKETCH_COST
+                        + sketchBytes(cuboid, !rollUp, sourceRows)
+                                / SKETCH_BYTES_PER_ROW
+                                / sample.sketches().size()
+                : rows;
+        return rollUp ? cost : cost * volume.windowPeriods();
+    }
+
+    private Cuboid rolledUp(Cuboid cuboid, double sourceRows, int periods) {
+        boolean light = cuboid.equals(base)
+                && base.dimensions() != 0
+                && periods * groups(base.dimensions(), true, sourceRows / periods) > (double) LayerCuboids.LARGE_BASE;
+        return light ? new Cuboid(cuboid.dimensions(), false) : cuboid;
+    }
+
+    private double fileBytes(Cuboid cuboid, boolean byPeriod, double sourceRows, int periods, boolean packed) {
+        double rows = Math.max(1, groups(cuboid.dimensions(), byPeriod, sourceRows));
+        double keys = 0;
+        double texts = 0;
+        for (int i : Cuboid.places(cuboid.dimensions()).toArray()) {
+            double values = groups(1L << i, false, sourceRows);
+            keys += bytesToTell(values);
+            texts += values * sample.keys().get(i).width() * 0.5;
+        }
+        double states = layout.measures().stream()
+                .filter(measure -> !(measure instanceof SketchMeasure))
+                .flatMap(measure -> measure.columns().stream())
+                .mapToDouble(column -> stateBytes(column, sourceRows / rows))
+                .sum();
+        // Sorting saves no more than it takes to tell the rows apart.
+        double sortedKeys = Math.max(keys * PACKED_KEYS, keys - bytesToTell(rows));
+        double row = packed ? sortedKeys + states * PACKED_STATES : keys + states;
+        double sketches = cuboid.sketches() ? sketchBytes(cuboid, byPeriod, sourceRows) : 0;
+        return FILE_BYTES
+                + FILE_BYTES_PER_COLUMN
+                        * (Long.bitCount(cuboid.dimensions())
+                                + layout.measures().size()
+                                + 2)
+                + periods * (rows * row + sketches + texts);
+    }
+
+    private static double stateBytes(StoredColumn column, double rowsInGroup) {
+        if (column.definition().startsWith("count")) {
+            return 2 * bytesToTell(rowsInGroup);
+        }
+        return column.type().isFloating() ? Double.BYTES : 5 + bytesToTell(rowsInGroup);
+    }
+
+    private static double bytesToTell(double values) {
+        return Math.log(Math.max(1, values)) / Math.log(256);
+    }
+
+    private double sketchBytes(Cuboid cuboid, boolean byPeriod, double sourceRows) {
+        double groups = Math.max(1, groups(cuboid.dimensions(), byPeriod, sourceRows));
+        double bytes = 0;
+        for (SketchMeasure sketch : sample.sketches().keySet()) {
+            double universe = values(sketch, 0, false, volume.plannedRows());
+            double inGroup = Math.min(universe, values(sketch, cuboid.dimensions(), byPeriod, sourceRows) / groups);
+            bytes += groups * (2 + SketchSizes.bytes(sketch, inGroup, universe));
+        }
+        return bytes;
+    }
+
+    private double values(SketchMeasure sketch, long dimensions, boolean byPeriod, double sourceRows) {
+        return frequencies(dimensions, byPeriod, Optional.of(sketch)).groupsIn(sourceRows);
+    }
+
+    /** A sample of nearly unique rows says little, so the product of the dimensions' own counts bounds it. */
+    private double groups(long dimensions, boolean byPeriod, double sourceRows) {
+        double product = frequencies(0, byPeriod, Optional.empty()).groupsIn(sourceRows);
+        for (long left = dimensions; left != 0; left &= left - 1) {
+            product *= frequencies(Long.lowestOneBit(left), false, Optional.empty())
+                    .groupsIn(sourceRows);
+        }
+        return Math.min(
+                product, frequencies(dimensions, byPeriod, Optional.empty()).groupsIn(sourceRows));
+    }
+
+    private GroupFrequencies frequencies(long dimensions, boolean byPeriod, Optional<SketchMeasure> sketch) {
+        return measured.computeIfAbsent(
+                new Grouped(
+                        dimensions,
+                        byPeriod && timeVaries,
+                        sketch.map(measure -> measure.column().definition())),
+                key -> sample.frequencies(dimensions, key.withTime(), sketch));
+    }
+}

@@ -1,0 +1,73 @@
+package dev.galena.cuboid;
+
+import dev.galena.model.Cube;
+import dev.galena.model.Dimension;
+import dev.galena.model.LocatedText;
+import dev.galena.model.StarSchema;
+import dev.galena.sql.Expression;
+import dev.galena.sql.NameSuggestions;
+import dev.galena.sql.Sql;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Turns the names of a cube's dimensions into the bits of a {@link Cuboid}, and back. */
+final class DimensionNames {
+    private final Cube cube;
+    private final Map<String, Long> bits = new LinkedHashMap<>();
+
+    DimensionNames(Cube cube) {
+        this.cube = cube;
+        bits.put(cube.time().column().name(), 0L);
+        for (int i = 0; i < cube.dimensions().size(); i++) {
+            bits.put(cube.dimensions().get(i).name(), 1L << i);
+        }
+        cube.derived().forEach(derived -> bits.put(derived.name(), keysOf(derived)));
+    }
+
+    /** No bit for time, which every cuboid has; those of its keys for a derived dimension. */
+    Optional<Long> find(String name) {
+        return bits.entrySet().stream()
+                .filter(entry -> Sql.sameName(entry.getKey(), name))
+                .map(Map.Entry::getValue)
+                .findFirst();
+    }
+
+    long require(LocatedText name) {
+        return find(name.value())
+                .orElseThrow(() -> name.position()
+                        .error("\"" + name.value() + "\" is not a dimension of " + cube.name() + "."
+                                + NameSuggestions.didYouMean(name.value(), bits.keySet())));
+    }
+
+    List<String> of(long dimensions) {
+        return Cuboid.places(dimensions)
+                .mapToObj(i -> cube.dimensions().get(i).name())
+                .toList();
+    }
+
+    private long keysOf(Dimension derived) {
+        List<String> tables = derived.expression().columns().stream()
+                .map(Expression.Column::qualifier)
+                .toList();
+        return cube.star().withParents(tables).stream()
+                .flatMap(join -> join.keys().stream())
+                .flatMap(key -> key.outer().columns().stream()
+                                .allMatch(column -> column.qualifier().equals(StarSchema.FACT))
+                        ? Stream.of(key.outer())
+                        : key.outer().columns().stream()
+                                .filter(column -> column.qualifier().equals(StarSchema.FACT)))
+                .mapToLong(this::bitOf)
+                .reduce(0, (first, second) -> first | second);
+    }
+
+    private long bitOf(Expression key) {
+        return IntStream.range(0, cube.dimensions().size())
+                .filter(i -> cube.dimensions().get(i).expression().equals(key))
+                .mapToLong(i -> 1L << i)
+                .sum();
+    }
+}

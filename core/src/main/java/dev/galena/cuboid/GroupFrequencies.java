@@ -1,0 +1,70 @@
+package dev.galena.cuboid;
+
+/** How often the groups of a sample came up, from which follows how many groups more rows, or fewer, would have. */
+final class GroupFrequencies {
+    /** A group that came up this often is as good as certain to be in any sample that matters. */
+    private static final int COMMON = 32;
+
+    private static final int COUNT_BITS = 2 * COMMON - 1;
+
+    private final int sampleRows;
+    private final int[] groupsSeen = new int[COMMON + 1];
+
+    /** Counts hashes. A 0 is a row that is in no group. */
+    GroupFrequencies(long[] hashes) {
+        sampleRows = hashes.length;
+        // A search counts thousands of times, so a slot is one int: a hash's high bits, and its count in the low ones.
+        int[] slots = new int[Integer.highestOneBit(Math.max(1, hashes.length)) * 4];
+        for (long hash : hashes) {
+            if (hash == 0) {
+                continue;
+            }
+            int group = (int) (hash >>> Integer.SIZE) & ~COUNT_BITS;
+            int slot = (int) hash & (slots.length - 1);
+            while (slots[slot] != 0 && (slots[slot] & ~COUNT_BITS) != group) {
+                slot = (slot + 1) & (slots.length - 1);
+            }
+            int count = slots[slot] & COUNT_BITS;
+            if (count < COMMON) {
+                slots[slot] = group | (count + 1);
+                groupsSeen[count]--;
+                groupsSeen[count + 1]++;
+            }
+        }
+    }
+
+    double groupsIn(double rows) {
+        double share = rows / Math.max(1, sampleRows);
+        double missed = Math.max(0, 1 - share);
+        double groups = 0;
+        double missedEveryTime = 1;
+        for (int times = 1; times <= COMMON; times++) {
+            missedEveryTime *= missed;
+            groups += groupsSeen[times] * (1 - missedEveryTime);
+        }
+        return Math.min(rows, share <= 1 ? groups : groups + unseen(share - 1));
+    }
+
+    /**
+     * The new groups in so many more samples. If the groups' rates follow a gamma distribution, new ones turn up at
+     * {@code once * (1 + skew * t) ^ -(decay / skew)} after t samples. That spans equally likely groups (skew 0), which
+     * run out, and a power law (skew 1), which never does; the groups seen once, twice and three times tell which.
+     */
+    private double unseen(double samples) {
+        double once = groupsSeen[1];
+        double twice = groupsSeen[2];
+        if (twice == 0) {
+            return once * Math.min(samples, once * once / 2);
+        }
+        if (once == 0) {
+            return 0;
+        }
+        double decay = 2 * twice / once;
+        // Less one standard error, so that chance is not taken for skew.
+        double thrice = groupsSeen[3] - Math.sqrt(groupsSeen[3]);
+        double skew = Math.max(1e-9, Math.min(1, 3 * thrice / twice - decay));
+        double logarithm = Math.log1p(skew * samples) / skew;
+        double slope = skew - decay;
+        return once * (Math.abs(slope) < 1e-12 ? logarithm : Math.expm1(slope * logarithm) / slope);
+    }
+}

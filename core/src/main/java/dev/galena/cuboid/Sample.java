@@ -1,0 +1,63 @@
+package dev.galena.cuboid;
+
+import dev.galena.measure.SketchMeasure;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Some rows of one period, as hashes of their values.
+ *
+ * @param keys the cube's dimensions, in order
+ * @param time its time keys, of which a period may have several values
+ * @param joinBytesPerRow what the stored keys of joins take for each source row
+ */
+record Sample(List<Column> keys, Column time, Map<SketchMeasure, Column> sketches, double joinBytesPerRow) {
+    /** One value for each row. */
+    static final class Column {
+        private final long[] hashes;
+        private final double width;
+
+        Column(long[] hashes, double width) {
+            this.hashes = hashes;
+            this.width = width;
+        }
+
+        Column withWidth(double value) {
+            return new Column(hashes, value);
+        }
+
+        /** The mean bytes of a key's text, or of a sketch's entry in its dictionary. */
+        double width() {
+            return width;
+        }
+
+        GroupFrequencies frequencies() {
+            return new GroupFrequencies(hashes);
+        }
+    }
+
+    /** The groups of some dimensions; or, given a sketch, the pairs of a group and a value. */
+    GroupFrequencies frequencies(long dimensions, boolean withTime, Optional<SketchMeasure> sketch) {
+        long[] hashes = new long[time.hashes.length];
+        Arrays.fill(hashes, 1);
+        Cuboid.places(dimensions).forEach(i -> add(hashes, keys.get(i).hashes));
+        if (withTime) {
+            add(hashes, time.hashes);
+        }
+        sketch.map(sketches::get).ifPresent(values -> {
+            for (int row = 0; row < hashes.length; row++) {
+                hashes[row] = values.hashes[row] == 0 ? 0 : hashes[row] + values.hashes[row];
+            }
+        });
+        return new GroupFrequencies(hashes);
+    }
+
+    /** Each column's hashes have a seed of their own, so their sum is a hash of the combination. */
+    private static void add(long[] hashes, long[] more) {
+        for (int row = 0; row < hashes.length; row++) {
+            hashes[row] += more[row];
+        }
+    }
+}

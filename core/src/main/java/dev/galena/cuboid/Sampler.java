@@ -1,0 +1,251 @@
+package dev.galena.cuboid;
+
+import dev.galena.catalog.Layer;
+import dev.galena.catalog.StoredFile;
+import dev.galena.cluster.QueryBatchTask;
+import dev.galena.engine.Cancellation;
+import dev.galena.measure.GlobalDictionary;
+import dev.galena.measure.SketchMeasure;
+import dev.galena.measure.SketchSizes;
+import dev.galena.measure.StoredColumn;
+import dev.galena.measure.StoredParquet;
+import dev.galena.model.Join;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.CuboidLayout;
+import dev.galena.snapshot.JoinedRowSource;
+import dev.galena.snapshot.PeriodStatus;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.source.PeriodFingerprint;
+import dev.galena.source.TableSplit;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Draws a {@link Sample} from one of a cube's largest periods. The same files give the same sample. */
+final class Sampler {
+    private static final System.Logger LOG = System.getLogger(Sampler.class.getName());
+    private static final int SAMPLE_ROWS = 50_000;
+    private static final int PERIODS_TRIED = 3;
+    private static final String TABLE = "galena_sample";
+    /** A dictionary's number, or a join key's digest, with what compression leaves of the value beside it. */
+    private static final double NUMBER_BYTES = 5;
+
+    private static final double JOIN_KEY_BYTES = 14;
+
+    private final Snapshot snapshot;
+    private final CubeStatus status;
+    private final Cancellation cancellation;
+    private final CuboidLayout layout;
+    private final List<SketchMeasure> sketches;
+
+    Sampler(Snapshot snapshot, CubeStatus status, Cancellation cancellation) {
+        this.snapshot = snapshot;
+        this.status = status;
+        this.cancellation = cancellation;
+        layout = status.layout();
+        sketches = layout.measures().stream()
+                .filter(SketchMeasure.class::isInstance)
+                .map(SketchMeasure.class::cast)
+                .toList();
+    }
+
+    Optional<Sample> fromSource() {
+        return firstReadable(period -> period.source().map(PeriodFingerprint::rows), this::readSource);
+    }
+
+    /** Reads no source: the base cuboid's rows are repeated as often as they were counted. */
+    Optional<Sample> fromCube() {
+        return firstReadable(period -> period.built().map(built -> built.facts().rows()), this::readCube);
+    }
+
+    /** A faulty period is for the build to report, and must not keep the others from being built. */
+    private Optional<Sample> firstReadable(
+            Function<PeriodStatus, Optional<Long>> rowsOf, BiFunction<Integer, Long, Sample> reader) {
+        List<Map.Entry<Integer, Long>> largest = status.periods().descendingMap().entrySet().stream()
+                .map(period -> Map.entry(
+                        period.getKey(), rowsOf.apply(period.getValue()).orElse(0L)))
+                .filter(period -> period.getValue() > 0)
+                .sorted(Map.Entry.<Integer, Long>comparingByValue().reversed())
+                .limit(PERIODS_TRIED)
+                .toList();
+        for (Map.Entry<Integer, Long> period : largest) {
+            try {
+                return Optional.of(reader.apply(period.getKey(), period.getValue()));
+            } catch (GalenaException fault) {
+                cancellation.check();
+                if (fault.code() == ErrorCode.CLUSTER) {
+                    throw fault;
+                }
+                LOG.log(System.Logger.Level.DEBUG, "Period not sampled", fault);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Sample readSource(int period, long periodRows) {
+        PeriodSet periods = PeriodSet.of(List.of(period));
+        // No single task should read all of a period that Spark splits.
+        TableSplit tableSplit = layout.cube().definition().onSpark()
+                ? TableSplit.cut(
+                                status.slices(periods),
+                                snapshot.model().cluster().rowsPerTask())
+                        .get(0)
+                : TableSplit.ALL;
+        long rows = Math.max(1, Math.min(periodRows, tableSplit.mostRows(status.slices(periods))));
+        Dialect dialect = snapshot.dialect();
+        List<Join> joins = layout.cube().storedJoins();
+        List<String> values = new ArrayList<>();
+        layout.dimensions()
+                .forEach(key -> values.add(dialect.print(key.dimension().expression())));
+        values.add(
+                together(layout.timeKeys(), key -> dialect.print(key.dimension().expression())));
+        sketches.forEach(sketch -> values.add(sourceValue(sketch)));
+        joins.forEach(join -> values.add(together(join.keys(), key -> dialect.print(key.outer()))));
+        JoinedRowSource source = status.rows(periods, joins).restrictedTo(tableSplit);
+        List<Sample.Column> columns = read(values, source.from(), rows, List.of(source));
+        double joinKeys = columns.subList(columns.size() - joins.size(), columns.size()).stream()
+                .mapToDouble(column -> column.frequencies().groupsIn((double) rows))
+                .sum();
+        return assemble(columns, joinKeys * JOIN_KEY_BYTES / (double) rows);
+    }
+
+    private String sourceValue(SketchMeasure sketch) {
+        Dialect dialect = snapshot.dialect();
+        String input = dialect.print(sketch.input());
+        if (SketchSizes.keepsRepeats(sketch)) {
+            return "CASE WHEN " + input + " IS NOT NULL THEN row_number() OVER () END";
+        }
+        return sketch.dictionary()
+                .map(dictionary -> "CASE WHEN " + input + " THEN coalesce("
+                        + Sql.cast(dialect.print(dictionary.key()), SqlType.VARCHAR) + ", "
+                        + Sql.cast(dialect.print(dictionary.ownNumber()), SqlType.VARCHAR) + ") END")
+                .orElse(input);
+    }
+
+    private Sample readCube(int period, long rows) {
+        Layer layer = status.segments().stream()
+                .flatMap(segment -> segment.parts().stream())
+                .filter(part -> part.periods().contains(period))
+                .findFirst()
+                .orElseThrow()
+                .layer();
+        Function<StoredColumn, String> held = column ->
+                layer.column(column.definition()).map(StoredColumn::name).orElse("NULL");
+        List<String> values = new ArrayList<>();
+        layout.dimensions().forEach(key -> values.add(held.apply(key.column())));
+        values.add(together(layout.timeKeys(), key -> held.apply(key.column())));
+        sketches.forEach(sketch -> values.add("hash(row_number() OVER ()) % " + universe(sketch, period, rows)));
+        StoredFile base = layer.smallestWith(
+                        layer.columns().stream().map(StoredColumn::name).toList())
+                .orElseThrow()
+                .file();
+        String from = "(SELECT *, unnest(range("
+                + Sql.cast(held.apply(layout.rowCount().columns().get(0)), SqlType.BIGINT)
+                + ")) FROM "
+                + StoredParquet.read(
+                        snapshot.workspace().storedFiles().paths(layout.cube().name(), List.of(base)))
+                + " WHERE " + StoredColumn.PERIOD.name() + " = " + period + ")";
+        double joinBytes = layer.joins().stream()
+                .mapToLong(keys -> keys.matched().bytes() + keys.unmatched().bytes())
+                .sum();
+        return assemble(
+                read(values, from, rows, List.of()),
+                joinBytes / (double) (rows * layer.periods().size()));
+    }
+
+    /** From how many equally likely values the period's distinct count would come, since states cannot be sampled. */
+    private long universe(SketchMeasure sketch, int period, long rows) {
+        double distinct = layout.formulas().entrySet().stream()
+                .filter(named -> !SketchSizes.keepsRepeats(sketch)
+                        && named.getValue().measures().contains(sketch))
+                .flatMap(named -> Stream.ofNullable(
+                        status.period(period).built().orElseThrow().totals().get(named.getKey())))
+                .mapToDouble(Double::parseDouble)
+                .findFirst()
+                .orElse((double) rows);
+        double universe = Math.max(1, distinct);
+        for (int step = 0; step < 100; step++) {
+            universe = Math.max(1, distinct / -Math.expm1((double) -rows / universe));
+        }
+        return Math.round(universe);
+    }
+
+    private static <T> String together(List<T> parts, Function<T, String> toSql) {
+        return parts.isEmpty() ? "0" : "hash(" + Sql.list(parts, toSql) + ")";
+    }
+
+    /** Takes rows by a hash of their number, which needs no seed. The limit stops a join that multiplies rows. */
+    private List<Sample.Column> read(List<String> values, String from, long rows, List<JoinedRowSource> sources) {
+        List<Integer> places = IntStream.range(0, values.size()).boxed().toList();
+        QueryBatchTask queryBatchTask = QueryBatchTask.over(
+                TABLE,
+                "SELECT " + Sql.list(places, i -> Sql.cast("value" + i, SqlType.VARCHAR) + " AS value" + i)
+                        + " FROM (SELECT row_number() OVER () AS place, "
+                        + Sql.list(places, i -> values.get(i) + " AS value" + i) + " FROM " + from
+                        + ") WHERE place <= " + rows + " AND hash(place, 0) % " + rows + " < " + SAMPLE_ROWS
+                        + " LIMIT " + 2 * SAMPLE_ROWS,
+                places.stream().flatMap(i -> Stream.of(hashes(i), width(i))).toList());
+        QueryBatchTask.Answers answers = QueryBatchTask.run(
+                        snapshot.workspace(), layout.cube(), List.of(queryBatchTask), sources, cancellation)
+                .get(0)
+                .get();
+        return places.stream()
+                .map(i -> new Sample.Column(numbers(answers, hashes(i)), (double) numbers(answers, width(i))[0]))
+                .toList();
+    }
+
+    private String hashes(int place) {
+        String value = "value" + place;
+        // NULL is a group like any other, but no sketch takes it in.
+        boolean skipsNull = place > layout.dimensions().size();
+        return "SELECT CASE WHEN " + skipsNull + " AND " + value + " IS NULL THEN 0 ELSE "
+                + Sql.cast("hash(concat(" + place + ", ':', " + value + ")) >> 1", SqlType.BIGINT) + " END FROM "
+                + TABLE;
+    }
+
+    private static String width(int place) {
+        return "SELECT CAST(coalesce(avg(strlen(value" + place + ")), 0) AS BIGINT) FROM " + TABLE;
+    }
+
+    private static long[] numbers(QueryBatchTask.Answers answers, String query) {
+        return answers.of(query).stream()
+                .mapToLong(row -> Long.parseLong(Objects.requireNonNull(row.get(0))))
+                .toArray();
+    }
+
+    private Sample assemble(List<Sample.Column> columns, double joinBytesPerRow) {
+        int count = layout.dimensions().size();
+        Map<SketchMeasure, Sample.Column> values = new LinkedHashMap<>();
+        for (int i = 0; i < sketches.size(); i++) {
+            Sample.Column column = columns.get(count + 1 + i);
+            values.put(sketches.get(i), column.withWidth(entryBytes(sketches.get(i), column.width())));
+        }
+        return new Sample(columns.subList(0, count), columns.get(count), values, joinBytesPerRow);
+    }
+
+    /** Integers mostly are their own numbers, and need no entry. */
+    private double entryBytes(SketchMeasure sketch, double width) {
+        Optional<GlobalDictionary> dictionary = sketch.dictionary();
+        List<StoredFile> files = dictionary
+                .map(own -> status.state().settings().dictionaries().get(own.id()))
+                .orElse(List.of());
+        long entries = files.stream().mapToLong(StoredFile::rows).sum();
+        if (entries >= SAMPLE_ROWS) {
+            return (double) files.stream().mapToLong(StoredFile::bytes).sum() / (double) entries;
+        }
+        return dictionary.filter(own -> own.firstNumber() == 0).isPresent() ? NUMBER_BYTES + 0.6 * width : 0;
+    }
+}

@@ -1,0 +1,30 @@
+package dev.galena.init;
+
+import dev.galena.model.time.Grain;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A table's time.
+ *
+ * @param inputs the column that holds it, or those from which it is computed
+ * @param template how it is computed, with {@code %s} for each input
+ * @param format the pattern of text or an integer
+ */
+record DetectedTime(List<ColumnProfile> inputs, Optional<String> template, Optional<String> format, Grain grain) {
+    static DetectedTime of(ColumnProfile column) {
+        return new DetectedTime(List.of(column), Optional.empty(), Optional.empty(), Grain.DAY);
+    }
+
+    static DetectedTime computed(String template, Grain grain, ColumnProfile... inputs) {
+        return new DetectedTime(List.of(inputs), Optional.of(template), Optional.empty(), grain);
+    }
+
+    boolean isAssembled() {
+        return template.filter(sql -> sql.startsWith("make_date")).isPresent();
+    }
+
+    DetectedTime at(Grain other) {
+        return new DetectedTime(inputs, template, format, other);
+    }
+}

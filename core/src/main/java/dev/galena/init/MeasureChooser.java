@@ -1,0 +1,87 @@
+package dev.galena.init;
+
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Chooses a cube's measures. Only what is known to be an amount is summed. */
+final class MeasureChooser {
+    private static final int MOST_COLUMNS = 12;
+    private static final int MOST_DISTINCT_COUNTS = 3;
+
+    private final StarDraft star;
+    private final IdentifierQuoter identifierQuoter;
+    private final UniqueNames names;
+    private final Map<String, String> measures = new LinkedHashMap<>();
+
+    private MeasureChooser(StarDraft star, IdentifierQuoter identifierQuoter, UniqueNames names) {
+        this.star = star;
+        this.identifierQuoter = identifierQuoter;
+        this.names = names;
+    }
+
+    /** Aggregates by name, the most telling one first. Columns that are {@code used} otherwise are passed over. */
+    static Map<String, String> choose(
+            StarDraft star, IdentifierQuoter identifierQuoter, UniqueNames names, Predicate<ColumnProfile> used) {
+        MeasureChooser chooser = new MeasureChooser(star, identifierQuoter, names);
+        List<ColumnProfile> free =
+                star.fact().columns().stream().filter(used.negate()).toList();
+        chooser.addAmounts(free.stream()
+                .filter(column -> column.isMeasured() && !star.isReference(column))
+                .sorted(Comparator.comparing((ColumnProfile column) -> column.role() != ColumnRole.MONEY)
+                        .thenComparing(column -> !column.role().isSummed()))
+                .limit(MOST_COLUMNS)
+                .toList());
+        chooser.measures.put(names.claim("row_count"), "count(*)");
+        free.stream()
+                .filter(column -> (column.role() == ColumnRole.KEY || star.isReference(column))
+                        && (column.isText() || column.isWhole())
+                        && column.distinct() < column.values() * 0.8)
+                .sorted(Comparator.comparing(
+                        column -> !UniqueNames.snake(column.name()).matches(".*(user|customer|用户|客户).*")))
+                .limit(MOST_DISTINCT_COUNTS)
+                .forEach(column -> chooser.add("distinct", "count(DISTINCT ", column));
+        return chooser.measures;
+    }
+
+    private void addAmounts(List<ColumnProfile> columns) {
+        Optional<ColumnProfile> quantity = only(columns, "qty|quantity|units|menge|数量");
+        Optional<ColumnProfile> price = only(columns, "(unit_?)?price|preis|单价");
+        if (quantity.isPresent()
+                && price.isPresent()
+                && columns.stream()
+                        .noneMatch(column ->
+                                UniqueNames.snake(column.name()).matches(".*(amount|total|revenue|sales|金额)"))) {
+            measures.put(names.claim("revenue"), "sum(" + sql(quantity.get()) + " * " + sql(price.get()) + ")");
+        }
+        for (ColumnProfile column : columns) {
+            // Without a quantity, a price is what the row cost.
+            boolean whole =
+                    quantity.isEmpty() && UniqueNames.snake(column.name()).equals("price");
+            if (column.role().isSummed() || whole) {
+                add("total", "sum(", column);
+            }
+            add("avg", "avg(", column);
+        }
+    }
+
+    private static Optional<ColumnProfile> only(List<ColumnProfile> columns, String names) {
+        List<ColumnProfile> named = columns.stream()
+                .filter(column -> UniqueNames.snake(column.name()).matches(names))
+                .toList();
+        return named.size() == 1 ? Optional.of(named.get(0)) : Optional.empty();
+    }
+
+    private void add(String prefix, String call, ColumnProfile column) {
+        String own = UniqueNames.snake(column.name());
+        String name = (own.startsWith(prefix) && prefix.equals("total") ? "sum" : prefix) + "_" + own;
+        measures.put(names.claim(name), call + sql(column) + ")");
+    }
+
+    private String sql(ColumnProfile column) {
+        return identifierQuoter.name(star.alias(), column);
+    }
+}

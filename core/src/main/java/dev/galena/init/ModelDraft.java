@@ -1,0 +1,121 @@
+package dev.galena.init;
+
+import dev.galena.engine.Session;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.NameSuggestions;
+import dev.galena.sql.Sql;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Picks the fact table among profiled tables, and drafts its cube. */
+final class ModelDraft {
+    private static final int MOST_CANDIDATES = 6;
+
+    private final Session session;
+    private final List<TableProfile> tables;
+    private final List<String> notes;
+    private final JoinFinder joins;
+    private final Map<String, Optional<DetectedTime>> times = new HashMap<>();
+
+    ModelDraft(Session session, List<TableProfile> tables, List<String> notes) {
+        this.session = session;
+        this.tables =
+                tables.stream().filter(table -> !table.columns().isEmpty()).toList();
+        this.notes = notes;
+        joins = new JoinFinder(session, this.tables);
+    }
+
+    /** The names are those of the model's tables. */
+    CubeDraft cube(InitRequest request, UniqueNames names) {
+        TableProfile fact = request.fact().map(this::table).orElseGet(this::likeliestFact);
+        Optional<DetectedTime> time =
+                request.time().map(column -> time(fact, column)).or(() -> time(fact));
+        IdentifierQuoter identifierQuoter = IdentifierQuoter.of(session);
+        StarDraft star = new StarDraft(fact, joins, identifierQuoter);
+        CubeDraft cube = new CubeDraft(names.claim(fact.name() + "_cube"), star, time, identifierQuoter, session);
+        if (time.isEmpty()) {
+            notes.add(fact.name() + " has no time column, so its cube is one period, which any change rebuilds."
+                    + star.joins().stream()
+                            .map(join -> join.link().table())
+                            .filter(table -> time(table).isPresent())
+                            .findFirst()
+                            .map(table -> " For a cube over " + table.name() + ", which has one, use --fact.")
+                            .orElse(""));
+        }
+        if (!cube.unexplained().isEmpty()) {
+            notes.add("Not summed, since they may be codes: " + String.join(", ", cube.unexplained())
+                    + ". Add those that are amounts under `measures`.");
+        }
+        tables.stream().filter(table -> !star.uses(table)).forEach(table -> noteUnjoined(fact, table));
+        return cube;
+    }
+
+    private void noteUnjoined(TableProfile fact, TableProfile table) {
+        notes.add(
+                table.isTwinOf(fact)
+                        ? table.name() + " has the columns of " + fact.name()
+                                + ", but is not in the cube. If both hold facts, make a `union` of them."
+                        : table.name() + " is not joined: "
+                                + joins.refusal(fact, table).orElse("no unique key of it matches " + fact.name())
+                                + ".");
+    }
+
+    /** Facts are many, dated and summable, and are not what another table looks up. */
+    private TableProfile likeliestFact() {
+        List<TableProfile> candidates = tables.stream()
+                .sorted(Comparator.comparingDouble(this::weight).reversed())
+                .limit(MOST_CANDIDATES)
+                .toList();
+        return candidates.stream()
+                .filter(table -> candidates.stream().noneMatch(other -> looksUp(other, table)))
+                .findFirst()
+                .orElse(candidates.get(0));
+    }
+
+    private double weight(TableProfile table) {
+        return (double) table.rows() * (time(table).isPresent() ? 100 : 1) * (table.hasAmounts() ? 10 : 1);
+    }
+
+    /** Orders stay the facts beside their returns, which are fewer, and beside their lines, if those have no date. */
+    private boolean looksUp(TableProfile outer, TableProfile table) {
+        boolean outweighs = time(outer).isPresent() && outer.rows() > table.rows();
+        boolean plain =
+                !table.hasAmounts() && (outer.hasAmounts() || time(outer).isPresent());
+        return (outweighs || plain)
+                && joins.from(outer).stream()
+                        .anyMatch(detectedJoin -> detectedJoin.table().name().equals(table.name()));
+    }
+
+    private Optional<DetectedTime> time(TableProfile table) {
+        return times.computeIfAbsent(table.name(), name -> new TimeFinder(session, table).find());
+    }
+
+    private DetectedTime time(TableProfile fact, String name) {
+        List<String> known = fact.columns().stream().map(ColumnProfile::name).toList();
+        ColumnProfile column = fact.column(name)
+                .orElseThrow(() -> new GalenaException(
+                        ErrorCode.INVALID_ARGUMENT,
+                        fact.name() + " has no column \"" + name + "\" with values."
+                                + NameSuggestions.didYouMean(name, known)));
+        return new TimeFinder(session, fact)
+                .of(column, true)
+                .orElseThrow(() -> new GalenaException(
+                        ErrorCode.INVALID_ARGUMENT,
+                        "The values of \"" + name + "\" cannot be read as times. Give its pattern as --csv"
+                                + " date_format=PATTERN, or choose another column."));
+    }
+
+    private TableProfile table(String name) {
+        return tables.stream()
+                .filter(table -> Sql.sameName(table.name(), name))
+                .findFirst()
+                .orElseThrow(() -> new GalenaException(
+                        ErrorCode.INVALID_ARGUMENT,
+                        "There is no table \"" + name + "\" with rows. The files make "
+                                + Sql.list(tables, TableProfile::name) + "."));
+    }
+}

@@ -1,0 +1,260 @@
+package dev.galena.init;
+
+import dev.galena.engine.Session;
+import dev.galena.source.SourceFile;
+import dev.galena.source.Table;
+import dev.galena.source.text.HeaderNames;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Makes tables of the files under some paths, with the settings and types that their values call for. */
+final class TableDrafter {
+    private static final Set<String> OFTEN_NO_TABLE = Set.of(".txt", ".json");
+    private static final String HIVE_NULL = "\\N";
+    private static final int LONGEST_CODE = 4;
+
+    private final Path project;
+    private final DraftReader draftReader;
+    private final TableProfiler profiler;
+    private final List<String> notes;
+
+    TableDrafter(Path project, DraftReader draftReader, Session session, List<String> notes) {
+        this.project = project;
+        this.draftReader = draftReader;
+        this.notes = notes;
+        profiler = new TableProfiler(session);
+    }
+
+    List<TableProfile> read(List<Path> paths, UniqueNames names, Consumer<String> progress) {
+        List<FileGroup> groups = new TableDiscovery(project, this::columnsOf, notes).find(paths);
+        long largest = groups.stream().mapToLong(FileGroup::bytes).max().orElse(0);
+        List<TableProfile> profiles = new ArrayList<>();
+        for (FileGroup group : groups) {
+            String name = group.name().isEmpty() ? "data" : group.name();
+            TableDraft draft = draft(names.claim(Character.isDigit(name.charAt(0)) ? "t_" + name : name), group);
+            progress.accept("Reading " + draft.name());
+            try {
+                profiles.add(profile(draft, group));
+            } catch (GalenaException fault) {
+                boolean stray = group.files().size() == 1
+                        && !paths.contains(group.root())
+                        && group.bytes() < largest
+                        && OFTEN_NO_TABLE.contains(
+                                PathPattern.extension(group.files().get(0)));
+                if (!fault.code().isUnreadableTable() || (group.bytes() > 0 && !stray)) {
+                    throw fault;
+                }
+                notes.add("Left out " + draft.path()
+                        + (group.bytes() == 0 ? ", which is empty." : ". " + fault.getMessage()));
+            }
+        }
+        if (profiles.stream().allMatch(profile -> profile.columns().isEmpty())) {
+            throw new GalenaException(
+                    ErrorCode.SOURCE_MISSING,
+                    ("There are no rows of Parquet, CSV or JSON in " + Sql.list(paths, Path::toString) + ". "
+                                    + String.join(" ", notes))
+                            .strip());
+        }
+        return profiles;
+    }
+
+    private Set<String> columnsOf(Path file) {
+        FileGroup group = FileGroup.of("file", file);
+        try {
+            return draftReader.open(draft(group.name(), group), isText(group)).schema().names().stream()
+                    .map(HeaderNames::essence)
+                    .collect(Collectors.toSet());
+        } catch (GalenaException fault) {
+            if (!fault.code().isUnreadableTable()) {
+                throw fault;
+            }
+            // Its table reports the fault.
+            return Set.of();
+        }
+    }
+
+    private TableDraft draft(String name, FileGroup group) {
+        String root = spell(group.root());
+        String path = group.glob().isEmpty() ? root : root.isEmpty() ? group.glob() : root + "/" + group.glob();
+        return new TableDraft(name, path, group.files().stream().anyMatch(TableDiscovery::isUnnamedParquet));
+    }
+
+    /** Relative to the project if it is in or beside it, so that both can be moved together. */
+    private String spell(Path path) {
+        try {
+            Path parent = project.getParent();
+            // Below a link, ".." leads elsewhere than it seems to.
+            boolean beside = parent != null
+                    && parent.getNameCount() > 1
+                    && path.startsWith(parent)
+                    && Files.exists(project)
+                    && Files.isSameFile(project.resolve(".."), parent);
+            return (path.startsWith(project) || beside ? project.relativize(path) : path)
+                    .toString()
+                    .replace(File.separatorChar, '/');
+        } catch (IOException fault) {
+            throw new UncheckedIOException(fault);
+        }
+    }
+
+    private static boolean isText(FileGroup group) {
+        return group.files().stream()
+                .anyMatch(file -> PathPattern.extension(file).matches("\\.(.sv|txt|.*json.?)"));
+    }
+
+    private TableProfile profile(TableDraft draft, FileGroup group) {
+        boolean text = isText(group);
+        Table table = draftReader.open(draft, text);
+        List<String> folders = dateFolders(group);
+        if (!folders.isEmpty()
+                && table.schema().columns().stream()
+                        .noneMatch(column -> folders.contains(Sql.fold(column.name()))
+                                || column.type().equals(SqlType.DATE)
+                                || column.type().isTimestamp())) {
+            draft.partitionBy(folders);
+            table = draftReader.open(draft, text);
+        }
+        TableProfile profile = profiler.profile(draft, table, text);
+        List<String> nullWords = nullWords(profile);
+        if (!nullWords.isEmpty()
+                && !draft.hasSetting("nulls")
+                && PathPattern.extension(group.files().get(0)).matches("\\.(.sv|txt)")) {
+            profile = readAsNull(profile, nullWords);
+        }
+        if (declareQuotedNumbers(profile)) {
+            profile = profiler.profile(draft, draftReader.open(draft, text), text);
+        }
+        for (ColumnProfile column : profile.columns()) {
+            declareType(profile, column);
+        }
+        if (draft.hasSetting("totals")) {
+            notes.add("In the table " + draft.name() + ", " + DraftReader.TOTALS_LEFT_OUT + ": see `totals`.");
+        }
+        noteCopies(profile);
+        return profile;
+    }
+
+    private TableProfile readAsNull(TableProfile before, List<String> words) {
+        TableDraft draft = before.draft();
+        draft.set("nulls", "," + String.join(",", words), "found among numbers or dates");
+        TableProfile after = profiler.profile(draft, draftReader.open(draft, before.text()), before.text());
+        // The setting replaces the default, by which Hive's word was NULL.
+        if (holds(after, HIVE_NULL) && !holds(before, HIVE_NULL)) {
+            return readAsNull(
+                    before, Stream.concat(words.stream(), Stream.of(HIVE_NULL)).toList());
+        }
+        notes.add("In the table " + draft.name() + ", " + String.join(" and ", words) + " is read as NULL.");
+        return after;
+    }
+
+    private static boolean holds(TableProfile profile, String nullWord) {
+        return profile.columns().stream()
+                .anyMatch(column -> column.texts().nullWords().contains(nullWord));
+    }
+
+    /** The keys of folders that are named by a date alone, such as 2024/01/05. */
+    private static List<String> dateFolders(FileGroup group) {
+        Map<String, List<String>> layouts = Map.of(
+                "(19|20)\\d\\d/\\d\\d?/\\d\\d?/[^/]+", List.of("year", "month", "day"),
+                "(19|20)\\d\\d/\\d\\d?/[^/]+", List.of("year", "month"),
+                "(19|20)\\d\\d(-?\\d\\d){1,2}/[^/]+", List.of("dt"));
+        return layouts.entrySet().stream()
+                .filter(layout -> group.files().stream()
+                        .allMatch(file -> group.root()
+                                .relativize(file)
+                                .toString()
+                                .replace(File.separatorChar, '/')
+                                .matches(layout.getKey())))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse(List.of());
+    }
+
+    /** Words that alone keep a column from being numbers or dates. NA beside EU is a region, and so stays. */
+    private static List<String> nullWords(TableProfile profile) {
+        return profile.columns().stream()
+                .filter(column ->
+                        column.texts().typed() > 0 && column.texts().word().isEmpty())
+                .flatMap(column -> column.texts().nullWords().stream())
+                .distinct()
+                .filter(word -> profile.columns().stream()
+                        .map(ColumnProfile::texts)
+                        .noneMatch(texts -> texts.word().isPresent()
+                                && texts.nullWords().contains(word)
+                                && word.matches("NA|None|-")
+                                && (!word.equals("NA") || texts.longest() <= LONGEST_CODE)))
+                .sorted()
+                .toList();
+    }
+
+    /** JSON and Parquet often hold money as text, to keep its digits. Tells whether there was any. */
+    private boolean declareQuotedNumbers(TableProfile profile) {
+        boolean declared = false;
+        for (ColumnProfile column : profile.columns()) {
+            if (column.isText() && column.role().isMeasured() && column.texts().typed() == column.values()) {
+                int scale = profiler.scaleOfText(profile, column);
+                if (scale != ColumnProfile.Numbers.UNFIT) {
+                    SqlType type = scale == 0 && !column.role().isMoney() ? SqlType.BIGINT : decimal(profile, scale);
+                    profile.draft().declare(column.name(), type, "written as text; every value fits");
+                    declared = true;
+                }
+            }
+        }
+        return declared;
+    }
+
+    /** Text files with more decimals are refused later on, but Parquet would be rounded, so it gets room. */
+    private static SqlType decimal(TableProfile profile, int scale) {
+        return SqlType.decimal(18, Math.max(scale, profile.text() ? 2 : 4));
+    }
+
+    private void declareType(TableProfile profile, ColumnProfile column) {
+        String where = profile.name() + "." + column.name();
+        if (column.isText() && column.texts().leadingZeros() && column.role() != ColumnRole.CALENDAR) {
+            profile.draft().declare(column.name(), SqlType.VARCHAR, "keeps its leading zeros");
+        } else if (column.type().equals(SqlType.DOUBLE) && column.role().isMoney()) {
+            int scale = column.numbers().scale();
+            if (scale == ColumnProfile.Numbers.UNFIT) {
+                notes.add(where + " stays DOUBLE, since not every value fits a DECIMAL. Its sums are not exact.");
+            } else {
+                profile.draft().declare(column.name(), decimal(profile, scale), "exact; every value fits");
+            }
+        } else if (column.isSpoilt()) {
+            notes.add(where + " is not measured, since it holds text such as "
+                    + Sql.text(column.texts().word().orElseThrow())
+                    + ". Mend those values, list them under `nulls`, or add a computed column.");
+        } else if (column.isText()
+                && column.role().isMeasured()
+                && column.texts().word().isEmpty()) {
+            notes.add(where + " is not measured, since it is read as text. Declare its type under `columns`, and see"
+                    + " `nulls` and `decimal` under `csv`.");
+        }
+    }
+
+    private void noteCopies(TableProfile profile) {
+        Map<List<Object>, SourceFile> seen = new HashMap<>();
+        for (SourceFile file : profile.table().files()) {
+            SourceFile first = seen.putIfAbsent(List.of(file.hash(), file.partition()), file);
+            if (first != null && file.bytes() > 0) {
+                notes.add(file.location() + " is the same as " + first.location() + ", and " + profile.name()
+                        + " has the rows of both. If it is a copy, move it away.");
+                return;
+            }
+        }
+    }
+}

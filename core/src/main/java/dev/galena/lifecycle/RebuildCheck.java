@@ -1,0 +1,45 @@
+package dev.galena.lifecycle;
+
+import dev.galena.catalog.BuiltPeriod;
+import dev.galena.catalog.Segment;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.source.PeriodFingerprint;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Tells whether segments can be built again when their periods can no longer be compared with the source's. */
+final class RebuildCheck {
+    private RebuildCheck() {}
+
+    /** A clause that names something which the segments were built from, and which the source lacks. */
+    static Optional<String> find(List<Segment> segments, CubeStatus status, Set<String> joinedFiles) {
+        List<BuiltPeriod> built = segments.stream()
+                .flatMap(segment -> segment.periods().values().stream())
+                .toList();
+        Map<String, Long> present =
+                rowsByFile(status.periods().values().stream().flatMap(period -> period.source().stream()));
+        return rowsByFile(built.stream().map(BuiltPeriod::facts)).entrySet().stream()
+                .filter(file -> present.getOrDefault(file.getKey(), 0L) < file.getValue())
+                .map(file -> file.getKey() + (present.containsKey(file.getKey()) ? " has lost rows" : " is gone"))
+                .findFirst()
+                .or(() -> status.cube().storedJoins().stream()
+                        .filter(join -> built.stream()
+                                .flatMap(period ->
+                                        Stream.ofNullable(period.joins().get(join.id())))
+                                .anyMatch(input -> !joinedFiles.containsAll(input.snapshot())))
+                        .map(join -> "a snapshot of " + join.table() + " is gone")
+                        .findFirst());
+    }
+
+    private static Map<String, Long> rowsByFile(Stream<PeriodFingerprint> periods) {
+        return periods.flatMap(period -> period.slices().stream())
+                .filter(slice -> !slice.correction())
+                .collect(Collectors.toMap(
+                        PeriodFingerprint.Slice::location, PeriodFingerprint.Slice::rows, Long::sum, TreeMap::new));
+    }
+}

@@ -1,0 +1,201 @@
+package dev.galena.lifecycle.audit;
+
+import dev.galena.catalog.DamageRecord;
+import dev.galena.catalog.Segment;
+import dev.galena.catalog.SegmentPart;
+import dev.galena.lifecycle.AuditOptions;
+import dev.galena.lifecycle.AuditReport;
+import dev.galena.lifecycle.UpdateReport;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.TimeRange;
+import dev.galena.model.time.PeriodRange;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
+import dev.galena.segment.Progress;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.Snapshot;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What an audit learns from one snapshot of a cube. It takes no lock, so it holds up no writer. */
+final class AuditRun {
+    private final Snapshot snapshot;
+    private final CubeStatus status;
+    private final AuditOptions options;
+    private final ChecksumAudit checksumAudit;
+    private final List<AuditFinding> findings;
+    /** How many of the first findings the catalog has already. */
+    private final int recorded;
+
+    private final PeriodSet built;
+    private final PeriodSet verifiable;
+    private final Set<String> rollUpsChecked = new HashSet<>();
+    private PeriodSet checked = PeriodSet.EMPTY;
+    private boolean widened;
+
+    /** Checks the checksums at once, since no value is read from a damaged file. */
+    AuditRun(Snapshot snapshot, CubeDefinition cube, AuditOptions options) {
+        this.snapshot = snapshot;
+        this.options = options;
+        options.progress().report(new Progress.Step(cube.name(), Progress.Phase.CHECKING, "", 0, 0));
+        status = snapshot.status(cube);
+        checksumAudit = new ChecksumAudit(snapshot.workspace().storedFiles(), status.state(), options.cancellation());
+        findings = new ArrayList<>(checksumAudit.findings());
+        status.segments().forEach(this::recallWrongValues);
+        recorded = findings.size();
+        built = status.where(period -> period.built().isPresent());
+        verifiable = status.where(period -> period.condition().isFresh())
+                .minus(PeriodSet.of(status.state().wrongValues().keySet()));
+    }
+
+    /** What earlier audits found stays wrong until it is written again. */
+    private void recallWrongValues(Segment segment) {
+        DamageRecord damage = status.state().damage();
+        segment.periods()
+                .forEach((period, record) -> damage.of(period, record)
+                        .ifPresent(cause ->
+                                findings.add(AuditFinding.inPeriods(segment, PeriodSet.of(List.of(period)), cause))));
+        damage.ofRollUp(segment).ifPresent(cause -> {
+            findings.add(AuditFinding.inRollUp(segment, cause));
+            rollUpsChecked.add(segment.id());
+        });
+    }
+
+    /** Records the wrong values that it has found, so that no query reads them and the next sync mends them. */
+    void record() {
+        List<DamageRecord> found = new ArrayList<>();
+        for (AuditFinding finding : findings.subList(recorded, findings.size())) {
+            if (finding.kind() == AuditFinding.Kind.ROLL_UP) {
+                found.add(DamageRecord.inRollUp(finding.segment().rollUp().orElseThrow(), finding.detail()));
+                continue;
+            }
+            finding.segment().periods().forEach((period, record) -> {
+                if (finding.periods().contains(period)) {
+                    found.add(DamageRecord.inPeriod(period, record, finding.detail()));
+                }
+            });
+        }
+        snapshot.workspace().catalog().recordDamage(status.cube().name(), DamageRecord.union(found), DamageRecord.NONE);
+    }
+
+    /** Checks a random sample, and then everything if too much of it is wrong. */
+    void checkSample(int size, double tolerance) {
+        List<Integer> periods = new ArrayList<>(verifiable.periods());
+        if (size >= periods.size()) {
+            checkAll();
+            return;
+        }
+        Collections.shuffle(periods);
+        PeriodSet sample = PeriodSet.of(periods.subList(0, size));
+        check(sample, sample);
+        long wrong = PeriodSet.unionOf(findings.stream().map(AuditFinding::periods))
+                .intersect(sample)
+                .size();
+        if ((double) wrong / size > tolerance) {
+            widened = true;
+            checkAll();
+        }
+    }
+
+    private void checkAll() {
+        check(PeriodSet.ALL, PeriodSet.ALL);
+    }
+
+    /** Checks some periods, and the roll-ups of the segments that hold some others. Nothing is checked twice. */
+    void check(PeriodSet periods, PeriodSet rolledUp) {
+        for (Segment segment : status.segments()) {
+            SegmentAudit audit = new SegmentAudit(snapshot, status, segment, options.cancellation());
+            checkPeriods(segment, audit, periods);
+            if (rolledUp.overlaps(PeriodSet.of(segment.range()))
+                    && segment.layers().allMatch(checksumAudit::isIntact)
+                    && rollUpsChecked.add(segment.id())) {
+                segment.rollUp().flatMap(audit::rollUpAgainstParts).ifPresent(finding -> blame(finding, audit));
+            }
+        }
+    }
+
+    private void checkPeriods(Segment segment, SegmentAudit audit, PeriodSet periods) {
+        for (SegmentPart part : segment.parts()) {
+            PeriodSet due =
+                    part.periods().intersect(periods).intersect(verifiable).minus(checked);
+            if (!due.isEmpty() && checksumAudit.isIntact(part.layer())) {
+                options.progress()
+                        .report(new Progress.Step(
+                                status.cube().name(),
+                                Progress.Phase.READING,
+                                status.cube().timeline().phrase(due),
+                                status.segments().indexOf(segment),
+                                status.segments().size()));
+                findings.addAll(audit.againstSource(part.layer(), due));
+            }
+            checked = checked.union(due);
+        }
+    }
+
+    /** A roll-up that differs from its periods may be the one that is right, and must not be derived from wrong ones. */
+    private void blame(AuditFinding rollUp, SegmentAudit audit) {
+        Segment segment = rollUp.segment();
+        checkPeriods(segment, audit, PeriodSet.ALL);
+        for (SegmentPart part : segment.parts()) {
+            PeriodSet sourceless = part.periods().intersect(unverifiable());
+            if (!sourceless.isEmpty()) {
+                findings.addAll(audit.againstItself(part.layer(), sourceless));
+            }
+        }
+        if (findings.stream()
+                .noneMatch(other -> other.segment().id().equals(segment.id())
+                        && other.dictionary().isEmpty())) {
+            findings.add(rollUp);
+        }
+    }
+
+    private PeriodSet unverifiable() {
+        return built.minus(verifiable).intersect(status.frozen());
+    }
+
+    List<AuditFinding> findings() {
+        return findings.stream()
+                .sorted(Comparator.comparingInt(
+                        finding -> finding.periods().span().from()))
+                .toList();
+    }
+
+    /** Of the periods that could not be checked, it names only those in the scope. */
+    AuditReport report(PeriodSet scope, PeriodSet repaired, List<UpdateReport.Failure> failures) {
+        Timeline timeline = status.cube().timeline();
+        PeriodSet stale = built.minus(verifiable)
+                .minus(status.frozen())
+                .minus(status.damaged())
+                .intersect(scope);
+        Stream<TimeRange> foreign = status.foreignSegments().stream()
+                .filter(segment -> scope.overlaps(onCurrentTimeline(segment)))
+                .map(segment -> segment.axis().timeline().describe(segment.range()));
+        return new AuditReport(
+                Math.toIntExact(checked.size()),
+                checksumAudit.filesRead(),
+                widened,
+                findings().stream().map(AuditFinding::toMismatch).toList(),
+                timeline.describe(repaired),
+                timeline.describe(unverifiable().intersect(scope)),
+                Stream.concat(timeline.describe(stale).stream(), foreign).toList(),
+                failures);
+    }
+
+    /** The periods that a segment built under other time settings reaches into. */
+    private PeriodRange onCurrentTimeline(Segment foreign) {
+        PeriodRange range = foreign.range();
+        if (Timeline.isUndated(range.from())) {
+            return range;
+        }
+        Timeline then = foreign.axis().timeline();
+        Timeline now = status.cube().timeline();
+        return new PeriodRange(
+                now.periodOf(then.start(range.from())),
+                now.periodOf(then.start(range.to()).minusNanos(1)) + 1);
+    }
+}

@@ -1,0 +1,158 @@
+package dev.galena.lifecycle.audit;
+
+import dev.galena.catalog.CuboidFile;
+import dev.galena.catalog.StoredFile;
+import dev.galena.cluster.QueryBatchTask;
+import dev.galena.measure.StoredColumn;
+import dev.galena.measure.StoredParquet;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.snapshot.CuboidLayout;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Compares cuboid files, group by group, with the source's rows or with finer cuboids. */
+final class CuboidComparison {
+
+    private final CuboidLayout layout;
+    private final Function<StoredFile, Path> paths;
+
+    /**
+     * What cuboids are compared with.
+     *
+     * @param rows a relation that has the keys under their stored names
+     */
+    record Reference(
+            String name, String rows, List<ValueCheck> checks, Function<ValueCheck, ValueCheck.Expectation> side) {}
+
+    /** The first wrong group of a period; or of all the periods together, if it is absent. */
+    record Difference(Optional<Integer> period, String detail) {}
+
+    CuboidComparison(CuboidLayout layout, Function<StoredFile, Path> paths) {
+
+        this.layout = layout;
+        this.paths = paths;
+    }
+
+    /** A query for some columns of a cuboid. */
+    String read(CuboidFile cuboid, List<StoredColumn> columns, PeriodSet periods) {
+        String period = StoredColumn.PERIOD.name();
+        return "SELECT " + Sql.list(columns, column -> column.fromFile() + " AS " + column.name()) + " FROM "
+                + StoredParquet.read(List.of(paths.apply(cuboid.file())))
+                + (cuboid.columns().contains(period) ? " WHERE " + periods.sqlContains(period) : "");
+    }
+
+    /** The columns of a cuboid that the model knows. */
+    List<StoredColumn> columnsOf(CuboidFile cuboid) {
+        return layout.columns().stream()
+                .filter(column -> cuboid.columns().contains(column.name()))
+                .toList();
+    }
+
+    /** The queries whose answers {@link #differences} takes. */
+    List<String> queries(CuboidFile cuboid, PeriodSet periods, Reference reference) {
+        List<ValueCheck> checks =
+                reference.checks().stream().filter(check -> check.isIn(cuboid)).toList();
+        List<String> keys = columnsOf(cuboid).stream()
+                .map(StoredColumn::name)
+                .filter(StoredColumn::isKey)
+                .toList();
+        List<ValueCheck> sketches = checks.stream().filter(ValueCheck::isSketch).toList();
+        String byGroup = compare(cuboid, periods, keys, checks, reference);
+        // A set can have the right size and the wrong members, which shows only in a union.
+        return sketches.isEmpty()
+                ? List.of(byGroup)
+                : List.of(byGroup, compare(cuboid, periods, List.of(), sketches, reference));
+    }
+
+    List<Difference> differences(CuboidFile cuboid, List<String> queries, QueryBatchTask.Answers answers) {
+        try {
+            return queries.stream()
+                    .map(answers::of)
+                    .filter(rows -> !rows.isEmpty())
+                    .findFirst()
+                    .orElse(List.of())
+                    .stream()
+                    .map(row -> new Difference(
+                            Optional.ofNullable(row.get(0)).map(Integer::valueOf),
+                            "in " + describe(cuboid) + ", " + row.get(1)
+                                    + ("1".equals(row.get(2)) ? "" : "; " + row.get(2) + " groups differ")))
+                    .toList();
+        } catch (GalenaException fault) {
+            if (fault.code() == ErrorCode.LIMIT_EXCEEDED) {
+                throw fault;
+            }
+            return List.of(new Difference(
+                    Optional.empty(),
+                    describe(cuboid) + " cannot be read: "
+                            + fault.getMessage().lines().findFirst().orElse("")));
+        }
+    }
+
+    private String compare(
+            CuboidFile cuboid, PeriodSet periods, List<String> keys, List<ValueCheck> checks, Reference reference) {
+        List<String> expected = new ArrayList<>(keys);
+        List<String> stored = new ArrayList<>(keys);
+        StringBuilder verdict = new StringBuilder("CASE WHEN stored.present IS NULL THEN 'a group is missing'"
+                + " WHEN expected.present IS NULL THEN " + Sql.text("a group is not in " + reference.name()));
+        for (int i = 0; i < checks.size(); i++) {
+            ValueCheck check = checks.get(i);
+            ValueCheck.Expectation right = reference.side().apply(check);
+            String value = "value" + i;
+            expected.add(right.value() + " AS " + value);
+            stored.add(check.formula().overCuboid() + " AS " + value);
+            verdict.append(" WHEN stored." + value + " IS DISTINCT FROM expected." + value);
+            if (!right.equals(ValueCheck.Expectation.exactly(right.value()))) {
+                expected.add(right.least() + " AS least" + i);
+                expected.add(right.greatest() + " AS greatest" + i);
+                verdict.append(" AND (stored." + value + " BETWEEN least" + i + " AND greatest" + i + ") IS NOT TRUE");
+            }
+            verdict.append(" THEN " + Sql.text(check.name() + " is ") + " || " + shown("stored." + value) + " || "
+                    + Sql.text(", but " + reference.name() + " gives ") + " || " + shown("expected." + value));
+        }
+        String period =
+                keys.contains(StoredColumn.PERIOD.name()) ? either(StoredColumn.PERIOD.name()) : "NULL::INTEGER";
+        return "SELECT period, min(verdict), count(*) FROM (SELECT " + period + " AS period, " + verdict + " END || "
+                + group(keys) + " AS verdict FROM " + grouped(expected, reference.rows(), keys)
+                + " AS expected FULL JOIN "
+                + grouped(stored, "(" + read(cuboid, columnsOf(cuboid), periods) + ")", keys) + " AS stored ON "
+                + Sql.and(keys.stream()
+                        .map(key -> "expected." + key + " IS NOT DISTINCT FROM stored." + key)
+                        .toList())
+                + ") WHERE verdict IS NOT NULL GROUP BY period ORDER BY period";
+    }
+
+    private static String grouped(List<String> columns, String rows, List<String> keys) {
+        return "(SELECT true AS present, " + String.join(", ", columns) + " FROM " + rows
+                + (keys.isEmpty() ? "" : " GROUP BY " + String.join(", ", keys)) + ")";
+    }
+
+    /** SQL for the words that name a group. */
+    private String group(List<String> keys) {
+        List<String> values = Stream.concat(layout.timeKeys().stream().limit(1), layout.dimensions().stream())
+                .filter(key -> keys.contains(key.column().name()))
+                .map(key -> Sql.text(key.dimension().name() + " = ") + " || "
+                        + shown(either(key.column().name())))
+                .toList();
+        return values.isEmpty() ? "''" : "' (' || " + String.join(" || ', ' || ", values) + " || ')'";
+    }
+
+    private String describe(CuboidFile cuboid) {
+        return "cuboid (" + String.join(", ", layout.dimensionNames(cuboid)) + ")";
+    }
+
+    private static String either(String key) {
+        return "coalesce(expected." + key + ", stored." + key + ")";
+    }
+
+    private static String shown(String value) {
+        return "coalesce(" + Sql.cast(value, SqlType.VARCHAR) + ", 'NULL')";
+    }
+}

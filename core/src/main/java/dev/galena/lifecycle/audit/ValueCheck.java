@@ -1,0 +1,39 @@
+package dev.galena.lifecycle.audit;
+
+import dev.galena.catalog.CuboidFile;
+import dev.galena.measure.AggregateFormula;
+import dev.galena.measure.SketchMeasure;
+import dev.galena.measure.StoredColumn;
+import java.util.stream.Stream;
+
+/**
+ * One value that an audit compares in every group.
+ *
+ * @param formula gives it from a cuboid's states
+ * @param fromRows what it should be, as a plain aggregate over the source's rows
+ * @param fromStates what it should be, given the states of a finer cuboid
+ */
+record ValueCheck(String name, AggregateFormula formula, Expectation fromRows, Expectation fromStates) {
+    /** Aggregates for the right value, and for the least and greatest that pass if it need not be met exactly. */
+    record Expectation(String value, String least, String greatest) {
+        static Expectation exactly(String value) {
+            return new Expectation(value, "NULL", "NULL");
+        }
+
+        static Expectation within(String value, String error) {
+            return new Expectation(value, "(" + value + ") - " + error, "(" + value + ") + " + error);
+        }
+    }
+
+    Stream<StoredColumn> columns() {
+        return formula.measures().stream().flatMap(measure -> measure.columns().stream());
+    }
+
+    boolean isIn(CuboidFile cuboid) {
+        return columns().allMatch(column -> cuboid.columns().contains(column.name()));
+    }
+
+    boolean isSketch() {
+        return formula.measures().get(0) instanceof SketchMeasure;
+    }
+}

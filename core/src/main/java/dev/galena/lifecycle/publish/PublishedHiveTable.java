@@ -1,0 +1,206 @@
+package dev.galena.lifecycle.publish;
+
+import dev.galena.catalog.CatalogJson;
+import dev.galena.catalog.StoredFile;
+import dev.galena.catalog.Warehouse;
+import dev.galena.catalog.WarehouseLocks;
+import dev.galena.cluster.ClusterAccess;
+import dev.galena.cluster.Metastore;
+import dev.galena.model.HiveTableName;
+import dev.galena.snapshot.Workspace;
+import dev.galena.source.MetadataStore;
+import dev.galena.sql.Sql;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** A result table in Hive. The catalog remembers which partitions are ours, and no other is ever dropped. */
+final class PublishedHiveTable implements PublishTarget {
+    private final ClusterAccess clusterAccess;
+    private final HiveTableName table;
+    private final MetadataStore metadataStore;
+    private final Path folder;
+    private final WarehouseLocks.Held lock;
+    private final SortedMap<String, Entry> partitions = new TreeMap<>();
+    private final Map<String, Entry> unwritten = new TreeMap<>();
+    private final List<Metastore.Replacement> replacements = new ArrayList<>();
+    private final Set<String> dropped = new TreeSet<>();
+    private Map<String, String> versions = Map.of();
+
+    /**
+     * One partition.
+     *
+     * @param inputs the digest of what it was made from; empty while it is being written
+     * @param checksum that of its rows as Galena wrote them
+     * @param version that of its files in Hive; empty if it has no rows
+     */
+    record Entry(String inputs, String checksum, String version) {}
+
+    private PublishedHiveTable(
+            Workspace workspace, ClusterAccess clusterAccess, HiveTableName table, WarehouseLocks.Held lock) {
+        this.clusterAccess = clusterAccess;
+        this.table = table;
+        this.lock = lock;
+        metadataStore = workspace.catalog().memory();
+        folder = workspace.warehouse().spill().resolve(Warehouse.newId());
+    }
+
+    static PublishedHiveTable open(
+            Workspace workspace,
+            ClusterAccess clusterAccess,
+            HiveTableName table,
+            String cube,
+            ResultTable result,
+            Runnable whileWaiting) {
+        PublishedHiveTable opened = new PublishedHiveTable(
+                workspace, clusterAccess, table, workspace.warehouse().locks().acquire(table.toString(), whileWaiting));
+        try {
+            opened.load(Sql.fold(cube), result);
+            return opened;
+        } catch (RuntimeException fault) {
+            opened.close();
+            throw fault;
+        }
+    }
+
+    private void load(String cube, ResultTable result) {
+        HiveTableName name = table;
+        List<Metastore.Column> columns = result.columns().stream()
+                .map(column -> new Metastore.Column(column.name(), column.type().name()))
+                .toList();
+        List<String> keys = result.partitionColumns();
+        clusterAccess.order(backend -> backend.metastore().provide(name, cube, columns, keys));
+        readVersions();
+        metadataStore
+                .recall(name())
+                .forEach((partition, entry) -> partitions.put(partition, CatalogJson.read(entry, Entry.class)));
+        Warehouse.createFolder(folder);
+    }
+
+    private void readVersions() {
+        HiveTableName name = table;
+        versions = clusterAccess.ask(backend -> backend.metastore().versions(name));
+    }
+
+    private String versionOf(String partition) {
+        return versions.getOrDefault(partition, "");
+    }
+
+    @Override
+    public String name() {
+        return table.toString();
+    }
+
+    @Override
+    public List<String> partitions() {
+        return List.copyOf(partitions.keySet());
+    }
+
+    @Override
+    public int partitionsWithRows() {
+        return (int) partitions.values().stream()
+                .filter(entry -> !entry.version().isEmpty())
+                .count();
+    }
+
+    private Optional<Entry> untouched(String partition) {
+        return Optional.ofNullable(partitions.get(partition))
+                .filter(entry -> entry.version().equals(versionOf(partition)));
+    }
+
+    @Override
+    public boolean isCurrent(String partition, String inputs) {
+        return untouched(partition)
+                .filter(entry -> entry.inputs().equals(inputs))
+                .isPresent();
+    }
+
+    @Override
+    public void claim(Collection<String> names) {
+        names.forEach(name -> partitions.put(
+                name,
+                untouched(name)
+                        .map(entry -> new Entry("", entry.checksum(), entry.version()))
+                        .orElse(new Entry("", "", ""))));
+        save();
+    }
+
+    @Override
+    public Path staged() {
+        return folder.resolve(replacements.size() + ".parquet");
+    }
+
+    @Override
+    public boolean install(String partition, String inputs) {
+        StoredFile file = Warehouse.describe(staged(), 0);
+        Entry entry = new Entry(inputs, file.bytes() + " " + file.checksum(), versionOf(partition));
+        if (untouched(partition)
+                .filter(old -> old.checksum().equals(entry.checksum()))
+                .isPresent()) {
+            partitions.put(partition, entry);
+            return false;
+        }
+        replacements.add(new Metastore.Replacement(partition, staged().toString()));
+        unwritten.put(partition, entry);
+        return true;
+    }
+
+    @Override
+    public boolean remove(String partition) {
+        Entry entry = partitions.remove(partition);
+        boolean ours = entry != null
+                && (entry.inputs().isEmpty() || !entry.version().isEmpty())
+                && versions.containsKey(partition);
+        if (ours) {
+            dropped.add(partition);
+        }
+        return ours;
+    }
+
+    @Override
+    public void markEmpty(String partition, String inputs) {
+        partitions.put(partition, new Entry(inputs, "", ""));
+    }
+
+    @Override
+    public void save() {
+        HiveTableName name = table;
+        List<Metastore.Replacement> written = List.copyOf(replacements);
+        List<String> gone = List.copyOf(dropped);
+        if (!written.isEmpty() || !gone.isEmpty()) {
+            clusterAccess.order(backend -> {
+                backend.metastore().overwrite(name, written);
+                backend.metastore().drop(name, gone);
+            });
+            readVersions();
+            unwritten.forEach((partition, entry) ->
+                    partitions.put(partition, new Entry(entry.inputs(), entry.checksum(), versionOf(partition))));
+            unwritten.clear();
+            replacements.clear();
+            dropped.clear();
+        }
+        Set<String> forgotten = new HashSet<>(metadataStore.recall(name()).keySet());
+        forgotten.removeAll(partitions.keySet());
+        metadataStore.remember(
+                name(),
+                partitions.entrySet().stream()
+                        .collect(Collectors.toMap(Map.Entry::getKey, entry -> CatalogJson.write(entry.getValue()))),
+                forgotten);
+    }
+
+    @Override
+    public void close() {
+        try (lock) {
+            Warehouse.deleteTree(folder);
+        }
+    }
+}

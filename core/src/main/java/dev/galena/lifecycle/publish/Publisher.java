@@ -1,0 +1,155 @@
+package dev.galena.lifecycle.publish;
+
+import dev.galena.cluster.ClusterAccess;
+import dev.galena.engine.Session;
+import dev.galena.lifecycle.PublishReport;
+import dev.galena.lifecycle.PublishRequest;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.HiveTableName;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
+import dev.galena.segment.Progress;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.snapshot.SourceReadRetry;
+import dev.galena.snapshot.Workspace;
+import dev.galena.sql.Sql;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Brings a published table up to date: one Parquet file for each period, replaced only if its rows have changed. */
+public final class Publisher {
+    private static final String RESULT = "galena published";
+
+    /** Bounds the rows that are held at once, and the work that a crash loses. */
+    private static final int PERIODS_AT_ONCE = 64;
+
+    private final Workspace workspace;
+    private final CubeDefinition cube;
+    private final PublishRequest request;
+    private final QueryRunner queries;
+    private final SortedSet<String> written = new TreeSet<>();
+    private final SortedSet<String> removed = new TreeSet<>();
+
+    /** Answers a user's query into a temporary table of a session. */
+    @FunctionalInterface
+    public interface QueryRunner {
+        void materialize(Snapshot snapshot, Session session, String table, String sql);
+    }
+
+    public Publisher(Workspace workspace, CubeDefinition cube, PublishRequest request, QueryRunner queries) {
+        this.workspace = workspace;
+        this.cube = cube;
+        this.request = request;
+        this.queries = queries;
+    }
+
+    public PublishReport run() {
+        Optional<HiveTableName> hive = request.hiveTable();
+        Consumer<String> notes = note -> report(Progress.Phase.SPARK, note, 0, 0);
+        Runnable waiting = () -> report(Progress.Phase.WAITING, "", 0, 0);
+        return workspace.attending(request.cancellation(), notes, () -> {
+            // A wrong name must not leave a folder or a table behind.
+            ResultTable table = read(snapshot -> new ResultTable(snapshot, snapshot.status(cube), request));
+            if (hive.isEmpty()) {
+                return publish(
+                        PublishedFolder.open(workspace.model(), cube.name(), Path.of(request.target()), waiting));
+            }
+            ClusterAccess clusterAccess = workspace.warehouse().reachCluster(workspace.model());
+            return clusterAccess.attending(
+                    request.cancellation(),
+                    notes,
+                    () -> publish(PublishedHiveTable.open(
+                            workspace, clusterAccess, hive.get(), cube.name(), table, waiting)));
+        });
+    }
+
+    private PublishReport publish(PublishTarget publishTarget) {
+        try (publishTarget) {
+            // Looked at under the lock, so that older rows never replace another publisher's newer ones.
+            return read(snapshot -> update(snapshot, publishTarget));
+        }
+    }
+
+    private PublishReport update(Snapshot snapshot, PublishTarget folder) {
+        CubeStatus status = snapshot.status(cube);
+        ResultTable table = new ResultTable(snapshot, status, request);
+        List<Integer> due = status.periods().keySet().stream()
+                .map(period -> Math.max(period, Timeline.UNDATED))
+                .distinct()
+                .filter(period -> !folder.isCurrent(table.partition(period), table.inputs(period)))
+                .toList();
+        for (int done = 0; done < due.size(); done += PERIODS_AT_ONCE) {
+            List<Integer> batch = due.subList(done, Math.min(due.size(), done + PERIODS_AT_ONCE));
+            report(Progress.Phase.READING, status.cube().timeline().phrase(PeriodSet.of(batch)), done, due.size());
+            try (Session session = workspace.engine().session(request.cancellation())) {
+                queries.materialize(snapshot, session, RESULT, table.query(PeriodSet.of(batch)));
+                Set<Integer> withRows = Set.copyOf(session.list(
+                        "SELECT DISTINCT " + Sql.name(ResultTable.PERIOD) + " FROM " + Sql.name(RESULT),
+                        row -> row.getInt(1)));
+                folder.claim(withRows.stream().map(table::partition).toList());
+                for (int i = 0; i < batch.size(); i++) {
+                    int period = batch.get(i);
+                    report(Progress.Phase.WRITING, table.partition(period), done + i, due.size());
+                    if (withRows.contains(period)) {
+                        write(session, table, folder, period);
+                    } else {
+                        remove(folder, table.partition(period));
+                        folder.markEmpty(table.partition(period), table.inputs(period));
+                    }
+                }
+            }
+        }
+        Set<String> wanted =
+                status.periods().keySet().stream().map(table::partition).collect(Collectors.toSet());
+        folder.partitions().stream()
+                .filter(partition -> !wanted.contains(partition))
+                .forEach(partition -> remove(folder, partition));
+        folder.save();
+        return new PublishReport(
+                folder.name(),
+                table.columns(),
+                table.leftOut(),
+                List.copyOf(written),
+                List.copyOf(removed),
+                folder.partitionsWithRows() - written.size());
+    }
+
+    private void write(Session session, ResultTable table, PublishTarget folder, int period) {
+        String partition = table.partition(period);
+        session.execute("COPY (" + table.rowsOf(RESULT, period) + ") TO "
+                + Sql.text(folder.staged().toString()) + " (FORMAT parquet, COMPRESSION snappy, USE_TMP_FILE false)");
+        if (folder.install(partition, table.inputs(period))) {
+            written.add(partition);
+            removed.remove(partition);
+        }
+    }
+
+    private void remove(PublishTarget folder, String partition) {
+        if (folder.remove(partition)) {
+            removed.add(partition);
+            written.remove(partition);
+        }
+    }
+
+    private <T> T read(Function<Snapshot, T> reader) {
+        return SourceReadRetry.retrying(again -> {
+            try (Snapshot snapshot = workspace.snapshot(Duration.ZERO)) {
+                return reader.apply(snapshot);
+            }
+        });
+    }
+
+    private void report(Progress.Phase phase, String subject, int done, int total) {
+        request.cancellation().check();
+        request.progress().report(new Progress.Step(cube.name(), phase, subject, done, total));
+    }
+}

@@ -1,0 +1,28 @@
+package dev.galena.measure;
+
+import java.util.List;
+
+/**
+ * How an aggregate's value follows from states.
+ *
+ * @param measures the states that it needs
+ * @param finisher the SQL for its value, given those measures' state columns
+ */
+public record AggregateFormula(List<Measure> measures, Finisher finisher, boolean approximate) {
+    /** Writes the value. */
+    @FunctionalInterface
+    public interface Finisher {
+        String finish(List<List<String>> states, Measure.Reducer reducer);
+    }
+
+    /** The value over rows of a cuboid, whose columns are in scope under their own names. */
+    public String overCuboid() {
+        return finisher.finish(
+                measures.stream()
+                        .map(measure -> measure.columns().stream()
+                                .map(StoredColumn::name)
+                                .toList())
+                        .toList(),
+                Measure.Reducer.EVERY_ROW);
+    }
+}

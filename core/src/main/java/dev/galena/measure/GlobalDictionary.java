@@ -1,0 +1,60 @@
+package dev.galena.measure;
+
+import dev.galena.sql.Dialect;
+import dev.galena.sql.Digests;
+import dev.galena.sql.Expression;
+import dev.galena.sql.ExpressionNormalizer;
+import dev.galena.sql.SqlType;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Gives each value of an expression a 32-bit number for bitmaps. Integers from 0 to 2^31 - 1 are their own numbers;
+ * other values are looked up by their text in append-only files.
+ *
+ * @param key the text by which a row's value is looked up; NULL if it needs no lookup
+ * @param ownNumber the number of a row's value that needs no lookup; else NULL
+ * @param firstNumber the number of the first entry
+ */
+public record GlobalDictionary(String id, Expression key, Expression ownNumber, long firstNumber) {
+    public static final long NUMBERS = 1L << 32;
+
+    static GlobalDictionary of(Expression value, SqlType type, Expression text, Dialect dialect) {
+        if (!type.isInteger()) {
+            return new GlobalDictionary(
+                    Digests.name(ExpressionNormalizer.text(value), type.name()), text, Expression.Literal.NULL, 0);
+        }
+        // One dictionary for all widths of integer, so that a column may widen.
+        String isSmall = "$1 BETWEEN 0 AND " + Integer.MAX_VALUE;
+        return new GlobalDictionary(
+                Digests.name(ExpressionNormalizer.text(value), "integer"),
+                dialect.template("CASE WHEN NOT " + isSmall + " THEN $2 END", value, text),
+                dialect.template("CASE WHEN " + isSmall + " THEN CAST($1 AS BIGINT) END", value),
+                NUMBERS / 2);
+    }
+
+    /**
+     * A query for the {@code value} and {@code number} of each distinct key of some rows. Values that the files lack
+     * are numbered from {@code firstNumber + size} on.
+     */
+    public String numbering(String keyColumn, String rows, List<Path> files, long size) {
+        return lookUp(values(keyColumn, rows), files, (firstNumber + size - 1) + " + row_number() OVER ()");
+    }
+
+    /** Adds a {@code number} to distinct values: the one that the files have, or else that of a window function over the rest. */
+    public static String lookUp(String values, List<Path> files, String newNumber) {
+        String fresh = "SELECT value, " + newNumber + " AS number FROM ";
+        if (files.isEmpty()) {
+            return fresh + "(" + values + ")";
+        }
+        return "WITH found AS MATERIALIZED (SELECT value, number FROM (" + values + ") LEFT JOIN "
+                + StoredParquet.read(files)
+                + " USING (value)) SELECT value, number FROM found WHERE number IS NOT NULL UNION ALL " + fresh
+                + "found WHERE number IS NULL";
+    }
+
+    /** A query for each distinct key of some rows, as {@code value}. */
+    public static String values(String keyColumn, String rows) {
+        return "SELECT DISTINCT " + keyColumn + " AS value FROM " + rows + " WHERE " + keyColumn + " IS NOT NULL";
+    }
+}

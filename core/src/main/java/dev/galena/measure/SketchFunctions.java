@@ -1,0 +1,86 @@
+package dev.galena.measure;
+
+import dev.galena.engine.Engine;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Base64;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The SQL functions over sketches. Each takes a kind, and a comma-separated text of values or of base64 states. */
+public final class SketchFunctions {
+    /** Users' SQL may call no function with this prefix. */
+    public static final String PREFIX = "galena_";
+
+    static final String FOLD = PREFIX + "fold";
+    static final String MERGE = PREFIX + "merge";
+    static final String FINISH = PREFIX + "finish";
+    static final String INTERSECT = PREFIX + "intersect";
+    static final String BITMAP = "bitmap";
+    static final String HYPER_LOG_LOG = "hll";
+    static final String DIGEST = "digest";
+    static final String ARGUMENT = ":";
+    static final String SET_SEPARATOR = ";";
+
+    private SketchFunctions() {}
+
+    public static void register(Engine engine) {
+        engine.register(FOLD, String.class, (kind, values) -> {
+            Sketch sketch = create(kind);
+            split(values, (start, end) -> sketch.add(values, start, end));
+            return encode(sketch);
+        });
+        engine.register(
+                MERGE,
+                String.class,
+                (kind, states) -> states.indexOf(',') < 0 ? states : encode(mergeInto(create(kind), states)));
+        engine.register(FINISH, Double.class, (kind, states) -> {
+            int end = kind.indexOf(ARGUMENT);
+            return mergeInto(create(end < 0 ? kind : kind.substring(0, end)), states)
+                    .finish(kind.substring(end + 1));
+        });
+        engine.register(
+                INTERSECT,
+                Long.class,
+                (kind, sets) -> Arrays.stream(sets.split(SET_SEPARATOR, -1))
+                        .map(states -> mergeInto(new BitmapSketch(), states).toBitmap())
+                        .reduce((first, second) -> RoaringBitmap.and(first, second))
+                        .orElseThrow()
+                        .getLongCardinality());
+    }
+
+    static Sketch create(String kind) {
+        return switch (kind) {
+            case BITMAP -> new BitmapSketch();
+            case DIGEST -> new QuantileSketch();
+            default -> new HyperLogLogSketch(Integer.parseInt(kind.substring(HYPER_LOG_LOG.length())));
+        };
+    }
+
+    private static <S extends Sketch> S mergeInto(S sketch, String states) {
+        split(
+                states,
+                (start, end) -> sketch.merge(Sketch.wrap(Base64.getDecoder().decode(states.substring(start, end)))));
+        return sketch;
+    }
+
+    static String encode(Sketch sketch) {
+        ByteBuffer state = sketch.toBytes().flip();
+        byte[] bytes = new byte[state.remaining()];
+        state.get(bytes);
+        return Base64.getEncoder().encodeToString(bytes);
+    }
+
+    private static void split(String text, Stretch action) {
+        int start = 0;
+        while (start < text.length()) {
+            int comma = text.indexOf(',', start);
+            int end = comma < 0 ? text.length() : comma;
+            action.accept(start, end);
+            start = end + 1;
+        }
+    }
+
+    private interface Stretch {
+        void accept(int start, int end);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.galena.model;
+
+import com.cronutils.model.CronType;
+import com.cronutils.model.definition.CronDefinitionBuilder;
+import com.cronutils.model.time.ExecutionTime;
+import com.cronutils.parser.CronParser;
+import dev.galena.model.yaml.YamlValue;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.Locale;
+
+/** When a server runs a task: five cron fields, on the wall clock of the model's zone. */
+public record CronSchedule(String cron) {
+    /** What can be scheduled. */
+    public enum Task {
+        SYNC,
+        MERGE,
+        AUDIT;
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public static CronSchedule read(YamlValue value) {
+        value.match("\\S+(\\s+\\S+){4}", "five cron fields, such as \"0 1 * * *\"");
+        CronSchedule schedule = new CronSchedule(value.text().value());
+        try {
+            if (schedule.times()
+                    .nextExecution(Instant.EPOCH.atZone(ZoneOffset.UTC))
+                    .isEmpty()) {
+                throw value.position().error("The schedule \"" + schedule.cron() + "\" names no day that exists.");
+            }
+        } catch (IllegalArgumentException fault) {
+            throw value.position()
+                    .error("The schedule \"" + schedule.cron() + "\" is not valid. " + fault.getMessage()
+                            + ". The fields are minute, hour, day, month and weekday.");
+        }
+        return schedule;
+    }
+
+    /** The first run after an instant. A time that daylight saving skips comes an hour late, and one that it repeats comes once. */
+    public Instant next(Instant after, ZoneId zone) {
+        ExecutionTime times = times();
+        ZonedDateTime wall = LocalDateTime.ofInstant(after, zone).atZone(ZoneOffset.UTC);
+        while (true) {
+            wall = times.nextExecution(wall).orElseThrow();
+            Instant run = wall.withZoneSameLocal(zone).toInstant();
+            if (run.isAfter(after)) {
+                return run;
+            }
+        }
+    }
+
+    private ExecutionTime times() {
+        return ExecutionTime.forCron(
+                new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX)).parse(cron));
+    }
+}

@@ -1,0 +1,100 @@
+package dev.galena.model;
+
+import dev.galena.sql.Dialect;
+import dev.galena.sql.Digests;
+import dev.galena.sql.Expression;
+import dev.galena.sql.ExpressionNormalizer;
+import dev.galena.sql.SqlType;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A cube's fact table and joins. Expressions over it are canonical: normalized, with each column qualified by
+ * {@link #FACT} or a join's id, and with the fact table's computed columns written out.
+ */
+public record StarSchema(String factTable, String factAlias, TableSchema factSchema, List<Join> joins) {
+    public static final String FACT = "f";
+
+    public Join join(String id) {
+        return joins.stream().filter(join -> join.id().equals(id)).findFirst().orElseThrow();
+    }
+
+    public TableSchema.Column column(Expression.Column column) {
+        return (column.qualifier().equals(FACT)
+                        ? factSchema
+                        : join(column.qualifier()).schema())
+                .require(column.name());
+    }
+
+    public SqlType typeOf(Expression.Column column) {
+        return column(column).type();
+    }
+
+    /** Changes whenever the same files would give an expression other values. A query's other tables have no say. */
+    public String readingOf(Expression expression) {
+        return Digests.name(expression.columns().stream()
+                .filter(column ->
+                        column.qualifier().equals(FACT) || joins.stream().anyMatch(join -> join.owns(column)))
+                .map(column ->
+                        ExpressionNormalizer.text(column) + column(column).reading())
+                .sorted()
+                .toList());
+    }
+
+    /**
+     * Makes an expression over flat rows canonical.
+     *
+     * @param ids our id for each of the rows' tables that has one; the columns of the others stay as they are
+     */
+    public Expression canonical(Expression expression, Map<String, String> ids, Dialect dialect) {
+        return ExpressionNormalizer.normalize(expression.replaceColumns(column -> {
+            String id = ids.getOrDefault(column.qualifier(), column.qualifier());
+            // A joined table's computed column is NULL where the join finds nothing, so it cannot be written out.
+            return id.equals(FACT) ? factColumn(column.name(), dialect) : new Expression.Column(id, column.name());
+        }));
+    }
+
+    private Expression factColumn(String name, Dialect dialect) {
+        TableSchema.Column column = factSchema.require(name);
+        Expression value = column.computed()
+                .orElse(new Expression.Column(column.name()))
+                .replaceColumns(input -> new Expression.Column(FACT, input.name()));
+        return value.columns().isEmpty() ? dialect.cast(value, column.type()) : value;
+    }
+
+    /** The fact table's computed column that a canonical expression is, if any. */
+    public Optional<Expression.Column> computedColumn(Expression canonical, Dialect dialect) {
+        return factSchema.columns().stream()
+                .filter(column -> column.computed().isPresent()
+                        && ExpressionNormalizer.normalize(factColumn(column.name(), dialect))
+                                .equals(canonical))
+                .findFirst()
+                .map(column -> new Expression.Column(FACT, column.name()));
+    }
+
+    /** A canonical expression as it would be written in the model. */
+    public String describe(Expression canonical, Dialect dialect) {
+        Expression folded = canonical.replace(part -> computedColumn(part, dialect));
+        Map<String, String> aliases = new HashMap<>(Map.of(FACT, factAlias));
+        joins.forEach(join -> aliases.put(join.id(), join.alias()));
+        Expression aliased = folded.replaceColumns(column ->
+                new Expression.Column(aliases.getOrDefault(column.qualifier(), column.qualifier()), column.name()));
+        return dialect.printAsWritten(aliased).replace("count_star()", "count(*)");
+    }
+
+    /** These joins and those that they need, in order. */
+    public List<Join> withParents(Collection<String> ids) {
+        Set<String> needed = new HashSet<>(ids);
+        for (int i = joins.size() - 1; i >= 0; i--) {
+            if (needed.contains(joins.get(i).id())) {
+                needed.addAll(joins.get(i).parents());
+            }
+        }
+        return joins.stream().filter(join -> needed.contains(join.id())).toList();
+    }
+}

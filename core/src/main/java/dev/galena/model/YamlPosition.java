@@ -1,0 +1,40 @@
+package dev.galena.model;
+
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+
+/** A line of galena.yaml, for error messages. */
+public record YamlPosition(Path file, int line) {
+    public GalenaException error(String message) {
+        return new GalenaException(ErrorCode.INVALID_MODEL, file + ":" + line + ": " + message);
+    }
+
+    /** Runs a step on text written at this line, and gives any fault in that text the line. */
+    public <T> T attempt(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (GalenaException fault) {
+            throw switch (fault.code()) {
+                case SYNTAX_ERROR,
+                        UNKNOWN_TABLE,
+                        UNKNOWN_COLUMN,
+                        UNKNOWN_FUNCTION,
+                        INVALID_QUERY,
+                        INVALID_VALUE,
+                        NOT_ALLOWED -> error(explain(fault.getMessage()));
+                default -> fault;
+            };
+        }
+    }
+
+    /** One stray word makes a column of numbers text, which a list of a function's overloads does not explain. */
+    private static String explain(String message) {
+        String first = message.lines().findFirst().orElse("");
+        return first.startsWith("No function matches") && first.contains("VARCHAR")
+                ? first + " A column is VARCHAR if any of its values is text, such as n/a. Declare its type under the"
+                        + " table's `columns` to find that value, or list it under `nulls` in the `csv` settings."
+                : message;
+    }
+}

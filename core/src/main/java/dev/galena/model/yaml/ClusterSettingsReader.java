@@ -1,0 +1,117 @@
+package dev.galena.model.yaml;
+
+import dev.galena.model.ClusterSettings;
+import dev.galena.model.HiveTableName;
+import dev.galena.model.LocatedText;
+import dev.galena.model.Model;
+import dev.galena.model.TableDefinition;
+import dev.galena.model.YamlPosition;
+import dev.galena.sql.Sql;
+import java.net.URI;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads what galena.yaml says of Spark, Hive and remote files. */
+public final class ClusterSettingsReader {
+    private static final int DEFAULT_ROWS_PER_TASK = 8_000_000;
+    private static final long DEFAULT_CACHE = 10_000_000_000L;
+    private static final long DEFAULT_PULL = 2_000_000_000L;
+    private static final Pattern URI = Pattern.compile("(?s)([A-Za-z][A-Za-z0-9+.-]*)://([^/]*)(.*?)/*");
+    private static final List<String> SCHEMES = List.of("hdfs", "s3a", "viewfs");
+    private static final String CREDENTIALS =
+            " cannot be in " + Model.FILE_NAME + ", which others may read. Give it to Hadoop in"
+                    + " core-site.xml, a credential provider or the environment, or to Spark in spark-defaults.conf.";
+
+    private ClusterSettingsReader() {}
+
+    static ClusterSettings read(YamlSection top) {
+        Optional<YamlSection> spark =
+                top.optional("spark").map(value -> new YamlSection(value, "master", "conf", "rows_per_task"));
+        Optional<YamlSection> remote =
+                top.optional("remote").map(value -> new YamlSection(value, "segments", "cache", "max_pull"));
+        return new ClusterSettings(
+                setting(spark, "master").map(value -> value.text().value()),
+                setting(spark, "conf").map(ClusterSettingsReader::conf).orElse(Map.of()),
+                setting(spark, "rows_per_task")
+                        .map(value -> value.integer(1, 999_999_999))
+                        .orElse(DEFAULT_ROWS_PER_TASK),
+                setting(remote, "segments").map(ClusterSettingsReader::segments),
+                setting(remote, "cache").map(UnitParser::size).orElse(DEFAULT_CACHE),
+                setting(remote, "max_pull").map(UnitParser::size).orElse(DEFAULT_PULL));
+    }
+
+    private static Optional<YamlValue> setting(Optional<YamlSection> section, String key) {
+        return section.flatMap(present -> present.optional(key));
+    }
+
+    private static Map<String, String> conf(YamlValue value) {
+        Map<String, String> conf = new TreeMap<>();
+        for (YamlValue.Entry entry : value.entries()) {
+            String key = entry.key().value();
+            String setting = entry.value().characters();
+            YamlPosition position = entry.key().position();
+            if (!key.matches("spark\\.[^=\\s]+")) {
+                throw position.error("\"" + key
+                        + "\" is not a Spark setting, whose names start with \"spark.\". For one of Hadoop or Hive, write \"spark.hadoop."
+                        + key + "\".");
+            }
+            if (!ClusterSettings.secretsIn(key, setting).isEmpty()) {
+                throw position.error("The credential in \"" + key + "\"" + CREDENTIALS);
+            }
+            if (key.equals("spark.submit.deployMode") && !setting.equals("client")) {
+                throw position.error(
+                        "Spark's driver runs beside Galena, so the deploy mode is always client. Remove this line.");
+            }
+            conf.put(key, setting);
+        }
+        return Collections.unmodifiableMap(conf);
+    }
+
+    private static String segments(YamlValue value) {
+        String uri = path(value).value();
+        if (!isRemote(uri)) {
+            throw value.mustBe("a folder on hdfs:// or s3a://; for one on this machine, set \"warehouse\"");
+        }
+        return uri;
+    }
+
+    public static boolean isRemote(String path) {
+        return URI.matcher(path).matches();
+    }
+
+    /** A path on this machine, or a URI without a closing slash. */
+    static LocatedText path(YamlValue value) {
+        LocatedText path = value.text();
+        if (path.value().indexOf('\0') >= 0) {
+            throw path.position().error("A path cannot hold a NUL character.");
+        }
+        Matcher parts = URI.matcher(path.value());
+        if (!parts.matches()) {
+            return path;
+        }
+        if (parts.group(2).contains("@") || path.value().matches("(?is)s3\\w?://[^/]*:.*@.*")) {
+            throw path.position().error("A user's name or key" + CREDENTIALS);
+        }
+        String scheme = Sql.fold(parts.group(1));
+        if (!SCHEMES.contains(scheme)) {
+            throw path.position()
+                    .error(scheme
+                            + ":// paths are not supported. Give a path on this machine, or one on hdfs:// or s3a://.");
+        }
+        return new LocatedText(scheme + "://" + parts.group(2) + parts.group(3).replaceAll("/+", "/"), path.position());
+    }
+
+    static TableDefinition.Hive hive(YamlSection table) {
+        for (String key : List.of("path", "format", "ready", "partitions", "columns", "corrections", "csv", "union")) {
+            table.refuse(key, "A Hive table cannot have \"" + key + "\": the metastore describes it.");
+        }
+        YamlValue value = table.required("hive");
+        return new TableDefinition.Hive(HiveTableName.parse(value.text().value())
+                .orElseThrow(() -> value.mustBe("a database and a table, such as ods.clicks")));
+    }
+}

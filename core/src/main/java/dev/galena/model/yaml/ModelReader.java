@@ -1,0 +1,140 @@
+package dev.galena.model.yaml;
+
+import dev.galena.model.LocatedText;
+import dev.galena.model.Model;
+import dev.galena.model.TableDefinition;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.NameSuggestions;
+import dev.galena.sql.Sql;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads galena.yaml, and checks all that can be checked without the data. */
+public final class ModelReader {
+    private static final long DEFAULT_MEMORY = 2L << 30;
+    private static final Duration DEFAULT_FRESHNESS = Duration.ofSeconds(1);
+    private static final Duration REMOTE_FRESHNESS = Duration.ofSeconds(60);
+    private static final Pattern OFFSET = Pattern.compile("(?i)(UTC|GMT|UT)?\\s*[+-]\\d.*");
+
+    private ModelReader() {}
+
+    /**
+     * The model of the project in a folder.
+     *
+     * @throws GalenaException with {@code INVALID_MODEL}, and the file and line at fault
+     */
+    public static Model read(Path projectDirectory) {
+        return parse(projectDirectory, text(projectDirectory));
+    }
+
+    /** The text of a project's galena.yaml. */
+    public static String text(Path projectDirectory) {
+        Path directory = projectDirectory.toAbsolutePath().normalize();
+        Path file = directory.resolve(Model.FILE_NAME);
+        if (!Files.isRegularFile(file)) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_MODEL,
+                    "There is no " + Model.FILE_NAME + " in " + directory
+                            + ". Name the project's folder with -C, run `galena init PATH` to write one for your files, or run `galena demo` to make a sample project.");
+        }
+        return YamlFile.text(file);
+    }
+
+    /** The model that a project would have, if its galena.yaml held this text. */
+    public static Model parse(Path projectDirectory, String text) {
+        Path directory = projectDirectory.toAbsolutePath().normalize();
+        return parse(directory, directory.resolve(Model.FILE_NAME), text);
+    }
+
+    /** The model that a project in an absolute folder would have, if this file were its galena.yaml. */
+    public static Model read(Path directory, Path file) {
+        return parse(directory, file, YamlFile.text(file));
+    }
+
+    private static Model parse(Path directory, Path file, String text) {
+        YamlSection top = new YamlSection(
+                YamlFile.parse(file, text),
+                "zone",
+                "warehouse",
+                "freshness",
+                "memory",
+                "tables",
+                "cubes",
+                "spark",
+                "remote");
+        List<YamlValue.Entry> tables = top.required("tables").entries();
+        List<YamlValue.Entry> cubes = top.entries("cubes");
+        checkNames(tables, cubes);
+        List<TableDefinition> definitions = TableDefinitionReader.read(tables);
+        Duration freshness =
+                definitions.stream().anyMatch(TableDefinition::isRemote) ? REMOTE_FRESHNESS : DEFAULT_FRESHNESS;
+        return new Model(
+                directory,
+                top.optional("zone").map(ModelReader::zone).orElse(ZoneId.of("UTC")),
+                top.optional("warehouse")
+                        .map(value -> warehouse(value, directory))
+                        .orElse(directory.resolve("warehouse")),
+                top.optional("freshness").map(UnitParser::duration).orElse(freshness),
+                top.optional("memory").map(UnitParser::memory).orElse(DEFAULT_MEMORY),
+                ClusterSettingsReader.read(top),
+                definitions,
+                cubes.stream().map(CubeDefinitionReader::read).toList());
+    }
+
+    private static void checkNames(List<YamlValue.Entry> tables, List<YamlValue.Entry> cubes) {
+        Map<String, LocatedText> seen = new HashMap<>();
+        Stream.concat(tables.stream(), cubes.stream()).map(YamlValue.Entry::key).forEach(name -> {
+            if (name.value().chars().anyMatch(Character::isISOControl)) {
+                throw name.position().error("A name cannot hold control characters.");
+            }
+            LocatedText table = seen.put(Sql.fold(name.value()), name);
+            if (table != null) {
+                throw name.position()
+                        .error("The cube \"" + name.value() + "\" has the name of the table at line "
+                                + table.position().line() + ". Queries name both, so rename one.");
+            }
+        });
+    }
+
+    /** Clean-up deletes what it does not know in the warehouse, so the project must not be inside it. */
+    private static Path warehouse(YamlValue value, Path directory) {
+        String path = ClusterSettingsReader.path(value).value();
+        if (ClusterSettingsReader.isRemote(path)) {
+            throw value.position()
+                    .error(
+                            "The warehouse holds the catalog, and must be on this machine. To keep the segment files elsewhere, write remote: {segments: "
+                                    + path + "}.");
+        }
+        Path warehouse = directory.resolve(path).normalize();
+        if (directory.startsWith(warehouse)) {
+            throw value.mustBe("a folder of its own, not one that holds the project");
+        }
+        return warehouse;
+    }
+
+    private static ZoneId zone(YamlValue value) {
+        LocatedText name = value.text();
+        if (OFFSET.matcher(name.value()).matches()) {
+            throw name.position()
+                    .error("The zone \"" + name.value() + "\" is an offset. Name a region, such as Asia/Shanghai or"
+                            + " America/New_York, or write UTC.");
+        }
+        Set<String> known = ZoneId.getAvailableZoneIds();
+        if (!known.contains(name.value())) {
+            throw name.position()
+                    .error("Unknown zone \"" + name.value() + "\"."
+                            + NameSuggestions.didYouMean(name.value(), new TreeSet<>(known)));
+        }
+        return ZoneId.of(name.value());
+    }
+}

@@ -1,0 +1,197 @@
+package dev.galena.model.yaml;
+
+import dev.galena.model.LocatedText;
+import dev.galena.model.TableDefinition;
+import dev.galena.model.TableDefinition.Corrections;
+import dev.galena.model.TableDefinition.Csv;
+import dev.galena.model.TableDefinition.FileSet;
+import dev.galena.model.TableDefinition.Format;
+import dev.galena.model.TableDefinition.Origin;
+import dev.galena.model.TableDefinition.Stored;
+import dev.galena.model.TableDefinition.Union;
+import dev.galena.model.time.TimeFormat;
+import dev.galena.sql.NameSuggestions;
+import dev.galena.sql.Sql;
+import java.nio.charset.Charset;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Reads the entries under {@code tables}. */
+public final class TableDefinitionReader {
+    private static final int MAX_UNION_DEPTH = 16;
+
+    public static final Csv DEFAULT_CSV = new Csv(
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty());
+
+    private TableDefinitionReader() {}
+
+    static List<TableDefinition> read(List<YamlValue.Entry> entries) {
+        Map<String, String> names = new LinkedHashMap<>();
+        entries.forEach(
+                entry -> names.put(Sql.fold(entry.key().value()), entry.key().value()));
+        Map<String, TableDefinition> tables = new LinkedHashMap<>();
+        entries.forEach(entry -> tables.put(entry.key().value(), table(entry, names)));
+        Set<String> checked = new HashSet<>();
+        tables.keySet().forEach(name -> checkCycles(List.of(name), tables, checked));
+        return List.copyOf(tables.values());
+    }
+
+    private static TableDefinition table(YamlValue.Entry entry, Map<String, String> names) {
+        if (!entry.value().isMap()) {
+            throw entry.value().mustBe("a map, such as {path: data/orders}");
+        }
+        YamlSection table = new YamlSection(
+                entry.value(),
+                "path",
+                "format",
+                "ready",
+                "partitions",
+                "columns",
+                "computed",
+                "corrections",
+                "csv",
+                "union",
+                "hive");
+        Origin origin = table.optional("hive").isPresent()
+                ? ClusterSettingsReader.hive(table)
+                : table.optional("union").isPresent() ? union(table, names) : stored(table);
+        return new TableDefinition(entry.key().value(), entry.key().position(), origin, table.textsByName("computed"));
+    }
+
+    private static Union union(YamlSection table, Map<String, String> names) {
+        for (String key : List.of("path", "format", "ready", "partitions", "columns", "corrections", "csv")) {
+            table.refuse(key, "A union cannot have \"" + key + "\". Set it on the member tables.");
+        }
+        Set<String> members = new LinkedHashSet<>();
+        for (LocatedText member : table.texts("union")) {
+            String name = names.get(Sql.fold(member.value()));
+            if (name == null) {
+                throw member.position()
+                        .error("The union names \"" + member.value() + "\", which is not under \"tables\"."
+                                + NameSuggestions.didYouMean(member.value(), names.values()));
+            }
+            if (!members.add(name)) {
+                throw member.position().error("The union names \"" + name + "\" twice, which would double its rows.");
+            }
+        }
+        if (members.isEmpty()) {
+            throw table.required("union").position().error("A union needs at least one table.");
+        }
+        return new Union(List.copyOf(members));
+    }
+
+    private static void checkCycles(List<String> trail, Map<String, TableDefinition> tables, Set<String> checked) {
+        String name = trail.get(trail.size() - 1);
+        TableDefinition table = Objects.requireNonNull(tables.get(name));
+        if (trail.indexOf(name) < trail.size() - 1) {
+            throw table.position().error("The union contains itself: " + String.join(" -> ", trail) + ".");
+        }
+        if (trail.size() > MAX_UNION_DEPTH) {
+            throw table.position().error("Unions are nested more than " + MAX_UNION_DEPTH + " deep.");
+        }
+        if (table.origin() instanceof Union union && checked.add(name)) {
+            for (String member : union.members()) {
+                checkCycles(Stream.concat(trail.stream(), Stream.of(member)).toList(), tables, checked);
+            }
+        }
+    }
+
+    private static Stored stored(YamlSection table) {
+        Map<String, LocatedText> columns = table.textsByName("columns");
+        Csv csv = table.optional("csv").map(TableDefinitionReader::csv).orElse(DEFAULT_CSV);
+        return new Stored(
+                files(table, columns, csv),
+                table.optional("corrections").map(value -> corrections(value, columns, csv)));
+    }
+
+    private static FileSet files(YamlSection section, Map<String, LocatedText> columns, Csv csv) {
+        return new FileSet(
+                ClusterSettingsReader.path(section.required("path")),
+                section.optional("format").map(value -> value.choice(Format.class)),
+                section.optional("ready")
+                        .map(value -> value.match("[^/\\x00]+", "a file's name, such as _SUCCESS")
+                                .group()),
+                section.texts("partitions").stream().map(LocatedText::value).toList(),
+                columns,
+                csv);
+    }
+
+    private static Corrections corrections(YamlValue value, Map<String, LocatedText> columns, Csv csv) {
+        YamlSection section =
+                new YamlSection(value, "path", "format", "ready", "partitions", "key", "order_by", "deleted");
+        List<LocatedText> key = section.required("key").oneOrMore().stream()
+                .map(YamlValue::text)
+                .toList();
+        if (key.isEmpty()) {
+            throw section.required("key").position().error("\"key\" needs at least one column.");
+        }
+        return new Corrections(
+                files(section, columns, csv),
+                key,
+                section.required("order_by").text(),
+                section.optional("deleted").map(YamlValue::text));
+    }
+
+    private static Csv csv(YamlValue value) {
+        YamlSection csv = new YamlSection(
+                value,
+                "header",
+                "delimiter",
+                "nulls",
+                "encoding",
+                "skip",
+                "totals",
+                "decimal",
+                "date_format",
+                "timestamp_format");
+        return new Csv(
+                csv.optional("header").map(YamlValue::flag),
+                csv.optional("delimiter").map(TableDefinitionReader::delimiter),
+                csv.optional("nulls")
+                        .map(nulls -> nulls.oneOrMore().stream()
+                                .map(YamlValue::characters)
+                                .toList()),
+                csv.optional("encoding").map(TableDefinitionReader::charset),
+                csv.optional("skip").map(skip -> skip.integer(0, 1_000_000)),
+                csv.optional("totals").map(totals -> totals.choice(TableDefinition.Totals.class)),
+                csv.optional("decimal")
+                        .map(decimal -> decimal.match("[.,]", "\".\" or \",\"").group()),
+                csv.optional("date_format").map(YamlValue::text).map(TimeFormat::parse),
+                csv.optional("timestamp_format").map(YamlValue::text).map(TimeFormat::parse));
+    }
+
+    private static String delimiter(YamlValue value) {
+        String delimiter = value.characters();
+        if (delimiter.isEmpty() || delimiter.matches("\\\\.+")) {
+            throw value.mustBe("the separator itself; escapes such as \"\\t\" and \"\\x01\" need double quotes");
+        }
+        return delimiter;
+    }
+
+    private static Charset charset(YamlValue value) {
+        LocatedText name = value.text();
+        try {
+            return Charset.forName(name.value());
+        } catch (IllegalArgumentException fault) {
+            throw name.position()
+                    .error("Unknown encoding \"" + name.value() + "\"."
+                            + NameSuggestions.didYouMean(
+                                    name.value(), Charset.availableCharsets().keySet()));
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package dev.galena.model.yaml;
+
+import dev.galena.model.LocatedText;
+import dev.galena.sql.NameSuggestions;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** A map in galena.yaml with a fixed set of keys. A key without a value counts as absent. */
+final class YamlSection {
+    private final YamlValue whole;
+    private final Map<String, YamlValue.Entry> entries = new LinkedHashMap<>();
+
+    YamlSection(YamlValue whole, String... known) {
+        this.whole = whole;
+        List<String> keys = List.of(known);
+        for (YamlValue.Entry entry : whole.entries()) {
+            LocatedText key = entry.key();
+            if (!keys.contains(key.value())) {
+                throw key.position()
+                        .error("Unknown key \"" + key.value() + "\" in \"" + whole.label() + "\"."
+                                + NameSuggestions.didYouMean(key.value(), keys));
+            }
+            entries.put(key.value(), entry);
+        }
+    }
+
+    Optional<YamlValue> optional(String key) {
+        return Optional.ofNullable(entries.get(key)).map(YamlValue.Entry::value).filter(value -> !value.isNull());
+    }
+
+    YamlValue required(String key) {
+        return optional(key)
+                .orElseThrow(() -> whole.position().error("\"" + whole.label() + "\" needs \"" + key + "\"."));
+    }
+
+    List<LocatedText> texts(String key) {
+        return optional(key).map(YamlValue::texts).orElse(List.of());
+    }
+
+    List<YamlValue.Entry> entries(String key) {
+        return optional(key).map(YamlValue::entries).orElse(List.of());
+    }
+
+    Map<String, LocatedText> textsByName(String key) {
+        return optional(key).map(YamlValue::textsByName).orElse(Map.of());
+    }
+
+    OptionalInt integer(String key, int least, int greatest) {
+        return optional(key).stream()
+                .mapToInt(value -> value.integer(least, greatest))
+                .findFirst();
+    }
+
+    /** Fails at the key's line if it is there. */
+    void refuse(String key, String message) {
+        YamlValue.Entry entry = entries.get(key);
+        if (entry != null) {
+            throw entry.key().position().error(message);
+        }
+    }
+}

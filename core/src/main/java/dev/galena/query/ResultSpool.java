@@ -1,0 +1,104 @@
+package dev.galena.query;
+
+import dev.galena.engine.Cursor;
+import dev.galena.engine.Session;
+import dev.galena.query.plan.PlannedStatement;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.Field;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import dev.galena.sql.StatementSplitter;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * A result that waits in a temporary table, which DuckDB spills to disk, and is read a page at a time. DuckDB's own
+ * streaming loses the message of a query that fails, and cannot be cancelled.
+ */
+public final class ResultSpool {
+    private static final String TABLE = "galena answer";
+    private static final int MOST_ROWS_IN_PAGE = 10_000;
+    public static final long PAGE_BYTES = 16 << 20;
+    private static final int BYTES_PER_VALUE = 64;
+
+    private final Session session;
+    private final long rows;
+    private final int pageRows;
+    private long read;
+
+    public ResultSpool(Session session, PlannedStatement statement, long mostRows) {
+        this(
+                session,
+                StatementSplitter.bare(statement.sql()),
+                statement.columns().stream().map(Field::type).toList(),
+                mostRows);
+    }
+
+    public ResultSpool(Session session, String sql, List<SqlType> types, long mostRows) {
+        this.session = session;
+        try {
+            rows = session.materialize(
+                    TABLE, numbered(sql, types) + (mostRows == Long.MAX_VALUE ? "" : " LIMIT " + mostRows));
+        } catch (GalenaException fault) {
+            throw fault.withoutExcerpt();
+        }
+        long widest = session.number("SELECT coalesce(max(" + width(types) + "), 0) FROM " + Sql.name(TABLE));
+        if (widest > PAGE_BYTES) {
+            throw new GalenaException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "A row of the answer has " + widest + " bytes; the limit is 16 MiB. Select shorter values.");
+        }
+        pageRows = Math.min(MOST_ROWS_IN_PAGE, rowsInPage(widest, types.size()));
+    }
+
+    /** How many rows the heap may hold at once, if each has up to so many bytes of text. */
+    public static int rowsInPage(long width, int columns) {
+        return (int) Math.max(1, PAGE_BYTES / (width + (long) BYTES_PER_VALUE * columns));
+    }
+
+    /** A query for the rows of another, whose columns {@link #width(List)} can name. */
+    public static String numbered(String sql, List<SqlType> types) {
+        return "FROM (" + sql + "\n) AS answer("
+                + Sql.list(IntStream.range(0, types.size()).boxed().toList(), index -> "c" + index) + ")";
+    }
+
+    /** SQL for the bytes of a row's values that have no fixed size. */
+    public static String width(List<SqlType> types) {
+        return IntStream.range(0, types.size())
+                .mapToObj(index -> width("c" + index, types.get(index)))
+                .collect(Collectors.joining("", "0", ""));
+    }
+
+    private static String width(String column, SqlType type) {
+        boolean fixed = !type.isNested()
+                && (type.isNumber() || type.isTimestamp() || type.equals(SqlType.DATE) || type.equals(SqlType.BOOLEAN));
+        return fixed ? "" : " + coalesce(strlen(" + Sql.cast(column, SqlType.VARCHAR) + "), 0)";
+    }
+
+    public long rows() {
+        return rows;
+    }
+
+    /** The next page. The first is there even if it has no rows. */
+    public Cursor nextPage() {
+        return session.open(advance());
+    }
+
+    /** Hands over all remaining rows. */
+    public void forEach(Session.RowConsumer consumer) {
+        while (hasMorePages()) {
+            session.forEach(advance(), consumer);
+        }
+    }
+
+    private String advance() {
+        read += pageRows;
+        return "FROM " + Sql.name(TABLE) + " WHERE rowid >= " + (read - pageRows) + " AND rowid < " + read;
+    }
+
+    public boolean hasMorePages() {
+        return read < rows;
+    }
+}

@@ -1,0 +1,168 @@
+package dev.galena.query.analyze;
+
+import dev.galena.model.FromClauseFlattener;
+import dev.galena.model.TableSchema;
+import dev.galena.model.UnsupportedSqlException;
+import dev.galena.query.QueryRequest;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.source.Table;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.Expression;
+import dev.galena.sql.Field;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Query;
+import dev.galena.sql.Relation;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/**
+ * A user's statement, checked and expanded. In its tree a table of the model is always {@code temp.main.name}, so any
+ * other name is a CTE.
+ */
+public final class AnalyzedStatement implements FromClauseFlattener.Names {
+    private final Snapshot snapshot;
+    private final Dialect dialect;
+    private final Query query;
+    private final String written;
+    private final String sourceSql;
+    private final Map<String, List<Field>> tables = new LinkedHashMap<>();
+    private final Map<String, Query.Common> commons = new HashMap<>();
+    private final boolean repeatsCommonNames;
+
+    public AnalyzedStatement(Snapshot snapshot, QueryRequest request) {
+        this(
+                snapshot,
+                request.sql(),
+                query -> StatementExpander.withParameters(
+                        query,
+                        request.parameters().stream().map(ParameterValue::of).toList(),
+                        snapshot.dialect()));
+    }
+
+    public static List<Optional<SqlType>> parameterTypes(Snapshot snapshot, String sql) {
+        AnalyzedStatement open = new AnalyzedStatement(snapshot, sql, UnaryOperator.identity());
+        return snapshot.workspace().engine().bindParameters(open.sourceSql, open.tables);
+    }
+
+    private AnalyzedStatement(Snapshot snapshot, String sql, UnaryOperator<Query> fillParameters) {
+        this.snapshot = snapshot;
+        dialect = snapshot.dialect();
+        written = sql;
+        Query written = dialect.parse(sql);
+        Query checked = new QueryValidator(snapshot.model(), dialect).admit(written);
+        PlanDepthEstimator.requireShallow(checked);
+        Query expanded = new StatementExpander(snapshot).expand(fillParameters.apply(checked));
+        for (Relation relation : expanded.collect(Relation.class)) {
+            tableOf(relation)
+                    .ifPresent(table -> tables.put(table.name(), table.schema().fields()));
+        }
+        query = StatementExpander.pinClock(
+                expanded,
+                snapshot,
+                tables.values().stream().flatMap(List::stream).toList());
+        // The user's own text runs wherever it can, so that printing cannot change it and errors quote it.
+        Query lowered = AggregateLowering.lower(query, dialect);
+        sourceSql = lowered.equals(checked) && !written.contains(QueryValidator::needsRewriting)
+                ? sql
+                : dialect.print(lowered);
+        List<Query.Common> all = query.collect(Query.With.class).stream()
+                .flatMap(with -> with.tables().stream())
+                .toList();
+        all.forEach(common -> commons.put(Sql.fold(common.name()), common));
+        repeatsCommonNames = commons.size() < all.size()
+                // A sampled table keeps its bare name.
+                || query.collect(Relation.Other.class).stream()
+                        .anyMatch(sampled -> commons.containsKey(Sql.fold(sampled.bareName()))
+                                && tableOf(sampled).isPresent());
+    }
+
+    public static Relation.Table reference(String table, String alias, List<String> columnAliases) {
+        return new Relation.Table(List.of("temp", "main", table), alias, columnAliases);
+    }
+
+    public Query query() {
+        return query;
+    }
+
+    public String sourceSql() {
+        return sourceSql;
+    }
+
+    /** The names of the model's tables that it mentions. */
+    public Set<String> tables() {
+        return tables.keySet();
+    }
+
+    /** If so, a name does not tell which CTE is meant, and nothing may be moved. */
+    public boolean repeatsCommonNames() {
+        return repeatsCommonNames;
+    }
+
+    public boolean isApproximate() {
+        return query.contains(node -> (node instanceof Expression.Call call
+                        && call.name().startsWith("approx_"))
+                || (node instanceof Expression.Other other
+                        && Sql.fold(other.fragment().property("function_name")).startsWith("approx_")));
+    }
+
+    /** The statement's columns on the source. Fails if it is not valid there. */
+    public List<Field> bind() {
+        try {
+            return snapshot.workspace().engine().bind(sourceSql, tables);
+        } catch (GalenaException fault) {
+            throw sourceSql.equals(written) ? fault : fault.withoutExcerpt();
+        }
+    }
+
+    /** Whether a subquery uses no column of the queries around it. */
+    public boolean standsAlone(Query subquery, List<Query.Common> visible) {
+        Query wrapped =
+                Query.Select.of(List.of(Expression.Literal.TRUE), new Relation.Derived(subquery, "", List.of()));
+        try {
+            snapshot.workspace()
+                    .engine()
+                    .bind(print(visible.isEmpty() ? wrapped : new Query.With(visible, wrapped)), tables);
+            return true;
+        } catch (GalenaException correlated) {
+            return false;
+        }
+    }
+
+    public String print(Query tree) {
+        return dialect.print(AggregateLowering.lower(tree, dialect));
+    }
+
+    /** The table of the model that a relation names, sampled or not. */
+    public Optional<Table> tableOf(Relation relation) {
+        Optional<String> name = Optional.empty();
+        if (relation instanceof Relation.Table table && table.path().size() > 1) {
+            name = Optional.of(table.name());
+        } else if (relation instanceof Relation.Other other
+                && other.fragment().kind().equals("BASE_TABLE")) {
+            name = Optional.of(other.fragment().property("table_name"));
+        }
+        return name.flatMap(snapshot.model()::table)
+                .map(definition -> snapshot.source().table(definition.name()));
+    }
+
+    @Override
+    public Optional<Query.Common> common(Relation.Table reference) {
+        return reference.path().size() > 1
+                ? Optional.empty()
+                : Optional.ofNullable(commons.get(Sql.fold(reference.name())));
+    }
+
+    @Override
+    public TableSchema schema(Relation.Table reference) {
+        return tableOf(reference)
+                .orElseThrow(() -> new UnsupportedSqlException(reference.name() + " is recursive."))
+                .schema();
+    }
+}

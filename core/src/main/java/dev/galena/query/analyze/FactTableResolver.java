@@ -1,0 +1,54 @@
+package dev.galena.query.analyze;
+
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.Model;
+import dev.galena.model.TableDefinition;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Relation;
+import dev.galena.sql.Sql;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Tells a cube's fact table without binding it, so that a query never lists the tables of unrelated cubes. */
+public final class FactTableResolver {
+    private FactTableResolver() {}
+
+    /** Empty for a cube whose {@code from} does not parse, which is no concern of a query on the tables. */
+    public static String of(CubeDefinition cube, Snapshot snapshot) {
+        try {
+            return snapshot
+                    .dialect()
+                    .parse("SELECT 1 FROM " + cube.from().value())
+                    .collect(Relation.Table.class)
+                    .stream()
+                    .findFirst()
+                    .map(Relation.Table::name)
+                    .orElse("");
+        } catch (GalenaException fault) {
+            if (fault.code() == ErrorCode.CANCELLED || fault.code() == ErrorCode.INTERNAL) {
+                throw fault;
+            }
+            return "";
+        }
+    }
+
+    /** The cubes whose fact table has files in common with a table: the same one, a union with it, or a member of it. */
+    public static List<CubeDefinition> cubesSharing(String table, Snapshot snapshot) {
+        Set<String> members = members(table, snapshot.model());
+        return snapshot.model().cubes().stream()
+                .filter(cube -> !Collections.disjoint(members, members(of(cube, snapshot), snapshot.model())))
+                .toList();
+    }
+
+    private static Set<String> members(String table, Model model) {
+        return model.table(table).map(TableDefinition::origin).orElse(null) instanceof TableDefinition.Union union
+                ? union.members().stream()
+                        .flatMap(member -> members(member, model).stream())
+                        .collect(Collectors.toSet())
+                : Set.of(Sql.fold(table));
+    }
+}

@@ -1,0 +1,47 @@
+package dev.galena.query.analyze;
+
+import dev.galena.sql.Dialect;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.StatementSplitter;
+import dev.galena.sql.Token;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Adds LIMIT and OFFSET to a statement, as Kylin does: where it has its own, those win. */
+public final class Paging {
+    private Paging() {}
+
+    public static String apply(String sql, long limit, long offset, Dialect dialect) {
+        if ((limit <= 0 && offset <= 0) || describesAnother(sql)) {
+            return sql;
+        }
+        String paged = StatementSplitter.bare(sql);
+        for (String clause : List.of(limit > 0 ? "\nLIMIT " + limit : "", offset > 0 ? "\nOFFSET " + offset : "")) {
+            if (!clause.isEmpty() && (!mayPage(sql) || parses(paged + clause, dialect))) {
+                paged += clause;
+            }
+        }
+        return paged;
+    }
+
+    private static boolean mayPage(String sql) {
+        return Token.of(sql).stream().anyMatch(token -> token.is("limit") || token.is("offset") || token.is("fetch"));
+    }
+
+    /** A clause at its end would belong to the query that it describes, and so change a summary. */
+    private static boolean describesAnother(String sql) {
+        return Token.first(sql, 0).stream()
+                .anyMatch(first ->
+                        Stream.of("describe", "desc", "show", "summarize").anyMatch(first::is));
+    }
+
+    /** The grammar allows each clause once. */
+    private static boolean parses(String sql, Dialect dialect) {
+        try {
+            dialect.parse(sql);
+            return true;
+        } catch (GalenaException repeated) {
+            return false;
+        }
+    }
+}

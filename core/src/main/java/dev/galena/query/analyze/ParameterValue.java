@@ -1,0 +1,85 @@
+package dev.galena.query.analyze;
+
+import dev.galena.sql.Dialect;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.Expression;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The value of a {@code ?}, as the constant that stands for it. A string has no type, so it fits in as a literal does. */
+public record ParameterValue(Optional<String> text, Optional<SqlType> type) {
+    private static final Map<Class<?>, SqlType> TYPES = Map.ofEntries(
+            Map.entry(Boolean.class, SqlType.BOOLEAN),
+            Map.entry(Byte.class, new SqlType("TINYINT")),
+            Map.entry(Short.class, new SqlType("SMALLINT")),
+            Map.entry(Integer.class, SqlType.INTEGER),
+            Map.entry(Long.class, SqlType.BIGINT),
+            Map.entry(BigInteger.class, SqlType.HUGEINT),
+            Map.entry(Float.class, SqlType.FLOAT),
+            Map.entry(Double.class, SqlType.DOUBLE),
+            Map.entry(UUID.class, new SqlType("UUID")),
+            Map.entry(LocalDate.class, SqlType.DATE),
+            Map.entry(LocalTime.class, new SqlType("TIME")),
+            Map.entry(LocalDateTime.class, SqlType.TIMESTAMP),
+            Map.entry(Instant.class, SqlType.TIMESTAMPTZ));
+
+    public static ParameterValue of(@Nullable Object value) {
+        if (value == null || value instanceof String) {
+            return new ParameterValue(Optional.ofNullable((String) value), Optional.empty());
+        }
+        if (value instanceof OffsetDateTime time) {
+            return of(time.toInstant());
+        }
+        SqlType type = typeOf(value);
+        // DuckDB finds no room for 1E-7 in a DECIMAL(7,7).
+        String text =
+                value instanceof BigDecimal number && type.isDecimal() ? number.toPlainString() : value.toString();
+        return new ParameterValue(Optional.of(text), Optional.of(type));
+    }
+
+    private static SqlType typeOf(Object value) {
+        if (value instanceof BigDecimal number) {
+            int scale = Math.max(number.scale(), 0);
+            long digits = Math.max((long) number.precision() - number.scale() + scale, scale);
+            return digits > 38 ? SqlType.DOUBLE : SqlType.decimal((int) digits, scale);
+        }
+        SqlType type = TYPES.get(value.getClass());
+        if (type == null) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "A parameter cannot be a " + value.getClass().getName()
+                            + ". Pass a string, number, boolean or java.time value.");
+        }
+        return type;
+    }
+
+    /** Whether one literal can spell it: a NUL takes a function. */
+    public boolean isLiteral() {
+        return text.orElse("").indexOf('\0') < 0;
+    }
+
+    public String sql() {
+        return type.map(known -> Sql.value(text, known))
+                .orElseGet(() -> text.map(Sql::text).orElse("NULL"));
+    }
+
+    Expression expression(Dialect dialect) {
+        if (!isLiteral()) {
+            return dialect.parseExpression(sql());
+        }
+        Expression literal = text.map(Expression.Literal::of).orElse(Expression.Literal.NULL);
+        return type.map(known -> dialect.cast(literal, known)).orElse(literal);
+    }
+}

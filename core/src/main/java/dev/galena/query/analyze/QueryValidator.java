@@ -1,0 +1,243 @@
+package dev.galena.query.analyze;
+
+import dev.galena.measure.SketchFunctions;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.Model;
+import dev.galena.model.TableDefinition;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.Expression;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.NameSuggestions;
+import dev.galena.sql.Node;
+import dev.galena.sql.OpaqueSyntax;
+import dev.galena.sql.Query;
+import dev.galena.sql.Relation;
+import dev.galena.sql.Sql;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Admits only read-only queries over the model's tables, and tells those tables from CTEs. */
+public final class QueryValidator {
+    private static final Set<String> QUERIES = Set.of("SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE");
+    private static final Set<String> RELATIONS = Set.of("JOIN", "SUBQUERY", "EXPRESSION_LIST", "PIVOT");
+    private static final Set<String> TABLE_FUNCTIONS =
+            Set.of("range", "generate_series", "unnest", "json_each", "json_tree");
+
+    /** These read or change the engine's state, run SQL of their own, or stall a thread. */
+    private static final Set<String> REFUSED_FUNCTIONS = Set.of(
+            "current_setting",
+            "current_query",
+            "getvariable",
+            "getenv",
+            "nextval",
+            "currval",
+            "setval",
+            "setseed",
+            "write_log",
+            "sleep_ms",
+            "pg_sleep",
+            "pg_get_viewdef",
+            "pg_get_constraintdef",
+            "get_block_size",
+            "json_serialize_plan");
+
+    /** The schemas that the doors show. A client of PostgreSQL's protocol may give the database any name. */
+    private static final Pattern SHOWN_SCHEMA = Pattern.compile("(?s)(.*\\.)?public|(defaultcatalog\\.)?default");
+
+    private final List<String> tables;
+    private final List<String> cubes;
+    private final Dialect dialect;
+
+    QueryValidator(Model model, Dialect dialect) {
+        this(
+                model.tables().stream().map(TableDefinition::name).toList(),
+                model.cubes().stream().map(CubeDefinition::name).toList(),
+                dialect);
+    }
+
+    private QueryValidator(List<String> tables, List<String> cubes, Dialect dialect) {
+        this.tables = tables;
+        this.cubes = cubes;
+        this.dialect = dialect;
+    }
+
+    /** Holds a query over other tables than the model's to the same rules, and to the same limit of depth. */
+    public static void requireHarmless(Query query, List<String> tables, Dialect dialect) {
+        PlanDepthEstimator.requireShallow(new QueryValidator(tables, List.of(), dialect).admit(query));
+    }
+
+    Query admit(Query query) {
+        return (Query) admit(query, Set.of());
+    }
+
+    private Node admit(Node node, Set<String> commons) {
+        if (node instanceof Query.With with) {
+            Set<String> visible = new HashSet<>(commons);
+            List<Query.Common> admitted = new ArrayList<>();
+            for (Query.Common table : with.tables()) {
+                admitted.add(table.withQuery((Query) admit(table.query(), Set.copyOf(visible))));
+                visible.add(Sql.fold(table.name()));
+            }
+            return new Query.With(admitted, (Query) admit(with.body(), visible));
+        }
+        if (node instanceof Relation.Table table) {
+            return isCommon(table.path(), commons)
+                    ? table
+                    : AnalyzedStatement.reference(modelName(table.path()), table.alias(), table.columnAliases());
+        }
+        if (node instanceof Query.Other other) {
+            return query(other, commons);
+        }
+        if (node instanceof Relation.Other other) {
+            if (isShow(other)) {
+                return showTables(other.fragment());
+            }
+            checkRelation(other.fragment(), commons);
+            if (namesShownSchema(other)) {
+                List<String> path = AnalyzedStatement.reference(modelName(other.path()), "", List.of())
+                        .path();
+                return admit(new Relation.Other(other.fragment().withTablePath(path)), commons);
+            }
+        } else if (node instanceof Expression.Column column) {
+            return withoutSchema(column);
+        } else if (node instanceof Expression.Call call) {
+            checkFunction(call.name());
+        } else if (node instanceof Expression.Other other) {
+            checkFunction(Sql.fold(other.fragment().property("function_name")));
+        }
+        return ResultColumnNames.keep(node, node.mapChildren(child -> admit(child, commons)), dialect);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // The two halves of a recursive CTE can be equal.
+    private Query query(Query.Other query, Set<String> commons) {
+        OpaqueSyntax opaqueSyntax = query.fragment();
+        if (!QUERIES.contains(opaqueSyntax.kind())) {
+            throw refuse("Only read-only queries are allowed.");
+        }
+        Set<String> withSelf = new HashSet<>(commons);
+        withSelf.add(Sql.fold(opaqueSyntax.property("cte_name")));
+        // A recursive CTE is visible only in its own second half.
+        Optional<Node> step =
+                opaqueSyntax.kind().equals("RECURSIVE_CTE_NODE") ? opaqueSyntax.child("right") : Optional.empty();
+        return query.mapChildren(child ->
+                admit(child, step.filter(half -> half == child).isPresent() ? withSelf : commons));
+    }
+
+    private void checkRelation(OpaqueSyntax relation, Set<String> commons) {
+        if (relation.kind().equals("TABLE_FUNCTION")) {
+            String name = relation.child("function")
+                    .map(function -> function instanceof Expression.Call call
+                            ? call.name()
+                            : function instanceof Expression.Other other
+                                    ? Sql.fold(other.fragment().property("function_name"))
+                                    : "")
+                    .orElse("");
+            if (!TABLE_FUNCTIONS.contains(name)) {
+                throw refuse("The table function " + name
+                        + " is not allowed: queries reach only the tables of galena.yaml. Declare files there.");
+            }
+        } else if (relation.kind().equals("BASE_TABLE")) {
+            List<String> path = relation.qualifiedName();
+            if (!isCommon(path, commons) && cubes.contains(modelName(path))) {
+                throw refuse("A cube cannot be sampled by name. Sample a subquery of it.");
+            }
+        } else if (!RELATIONS.contains(relation.kind()) && !relation.kind().equals("SHOW_REF")) {
+            throw refuse("Queries reach only the tables of galena.yaml.");
+        }
+    }
+
+    /** Whether DuckDB cannot be given the text in which this node was written. */
+    static boolean needsRewriting(Node node) {
+        return isShow(node)
+                || namesShownSchema(node)
+                || (node instanceof Expression.Column column && tableIndex(column) > 0);
+    }
+
+    private static boolean namesShownSchema(Node node) {
+        return node instanceof Relation relation
+                && isShownSchema(relation.path(), relation.path().size() - 1);
+    }
+
+    private static boolean isShownSchema(List<String> path, int length) {
+        return length > 0
+                && length <= 2
+                && SHOWN_SCHEMA
+                        .matcher(Sql.fold(String.join(".", path.subList(0, length))))
+                        .matches();
+    }
+
+    /** Where the table stands in a column such as {@code public.orders.city}; 0 if no schema comes first. */
+    private static int tableIndex(Expression.Column column) {
+        List<String> path = column.path();
+        return IntStream.of(1, 2)
+                .filter(index -> index + 1 < path.size() && isShownSchema(path, index))
+                .findFirst()
+                .orElse(0);
+    }
+
+    private Expression withoutSchema(Expression.Column column) {
+        List<String> path =
+                column.path().subList(tableIndex(column), column.path().size());
+        return path.size() < column.path().size() && names().stream().anyMatch(name -> Sql.sameName(name, path.get(0)))
+                ? new Expression.Column(path)
+                : column;
+    }
+
+    /** Whether it is a SHOW, which must never run as written: it would list the connection's views. */
+    private static boolean isShow(Node node) {
+        return node instanceof Relation.Other other
+                && other.fragment().kind().equals("SHOW_REF")
+                && other.fragment().holes().isEmpty();
+    }
+
+    private Relation showTables(OpaqueSyntax show) {
+        if (!Sql.sameName(show.property("table_name"), "\"tables\"")) {
+            throw refuse("Only SHOW TABLES and DESCRIBE are allowed.");
+        }
+        return new Relation.Derived(
+                dialect.parse("SELECT unnest(CAST([" + Sql.list(names(), Sql::text)
+                        + "] AS VARCHAR[])) AS name ORDER BY name"),
+                "",
+                List.of());
+    }
+
+    private static void checkFunction(String name) {
+        if (REFUSED_FUNCTIONS.contains(name) || name.startsWith(SketchFunctions.PREFIX)) {
+            throw refuse("The function " + name
+                    + " is not allowed: queries read the tables of galena.yaml, and nothing else.");
+        }
+    }
+
+    private static boolean isCommon(List<String> path, Set<String> commons) {
+        return path.size() == 1 && commons.contains(Sql.fold(path.get(0)));
+    }
+
+    /** The table or cube, as the model spells it. */
+    private String modelName(List<String> path) {
+        String name = path.get(path.size() - 1);
+        boolean inOurSchema = isShownSchema(path, path.size() - 1)
+                || Sql.fold(String.join(".", path.subList(0, path.size() - 1))).matches("|main|temp|temp\\.main");
+        return names().stream()
+                .filter(known -> inOurSchema && Sql.sameName(known, name))
+                .findFirst()
+                .orElseThrow(() -> new GalenaException(
+                        ErrorCode.UNKNOWN_TABLE,
+                        "There is no table or cube \"" + String.join(".", path) + "\" in galena.yaml."
+                                + NameSuggestions.didYouMean(name, names())));
+    }
+
+    private List<String> names() {
+        return Stream.concat(tables.stream(), cubes.stream()).toList();
+    }
+
+    private static GalenaException refuse(String message) {
+        return new GalenaException(ErrorCode.NOT_ALLOWED, message);
+    }
+}

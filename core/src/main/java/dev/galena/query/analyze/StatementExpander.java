@@ -1,0 +1,136 @@
+package dev.galena.query.analyze;
+
+import dev.galena.snapshot.Snapshot;
+import dev.galena.sql.CompatibilityRewriter;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.Expression;
+import dev.galena.sql.Field;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Node;
+import dev.galena.sql.Query;
+import dev.galena.sql.Relation;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Writes out what a statement leaves implicit: parameters, the clock, Kylin's spellings, and cubes named as tables. */
+public final class StatementExpander {
+    private static final Map<String, SqlType> CLOCK = Map.of(
+            "current_date",
+            SqlType.DATE,
+            "today",
+            SqlType.DATE,
+            "current_timestamp",
+            SqlType.TIMESTAMPTZ,
+            "now",
+            SqlType.TIMESTAMPTZ,
+            "get_current_timestamp",
+            SqlType.TIMESTAMPTZ,
+            "transaction_timestamp",
+            SqlType.TIMESTAMPTZ,
+            "localtimestamp",
+            SqlType.TIMESTAMP,
+            "current_localtimestamp",
+            SqlType.TIMESTAMP);
+    private static final Set<String> CLOCK_KEYWORDS = Set.of("current_date", "current_timestamp", "localtimestamp");
+
+    private final Snapshot snapshot;
+    private final Dialect dialect;
+
+    StatementExpander(Snapshot snapshot) {
+        this.snapshot = snapshot;
+
+        dialect = snapshot.dialect();
+    }
+
+    Query expand(Query query) {
+
+        CubeViews views = new CubeViews(snapshot);
+        Query measured = ResultColumnNames.rewriting(
+                        dialect, node -> node instanceof Query.Select select ? views.expandMeasures(select) : node)
+                .query(query);
+        Query viewed = ResultColumnNames.rewriting(
+                        dialect, node -> node instanceof Relation.Table table ? views.expand(table) : node)
+                .query(measured);
+        return ResultColumnNames.rewriting(dialect, node -> CompatibilityRewriter.translateOne(node, dialect))
+                .query(viewed);
+    }
+
+    public static Query withParameters(Query query, List<ParameterValue> values, Dialect dialect) {
+        Set<String> wanted = query.collect(Expression.Parameter.class).stream()
+                .map(Expression.Parameter::identifier)
+                .collect(Collectors.toSet());
+        if (!wanted.equals(IntStream.rangeClosed(1, values.size())
+                .mapToObj(String::valueOf)
+                .collect(Collectors.toSet()))) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_QUERY,
+                    "The statement has " + wanted.size() + " parameters, and " + values.size()
+                            + " values were given. Write them as ?, or as $1, $2 and so on.");
+        }
+        return values.isEmpty()
+                ? query
+                : ResultColumnNames.rewriting(
+                                dialect,
+                                node -> node instanceof Expression.Parameter parameter
+                                        ? values.get(Integer.parseInt(parameter.identifier()) - 1)
+                                                .expression(dialect)
+                                        : node)
+                        .query(query);
+    }
+
+    /** Makes the clock a constant, so that choosing periods and running the statement agree on it. */
+    static Query pinClock(Query query, Snapshot snapshot, List<Field> columns) {
+        Dialect dialect = snapshot.dialect();
+        ZonedDateTime now = snapshot.workspace()
+                .clock()
+                .instant()
+                .truncatedTo(ChronoUnit.MICROS)
+                .atZone(snapshot.model().zone());
+        Set<String> shadowed = Stream.concat(
+                        columns.stream().map(Field::name),
+                        query.collect(Node.class).stream().flatMap(StatementExpander::aliases))
+                .map(Sql::fold)
+                .collect(Collectors.toSet());
+        return ResultColumnNames.rewriting(dialect, node -> {
+                    SqlType type = null;
+                    if (node instanceof Expression.Call call && call.arguments().isEmpty()) {
+                        type = CLOCK.get(call.name());
+                    } else if (node instanceof Expression.Column column
+                            && column.path().size() == 1) {
+                        String name = Sql.fold(column.name());
+                        type = CLOCK_KEYWORDS.contains(name) && !shadowed.contains(name) ? CLOCK.get(name) : null;
+                    }
+                    if (type == null) {
+                        return node;
+                    }
+                    Object value = type.equals(SqlType.DATE)
+                            ? now.toLocalDate()
+                            : type.equals(SqlType.TIMESTAMP) ? now.toLocalDateTime() : now.toInstant();
+                    return dialect.cast(Expression.Literal.of(value.toString()), type);
+                })
+                .query(query);
+    }
+
+    /** The names that a node gives to columns. */
+    private static Stream<String> aliases(Node node) {
+        if (node instanceof Query.With with) {
+            return with.tables().stream().flatMap(table -> table.columnAliases().stream());
+        }
+        if (node instanceof Relation.Table table) {
+            return table.columnAliases().stream();
+        }
+        if (node instanceof Relation.Derived derived) {
+            return derived.columnAliases().stream();
+        }
+        return node instanceof Expression.Named named ? Stream.of(named.alias()) : Stream.empty();
+    }
+}

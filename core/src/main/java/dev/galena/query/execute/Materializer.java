@@ -1,0 +1,28 @@
+package dev.galena.query.execute;
+
+import dev.galena.engine.Session;
+import dev.galena.query.QueryRequest;
+import dev.galena.query.plan.PeriodSelector;
+import dev.galena.query.plan.PlannedStatement;
+import dev.galena.query.plan.QueryPlanner;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.snapshot.SourceReadRetry;
+import dev.galena.sql.GalenaException;
+
+/** Answers a query into a temporary table, so that its rows never leave DuckDB. */
+public final class Materializer {
+    private Materializer() {}
+
+    /** Fails with {@code SOURCE_CHANGING} if the source has moved since the snapshot. */
+    public static void materialize(Snapshot snapshot, Session session, String table, String sql) {
+        PeriodSelector selector = new PeriodSelector(snapshot.workspace().engine());
+        PlannedStatement statement = new QueryPlanner(snapshot, selector, QueryRequest.of(sql)).plan();
+        try {
+            session.defineViews(statement.views());
+            session.materialize(table, statement.sql());
+        } catch (GalenaException fault) {
+            throw SourceReadRetry.explain(fault, snapshot.source(), statement.files());
+        }
+        SourceReadRetry.requireUnmoved(snapshot.source(), statement.files());
+    }
+}

@@ -1,0 +1,200 @@
+package dev.galena.query.execute;
+
+import dev.galena.catalog.ChecksumVerifier;
+import dev.galena.catalog.LiteralRedactor;
+import dev.galena.catalog.QueryLog;
+import dev.galena.query.Answer;
+import dev.galena.query.QueryPlan;
+import dev.galena.query.QueryRequest;
+import dev.galena.query.QueryResult;
+import dev.galena.query.Queryable;
+import dev.galena.query.Route;
+import dev.galena.query.analyze.AnalyzedStatement;
+import dev.galena.query.analyze.Paging;
+import dev.galena.query.memory.InMemoryExecutor;
+import dev.galena.query.memory.ParameterInliner;
+import dev.galena.query.memory.QueryFingerprint;
+import dev.galena.query.plan.PeriodSelector;
+import dev.galena.query.plan.PlannedStatement;
+import dev.galena.query.plan.QueryPlanner;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.snapshot.SourceReadRetry;
+import dev.galena.snapshot.Workspace;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.Field;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Answers and explains statements. Thread-safe. */
+public final class QueryExecutor implements AutoCloseable {
+    private final Workspace workspace;
+    private final Duration listingAge;
+    private final PeriodSelector selector;
+    private final Optional<InMemoryExecutor> hot;
+    private final ParameterInliner parameterInliner;
+
+    /** An answer, and its statement's text without literals. */
+    public record Unlogged(Answer answer, String shape) {}
+
+    /** A server reuses listings of the source, and keeps the cuboids of repeated queries in memory. */
+    public QueryExecutor(Workspace workspace, boolean serving, Duration freshness) {
+        this.workspace = workspace;
+        listingAge = serving ? freshness : Duration.ZERO;
+        selector = new PeriodSelector(workspace.engine());
+        parameterInliner = new ParameterInliner(workspace.engine().dialect());
+        hot = serving ? Optional.of(new InMemoryExecutor(workspace, selector, listingAge)) : Optional.empty();
+    }
+
+    public QueryPlan explain(QueryRequest request) {
+        return withSnapshot(
+                snapshot -> new QueryPlanner(snapshot, selector, request).plan().plan());
+    }
+
+    public List<Field> describe(QueryRequest request) {
+        return withSnapshot(snapshot -> new AnalyzedStatement(snapshot, request).bind());
+    }
+
+    public List<Optional<SqlType>> parameterTypes(String sql) {
+        return withSnapshot(snapshot -> AnalyzedStatement.parameterTypes(snapshot, sql));
+    }
+
+    private <T> T withSnapshot(Function<Snapshot, T> look) {
+        return SourceReadRetry.retrying(again -> {
+            try (Snapshot snapshot = workspace.snapshot(again ? Duration.ZERO : listingAge)) {
+                return look.apply(snapshot);
+            }
+        });
+    }
+
+    public List<Queryable> queryables() {
+        return Stream.concat(
+                        workspace.model().tables().stream().map(table -> queryable(table.name(), false)),
+                        workspace.model().cubes().stream().map(cube -> queryable(cube.name(), true)))
+                .toList();
+    }
+
+    private Queryable queryable(String name, boolean cube) {
+        try {
+            return new Queryable(
+                    name, cube, describe(QueryRequest.of("SELECT * FROM " + Sql.name(name))), Optional.empty());
+        } catch (GalenaException fault) {
+            return new Queryable(name, cube, List.of(), Optional.of(fault));
+        }
+    }
+
+    public String paged(String sql, long limit, long offset) {
+        return Paging.apply(sql, limit, offset, workspace.engine().dialect());
+    }
+
+    public QueryResult whole(QueryRequest request) {
+        try (Answer answer = logged(request, request.maxRows() != Long.MAX_VALUE)) {
+            return answer.toResult();
+        }
+    }
+
+    public Answer stream(QueryRequest request) {
+        return logged(request, true);
+    }
+
+    /** Like {@link #stream}, for a caller that will {@link #log} the answer itself, perhaps in another process. */
+    public Unlogged streamUnlogged(QueryRequest request) {
+        return answer(request, true);
+    }
+
+    /** A statement's text without its literals. */
+    public static String shapeOf(String sql) {
+        return QueryFingerprint.of(sql).text();
+    }
+
+    private Answer logged(QueryRequest request, boolean spooled) {
+        Unlogged unlogged = answer(request, spooled);
+        log(workspace.catalog().queryLog(), request, unlogged.shape(), unlogged.answer());
+        return unlogged.answer();
+    }
+
+    private Unlogged answer(QueryRequest asked, boolean spooled) {
+        long startedAt = System.nanoTime();
+        QueryRequest request = hot.isPresent() ? parameterInliner.apply(asked) : asked;
+        request.cancellation().check();
+        QueryFingerprint queryFingerprint = QueryFingerprint.of(request.sql());
+        Optional<InMemoryExecutor> memory =
+                hot.filter(path -> !request.sourceOnly() && request.parameters().isEmpty());
+        Answer answer = SourceReadRetry.retrying(again -> memory.filter(path -> !again)
+                .flatMap(path -> path.answer(queryFingerprint, request, startedAt))
+                .orElseGet(() -> {
+                    Snapshot snapshot = workspace.snapshot(again ? Duration.ZERO : listingAge);
+                    try {
+                        return run(
+                                snapshot,
+                                request,
+                                spooled,
+                                startedAt,
+                                planner -> memory.ifPresent(path -> path.learn(queryFingerprint, snapshot, planner)));
+                    } catch (RuntimeException | Error fault) {
+                        snapshot.close();
+                        throw fault;
+                    }
+                }));
+        return new Unlogged(answer, queryFingerprint.text());
+    }
+
+    private Answer run(
+            Snapshot snapshot, QueryRequest request, boolean spooled, long startedAt, Consumer<QueryPlanner> learn) {
+        QueryPlanner planner = new QueryPlanner(snapshot, selector, request);
+        PlannedStatement statement = planner.plan();
+        learn.accept(planner);
+        QueryExecution execution;
+        try {
+            execution = new QueryExecution(snapshot, statement, request, spooled);
+        } catch (GalenaException fault) {
+            if (statement.plan().route() == Route.SOURCE
+                    || fault.code() == ErrorCode.CANCELLED
+                    || fault.code() == ErrorCode.SOURCE_CHANGING
+                    || ChecksumVerifier.isDamage(fault)) {
+                throw fault;
+            }
+            // Such as an expression that fails only on rows that the source would have filtered first.
+            // If the fault is the query's own, the source reports it in the user's words.
+            statement = planner.planOnSource(LiteralRedactor.CUBE_FAILED + ": "
+                    + fault.getMessage().lines().findFirst().orElse(""));
+            execution = new QueryExecution(snapshot, statement, request, spooled);
+        }
+        return new Answer(statement.columns(), statement.plan(), execution, startedAt, false);
+    }
+
+    /** Notes how a statement was answered, unless it was told to bypass the cubes. */
+    public static void log(QueryLog log, QueryRequest request, String shape, Answer answer) {
+        if (request.sourceOnly()) {
+            return;
+        }
+        long micros = answer.elapsed().toNanos() / 1000;
+        for (QueryPlan.Block block : answer.plan().blocks()) {
+            log.add(new QueryLog.Entry(
+                    shape,
+                    answer.plan().route().word(),
+                    block.cube(),
+                    block.needs().dimensions(),
+                    block.needs().time(),
+                    block.needs().sketches(),
+                    block.cuboid(),
+                    block.exact(),
+                    block.segments().size(),
+                    block.rows(),
+                    micros,
+                    block.reason(),
+                    block.advice()));
+        }
+    }
+
+    @Override
+    public void close() {
+        hot.ifPresent(InMemoryExecutor::close);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.galena.query.memory;
+
+import java.util.Arrays;
+
+/** Numbers the groups of a scan from 0, in order of appearance. A group's key is its codes in mixed radix. */
+final class GroupIndex {
+    private static final int LARGEST_DIRECT = 1 << 14;
+
+    private final boolean direct;
+    /** One more than the slot; 0 is free. Indexed by key, or else a hash table. */
+    private int[] table;
+
+    private long[] keys = new long[16];
+    private int count;
+
+    GroupIndex(long possibleKeys) {
+        direct = possibleKeys <= LARGEST_DIRECT;
+        table = new int[direct ? (int) possibleKeys : 1024];
+    }
+
+    int count() {
+        return count;
+    }
+
+    long key(int slot) {
+        return keys[slot];
+    }
+
+    int slot(long key) {
+        int index = direct ? (int) key : find(key);
+        int known = table[index];
+        return known > 0 ? known - 1 : add(key, index);
+    }
+
+    private int find(long key) {
+        int mask = table.length - 1;
+        int index = (int) ((key * 0x9E3779B97F4A7C15L) >>> 32) & mask;
+        while (table[index] != 0 && keys[table[index] - 1] != key) {
+            index = (index + 1) & mask;
+        }
+        return index;
+    }
+
+    private int add(long key, int index) {
+        if (count == keys.length) {
+            keys = Arrays.copyOf(keys, count * 2);
+        }
+        keys[count++] = key;
+        table[index] = count;
+        if (!direct && count * 2 > table.length) {
+            table = new int[table.length * 4];
+            for (int slot = 0; slot < count; slot++) {
+                table[find(keys[slot])] = slot + 1;
+            }
+        }
+        return count - 1;
+    }
+}

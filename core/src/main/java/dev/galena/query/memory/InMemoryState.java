@@ -1,0 +1,80 @@
+package dev.galena.query.memory;
+
+import dev.galena.measure.Measure;
+import dev.galena.measure.SketchMeasure;
+import dev.galena.measure.StoredColumn;
+import dev.galena.query.rewrite.RowTranslator;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One state column as it is held in memory: a sketch, or a long. Exact numbers are held without their point.
+ *
+ * @param load the aggregate that merges the cuboid's column into that form
+ * @param sketch the kind of sketch; empty for other states
+ */
+record InMemoryState(Kind kind, StoredColumn column, String load, String sketch) {
+    /** Stands for NULL. No loaded number equals it. */
+    static final long NULL = Long.MIN_VALUE;
+
+    /** How states merge. */
+    enum Kind {
+        ADD,
+        ADD_DOUBLES,
+        LEAST,
+        GREATEST,
+        SKETCH
+    }
+
+    /** Absent for a measure that Java does not merge. */
+    static Optional<InMemoryState> of(Measure measure) {
+        StoredColumn column = measure.columns().get(0);
+        if (measure.columns().size() > 1) {
+            return Optional.empty();
+        }
+        String merged = measure.merge(List.of(Sql.name(RowTranslator.CUBOID, column.name())), Measure.Reducer.EVERY_ROW)
+                .get(0);
+        if (measure instanceof SketchMeasure sketch) {
+            return Optional.of(new InMemoryState(Kind.SKETCH, column, "to_base64(" + merged + ")", sketch.sketch()));
+        }
+        Kind kind = switch (column.role()) {
+            case "min" -> Kind.LEAST;
+            case "max" -> Kind.GREATEST;
+            default -> column.type().equals(SqlType.DOUBLE) ? Kind.ADD_DOUBLES : Kind.ADD;
+        };
+        if (kind == Kind.ADD_DOUBLES) {
+            return Optional.of(new InMemoryState(kind, column, merged, ""));
+        }
+        int scale = column.type().scale();
+        String whole = Sql.cast(merged, SqlType.decimal(38, scale)) + " * " + BigInteger.TEN.pow(scale);
+        // Eighteen digits fit a long, and leave out the mark for NULL. A larger number fails the load.
+        return column.type().isExactNumber()
+                ? Optional.of(new InMemoryState(
+                        kind, column, Sql.cast(Sql.cast(whole, SqlType.decimal(18, 0)), SqlType.BIGINT), ""))
+                : Optional.empty();
+    }
+
+    long read(ResultSet row, int index) throws SQLException {
+        // Adding zero turns a negative zero, whose bits are the mark for NULL, into a positive one.
+        long bits =
+                kind == Kind.ADD_DOUBLES ? Double.doubleToRawLongBits(row.getDouble(index) + 0.0) : row.getLong(index);
+        return row.wasNull() ? NULL : bits;
+    }
+
+    /** A merged state that is not a sketch, as text that casts to the column's type. */
+    Optional<String> text(long value) {
+        if (value == NULL) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                kind == Kind.ADD_DOUBLES
+                        ? Double.toString(Double.longBitsToDouble(value))
+                        : BigDecimal.valueOf(value, column.type().scale()).toPlainString());
+    }
+}

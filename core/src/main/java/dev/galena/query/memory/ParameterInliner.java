@@ -1,0 +1,79 @@
+package dev.galena.query.memory;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.galena.query.QueryRequest;
+import dev.galena.query.analyze.ParameterValue;
+import dev.galena.query.analyze.StatementExpander;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Token;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Writes parameters into a statement's text, so that a prepared statement has a {@link QueryFingerprint} like any other. The parser
+ * confirms, once for each statement, that this gives the same tree as putting them into its tree. Thread-safe.
+ */
+public final class ParameterInliner {
+    private final Dialect dialect;
+    private final Cache<List<Object>, Boolean> confirmed =
+            Caffeine.newBuilder().executor(Runnable::run).maximumSize(1_000).build();
+
+    public ParameterInliner(Dialect dialect) {
+        this.dialect = dialect;
+    }
+
+    /** The same request without parameters, if there is one. */
+    public QueryRequest apply(QueryRequest request) {
+        if (request.parameters().isEmpty() || request.sql().length() > InMemoryExecutor.LONGEST_SQL) {
+            return request;
+        }
+        List<ParameterValue> values =
+                request.parameters().stream().map(ParameterValue::of).toList();
+        List<Object> key = new ArrayList<>(List.of(request.sql()));
+        values.forEach(value -> key.add(List.of(value.text().isPresent(), value.type(), value.isLiteral())));
+        return write(request.sql(), values)
+                .filter(sql -> confirmed.get(key, unknown -> meansTheSame(request.sql(), values, sql)))
+                .map(request::withWrittenParameters)
+                .orElse(request);
+    }
+
+    private static Optional<String> write(String sql, List<ParameterValue> values) {
+        StringBuilder text = new StringBuilder();
+        BitSet used = new BitSet();
+        int copied = 0;
+        for (Token token : Token.of(sql)) {
+            if (token.is("?") || token.kind() == Token.Kind.PARAMETER) {
+                int index = token.is("?") ? used.length() : index(token);
+                if (index < 0 || index >= values.size()) {
+                    return Optional.empty();
+                }
+                used.set(index);
+                text.append(sql, copied, token.start());
+                text.append(' ').append(values.get(index).sql()).append(' ');
+                copied = token.end();
+            }
+        }
+        text.append(sql, copied, sql.length());
+        return used.cardinality() == values.size() ? Optional.of(text.toString()) : Optional.empty();
+    }
+
+    /** Counted from 0; negative for a number that no parameter can have. */
+    private static int index(Token parameter) {
+        String digits = parameter.text().substring(1);
+        return digits.length() > 9 ? -1 : Integer.parseInt(digits) - 1;
+    }
+
+    /** Not if a parameter names a column, which keeps its {@code $1}. */
+    private boolean meansTheSame(String original, List<ParameterValue> values, String written) {
+        try {
+            return StatementExpander.withParameters(dialect.parse(original), values, dialect)
+                    .equals(dialect.parse(written));
+        } catch (GalenaException reportedByTheOriginal) {
+            return false;
+        }
+    }
+}

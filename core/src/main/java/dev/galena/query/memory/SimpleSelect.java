@@ -1,0 +1,149 @@
+package dev.galena.query.memory;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.galena.measure.SketchMeasure;
+import dev.galena.measure.StoredColumn;
+import dev.galena.query.plan.QueryPlanner;
+import dev.galena.query.rewrite.RequiredColumns;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.Expression;
+import dev.galena.sql.Node;
+import dev.galena.sql.OpaqueSyntax;
+import dev.galena.sql.Query;
+import dev.galena.sql.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * The form of a statement that {@link JavaFinisher} can finish.
+ *
+ * @param keys its group keys
+ */
+record SimpleSelect(
+        List<Expression> keys,
+        List<JavaFinisher.Output> outputs,
+        List<JavaFinisher.Order> orders,
+        long offset,
+        long limit) {
+    static Optional<SimpleSelect> of(
+            QueryPlanner.Rewritten planned,
+            Query.Select block,
+            RequiredColumns requiredColumns,
+            List<InMemoryState> states,
+            Dialect dialect) {
+        Query body = planned.query() instanceof Query.With with ? with.body() : planned.query();
+        Query.Grouping grouping = block.grouping();
+        if (!body.equals(block)
+                || block.having().isPresent()
+                || block.qualify().isPresent()
+                || grouping.sets().size() > 1) {
+            return Optional.empty();
+        }
+        List<Expression> items = block.items().stream()
+                .map(item -> item instanceof Expression.Named named ? named.expression() : item)
+                .toList();
+        List<Expression> keys = (grouping.all()
+                        ? items.stream().filter(item -> !item.columns().isEmpty() && isKey(item, dialect))
+                        : grouping.keys().stream()
+                                .map(key -> ordinal(key).map(items::get).orElse(key)))
+                .distinct()
+                .toList();
+        List<JavaFinisher.Output> outputs = new ArrayList<>();
+        for (int i = 0; i < items.size(); i++) {
+            SqlType type = planned.columns().get(i).type();
+            (keys.contains(items.get(i))
+                            ? Optional.of(new JavaFinisher.Output(
+                                    JavaFinisher.Kind.KEY, List.of(keys.indexOf(items.get(i))), type))
+                            : Optional.ofNullable(
+                                            requiredColumns.plainAggregates().get(items.get(i)))
+                                    .flatMap(plain -> aggregate(plain, states, type)))
+                    .ifPresent(outputs::add);
+        }
+        Optional<SimpleSelect> shape = Optional.of(new SimpleSelect(keys, outputs, List.of(), 0, Long.MAX_VALUE))
+                .filter(found -> outputs.size() == items.size());
+        for (OpaqueSyntax modifier : block.modifiers()) {
+            shape = shape.flatMap(found -> switch (modifier.kind()) {
+                case "ORDER_MODIFIER" -> found.ordered(modifier, items);
+                case "LIMIT_MODIFIER" -> found.limited(modifier);
+                default -> Optional.empty();
+            });
+        }
+        return shape;
+    }
+
+    /** Whether a translated item holds no aggregate. Those over states are verbatim SQL. */
+    private static boolean isKey(Expression item, Dialect dialect) {
+        return dialect.firstImpurePart(item).isEmpty() && !item.contains(Expression.Verbatim.class::isInstance);
+    }
+
+    ResultFinisher finish(CuboidProjection projection, List<Integer> grouped) {
+        return new JavaFinisher(projection, grouped, outputs, orders, offset, limit);
+    }
+
+    private static Optional<JavaFinisher.Output> aggregate(
+            RequiredColumns.PlainAggregate plain, List<InMemoryState> states, SqlType type) {
+        List<StoredColumn> held = states.stream().map(InMemoryState::column).toList();
+        List<Integer> inputs = plain.measures().stream()
+                .map(measure -> held.indexOf(measure.columns().get(0)))
+                .toList();
+        Optional<JavaFinisher.Kind> kind = switch (plain.function()) {
+            case "count", "approx_count_distinct" ->
+                Optional.of(
+                        plain.measures().get(0) instanceof SketchMeasure
+                                ? JavaFinisher.Kind.DISTINCT_COUNT
+                                : JavaFinisher.Kind.COUNT);
+            case "sum", "min", "max" -> Optional.of(JavaFinisher.Kind.TOTAL);
+            case "avg" -> Optional.of(JavaFinisher.Kind.AVERAGE);
+            default -> Optional.empty();
+        };
+        return kind.filter(
+                        found -> JavaFinisher.NUMBER_TYPES.matcher(type.name()).matches())
+                .map(found -> new JavaFinisher.Output(found, inputs, type));
+    }
+
+    private Optional<SimpleSelect> ordered(OpaqueSyntax modifier, List<Expression> items) {
+        List<JavaFinisher.Order> terms = new ArrayList<>();
+        for (Node hole : modifier.holes()) {
+            JsonNode term = modifier.skeleton().path("orders").path(terms.size());
+            int output = ordinal((Expression) hole).orElseGet(() -> items.indexOf(hole));
+            if (output < 0) {
+                return Optional.empty();
+            }
+            terms.add(new JavaFinisher.Order(
+                    output,
+                    term.path("type").asText().equals("DESCENDING"),
+                    term.path("null_order").asText().equals("NULLS FIRST")));
+        }
+        return Optional.of(new SimpleSelect(keys, outputs, terms, offset, limit));
+    }
+
+    private Optional<SimpleSelect> limited(OpaqueSyntax modifier) {
+        if (modifier.property("limit_type").equals("PERCENTAGE")
+                || !modifier.holes().stream()
+                        .allMatch(hole -> number((Expression) hole).isPresent())) {
+            return Optional.empty();
+        }
+        Function<String, Optional<Long>> bound = name ->
+                modifier.child(name).flatMap(hole -> number((Expression) hole)).map(Long::valueOf);
+        return Optional.of(new SimpleSelect(
+                keys,
+                outputs,
+                orders,
+                bound.apply("offset").orElse(0L),
+                bound.apply("limit").orElse(Long.MAX_VALUE)));
+    }
+
+    private static Optional<Integer> ordinal(Expression term) {
+        return number(term).map(place -> place - 1);
+    }
+
+    private static Optional<Integer> number(Expression term) {
+        return term instanceof Expression.Literal literal
+                        && literal.kind().equals("INTEGER")
+                        && literal.text().matches("\\d{1,9}")
+                ? Optional.of(Integer.valueOf(literal.text()))
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,53 @@
+package dev.galena.query.plan;
+
+import dev.galena.model.time.PeriodSet;
+import dev.galena.query.QueryPlan;
+import dev.galena.query.rewrite.RequiredColumns;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.JoinedRowSource;
+import dev.galena.snapshot.Workspace;
+import java.util.Optional;
+
+/**
+ * How one block gets its rows: legs over disjoint periods, from cuboids or the source, that yield the same columns.
+ *
+ * @param sql the union of the legs
+ */
+public record BlockPlan(ScanPlanner planner, ScanPlanner.Choice choice, Optional<JoinedRowSource> source, String sql) {
+    static BlockPlan of(
+            Workspace workspace, CubeStatus status, RequiredColumns requiredColumns, PeriodSelector selector) {
+        ScanPlanner planner = new ScanPlanner(status, requiredColumns, workspace.clock());
+        ScanPlanner.Choice choice = planner.choose(selector.select(status, requiredColumns.timeConditions()));
+        Optional<JoinedRowSource> source = Optional.of(choice.fromSource())
+                .filter(periods -> !periods.isEmpty())
+                .map(periods -> status.rows(periods, requiredColumns.joins()));
+        return new BlockPlan(
+                planner,
+                choice,
+                source,
+                new BlockScanSql(workspace, status, requiredColumns).union(choice.legs(), source));
+    }
+
+    public CubeStatus status() {
+        return planner.status();
+    }
+
+    /** The periods for which the cube is the answer. */
+    PeriodSet fromCube() {
+        return choice.fromCube();
+    }
+
+    /** In cuboid rows. */
+    long cost() {
+        return choice.cost();
+    }
+
+    QueryPlan.Block report() {
+        return choice.report();
+    }
+
+    /** Whether rewriting would gain nothing. */
+    boolean isAllSource() {
+        return fromCube().isEmpty() && source.isPresent();
+    }
+}

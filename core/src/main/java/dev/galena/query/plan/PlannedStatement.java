@@ -1,0 +1,22 @@
+package dev.galena.query.plan;
+
+import dev.galena.query.QueryPlan;
+import dev.galena.source.SourceFile;
+import dev.galena.source.Table;
+import dev.galena.sql.Field;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A planned statement, ready to run.
+ *
+ * @param views what the table names in the SQL stand for
+ * @param columns those of the user's statement on the source
+ * @param files the source files that it reads
+ */
+public record PlannedStatement(
+        String sql,
+        Map<String, String> views,
+        List<Field> columns,
+        QueryPlan plan,
+        Map<Table, List<SourceFile>> files) {}

@@ -1,0 +1,120 @@
+package dev.galena.query.plan;
+
+import dev.galena.query.QueryPlan;
+import dev.galena.query.QueryRequest;
+import dev.galena.query.Route;
+import dev.galena.query.analyze.AnalyzedStatement;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.source.SourceFile;
+import dev.galena.source.Table;
+import dev.galena.sql.Field;
+import dev.galena.sql.Query;
+import dev.galena.sql.Relation;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Plans one statement on one snapshot. */
+public final class QueryPlanner {
+    private final Snapshot snapshot;
+    private final PeriodSelector selector;
+    private final QueryRequest request;
+    private final AnalyzedStatement statement;
+    private final List<Field> columns;
+    private final Instant plannedAt;
+    private Optional<Rewritten> soleBlock = Optional.empty();
+
+    /**
+     * A statement after rewriting.
+     *
+     * @param directReads how often it still reads a table
+     */
+    public record Rewritten(
+            AnalyzedStatement statement, Query query, List<Field> columns, BlockPlan block, int directReads) {}
+
+    public QueryPlanner(Snapshot snapshot, PeriodSelector selector, QueryRequest request) {
+        this.snapshot = snapshot;
+        this.selector = selector.cancelledBy(request.cancellation());
+        this.request = request;
+        plannedAt = snapshot.workspace().clock().instant();
+        statement = new AnalyzedStatement(snapshot, request);
+        columns = statement.bind();
+    }
+
+    private String whyNoBlock() {
+        boolean pivots = statement
+                .query()
+                .contains(node -> node instanceof Relation.Other other
+                        && other.fragment().kind().equals("PIVOT")
+                        && !other.fragment().skeleton().path("aggregates").isEmpty());
+        return pivots
+                ? "A PIVOT of rows reads the source. Aggregate in a subquery, and pivot that."
+                : "The statement aggregates no table. A cube serves aggregates, GROUP BY and SELECT DISTINCT.";
+    }
+
+    public PlannedStatement plan() {
+        if (request.sourceOnly()) {
+            return planOnSource("The cubes were bypassed.");
+        }
+        if (statement.repeatsCommonNames()) {
+            return planOnSource("A CTE has the same name as another, or as a sampled table. Rename it.");
+        }
+        QueryRewriter rewriter = new QueryRewriter(snapshot, selector, statement, request.cancellation());
+        Query rewritten = rewriter.rewrite(statement.query());
+        if (rewriter.served().isEmpty()) {
+            return onSource(
+                    rewriter.reports().isEmpty()
+                            ? List.of(QueryPlan.Block.missed(whyNoBlock(), Optional.empty()))
+                            : rewriter.reports());
+        }
+        SourceTableReads access = new SourceTableReads(snapshot, selector, statement, rewritten, true);
+        access.requireUnsealed(rewriter.reports());
+        Map<Table, List<SourceFile>> files = access.files();
+        boolean readsFacts = access.readsFacts();
+        for (BlockPlan block : rewriter.served()) {
+            readsFacts |= block.source().isPresent();
+            block.source()
+                    .ifPresent(source -> source.files()
+                            .forEach((table, read) -> files.merge(
+                                    table,
+                                    read,
+                                    (first, second) -> Stream.concat(first.stream(), second.stream())
+                                            .toList())));
+        }
+        if (rewriter.reports().size() == 1) {
+            soleBlock = Optional.of(new Rewritten(
+                    statement, rewritten, columns, rewriter.served().get(0), access.readCount()));
+        }
+        QueryPlan plan =
+                new QueryPlan(readsFacts ? Route.MIXED : Route.CUBE, statement.isApproximate(), rewriter.reports());
+        return new PlannedStatement(statement.print(rewritten), access.views(), columns, plan, files);
+    }
+
+    /** What {@link #plan} made, if the statement has one aggregate block and a cube serves it. */
+    public Optional<Rewritten> soleBlock() {
+        return soleBlock;
+    }
+
+    /** No later than the time that the statement takes for now. */
+    public Instant plannedAt() {
+        return plannedAt;
+    }
+
+    public PlannedStatement planOnSource(String reason) {
+        return onSource(List.of(QueryPlan.Block.missed(reason, Optional.empty())));
+    }
+
+    private PlannedStatement onSource(List<QueryPlan.Block> reports) {
+        SourceTableReads access =
+                new SourceTableReads(snapshot, selector, statement, statement.query(), !request.sourceOnly());
+        access.requireUnsealed(reports);
+        return new PlannedStatement(
+                statement.sourceSql(),
+                access.views(),
+                columns,
+                new QueryPlan(Route.SOURCE, statement.isApproximate(), reports),
+                access.files());
+    }
+}

@@ -1,0 +1,233 @@
+package dev.galena.query.plan;
+
+import dev.galena.catalog.LiteralRedactor;
+import dev.galena.engine.Cancellation;
+import dev.galena.engine.Session;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.Join;
+import dev.galena.model.UnsupportedSqlException;
+import dev.galena.query.QueryPlan;
+import dev.galena.query.analyze.AnalyzedStatement;
+import dev.galena.query.analyze.FactTableResolver;
+import dev.galena.query.analyze.ResultColumnNames;
+import dev.galena.query.rewrite.AggregateBlock;
+import dev.galena.query.rewrite.BlockTranslator;
+import dev.galena.query.rewrite.CubeMissException;
+import dev.galena.query.rewrite.StarSchemaMatch;
+import dev.galena.query.rewrite.TruncatedComparisons;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Node;
+import dev.galena.sql.Query;
+import dev.galena.sql.Relation;
+import dev.galena.sql.Sql;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Walks a statement, and gives each aggregate block to the cheapest cube that serves it. */
+final class QueryRewriter {
+    /** Looking through a CTE copies the blocks in its conditions, and a chain of CTEs could double them at each link. */
+    private static final int MOST_COPIED_BLOCKS = 100;
+
+    private final Snapshot snapshot;
+    private final PeriodSelector selector;
+    private final AnalyzedStatement statement;
+    private final Cancellation cancellation;
+    private final List<QueryPlan.Block> reports = new ArrayList<>();
+    private final List<BlockPlan> served = new ArrayList<>();
+    private int blocksLeft;
+
+    private record Candidate(Query.Select rewritten, BlockPlan plan) {}
+
+    QueryRewriter(Snapshot snapshot, PeriodSelector selector, AnalyzedStatement statement, Cancellation cancellation) {
+        this.cancellation = cancellation;
+        this.snapshot = snapshot;
+        this.selector = selector;
+        this.statement = statement;
+        blocksLeft = statement.query().collect(Query.Select.class).size() + MOST_COPIED_BLOCKS;
+    }
+
+    List<QueryPlan.Block> reports() {
+        return reports;
+    }
+
+    List<BlockPlan> served() {
+        return served;
+    }
+
+    Query rewrite(Query query) {
+        // The outermost columns get their names from the bound statement.
+        return (Query) visit(query, List.of(), false);
+    }
+
+    private Node visit(Node node, List<Query.Common> commons, boolean nested) {
+        if (node instanceof Query.With with) {
+            List<Query.Common> visible = new ArrayList<>(commons);
+            List<Query.Common> tables = new ArrayList<>();
+            for (Query.Common table : with.tables()) {
+                tables.add(table.withQuery((Query) visit(table.query(), List.copyOf(visible), true)));
+                visible.add(table);
+            }
+            return new Query.With(tables, (Query) visit(with.body(), visible, nested));
+        }
+        if (SourceTableReads.onlyDescribes(node)) {
+            return node;
+        }
+        Node result = node instanceof Query.Select select && AggregateBlock.aggregates(select, snapshot.dialect())
+                ? block(select, commons)
+                : node;
+        result = result.mapChildren(child -> visit(child, commons, true));
+        return nested ? ResultColumnNames.keep(node, result, snapshot.dialect()) : result;
+    }
+
+    private Query.Select block(Query.Select select, List<Query.Common> commons) {
+        if (--blocksLeft < 0) {
+            reports.add(new CubeMissException(
+                            "CTEs filter by each other's aggregates too many times over. Compute each once, in a CTE of its own.")
+                    .report());
+            return select;
+        }
+        AggregateBlock block;
+        try {
+            block = new AggregateBlock(
+                    select, statement, snapshot.dialect(), subquery -> statement.standsAlone(subquery, commons));
+        } catch (UnsupportedSqlException fault) {
+            if (readsTableDirectly(select.from())) {
+                reports.add(new CubeMissException(fault.getMessage()).report());
+            }
+            return select;
+        }
+        List<Candidate> candidates = new ArrayList<>();
+        List<CubeMissException> misses = new ArrayList<>();
+        for (CubeDefinition cube : snapshot.model().cubes()) {
+            String facts = FactTableResolver.of(cube, snapshot);
+            if (block.rows().tables().stream().anyMatch(use -> Sql.sameName(use.table(), facts))) {
+                try {
+                    candidates.add(match(block, status(cube)));
+                } catch (CubeMissException miss) {
+                    misses.add(miss);
+                }
+            }
+        }
+        // A source that has lost sealed rows looks cheap, so a cube that gives nothing must not win by its cost.
+        Optional<Candidate> best = candidates.stream()
+                .min(Comparator.comparing(
+                                (Candidate candidate) -> candidate.plan().isAllSource())
+                        .thenComparingLong(candidate -> candidate.plan().cost()));
+        if (best.isEmpty()) {
+            reports.add(misses.stream()
+                    .min(Comparator.comparing(miss -> miss.advice().isEmpty()))
+                    .orElseGet(() -> new CubeMissException(
+                            "No cube has " + block.rows().tables().get(0).table() + " as its fact table."))
+                    .report());
+            return select;
+        }
+        reports.add(best.get().plan().report());
+        if (best.get().plan().isAllSource()) {
+            return select;
+        }
+        served.add(best.get().plan());
+        return best.get().rewritten();
+    }
+
+    /** The statement has been bound to its own tables, so the source may answer whatever is wrong with the cube's. */
+    private CubeStatus status(CubeDefinition cube) {
+        try {
+            return snapshot.status(cube);
+        } catch (GalenaException fault) {
+            if (fault.code() == ErrorCode.CANCELLED || fault.code() == ErrorCode.INTERNAL) {
+                throw fault;
+            }
+            throw new CubeMissException(cube.name()
+                    + (fault.code() == ErrorCode.INVALID_MODEL
+                            ? " does not fit its tables. "
+                            : " cannot be checked against its source. ")
+                    + fault.getMessage());
+        }
+    }
+
+    /** Tries the cube's own joins first. A join whose columns the cuboids lack is then made when the query runs. */
+    private Candidate match(AggregateBlock block, CubeStatus status) {
+        Set<String> lookedUp = new HashSet<>();
+        List<CubeMissException> misses = new ArrayList<>();
+        while (true) {
+            try {
+                return match(block, status, lookedUp);
+            } catch (CubeMissException miss) {
+                misses.add(miss);
+                List<String> joins = status.cube().storedJoins().stream()
+                        .filter(join -> miss.tables().contains(join.id()) && !join.followsHistory())
+                        .map(Join::id)
+                        .toList();
+                if (!lookedUp.addAll(joins)) {
+                    throw misses.get(0);
+                }
+            } catch (UnsupportedSqlException fault) {
+                throw new CubeMissException(fault.getMessage());
+            }
+        }
+    }
+
+    private Candidate match(AggregateBlock block, CubeStatus status, Set<String> lookedUp) {
+        StarSchemaMatch star = new StarSchemaMatch(block.rows(), status.cube(), lookedUp, snapshot);
+        BlockTranslator translator = new BlockTranslator(block, star, status.layout(), snapshot.dialect());
+        Query.Select translated = translator.translate();
+        translator.truncatedComparisons().forEach(this::requireOneMeaning);
+        BlockPlan plan = BlockPlan.of(snapshot.workspace(), status, translator.demand(), selector);
+        if (!plan.isAllSource()) {
+            new SealedSourceGuard(snapshot, selector, statement.tables())
+                    .violation(new SourceTableReads.Read(star.fact().table(), star.factConditions()), Optional.of(plan))
+                    .ifPresent(violation -> {
+                        throw new CubeMissException(
+                                plan.source().isPresent()
+                                        ? status.cube().name() + " would need source rows of sealed periods."
+                                        : violation);
+                    });
+        }
+        return new Candidate(translator.over(translated, plan.sql()), plan);
+    }
+
+    private void requireOneMeaning(TruncatedComparisons.Found found) {
+        boolean ambiguous;
+        try (Session session = snapshot.workspace().engine().session(cancellation)) {
+            ambiguous = TruncatedComparisons.isAmbiguous(found, snapshot.model().zone(), snapshot.dialect(), session);
+        } catch (GalenaException fault) {
+            if (fault.code() != ErrorCode.INVALID_VALUE) {
+                throw fault;
+            }
+            throw new CubeMissException(LiteralRedactor.CUBE_FAILED + ", since a comparison of date_trunc fails: "
+                    + fault.withoutExcerpt().getMessage());
+        }
+        if (ambiguous) {
+            throw new CubeMissException(
+                    "It compares date_trunc with a time at which clocks change, so only the source can tell"
+                            + " which rows pass. Compare the date instead, as in ts::DATE = '2023-11-05'.");
+        }
+    }
+
+    private boolean readsTableDirectly(Relation from) {
+        return statement.tableOf(from).isPresent()
+                || (from instanceof Relation.Table table
+                        && statement
+                                .common(table)
+                                .filter(common -> !isAggregated(common.query()))
+                                .isPresent())
+                || (from instanceof Relation.Derived derived
+                        && !isAggregated(derived.query())
+                        && derived.contains(Relation.Table.class::isInstance))
+                || from.children().stream()
+                        .anyMatch(child -> child instanceof Relation inner && readsTableDirectly(inner));
+    }
+
+    /** Whether a subquery holds an aggregate block, which then gets the report. */
+    private boolean isAggregated(Query query) {
+        return query.contains(
+                node -> node instanceof Query.Select select && AggregateBlock.aggregates(select, snapshot.dialect()));
+    }
+}

@@ -1,0 +1,199 @@
+package dev.galena.query.plan;
+
+import dev.galena.catalog.CuboidFile;
+import dev.galena.catalog.Layer;
+import dev.galena.catalog.Segment;
+import dev.galena.catalog.SegmentPart;
+import dev.galena.measure.SketchMeasure;
+import dev.galena.measure.StoredColumn;
+import dev.galena.model.time.PeriodRange;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.query.QueryPlan;
+import dev.galena.query.rewrite.RequiredColumns;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.CuboidLayout;
+import dev.galena.source.PeriodFingerprint;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Chooses, for each period that a block selects, the smallest cuboid that serves it or else the source. Thread-safe. */
+public final class ScanPlanner {
+    /** A source row is read, joined and hashed, where a cuboid's row is only added. */
+    private static final int SOURCE_ROW_COST = 4;
+
+    private final CubeStatus status;
+    private final CuboidLayout layout;
+    private final RequiredColumns requiredColumns;
+    private final Clock clock;
+    private final QueryPlan.Needs needs;
+    private final Map<Layer, Optional<CuboidScan>> wholeLegs = Collections.synchronizedMap(new IdentityHashMap<>());
+    private final Map<CuboidFile, List<String>> dimensionNames = Collections.synchronizedMap(new IdentityHashMap<>());
+
+    /** The legs for one selection of periods. */
+    public record Choice(
+            List<CuboidScan> legs, PeriodSet fromCube, PeriodSet fromSource, long cost, QueryPlan.Block report) {}
+
+    ScanPlanner(CubeStatus status, RequiredColumns requiredColumns, Clock clock) {
+        this.status = status;
+        this.requiredColumns = requiredColumns;
+        this.clock = clock;
+        layout = status.layout();
+        needs = new QueryPlan.Needs(
+                layout.dimensions().stream()
+                        .filter(requiredColumns.keys()::contains)
+                        .map(key -> key.dimension().name())
+                        .toList(),
+                layout.timeKeys().stream().anyMatch(requiredColumns.keys()::contains),
+                requiredColumns.measures().stream().anyMatch(SketchMeasure.class::isInstance));
+    }
+
+    public CubeStatus status() {
+        return status;
+    }
+
+    public RequiredColumns demand() {
+        return requiredColumns;
+    }
+
+    public Choice choose(PeriodSelector.Selection selection) {
+        PeriodSet servable = selection.decidable().intersect(status.served());
+        List<CuboidScan> legs = new ArrayList<>();
+        List<QueryPlan.SegmentRead> reads = new ArrayList<>();
+        List<PeriodRange> lacking = new ArrayList<>();
+        for (Segment segment : status.segments()) {
+            if (servable.overlaps(segment.range())) {
+                int before = legs.size();
+                Optional<CuboidScan> rollUp = segment.rollUp()
+                        .filter(layer -> status.state().rollUpDamage(segment).isEmpty())
+                        .filter(layer -> servable.containsAll(layer.periods())
+                                && selection.whole().containsAll(layer.periods()))
+                        .flatMap(this::wholeLeg);
+                rollUp.ifPresentOrElse(legs::add, () -> readParts(segment, servable, selection.whole(), legs, lacking));
+                if (legs.size() > before) {
+                    reads.add(new QueryPlan.SegmentRead(
+                            status.cube().timeline().describe(segment.range()), rollUp.isPresent()));
+                }
+            }
+        }
+        PeriodSet fromCube = servable.minus(new PeriodSet(lacking));
+        return describe(legs, reads, fromCube, selection.any().minus(fromCube), new PeriodSet(lacking));
+    }
+
+    private void readParts(
+            Segment segment, PeriodSet servable, PeriodSet whole, List<CuboidScan> legs, List<PeriodRange> lacking) {
+        for (SegmentPart part : segment.parts()) {
+            PeriodSet periods = servable.containsAll(part.periods())
+                    ? part.periods()
+                    : part.periods().intersect(servable);
+            if (!periods.isEmpty()) {
+                boolean partial = !whole.containsAll(periods);
+                Optional<PeriodSet> kept = Optional.of(periods)
+                        .filter(some -> !some.equals(part.layer().periods()));
+                (partial ? smallest(part.layer(), layout.timeKeys()) : wholeLeg(part.layer()))
+                        .ifPresentOrElse(
+                                cuboidScan -> legs.add(new CuboidScan(
+                                        cuboidScan.cuboid(), cuboidScan.columns(), cuboidScan.held(), kept, partial)),
+                                () -> lacking.addAll(periods.ranges()));
+            }
+        }
+    }
+
+    private Optional<CuboidScan> wholeLeg(Layer layer) {
+        return wholeLegs.computeIfAbsent(layer, key -> smallest(layer, List.of()));
+    }
+
+    private Optional<CuboidScan> smallest(Layer layer, List<CuboidLayout.Key> moreKeys) {
+        Map<StoredColumn, StoredColumn> columns = new LinkedHashMap<>();
+        for (StoredColumn column : Stream.concat(
+                        requiredColumns.columns().stream(), moreKeys.stream().map(CuboidLayout.Key::column))
+                .toList()) {
+            // Only a sealed period can hold a column with an older type: any other is stale.
+            Optional<StoredColumn> held = layer.column(column.definition()).filter(own -> own.fitsIn(column));
+            if (held.isEmpty()) {
+                return Optional.empty();
+            }
+            columns.put(column, held.get());
+        }
+        // A flag shows that the join was many-to-one, which matters even when none of its columns is used.
+        if (!requiredColumns.joins().stream()
+                .allMatch(join -> layer.column(layout.flag(join.id()).column().definition())
+                        .isPresent())) {
+            return Optional.empty();
+        }
+        return layer.smallestWith(
+                        columns.values().stream().map(StoredColumn::name).toList())
+                .map(cuboid -> new CuboidScan(cuboid, columns, layer.periods(), Optional.empty(), false));
+    }
+
+    private Choice describe(
+            List<CuboidScan> legs,
+            List<QueryPlan.SegmentRead> reads,
+            PeriodSet fromCube,
+            PeriodSet fromSource,
+            PeriodSet lacking) {
+        long cuboidRows = 0;
+        CuboidFile largest = null;
+        for (CuboidScan cuboidScan : legs) {
+            cuboidRows += cuboidScan.cuboid().file().rows();
+            if (largest == null
+                    || cuboidScan.cuboid().file().rows() > largest.file().rows()) {
+                largest = cuboidScan.cuboid();
+            }
+        }
+        long sourceRows = 0;
+        for (int period : fromSource.periods()) {
+            sourceRows +=
+                    status.period(period).source().map(PeriodFingerprint::rows).orElse(0L);
+        }
+        List<String> cuboid =
+                largest == null ? List.of() : dimensionNames.computeIfAbsent(largest, layout::dimensionNames);
+        boolean exact = largest != null && cuboid.size() == needs.dimensions().size() + (needs.time() ? 1 : 0);
+        Optional<String> reason = fromCube.isEmpty() && !fromSource.isEmpty()
+                ? Optional.of("No period that it needs is built, fresh and wholly selected."
+                        + (status.frozen().containsAll(fromSource)
+                                        || (status.served().containsAll(fromSource) && lacking.isEmpty())
+                                ? ""
+                                : " `galena sync` builds what is due."))
+                : Optional.empty();
+        QueryPlan.Block report = new QueryPlan.Block(
+                Optional.of(status.cube().name()),
+                needs,
+                cuboid,
+                exact,
+                Collections.unmodifiableList(reads),
+                fromSource.isEmpty() ? List.of() : sourceReads(fromSource, lacking),
+                cuboidRows + sourceRows,
+                reason,
+                Optional.empty());
+        return new Choice(legs, fromCube, fromSource, cuboidRows + SOURCE_ROW_COST * sourceRows, report);
+    }
+
+    private List<QueryPlan.SourceRead> sourceReads(PeriodSet fromSource, PeriodSet lacking) {
+        PeriodSet unbuilt = fromSource.minus(status.covered());
+        Map<String, PeriodSet> reasons = new LinkedHashMap<>();
+        reasons.put("model", lacking);
+        reasons.put("partial", status.served());
+        reasons.put("expired", unbuilt.intersect(status.expired(clock.instant())));
+        reasons.put("unbuilt", unbuilt);
+        reasons.put("stale", PeriodSet.ALL);
+        Map<Integer, QueryPlan.SourceRead> reads = new TreeMap<>();
+        PeriodSet left = fromSource;
+        for (Map.Entry<String, PeriodSet> reason : reasons.entrySet()) {
+            for (PeriodRange range : left.intersect(reason.getValue()).ranges()) {
+                reads.put(
+                        range.from(),
+                        new QueryPlan.SourceRead(status.cube().timeline().describe(range), reason.getKey()));
+            }
+            left = left.minus(reason.getValue());
+        }
+        return List.copyOf(reads.values());
+    }
+}

@@ -1,0 +1,233 @@
+package dev.galena.query.plan;
+
+import dev.galena.catalog.BuiltPeriod;
+import dev.galena.catalog.CubeState;
+import dev.galena.model.Cube;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.Join;
+import dev.galena.model.time.PeriodRange;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
+import dev.galena.query.analyze.FactTableResolver;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.PeriodStatus;
+import dev.galena.snapshot.SealedFactTableCheck;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.source.PeriodFingerprint.Slice;
+import dev.galena.source.Table;
+import dev.galena.source.file.TableLocations;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Keeps a query from leaving out rows that the source has lost and a frozen period holds. */
+public final class SealedSourceGuard {
+    private final Snapshot snapshot;
+    private final PeriodSelector selector;
+    private final Set<String> mentioned;
+
+    /** The frozen periods of one cube that hold rows which a table has lost, with the slices of those rows. */
+    private record Loss(CubeStatus holder, Map<Integer, List<Slice>> slices) {}
+
+    /** A lost snapshot of a joined table matters only if the statement mentions that table. */
+    SealedSourceGuard(Snapshot snapshot, PeriodSelector selector, Set<String> mentioned) {
+        this.snapshot = snapshot;
+        this.selector = selector;
+        this.mentioned = mentioned;
+    }
+
+    /** Whether a cube's answer over some range might be refused for what other cubes hold, or for its joined tables. */
+    public static boolean mayRefuse(CubeStatus status, List<Join> joins, Snapshot snapshot) {
+        return losses(status.cube().star().factTable(), snapshot).stream()
+                        .anyMatch(loss -> !isSame(loss.holder(), status))
+                || joins.stream()
+                        .anyMatch(join -> !losses(join.table(), snapshot).isEmpty())
+                || (!joins.isEmpty()
+                        && withSameFacts(status.cube().star().factTable(), snapshot).stream()
+                                .anyMatch(holder -> !isSame(holder, status)));
+    }
+
+    /**
+     * A sentence that names the sealed range which this read would miss, unless the plan's cube holds those rows too. It
+     * fails outright for sealed data that cannot be compared with its source, since no other plan could do better.
+     */
+    Optional<String> violation(SourceTableReads.Read read, Optional<BlockPlan> plan) {
+        for (Loss loss : losses(read.table(), snapshot)) {
+            CubeStatus holder = loss.holder();
+            PeriodSet missed = PeriodSet.of(loss.slices().keySet())
+                    .minus(plan.map(own -> answered(loss, own)).orElse(PeriodSet.EMPTY));
+            if (!missed.isEmpty()) {
+                missed = missed.intersect(selector.select(holder, read.aboutTime(holder.cube(), snapshot))
+                        .any());
+            }
+            if (!missed.isEmpty()) {
+                return Optional.of(describe(holder, missed));
+            }
+        }
+        return lostSnapshot(read, plan).or(() -> plan.flatMap(this::lostInJoinedTable));
+    }
+
+    private static List<Loss> losses(String name, Snapshot snapshot) {
+        SealedFactTableCheck.requireNoneStranded(snapshot.model(), snapshot.catalog(), name);
+        List<Loss> losses = new ArrayList<>();
+        for (CubeStatus holder : holders(name, snapshot)) {
+            Map<Integer, List<Slice>> slices =
+                    SealedLocations.lostTo(snapshot.source().table(name), holder, snapshot);
+            if (!slices.isEmpty()) {
+                losses.add(new Loss(holder, slices));
+            }
+        }
+        return losses;
+    }
+
+    /** The cubes with frozen periods that may have been built from a table's files. */
+    private static List<CubeStatus> holders(String name, Snapshot snapshot) {
+        List<CubeStatus> holders = new ArrayList<>();
+        for (CubeDefinition definition : snapshot.model().cubes()) {
+            CubeState state = snapshot.catalog().cube(definition.name());
+            if (state.settings().sealed().isEmpty()) {
+                continue;
+            }
+            Table table = snapshot.source().table(name);
+            SealedLocations.Relation relation = SealedLocations.relation(
+                    snapshot.model(), state, FactTableResolver.of(definition, snapshot), table);
+            try {
+                if (relation != SealedLocations.Relation.UNRELATED) {
+                    Stream.of(snapshot.status(definition))
+                            .filter(status -> !status.frozen().isEmpty())
+                            .forEach(holders::add);
+                }
+            } catch (GalenaException fault) {
+                if (isAboutTheStatement(fault.code())) {
+                    throw fault;
+                }
+                if (relation == SealedLocations.Relation.OVERLAPPING) {
+                    throw fault.code() == ErrorCode.SEALED
+                            ? fault
+                            : SealedFactTableCheck.cannotBeCompared(state, name, fault);
+                }
+            }
+        }
+        return holders;
+    }
+
+    /** The cubes with frozen periods whose fact table lies where a table does. */
+    private static List<CubeStatus> withSameFacts(String name, Snapshot snapshot) {
+        return holders(name, snapshot).stream()
+                .filter(holder -> TableLocations.overlap(
+                        snapshot.model(), holder.cube().star().factTable(), name))
+                .toList();
+    }
+
+    private static boolean isAboutTheStatement(ErrorCode code) {
+        return code == ErrorCode.CANCELLED || code == ErrorCode.TIMED_OUT || code == ErrorCode.SOURCE_CHANGING;
+    }
+
+    /** What a plan's cube holds and does not read is refused for that cube's own loss, if the query needs it. */
+    private PeriodSet answered(Loss loss, BlockPlan plan) {
+        return isSame(loss.holder(), plan.status())
+                ? plan.fromCube()
+                : SealedLocations.copiedIn(plan.status(), loss.holder(), loss.slices(), snapshot.model());
+    }
+
+    /** A period that froze with its snapshot has all its facts, but they no longer join to what the cube holds. */
+    private Optional<String> lostSnapshot(SourceTableReads.Read read, Optional<BlockPlan> plan) {
+        for (CubeStatus holder : withSameFacts(read.table(), snapshot)) {
+            Cube cube = holder.cube();
+            List<String> joined = cube.storedJoins().stream()
+                    .map(Join::table)
+                    .filter(table ->
+                            mentioned.stream().anyMatch(name -> TableLocations.overlap(snapshot.model(), name, table)))
+                    .toList();
+            if (joined.isEmpty()) {
+                continue;
+            }
+            PeriodSet answered = plan.filter(own -> own.status()
+                            .cube()
+                            .time()
+                            .definition()
+                            .equals(cube.time().definition()))
+                    .map(own -> own.fromCube().intersect(own.status().frozen()))
+                    .orElse(PeriodSet.EMPTY);
+            PeriodSet missed = holder.where(period -> period.frozen()
+                            && period.change().lost().isEmpty()
+                            && joined.stream().anyMatch(period.changedTables()::contains))
+                    .minus(answered)
+                    .intersect(selector.select(holder, read.aboutTime(cube, snapshot))
+                            .any());
+            if (!missed.isEmpty()) {
+                return Optional.of(describe(holder, missed));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A cube follows the tables that it joins, so it has lost whatever they have. */
+    private Optional<String> lostInJoinedTable(BlockPlan plan) {
+        for (Join join : plan.planner().demand().joins()) {
+            for (Loss loss : losses(join.table(), snapshot)) {
+                PeriodSet lost = PeriodSet.of(loss.slices().keySet());
+                if (join.snapshotKeys().isEmpty() || readsLostSnapshot(plan, join, loss.holder(), lost)) {
+                    return Optional.of(describe(loss.holder(), lost));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A period reads its own snapshot alone, which is whole if it froze with it or lies at another time. */
+    private static boolean readsLostSnapshot(BlockPlan plan, Join join, CubeStatus holder, PeriodSet lost) {
+        CubeStatus own = plan.status();
+        Timeline ours = own.cube().timeline();
+        Timeline theirs = holder.cube().timeline();
+        return plan.fromCube().union(plan.choice().fromSource()).minus(PeriodSet.UNDATED).periods().stream()
+                .anyMatch(period -> {
+                    PeriodStatus status = own.period(period);
+                    Optional<BuiltPeriod.JoinInput> input = status.frozen()
+                            ? status.built().map(built -> built.joins().get(join.id()))
+                            : Optional.of(own.joinInput(join, period));
+                    PeriodRange same = new PeriodRange(
+                            theirs.periodOf(ours.start(period)),
+                            theirs.periodOf(ours.start(period + 1).minusNanos(1)) + 1);
+                    return input.filter(read -> !read.snapshot().isEmpty()).isEmpty()
+                            || (!status.frozen() && lost.overlaps(same));
+                });
+    }
+
+    private static boolean isSame(CubeStatus one, CubeStatus other) {
+        return one.cube().name().equals(other.cube().name());
+    }
+
+    private static String describe(CubeStatus holder, PeriodSet periods) {
+        PeriodSet wrong = periods.minus(holder.served());
+        return holder.cube().timeline().phrase(periods) + " is sealed in "
+                + holder.cube().name() + ", and its source has gone, so only that cube can answer for it."
+                + (wrong.isEmpty()
+                        ? ""
+                        : " An audit has found wrong values in it. Restore the warehouse from a backup.")
+                + narrowedType(holder, periods);
+    }
+
+    /** An inferred type narrows when the only files that needed the wider one are deleted. */
+    private static String narrowedType(CubeStatus status, PeriodSet lost) {
+        return status.segments().stream()
+                .flatMap(segment -> segment.parts().stream())
+                .filter(part -> part.periods().overlaps(lost))
+                .flatMap(part -> status.layout().columns().stream()
+                        .flatMap(column -> part
+                                .layer()
+                                .column(column.definition())
+                                .filter(held -> !held.fitsIn(column))
+                                .map(held -> " It holds values as " + held.type() + " that the remaining files make "
+                                        + column.type()
+                                        + ". To use them, declare the table's former types under `columns`.")
+                                .stream()))
+                .findFirst()
+                .orElse("");
+    }
+}

@@ -1,0 +1,232 @@
+package dev.galena.query.plan;
+
+import dev.galena.engine.Engine;
+import dev.galena.model.Cube;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.FlatFromClause;
+import dev.galena.model.FromClauseFlattener;
+import dev.galena.model.StarSchema;
+import dev.galena.model.TableSchema;
+import dev.galena.model.TimeAxis;
+import dev.galena.model.UnsupportedSqlException;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.query.QueryPlan;
+import dev.galena.query.analyze.AnalyzedStatement;
+import dev.galena.query.analyze.FactTableResolver;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.source.SourceFile;
+import dev.galena.source.Table;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.Expression;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Node;
+import dev.galena.sql.Query;
+import dev.galena.sql.Relation;
+import dev.galena.sql.Sql;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The tables that a statement reads directly, and which of their periods it can need. */
+public final class SourceTableReads {
+    private final Snapshot snapshot;
+    private final PeriodSelector selector;
+    private final AnalyzedStatement statement;
+    private final Map<String, Query.Common> commons = new HashMap<>();
+    private final Set<String> visited = new HashSet<>();
+    private final List<Read> reads = new ArrayList<>();
+    private final Map<String, String> views = new LinkedHashMap<>();
+    private final Map<Table, List<SourceFile>> files = new LinkedHashMap<>();
+
+    /**
+     * One use of a table.
+     *
+     * @param conditions pure conjuncts that its rows must pass to matter, with the table's id as {@link StarSchema#FACT}
+     */
+    record Read(String table, List<Expression> conditions) {
+        /** The conditions that are about a cube's time. */
+        List<Expression> aboutTime(Cube cube, Snapshot snapshot) {
+            TableSchema own = snapshot.source().table(table).schema();
+            TableSchema facts = cube.star().factSchema();
+            return conditions.stream()
+                    // A union and its members can differ in a column's type.
+                    .filter(condition -> condition.columns().stream()
+                            .allMatch(column -> facts.find(column.name())
+                                    .filter(same -> same.type()
+                                            .equals(own.require(column.name()).type()))
+                                    .isPresent()))
+                    .filter(condition ->
+                            snapshot.dialect().firstImpurePart(condition).isEmpty())
+                    .map(condition -> cube.star().canonical(condition, Map.of(), snapshot.dialect()))
+                    .filter(cube.time()::isAboutTime)
+                    .toList();
+        }
+    }
+
+    SourceTableReads(
+            Snapshot snapshot, PeriodSelector selector, AnalyzedStatement statement, Query query, boolean prune) {
+        this.snapshot = snapshot;
+        this.selector = selector;
+        this.statement = statement;
+        visit(query);
+        for (Relation relation : query.collect(Relation.class)) {
+            statement
+                    .tableOf(relation)
+                    .filter(table -> !views.containsKey(table.name()))
+                    .ifPresent(table -> define(table, prune));
+        }
+    }
+
+    public static boolean onlyDescribes(Node node) {
+        return node instanceof Relation.Other other
+                && other.fragment().property("show_type").equals("DESCRIBE");
+    }
+
+    /** The conjuncts over one table alone. */
+    public static List<Expression> conditionsOn(FlatFromClause.Use use, FlatFromClause rows) {
+        return use.outerConditions().orElse(rows.filters()).stream()
+                .filter(condition -> condition.columns().stream()
+                        .allMatch(column -> column.qualifier().equals(use.id())))
+                .map(condition ->
+                        condition.replaceColumns(column -> new Expression.Column(StarSchema.FACT, column.name())))
+                .toList();
+    }
+
+    Map<String, String> views() {
+        return views;
+    }
+
+    Map<Table, List<SourceFile>> files() {
+        return files;
+    }
+
+    int readCount() {
+        return reads.size();
+    }
+
+    boolean readsFacts() {
+        return reads.stream()
+                .anyMatch(read ->
+                        !FactTableResolver.cubesSharing(read.table(), snapshot).isEmpty());
+    }
+
+    /** Fails rather than give a total that leaves out sealed rows. */
+    void requireUnsealed(List<QueryPlan.Block> reports) {
+        SealedSourceGuard guard = new SealedSourceGuard(snapshot, selector, statement.tables());
+        for (Read read : reads) {
+            Optional<String> violation = guard.violation(read, Optional.empty());
+            if (violation.isPresent()) {
+                String why = reports.stream()
+                        .flatMap(report -> report.reason().stream())
+                        .findFirst()
+                        .map(reason -> " " + reason)
+                        .orElse("");
+                throw new GalenaException(
+                        ErrorCode.SEALED,
+                        violation.get() + why + " Leave that range out, or ask only for what the cube stores.");
+            }
+        }
+    }
+
+    private void visit(Node node) {
+        if (onlyDescribes(node)) {
+            return;
+        }
+        if (node instanceof Query.With with && !statement.repeatsCommonNames()) {
+            // A CTE counts where it is used.
+            with.tables().forEach(table -> commons.put(Sql.fold(table.name()), table));
+            visit(with.body());
+            return;
+        }
+        if (node instanceof Query.Select select && !statement.repeatsCommonNames() && visitFlat(select)) {
+            return;
+        }
+        if (node instanceof Relation relation) {
+            statement.tableOf(relation).ifPresent(table -> reads.add(new Read(table.name(), List.of())));
+            String name = Sql.fold(
+                    relation instanceof Relation.Table table && table.path().size() == 1
+                            ? table.name()
+                            : relation instanceof Relation.Other other
+                                    ? other.fragment().property("table_name")
+                                    : "");
+            if (commons.containsKey(name) && visited.add(name)) {
+                visit(commons.get(name).query());
+            }
+        }
+        node.children().forEach(this::visit);
+    }
+
+    private boolean visitFlat(Query.Select select) {
+        FlatFromClause from;
+        List<Expression> conjuncts = new ArrayList<>();
+        try {
+            from = FromClauseFlattener.flatten(select.from(), snapshot.dialect(), statement);
+            for (Expression conjunct : select.where().map(Expression::conjuncts).orElse(List.of())) {
+                if (conjunct.columns().stream()
+                        .allMatch(column -> from.scope().find(column).isPresent())) {
+                    conjuncts.add(from.scope().resolve(conjunct));
+                }
+            }
+        } catch (UnsupportedSqlException notFlat) {
+            return false;
+        }
+        boolean hasSubquery =
+                from.conditions().stream().anyMatch(condition -> condition.contains(Query.class::isInstance));
+        if (hasSubquery) {
+            // It may use a CTE that flattening has dropped, or one that was rewritten.
+            return false;
+        }
+        FlatFromClause rows = from.filteredBy(conjuncts);
+        rows.tables().forEach(use -> reads.add(new Read(use.table(), conditionsOn(use, rows))));
+        select.children().stream().filter(Expression.class::isInstance).forEach(this::visit);
+        return true;
+    }
+
+    /** Pruning only saves time, so a query does not fail for what is wrong with a cube. */
+    private Optional<Cube> bound(CubeDefinition definition, Table table) {
+        try {
+            Cube cube = snapshot.layout(definition).cube();
+            table.periods(cube.time().probe());
+            return Optional.of(cube);
+        } catch (GalenaException fault) {
+            if (fault.code() == ErrorCode.CANCELLED || fault.code() == ErrorCode.INTERNAL) {
+                throw fault;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private void define(Table table, boolean prune) {
+        List<Read> own = reads.stream()
+                .filter(read -> Sql.sameName(read.table(), table.name()))
+                .toList();
+        if (own.isEmpty()) {
+            views.put(table.name(), Engine.noRows(table.schema().fields()));
+            return;
+        }
+        Optional<Cube> cube = snapshot.model().cubes().stream()
+                .filter(definition -> prune
+                        && own.stream().noneMatch(read -> read.conditions().isEmpty())
+                        && Sql.sameName(FactTableResolver.of(definition, snapshot), table.name()))
+                .flatMap(definition -> bound(definition, table).stream())
+                .filter(bound -> own.stream()
+                        .noneMatch(read -> read.aboutTime(bound, snapshot).isEmpty()))
+                .findFirst();
+        if (cube.isEmpty()) {
+            views.put(table.name(), table.scan());
+            files.put(table, table.files());
+            return;
+        }
+        TimeAxis time = cube.get().time();
+        PeriodSet periods = PeriodSet.unionOf(own.stream()
+                .map(read -> selector.select(table, time, read.aboutTime(cube.get(), snapshot))
+                        .any()));
+        views.put(table.name(), table.scan(time.probe(), periods));
+        files.put(table, table.files(time.probe(), periods));
+    }
+}

@@ -1,0 +1,40 @@
+package dev.galena.query.rewrite;
+
+import dev.galena.query.QueryPlan;
+import java.util.Optional;
+import java.util.Set;
+
+/** Why a cube does not serve a block. */
+public final class CubeMissException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final String advice;
+    private final Set<String> tables;
+
+    public CubeMissException(String reason) {
+        this(reason, "", Set.of());
+    }
+
+    /**
+     * A miss that the model can mend.
+     *
+     * @param tables the ids of the tables whose columns the cube lacks
+     */
+    CubeMissException(String reason, String advice, Set<String> tables) {
+        super(reason, null, false, false);
+        this.advice = advice;
+        this.tables = tables;
+    }
+
+    public Set<String> tables() {
+        return tables;
+    }
+
+    public Optional<String> advice() {
+        return Optional.of(advice).filter(text -> !text.isEmpty());
+    }
+
+    public QueryPlan.Block report() {
+        return QueryPlan.Block.missed(String.valueOf(getMessage()), advice());
+    }
+}

@@ -1,0 +1,110 @@
+package dev.galena.query.rewrite;
+
+import dev.galena.snapshot.CuboidLayout;
+import dev.galena.sql.Expression;
+import dev.galena.sql.Operator;
+import dev.galena.sql.SqlType;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Guards dimensions whose equal values are not all alike: 0.0 and -0.0, or one month and 30 days. A cuboid keeps one of
+ * them for all, so an expression over it must not be able to tell them apart.
+ */
+final class InexactEqualityCheck {
+    private static final Pattern LOOSE_TYPES = Pattern.compile("\\b(FLOAT|DOUBLE|INTERVAL)\\b");
+    private static final Pattern NUMBER_TYPES = Pattern.compile("U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL|BOOLEAN");
+    private static final Set<Operator> TESTS =
+            Set.of(Operator.BETWEEN, Operator.IN, Operator.IS_NULL, Operator.IS_NOT_NULL);
+    private static final Pattern CHOOSING = Pattern.compile("least|greatest|nullif|ifnull|if");
+
+    /** These may pass the sign of a zero on, but their results are equal for equal numbers. */
+    private static final Pattern ARITHMETIC =
+            Pattern.compile("[-+*]|abs|round|round_even|floor|ceil|ceiling|trunc|sqrt|exp|ln|log|log2|log10");
+
+    /** The same, for the first argument alone. */
+    private static final Pattern DIVIDING = Pattern.compile("/|//|%");
+
+    private static final Pattern CLASSIFYING = Pattern.compile("sign|isnan|isinf|isfinite");
+
+    private final List<CuboidLayout.Key> loose;
+
+    InexactEqualityCheck(CuboidLayout layout) {
+        loose = layout.dimensions().stream()
+                .filter(key -> LOOSE_TYPES.matcher(key.column().type().name()).find())
+                .toList();
+    }
+
+    /** Misses if an expression over a cuboid's rows could differ between rows that the cuboid has merged. */
+    void requireBlind(Expression translated) {
+        if (!loose.isEmpty()) {
+            carried(translated);
+        }
+    }
+
+    /** The dimension whose hidden differences the value may still carry. */
+    private Optional<CuboidLayout.Key> carried(Expression expression) {
+        if (expression instanceof Expression.Column) {
+            return loose.stream()
+                    .filter(key -> RowTranslator.column(key.column()).equals(expression))
+                    .findFirst();
+        }
+        List<Optional<CuboidLayout.Key>> children = expression.children().stream()
+                .map(child -> child instanceof Expression inner ? carried(inner) : Optional.<CuboidLayout.Key>empty())
+                .toList();
+        List<CuboidLayout.Key> keys =
+                children.stream().flatMap(Optional::stream).toList();
+        if (keys.isEmpty() || compares(expression)) {
+            return Optional.empty();
+        }
+        CuboidLayout.Key key = keys.stream()
+                .filter(found -> !found.column().type().isFloating())
+                .findFirst()
+                .orElse(keys.get(0));
+        SqlType type = key.column().type();
+        if (type.isFloating() && dropsSign(expression)) {
+            return Optional.empty();
+        }
+        boolean onlyFirst = keys.size() == 1 && children.get(0).isPresent();
+        if (chooses(expression) || (type.isFloating() && calculates(expression, onlyFirst))) {
+            return Optional.of(key);
+        }
+        throw new CubeMissException(
+                "An expression over " + key.dimension().name() + " could tell apart values that a cuboid"
+                        + " keeps as one, such as "
+                        + (type.name().contains("INTERVAL") ? "1 month and 30 days" : "0.0 and -0.0")
+                        + ". Make the expression a dimension, or apply it after grouping.");
+    }
+
+    private static boolean compares(Expression expression) {
+        return (expression instanceof Expression.Operation test
+                        && (test.operator().isComparison() || TESTS.contains(test.operator())))
+                || (expression instanceof Expression.Other other
+                        && other.fragment().kind().equals("SUBQUERY"));
+    }
+
+    private static boolean dropsSign(Expression expression) {
+        return calls(expression, CLASSIFYING)
+                || (expression instanceof Expression.Cast cast
+                        && NUMBER_TYPES.matcher(cast.type()).matches());
+    }
+
+    private static boolean chooses(Expression expression) {
+        return expression instanceof Expression.Case
+                || calls(expression, CHOOSING)
+                || (expression instanceof Expression.Operation operation && operation.operator() == Operator.COALESCE);
+    }
+
+    private static boolean calculates(Expression expression, boolean onlyFirst) {
+        return calls(expression, ARITHMETIC)
+                || (onlyFirst && calls(expression, DIVIDING))
+                || (expression instanceof Expression.Cast cast && cast.type().matches("FLOAT|DOUBLE"));
+    }
+
+    private static boolean calls(Expression expression, Pattern names) {
+        return expression instanceof Expression.Call call
+                && names.matcher(call.name()).matches();
+    }
+}

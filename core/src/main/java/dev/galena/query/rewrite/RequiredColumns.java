@@ -1,0 +1,48 @@
+package dev.galena.query.rewrite;
+
+import dev.galena.measure.Measure;
+import dev.galena.measure.StoredColumn;
+import dev.galena.model.Join;
+import dev.galena.snapshot.CuboidLayout;
+import dev.galena.sql.Expression;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * What a block needs of a cube's rows.
+ *
+ * @param byPeriod whether it needs each row's period
+ * @param joins those that the cuboids must have been built with
+ * @param timeConditions the conjuncts about time alone, which each leg applies itself
+ * @param filters the other conjuncts that can be applied to source rows before they are aggregated
+ * @param plainAggregates by their translations
+ */
+public record RequiredColumns(
+        List<CuboidLayout.Key> keys,
+        List<Measure> measures,
+        boolean byPeriod,
+        List<Join> joins,
+        List<Expression> timeConditions,
+        List<Expression> filters,
+        Map<Expression, PlainAggregate> plainAggregates) {
+
+    /** An aggregate of stored states, with no condition left to apply. */
+    public record PlainAggregate(String function, List<Measure> measures) {}
+
+    /** The same columns, of all rows. */
+    public RequiredColumns unfiltered() {
+        return new RequiredColumns(keys, measures, byPeriod, joins, List.of(), List.of(), plainAggregates);
+    }
+
+    /** The columns that every leg yields, in order. */
+    public List<StoredColumn> columns() {
+        return Stream.of(
+                        byPeriod ? Stream.of(StoredColumn.PERIOD) : Stream.<StoredColumn>empty(),
+                        keys.stream().map(CuboidLayout.Key::column),
+                        measures.stream().flatMap(measure -> measure.columns().stream()))
+                .flatMap(Function.identity())
+                .toList();
+    }
+}

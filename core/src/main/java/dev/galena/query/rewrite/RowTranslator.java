@@ -1,0 +1,192 @@
+package dev.galena.query.rewrite;
+
+import dev.galena.measure.Measure;
+import dev.galena.measure.StoredColumn;
+import dev.galena.model.Cube;
+import dev.galena.model.UnsupportedSqlException;
+import dev.galena.model.yaml.YamlQuoting;
+import dev.galena.snapshot.CuboidLayout;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.Expression;
+import dev.galena.sql.Operator;
+import dev.galena.sql.Query;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+/** Rewrites expressions over joined rows into expressions over a cuboid's rows, and notes the columns that they use. */
+public final class RowTranslator {
+    /** The alias of the cuboid's rows. */
+    public static final String CUBOID = "galena_cuboid";
+
+    private final AggregateBlock block;
+    private final StarSchemaMatch star;
+    private final CuboidLayout layout;
+    private final Dialect dialect;
+    private final InexactEqualityCheck check;
+    private final List<CuboidLayout.Key> keys = new ArrayList<>();
+    private final List<Measure> measures = new ArrayList<>();
+
+    RowTranslator(AggregateBlock block, StarSchemaMatch star, CuboidLayout layout, Dialect dialect) {
+        this.block = block;
+        this.star = star;
+        this.layout = layout;
+        this.dialect = dialect;
+        check = new InexactEqualityCheck(layout);
+    }
+
+    /** The keys used so far, in the layout's order. */
+    List<CuboidLayout.Key> keys() {
+        return layout.keys().stream().filter(keys::contains).toList();
+    }
+
+    List<Measure> measures() {
+        return measures.stream().distinct().toList();
+    }
+
+    Expression use(CuboidLayout.Key key) {
+        keys.add(key);
+        return column(key.column());
+    }
+
+    /** The SQL for each of a stored measure's columns. */
+    List<String> use(Measure measure) {
+        measures.add(measure);
+        return measure.columns().stream()
+                .map(column -> dialect.print(column(column)))
+                .toList();
+    }
+
+    public static Expression column(StoredColumn column) {
+        return new Expression.Column(CUBOID, column.name());
+    }
+
+    /** The result of a translation, unless it misses; then it leaves no trace. */
+    <T> Optional<T> attempt(Supplier<Optional<T>> translation) {
+        int keyCount = keys.size();
+        int measureCount = measures.size();
+        Optional<T> result;
+        try {
+            result = translation.get();
+        } catch (CubeMissException | UnsupportedSqlException miss) {
+            result = Optional.empty();
+        }
+        if (result.isEmpty()) {
+            keys.subList(keyCount, keys.size()).clear();
+            measures.subList(measureCount, measures.size()).clear();
+        }
+        return result;
+    }
+
+    Optional<Expression> tryTranslate(Expression canonical) {
+        return attempt(() -> Optional.of(translate(canonical)));
+    }
+
+    Expression translate(Expression canonical) {
+        Expression translated = translate(canonical, canonical);
+        check.requireBlind(translated);
+        return translated;
+    }
+
+    private Expression translate(Expression canonical, Expression parent) {
+        Optional<Expression> stored = layout.cube()
+                .time()
+                .inKeys(canonical, key -> use(layout.timeKey(key)))
+                .or(() -> PeriodBoundaryRewriter.inKeys(
+                        canonical, layout.cube().time(), dialect, key -> use(layout.timeKey(key))))
+                .or(() -> matchTest(canonical))
+                .or(() -> layout.dimensions().stream()
+                        .filter(key -> key.dimension().expression().equals(canonical))
+                        .findFirst()
+                        .map(this::use));
+        if (stored.isPresent()) {
+            return stored.get();
+        }
+        if (canonical instanceof Expression.Column column) {
+            if (star.isLookedUp(column)) {
+                return column;
+            }
+            throw missingDimension(column, parent);
+        }
+        try {
+            return rebuild(canonical, child -> translate(child, canonical));
+        } catch (CubeMissException miss) {
+            // A computed column usually has far fewer values than its inputs, so it is the better advice.
+            throw layout.cube()
+                    .star()
+                    .computedColumn(canonical, dialect)
+                    .map(column -> missingDimension(column, canonical))
+                    .orElse(miss);
+        }
+    }
+
+    /** A joined table's key is NULL exactly where the join found no row, which every cuboid knows. */
+    private Optional<Expression> matchTest(Expression canonical) {
+        if (!(canonical instanceof Expression.Operation test)
+                || (test.operator() != Operator.IS_NULL && test.operator() != Operator.IS_NOT_NULL)
+                || !(test.operand(0) instanceof Expression.Column)) {
+            return Optional.empty();
+        }
+        return star.joins().stream()
+                .filter(join -> join.keys().stream().anyMatch(key -> key.own().equals(test.operand(0))))
+                .findFirst()
+                .map(join -> use(layout.flag(join.id())))
+                .map(matched -> test.operator() == Operator.IS_NULL
+                        ? new Expression.Operation(Operator.NOT, matched)
+                        : matched);
+    }
+
+    /** One node over translated children, if it means the same over a cuboid's rows. */
+    Expression rebuild(Expression node, UnaryOperator<Expression> translateChild) {
+        String kind = node instanceof Expression.Other other ? other.fragment().kind() : "";
+        if (!kind.equals("SUBQUERY") && !kind.equals("COLLATE") && !dialect.isPureNode(node)) {
+            throw new CubeMissException(describeImpure(node, kind));
+        }
+        return node.mapChildren(child -> {
+            if (child instanceof Query subquery) {
+                block.requireUncorrelated(subquery);
+                return subquery;
+            }
+            return translateChild.apply((Expression) child);
+        });
+    }
+
+    private static String describeImpure(Expression node, String kind) {
+        if (node instanceof Expression.Call call) {
+            return call.name() + "() is not known to depend on its arguments alone.";
+        }
+        return node instanceof Expression.Star || kind.equals("STAR")
+                ? "It selects *. Name the columns."
+                : "It uses a " + kind.toLowerCase(Locale.ROOT).replace('_', ' ')
+                        + " expression where a cube cannot follow it.";
+    }
+
+    private CubeMissException missingDimension(Expression.Column column, Expression parent) {
+        Cube cube = layout.cube();
+        String name = cube.star().describe(column, dialect);
+        if (cube.time().instant().isPresent() && cube.time().isAboutTime(column)) {
+            boolean mendable = parent instanceof Expression.Call
+                    && !parent.equals(cube.time().instant().get())
+                    && cube.time().isAboutTime(parent)
+                    && dialect.firstImpurePart(parent).isEmpty();
+            return new CubeMissException(
+                    "It looks at " + name + " more finely than the "
+                            + cube.timeline().grain().word() + " grain of " + cube.name() + "."
+                            + (parent instanceof Expression.Operation
+                                    ? " Compare it by >= or < with the start of a period, or in a condition of WHERE that is about time alone."
+                                    : ""),
+                    mendable ? advice(cube.star().describe(parent, dialect) + " AS " + column.name() + "_part") : "",
+                    Set.of());
+        }
+        return new CubeMissException(
+                name + " is not a dimension of " + cube.name() + ".", advice(name), Set.of(column.qualifier()));
+    }
+
+    private String advice(String dimension) {
+        return "Add to the dimensions of " + layout.cube().name() + ": - " + YamlQuoting.scalar(dimension);
+    }
+}

@@ -1,0 +1,196 @@
+package dev.galena.segment;
+
+import dev.galena.catalog.StoredFile;
+import dev.galena.catalog.Warehouse;
+import dev.galena.cluster.ClusterAccess;
+import dev.galena.cluster.TaskResult;
+import dev.galena.cuboid.LayerCuboids;
+import dev.galena.engine.Cancellation;
+import dev.galena.engine.Session;
+import dev.galena.measure.Measure;
+import dev.galena.measure.StoredColumn;
+import dev.galena.segment.distributed.RemoteBuildTask;
+import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.CuboidLayout;
+import dev.galena.snapshot.JoinedRowSource;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.snapshot.Workspace;
+import dev.galena.source.SourceSnapshot;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.ErrorCode;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What the writers of one update share: the cube, its cuboids, and the way to run a task. */
+public final class BuildContext {
+    private final Snapshot snapshot;
+    private final CubeStatus status;
+    private final LayerCuboids layerCuboids;
+    private final Cancellation cancellation;
+    private final BiConsumer<Progress.Phase, String> progress;
+    private final Set<String> committed;
+    /** The committed files that tasks have been told to read. */
+    private final Set<StoredFile> named = ConcurrentHashMap.newKeySet();
+
+    public BuildContext(
+            Snapshot snapshot,
+            CubeStatus status,
+            LayerCuboids layerCuboids,
+            Cancellation cancellation,
+            BiConsumer<Progress.Phase, String> progress) {
+        this.snapshot = snapshot;
+        this.status = status;
+        this.layerCuboids = layerCuboids;
+        this.cancellation = cancellation;
+        this.progress = progress;
+        committed = status.state().folders();
+    }
+
+    public CubeStatus status() {
+        return status;
+    }
+
+    public CuboidLayout layout() {
+        return status.layout();
+    }
+
+    public LayerCuboids shapes() {
+        return layerCuboids;
+    }
+
+    SourceSnapshot source() {
+        return snapshot.source();
+    }
+
+    public Dialect dialect() {
+        return snapshot.dialect();
+    }
+
+    Session session() {
+        return snapshot.workspace().engine().session(cancellation);
+    }
+
+    public void report(Progress.Phase phase, String subject) {
+        progress.accept(phase, subject);
+    }
+
+    /** Checks a file, unless this update wrote it. */
+    public Path path(StoredFile file) {
+        if (!committed.contains(file.folder())) {
+            return warehouse().path(cube(), file);
+        }
+        named.add(file);
+        return workspace().storedFiles().paths(cube(), List.of(file)).get(0);
+    }
+
+    /** Reads files again, because damage must not be copied under a fresh checksum. Whoever fetches a remote one checks it. */
+    void requireIntact(List<StoredFile> files) {
+        if (warehouse().remoteFolder(cube()).isEmpty()) {
+            workspace().storedFiles().requireIntact(cube(), files, cancellation);
+        }
+    }
+
+    private Warehouse warehouse() {
+        return snapshot.workspace().warehouse();
+    }
+
+    private String cube() {
+        return status.cube().name();
+    }
+
+    public Workspace workspace() {
+        return snapshot.workspace();
+    }
+
+    public Cancellation cancellation() {
+        return cancellation;
+    }
+
+    /** The cluster, if the cube is built there. */
+    public Optional<ClusterAccess> spark() {
+        return snapshot.workspace().sparkFor(status.cube());
+    }
+
+    /** Deletes the folders of files that were only a step to others. */
+    public void discard(Stream<StoredFile> files) {
+        warehouse().delete(cube(), files.map(StoredFile::folder).distinct().toList(), folder -> {});
+    }
+
+    /** The aggregate that merges each state column. */
+    public Map<String, String> merges() {
+        Map<String, String> merges = new HashMap<>();
+        for (Measure measure : layout().measures()) {
+            List<String> names =
+                    measure.columns().stream().map(StoredColumn::name).toList();
+            List<String> merged =
+                    measure.merge(names.stream().map(name -> "parent." + name).toList(), Measure.Reducer.EVERY_ROW);
+            IntStream.range(0, names.size()).forEach(i -> merges.put(names.get(i), merged.get(i)));
+        }
+        return merges;
+    }
+
+    BuildTask.Output run(BuildTask task) {
+        return run(List.of(task), List.of()).get(0).get();
+    }
+
+    /** Runs tasks one by one in this process, or side by side on Spark. They may read the source files that are given. */
+    public List<TaskResult<BuildTask.Output>> run(List<BuildTask> tasks, List<JoinedRowSource> sources) {
+        Optional<ClusterAccess> spark = spark();
+        if (spark.isEmpty()) {
+            return tasks.stream()
+                    .map(task -> TaskResult.of(() -> runHere(task)))
+                    .toList();
+        }
+        Optional<String> uri = warehouse().remoteFolder(cube());
+        String folder = uri.orElse(warehouse().cubeFolder(cube()).toString());
+        List<RemoteBuildTask> shipments = tasks.stream()
+                .map(task -> new RemoteBuildTask(task, folder, uri.isPresent()))
+                .toList();
+        List<TaskResult<BuildTask.Output>> outcomes = spark.get()
+                .within(remoteJobContext -> remoteJobContext.run(shipments, JoinedRowSource.versions(sources)));
+        if (outcomes.stream()
+                .anyMatch(taskResult -> taskResult instanceof TaskResult.Failed<?> failed
+                        && failed.fault().code() == ErrorCode.STORAGE)) {
+            // An executor cannot record the damage that it finds.
+            workspace().storedFiles().requireIntact(cube(), List.copyOf(named), cancellation);
+        }
+        return outcomes;
+    }
+
+    /** For tasks that read no source. */
+    public List<BuildTask.Output> runAll(List<BuildTask> tasks) {
+        return run(tasks, List.of()).stream().map(TaskResult::get).toList();
+    }
+
+    private BuildTask.Output runHere(BuildTask task) {
+        Optional<String> uri = warehouse().remoteFolder(cube());
+        if (uri.isEmpty()) {
+            return write(task, warehouse().cubeFolder(cube()));
+        }
+        ClusterAccess clusterAccess = warehouse().remote().orElseThrow();
+        return clusterAccess.withFolder(root -> {
+            BuildTask.Output output = write(task, root);
+            Map<String, String> uploads = RemoteBuildTask.uploads(output, root, uri.get());
+            clusterAccess.order(backend -> backend.storage().put(uploads));
+            return output;
+        });
+    }
+
+    private BuildTask.Output write(BuildTask task, Path root) {
+        return new BuildTaskRunner(
+                        this::session,
+                        task,
+                        root,
+                        Runtime.getRuntime().availableProcessors(),
+                        file -> report(Progress.Phase.WRITING, file))
+                .run();
+    }
+}

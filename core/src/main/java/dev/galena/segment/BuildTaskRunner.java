@@ -1,0 +1,213 @@
+package dev.galena.segment;
+
+import dev.galena.catalog.CuboidFile;
+import dev.galena.catalog.StoredFile;
+import dev.galena.catalog.Warehouse;
+import dev.galena.engine.Session;
+import dev.galena.measure.StoredColumn;
+import dev.galena.measure.StoredParquet;
+import dev.galena.sql.Sql;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a {@link BuildTask}. Its files are on disk, and synced, when it returns. */
+public final class BuildTaskRunner {
+    /** DuckDB uses about one thread on fewer rows than this, so such cuboids are written side by side. */
+    private static final long FEW_ROWS = 500_000;
+
+    private final Supplier<Session> sessions;
+    private final BuildTask task;
+    private final Path root;
+    private final int threads;
+    private final Consumer<String> beforeWrite;
+    private final List<CuboidFile> written = new ArrayList<>();
+    private final Map<String, Long> tableRows = new HashMap<>();
+
+    /** One file to write from so many rows. The columns are those of a cuboid, and empty for other files. */
+    private record Job(Path file, String select, long rows, Set<String> columns) {}
+
+    public BuildTaskRunner(
+            Supplier<Session> sessions, BuildTask task, Path root, int threads, Consumer<String> beforeWrite) {
+        this.sessions = sessions;
+        this.task = task;
+        this.root = root;
+        this.threads = threads;
+        this.beforeWrite = beforeWrite;
+    }
+
+    public BuildTask.Output run() {
+        try (Session session = sessions.get()) {
+            return run(session);
+        }
+    }
+
+    private BuildTask.Output run(Session session) {
+        for (BuildTask.Step step : task.steps()) {
+            if (step.shared()) {
+                session.share(step.table(), step.select());
+            } else {
+                session.materialize(step.table(), step.select());
+            }
+            if (step.shared() || step.mostRows() != BuildTask.ANY_SIZE) {
+                long rows = session.number("SELECT count(*) FROM " + step.table());
+                tableRows.put(step.table(), rows);
+                if (step.mostRows() != BuildTask.ANY_SIZE && rows > step.mostRows()) {
+                    return new BuildTask.Output(List.of(), List.of(), Map.copyOf(tableRows));
+                }
+            }
+        }
+        List<StoredFile> copies = new ArrayList<>();
+        for (BuildTask.Copy copy : task.copies()) {
+            Job job = new Job(root.resolve(copy.folder()).resolve(copy.name()), copy.select(), 0, Set.of());
+            announce(job);
+            copies.add(write(session, job));
+        }
+        session.dropTemporaryTables();
+        waves().forEach(this::writeCuboids);
+        BuildTask.Output output = new BuildTask.Output(List.copyOf(written), copies, Map.copyOf(tableRows));
+        output.files().map(StoredFile::folder).distinct().map(root::resolve).forEach(Warehouse::sync);
+        return output;
+    }
+
+    /** The cuboids by width, widest first, so that each can come from a small parent. */
+    private Collection<List<List<StoredColumn>>> waves() {
+        NavigableMap<Integer, List<List<StoredColumn>>> byWidth = new TreeMap<>(Comparator.reverseOrder());
+        task.cuboids()
+                .forEach(columns -> byWidth.computeIfAbsent(
+                                keysOf(names(columns)).size(), width -> new ArrayList<>())
+                        .add(columns));
+        // A base that is a table already is no better a parent once it is a file.
+        if (byWidth.size() > 1 && task.steps().stream().anyMatch(BuildTask.Step::shared)) {
+            List<List<StoredColumn>> base = byWidth.pollFirstEntry().getValue();
+            byWidth.firstEntry().getValue().addAll(0, base);
+        }
+        return byWidth.values();
+    }
+
+    private void writeCuboids(List<List<StoredColumn>> wave) {
+        List<Job> jobs = IntStream.range(0, wave.size())
+                .mapToObj(i -> job(wave.get(i), written.size() + i))
+                .toList();
+        jobs.forEach(this::announce);
+        CuboidFile[] files = new CuboidFile[jobs.size()];
+        AtomicInteger next = new AtomicInteger();
+        AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
+        int workers = jobs.stream().allMatch(job -> job.rows() < FEW_ROWS) ? Math.min(jobs.size(), threads) : 1;
+        // A worker keeps its failure, so that none is still writing when this method throws.
+        IntStream.range(0, workers).parallel().forEach(worker -> {
+            try (Session session = sessions.get()) {
+                for (int i = next.getAndIncrement();
+                        i < files.length && failure.get() == null;
+                        i = next.getAndIncrement()) {
+                    files[i] = new CuboidFile(jobs.get(i).columns(), write(session, jobs.get(i)));
+                }
+            } catch (RuntimeException fault) {
+                failure.compareAndSet(null, fault);
+            }
+        });
+        RuntimeException fault = failure.get();
+        if (fault != null) {
+            throw fault;
+        }
+        written.addAll(Arrays.asList(files));
+    }
+
+    private Job job(List<StoredColumn> columns, int number) {
+        Set<String> names = names(columns);
+        List<String> keys = keysOf(names);
+        List<BuildTask.Rows> fed = task.feeds().stream()
+                .map(feed -> smallest(feed.stream(), names).orElseThrow())
+                .toList();
+        List<BuildTask.Rows> parents = smallest(written.stream().map(this::rowsOf), names)
+                .map(List::of)
+                .filter(parent -> count(parent) < count(fed))
+                .orElse(fed);
+
+        // Unless a period was split, rows that keep theirs are grouped already.
+        boolean grouped = (parents.size() == 1 || (!task.overlapping() && names.contains(StoredColumn.PERIOD.name())))
+                && parents.stream().allMatch(parent -> keysOf(parent.columns()).size() == keys.size());
+        String typed = Sql.list(columns, column -> column.fromFile() + " AS " + column.name());
+        String rows = Sql.unionAll(parents.stream()
+                .map(parent -> "SELECT " + typed + " FROM " + parent.from())
+                .toList());
+        String list = Sql.list(
+                columns,
+                column -> column.toFile(
+                                grouped ? column.name() : task.merges().getOrDefault(column.name(), column.name()))
+                        + " AS " + column.name());
+        String order = Sql.list(keys, key -> "parent." + key);
+        String select = "SELECT " + list + " FROM (" + rows + ") AS parent"
+                + (grouped ? "" : keys.isEmpty() ? " HAVING count(*) > 0" : " GROUP BY " + order)
+                + (task.packed() && !keys.isEmpty() ? " ORDER BY " + order : "");
+        return new Job(cuboidPath("cuboid-" + number + ".parquet"), select, count(parents), names);
+    }
+
+    private Path cuboidPath(String name) {
+        return root.resolve(task.folder()).resolve(name);
+    }
+
+    private BuildTask.Rows rowsOf(CuboidFile cuboid) {
+        return new BuildTask.Rows(
+                StoredParquet.read(List.of(cuboidPath(cuboid.file().name()))),
+                cuboid.columns(),
+                cuboid.file().rows());
+    }
+
+    private long count(List<BuildTask.Rows> relations) {
+        return relations.stream()
+                .mapToLong(rows -> tableRows.getOrDefault(rows.from(), rows.count()))
+                .sum();
+    }
+
+    private void announce(Job job) {
+        Path folder = Objects.requireNonNull(job.file().getParent());
+        beforeWrite.accept(folder.getFileName() + "/" + job.file().getFileName());
+        if (!Files.isDirectory(folder)) {
+            Warehouse.createFolder(folder);
+        }
+    }
+
+    private StoredFile write(Session session, Job job) {
+        long rows = session.execute("COPY (" + job.select() + ") TO "
+                + Sql.text(job.file().toString()) + " (FORMAT parquet, WRITE_BLOOM_FILTER false, COMPRESSION "
+                + (task.packed() ? "zstd" : "snappy") + ")");
+        Warehouse.sync(job.file());
+        return Warehouse.describe(job.file(), rows);
+    }
+
+    private static Optional<BuildTask.Rows> smallest(Stream<BuildTask.Rows> candidates, Set<String> names) {
+        return candidates
+                .filter(rows -> rows.columns().containsAll(names))
+                .min(Comparator.comparingLong(BuildTask.Rows::count)
+                        .thenComparingInt(rows -> rows.columns().size()));
+    }
+
+    private static List<String> keysOf(Set<String> names) {
+        return names.stream().filter(StoredColumn::isKey).toList();
+    }
+
+    private static Set<String> names(List<StoredColumn> columns) {
+        return columns.stream().map(StoredColumn::name).collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+}

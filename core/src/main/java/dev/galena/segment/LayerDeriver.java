@@ -1,0 +1,147 @@
+package dev.galena.segment;
+
+import dev.galena.catalog.JoinKeys;
+import dev.galena.catalog.Layer;
+import dev.galena.catalog.SegmentPart;
+import dev.galena.catalog.StoredFile;
+import dev.galena.catalog.Warehouse;
+import dev.galena.cuboid.Cuboid;
+import dev.galena.cuboid.LayerCuboids;
+import dev.galena.measure.StoredColumn;
+import dev.galena.measure.StoredParquet;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.snapshot.JoinKeyDigests;
+import dev.galena.sql.Sql;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+
+/** Makes layers from other layers. It reads no source. */
+public final class LayerDeriver {
+    private final BuildContext buildContext;
+    private final LayerCuboids layerCuboids;
+
+    public LayerDeriver(BuildContext buildContext) {
+        this.buildContext = buildContext;
+        layerCuboids = buildContext.shapes();
+    }
+
+    /** Parts can be packed together if these are equal. */
+    Object kindOf(SegmentPart part) {
+        return List.of(
+                layerCuboids.held(part.layer()),
+                joinsOf(part.layer()).stream().map(JoinKeys::attributes).toList());
+    }
+
+    /** Copies parts of one kind into one sorted layer, with today's cuboids. */
+    SegmentPart pack(List<SegmentPart> parts) {
+        return partOf(
+                parts,
+                buildContext.run(merging(
+                        parts,
+                        false,
+                        layerCuboids.byPeriod(layerCuboids.held(parts.get(0).layer())),
+                        true)));
+    }
+
+    /**
+     * The task that makes one layer of several parts of one kind.
+     *
+     * @param overlapping whether they are pieces of the same periods
+     */
+    public BuildTask merging(
+            List<SegmentPart> parts, boolean overlapping, List<List<StoredColumn>> cuboids, boolean packed) {
+        String folder = Warehouse.newId();
+        List<BuildTask.Copy> copies = new ArrayList<>();
+        for (JoinKeys keys : joinsOf(parts.get(0).layer())) {
+            copies.add(copyKeys(parts, overlapping, keys.join(), folder, true));
+            copies.add(copyKeys(parts, overlapping, keys.join(), folder, false));
+        }
+        return new BuildTask(
+                folder, List.of(), copies, feeds(parts), overlapping, cuboids, buildContext.merges(), packed);
+    }
+
+    /** What the task of {@link #merging} has made. */
+    public SegmentPart partOf(List<SegmentPart> parts, BuildTask.Output output) {
+        Layer first = parts.get(0).layer();
+        List<StoredColumn> held = layerCuboids.held(first);
+        Iterator<StoredFile> files = output.copies().iterator();
+        List<JoinKeys> joins = joinsOf(first).stream()
+                .map(keys -> new JoinKeys(keys.join(), keys.attributes(), files.next(), files.next()))
+                .toList();
+        PeriodSet periods = PeriodSet.unionOf(parts.stream().map(SegmentPart::periods));
+        return new SegmentPart(new Layer(held, output.cuboids(), joins, periods), periods);
+    }
+
+    /** Aggregates all the parts' periods at once, for the columns that all of them hold. */
+    Layer rollUp(List<SegmentPart> parts) {
+        List<StoredColumn> held =
+                buildContext
+                        .layout()
+                        .columnsOf(
+                                Cuboid.base(buildContext.layout().dimensions().size()), false)
+                        .stream()
+                        .filter(column -> parts.stream()
+                                .allMatch(part -> part.layer().columns().contains(column)))
+                        .toList();
+        List<String> names = held.stream().map(StoredColumn::name).toList();
+        long baseRows = parts.stream()
+                .mapToLong(part ->
+                        part.layer().smallestWith(names).orElseThrow().file().rows())
+                .sum();
+        BuildTask.Output output = buildContext.run(new BuildTask(
+                Warehouse.newId(),
+                List.of(),
+                List.of(),
+                feeds(parts),
+                false,
+                layerCuboids.rolledUp(held, baseRows),
+                buildContext.merges(),
+                true));
+        return new Layer(
+                held,
+                output.cuboids(),
+                List.of(),
+                PeriodSet.unionOf(parts.stream().map(SegmentPart::periods)));
+    }
+
+    private List<List<BuildTask.Rows>> feeds(List<SegmentPart> parts) {
+        buildContext.requireIntact(
+                parts.stream().flatMap(part -> part.layer().files()).toList());
+        return parts.stream()
+                .map(part -> part.layer().cuboids().stream()
+                        .map(cuboid -> new BuildTask.Rows(
+                                read(part, cuboid.file()),
+                                cuboid.columns(),
+                                cuboid.file().rows()))
+                        .toList())
+                .toList();
+    }
+
+    /** Pieces of a period may have seen one key alike, and a key that is held twice would have twice its digest. */
+    private BuildTask.Copy copyKeys(
+            List<SegmentPart> parts, boolean overlapping, String join, String folder, boolean matched) {
+        List<String> reads = parts.stream()
+                .map(part -> {
+                    JoinKeys keys = part.layer().keysOf(join).orElseThrow();
+                    return "SELECT * FROM " + read(part, matched ? keys.matched() : keys.unmatched());
+                })
+                .toList();
+        return JoinKeyDigests.copy(
+                folder,
+                join,
+                matched,
+                overlapping ? "SELECT DISTINCT * FROM (" + Sql.unionAll(reads) + ")" : Sql.unionAll(reads));
+    }
+
+    private List<JoinKeys> joinsOf(Layer layer) {
+        return buildContext.layout().cube().storedJoins().stream()
+                .flatMap(join -> layer.keysOf(join.id()).stream())
+                .toList();
+    }
+
+    private String read(SegmentPart part, StoredFile file) {
+        return StoredParquet.read(List.of(buildContext.path(file)))
+                + (part.hidesPeriods() ? " WHERE " + part.periods().sqlContains(StoredColumn.PERIOD.name()) : "");
+    }
+}

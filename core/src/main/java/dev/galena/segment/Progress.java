@@ -1,0 +1,31 @@
+package dev.galena.segment;
+
+/** Hears what an update is about to do. It is called on the updating thread, and may throw to stop the update. */
+@FunctionalInterface
+public interface Progress {
+    Progress SILENT = step -> {};
+
+    void report(Step step);
+
+    /** What comes next. */
+    enum Phase {
+        /** Another writer has the cube. */
+        WAITING,
+        CHECKING,
+        READING,
+        WRITING,
+        COMMITTING,
+        COMMITTED,
+        CLEANING,
+        /** News from Spark, within whatever phase came last. */
+        SPARK
+    }
+
+    /**
+     * One step.
+     *
+     * @param subject a range of time, a file or a folder; or what Spark is doing
+     * @param done how many of the plan's {@code total} segments are committed
+     */
+    record Step(String cube, Phase phase, String subject, int done, int total) {}
+}

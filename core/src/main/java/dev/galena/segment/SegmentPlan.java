@@ -1,0 +1,32 @@
+package dev.galena.segment;
+
+import dev.galena.catalog.Segment;
+import dev.galena.model.time.PeriodRange;
+import dev.galena.model.time.PeriodSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One commit's worth of work: segments to replace by others.
+ *
+ * @param ranges those of the new segments. Built periods outside them are dropped.
+ * @param fromSource the periods to aggregate anew; the others are taken from the replaced segments
+ * @param removed built periods inside the ranges that have no rows any more
+ * @param renumbered dictionaries to start afresh; the plan must replace every period that uses them
+ */
+public record SegmentPlan(
+        List<Segment> replaced,
+        List<PeriodRange> ranges,
+        PeriodSet fromSource,
+        PeriodSet removed,
+        Set<String> renumbered) {
+    public SegmentPlan(List<Segment> replaced, List<PeriodRange> ranges, PeriodSet fromSource, PeriodSet removed) {
+        this(replaced, ranges, fromSource, removed, Set.of());
+    }
+
+    /** Whether it changes the bounds of segments, and not only their content. */
+    public boolean reshapes() {
+        return !replaced.isEmpty()
+                && !replaced.stream().map(Segment::range).toList().equals(ranges);
+    }
+}

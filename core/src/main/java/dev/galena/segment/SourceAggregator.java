@@ -1,0 +1,205 @@
+package dev.galena.segment;
+
+import dev.galena.catalog.BuiltPeriod;
+import dev.galena.catalog.CuboidFile;
+import dev.galena.catalog.Layer;
+import dev.galena.catalog.StoredFile;
+import dev.galena.cluster.TaskResult;
+import dev.galena.cuboid.Cuboid;
+import dev.galena.engine.Session;
+import dev.galena.measure.StoredColumn;
+import dev.galena.measure.StoredParquet;
+import dev.galena.model.Cube;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.segment.distributed.BuildSplit;
+import dev.galena.snapshot.CuboidLayout;
+import dev.galena.snapshot.DuplicateKeyCheck;
+import dev.galena.snapshot.JoinedRowSource;
+import dev.galena.snapshot.PeriodFailure;
+import dev.galena.snapshot.SourceReadRetry;
+import dev.galena.snapshot.StalenessChecker;
+import dev.galena.source.PeriodFingerprint;
+import dev.galena.source.TableSplit;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Aggregates some periods of the source into one layer. */
+public final class SourceAggregator {
+    private final BuildContext buildContext;
+    private final CuboidLayout layout;
+    private final Cube cube;
+    private final PeriodSet periods;
+    private final List<List<StoredColumn>> cuboids;
+    private final boolean packed;
+
+    /** A new layer, and the record of each period in it. */
+    public record Result(Layer layer, Map<Integer, BuiltPeriod> periods) {}
+
+    /** A layer that will not last gets only the cuboids that are costly to derive. */
+    SourceAggregator(BuildContext buildContext, PeriodSet periods, boolean lasting) {
+        this.buildContext = buildContext;
+        this.periods = periods;
+        layout = buildContext.layout();
+        cube = layout.cube();
+        cuboids = lasting
+                ? buildContext.shapes().byPeriod(layout.columns())
+                : buildContext.shapes().staged();
+        packed = lasting && periods.size() > 1;
+    }
+
+    public PeriodSet periods() {
+        return periods;
+    }
+
+    public List<List<StoredColumn>> cuboids() {
+        return cuboids;
+    }
+
+    public boolean packed() {
+        return packed;
+    }
+
+    /** Does it all in one task, which also numbers new values. */
+    Result run(DictionaryWriter dictionaryWriter) {
+        buildContext.report(Progress.Phase.READING, cube.timeline().phrase(periods));
+        BuildSplit whole = new BuildSplit(buildContext, periods, TableSplit.ALL);
+        List<BuildTask.Copy> entries = whole.dictionaries().stream()
+                .map(dictionary -> DictionaryWriter.entries(
+                        DictionaryShard.WHOLE,
+                        "SELECT value, number FROM " + AggregationSql.numbersTable(dictionary) + " WHERE number >= "
+                                + dictionaryWriter.reserve(dictionary, whole.mostRows())))
+                .toList();
+        BuildTask task = whole.task(
+                (dictionary, column, rows) -> dictionary.numbering(
+                        column,
+                        rows,
+                        dictionaryWriter.paths(dictionary, DictionaryShard.WHOLE),
+                        dictionaryWriter.size(dictionary)),
+                entries,
+                cuboids,
+                packed);
+        BuildTask.Output output = verified(List.of(whole), buildContext.run(List.of(task), List.of(whole.source())))
+                .get(0);
+        Iterator<StoredFile> files =
+                output.copies().listIterator(output.copies().size() - entries.size());
+        whole.dictionaries().forEach(dictionary -> dictionaryWriter.append(dictionary, List.of(files.next())));
+        return resultOf(whole.partOf(output).layer());
+    }
+
+    /** What the tasks of all its pieces gave, if that is what the listing promised. Throws a {@link PeriodFailure} for a fault in the data. */
+    public List<BuildTask.Output> verified(List<BuildSplit> pieces, List<TaskResult<BuildTask.Output>> outcomes) {
+        try {
+            List<BuildTask.Output> outputs = IntStream.range(0, pieces.size())
+                    .mapToObj(i -> read(pieces.get(i).source(), outcomes.get(i)))
+                    .toList();
+            List<Long> seen = outputs.stream()
+                    .flatMap(output -> BuildSplit.rowsSeen(output).stream())
+                    .toList();
+            long expected = periods.periods().stream()
+                    .mapToLong(period -> facts(period).rows())
+                    .sum();
+            if (!seen.isEmpty()
+                    && (seen.stream().mapToLong(Long::longValue).sum() != expected
+                            || outputs.stream()
+                                    .anyMatch(output -> output.cuboids().isEmpty()))) {
+                throw DuplicateKeyCheck.find(
+                        buildContext, pieces.stream().map(BuildSplit::source).toList(), periods);
+            }
+            return outputs;
+        } catch (GalenaException fault) {
+            throw fault.code() == ErrorCode.SOURCE_CHANGING ? new PeriodFailure(periods, fault) : fault;
+        }
+    }
+
+    private BuildTask.Output read(JoinedRowSource source, TaskResult<BuildTask.Output> taskResult) {
+        try {
+            BuildTask.Output output = taskResult.get();
+            SourceReadRetry.requireUnmoved(buildContext.source(), source.files());
+            return output;
+        } catch (GalenaException fault) {
+            GalenaException explained = SourceReadRetry.explain(fault, buildContext.source(), source.files());
+            if (explained.code() != ErrorCode.INVALID_VALUE && explained.code() != ErrorCode.SOURCE_UNREADABLE) {
+                throw explained;
+            }
+            String files = StalenessChecker.files(buildContext.status().slices(periods).stream());
+            throw new PeriodFailure(
+                    periods,
+                    new GalenaException(
+                            explained.code(),
+                            "Cannot build " + cube.timeline().phrase(periods) + " of " + cube.name() + " from " + files
+                                    + ": " + explained.withoutExcerpt().getMessage(),
+                            explained));
+        }
+    }
+
+    public Result resultOf(Layer layer) {
+        Map<Integer, Map<String, String>> totals = totals(layer);
+        Map<Integer, BuiltPeriod> records = new HashMap<>();
+        for (int period : periods.periods()) {
+            Map<String, BuiltPeriod.JoinInput> joins = new TreeMap<>();
+            cube.storedJoins()
+                    .forEach(join -> joins.put(join.id(), buildContext.status().joinInput(join, period)));
+            records.put(
+                    period,
+                    new BuiltPeriod(
+                            layer.cuboids().get(0).file().folder(),
+                            facts(period),
+                            joins,
+                            totals.getOrDefault(period, Map.of())));
+        }
+        return new Result(layer, records);
+    }
+
+    private Map<Integer, Map<String, String>> totals(Layer layer) {
+        List<String> values = new ArrayList<>(List.of(StoredColumn.PERIOD.name()));
+        for (Cube.NamedMeasure measure : cube.measures()) {
+            SqlType type = buildContext.dialect().typeOf(measure.call(), cube.star()::typeOf);
+            values.add(Sql.cast(
+                    Sql.cast(
+                            Objects.requireNonNull(layout.formulas().get(measure.name()))
+                                    .overCuboid(),
+                            type),
+                    SqlType.VARCHAR));
+        }
+        List<StoredColumn> columns = layout.columnsOf(Cuboid.apex(), true);
+        CuboidFile apex = layer.smallestWith(
+                        columns.stream().map(StoredColumn::name).toList())
+                .orElseThrow();
+        String sql = "SELECT " + String.join(", ", values) + " FROM (SELECT "
+                + Sql.list(columns, column -> column.fromFile() + " AS " + column.name()) + " FROM "
+                + StoredParquet.read(List.of(buildContext.path(apex.file()))) + ") GROUP BY 1";
+        try (Session session = buildContext.session()) {
+            return session.list(sql, this::readTotals).stream()
+                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        }
+    }
+
+    private Map.Entry<Integer, Map<String, String>> readTotals(ResultSet row) throws SQLException {
+        Map<String, String> totals = new LinkedHashMap<>();
+        for (int i = 0; i < cube.measures().size(); i++) {
+            String total = row.getString(i + 2);
+            if (total != null) {
+                totals.put(cube.measures().get(i).name(), total);
+            }
+        }
+        return Map.entry(row.getInt(1), totals);
+    }
+
+    private PeriodFingerprint facts(int period) {
+        return buildContext.status().period(period).source().orElseThrow();
+    }
+}

@@ -1,0 +1,144 @@
+package dev.galena.segment.distributed;
+
+import dev.galena.catalog.JoinKeys;
+import dev.galena.catalog.Layer;
+import dev.galena.catalog.SegmentPart;
+import dev.galena.catalog.StoredFile;
+import dev.galena.catalog.Warehouse;
+import dev.galena.measure.GlobalDictionary;
+import dev.galena.measure.StoredColumn;
+import dev.galena.model.Cube;
+import dev.galena.model.Join;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.segment.AggregationSql;
+import dev.galena.segment.BuildContext;
+import dev.galena.segment.BuildTask;
+import dev.galena.snapshot.CuboidLayout;
+import dev.galena.snapshot.JoinKeyDigests;
+import dev.galena.snapshot.JoinedRowSource;
+import dev.galena.source.TableSplit;
+import dev.galena.sql.Expression;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Some files' share of some periods, and the task that aggregates it. */
+public final class BuildSplit {
+    private static final String ROWS = "galena_rows";
+
+    private final BuildContext buildContext;
+    private final Cube cube;
+    private final PeriodSet periods;
+    private final JoinedRowSource source;
+    private final long mostRows;
+    private final AggregationSql aggregation;
+
+    /** Gives SQL for the {@code value} and {@code number} of each value that a column of some rows has. */
+    public interface Numbers {
+        String of(GlobalDictionary dictionary, String column, String rows);
+    }
+
+    public BuildSplit(BuildContext buildContext, PeriodSet periods, TableSplit tableSplit) {
+        this.buildContext = buildContext;
+        this.periods = periods;
+        CuboidLayout layout = buildContext.layout();
+        cube = layout.cube();
+        source = buildContext.status().rows(periods, cube.storedJoins()).restrictedTo(tableSplit);
+        mostRows = tableSplit.mostRows(buildContext.status().slices(periods));
+        aggregation = new AggregationSql(buildContext.dialect(), cube.time(), layout.keys(), layout.measures());
+    }
+
+    public JoinedRowSource source() {
+        return source;
+    }
+
+    public long mostRows() {
+        return mostRows;
+    }
+
+    public List<GlobalDictionary> dictionaries() {
+        return aggregation.dictionaries();
+    }
+
+    /** A query for the distinct values that a dictionary must number. */
+    String values(GlobalDictionary dictionary) {
+        return GlobalDictionary.values(aggregation.input(dictionary.key()), "(" + rows() + ")");
+    }
+
+    /** The limit stops a join that multiplies rows. */
+    private String rows() {
+        return "SELECT * FROM (" + aggregation.project(source.from()) + ")"
+                + (cube.storedJoins().isEmpty() ? "" : " LIMIT " + (mostRows + 1));
+    }
+
+    /** Its copies are two files of keys for each join, and then those that are given. */
+    public BuildTask task(
+            Numbers numbers, List<BuildTask.Copy> others, List<List<StoredColumn>> cuboids, boolean packed) {
+        String folder = Warehouse.newId();
+        List<BuildTask.Step> steps = new ArrayList<>();
+        List<BuildTask.Copy> copies = new ArrayList<>();
+        cube.storedJoins().forEach(join -> addKeys(join, folder, steps, copies));
+        copies.addAll(others);
+        String rows = "(" + rows() + ")";
+        if (!cube.storedJoins().isEmpty() || !dictionaries().isEmpty()) {
+            // Read once, used several times.
+            steps.add(0, new BuildTask.Step(ROWS, rows(), mostRows, false));
+            rows = ROWS;
+        }
+        for (GlobalDictionary dictionary : dictionaries()) {
+            steps.add(new BuildTask.Step(
+                    AggregationSql.numbersTable(dictionary),
+                    numbers.of(dictionary, aggregation.input(dictionary.key()), rows)));
+        }
+        String table = "galena_base_" + folder;
+        steps.add(new BuildTask.Step(
+                table, aggregation.groupWithPeriod(rows, source::storedPeriod), BuildTask.ANY_SIZE, true));
+        Set<String> columns =
+                buildContext.layout().columns().stream().map(StoredColumn::name).collect(Collectors.toSet());
+        BuildTask.Rows base = new BuildTask.Rows(table, columns, BuildTask.ANY_SIZE);
+        return new BuildTask(
+                folder, steps, copies, List.of(List.of(base)), false, cuboids, buildContext.merges(), packed);
+    }
+
+    private void addKeys(Join join, String folder, List<BuildTask.Step> steps, List<BuildTask.Copy> copies) {
+        JoinKeyDigests digests = new JoinKeyDigests(
+                cube.star(),
+                join,
+                cube.attributesOf(join),
+                buildContext.workspace().engine());
+        String period = periods.size() == 1
+                ? Sql.cast(Integer.toString(periods.span().from()), SqlType.INTEGER)
+                : buildContext
+                        .dialect()
+                        .print(cube.time()
+                                .periodOf(new Expression.Column(aggregation.input(
+                                        cube.time().keys().get(0).expression()))));
+        String table = "galena_keys_" + join.id();
+        steps.add(new BuildTask.Step(
+                table, digests.withDigests(digests.keysOf(ROWS, period, aggregation::input), source.joined(join))));
+        String select =
+                "SELECT " + Sql.list(digests.columns(), column -> column.toFile(column.name()) + " AS " + column.name())
+                        + ", found AS " + JoinKeyDigests.DIGEST + " FROM " + table + " WHERE found IS ";
+        copies.add(JoinKeyDigests.copy(folder, join.id(), true, select + "NOT NULL"));
+        copies.add(JoinKeyDigests.copy(folder, join.id(), false, select + "NULL"));
+    }
+
+    /** How many joined rows its task saw, if it had cause to count them. */
+    public static Optional<Long> rowsSeen(BuildTask.Output output) {
+        return Optional.ofNullable(output.counted().get(ROWS));
+    }
+
+    /** What its task has made. */
+    public SegmentPart partOf(BuildTask.Output output) {
+        Iterator<StoredFile> files = output.copies().iterator();
+        List<JoinKeys> keys = cube.storedJoins().stream()
+                .map(join -> new JoinKeys(join.id(), cube.attributesOf(join), files.next(), files.next()))
+                .toList();
+        return new SegmentPart(new Layer(buildContext.layout().columns(), output.cuboids(), keys, periods), periods);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.galena.segment.distributed;
+
+import dev.galena.cluster.ExecutorTask;
+import dev.galena.measure.SketchFunctions;
+import dev.galena.segment.BuildTask;
+import dev.galena.segment.BuildTaskRunner;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A {@link BuildTask} on an executor. Each attempt writes folders of its own, and only the one whose output comes back
+ * is ever committed; the others are cleaned up like those of a killed build.
+ *
+ * @param cubeFolder a URI if it is remote, else a path that executors share
+ */
+public record RemoteBuildTask(BuildTask task, String cubeFolder, boolean remote)
+        implements ExecutorTask<BuildTask.Output> {
+    @Override
+    public Stream<String> statements() {
+        return task.statements();
+    }
+
+    @Override
+    public BuildTask.Output run(Site site) {
+        SketchFunctions.register(site.engine());
+        Path root = remote ? site.folder() : Path.of(cubeFolder);
+        BuildTask.Output output =
+                new BuildTaskRunner(site::session, task.inNewFolders(), root, site.threads(), file -> {}).run();
+        if (remote) {
+            site.storage().put(uploads(output, root, cubeFolder));
+        }
+        return output;
+    }
+
+    /** Where each file that was written below a root belongs. */
+    public static Map<String, String> uploads(BuildTask.Output output, Path root, String cubeFolder) {
+        return output.files()
+                .map(file -> file.folder() + "/" + file.name())
+                .collect(Collectors.toMap(name -> root.resolve(name).toString(), name -> cubeFolder + "/" + name));
+    }
+}

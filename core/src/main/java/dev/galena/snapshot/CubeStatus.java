@@ -1,0 +1,273 @@
+package dev.galena.snapshot;
+
+import dev.galena.catalog.BuiltPeriod;
+import dev.galena.catalog.CubeState;
+import dev.galena.catalog.ExpiredPeriods;
+import dev.galena.catalog.Segment;
+import dev.galena.catalog.Warehouse;
+import dev.galena.model.Cube;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.Join;
+import dev.galena.model.time.CalendarAge;
+import dev.galena.model.time.PeriodRange;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
+import dev.galena.source.PeriodFingerprint;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** A cube's segments compared with one listing of its source. Immutable. */
+public final class CubeStatus {
+    private final CuboidLayout layout;
+    private final CubeState state;
+    private final List<Segment> segments;
+    private final NavigableMap<Integer, PeriodStatus> periods;
+    private final StalenessChecker stalenessChecker;
+    private final PeriodSet covered;
+    private final PeriodSet sealed;
+    private final PeriodSet frozen;
+    private final PeriodSet damaged;
+    private final PeriodSet served;
+    private final PeriodSet irreplaceable;
+
+    CubeStatus(
+            CuboidLayout layout,
+            CubeState state,
+            List<Segment> segments,
+            NavigableMap<Integer, PeriodStatus> periods,
+            StalenessChecker stalenessChecker) {
+        this.layout = layout;
+        this.state = state;
+        this.segments = segments;
+        this.periods = Collections.unmodifiableNavigableMap(periods);
+        this.stalenessChecker = stalenessChecker;
+        covered = new PeriodSet(segments.stream().map(Segment::range).toList());
+        frozen = where(PeriodStatus::frozen);
+        PeriodSet sealedDates = state.settings().sealed();
+        sealed = sealedDates
+                .union(frozen)
+                .union(PeriodSet.of(periods.headMap(Timeline.UNDATED).keySet().stream()
+                        .filter(period -> UndatedPeriods.mainPeriodOf(period)
+                                .filter(sealedDates::contains)
+                                .isPresent())
+                        .toList()));
+        damaged = segments.isEmpty()
+                ? PeriodSet.EMPTY
+                : PeriodSet.of(state.damaged().keySet());
+        // A frozen period has nothing else to answer from, so a query checks just the files that it reads.
+        served = where(period -> period.condition().isFresh())
+                .union(frozen)
+                .minus(PeriodSet.of(state.wrongValues().keySet()));
+        irreplaceable = in(PeriodStatus.Condition.VANISHED).union(sealed);
+    }
+
+    public CuboidLayout layout() {
+        return layout;
+    }
+
+    public Cube cube() {
+        return layout.cube();
+    }
+
+    public CubeState state() {
+        return state;
+    }
+
+    /** The segments on the model's time axis, in order. */
+    public List<Segment> segments() {
+        return segments;
+    }
+
+    /** The segments that were built under other time settings, and answer nothing. */
+    public List<Segment> foreignSegments() {
+        return segments.isEmpty() ? state.segments() : List.of();
+    }
+
+    /** Every period that has rows in the source or in the cube. */
+    public NavigableMap<Integer, PeriodStatus> periods() {
+        return periods;
+    }
+
+    public PeriodStatus period(int period) {
+        return Objects.requireNonNull(periods.get(period));
+    }
+
+    public PeriodSet where(Predicate<PeriodStatus> test) {
+        return PeriodSet.of(periods.entrySet().stream()
+                .filter(entry -> test.test(entry.getValue()))
+                .map(Map.Entry::getKey)
+                .toList());
+    }
+
+    public PeriodSet in(PeriodStatus.Condition condition) {
+        return where(period -> period.condition() == condition);
+    }
+
+    /** The periods that a build would bring up to date, expired ones too. */
+    public PeriodSet behind() {
+        return where(period -> !period.frozen()
+                && period.condition() != PeriodStatus.Condition.FRESH
+                && period.condition() != PeriodStatus.Condition.VANISHED);
+    }
+
+    /** The periods whose source may go. They follow it like any others until they are {@link #frozen}. */
+    public PeriodSet sealed() {
+        return sealed;
+    }
+
+    /** The sealed periods that have lost part of their source. Nothing builds them again. */
+    public PeriodSet frozen() {
+        return frozen;
+    }
+
+    /** The periods that have lost their source without being frozen. Only consent removes them. */
+    public PeriodSet vanished() {
+        return in(PeriodStatus.Condition.VANISHED).minus(frozen);
+    }
+
+    /** The periods whose stored files or values are wrong, whatever else holds of them. */
+    public PeriodSet damaged() {
+        return damaged;
+    }
+
+    /** The joined tables that have lost all the rows from which some period that is not frozen was built. */
+    public Set<String> emptiedTables() {
+        return stalenessChecker.emptiedTables();
+    }
+
+    /** The ranges of the segments, empty periods included. */
+    public PeriodSet covered() {
+        return covered;
+    }
+
+    /** The periods for which the cube is the answer: the fresh and the frozen. */
+    public PeriodSet served() {
+        return served;
+    }
+
+    /** The periods of which the cube may hold the only copy: the sealed and the vanished. */
+    public PeriodSet irreplaceable() {
+        return irreplaceable;
+    }
+
+    /** The newest period with data that is not in the future, from which ages are counted. */
+    public Optional<Integer> newest(Instant now) {
+        return Optional.ofNullable(periods.floorKey(cube().timeline().periodOf(now)))
+                .filter(period -> !Timeline.isUndated(period));
+    }
+
+    /** The dated periods that are older than an age. */
+    public PeriodSet olderThan(Optional<CalendarAge> age, Instant now) {
+        return age.flatMap(limit -> newest(now).map(newest -> cube().timeline().before(newest, limit)))
+                .map(first ->
+                        PeriodSet.of(new PeriodRange(Timeline.UNDATED + 1, Math.max(first, Timeline.UNDATED + 2))))
+                .orElse(PeriodSet.EMPTY);
+    }
+
+    /** The periods without a segment that retention leaves out. They stay out though the newest data goes. */
+    public PeriodSet expired(Instant now) {
+        return olderThan(cube().definition().policy().retention(), now)
+                .union(expiredEarlier())
+                .minus(covered)
+                .minus(exemptFromRetention(now));
+    }
+
+    /** The periods whose source may go, by a seal or by policy. Retention must leave them in the cube. */
+    public PeriodSet exemptFromRetention(Instant now) {
+        CubeDefinition.Policy policy = cube().definition().policy();
+        return policy.expireSealed()
+                ? PeriodSet.EMPTY
+                : sealed.union(state.settings().sealScope()).union(olderThan(policy.sealAfter(), now));
+    }
+
+    /** The periods that earlier updates left out, unless the retention has been lengthened since. */
+    public PeriodSet expiredEarlier() {
+        return state.settings()
+                .expiry()
+                .filter(expiredPeriods -> expiredPeriods.holdsFor(cube()))
+                .map(ExpiredPeriods::periods)
+                .orElse(PeriodSet.EMPTY);
+    }
+
+    /** A segment with the files that now hold the rows of its periods, if those are not the recorded ones. */
+    public Optional<Segment> withListedFiles(Segment segment) {
+        SortedMap<Integer, BuiltPeriod> records = new TreeMap<>(segment.periods());
+        records.replaceAll((period, built) -> presentSlices(period, built)
+                .filter(listed ->
+                        !Set.copyOf(listed).equals(Set.copyOf(built.facts().slices())))
+                .map(listed ->
+                        new BuiltPeriod(built.build(), built.facts().withSlices(listed), built.joins(), built.totals()))
+                .orElse(built));
+        return records.equals(segment.periods()) || state.rollUpDamage(segment).isPresent()
+                ? Optional.empty()
+                : Optional.of(new Segment(
+                        Warehouse.newId(),
+                        segment.axis(),
+                        segment.range(),
+                        segment.parts(),
+                        segment.rollUp(),
+                        records));
+    }
+
+    /** An undated period has many files, so a change to one must not hide that another was renamed. */
+    private Optional<List<PeriodFingerprint.Slice>> presentSlices(int period, BuiltPeriod built) {
+        PeriodStatus status = period(period);
+        if (status.frozen()) {
+            return Optional.empty();
+        }
+        if (status.condition().isFresh()) {
+            return status.source().map(PeriodFingerprint::slices);
+        }
+        return Timeline.isUndated(period)
+                ? Optional.of(built.facts().slices().stream()
+                        .map(stalenessChecker::renamed)
+                        .toList())
+                : Optional.empty();
+    }
+
+    /** The source's rows for some periods, with these joins. */
+    public JoinedRowSource rows(PeriodSet some, List<Join> joins) {
+        return stalenessChecker.rows(some, joins);
+    }
+
+    /** Where the rows of some periods come from. All of them must have a source. */
+    public List<PeriodFingerprint.Slice> slices(PeriodSet some) {
+        return some.periods().stream()
+                .flatMap(period -> period(period).source().orElseThrow().slices().stream())
+                .toList();
+    }
+
+    /** Runs of periods with at most so many source rows each, or one period that has more. See {@link JoinedRowSource#storedPeriod}. */
+    public List<PeriodSet> batches(PeriodSet some, long mostRows) {
+        List<PeriodSet> batches = new ArrayList<>();
+        List<Integer> batch = new ArrayList<>();
+        long rows = 0;
+        for (int period : some.periods()) {
+            long more = period(period).source().orElseThrow().rows();
+            if (!batch.isEmpty() && (rows + more > mostRows || batch.get(0) < Timeline.UNDATED)) {
+                batches.add(PeriodSet.of(batch));
+                batch.clear();
+                rows = 0;
+            }
+            batch.add(period);
+            rows += more;
+        }
+        batches.add(PeriodSet.of(batch));
+        return batches;
+    }
+
+    /** What a stored join would read for a period now. */
+    public BuiltPeriod.JoinInput joinInput(Join join, int period) {
+        return stalenessChecker.joined(join).input(period);
+    }
+}

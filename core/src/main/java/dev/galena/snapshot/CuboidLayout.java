@@ -1,0 +1,194 @@
+package dev.galena.snapshot;
+
+import dev.galena.catalog.CuboidFile;
+import dev.galena.catalog.Layer;
+import dev.galena.cuboid.Cuboid;
+import dev.galena.measure.AggregateFormula;
+import dev.galena.measure.AggregateFormulas;
+import dev.galena.measure.Measure;
+import dev.galena.measure.SketchMeasure;
+import dev.galena.measure.StoredColumn;
+import dev.galena.model.AggregateCall;
+import dev.galena.model.Cube;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.Dimension;
+import dev.galena.model.Join;
+import dev.galena.model.StarSchema;
+import dev.galena.model.UnsupportedSqlException;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.Expression;
+import dev.galena.sql.Operator;
+import dev.galena.sql.SqlType;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The columns that a cube's cuboids have under the current model. */
+public final class CuboidLayout {
+    private final Cube cube;
+    private final AggregateFormulas formulas;
+    private final List<Key> timeKeys;
+    private final List<Key> dimensions;
+    private final Map<String, Key> flags = new LinkedHashMap<>();
+    private final Map<String, AggregateFormula> named = new LinkedHashMap<>();
+    private final Map<String, Measure> measures = new LinkedHashMap<>();
+    private final Map<String, StoredColumn> columns = new LinkedHashMap<>();
+
+    /** A column that cuboids group by, and its value in a joined row. */
+    public record Key(Dimension dimension, StoredColumn column) {}
+
+    public CuboidLayout(Cube cube, Dialect dialect) {
+        this.cube = cube;
+        StarSchema star = cube.star();
+        formulas = new AggregateFormulas(star, dialect, star::typeOf);
+        timeKeys = cube.time().keys().stream()
+                .map(key -> key("time", key, key.expression()))
+                .toList();
+        dimensions = cube.dimensions().stream()
+                .map(key -> key("dim", key, key.expression()))
+                .toList();
+        for (Join join : cube.storedJoins()) {
+            Expression matched = new Expression.Operation(
+                    Operator.IS_NOT_NULL, new Expression.Column(join.id(), JoinedRowSource.MATCHED));
+            flags.put(
+                    join.id(),
+                    key(
+                            "join",
+                            new Dimension(join.alias(), matched, SqlType.BOOLEAN),
+                            Expression.and(join.conditions())));
+        }
+        add(formulas.rowCount());
+        cube.measures().forEach(this::declare);
+        columns.put(StoredColumn.PERIOD.definition(), StoredColumn.PERIOD);
+        Stream.concat(
+                        keys().stream().map(Key::column),
+                        measures.values().stream().flatMap(measure -> measure.columns().stream()))
+                .forEach(column -> columns.put(column.definition(), column));
+    }
+
+    private Key key(String prefix, Dimension dimension, Expression identity) {
+        return new Key(dimension, StoredColumn.of(prefix, identity, cube.star(), dimension.type(), ""));
+    }
+
+    private void declare(Cube.NamedMeasure measure) {
+        CubeDefinition.MeasureEntry entry = measure.entry();
+        AggregateCall aggregate = AggregateCall.of(measure.call());
+        try {
+            if (entry.precision().isPresent() && !aggregate.function().equals("approx_count_distinct")) {
+                throw new UnsupportedSqlException("Only approx_count_distinct takes a `precision`.");
+            }
+            if (entry.overTime().isPresent() && !aggregate.function().matches("count|sum|avg|min|max")) {
+                throw new UnsupportedSqlException("`over_time` goes with count, sum, avg, min and max.");
+            }
+            AggregateFormula formula =
+                    formulas.of(aggregate, entry.precision().orElse(AggregateFormulas.DEFAULT_PRECISION));
+            named.put(measure.name(), formula);
+            formulas.toStore(aggregate, formula).forEach(this::add);
+        } catch (UnsupportedSqlException fault) {
+            throw entry.sql().position().error(fault.getMessage());
+        }
+    }
+
+    private void add(Measure measure) {
+        measures.putIfAbsent(measure.columns().get(0).definition(), measure);
+    }
+
+    public Cube cube() {
+        return cube;
+    }
+
+    public List<Key> timeKeys() {
+        return timeKeys;
+    }
+
+    public Key timeKey(Dimension key) {
+        return timeKeys.get(cube.time().keys().indexOf(key));
+    }
+
+    /** In the order of {@link Cube#dimensions}. */
+    public List<Key> dimensions() {
+        return dimensions;
+    }
+
+    /** Whether a row found a match in a stored join. Every cuboid has these, so one cube serves inner and left joins. */
+    public Key flag(String join) {
+        return Objects.requireNonNull(flags.get(join));
+    }
+
+    /** Time keys, flags and dimensions. */
+    public List<Key> keys() {
+        return Stream.of(timeKeys, flags.values(), dimensions)
+                .flatMap(Collection::stream)
+                .toList();
+    }
+
+    public Collection<Measure> measures() {
+        return Collections.unmodifiableCollection(measures.values());
+    }
+
+    public Measure rowCount() {
+        return formulas.rowCount();
+    }
+
+    /** The model's measures by name. */
+    public Map<String, AggregateFormula> formulas() {
+        return Collections.unmodifiableMap(named);
+    }
+
+    public boolean stores(Measure measure) {
+        return measure.columns().stream().allMatch(this::stores);
+    }
+
+    public boolean stores(StoredColumn column) {
+        return column.equals(columns.get(column.definition()));
+    }
+
+    public boolean hasSketches() {
+        return measures.values().stream().anyMatch(SketchMeasure.class::isInstance);
+    }
+
+    public List<StoredColumn> columns() {
+        return List.copyOf(columns.values());
+    }
+
+    /** Whether a layer holds one of our columns, but read with another type or format. */
+    public boolean wasReadDifferently(Layer layer) {
+        return layer.columns().stream().anyMatch(column -> columns.containsKey(column.definition()) && !stores(column));
+    }
+
+    /**
+     * The columns of a cuboid's file, in order.
+     *
+     * @param byPeriod false for a roll-up, which has no time
+     */
+    public List<StoredColumn> columnsOf(Cuboid cuboid, boolean byPeriod) {
+        List<StoredColumn> list = new ArrayList<>();
+        if (byPeriod) {
+            list.add(StoredColumn.PERIOD);
+            timeKeys.forEach(key -> list.add(key.column()));
+        }
+        IntStream.range(0, dimensions.size())
+                .filter(cuboid::has)
+                .forEach(i -> list.add(dimensions.get(i).column()));
+        flags.values().forEach(key -> list.add(key.column()));
+        measures.values().stream()
+                .filter(measure -> cuboid.sketches() || !(measure instanceof SketchMeasure))
+                .forEach(measure -> list.addAll(measure.columns()));
+        return list;
+    }
+
+    /** The names of the dimensions that a file groups by, time first. */
+    public List<String> dimensionNames(CuboidFile cuboid) {
+        return Stream.concat(timeKeys.stream().limit(1), dimensions.stream())
+                .filter(key -> cuboid.columns().stream()
+                        .anyMatch(name -> name.startsWith(key.column().definition())))
+                .map(key -> key.dimension().name())
+                .toList();
+    }
+}

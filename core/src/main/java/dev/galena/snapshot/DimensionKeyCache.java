@@ -1,0 +1,114 @@
+package dev.galena.snapshot;
+
+import dev.galena.catalog.Warehouse;
+import dev.galena.engine.Session;
+import dev.galena.measure.StoredColumn;
+import dev.galena.measure.StoredParquet;
+import dev.galena.model.Cube;
+import dev.galena.model.Join;
+import dev.galena.sql.Digests;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Tells which keys of a joined table changed between two versions, from a cached digest of each key. That keeps the
+ * check after a new customer from reading every old key. Without the old image, all keys are checked.
+ */
+final class DimensionKeyCache {
+    /** The temporary table of the keys that differ. */
+    static final String CHANGED_KEYS = "galena_changed_keys";
+
+    private static final String IMAGE = "galena_image";
+
+    /** Raise it when one version of a table may give another image, as when its files are read differently. */
+    private static final String FORMAT = "2";
+
+    private final Session session;
+    private final JoinKeyDigests digests;
+    private final Path folder;
+    private Optional<Path> unsaved = Optional.empty();
+
+    /** How a table differs from an earlier version. */
+    enum Difference {
+        NONE,
+        ADDED_KEYS,
+        CHANGED_KEYS,
+        UNKNOWN
+    }
+
+    DimensionKeyCache(
+            Workspace workspace,
+            Session session,
+            JoinKeyDigests digests,
+            Cube cube,
+            Join join,
+            List<String> attributes) {
+        this.session = session;
+        this.digests = digests;
+        folder = workspace
+                .warehouse()
+                .cache()
+                .resolve("images")
+                .resolve(Digests.name(Sql.fold(cube.name()), join.id(), attributes.toString()));
+    }
+
+    Difference compare(String oldVersion, String newVersion, String joinedTable) {
+        session.materialize(IMAGE, digests.image(joinedTable));
+        unsaved = Optional.of(file(newVersion));
+        Path old = file(oldVersion);
+        if (!Files.exists(old)) {
+            return Difference.UNKNOWN;
+        }
+        String keys = String.join(", ", digests.keyNames());
+        try {
+            session.materialize(
+                    CHANGED_KEYS,
+                    "SELECT " + keys + ", earlier.digest IS NULL AS added FROM " + StoredParquet.read(List.of(old))
+                            + " AS earlier FULL JOIN " + IMAGE
+                            + " AS later USING (" + keys + ") WHERE earlier.digest IS DISTINCT FROM later.digest AND "
+                            + Sql.and(digests.keyNames().stream()
+                                    .map(key -> key + " IS NOT NULL")
+                                    .toList()));
+        } catch (GalenaException replacedMeanwhile) {
+            return Difference.UNKNOWN;
+        }
+        if (session.number("SELECT count(*) FROM " + CHANGED_KEYS + " WHERE NOT added") > 0) {
+            return Difference.CHANGED_KEYS;
+        }
+        return session.number("SELECT count(*) FROM " + CHANGED_KEYS) > 0 ? Difference.ADDED_KEYS : Difference.NONE;
+    }
+
+    /** Saves the new image in place of older ones, once it is known that the table did not move while it was read. */
+    void keep() {
+        if (unsaved.isEmpty() || Files.exists(unsaved.get()) || !keysSurviveParquet()) {
+            return;
+        }
+        Path target = unsaved.get();
+        Path partial = folder.resolve(Warehouse.newId());
+        try {
+            Files.createDirectories(folder);
+            session.execute("COPY " + IMAGE + " TO " + Sql.text(partial.toString()) + " (FORMAT parquet)");
+            Warehouse.sync(partial);
+            Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+            Warehouse.children(folder).stream()
+                    .filter(other -> !other.equals(target))
+                    .forEach(Warehouse::deleteTree);
+        } catch (IOException | GalenaException onlyACache) {
+            unsaved = Optional.empty();
+        }
+    }
+
+    private boolean keysSurviveParquet() {
+        return session.describe(IMAGE).stream().allMatch(field -> StoredColumn.survivesParquet(field.type()));
+    }
+
+    private Path file(String version) {
+        return folder.resolve(Digests.name(version, FORMAT) + ".parquet");
+    }
+}

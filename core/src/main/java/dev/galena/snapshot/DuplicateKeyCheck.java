@@ -1,0 +1,160 @@
+package dev.galena.snapshot;
+
+import dev.galena.cluster.QueryBatchTask;
+import dev.galena.engine.Session;
+import dev.galena.model.Cube;
+import dev.galena.model.Join;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.segment.BuildContext;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.Expression;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the keys for which a fact row matches several rows of a joined table. */
+public final class DuplicateKeyCheck {
+    private static final int KEYS_SHOWN = 3;
+
+    private DuplicateKeyCheck() {}
+
+    /** The periods that one join fails, and a key of each. */
+    record Found(Cube cube, Join join, NavigableMap<Integer, String> keys) {
+        PeriodSet periods() {
+            return PeriodSet.of(keys.keySet());
+        }
+
+        Optional<Found> joinedWith(Found other) {
+            if (!join.id().equals(other.join.id())) {
+                return Optional.empty();
+            }
+            NavigableMap<Integer, String> both = new TreeMap<>(keys);
+            both.putAll(other.keys);
+            return Optional.of(new Found(cube, join, both));
+        }
+
+        GalenaException fault() {
+            List<String> distinct = keys.values().stream().distinct().toList();
+            return new GalenaException(
+                    ErrorCode.DUPLICATE_KEY,
+                    "Cannot build " + cube.timeline().phrase(periods()) + " of " + cube.name() + ": " + join.table()
+                            + " has several rows for "
+                            + distinct.stream().limit(KEYS_SHOWN).collect(Collectors.joining(" and for "))
+                            + (distinct.size() > KEYS_SHOWN ? " and for other keys" : "")
+                            + ", so a fact row would count more than once. Remove the duplicates, or narrow the join's condition.");
+        }
+    }
+
+    /** What a build of these periods would fail with. It reads their fact rows only if a joined table repeats a key. */
+    public static Optional<GalenaException> foresee(Snapshot snapshot, CubeStatus status, PeriodSet periods) {
+        if (periods.isEmpty()) {
+            return Optional.empty();
+        }
+        Dialect dialect = snapshot.dialect();
+        JoinedRowSource source = status.rows(periods, status.cube().storedJoins());
+        try (Session session = snapshot.workspace().engine().session()) {
+            Optional<Found> found = search(
+                    status.cube(),
+                    source.joins(),
+                    join -> repeatsKey(session, dialect, source, join),
+                    place -> session.texts(query(dialect, status.cube(), source, place)));
+            SourceReadRetry.requireUnmoved(snapshot.source(), source.files());
+            return found.map(Found::fault);
+        } catch (GalenaException fault) {
+            throw SourceReadRetry.explain(fault, snapshot.source(), source.files());
+        }
+    }
+
+    private static boolean repeatsKey(Session session, Dialect dialect, JoinedRowSource source, Join join) {
+        List<String> keys =
+                join.keys().stream().map(key -> dialect.print(key.own())).toList();
+        return session.number("SELECT count(*) FROM (SELECT 1 FROM " + source.joined(join) + " WHERE "
+                        + Sql.and(keys.stream().map(key -> key + " IS NOT NULL").toList())
+                        + " GROUP BY " + String.join(", ", keys) + " HAVING count(*) > 1)")
+                > 0;
+    }
+
+    /** Goes through the joins in order. The function answers {@link #query} for the join at a place. */
+    private static Optional<Found> search(
+            Cube cube,
+            List<Join> joins,
+            Predicate<Join> suspect,
+            java.util.function.IntFunction<List<List<@Nullable String>>> repeated) {
+        for (int i = 0; i < joins.size(); i++) {
+            Join join = joins.get(i);
+            if (suspect.test(join)) {
+                NavigableMap<Integer, String> keys = new TreeMap<>();
+                repeated.apply(i)
+                        .forEach(row -> keys.put(
+                                Integer.valueOf(Objects.requireNonNull(row.get(0))), String.valueOf(row.get(1))));
+                if (!keys.isEmpty()) {
+                    return Optional.of(new Found(cube, join, keys));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Explains why a join gave more rows than the fact table has. */
+    public static PeriodFailure find(BuildContext buildContext, List<JoinedRowSource> pieces, PeriodSet periods) {
+        Cube cube = buildContext.status().cube();
+        Optional<Found> found = search(cube, cube.storedJoins(), join -> true, place -> {
+            List<QueryBatchTask> scripts = pieces.stream()
+                    .map(piece ->
+                            new QueryBatchTask(List.of(), List.of(query(buildContext.dialect(), cube, piece, place))))
+                    .toList();
+            return QueryBatchTask.run(buildContext.workspace(), cube, scripts, pieces, buildContext.cancellation())
+                    .stream()
+                    .flatMap(answers -> answers.get().byQuery().values().stream())
+                    .flatMap(rows -> rows.get().stream())
+                    .toList();
+        });
+        if (found.isPresent()) {
+            return new PeriodFailure(found.get());
+        }
+        return new PeriodFailure(
+                periods,
+                new GalenaException(
+                        ErrorCode.SOURCE_UNREADABLE,
+                        "Cannot build " + cube.timeline().phrase(periods) + " of " + cube.name() + ": the files of "
+                                + cube.star().factTable()
+                                + " gave another number of rows than when they were first read. Check them for damage."));
+    }
+
+    /** One key that matches several rows, for each period that has any. */
+    private static String query(Dialect dialect, Cube cube, JoinedRowSource source, int place) {
+        List<Join> earlier = source.joins().subList(0, place);
+        Join join = source.joins().get(place);
+        Expression condition = Expression.and(join.conditions());
+        List<Expression.Column> outer = condition.columns().stream()
+                .filter(column -> !join.owns(column))
+                .toList();
+        UnaryOperator<Expression> inDistinctRows = expression -> expression.replaceColumns(
+                column -> join.owns(column) ? column : new Expression.Column("fact", "c" + outer.indexOf(column)));
+        String facts = "SELECT DISTINCT "
+                + source.storedPeriod(dialect.print(cube.time().period())) + " AS period, "
+                + Sql.list(outer, column -> dialect.print(column) + " AS c" + outer.indexOf(column)) + " FROM "
+                + source.from(earlier);
+        String key = "concat_ws(', ', "
+                + Sql.list(
+                        join.keys(),
+                        part -> Sql.text(cube.star().describe(part.own(), dialect) + " = ") + " || "
+                                + Sql.cast(dialect.print(inDistinctRows.apply(part.outer())), SqlType.VARCHAR))
+                + ")";
+        return "SELECT period, min(key) FROM (SELECT fact.period, " + key + " AS key FROM (" + facts + ") AS fact JOIN "
+                + source.joined(join) + " ON "
+                + dialect.print(inDistinctRows.apply(condition)) + " GROUP BY fact.period, "
+                + Sql.list(outer, column -> "fact.c" + outer.indexOf(column))
+                + " HAVING count(*) > 1) GROUP BY 1 ORDER BY 1";
+    }
+}

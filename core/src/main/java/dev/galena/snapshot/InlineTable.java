@@ -1,0 +1,34 @@
+package dev.galena.snapshot;
+
+import dev.galena.catalog.CatalogJson;
+import dev.galena.sql.Field;
+import dev.galena.sql.Sql;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Hands DuckDB a small table of values. One JSON text parses far faster than a VALUES list. */
+public final class InlineTable {
+    private InlineTable() {}
+
+    public static String rows(List<Field> fields, List<List<Optional<String>>> values) {
+        return parse(fields, Sql.text(CatalogJson.write(values)));
+    }
+
+    /** The rows in an SQL expression that gives a JSON array of arrays of text. */
+    public static String parse(List<Field> fields, String json) {
+        List<String> columns = IntStream.range(0, fields.size())
+                .mapToObj(i -> Sql.cast("item[" + (i + 1) + "]", fields.get(i).type()) + " AS "
+                        + Sql.name(fields.get(i).name()))
+                .toList();
+        return "SELECT " + String.join(", ", columns) + " FROM (SELECT unnest(from_json(" + json
+                + ", '[[\"VARCHAR\"]]')) AS item)";
+    }
+
+    /** A row that starts with a number. */
+    public static List<Optional<String>> numbered(int number, List<Optional<String>> rest) {
+        return Stream.concat(Stream.of(Optional.of(Integer.toString(number))), rest.stream())
+                .toList();
+    }
+}

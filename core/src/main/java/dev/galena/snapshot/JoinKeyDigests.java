@@ -1,0 +1,248 @@
+package dev.galena.snapshot;
+
+import dev.galena.engine.Engine;
+import dev.galena.engine.RowHash;
+import dev.galena.measure.StoredColumn;
+import dev.galena.model.Join;
+import dev.galena.model.StarSchema;
+import dev.galena.segment.BuildTask;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.Expression;
+import dev.galena.sql.MinMaxEvaluator;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The SQL that sums up what a period's keys find in a joined table. A period is stale exactly when one of these
+ * digests differs from the stored one.
+ *
+ * <p>A condition such as an SCD type 2 validity is judged on the least and greatest fact value of each key in the
+ * period. Its bounds count only where they cut through those, so closing a version leaves earlier periods fresh.
+ */
+public final class JoinKeyDigests {
+    public static final String DIGEST = "digest";
+
+    /**
+     * A time that the clocks skipped becomes a later instant than the times just after it. So a span that starts among
+     * skipped times, or ends soon after them, is widened by what was skipped. No zone's daylight saving is over two hours.
+     */
+    private static final String BEFORE_GAP =
+            "CASE WHEN isfinite($1) THEN $1 - (CAST(CAST($1 AS TIMESTAMPTZ) AS TIMESTAMP) - $1) ELSE $1 END";
+
+    private static final String AFTER_GAP = "$1 + to_microseconds(greatest(0, 7200000000"
+            + " - epoch_us(CAST($1 AS TIMESTAMPTZ)) + epoch_us(CAST($1 - INTERVAL 2 HOUR AS TIMESTAMPTZ))))";
+
+    private final Dialect dialect;
+    private final RowHash rowHash;
+    private final StarSchema star;
+    private final Join join;
+    private final List<String> attributes;
+    private final List<StoredColumn> keyColumns = new ArrayList<>();
+    private final List<Expression> variables = new ArrayList<>();
+    private final List<StoredColumn> spanColumns = new ArrayList<>();
+
+    public JoinKeyDigests(StarSchema star, Join join, List<String> attributes, Engine engine) {
+        dialect = engine.dialect();
+        rowHash = engine.rowHash();
+        this.star = star;
+        this.join = join;
+        this.attributes = attributes;
+        for (Join.Key key : join.keys()) {
+            keyColumns.add(column("key" + keyColumns.size(), dialect.typeOf(key.outer(), star::typeOf)));
+        }
+        join.others().stream().filter(this::readsJoinedTable).forEach(this::findVariables);
+        for (int i = 0; i < variables.size(); i++) {
+            SqlType type = dialect.typeOf(variables.get(i), star::typeOf);
+            spanColumns.add(column("least" + i, type));
+            spanColumns.add(column("greatest" + i, type));
+        }
+    }
+
+    private static StoredColumn column(String name, SqlType type) {
+        return new StoredColumn(name, "", type, "");
+    }
+
+    private boolean readsJoinedTable(Expression expression) {
+        return expression.columns().stream().anyMatch(join::owns);
+    }
+
+    private void findVariables(Expression expression) {
+        if (readsJoinedTable(expression)) {
+            expression.children().forEach(child -> findVariables((Expression) child));
+        } else if (!expression.columns().isEmpty() && !variables.contains(expression)) {
+            variables.add(expression);
+        }
+    }
+
+    public static BuildTask.Copy copy(String folder, String join, boolean matched, String select) {
+        return new BuildTask.Copy(folder, join + (matched ? "-matched" : "-unmatched") + ".parquet", select);
+    }
+
+    /** The distinct keys of each period in projected rows. NULL keys can never match, and are left out. */
+    public String keysOf(String rows, String period, Function<Expression, String> input) {
+        List<String> keys = join.keys().stream().map(Join.Key::outer).map(input).toList();
+        List<String> values = new ArrayList<>(List.of(period));
+        values.addAll(keys);
+        List<String> groups = new ArrayList<>(IntStream.rangeClosed(1, values.size())
+                .mapToObj(String::valueOf)
+                .toList());
+        for (Expression variable : variables) {
+            values.add("min(" + input.apply(variable) + ")");
+            values.add("max(" + input.apply(variable) + ")");
+            groups.add(input.apply(variable) + " IS NULL");
+        }
+        List<StoredColumn> columns = columns();
+        return "SELECT "
+                + Sql.list(
+                        IntStream.range(0, values.size()).boxed().toList(),
+                        i -> values.get(i) + " AS " + columns.get(i).name())
+                + " FROM " + rows + " WHERE "
+                + Sql.and(keys.stream().map(key -> key + " IS NOT NULL").toList())
+                + " GROUP BY " + String.join(", ", groups);
+    }
+
+    /** Adds to each key, as {@code found}, the digest of the rows that it may match; NULL if there are none. */
+    public String withDigests(String keys, String joinedTable) {
+        return withDigests(keys, joinedTable, false);
+    }
+
+    /**
+     * Like {@link #withDigests(String, String)}.
+     *
+     * @param misread whether the stored digests come from a misread of the table. A NaN was then hashed rightly but may
+     *     have been compared wrongly, so a key that finds one gets another digest.
+     */
+    String withDigests(String keys, String joinedTable, boolean misread) {
+        List<String> conditions = new ArrayList<>();
+        for (int i = 0; i < keyColumns.size(); i++) {
+            conditions.add("held." + keyColumns.get(i).name() + " = "
+                    + dialect.print(join.keys().get(i).own()));
+        }
+        List<RowHash.Value> hashed = new ArrayList<>(texts(attributes));
+        for (Expression condition : join.others()) {
+            if (readsJoinedTable(condition)) {
+                MinMaxEvaluator minMaxEvaluator = MinMaxEvaluator.of(condition, new Spans(condition));
+                conditions.add(dialect.print(minMaxEvaluator.any()));
+                hashed.add(new RowHash.Value(
+                        "CASE WHEN " + dialect.print(minMaxEvaluator.all()) + " THEN NULL ELSE "
+                                + rowHash.of(texts(ownColumns(condition))) + " END",
+                        SqlType.BIGINT));
+            }
+        }
+        String hash = rowHash.of(hashed) + (misread ? " + " + Sql.cast(findsNan(), SqlType.HUGEINT) : "");
+        return "SELECT held.*, "
+                + sumOf("CASE WHEN " + Sql.name(join.id(), JoinedRowSource.MATCHED) + " THEN " + hash + " END")
+                + " AS found FROM (" + keys + ") AS held LEFT JOIN " + joinedTable + " ON " + Sql.and(conditions)
+                + " GROUP BY ALL";
+    }
+
+    private String findsNan() {
+        return Stream.concat(
+                        Stream.of("false"),
+                        attributes.stream()
+                                .filter(name ->
+                                        join.schema().require(name).type().isFloating())
+                                .map(name -> "isnan(" + Sql.name(join.id(), name) + ") IS TRUE"))
+                .collect(Collectors.joining(" OR "));
+    }
+
+    /** The joined table in brief: each key, with a digest of everything about its rows that could matter. */
+    String image(String joinedTable) {
+        List<String> keys = IntStream.range(0, keyColumns.size())
+                .mapToObj(i -> dialect.print(join.keys().get(i).own()) + " AS "
+                        + keyColumns.get(i).name())
+                .toList();
+        List<String> hashed = Stream.concat(attributes.stream(), ownColumns(Expression.and(join.others())).stream())
+                .toList();
+        return "SELECT " + String.join(", ", keys) + ", " + sumOf(rowHash.of(texts(hashed))) + " AS " + DIGEST
+                + " FROM " + joinedTable + " GROUP BY ALL";
+    }
+
+    /** Whether a key finds one key of the joined table at most. The number 1 finds both '1' and '01'. */
+    boolean findsOneKey() {
+        return join.keys().stream().allMatch(key -> {
+            SqlType outer = typeOf(key.outer());
+            SqlType own = typeOf(key.own());
+            return outer.equals(own) || (outer.isInteger() && own.isInteger());
+        });
+    }
+
+    private SqlType typeOf(Expression expression) {
+        return dialect.typeOf(expression, star::typeOf);
+    }
+
+    List<String> keyNames() {
+        return keyColumns.stream().map(StoredColumn::name).toList();
+    }
+
+    /** The columns of a keys file, but for the digest. */
+    public List<StoredColumn> columns() {
+        return Stream.of(List.of(StoredColumn.PERIOD), keyColumns, spanColumns)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private List<String> ownColumns(Expression expression) {
+        return expression.columns().stream()
+                .filter(join::owns)
+                .map(Expression.Column::name)
+                .sorted()
+                .toList();
+    }
+
+    private List<RowHash.Value> texts(List<String> columns) {
+        return columns.stream()
+                .map(name -> new RowHash.Value(Sql.cast(Sql.name(join.id(), name), SqlType.VARCHAR), SqlType.VARCHAR))
+                .toList();
+    }
+
+    private static String sumOf(String hash) {
+        return Sql.cast("sum(" + hash + ") & " + Long.MAX_VALUE, SqlType.BIGINT);
+    }
+
+    private final class Spans implements MinMaxEvaluator.Variables {
+        private final boolean readsInstants;
+
+        Spans(Expression condition) {
+            readsInstants = condition.columns().stream()
+                    .anyMatch(column -> star.typeOf(column).equals(SqlType.TIMESTAMPTZ));
+        }
+
+        @Override
+        public Optional<MinMaxEvaluator.Span> span(Expression expression) {
+            int i = variables.indexOf(expression);
+            if (i < 0) {
+                return Optional.empty();
+            }
+            Expression least = new Expression.Column("held", "least" + i);
+            Expression greatest = new Expression.Column("held", "greatest" + i);
+            return Optional.of(
+                    readsInstants && typeOf(expression).equals(SqlType.TIMESTAMP)
+                            ? new MinMaxEvaluator.Span(
+                                    dialect.template(BEFORE_GAP, least), dialect.template(AFTER_GAP, greatest))
+                            : new MinMaxEvaluator.Span(least, greatest));
+        }
+
+        @Override
+        public Optional<Expression> constant(Expression expression) {
+            return Optional.of(expression).filter(own -> own.columns().stream().allMatch(join::owns));
+        }
+
+        @Override
+        public boolean canOrder(List<Expression> operands) {
+            return operands.stream()
+                            .filter(operand -> !(operand instanceof Expression.Literal))
+                            .map(operand -> typeOf(operand).equals(SqlType.VARCHAR))
+                            .distinct()
+                            .count()
+                    < 2;
+        }
+    }
+}

@@ -1,0 +1,169 @@
+package dev.galena.snapshot;
+
+import dev.galena.model.Cube;
+import dev.galena.model.Join;
+import dev.galena.model.StarSchema;
+import dev.galena.model.time.PeriodRange;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
+import dev.galena.source.SourceFile;
+import dev.galena.source.SourceSnapshot;
+import dev.galena.source.Table;
+import dev.galena.source.TableSplit;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.Expression;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The joined rows of some periods of a cube, as they are in the source. Builds and queries read them alike. */
+public final class JoinedRowSource {
+    /** A column added to each joined table, which is NULL only where the join found nothing. */
+    static final String MATCHED = "galena matched";
+
+    private final Cube cube;
+    private final SourceSnapshot source;
+    private final Dialect dialect;
+    private final PeriodSet periods;
+    private final List<Join> joins;
+    private final TableSplit tableSplit;
+    private final Optional<TableSplit> undated;
+    private final Map<String, List<SourceFile>> snapshots = new HashMap<>();
+
+    /**
+     * Selects rows.
+     *
+     * @param undated the files whose undated rows belong to the periods, unless all or none do
+     */
+    JoinedRowSource(
+            Cube cube,
+            SourceSnapshot source,
+            Dialect dialect,
+            PeriodSet periods,
+            Optional<TableSplit> undated,
+            List<Join> joins,
+            Map<String, JoinedTable> tables) {
+        this.cube = cube;
+        this.source = source;
+        this.dialect = dialect;
+        this.periods = periods;
+        this.undated = undated;
+        this.joins = joins;
+        tableSplit = TableSplit.ALL;
+        for (Join join : joins) {
+            Objects.requireNonNull(tables.get(join.id()))
+                    .snapshotFiles(periods)
+                    .ifPresent(files -> snapshots.put(join.id(), files));
+        }
+    }
+
+    private JoinedRowSource(JoinedRowSource whole, TableSplit tableSplit) {
+        cube = whole.cube;
+        source = whole.source;
+        dialect = whole.dialect;
+        periods = whole.periods;
+        undated = whole.undated;
+        joins = whole.joins;
+        snapshots.putAll(whole.snapshots);
+        this.tableSplit = tableSplit;
+    }
+
+    /** The rows that come from some of the fact files. */
+    public JoinedRowSource restrictedTo(TableSplit some) {
+        return new JoinedRowSource(this, some);
+    }
+
+    public static Map<Path, String> versions(List<JoinedRowSource> sources) {
+        return SourceFile.versions(
+                sources.stream().flatMap(rows -> rows.files().values().stream()).flatMap(List::stream));
+    }
+
+    /** A FROM clause in which canonical expressions can be evaluated. Every join is a left join. */
+    public String from() {
+        return from(joins);
+    }
+
+    String from(List<Join> someJoins) {
+        List<String> scans = new ArrayList<>();
+        factReads().forEach((some, files) -> scans.add(facts().scan(cube.time().probe(), some, files)));
+        StringBuilder from = new StringBuilder("(" + Sql.unionAll(scans) + ") AS " + StarSchema.FACT);
+        for (Join join : someJoins) {
+            from.append(" LEFT JOIN ")
+                    .append(joined(join))
+                    .append(" ON ")
+                    .append(dialect.print(Expression.and(join.conditions())));
+        }
+        return from.toString();
+    }
+
+    /**
+     * SQL for the number of the period in which a row is stored, given SQL for the one that its time names. A row does
+     * not tell which undated period is its own, so each one below {@link Timeline#UNDATED} must be read by itself.
+     */
+    public String storedPeriod(String byTime) {
+        return periods.size() == 1 && periods.span().from() < Timeline.UNDATED
+                ? Sql.cast(Integer.toString(periods.span().from()), SqlType.INTEGER)
+                : byTime;
+    }
+
+    /** The files to read for the periods as the table knows them, which is with a single undated one. */
+    private Map<PeriodSet, TableSplit> factReads() {
+        PeriodSet dated = periods.minus(PeriodSet.UNDATED);
+        PeriodSet noTime = PeriodSet.of(PeriodRange.of(Timeline.UNDATED));
+        if (undated.isEmpty()) {
+            return Map.of(dated.equals(periods) ? dated : dated.union(noTime), tableSplit);
+        }
+        Map<PeriodSet, TableSplit> reads = new LinkedHashMap<>();
+        reads.put(noTime, tableSplit.intersect(undated.get()));
+        if (!dated.isEmpty()) {
+            reads.put(dated, tableSplit);
+        }
+        return reads;
+    }
+
+    /** A joined table under its id: all of it, or the snapshots of our periods. */
+    public String joined(Join join) {
+        Table table = source.table(join.table());
+        List<SourceFile> snapshot = snapshots.get(join.id());
+        return "(SELECT *, true AS " + Sql.name(MATCHED) + " FROM ("
+                + (snapshot == null ? table.scan() : table.scan(snapshot)) + ")) AS " + join.id();
+    }
+
+    List<Join> joins() {
+        return joins;
+    }
+
+    /** The files that are read, by table. */
+    public Map<Table, List<SourceFile>> files() {
+        Map<Table, List<SourceFile>> files = new LinkedHashMap<>();
+        files.put(
+                facts(),
+                factReads().entrySet().stream()
+                        .flatMap(read -> facts().files(cube.time().probe(), read.getKey(), read.getValue()).stream())
+                        .toList());
+        for (Join join : joins) {
+            files.merge(
+                    source.table(join.table()),
+                    files(join),
+                    (first, second) ->
+                            Stream.concat(first.stream(), second.stream()).toList());
+        }
+        return files;
+    }
+
+    List<SourceFile> files(Join join) {
+        return snapshots.getOrDefault(join.id(), source.table(join.table()).files());
+    }
+
+    private Table facts() {
+        return source.table(cube.star().factTable());
+    }
+}

@@ -1,0 +1,65 @@
+package dev.galena.snapshot;
+
+import dev.galena.catalog.Catalog;
+import dev.galena.catalog.WarehouseLocks;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.Model;
+import dev.galena.source.SourceSnapshot;
+import dev.galena.sql.Dialect;
+
+/** What one query or plan sees: the model, a version of the catalog and a listing of the source. Its files stay until it is closed. */
+public final class Snapshot implements AutoCloseable {
+    private final Workspace workspace;
+    private final SourceSnapshot source;
+    private final Catalog.Contents catalog;
+    private final WarehouseLocks.Held lease;
+    private final SourceSnapshot.Hold hold;
+
+    Snapshot(Workspace workspace, SourceSnapshot source, Catalog.Contents catalog, WarehouseLocks.Held lease) {
+        this.workspace = workspace;
+        this.source = source;
+        this.catalog = catalog;
+        this.lease = lease;
+        hold = source.hold();
+    }
+
+    public Workspace workspace() {
+        return workspace;
+    }
+
+    public Model model() {
+        return workspace.model();
+    }
+
+    public Dialect dialect() {
+        return workspace.engine().dialect();
+    }
+
+    public SourceSnapshot source() {
+        return source;
+    }
+
+    public Workspace.View view() {
+        return new Workspace.View(catalog.version(), source);
+    }
+
+    public Catalog.Contents catalog() {
+        return catalog;
+    }
+
+    /** Binds a cube. This needs its tables' columns, but not their periods. */
+    public CuboidLayout layout(CubeDefinition cube) {
+        return workspace.layout(cube, source);
+    }
+
+    public CubeStatus status(CubeDefinition cube) {
+        return workspace.status(layout(cube), source, catalog.cube(cube.name()));
+    }
+
+    @Override
+    public void close() {
+        try (lease) {
+            hold.close();
+        }
+    }
+}

@@ -1,0 +1,282 @@
+package dev.galena.snapshot;
+
+import dev.galena.catalog.BuiltPeriod;
+import dev.galena.catalog.CubeState;
+import dev.galena.catalog.Layer;
+import dev.galena.catalog.Segment;
+import dev.galena.catalog.SegmentPart;
+import dev.galena.model.Cube;
+import dev.galena.model.Join;
+import dev.galena.model.TableDefinition;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.Timeline;
+import dev.galena.snapshot.PeriodStatus.Condition;
+import dev.galena.source.PeriodFingerprint;
+import dev.galena.source.SourceSnapshot;
+import dev.galena.source.Table;
+import dev.galena.source.TableSplit;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Works out a {@link CubeStatus}: compares each built period's inputs with the source as it is listed. */
+public final class StalenessChecker {
+    private final Workspace workspace;
+    private final SourceSnapshot source;
+    private final CuboidLayout layout;
+    private final Cube cube;
+    private final Table facts;
+    private final PeriodComparison comparison;
+    private final Map<String, JoinedTable> joined = new HashMap<>();
+    private final NavigableMap<Integer, Stored> stored = new TreeMap<>();
+    private final NavigableMap<Integer, PeriodStatus> periods = new TreeMap<>();
+    private final Set<String> emptiedTables = new TreeSet<>();
+    private final Map<String, String> renamedWithUndatedRows = new HashMap<>();
+
+    /**
+     * A built period and the layer that holds it.
+     *
+     * @param columns its condition if its source is unchanged
+     */
+    private record Stored(BuiltPeriod built, Layer layer, Condition columns) {}
+
+    StalenessChecker(Workspace workspace, SourceSnapshot source, CuboidLayout layout) {
+        this.workspace = workspace;
+        this.source = source;
+        this.layout = layout;
+        cube = layout.cube();
+        facts = source.table(cube.star().factTable());
+        cube.storedJoins()
+                .forEach(join -> joined.put(join.id(), new JoinedTable(cube, join, source, workspace.engine())));
+        comparison = new PeriodComparison(cube, facts, this::joined);
+    }
+
+    CubeStatus compare(CubeState state) {
+        List<Segment> segments = segmentsOnAxis(state);
+        for (TableDefinition other : workspace.model().tables()) {
+            SealedFactTableCheck.requireInPlace(state, cube.star().factTable(), other.name(), workspace.model());
+        }
+        segments.forEach(segment -> segment.parts().forEach(part -> add(segment, part)));
+        NavigableMap<Integer, PeriodFingerprint> listed =
+                facts.periods(cube.time().probe());
+        compareFiles(
+                stored.tailMap(Timeline.UNDATED, false),
+                listed.tailMap(Timeline.UNDATED, false),
+                state.settings().sealed());
+        compareUndated(Optional.ofNullable(listed.get(Timeline.UNDATED)), state);
+        compareJoins(segments);
+        if (!segments.isEmpty()) {
+            state.damaged()
+                    .forEach((period, cause) -> periods.computeIfPresent(
+                            period,
+                            (key, status) -> status.condition().isFresh() && !status.frozen()
+                                    ? status.with(Condition.DAMAGED, cause)
+                                    : status));
+        }
+        return new CubeStatus(layout, state, segments, periods, this);
+    }
+
+    private List<Segment> segmentsOnAxis(CubeState state) {
+        Segment.Axis axis = Segment.Axis.of(cube.time());
+        List<Segment> segments = state.segments().stream()
+                .filter(segment -> segment.axis().equals(axis))
+                .toList();
+        if (segments.size() < state.segments().size()
+                && !state.settings().sealed().isEmpty()) {
+            Segment.Axis built = state.segments().get(0).axis();
+            throw new GalenaException(
+                    ErrorCode.SEALED,
+                    "The time settings or the zone of " + cube.name() + " have changed, but "
+                            + built.timeline().phrase(state.settings().sealed())
+                            + " is sealed under the old ones (grain "
+                            + built.grain().word() + ", zone " + built.zone()
+                            + "). Restore them, or give that data up with `galena unseal` or `galena drop --force`.");
+        }
+        return segments;
+    }
+
+    private void add(Segment segment, SegmentPart part) {
+        Condition columns = layout.wasReadDifferently(part.layer())
+                ? Condition.READ_DIFFERENTLY
+                : part.layer().columns().containsAll(layout.columns()) ? Condition.FRESH : Condition.INCOMPLETE;
+        for (int period : part.periods().periods()) {
+            stored.put(
+                    period, new Stored(Objects.requireNonNull(segment.periods().get(period)), part.layer(), columns));
+        }
+    }
+
+    private void compareFiles(Map<Integer, Stored> built, Map<Integer, PeriodFingerprint> listed, PeriodSet sealed) {
+        built.forEach((period, own) -> periods.put(
+                period,
+                comparison.compare(
+                        period,
+                        own.built(),
+                        Optional.ofNullable(listed.get(period)),
+                        own.columns(),
+                        sealed.contains(period))));
+        listed.forEach((period, rows) -> periods.computeIfAbsent(period, key -> comparison.unbuilt(rows)));
+    }
+
+    /** Undated rows move between their periods when files are sealed or compacted, so a loss is judged over all. */
+    private void compareUndated(Optional<PeriodFingerprint> listed, CubeState state) {
+        SortedMap<Integer, Stored> own = stored.headMap(Timeline.UNDATED, true);
+        SortedMap<Integer, BuiltPeriod> built = new TreeMap<>();
+        own.forEach((period, one) -> built.put(period, one.built()));
+        NavigableMap<Integer, PeriodStatus> dated = periods.tailMap(Timeline.UNDATED, false);
+        UndatedPeriods undated =
+                new UndatedPeriods(dated, built, listed, state.settings().sealScope());
+        renamedWithUndatedRows.putAll(undated.renamed());
+        compareFiles(own, undated.sources(), PeriodSet.EMPTY);
+        // The companion of a period that was dropped or has expired goes with it.
+        List<Integer> followed = built.keySet().stream()
+                .filter(period -> !undated.frozen(period)
+                        && UndatedPeriods.mainPeriodOf(period)
+                                .map(stored::containsKey)
+                                .orElse(true))
+                .toList();
+        Set<String> vanishedFiles = PeriodStatus.lostFiles(dated.values().stream()
+                .filter(status -> status.condition() == Condition.VANISHED && !status.frozen())
+                .toList());
+        boolean vanished = haveVanished(followed, undated);
+        for (int period : built.keySet()) {
+            PeriodStatus status = status(period);
+            List<PeriodFingerprint.Slice> lost = undated.shrunk(period);
+            if (undated.frozen(period)) {
+                status = status.withFrozen(true).withLost(status.condition().isFresh() ? List.of() : lost);
+                // A row whose time has been filled in now counts in its day too, which the user must hear of.
+                List<PeriodFingerprint.Slice> edited = undated.edited(period);
+                if (!edited.isEmpty()) {
+                    status = status.withChangedFacts(files(edited.stream()) + " changed");
+                }
+            } else if (followed.contains(period)
+                    && lost.stream().anyMatch(slice -> vanished || vanishedFiles.contains(slice.location()))) {
+                status = status.withLost(lost).with(Condition.VANISHED, PeriodComparison.gone(lost));
+            } else if (status.condition() == Condition.VANISHED
+                    && !status.change().lost().isEmpty()) {
+                status = status.with(Condition.FACTS_CHANGED, status.cause());
+            }
+            periods.put(period, status);
+        }
+    }
+
+    private boolean haveVanished(List<Integer> followed, UndatedPeriods undated) {
+        List<PeriodFingerprint> built = followed.stream()
+                .map(period -> status(period).built().orElseThrow().facts())
+                .toList();
+        List<PeriodFingerprint> listed = undated.sources().entrySet().stream()
+                .filter(period -> !undated.frozen(period.getKey()))
+                .map(Map.Entry::getValue)
+                .toList();
+        return together(built)
+                .filter(rows -> comparison.hasVanished(Timeline.UNDATED, rows, together(listed)))
+                .isPresent();
+    }
+
+    private static Optional<PeriodFingerprint> together(List<PeriodFingerprint> parts) {
+        return parts.stream()
+                .min(Comparator.comparingInt(PeriodFingerprint::revision))
+                .map(oldest -> oldest.withSlices(
+                        parts.stream().flatMap(rows -> rows.slices().stream()).toList()));
+    }
+
+    private void compareJoins(List<Segment> segments) {
+        Map<Join, PeriodSet> candidates = new HashMap<>();
+        cube.storedJoins().forEach(join -> candidates.put(join, comparable(join)));
+        for (Join join : cube.storedJoins()) {
+            if (joined(join).table().isEmpty()) {
+                markEmptied(join);
+            }
+            new JoinStalenessChecker(workspace, source, cube, join, joined(join), some -> rows(some, List.of(join)))
+                    .changedPeriods(segments, Objects.requireNonNull(candidates.get(join)))
+                    .forEach((period, cause) -> periods.put(
+                            period, status(period).withChangedJoin(join.table(), Condition.DIMENSION_CHANGED, cause)));
+        }
+    }
+
+    /** The periods whose stored keys are worth comparing: the fresh, and the frozen, whose changes are reported. */
+    private PeriodSet comparable(Join join) {
+        // A snapshot goes with its facts, and a table that was deleted whole is no news either.
+        boolean reported =
+                join.snapshotKeys().isEmpty() && !joined(join).table().isEmpty();
+        List<Integer> comparable = new ArrayList<>();
+        stored.forEach((period, own) -> {
+            PeriodStatus status = status(period);
+            if (status.frozen()
+                    ? reported && own.columns().isFresh()
+                    : status.condition().isFresh()) {
+                comparable.add(period);
+            }
+        });
+        return PeriodSet.of(comparable);
+    }
+
+    /** An export that has only begun leaves a table empty. A build would then replace every name by NULL. */
+    private void markEmptied(Join join) {
+        stored.forEach((period, own) -> {
+            PeriodStatus status = status(period);
+            if (!status.frozen()
+                    && own.layer()
+                            .keysOf(join.id())
+                            .filter(keys -> keys.matched().rows() > 0)
+                            .isPresent()
+                    && !joined(join).input(period).equals(own.built().joins().get(join.id()))) {
+                emptiedTables.add(join.table());
+                periods.put(
+                        period,
+                        status.withChangedJoin(join.table(), Condition.VANISHED, join.table() + " has no rows"));
+            }
+        });
+    }
+
+    /** A built slice of undated rows, under the name that its file has now. */
+    PeriodFingerprint.Slice renamed(PeriodFingerprint.Slice slice) {
+        String location = renamedWithUndatedRows.getOrDefault(slice.location(), slice.location());
+        return new PeriodFingerprint.Slice(location, slice.rows(), slice.digest(), slice.correction());
+    }
+
+    Set<String> emptiedTables() {
+        return Collections.unmodifiableSet(emptiedTables);
+    }
+
+    JoinedRowSource rows(PeriodSet some, List<Join> joins) {
+        List<PeriodFingerprint.Slice> wanted = new ArrayList<>();
+        boolean others = false;
+        for (Map.Entry<Integer, PeriodStatus> period :
+                periods.headMap(Timeline.UNDATED, true).entrySet()) {
+            Optional<PeriodFingerprint> rows = period.getValue().source();
+            if (some.contains(period.getKey())) {
+                rows.ifPresent(own -> wanted.addAll(own.slices()));
+            } else {
+                others |= rows.isPresent();
+            }
+        }
+        Optional<TableSplit> undated =
+                others && some.overlaps(PeriodSet.UNDATED) ? Optional.of(TableSplit.of(wanted)) : Optional.empty();
+        return new JoinedRowSource(cube, source, workspace.engine().dialect(), some, undated, joins, joined);
+    }
+
+    JoinedTable joined(Join join) {
+        return Objects.requireNonNull(joined.get(join.id()));
+    }
+
+    private PeriodStatus status(int period) {
+        return Objects.requireNonNull(periods.get(period));
+    }
+
+    public static String files(Stream<PeriodFingerprint.Slice> slices) {
+        return PeriodComparison.names(slices.map(PeriodFingerprint.Slice::location));
+    }
+}

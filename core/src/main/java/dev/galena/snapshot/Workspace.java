@@ -1,0 +1,216 @@
+package dev.galena.snapshot;
+
+import dev.galena.catalog.Catalog;
+import dev.galena.catalog.ChecksumVerifier;
+import dev.galena.catalog.CubeState;
+import dev.galena.catalog.Warehouse;
+import dev.galena.catalog.WarehouseLocks;
+import dev.galena.cluster.ClusterAccess;
+import dev.galena.engine.CancellableLock;
+import dev.galena.engine.Cancellation;
+import dev.galena.engine.Engine;
+import dev.galena.engine.FileResolver;
+import dev.galena.measure.SketchFunctions;
+import dev.galena.model.Cube;
+import dev.galena.model.CubeBinder;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.Join;
+import dev.galena.model.Model;
+import dev.galena.source.SourceSnapshot;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An open project: its model, engine and warehouse, and what has been worked out from them. Thread-safe. */
+public final class Workspace implements AutoCloseable {
+    private final Model model;
+    private final Clock clock;
+    private final Warehouse warehouse;
+    private final Catalog catalog;
+    private final ChecksumVerifier checksumVerifier;
+    private final Engine engine;
+    private final Map<String, Memo<CuboidLayout>> layouts = new ConcurrentHashMap<>();
+    private final Map<String, Memo<CubeStatus>> statuses = new ConcurrentHashMap<>();
+    private SourceSnapshot source;
+    private volatile Optional<Seen> latest = Optional.empty();
+    private long listedAt = System.nanoTime();
+    private long listedVersion;
+
+    /** A version of the catalog and a listing of the source, without a lease on any file. */
+    public record View(long version, SourceSnapshot source) {}
+
+    private record Seen(View view, long listedAt) {}
+
+    public Workspace(Model model, Clock clock) {
+        this.model = model;
+        this.clock = clock;
+        warehouse = new Warehouse(model);
+        try {
+            catalog = new Catalog(warehouse);
+        } catch (RuntimeException fault) {
+            warehouse.close();
+            throw fault;
+        }
+        checksumVerifier = new ChecksumVerifier(warehouse, catalog);
+        engine = new Engine(
+                model.zone(),
+                model.memory(),
+                warehouse.spill(),
+                warehouse.remote().<FileResolver>map(ClusterAccess::mirror).orElse(FileResolver.LOCAL));
+        SketchFunctions.register(engine);
+        source = SourceSnapshot.open(
+                model,
+                engine,
+                catalog.memory(),
+                warehouse.cache().resolve("source"),
+                warehouse.spill().resolve("lines"),
+                warehouse.remote());
+    }
+
+    public Model model() {
+        return model;
+    }
+
+    public Clock clock() {
+        return clock;
+    }
+
+    public Warehouse warehouse() {
+        return warehouse;
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public ChecksumVerifier storedFiles() {
+        return checksumVerifier;
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    /** Does a job's work, so that Spark heeds its cancellation and tells it of its progress. */
+    public <T> T attending(Cancellation cancellation, Consumer<String> listener, Supplier<T> work) {
+        Optional<ClusterAccess> remote = warehouse.remote();
+        return remote.isPresent() ? remote.get().attending(cancellation, listener, work) : work.get();
+    }
+
+    /** The cluster, if a cube is built there. */
+    public Optional<ClusterAccess> sparkFor(Cube cube) {
+        return warehouse.remote().filter(clusterAccess -> cube.definition().onSpark());
+    }
+
+    /** Takes a snapshot whose listing of the source is no older than given. */
+    public Snapshot snapshot(Duration listingAge) {
+        long version = catalog.lastSeenVersion();
+        while (true) {
+            WarehouseLocks.Held lease = warehouse.locks().lease(version);
+            Catalog.Contents contents;
+            try {
+                contents = catalog.contents();
+            } catch (RuntimeException fault) {
+                lease.close();
+                throw fault;
+            }
+            if (contents.version() == version) {
+                return new Snapshot(this, listing(listingAge, version), contents, lease);
+            }
+            // A lease on an old version would be safe, but would hold up the clean-up.
+            lease.close();
+            version = contents.version();
+        }
+    }
+
+    /** The view of the latest snapshot if it is no older than given, and this process has not seen a commit since. Else a new one. */
+    public View view(Duration age) {
+        Optional<Seen> seen = latest;
+        if (seen.isPresent()
+                && System.nanoTime() - seen.get().listedAt() < age.toNanos()
+                && seen.get().view().version() == catalog.lastSeenVersion()) {
+            return seen.get().view();
+        }
+        try (Snapshot snapshot = snapshot(age)) {
+            return snapshot.view();
+        }
+    }
+
+    private synchronized SourceSnapshot listing(Duration age, long version) {
+        long now = System.nanoTime();
+        // After a commit, an older listing could make the new segments look stale.
+        if (now - listedAt >= age.toNanos() || version != listedVersion) {
+            source = source.relisted();
+            listedAt = now;
+            listedVersion = version;
+        }
+        latest = Optional.of(new Seen(new View(version, source), listedAt));
+        return source;
+    }
+
+    CuboidLayout layout(CubeDefinition definition, SourceSnapshot listing) {
+        return layouts.computeIfAbsent(definition.name(), name -> new Memo<>())
+                .get(
+                        known -> tablesOf(known.cube()).stream()
+                                .map(name -> listing.table(name).schema())
+                                .toList(),
+                        () -> new CuboidLayout(
+                                CubeBinder.bind(
+                                        model,
+                                        definition,
+                                        engine.dialect(),
+                                        table -> listing.table(table).schema()),
+                                engine.dialect()));
+    }
+
+    CubeStatus status(CuboidLayout layout, SourceSnapshot listing, CubeState state) {
+        List<Object> inputs = List.of(
+                layout,
+                state.version(),
+                state.damage(),
+                tablesOf(layout.cube()).stream().map(listing::table).toList());
+        return statuses.computeIfAbsent(layout.cube().name(), name -> new Memo<>())
+                .get(known -> inputs, () -> new StalenessChecker(this, listing, layout).compare(state));
+    }
+
+    private static List<String> tablesOf(Cube cube) {
+        return Stream.concat(
+                        Stream.of(cube.star().factTable()),
+                        cube.star().joins().stream().map(Join::table))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        try (warehouse;
+                catalog) {
+            engine.close();
+        }
+    }
+
+    /** The last value that was computed, kept while its inputs stay equal. */
+    private static final class Memo<T> {
+        private final CancellableLock lock = new CancellableLock();
+        private @Nullable T value;
+        private Object inputs = List.of();
+
+        T get(Function<T, Object> inputsOf, Supplier<T> compute) {
+            return lock.holding(() -> {
+                if (value == null || !inputs.equals(inputsOf.apply(value))) {
+                    T computed = compute.get();
+                    inputs = inputsOf.apply(computed);
+                    value = computed;
+                }
+                return value;
+            });
+        }
+    }
+}

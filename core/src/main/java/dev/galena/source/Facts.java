@@ -1,4 +1,0 @@
-package dev.galena.source;
-
-/** What inspecting a file's content has shown. */
-record Facts(Layout layout, long rows) {}

@@ -1,0 +1,90 @@
+package dev.galena.source;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One scope of the {@link MetadataStore}, loaded on first use and kept parsed. Thread-safe. */
+public final class MetadataCache<T> {
+    /**
+     * The version of each kind of entry. Raise it when what is remembered changes in form or meaning. A table's last
+     * schema cannot be learnt again once its files are gone, so that kind would have to be migrated.
+     */
+    private static final Map<String, Integer> VERSIONS =
+            Map.of("hints", 3, "schema", 3, "files", 4, "layouts", 4, "tallies", 4);
+
+    private static final ObjectMapper JSON = new ObjectMapper().registerModule(new Jdk8Module());
+
+    private final MetadataStore metadataStore;
+    private final String scope;
+    private final Class<T> type;
+    private @Nullable Map<String, T> entries;
+
+    public MetadataCache(MetadataStore metadataStore, String kind, String owner, Class<T> type) {
+        this.metadataStore = metadataStore;
+        this.scope = kind + "." + VERSIONS.getOrDefault(kind, 1) + ":" + owner;
+        this.type = type;
+    }
+
+    public Optional<T> find(String key) {
+        return find(key, value -> true);
+    }
+
+    /** An entry that fits. If none is here, another process may have learnt it since, as a sync does for a server. */
+    public synchronized Optional<T> find(String key, Predicate<T> fits) {
+        return Optional.ofNullable(entries().get(key)).filter(fits).or(() -> {
+            Optional<T> stored =
+                    metadataStore.recall(scope, key).flatMap(this::parse).filter(fits);
+            stored.ifPresent(value -> entries().put(key, value));
+            return stored;
+        });
+    }
+
+    public synchronized void putAll(Map<String, T> learnt) {
+        Map<String, String> texts = new HashMap<>();
+        learnt.forEach((key, value) -> {
+            if (!value.equals(entries().get(key))) {
+                texts.put(key, JSON.valueToTree(value).toString());
+            }
+        });
+        if (!texts.isEmpty()) {
+            metadataStore.remember(scope, texts, Set.of());
+            entries().putAll(learnt);
+        }
+    }
+
+    /** Forgets the other entries, and tells whether there were any. */
+    public synchronized boolean retain(Predicate<String> wanted) {
+        Set<String> gone = entries().keySet().stream().filter(wanted.negate()).collect(Collectors.toSet());
+        if (!gone.isEmpty()) {
+            metadataStore.remember(scope, Map.of(), gone);
+            entries().keySet().removeAll(gone);
+        }
+        return !gone.isEmpty();
+    }
+
+    private Map<String, T> entries() {
+        if (entries == null) {
+            Map<String, T> loaded = new HashMap<>();
+            metadataStore.recall(scope).forEach((key, text) -> parse(text).ifPresent(value -> loaded.put(key, value)));
+            entries = loaded;
+        }
+        return entries;
+    }
+
+    private Optional<T> parse(String text) {
+        try {
+            return Optional.ofNullable(JSON.readValue(text, type));
+        } catch (JsonProcessingException damaged) {
+            // It is a cache, so the entry is learnt again.
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package dev.galena.source;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Keeps what was learnt about files between runs. It is a cache: losing an entry costs time, never a right answer.
+ * The exception is the last schema of a table, which stands in when all its files are gone.
+ */
+public interface MetadataStore {
+    /** All entries of a scope. */
+    Map<String, String> recall(String scope);
+
+    /** One entry as it is now, which another process may have written. */
+    Optional<String> recall(String scope, String key);
+
+    /** Adds or replaces some entries and removes others, in one step. */
+    void remember(String scope, Map<String, String> entries, Set<String> forgotten);
+}

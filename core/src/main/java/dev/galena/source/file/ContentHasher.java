@@ -1,0 +1,186 @@
+package dev.galena.source.file;
+
+import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hashing;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.galena.engine.Cancellation;
+import dev.galena.engine.FileResolver;
+import dev.galena.source.SourceErrors;
+import dev.galena.source.SourceFile;
+import dev.galena.source.text.GrowingFileCopies;
+import dev.galena.sql.GalenaException;
+import dev.galena.storage.RemoteFileCache;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Hashes files, and tells whether they still are what was hashed. Thread-safe. */
+public final class ContentHasher {
+    private static final int BUFFER_BYTES = 1 << 16;
+    /** Longer than any listing is used without being checked. */
+    private static final Duration LONGEST_DOUBT = Duration.ofDays(1);
+
+    private static final Duration LONGEST_MOVE = Duration.ofMinutes(10);
+
+    private final Path project;
+    private final Clock clock;
+    private final Optional<RemoteFileCache> mirror;
+    /** Hints taken so soon after a write that a second write could have left them as they were. */
+    private final Set<Hint> doubtful = Collections.newSetFromMap(Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .expireAfterWrite(LONGEST_DOUBT)
+            .<Hint, Boolean>build()
+            .asMap());
+
+    /** By location, the version that lately changed under a reader. */
+    private final Cache<String, String> moving = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .expireAfterWrite(LONGEST_MOVE)
+            .build();
+
+    /** The content that a file had at a version. */
+    public record Hint(String version, String hash) {}
+
+    public ContentHasher(Path project, Clock clock, Optional<RemoteFileCache> mirror) {
+        this.mirror = mirror;
+        this.project = project;
+        this.clock = clock;
+    }
+
+    /** Does work that opens these files itself, which must be fetched first if they are remote. */
+    public void opening(List<Path> paths, Runnable work) {
+        Optional<FileResolver.Loan> loan = mirror.map(cache -> cache.borrow(paths));
+        try {
+            work.run();
+        } finally {
+            loan.ifPresent(FileResolver.Loan::close);
+        }
+    }
+
+    public Hint hash(String location, FileAttributes listed) {
+        if (RemoteFileLister.isVersion(listed.version())) {
+            return new Hint(listed.version(), RemoteFileLister.hash(location, listed.version()));
+        }
+        Path path = project.resolve(location);
+        Instant started = clock.instant();
+        Hint hint;
+        try {
+            hint = new Hint(listed.version(), hash(path, listed.bytes()));
+            if (!FileAttributes.of(path).version().equals(listed.version())) {
+                throw SourceErrors.changing(location);
+            }
+        } catch (IOException fault) {
+            throw SourceErrors.unreadable(location, fault);
+        }
+        if (listed.isSettledAt(started)) {
+            doubtful.remove(hint);
+        } else {
+            doubtful.add(hint);
+        }
+        return hint;
+    }
+
+    /** Of a file's first bytes, or of as many as it has. */
+    public static String hash(Path path, long bytes) throws IOException {
+        var stream = Hashing.xxh3_128().hashStream();
+        try (InputStream input = Files.newInputStream(path)) {
+            byte[] buffer = new byte[BUFFER_BYTES];
+            Cancellation cancellation = Cancellation.current();
+            int count = BUFFER_BYTES;
+            for (long left = bytes; left > 0 && count > 0; left -= count) {
+                cancellation.check();
+                count = input.readNBytes(buffer, 0, (int) Math.min(left, BUFFER_BYTES));
+                stream.putBytes(buffer, 0, count);
+            }
+        }
+        HashValue128 hash = stream.get();
+        return HexFormat.of().toHexDigits(hash.getMostSignificantBits())
+                + HexFormat.of().toHexDigits(hash.getLeastSignificantBits());
+    }
+
+    /** Whether a file on this machine still begins with all that it once held. */
+    public static boolean beginsWith(DirectoryWalker.Found file, Hint earlier) {
+        try {
+            return hash(file.path(), FileAttributes.bytesOf(earlier.version())).equals(earlier.hash());
+        } catch (IOException fault) {
+            throw SourceErrors.unreadable(file.location(), fault);
+        }
+    }
+
+    public boolean wasWrittenWithin(FileAttributes fileAttributes, Duration time) {
+        return fileAttributes.changed().plus(time).isAfter(clock.instant());
+    }
+
+    void noteMoving(String location, String version) {
+        moving.put(location, version);
+    }
+
+    boolean wasSeenMoving(String location) {
+        return moving.getIfPresent(location) != null;
+    }
+
+    /** Whether a file on this machine changed under a reader, and is now the same file with more bytes. */
+    public boolean wasSeenGrowing(DirectoryWalker.Found file) {
+        String earlier = moving.getIfPresent(file.location());
+        return earlier != null
+                && file.stat().hasInodeOf(earlier)
+                && FileAttributes.bytesOf(earlier) < file.stat().bytes();
+    }
+
+    boolean isTrusted(Hint hint) {
+        return !doubtful.contains(hint);
+    }
+
+    public boolean hasMoved(SourceFile file) {
+        // Of a remote file, a copy of that very version was read. Of an unreadable one, nothing was.
+        if (RemoteFileLister.isVersion(file.version()) || UnreadableFile.isVersion(file.version())) {
+            return false;
+        }
+        Optional<Path> copy = GrowingFileCopies.pathOf(file.version());
+        if (copy.isPresent()) {
+            return Files.notExists(copy.get());
+        }
+        boolean moved = differs(file);
+        if (moved) {
+            noteMoving(file.location(), file.version());
+        }
+        return moved;
+    }
+
+    private boolean differs(SourceFile file) {
+        Hint listed = new Hint(file.version(), file.hash());
+        try {
+            FileAttributes now = FileAttributes.of(project.resolve(file.location()));
+            if (!now.version().equals(file.version())) {
+                return true;
+            }
+            if (isTrusted(listed)) {
+                return false;
+            }
+            return !hash(file.location(), now).equals(listed);
+        } catch (IOException | GalenaException gone) {
+            Cancellation.current().check();
+            return true;
+        }
+    }
+
+    /** Guards what is about to be remembered under these files' hashes, or said about them. */
+    public void requireUnmoved(Collection<SourceFile> files) {
+        for (SourceFile file : files) {
+            if (hasMoved(file)) {
+                throw SourceErrors.changing(file.location());
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package dev.galena.source.file;
+
+import dev.galena.model.TableDefinition;
+import dev.galena.source.text.CsvDialect;
+import dev.galena.source.text.ValueNotation;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+
+/**
+ * How one file is read, as its own bytes and the model's settings decide. Other files have no say in it.
+ *
+ * @param options those of DuckDB's reader, as SQL
+ * @param dialect for CSV that has lines
+ * @param revision the first revision of the readers that reads this file as it is read now
+ */
+public record FileLayout(
+        TableDefinition.Format format,
+        String options,
+        List<Column> columns,
+        Optional<CsvDialect> dialect,
+        int revision) {
+    /** Numbers the files of a statement from 0. */
+    public static final String FILE_INDEX = "CAST(file_index AS BIGINT)";
+
+    /**
+     * One column.
+     *
+     * @param type absent if it holds only NULLs
+     * @param decoding SQL over its {@link #alias} for the value that the writer meant, where the stored one may differ
+     */
+    public record Column(String name, Optional<SqlType> type, ValueNotation notation, Optional<String> decoding) {
+        public Column(String name, Optional<SqlType> type, ValueNotation notation) {
+            this(name, type, notation, Optional.empty());
+        }
+    }
+
+    public FileLayout(
+            TableDefinition.Format format, String options, List<Column> columns, Optional<CsvDialect> dialect) {
+        this(format, options, columns, dialect, 0);
+    }
+
+    public FileLayout(TableDefinition.Format format, String options, List<Column> columns) {
+        this(format, options, columns, Optional.empty());
+    }
+
+    /** The name of the column at a position. Files' own names could hide {@code file_index}, or a folder's key. */
+    public static String alias(int position) {
+        return Sql.name("=" + position);
+    }
+
+    /** SQL for the value of the column at a position. */
+    public String value(int position) {
+        return columns.get(position).decoding().orElseGet(() -> alias(position));
+    }
+
+    public FileLayout withRevision(int other) {
+        return new FileLayout(format, options, columns, dialect, other);
+    }
+
+    public boolean holdsText() {
+        return format != TableDefinition.Format.PARQUET;
+    }
+
+    public OptionalInt positionOf(String name) {
+        return IntStream.range(0, columns.size())
+                .filter(position -> Sql.sameName(columns.get(position).name(), name))
+                .findFirst();
+    }
+
+    /** A FROM item with the files' columns as they are stored, which for CSV and JSON is text. */
+    String read(List<Path> paths, Map<String, SqlType> folderTypes) {
+        List<Integer> positions = IntStream.range(0, columns.size()).boxed().toList();
+        String arguments = Sql.files(paths) + (options.isEmpty() ? "" : ", " + options);
+        if (holdsText()) {
+            arguments += ", columns = {"
+                    + Sql.list(
+                            positions,
+                            position -> (format == TableDefinition.Format.CSV
+                                            ? alias(position)
+                                            : Sql.name(columns.get(position).name()))
+                                    + ": 'VARCHAR'")
+                    + "}";
+        } else {
+            // Statistics leave NaN out, so a filter would skip the row groups that hold it.
+            arguments += ", can_have_nan = true";
+        }
+        arguments += folderTypes.isEmpty()
+                ? ", hive_partitioning = false"
+                : ", hive_partitioning = true, hive_types = {"
+                        + Sql.list(
+                                folderTypes.entrySet(),
+                                folder -> Sql.name(folder.getKey()) + ": "
+                                        + Sql.text(folder.getValue().name()))
+                        + "}";
+        return "read_" + Sql.fold(format.name()) + "(" + arguments + ") AS files("
+                + Sql.list(positions, FileLayout::alias) + ")";
+    }
+
+    public String read(List<Path> paths) {
+        return read(paths, Map.of());
+    }
+}

@@ -1,0 +1,277 @@
+package dev.galena.source.file;
+
+import dev.galena.model.TableSchema;
+import dev.galena.model.time.PeriodSet;
+import dev.galena.model.time.TimeSpec;
+import dev.galena.source.FileContribution;
+import dev.galena.source.MetadataCache;
+import dev.galena.source.PeriodStatistics;
+import dev.galena.source.ReaderFingerprint;
+import dev.galena.source.SourceContext;
+import dev.galena.source.SourceFile;
+import dev.galena.source.TableRows;
+import dev.galena.source.TableSplit;
+import dev.galena.source.text.FileValidator;
+import dev.galena.source.text.ValueNotation;
+import dev.galena.sql.Digests;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The rows of a set of files. */
+public final class FileRows implements TableRows {
+    private final SourceContext context;
+    private final List<DataFile> files;
+    private final FileScanSql fileScanSql;
+    private final MetadataCache<PeriodStatistics> tallies;
+    private final List<DirectoryWalker.Found> skipped;
+    private final ReaderRevisionCheck check;
+    private final Map<TimeSpec, List<FileContribution>> shares = new ConcurrentHashMap<>();
+
+    FileRows(SourceContext context, FileTracker fileTracker, List<DataFile> files, List<TableSchema.Column> columns) {
+        this(
+                context,
+                new FileScanSql(columns, fileTracker.definition().csv(), false),
+                fileTracker.tallies(),
+                files,
+                fileTracker.skipped());
+    }
+
+    public FileRows(
+            SourceContext context,
+            FileScanSql fileScanSql,
+            MetadataCache<PeriodStatistics> tallies,
+            List<DataFile> files) {
+        this(context, fileScanSql, tallies, files, List.of());
+    }
+
+    private FileRows(
+            SourceContext context,
+            FileScanSql fileScanSql,
+            MetadataCache<PeriodStatistics> tallies,
+            List<DataFile> files,
+            List<DirectoryWalker.Found> skipped) {
+        this.context = context;
+        this.files = files;
+        this.fileScanSql = fileScanSql;
+        this.tallies = tallies;
+        this.skipped = skipped;
+        check = new ReaderRevisionCheck(context, this);
+    }
+
+    public List<DataFile> files() {
+        return files;
+    }
+
+    /** The files beside them that earlier readers counted, and that are now ignored for their names. */
+    public List<DirectoryWalker.Found> skipped() {
+        return skipped;
+    }
+
+    public FileScanSql scans() {
+        return fileScanSql;
+    }
+
+    public MetadataCache<PeriodStatistics> tallies() {
+        return tallies;
+    }
+
+    @Override
+    public List<TableSchema.Column> columns() {
+        return fileScanSql.columns();
+    }
+
+    @Override
+    public String version() {
+        return Digests.name(Stream.concat(
+                        Stream.of(ReaderFingerprint.digest(columns())),
+                        files.stream().map(DataFile::identity).sorted())
+                .toList());
+    }
+
+    @Override
+    public List<FileRows> parts() {
+        return List.of(this);
+    }
+
+    @Override
+    public String scan() {
+        return fileScanSql.select(files);
+    }
+
+    /** Those of its files that are among these. */
+    public List<DataFile> among(Collection<SourceFile> wanted) {
+        Set<String> locations = wanted.stream().map(SourceFile::location).collect(Collectors.toSet());
+        return files.stream()
+                .filter(file -> locations.contains(file.location()))
+                .toList();
+    }
+
+    @Override
+    public Selection select(TimeSpec time, PeriodSet periods, TableSplit tableSplit) {
+        List<FileContribution> all = shares(time);
+        List<DataFile> chosen = new ArrayList<>();
+        boolean others = false;
+        for (int index = 0; index < files.size(); index++) {
+            List<PeriodStatistics.Group> groups = all.get(index).groups();
+            int wanted = 0;
+            for (PeriodStatistics.Group group : groups) {
+                wanted += periods.contains(group.period()) ? 1 : 0;
+            }
+            if (wanted > 0 && tableSplit.takes(files.get(index).location())) {
+                chosen.add(files.get(index));
+                others |= wanted < groups.size();
+            }
+        }
+        boolean filtered = others;
+        return new Selection(
+                DataFile.sources(chosen),
+                () -> filtered ? within(fileScanSql.select(chosen), time, periods) : fileScanSql.select(chosen));
+    }
+
+    public String within(String rows, TimeSpec time, PeriodSet periods) {
+        return "SELECT * FROM (" + rows + ") WHERE "
+                + periods.sqlContains("(" + context.engine().dialect().print(time.period()) + ")");
+    }
+
+    /** One for each file, in order. */
+    @Override
+    public List<FileContribution> shares(TimeSpec time) {
+        return shares.computeIfAbsent(time, probe -> {
+            List<List<PeriodStatistics.Group>> groups = tally(
+                    PeriodStatistics.question(probe, new TableSchema(columns())), "", batch -> count(probe, batch));
+            return IntStream.range(0, files.size())
+                    .mapToObj(index -> new FileContribution(files.get(index).location(), false, groups.get(index)))
+                    .toList();
+        });
+    }
+
+    @Override
+    public Set<String> misread(ReaderRevisionCheck.Build build) {
+        return check.find(build);
+    }
+
+    /** The answer of each file to a question. Only files that have not answered it under this stamp are counted. */
+    public List<List<PeriodStatistics.Group>> tally(
+            String question, String stamp, Function<List<DataFile>, Map<String, List<PeriodStatistics.Group>>> count) {
+        Map<String, List<PeriodStatistics.Group>> answers = new HashMap<>();
+        List<DataFile> unseen = new ArrayList<>();
+        for (DataFile file : files) {
+            if (file.rows() > 0 && !answers.containsKey(file.identity())) {
+                Optional<PeriodStatistics> known = tallies.find(
+                        file.identity() + ":" + question,
+                        periodStatistics -> periodStatistics.stamp().equals(stamp));
+                answers.put(file.identity(), known.map(PeriodStatistics::groups).orElse(List.of()));
+                if (known.isEmpty()) {
+                    unseen.add(file);
+                }
+            }
+        }
+        FileBatches.run(
+                unseen,
+                batch -> {
+                    Map<String, List<PeriodStatistics.Group>> counted = count.apply(batch);
+                    Map<String, PeriodStatistics> learnt = new HashMap<>();
+                    for (DataFile file : batch) {
+                        learnt.put(
+                                file.identity() + ":" + question,
+                                new PeriodStatistics(stamp, counted.getOrDefault(file.identity(), List.of())));
+                    }
+                    answers.putAll(counted);
+                    tallies.putAll(learnt);
+                },
+                (file, fault) -> {
+                    context.contents().requireUnmoved(List.of(file.source()));
+                    FileValidator.read(context, fileScanSql, List.of(file), column -> true);
+                    throw new GalenaException(fault.code(), "In " + file.location() + ": " + fault.getMessage(), fault);
+                });
+        return files.stream()
+                .map(file -> answers.getOrDefault(file.identity(), List.of()))
+                .toList();
+    }
+
+    private Map<String, List<PeriodStatistics.Group>> count(TimeSpec time, List<DataFile> batch) {
+        Map<String, List<PeriodStatistics.Group>> counted = new HashMap<>();
+        FileBatches.group(batch, isCountedByFolder(time)::test).forEach((byFolder, alike) -> {
+            if (byFolder) {
+                countByFolder(time, alike, counted);
+            } else {
+                countByScan(time, alike, counted);
+            }
+        });
+        return counted;
+    }
+
+    /** Such a file is not read for its period, and its digest is that of its bytes. */
+    static Predicate<DataFile> isCountedByFolder(TimeSpec time) {
+        Set<String> used = PeriodStatistics.columns(time);
+        return file -> file.source().partition().keySet().containsAll(used);
+    }
+
+    private void countByFolder(TimeSpec time, List<DataFile> batch, Map<String, List<PeriodStatistics.Group>> counted) {
+        List<List<DataFile>> partitions = List.copyOf(
+                FileBatches.group(batch, file -> file.source().partition()).values());
+        List<DataFile> samples = partitions.stream().map(same -> same.get(0)).toList();
+        StringBuilder rows = new StringBuilder("SELECT unnest(range(" + samples.size() + ")) AS " + FileScanSql.FILE);
+        for (String name : PeriodStatistics.columns(time)) {
+            TableSchema.Column column = new TableSchema(columns()).require(name);
+            rows.append(", " + Sql.cast("unnest(" + PartitionColumns.list(samples, column) + ")", column.type())
+                    + " AS " + Sql.name(column.name()));
+        }
+        PeriodStatistics.count(context.engine(), time, rows.toString(), "0").forEach((index, groups) -> {
+            for (DataFile file : partitions.get(index)) {
+                List<String> parts = DataFile.partitionTexts(file.source());
+                parts.add(file.source().hash());
+                counted.put(file.identity(), List.of(groups.get(0).with(file.rows(), Digests.of(parts))));
+            }
+        });
+    }
+
+    private void countByScan(TimeSpec time, List<DataFile> batch, Map<String, List<PeriodStatistics.Group>> counted) {
+        Map<Integer, List<PeriodStatistics.Group>> groups = PeriodCountTask.count(
+                context,
+                time,
+                batch,
+                List.of(),
+                some -> fileScanSql.selectNumbered(some, context.engine().rowHash()),
+                FileScanSql.ROW_HASH);
+        context.contents().requireUnmoved(DataFile.sources(batch));
+        groups.forEach((index, own) -> {
+            DataFile file = batch.get(index);
+            counted.put(
+                    file.identity(),
+                    new FileContribution(file.location(), false, own)
+                            .salted(seed(file))
+                            .groups());
+        });
+    }
+
+    /** What gives a file's stored values their meaning. */
+    private static long seed(DataFile file) {
+        List<String> parts = DataFile.partitionTexts(file.source());
+        FileLayout layout = file.layout();
+        for (int position : FileScanSql.byName(layout)) {
+            FileLayout.Column column = layout.columns().get(position);
+            parts.add(Sql.fold(column.name()));
+            parts.add(
+                    layout.holdsText()
+                            ? column.notation().digestName()
+                            : column.type().map(SqlType::name).orElse("")
+                                    + (column.notation() == ValueNotation.UTC_CLOCK ? " UTC" : ""));
+        }
+        return Digests.of(parts);
+    }
+}

@@ -1,0 +1,143 @@
+package dev.galena.source.file;
+
+import dev.galena.engine.Engine;
+import dev.galena.engine.Session;
+import dev.galena.model.TableDefinition;
+import dev.galena.source.SourceErrors;
+import dev.galena.source.SourceFile;
+import dev.galena.source.text.ValueNotation;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.Field;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Learns Parquet files' columns and row counts from their footers. */
+public final class ParquetInspector {
+    /** The way out for a whole file that DuckDB fails on. */
+    public static final String REWRITE =
+            "It is damaged, or uses a part of Parquet that DuckDB cannot read: write it anew"
+                    + " without that part, or move it away.";
+
+    private static final SqlType UNTYPED = new SqlType("\"NULL\"");
+    private static final int MAGIC_BYTES = 4;
+
+    /** What decides a file's layout. */
+    private record Shape(String schema, Optional<LegacyCalendarColumns> legacy, boolean miscounted) {}
+
+    private record Footer(Path path, String schema, long statedRows, long rows) {}
+
+    private final Engine engine;
+    private final ZoneId zone;
+    private final Map<Shape, FileLayout> layouts = new HashMap<>();
+    private final Map<SourceFile, FileMetadata> facts = new HashMap<>();
+
+    private ParquetInspector(Engine engine, ZoneId zone) {
+        this.engine = engine;
+        this.zone = zone;
+    }
+
+    /** The zone stands in for that of a writer which did not note its own. */
+    static Map<SourceFile, FileMetadata> inspect(Engine engine, ZoneId zone, List<SourceFile> files) {
+        ParquetInspector inspector = new ParquetInspector(engine, zone);
+        FileBatches.run(files, inspector::inspect, (file, fault) -> {
+            requireFooter(file.location(), file.local());
+            throw SourceErrors.unreadable(file.location(), fault, REWRITE);
+        });
+        return inspector.facts;
+    }
+
+    /** Fails unless a file ends as a whole one without encryption does. */
+    static void requireFooter(String location, Path path) {
+        String letters = lastLetters(location, path);
+        if (letters.equals("PARE")) {
+            throw SourceErrors.unreadable(location, "it is encrypted. Write it anew without encryption.");
+        }
+        if (!letters.equals("PAR1")) {
+            throw SourceErrors.unreadable(
+                    location,
+                    "it is not a whole Parquet file, since it lacks the footer. Wait until it is written,"
+                            + " replace it, or move it away.");
+        }
+    }
+
+    private static String lastLetters(String location, Path path) {
+        try (SeekableByteChannel input = Files.newByteChannel(path)) {
+            // A file that has only just been begun holds these letters too.
+            if (input.size() <= 2 * MAGIC_BYTES) {
+                return "";
+            }
+            ByteBuffer letters = ByteBuffer.allocate(MAGIC_BYTES);
+            input.position(input.size() - MAGIC_BYTES).read(letters);
+            return new String(letters.array(), StandardCharsets.ISO_8859_1);
+        } catch (IOException fault) {
+            throw SourceErrors.unreadable(location, fault);
+        }
+    }
+
+    private void inspect(List<SourceFile> files) {
+        String paths = Sql.files(files.stream().map(SourceFile::local).toList());
+        Map<Path, Footer> footers = new HashMap<>();
+        // The count for the whole file can be wrong. Readers go by those of the row groups.
+        FileBatches.query(
+                        engine,
+                        "SELECT file_name, columns, num_rows, coalesce(counted, 0) FROM parquet_file_metadata(" + paths
+                                + ") JOIN (SELECT file_name, CAST(list((name, type, duckdb_type, num_children) ORDER BY"
+                                + " column_id) AS VARCHAR) AS columns FROM parquet_schema(" + paths
+                                + ") GROUP BY file_name) USING (file_name) LEFT JOIN (SELECT file_name,"
+                                + " CAST(sum(row_group_num_rows) AS BIGINT) AS counted FROM parquet_metadata(" + paths
+                                + ") WHERE column_id = 0 GROUP BY file_name) USING (file_name)",
+                        row -> new Footer(Path.of(row.getString(1)), row.getString(2), row.getLong(3), row.getLong(4)))
+                .forEach(footer -> footers.put(footer.path(), footer));
+        Map<Path, LegacyCalendarColumns> legacy = LegacyCalendarColumns.find(engine, paths, zone);
+        for (SourceFile file : files) {
+            Footer footer = footers.get(file.local());
+            if (footer == null) {
+                throw new GalenaException(ErrorCode.SOURCE_UNREADABLE, "DuckDB finds no footer under this name");
+            }
+            Shape shape = new Shape(
+                    footer.schema(),
+                    Optional.ofNullable(legacy.get(file.local())),
+                    footer.rows() != footer.statedRows());
+            facts.put(
+                    file, new FileMetadata(layouts.computeIfAbsent(shape, key -> describe(file, key)), footer.rows()));
+        }
+    }
+
+    private FileLayout describe(SourceFile file, Shape shape) {
+        try (Session session = engine.session()) {
+            List<String> int96 = session.list(
+                    "SELECT name FROM parquet_schema(" + Sql.file(file.local()) + ") WHERE type = 'INT96'",
+                    row -> row.getString(1));
+            List<Field> fields =
+                    session.describe("FROM read_parquet(" + Sql.file(file.local()) + ", hive_partitioning = false)");
+            Map<Integer, String> decodings = shape.legacy()
+                    .map(legacy -> legacy.decodings(session, fields))
+                    .orElse(Map.of());
+            List<FileLayout.Column> columns = new ArrayList<>();
+            for (Field field : fields) {
+                columns.add(new FileLayout.Column(
+                        field.name(),
+                        Optional.of(field.type()).filter(type -> !type.equals(UNTYPED)),
+                        int96.contains(field.name()) && field.type().equals(SqlType.TIMESTAMP)
+                                ? ValueNotation.UTC_CLOCK
+                                : ValueNotation.PLAIN,
+                        Optional.ofNullable(decodings.get(columns.size()))));
+            }
+            return new FileLayout(TableDefinition.Format.PARQUET, "", List.copyOf(columns))
+                    .withRevision(shape.miscounted() ? 1 : 0);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.galena.source.file;
+
+import dev.galena.model.LocatedText;
+import java.io.File;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+
+/**
+ * A table's path, split into the root and the patterns below it. It is matched one name at a time, so that folders
+ * which cannot match are not entered. A state holds the positions of the patterns that the next name may match.
+ */
+record PathGlob(Path root, List<Optional<PathMatcher>> patterns) {
+    private static final Pattern SPECIAL = Pattern.compile("[*?\\[]");
+
+    /** A part that exists as it is written is no pattern, whatever characters it holds. */
+    static PathGlob parse(Path project, LocatedText written) {
+        return parse(written, (root, part) -> new File(project.resolve(root).toFile(), part).exists());
+    }
+
+    static PathGlob parse(LocatedText written, java.util.function.BiPredicate<Path, String> exists) {
+        Path root = Path.of(written.value().startsWith("/") ? "/" : "");
+        List<Optional<PathMatcher>> patterns = new ArrayList<>();
+        try {
+            for (String part : written.value().split("/", -1)) {
+                if (patterns.isEmpty() && (!SPECIAL.matcher(part).find() || exists.test(root, part))) {
+                    root = root.resolve(part);
+                } else if (part.equals("**")) {
+                    patterns.add(Optional.empty());
+                } else if (!part.isEmpty()) {
+                    patterns.add(Optional.of(FileSystems.getDefault().getPathMatcher("glob:" + part)));
+                }
+            }
+        } catch (PatternSyntaxException | java.nio.file.InvalidPathException fault) {
+            throw written.position().error("\"" + written.value() + "\" is neither a path nor a valid glob.");
+        }
+        return new PathGlob(root, patterns);
+    }
+
+    BitSet start() {
+        BitSet state = new BitSet();
+        enter(state, 0);
+        return state;
+    }
+
+    /** Everything in a folder that matches does too. */
+    boolean matches(BitSet state) {
+        return state.get(patterns.size());
+    }
+
+    BitSet after(BitSet state, Path name) {
+        if (matches(state)) {
+            return state;
+        }
+        BitSet next = new BitSet();
+        state.stream().forEach(position -> {
+            Optional<PathMatcher> pattern = patterns.get(position);
+            if (pattern.isEmpty()) {
+                enter(next, position);
+            } else if (pattern.get().matches(name)) {
+                enter(next, position + 1);
+            }
+        });
+        return next;
+    }
+
+    private void enter(BitSet state, int position) {
+        state.set(position);
+        if (position < patterns.size() && patterns.get(position).isEmpty()) {
+            enter(state, position + 1);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package dev.galena.source.file;
+
+import dev.galena.source.SourceErrors;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The kinds of table whose metadata says which of the files in their folder count. Each is known by names alone. */
+public enum TableFormat {
+    DELTA("a Delta Lake table"),
+    ICEBERG("an Iceberg table"),
+    HUDI("a Hudi table"),
+    PAIMON("a Paimon table"),
+    HIVE_ACID("a Hive ACID table"),
+    STREAMING_SINK("a Spark streaming sink");
+
+    /** The folders to look for in a folder that is too large to list, or may not be listed. */
+    static final List<String> MARKERS = List.of("_delta_log", ".hoodie", "_spark_metadata", "metadata", "schema");
+
+    /** The name of a file that Hive wrote before its table became transactional. */
+    static final Pattern HIVE_FILE = Pattern.compile("\\d+_\\d+(_copy_\\d+)?(\\..*)?");
+
+    private static final Pattern ICEBERG_METADATA =
+            Pattern.compile("(v\\d+|\\d{5}-.+|\\d+-\\p{XDigit}{8}-[-\\p{XDigit}]{27})(\\.gz)?\\.metadata\\.json(\\.gz)?"
+                    + "|version-hint\\.text");
+    private static final Pattern PAIMON_SCHEMA = Pattern.compile("schema-\\d+");
+    private static final Pattern ACID_FOLDER =
+            Pattern.compile("(?:base|(?:delete_)?delta_\\d+)_(\\d+)(_\\d+)?(_v\\d+)?");
+    private static final Pattern ACID_FILE =
+            Pattern.compile("bucket_\\d+(_\\d+)?|\\d{6}_\\d+|_orc_acid_version|_metadata_acid");
+
+    private final String phrase;
+
+    TableFormat(String phrase) {
+        this.phrase = phrase;
+    }
+
+    /**
+     * The kind of table that a folder is.
+     *
+     * @param names those in the folder, hidden ones too
+     * @param namesIn lists one of them, and gives none for a file
+     */
+    static Optional<TableFormat> of(Collection<String> names, Function<String, Collection<String>> namesIn) {
+        for (String name : names) {
+            Optional<TableFormat> format = switch (name) {
+                case "_delta_log" -> Optional.of(DELTA);
+                case ".hoodie" -> Optional.of(HUDI);
+                case "_spark_metadata" -> Optional.of(STREAMING_SINK);
+                case "metadata" -> ICEBERG.when(holds(namesIn.apply(name), ICEBERG_METADATA));
+                case "schema" -> PAIMON.when(holds(namesIn.apply(name), PAIMON_SCHEMA));
+                default -> HIVE_ACID.when(isAcidFolder(name, namesIn));
+            };
+            if (format.isPresent()) {
+                return format;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The kind that a metastore means by the names of a table's provider, type and classes. */
+    public static Optional<TableFormat> mentionedIn(String names) {
+        String folded = Sql.fold(names).replace("hoodie", "hudi");
+        return Stream.of(DELTA, ICEBERG, HUDI, PAIMON)
+                .filter(format -> folded.contains(Sql.fold(format.name())))
+                .findFirst();
+    }
+
+    private Optional<TableFormat> when(boolean found) {
+        return found ? Optional.of(this) : Optional.empty();
+    }
+
+    /** Hive pads its numbers to seven digits. Others might be dates, as in {@code base_20240101}, so the files decide. */
+    private static boolean isAcidFolder(String name, Function<String, Collection<String>> namesIn) {
+        if (!name.startsWith("base_") && !name.startsWith("del")) {
+            return false;
+        }
+        Matcher folder = ACID_FOLDER.matcher(name);
+        return folder.matches() && (folder.group(1).matches("0\\d{6}") || holds(namesIn.apply(name), ACID_FILE));
+    }
+
+    private static boolean holds(Collection<String> names, Pattern pattern) {
+        return names.stream().anyMatch(name -> pattern.matcher(name).matches());
+    }
+
+    /** The error for something that would read files of such a table, which lies in this folder. */
+    public GalenaException refusal(String reader, String folder) {
+        return SourceErrors.unreadable(
+                reader,
+                (reader.equals(folder) ? "it" : folder) + " is " + phrase
+                        + ", which Galena does not read. Its folder can hold replaced, deleted or uncommitted rows"
+                        + " beside the current ones. Export it to plain Parquet files in a folder outside it, with"
+                        + " Spark or the engine that wrote it, and read those.");
+    }
+}

@@ -1,0 +1,133 @@
+package dev.galena.source.file;
+
+import dev.galena.model.LocatedText;
+import dev.galena.model.Model;
+import dev.galena.model.TableDefinition;
+import dev.galena.source.SourceFile;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Tells which paths belong to tables, without listing any. */
+public final class TableLocations {
+    private TableLocations() {}
+
+    /** A table that lies in a folder, given by its real path, or that would take in a new file below it. */
+    public static Optional<String> tableAt(Model model, Path folder, Path file) {
+        return model.tables().stream()
+                .filter(table -> table.origin() instanceof TableDefinition.Stored stored
+                        && Stream.concat(
+                                        Stream.of(stored.files()),
+                                        stored.corrections().map(TableDefinition.Corrections::files).stream())
+                                .anyMatch(files -> !files.isRemote() && overlaps(model, files.path(), folder, file)))
+                .map(TableDefinition::name)
+                .findFirst();
+    }
+
+    /** Tells of a {@link SourceFile#location}, which need not exist any more, whether a table's path takes it in. */
+    public static Predicate<String> takenIn(Model model, String table) {
+        TableDefinition.Origin origin = model.table(table).orElseThrow().origin();
+        if (origin instanceof TableDefinition.Union union) {
+            return union.members().stream()
+                    .map(member -> takenIn(model, member))
+                    .reduce(location -> false, Predicate::or);
+        }
+        if (origin instanceof TableDefinition.Hive hive) {
+            return location -> location.startsWith(hive.name() + "/");
+        }
+        TableDefinition.FileSet files = ((TableDefinition.Stored) origin).files();
+        if (files.isRemote()) {
+            RemoteFileLister.Address address = RemoteFileLister.Address.of(files.path());
+            return location -> address.namesOf(location).isPresent();
+        }
+        PathGlob glob = PathGlob.parse(model.directory(), files.path());
+        Path project = model.directory().toAbsolutePath().normalize();
+        Path root = project.resolve(glob.root()).normalize();
+        // Compared as text first, because it is asked of years of files, mostly those of other tables.
+        List<String> prefixes = Stream.of(root, project.relativize(root))
+                .map(path -> path.toString().replace(File.separatorChar, '/'))
+                .toList();
+        return location -> {
+            if (prefixes.stream().noneMatch(location::startsWith)) {
+                return false;
+            }
+            Path file = project.resolve(location).normalize();
+            return file.startsWith(root) && matches(glob, root.relativize(file));
+        };
+    }
+
+    /** Whether two tables have a member in common, or one lies in the other's folder, under any spelling. */
+    public static boolean overlap(Model model, String first, String second) {
+        return origins(model, first)
+                .anyMatch(one -> origins(model, second).anyMatch(other -> overlap(model, one, other)));
+    }
+
+    private static Stream<TableDefinition.Origin> origins(Model model, String table) {
+        return model.table(table).map(TableDefinition::origin).stream()
+                .flatMap(origin -> origin instanceof TableDefinition.Union union
+                        ? union.members().stream().flatMap(member -> origins(model, member))
+                        : Stream.of(origin));
+    }
+
+    private static boolean overlap(Model model, TableDefinition.Origin first, TableDefinition.Origin second) {
+        if (first instanceof TableDefinition.Hive one && second instanceof TableDefinition.Hive other) {
+            return one.name().toString().equals(other.name().toString());
+        }
+        if (!(first instanceof TableDefinition.Stored one && second instanceof TableDefinition.Stored other)) {
+            return false;
+        }
+        if (one.files().isRemote() || other.files().isRemote()) {
+            return one.files().path().value().equals(other.files().path().value());
+        }
+        PathGlob ours = PathGlob.parse(model.directory(), one.files().path());
+        PathGlob theirs = PathGlob.parse(model.directory(), other.files().path());
+        return one.files().path().value().equals(other.files().path().value())
+                || holds(model, ours, theirs)
+                || holds(model, theirs, ours);
+    }
+
+    private static boolean holds(Model model, PathGlob outer, PathGlob inner) {
+        return outer.patterns().isEmpty()
+                && real(model.directory().resolve(inner.root()))
+                        .startsWith(real(model.directory().resolve(outer.root())));
+    }
+
+    private static boolean overlaps(Model model, LocatedText path, Path folder, Path file) {
+        PathGlob glob = PathGlob.parse(model.directory(), path);
+        Path root = real(model.directory().resolve(glob.root()));
+        if (!folder.startsWith(root) || root.equals(folder)) {
+            return root.startsWith(folder);
+        }
+        return matches(glob, root.relativize(folder.resolve(file)));
+    }
+
+    private static boolean matches(PathGlob glob, Path belowRoot) {
+        BitSet state = glob.start();
+        for (Path name : belowRoot) {
+            state = glob.after(state, name);
+        }
+        return glob.matches(state);
+    }
+
+    /** A path with its links resolved, as far as it exists. */
+    public static Path real(Path path) {
+        Path absolute = path.toAbsolutePath();
+        Path parent = absolute.getParent();
+        if (parent != null && !Files.exists(absolute)) {
+            return real(parent).resolve(String.valueOf(absolute.getFileName())).normalize();
+        }
+        try {
+            return absolute.toRealPath();
+        } catch (IOException fault) {
+            throw new GalenaException(ErrorCode.STORAGE, "Cannot resolve " + path + ": " + fault.getMessage(), fault);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Tables in a Hive metastore. */
+@NullMarked
+package dev.galena.source.hive;
+
+import org.jspecify.annotations.NullMarked;

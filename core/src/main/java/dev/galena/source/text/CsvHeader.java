@@ -1,0 +1,247 @@
+package dev.galena.source.text;
+
+import dev.galena.model.TableDefinition;
+import dev.galena.source.SourceErrors;
+import dev.galena.source.SourceFile;
+import dev.galena.source.text.CsvDialect.Padding;
+import dev.galena.source.text.CsvRecords.Row;
+import dev.galena.sql.Sql;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * What the first lines of a CSV file say: its dialect and its columns' names. DuckDB's sniffer is not asked, since it
+ * may skip lines that do not fit, take some for comments, or take the header for data.
+ *
+ * @param hasPreamble whether a {@link CsvPreamble} was found, and is among the lines to skip
+ */
+record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolean hasPreamble) {
+    private static final int SAMPLE_CHARACTERS = 1 << 18;
+    private static final int SAMPLE_ROWS = 50;
+    private static final List<String> DELIMITERS = List.of(CsvDialect.HIVE_DELIMITER, "\t", ";", ",", "|");
+
+    private static final Pattern LINE_END = Pattern.compile("\r\n|\r|\n");
+    private static final Pattern EMPTY_LINE = Pattern.compile("[ \t,;|]*+(\r\n|\r|\n)");
+    private static final Pattern EXCEL_DELIMITER = Pattern.compile("(?i)\"?sep=(.)\"?[\r\n]");
+    private static final Pattern MISSED_QUOTE = Pattern.compile("\uFEFF\"[^\"]*?(?:[\r\n]|[,;|\t] ?\")");
+
+    /** Where a table starts. */
+    private record Start(Row header, String delimiter) {}
+
+    /** Has no names if the file has no lines. */
+    static CsvHeader read(SourceFile file, TableDefinition.FileSet files) {
+        TableDefinition.Csv csv = files.csv();
+        String text = TextDecoder.head(file, SAMPLE_CHARACTERS);
+        boolean whole = text.length() < SAMPLE_CHARACTERS;
+        boolean header = csv.header().orElse(true);
+        int mark = text.startsWith("\uFEFF") ? 1 : 0;
+        Matcher excel = EXCEL_DELIMITER.matcher(text).region(mark, text.length());
+        Optional<String> announced = excel.lookingAt() ? Optional.of(excel.group(1)) : Optional.empty();
+        int least = Math.max(csv.skip().orElse(0), announced.isPresent() ? 1 : 0);
+        int skip = 0;
+        int start = mark;
+        while (start < text.length()
+                && (skip < least
+                        || EMPTY_LINE.matcher(text).region(start, text.length()).lookingAt())) {
+            start = nextLine(text, start);
+            skip++;
+        }
+        String body = text.substring(start);
+        if (body.isBlank() && whole) {
+            return new CsvHeader(
+                    new CsvDialect(",", "", skip, header, 0, Padding.NONE, false), List.of(), false, false);
+        }
+        Optional<String> given = csv.delimiter().or(() -> announced);
+        String delimiter = given.isPresent() ? given.get() : chooseDelimiter(body, whole);
+        List<Row> rows = rows(body, delimiter, whole, SAMPLE_ROWS);
+        Optional<Start> below = Optional.empty();
+        if (header && csv.skip().isEmpty() && !rows.isEmpty() && !isDeclaredHeader(rows, csv)) {
+            boolean settled = given.isPresent() || (rows.size() > 1 && splitsEvenly(rows));
+            below = belowPreamble(body, settled ? List.of(delimiter) : DELIMITERS, whole);
+        }
+        if (below.isPresent()) {
+            for (long line = 1; line < below.get().header().line(); line++) {
+                start = nextLine(text, start);
+                skip++;
+            }
+            body = text.substring(start);
+            delimiter = below.get().delimiter();
+            rows = rows(body, delimiter, whole, SAMPLE_ROWS);
+        }
+        if (rows.isEmpty()) {
+            throw SourceErrors.unreadable(
+                    file.location(),
+                    "line " + (skip + 1) + " does not end within the first " + SAMPLE_CHARACTERS + " characters.");
+        }
+        Row first = rows.get(0);
+        if (first.text().indexOf('\0') >= 0 && !first.text().matches("\0++")) {
+            throw TextDecoder.undeclared(file, "it is not UTF-8 text.");
+        }
+        TextDecoder.requireFinished(file);
+        List<String> names =
+                header ? names(first.fields()) : List.copyOf(files.columns().keySet());
+        if (header) {
+            new HeaderValidator(file, csv, skip, rows).raise();
+        } else if (first.fields().size() != names.size()) {
+            throw SourceErrors.unreadable(
+                    file.location(),
+                    "line " + (skip + 1) + " has " + first.fields().size() + " fields, but `columns` names "
+                            + names.size()
+                            + ". Without a header it must name them all, in order; check `delimiter` too.");
+        }
+        boolean tidied = first.line() > 1
+                || CsvDialect.isPadded(delimiter)
+                || misleads(text, text.substring(mark, start), body, first);
+        return new CsvHeader(
+                new CsvDialect(
+                        delimiter,
+                        CsvDialect.standardEscape(delimiter),
+                        skip + (int) first.line() - 1,
+                        header,
+                        names.size(),
+                        csv.delimiter().isEmpty() && isPadded(rows, header, delimiter) ? Padding.KEPT : Padding.NONE,
+                        tidied),
+                names,
+                rows.size() > 1 || !header,
+                below.isPresent());
+    }
+
+    /** The names up to the first whose heading is surely not blank. A repeat of the header starts with one of them. */
+    List<String> leadingNames() {
+        long blank =
+                names.stream().takeWhile(name -> name.matches("column\\d+")).count();
+        return names.stream().limit(blank + 1).toList();
+    }
+
+    /** A title says nothing of the delimiter, so each is tried. The one that gives the most columns wins. */
+    private static Optional<Start> belowPreamble(String body, List<String> delimiters, boolean whole) {
+        return delimiters.stream()
+                .filter(body::contains)
+                .flatMap(delimiter -> CsvPreamble.find(rows(body, delimiter, whole, 2 * CsvPreamble.MOST_ROWS))
+                        .map(preamble -> new Start(preamble.header(), delimiter))
+                        .stream())
+                .max(Comparator.comparingInt(start -> start.header().width()));
+    }
+
+    /** {@code header: true} says that a full first row is the header, whatever it holds. */
+    private static boolean isDeclaredHeader(List<Row> rows, TableDefinition.Csv csv) {
+        return csv.header().isPresent()
+                && splitsEvenly(rows)
+                && rows.get(0).filled() == rows.get(0).width();
+    }
+
+    private static boolean splitsEvenly(List<Row> rows) {
+        int width = rows.get(0).width();
+        return width > 1 && rows.stream().allMatch(row -> row.width() == width);
+    }
+
+    /** Whether a space follows each delimiter of the header, or else of all these rows. */
+    private static boolean isPadded(List<Row> rows, boolean header, String delimiter) {
+        return !delimiter.equals(CsvDialect.HIVE_DELIMITER)
+                && ((header && countPadded(rows.subList(0, 1), delimiter) > 0)
+                        || countPadded(rows.subList(header ? 1 : 0, rows.size()), delimiter) > 1);
+    }
+
+    /** The fields after a delimiter that start with a space; 0 if one lacks it. Writers leave it out before a quote. */
+    private static long countPadded(List<Row> rows, String delimiter) {
+        List<String> fields = rows.stream()
+                .flatMap(row -> row.fields().stream().skip(1))
+                .filter(field -> field.startsWith(" ")
+                        || !(field.isEmpty() || Stream.of(delimiter, "\"", "\n").anyMatch(field::contains)))
+                .toList();
+        return fields.stream().allMatch(field -> field.startsWith(" ")) ? fields.size() : 0;
+    }
+
+    /** Prefers a delimiter that splits all lines alike, then one that splits the first, then one that splits most. */
+    private static String chooseDelimiter(String body, boolean whole) {
+        String best = ",";
+        long bestScore = 0;
+        for (String delimiter : DELIMITERS) {
+            List<Row> rows = body.contains(delimiter) ? rows(body, delimiter, whole, SAMPLE_ROWS) : List.of();
+            if (rows.isEmpty()) {
+                continue;
+            }
+            int width = rows.get(0).fields().size();
+            long score;
+            if (width > 1) {
+                score = (splitsEvenly(rows) ? 1L << 40 : 1L << 20) + width;
+            } else {
+                long split =
+                        rows.stream().filter(row -> row.fields().size() > 1).count();
+                score = split * 2 >= rows.size() ? split : 0;
+            }
+            if (score > bestScore) {
+                best = delimiter;
+                bestScore = score;
+            }
+        }
+        return best;
+    }
+
+    /** The first complete rows, leaving out empty ones. */
+    private static List<Row> rows(String text, String delimiter, boolean whole, int most) {
+        String escape = CsvDialect.standardEscape(delimiter);
+        List<Row> rows = new ArrayList<>();
+        try {
+            CsvRecords records = new CsvRecords(new StringReader(text), delimiter, escape, false);
+            for (Optional<Row> next = records.next(); next.isPresent() && rows.size() < most; next = records.next()) {
+                next.filter(row -> whole || row.end() == CsvRecords.End.LINE_BREAK)
+                        .filter(row -> escape.isEmpty() ? !row.text().isEmpty() : !row.isEmpty())
+                        .ifPresent(rows::add);
+            }
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+        return rows;
+    }
+
+    /** Names blank and repeated headings as DuckDB does. */
+    private static List<String> names(List<String> headings) {
+        List<String> names = new ArrayList<>();
+        Set<String> taken = new HashSet<>();
+        int digits = String.valueOf(headings.size() - 1).length();
+        for (String heading : headings) {
+            String number = String.valueOf(names.size());
+            String plain = heading.replace('\u00A0', ' ').strip();
+            String base = plain.isEmpty() ? "column" + "0".repeat(digits - number.length()) + number : plain;
+            String name = base;
+            for (int copy = 1; !taken.add(Sql.fold(name)); copy++) {
+                name = base + "_" + copy;
+            }
+            names.add(name);
+        }
+        return names;
+    }
+
+    private static int nextLine(String text, int start) {
+        Matcher end = LINE_END.matcher(text);
+        return end.find(start) ? end.end() : text.length();
+    }
+
+    /**
+     * Whether this is a start for which DuckDB drops or invents rows without a word. It takes the first break, even one
+     * in quotes, for the ending of all lines, skips by quotes, and misses a quote that follows a byte-order mark.
+     */
+    private static boolean misleads(String text, String skipped, String body, Row first) {
+        String start = skipped + body.substring(0, nextLine(body, first.text().length()));
+        return skipped.contains("\"")
+                || LINE_END.matcher(start)
+                                .results()
+                                .map(MatchResult::group)
+                                .distinct()
+                                .count()
+                        > 1
+                || MISSED_QUOTE.matcher(text).lookingAt();
+    }
+}

@@ -1,0 +1,147 @@
+package dev.galena.source.text;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.galena.engine.Engine;
+import dev.galena.engine.Session;
+import dev.galena.source.SourceErrors;
+import dev.galena.source.SourceFile;
+import dev.galena.source.file.ColumnConversion;
+import dev.galena.source.file.DataFile;
+import dev.galena.source.file.FileBatches;
+import dev.galena.source.file.FileLayout;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds the line of a text file that an error is about. It reads the file again, so it is for errors alone. */
+public final class ErrorLineLocator {
+    static final JsonFactory JSON = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+            .build();
+
+    private ErrorLineLocator() {}
+
+    /** Such as {@code line 3 has '1,200'}, for the first value of a column in which a pattern is found. */
+    public static String firstMatch(Engine engine, DataFile file, String column, String pattern) {
+        int position = file.layout().positionOf(column).orElseThrow();
+        return FileBatches.query(
+                        engine,
+                        "FROM (" + numbered(file, position) + ") WHERE regexp_matches(" + FileLayout.alias(position)
+                                + ", " + Sql.text(pattern) + ") ORDER BY number LIMIT 1",
+                        row -> place(file, row.getLong(1)) + " has " + Sql.text(row.getString(2)))
+                .stream()
+                .findFirst()
+                .orElse("it has such values");
+    }
+
+    /** The first line on which a column's conversion fails. */
+    static String firstFailure(Engine engine, DataFile file, String column, ColumnConversion conversion) {
+        try (Session session = engine.session()) {
+            session.materialize(
+                    "numbered", numbered(file, file.layout().positionOf(column).orElseThrow()));
+            long low = 1;
+            long high = file.rows();
+            while (low < high) {
+                long middle = (low + high) / 2;
+                try {
+                    session.materialize(
+                            "proof",
+                            "SELECT max(hash(" + conversion.sql() + ")) FROM numbered WHERE number BETWEEN " + low
+                                    + " AND " + middle);
+                    low = middle + 1;
+                } catch (GalenaException fault) {
+                    if (!SourceErrors.mayComeFromData(fault)) {
+                        throw fault;
+                    }
+                    high = middle;
+                }
+            }
+            return place(file, low);
+        }
+    }
+
+    private static String numbered(DataFile file, int position) {
+        return "SELECT row_number() OVER () AS number, " + FileLayout.alias(position) + " FROM "
+                + file.layout().read(List.of(file.source().local()));
+    }
+
+    private static String place(DataFile file, long row) {
+        Optional<CsvDialect> dialect = file.layout().dialect();
+        // The copy of a file with one column has lost its blank lines.
+        if (dialect.filter(own -> own.tidied() && own.width() == 1).isPresent()) {
+            return "row " + row;
+        }
+        try {
+            return "line "
+                    + (dialect.isPresent() ? csvLine(file.source(), dialect.get(), row) : jsonLine(file.source(), row));
+        } catch (IOException | GalenaException unknown) {
+            return "row " + row;
+        }
+    }
+
+    private static long csvLine(SourceFile file, CsvDialect dialect, long row) throws IOException {
+        try (Reader reader = TextDecoder.open(file)) {
+            CsvRecords records = CsvRecords.of(reader, dialect);
+            for (long left = row + (dialect.header() ? 1 : 0); ; ) {
+                CsvRecords.Row next = records.next().orElseThrow(IOException::new);
+                left -= next.text().isEmpty() && dialect.width() > 1 ? 0 : 1;
+                if (left == 0) {
+                    return next.line();
+                }
+            }
+        }
+    }
+
+    /** Fails with the line at fault if a file is not a run of JSON objects. DuckDB's count of lines is not exact. */
+    static void requireJson(SourceFile file) {
+        try {
+            jsonLine(file, Long.MAX_VALUE);
+        } catch (IOException fault) {
+            throw TextDecoder.explain(file, fault);
+        }
+    }
+
+    /** Where a row starts, or the last line if there are fewer rows. */
+    private static long jsonLine(SourceFile file, long row) throws IOException {
+        try (Reader reader = TextDecoder.open(file);
+                JsonParser parser = JSON.createParser(reader)) {
+            long start = 0;
+            try {
+                JsonToken token = parser.nextToken();
+                token = token == JsonToken.START_ARRAY ? parser.nextToken() : token;
+                for (long number = 1; token != null && token != JsonToken.END_ARRAY; number++) {
+                    start = parser.currentTokenLocation().getLineNr();
+                    if (token != JsonToken.START_OBJECT) {
+                        throw SourceErrors.unreadable(
+                                file.location(), "the row on line " + start + " is not an object.");
+                    }
+                    if (number == row) {
+                        return start;
+                    }
+                    parser.skipChildren();
+                    start = 0;
+                    token = parser.nextToken();
+                }
+                return parser.currentLocation().getLineNr();
+            } catch (JsonProcessingException fault) {
+                String line =
+                        "line " + (start > 0 ? start : parser.currentLocation().getLineNr());
+                throw SourceErrors.unreadable(
+                        file.location(),
+                        fault instanceof JsonEOFException
+                                        || fault.getOriginalMessage().contains("end-of-input")
+                                ? "it is cut short at " + line + ". Replace the file."
+                                : line + " is not valid JSON. Each row must be a whole object, with no other text or"
+                                        + " comment between rows.");
+            }
+        }
+    }
+}

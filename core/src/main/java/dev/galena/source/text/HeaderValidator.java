@@ -1,0 +1,129 @@
+package dev.galena.source.text;
+
+import dev.galena.model.TableDefinition;
+import dev.galena.source.SourceErrors;
+import dev.galena.source.SourceFile;
+import dev.galena.source.text.CsvRecords.Row;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Refuses a CSV file whose first row may not be its header, or its whole header, unless a setting has decided that.
+ *
+ * @param skip the lines above the rows
+ * @param rows the first ones that are not empty
+ */
+record HeaderValidator(SourceFile file, TableDefinition.Csv csv, int skip, List<Row> rows) {
+    private static final String SETTINGS = " In the table's `csv` settings, set ";
+
+    void raise() {
+        Row first = rows.get(0);
+        if (csv.skip().isEmpty()) {
+            refuseTitle(first);
+        }
+        if (csv.header().isEmpty() && first.hasValue()) {
+            throw SourceErrors.unclear(
+                    file.location(),
+                    line(first) + " looks like data or export details, not a header." + SETTINGS
+                            + CsvPreamble.laterHeader(rows)
+                                    .map(this::skipTo)
+                                    .orElse("`skip` to the number of lines above the header, if there are any")
+                            + ". Set `header: true` if " + line(first) + " is the header. If the file has none, set"
+                            + " `header: false` and name the fields under `columns`.",
+                    new MissingCsvSetting("header"));
+        }
+        if (csv.header().isEmpty() && csv.skip().isEmpty()) {
+            CsvPreamble.rivalHeader(rows).ifPresent(rival -> {
+                throw SourceErrors.unclear(
+                        file.location(),
+                        line(first) + " may be a title or the header." + SETTINGS + skipTo(rival) + ", or "
+                                + skipTo(first) + ".",
+                        new MissingCsvSetting("skip"));
+            });
+        }
+        if (csv.header().isEmpty() && hasUnits()) {
+            throw SourceErrors.unclear(
+                    file.location(),
+                    line(rows.get(1)) + " looks like units or a second header, not data." + SETTINGS + "`skip: "
+                            + (skip + rows.get(1).line() - 1) + "` to make it the header, or `header: true` if it is"
+                            + " data; or remove the line.",
+                    new MissingCsvSetting("header"));
+        }
+    }
+
+    private void refuseTitle(Row first) {
+        int width = rows.get(rows.size() - 1).fields().size();
+        long headings = first.filled();
+        boolean lone = first.fields().size() == 1
+                ? rows.stream().anyMatch(row -> row.fields().size() > 1)
+                : first.fields().stream().skip(1).allMatch(String::isBlank) || mayNameAGroup(first);
+        long fullest = rows.stream().mapToLong(Row::filled).max().orElse(0);
+        // One heading may be missing, as above the row numbers that data frames write.
+        Optional<Row> header = rows.stream()
+                .skip(1)
+                .filter(row -> row.fields().size() >= width && row.filled() > headings && row.filled() >= fullest - 1)
+                .findFirst()
+                .filter(row -> !row.hasValue() && (lone || row.filled() > headings + 1));
+        if (!lone && header.isEmpty()) {
+            return;
+        }
+        String lines = header.map(row -> String.valueOf(skip + row.line() - 1)).orElse("");
+        throw SourceErrors.unclear(
+                file.location(),
+                line(first) + " may be a title, the header or data." + SETTINGS
+                        + "`skip` to the number of lines above the header"
+                        + (lines.isEmpty() ? ", or set `delimiter`." : ", which seems to be " + lines + ".")
+                        + " Set " + skipTo(first) + ".",
+                new MissingCsvSetting("skip"));
+    }
+
+    /** As {@code ,Sales} does above {@code city,amount} and numbers. The second row may as well be data. */
+    private boolean mayNameAGroup(Row first) {
+        if (!CsvPreamble.headsOneColumn(first) || !holdsValues(1)) {
+            return false;
+        }
+        Row second = rows.get(1);
+        return second.width() == 2
+                && second.fields().stream().allMatch(FieldKind::isWord)
+                && !csv.nulls()
+                        .orElse(List.of())
+                        .contains(second.fields().get(1).strip());
+    }
+
+    /** Whether the second row has words, and no number or date, above several columns of numbers and dates. */
+    private boolean hasUnits() {
+        if (rows.size() < 4 || rows.get(1).hasValue()) {
+            return false;
+        }
+        List<String> second = rows.get(1).fields();
+        List<String> aboveValues = IntStream.range(0, second.size())
+                .filter(this::holdsValues)
+                .mapToObj(position -> second.get(position).strip())
+                .toList();
+        return aboveValues.size() > 1
+                && aboveValues.stream()
+                        .anyMatch(word -> !word.isEmpty()
+                                && word.chars().noneMatch(Character::isDigit)
+                                && FieldKind.of(word) != FieldKind.NULL_WORD
+                                && !csv.nulls().orElse(List.of()).contains(word));
+    }
+
+    private boolean holdsValues(int position) {
+        List<String> fields = rows.stream()
+                .skip(2)
+                .flatMap(row -> row.fields().stream().skip(position).limit(1))
+                .filter(field -> !field.isBlank())
+                .toList();
+        return fields.size() > 1
+                && fields.stream().allMatch(field -> FieldKind.of(field).isValue());
+    }
+
+    private String skipTo(Row header) {
+        return "`skip: " + (skip + header.line() - 1) + "` if " + line(header) + " is the header";
+    }
+
+    private String line(Row row) {
+        return "line " + (skip + row.line());
+    }
+}

@@ -1,0 +1,137 @@
+package dev.galena.source.text;
+
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.LocatedText;
+import dev.galena.model.Model;
+import dev.galena.model.TableDefinition;
+import dev.galena.source.file.DataFile;
+import dev.galena.sql.Sql;
+import dev.galena.sql.Token;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Dates with English month names, such as {@code 13 Jan 2024} or {@code Saturday, January 13th, 2024 9:15 PM}. */
+public final class MonthNameDates {
+    private static final String MONTH = "(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?"
+            + "|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)";
+    private static final String WEEKDAY = "(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\\.?,? +";
+    private static final String DAY = "\\d\\d?(st|nd|rd|th)?";
+    /** Two digits would leave the century open, and in {@code 13-Jan-24} the order too. */
+    private static final String YEAR = "\\d{4}";
+
+    private static final String GAP = "[-/., ]";
+    private static final String MINUTES = ":[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?";
+    /** Recent versions of Java and of browsers put a narrow no-break space before AM and PM. */
+    private static final String CLOCK =
+            "(([01]?\\d|2[0-3])" + MINUTES + "|(0?[1-9]|1[0-2])" + MINUTES + "[ \u202F]?[ap]m)";
+
+    private static final String OFFSET = "z|utc|gmt|[-+]\\d\\d(:?\\d\\d)?";
+
+    /** The form of such a date, for both Java and DuckDB. The day may still not exist. */
+    public static final String PATTERN = "(?i:(" + WEEKDAY + ")?("
+            + DAY + GAP + "{0,2}" + MONTH + GAP + "{0,3}" + YEAR
+            + "|" + MONTH + GAP + "{1,2}" + DAY + GAP + "{1,2}" + YEAR
+            + "|" + YEAR + GAP + MONTH + GAP + DAY
+            + ")((:|,? +(at )?)" + CLOCK + "( ?(utc|gmt)?(" + OFFSET + "))?)?)";
+
+    private MonthNameDates() {}
+
+    /**
+     * The folded names of a table's columns with month names that stay text, since the model parses them itself: by a
+     * cube's time format, or with {@code strptime}.
+     */
+    public static List<String> parsedColumns(Model model, String table, List<DataFile> files) {
+        List<Map.Entry<String, LocatedText>> computed = model.tables().stream()
+                .filter(own -> Sql.sameName(own.name(), table) || own.origin() instanceof TableDefinition.Union)
+                .flatMap(own -> own.computed().entrySet().stream())
+                .toList();
+        Deque<String> open = new ArrayDeque<>();
+        computed.forEach(column -> open.addAll(namesInStrptime(column.getValue())));
+        for (CubeDefinition cube : model.cubes()) {
+            if (cube.time().format().isPresent()) {
+                open.addAll(names(cube.time().column()));
+            }
+            Stream.of(
+                            List.of(cube.from(), cube.time().column()),
+                            cube.dimensions(),
+                            cube.derived(),
+                            cube.measures().stream()
+                                    .map(CubeDefinition.MeasureEntry::sql)
+                                    .toList())
+                    .flatMap(List::stream)
+                    .forEach(sql -> open.addAll(namesInStrptime(sql)));
+        }
+        Set<String> parsed = new HashSet<>();
+        while (!open.isEmpty()) {
+            String name = open.remove();
+            if (parsed.add(name)) {
+                computed.stream()
+                        .filter(column -> Sql.sameName(column.getKey(), name))
+                        .forEach(column -> open.addAll(names(column.getValue())));
+            }
+        }
+        return parsed.stream()
+                .filter(name -> files.stream()
+                        .flatMap(file -> file.layout().columns().stream())
+                        .anyMatch(column -> column.notation().hasMonthNames() && Sql.sameName(column.name(), name)))
+                .toList();
+    }
+
+    private static List<String> names(LocatedText sql) {
+        return Token.of(sql.value()).stream()
+                .filter(Token::isName)
+                .map(name -> Sql.fold(name.value()))
+                .toList();
+    }
+
+    private static List<String> namesInStrptime(LocatedText sql) {
+        List<String> names = new ArrayList<>();
+        boolean called = false;
+        int depth = 0;
+        for (Token token : Token.of(sql.value())) {
+            if (token.is("(") && (called || depth > 0)) {
+                depth++;
+            } else if (token.is(")") && depth > 0) {
+                depth--;
+            } else if (token.isName() && depth > 0) {
+                names.add(Sql.fold(token.value()));
+            }
+            called = token.isName("strptime") || token.isName("try_strptime");
+        }
+        return names;
+    }
+
+    /** SQL for the day of a text in this form; NULL if there is no such day, or no month name. */
+    static String day(String text) {
+        return "CAST(try_strptime(" + part(text, "(\\d{4})") + " || "
+                + part(text, "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)") + " || "
+                + part(text, "(?:^|\\D)(\\d\\d?)(?:\\D|$)") + ", '%Y%b%d') AS DATE)";
+    }
+
+    /** SQL for its offset from UTC, which is empty if it has none. */
+    static String offset(String text) {
+        return part(text, ":\\d\\d.*?(" + OFFSET + ") *$");
+    }
+
+    /** SQL that rewrites such a date as a cast reads it, and leaves any other text as it is. */
+    public static String toIso(String text) {
+        String written = "TRY_CAST(" + part(text, "\\b(\\d\\d?):") + " AS INTEGER)";
+        String hour = "CASE " + part(text, "([ap])m") + " WHEN '' THEN " + written + " WHEN 'a' THEN " + written
+                + " % 12 ELSE " + written + " % 12 + 12 END";
+        String seconds = "coalesce(nullif(" + part(text, "\\b\\d\\d?:\\d\\d(:[\\d.]+)") + ", ''), ':00')";
+        String clock = "' ' || " + hour + " || " + part(text, "\\b\\d\\d?(:\\d\\d)") + " || " + seconds
+                + " || regexp_replace(" + offset(text) + ", '^[a-z]+', '+00')";
+        return "coalesce(CASE WHEN " + TypeInference.matches(text, PATTERN) + " THEN " + day(text) + " || coalesce("
+                + clock + ", '') END, " + text + ")";
+    }
+
+    private static String part(String text, String pattern) {
+        return "regexp_extract(lower(" + text + "), " + Sql.text(pattern) + ", 1)";
+    }
+}

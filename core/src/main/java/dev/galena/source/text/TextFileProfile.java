@@ -1,0 +1,95 @@
+package dev.galena.source.text;
+
+import dev.galena.engine.Engine;
+import dev.galena.model.TableDefinition;
+import dev.galena.source.SourceFile;
+import dev.galena.source.file.ColumnConversion;
+import dev.galena.source.file.FileBatches;
+import dev.galena.source.file.FileLayout;
+import dev.galena.sql.Sql;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/**
+ * One pass over text files of one layout: each file's row count, and the {@link TypeInference} of each of its columns.
+ *
+ * @param suspect whether some row might not be data
+ * @param fits by column; {@link TypeInference#ANYTHING} for one without values
+ * @param marked by column, whether some value has the mark that was looked for
+ */
+record TextFileProfile(long rows, boolean suspect, List<Integer> fits, List<Boolean> marked) {
+    /** What to look for in each value. */
+    enum Mark {
+        NONE,
+        LEADING_SPACE,
+        /** It has no say in a column's fits. */
+        HIVE_NULL
+    }
+
+    /** One more bit beside the fits, which a value with the mark lacks. */
+    private static final int UNMARKED = TypeInference.ANYTHING + 1;
+
+    /** The layout of text files before their types are known. */
+    static FileLayout untyped(TableDefinition.Format format, String options, List<String> names) {
+        return new FileLayout(
+                format,
+                options,
+                names.stream()
+                        .map(name -> new FileLayout.Column(name, Optional.empty(), ValueNotation.PLAIN))
+                        .toList());
+    }
+
+    /** {@code isSuspect} makes a condition from a row's first value that is not NULL. */
+    static List<TextFileProfile> of(
+            Engine engine,
+            FileLayout layout,
+            List<SourceFile> files,
+            TableDefinition.Csv csv,
+            Mark mark,
+            UnaryOperator<String> isSuspect) {
+        int width = layout.columns().size();
+        List<TextFileProfile> surveys = new ArrayList<>(Collections.nCopies(
+                files.size(),
+                new TextFileProfile(
+                        0,
+                        false,
+                        Collections.nCopies(width, TypeInference.ANYTHING),
+                        Collections.nCopies(width, false))));
+        // COLUMNS repeats the long expression, so that it is parsed only once.
+        String text = ColumnConversion.blankAsNull("COLUMNS('^=')", layout, csv);
+        String sql = "SELECT file, count(*), bool_or(" + isSuspect.apply("coalesce(*COLUMNS('^='), NULL)")
+                + "), coalesce(bit_and(" + bits("COLUMNS('^=')", csv, mark) + "), "
+                + (TypeInference.ANYTHING | UNMARKED)
+                + ") FROM (SELECT " + FileLayout.FILE_INDEX + " AS file, " + text + " AS \"=\\0\" FROM "
+                + layout.read(files.stream().map(SourceFile::local).toList()) + ") GROUP BY file";
+        FileBatches.query(engine, sql, row -> {
+                    List<Integer> fits = new ArrayList<>();
+                    List<Boolean> marked = new ArrayList<>();
+                    for (int column = 0; column < width; column++) {
+                        int bits = row.getInt(4 + column);
+                        fits.add(bits & TypeInference.ANYTHING);
+                        marked.add((bits & UNMARKED) == 0);
+                    }
+                    return Map.entry(
+                            row.getInt(1), new TextFileProfile(row.getLong(2), row.getBoolean(3), fits, marked));
+                })
+                .forEach(entry -> surveys.set(entry.getKey(), entry.getValue()));
+        return surveys;
+    }
+
+    private static String bits(String value, TableDefinition.Csv csv, Mark mark) {
+        String fits = TypeInference.of(value, csv);
+        return switch (mark) {
+            case NONE -> fits + " + " + UNMARKED;
+            case LEADING_SPACE ->
+                fits + " + CASE WHEN starts_with(" + value + ", ' ') THEN 0 ELSE " + UNMARKED + " END";
+            case HIVE_NULL ->
+                "CASE WHEN " + value + " = " + Sql.text(CsvDialect.HIVE_NULL) + " THEN " + TypeInference.ANYTHING
+                        + " ELSE " + fits + " + " + UNMARKED + " END";
+        };
+    }
+}

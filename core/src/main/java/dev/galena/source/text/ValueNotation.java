@@ -1,0 +1,39 @@
+package dev.galena.source.text;
+
+/** How a column of one file writes its numbers or dates. */
+public enum ValueNotation {
+    /** As a cast reads them. */
+    PLAIN,
+    /** 1,234.5 or 1'234.5 */
+    GROUPED,
+    /** 1.234,5 */
+    DECIMAL_COMMA,
+    /** Not all numbers, in a table whose decimal mark is the comma. */
+    TEXT_WITH_DECIMAL_COMMA,
+    /** 1,234, which is either of two numbers. */
+    UNCLEAR_NUMBER,
+    DAY_FIRST,
+    MONTH_FIRST,
+    /** 01/02/2024, or dates in several orders. */
+    UNCLEAR_DATE,
+    /** 13 Jan 2024, perhaps among ISO dates. */
+    MONTH_NAME,
+    /** The same, in a table whose decimal mark is the comma. */
+    MONTH_NAME_WITH_DECIMAL_COMMA,
+    DATE_FORMAT,
+    TIMESTAMP_FORMAT,
+    /** Parquet's INT96, in which Spark and Hive write an instant as its time in UTC. */
+    UTC_CLOCK;
+
+    boolean hasMonthNames() {
+        return this == MONTH_NAME || this == MONTH_NAME_WITH_DECIMAL_COMMA;
+    }
+
+    /** Its name in stored digests. Month names were once read as text, and such a column may still be declared so. */
+    public String digestName() {
+        if (this == MONTH_NAME) {
+            return PLAIN.name();
+        }
+        return this == MONTH_NAME_WITH_DECIMAL_COMMA ? TEXT_WITH_DECIMAL_COMMA.name() : name();
+    }
+}

@@ -1,0 +1,135 @@
+package dev.galena.sql;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Spellings of Kylin's, and of BI tools', for what DuckDB has under other names. */
+public final class CompatibilityRewriter {
+    private static final Map<String, String> UNITS = Map.of(
+            "microsecond",
+            "to_microseconds",
+            "millisecond",
+            "to_milliseconds",
+            "second",
+            "to_seconds",
+            "minute",
+            "to_minutes",
+            "hour",
+            "to_hours",
+            "day",
+            "to_days",
+            "week",
+            "to_weeks",
+            "month",
+            "to_months",
+            "quarter",
+            "to_quarters",
+            "year",
+            "to_years");
+    private static final Set<String> WITHIN_A_DAY = Set.of("microsecond", "millisecond", "second", "minute", "hour");
+
+    private static final int LARGEST_REPEATED = 1_000;
+
+    private CompatibilityRewriter() {}
+
+    /** Refuses large arguments of a call whose translation repeats them, since nested calls multiply their size. */
+    public static void requireSmall(Expression.Call call, List<Expression> repeated) {
+        if (repeated.stream().anyMatch(argument -> argument.size() > LARGEST_REPEATED)) {
+            throw new GalenaException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "An argument of " + call.name() + " comes to more than " + LARGEST_REPEATED
+                            + " terms, which is the limit. Compute it in a subquery.");
+        }
+    }
+
+    public static Expression translate(Expression expression, Dialect dialect) {
+        return Node.Mapper.bottomUp(node -> translateOne(node, dialect)).expression(expression);
+    }
+
+    /** One node in DuckDB's spelling; its children are left alone. */
+    public static Node translateOne(Node node, Dialect dialect) {
+        if (!(node instanceof Expression.Call call)) {
+            return node;
+        }
+        List<Expression> arguments = call.arguments();
+        if (call.name().equals("percentile_approx") && (arguments.size() == 2 || arguments.size() == 3)) {
+            // A third argument tunes another engine's sketch.
+            return new Expression.Call(
+                    "approx_quantile", arguments.subList(0, 2), call.distinct(), call.filter(), false);
+        }
+        if (call.name().equals("count") && call.distinct() && arguments.size() > 1) {
+            requireSmall(call, arguments);
+            Expression row = Expression.Call.of("row", arguments.toArray(Expression[]::new));
+            return new Expression.Call("count", List.of(row), true, call.filter(), false)
+                    .filteredBy(arguments.stream()
+                            .<Expression>map(argument -> new Expression.Operation(Operator.IS_NOT_NULL, argument))
+                            .toList());
+        }
+        if (call.name().matches("to_date|to_timestamp") && arguments.size() == 2) {
+            return fromIsoText(call, dialect);
+        }
+        if (call.name().equals("timestampadd") && arguments.size() == 3) {
+            String unit = unit(call);
+            requireSmall(call, arguments);
+            Expression sum = dialect.template(
+                    "$2 + " + UNITS.get(unit)
+                            + (WITHIN_A_DAY.contains(unit) ? "(CAST($1 AS BIGINT))" : "(CAST($1 AS INTEGER))"),
+                    arguments.get(1),
+                    temporal(arguments.get(2), dialect));
+            // Whole days added to a date give a date.
+            return WITHIN_A_DAY.contains(unit)
+                    ? sum
+                    : Expression.Call.of("cast_to_type", sum, temporal(arguments.get(2), dialect));
+        }
+        if (call.name().equals("timestampdiff") && arguments.size() == 3) {
+            return Expression.Call.of(
+                    "date_sub",
+                    Expression.Literal.of(unit(call)),
+                    temporal(arguments.get(1), dialect),
+                    temporal(arguments.get(2), dialect));
+        }
+        return node;
+    }
+
+    /**
+     * A quoted date or time has no type of its own. Its text decides one, so it becomes a new literal, which a kept plan
+     * does not take for one that may change.
+     */
+    private static Expression temporal(Expression value, Dialect dialect) {
+        return value instanceof Expression.Literal literal && literal.kind().equals("STRING")
+                ? dialect.cast(
+                        Expression.Literal.of(literal.text()),
+                        literal.text().contains(":") ? SqlType.TIMESTAMP : SqlType.DATE)
+                : value;
+    }
+
+    /** PostgreSQL's functions, in the formats with which Superset writes every filter on time. */
+    private static Expression fromIsoText(Expression.Call call, Dialect dialect) {
+        boolean date = call.name().equals("to_date");
+        String format = call.arguments().get(1) instanceof Expression.Literal literal ? literal.text() : "";
+        if (!format.matches(date ? "(?i)YYYY-MM-DD" : "(?i)YYYY-MM-DD HH24:MI:SS\\.US")) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_QUERY,
+                    call.name() + " takes only the format 'YYYY-MM-DD" + (date ? "" : " HH24:MI:SS.US")
+                            + "'. Use strptime for others.");
+        }
+        return dialect.cast(call.arguments().get(0), date ? SqlType.DATE : SqlType.TIMESTAMPTZ);
+    }
+
+    private static String unit(Expression.Call call) {
+        Expression first = call.arguments().get(0);
+        String written = first instanceof Expression.Column column
+                ? column.name()
+                : first instanceof Expression.Literal literal ? literal.text() : "";
+        String unit = Sql.fold(written).replaceFirst("^sql_tsi_", "");
+        if (!UNITS.containsKey(unit)) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_QUERY,
+                    call.name() + " takes a unit first, one of " + String.join(", ", new TreeSet<>(UNITS.keySet()))
+                            + ".");
+        }
+        return unit;
+    }
+}

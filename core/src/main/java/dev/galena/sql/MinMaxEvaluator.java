@@ -1,0 +1,131 @@
+package dev.galena.sql;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a condition says about a set of rows of which only the least and greatest values are known.
+ *
+ * @param all true only if every row passes
+ * @param any true whenever some row may pass
+ * @param guesses whether some part of the condition could not be judged
+ */
+public record MinMaxEvaluator(Expression all, Expression any, boolean guesses) {
+    private static final MinMaxEvaluator UNKNOWN =
+            new MinMaxEvaluator(Expression.Literal.FALSE, Expression.Literal.TRUE, true);
+
+    /** The least and greatest value of a variable in the set. Either every row is NULL there, or none is. */
+    public record Span(Expression least, Expression greatest) {}
+
+    /** Tells the parts of a condition that vary within the set from those that do not. */
+    public interface Variables {
+        /** The span of an expression that is a variable. */
+        Optional<Span> span(Expression expression);
+
+        /** The form in which to evaluate an expression that has one value throughout the set. */
+        Optional<Expression> constant(Expression expression);
+
+        /** Whether the sides of an equality can also be compared by order. Text and another type cannot. */
+        boolean canOrder(List<Expression> operands);
+    }
+
+    public static MinMaxEvaluator of(Expression condition, Variables variables) {
+        Optional<Expression> constant = variables.constant(condition);
+        if (constant.isPresent()) {
+            return new MinMaxEvaluator(constant.get(), constant.get(), false);
+        }
+        if (!(condition instanceof Expression.Operation operation)) {
+            return UNKNOWN;
+        }
+        return switch (operation.operator()) {
+            case AND, OR -> combine(operation.operator(), operation.operands(), variables);
+            case NOT ->
+                negate(operation.operand(0))
+                        .map(negated -> of(negated, variables))
+                        .orElse(UNKNOWN);
+            case BETWEEN -> of(asRanges(operation), variables);
+            case EQUAL, NOT_EQUAL ->
+                variables.canOrder(operation.operands()) ? of(asRanges(operation), variables) : UNKNOWN;
+            case LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL ->
+                compare(operation, variables)
+                        .or(() -> compare(
+                                new Expression.Operation(
+                                        operation.operator().mirrored(), operation.operand(1), operation.operand(0)),
+                                variables))
+                        .orElse(UNKNOWN);
+            case IS_NULL, IS_NOT_NULL ->
+                variables
+                        .span(operation.operand(0))
+                        .map(span -> new Expression.Operation(operation.operator(), span.least()))
+                        .map(test -> new MinMaxEvaluator(test, test, false))
+                        .orElse(UNKNOWN);
+            default -> UNKNOWN;
+        };
+    }
+
+    private static MinMaxEvaluator combine(Operator operator, List<Expression> operands, Variables variables) {
+        List<MinMaxEvaluator> parts =
+                operands.stream().map(operand -> of(operand, variables)).toList();
+        return new MinMaxEvaluator(
+                new Expression.Operation(
+                        operator, parts.stream().map(MinMaxEvaluator::all).toList()),
+                new Expression.Operation(
+                        operator, parts.stream().map(MinMaxEvaluator::any).toList()),
+                parts.stream().anyMatch(MinMaxEvaluator::guesses));
+    }
+
+    private static Optional<MinMaxEvaluator> compare(Expression.Operation comparison, Variables variables) {
+        Operator operator = comparison.operator();
+        return variables
+                .span(comparison.operand(0))
+                .flatMap(span -> variables.constant(comparison.operand(1)).map(limit -> {
+                    Expression atLeast = new Expression.Operation(operator, span.least(), limit);
+                    Expression atGreatest = new Expression.Operation(operator, span.greatest(), limit);
+                    boolean rising = operator == Operator.GREATER || operator == Operator.GREATER_OR_EQUAL;
+                    return rising
+                            ? new MinMaxEvaluator(atLeast, atGreatest, false)
+                            : new MinMaxEvaluator(atGreatest, atLeast, false);
+                }));
+    }
+
+    private static Expression asRanges(Expression.Operation operation) {
+        Expression value = operation.operand(0);
+        Expression lower = operation.operand(1);
+        Expression upper = operation.operand(operation.operands().size() - 1);
+        return operation.operator() == Operator.NOT_EQUAL
+                ? new Expression.Operation(
+                        Operator.OR,
+                        new Expression.Operation(Operator.LESS, value, lower),
+                        new Expression.Operation(Operator.GREATER, value, upper))
+                : new Expression.Operation(
+                        Operator.AND,
+                        new Expression.Operation(Operator.GREATER_OR_EQUAL, value, lower),
+                        new Expression.Operation(Operator.LESS_OR_EQUAL, value, upper));
+    }
+
+    /** Pushes a NOT one level down. These laws hold for NULLs too. */
+    private static Optional<Expression> negate(Expression condition) {
+        if (!(condition instanceof Expression.Operation operation)) {
+            return Optional.empty();
+        }
+        List<Expression> operands = operation.operands();
+        List<Expression> negated = operands.stream()
+                .<Expression>map(operand -> new Expression.Operation(Operator.NOT, operand))
+                .toList();
+        return switch (operation.operator()) {
+            case AND -> Optional.of(new Expression.Operation(Operator.OR, negated));
+            case OR -> Optional.of(new Expression.Operation(Operator.AND, negated));
+            case NOT -> Optional.of(operands.get(0));
+            case BETWEEN -> negate(asRanges(operation));
+            case EQUAL -> Optional.of(new Expression.Operation(Operator.NOT_EQUAL, operands));
+            case NOT_EQUAL -> Optional.of(new Expression.Operation(Operator.EQUAL, operands));
+            case LESS -> Optional.of(new Expression.Operation(Operator.GREATER_OR_EQUAL, operands));
+            case LESS_OR_EQUAL -> Optional.of(new Expression.Operation(Operator.GREATER, operands));
+            case GREATER -> Optional.of(new Expression.Operation(Operator.LESS_OR_EQUAL, operands));
+            case GREATER_OR_EQUAL -> Optional.of(new Expression.Operation(Operator.LESS, operands));
+            case IS_NULL -> Optional.of(new Expression.Operation(Operator.IS_NOT_NULL, operands));
+            case IS_NOT_NULL -> Optional.of(new Expression.Operation(Operator.IS_NULL, operands));
+            default -> Optional.empty();
+        };
+    }
+}

@@ -1,0 +1,45 @@
+package dev.galena.sql;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Syntax that Galena has no type for: DuckDB's JSON, with numbered holes where the nested nodes go.
+ *
+ * @param kind DuckDB's name for it, such as {@code WINDOW} or {@code ORDER_MODIFIER}
+ */
+public record OpaqueSyntax(String kind, JsonNode skeleton, List<Node> holes) {
+    public OpaqueSyntax map(Node.Mapper mapper) {
+        return new OpaqueSyntax(
+                kind, skeleton, holes.stream().map(mapper::apply).toList());
+    }
+
+    /** A plain property, such as a window's {@code function_name}; empty text if absent. */
+    public String property(String name) {
+        return skeleton.path(name).asText("");
+    }
+
+    /** The name of a table or function, with any catalog and schema before it. */
+    public List<String> qualifiedName() {
+        return ParseTreeReader.path(skeleton);
+    }
+
+    /** A property that lists names, such as {@code column_name_alias}. */
+    public List<String> properties(String name) {
+        return ParseTreeReader.texts(skeleton.path(name));
+    }
+
+    /** This reference to a table, with other qualifiers. */
+    public OpaqueSyntax withTablePath(List<String> path) {
+        ObjectNode copy = skeleton.<ObjectNode>deepCopy().remove(List.of("schema_name", "catalog_name"));
+        return new OpaqueSyntax(kind, ParseTreeWriter.qualified(copy, "table_name", path), holes);
+    }
+
+    /** The node that fills a property of the skeleton. */
+    public Optional<Node> child(String name) {
+        JsonNode hole = skeleton.path(name).path(ParseTreeReader.HOLE);
+        return hole.isInt() ? Optional.of(holes.get(hole.intValue())) : Optional.empty();
+    }
+}

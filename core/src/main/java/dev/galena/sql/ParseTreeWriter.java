@@ -1,0 +1,220 @@
+package dev.galena.sql;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Turns typed nodes back into the JSON that {@code json_deserialize_sql} prints. */
+public final class ParseTreeWriter {
+    /** Verbatim SQL is printed as a name that no user can guess, and swapped in afterwards. */
+    private static final String MARK = "galena" + UUID.randomUUID().toString().replace("-", "") + "_";
+
+    private static final Pattern MARKED = Pattern.compile(MARK + "(\\d+)");
+
+    private final List<String> verbatim = new ArrayList<>();
+
+    private ParseTreeWriter() {}
+
+    /** Prints a query, given DuckDB's function from JSON to SQL. */
+    public static String print(Query query, UnaryOperator<String> deserialize) {
+        ParseTreeWriter writer = new ParseTreeWriter();
+        ObjectNode document = JsonNodeFactory.instance.objectNode();
+        document.putArray("statements").addObject().set("node", writer.query(query));
+        return MARKED.matcher(deserialize.apply(document.toString()))
+                .replaceAll(mark -> Matcher.quoteReplacement(writer.verbatim.get(Integer.parseInt(mark.group(1)))));
+    }
+
+    private String mark(String sql) {
+        verbatim.add("(" + sql + ")");
+        return MARK + (verbatim.size() - 1);
+    }
+
+    private ObjectNode query(Query query) {
+        if (query instanceof Query.With with) {
+            ObjectNode node = query(with.body());
+            ArrayNode entries = node.putObject("cte_map").putArray("map");
+            for (Query.Common table : with.tables()) {
+                entries.addObject()
+                        .put("key", table.name())
+                        .set("value", fill(table.options()).set("query_node", query(table.query())));
+            }
+            return node;
+        }
+        if (!(query instanceof Query.Select select)) {
+            return fill(((Query.Other) query).fragment());
+        }
+        ObjectNode node = typed("SELECT_NODE");
+        node.putObject("cte_map");
+        select.modifiers()
+                .forEach(modifier -> node.withArrayProperty("modifiers").add(fill(modifier)));
+        node.set("select_list", expressions(select.items()));
+        node.set("from_table", relation(select.from()));
+        select.where().ifPresent(where -> node.set("where_clause", expression(where)));
+        node.set("group_expressions", expressions(select.grouping().keys()));
+        select.grouping()
+                .sets()
+                .forEach(set -> set.forEach(node.withArrayProperty("group_sets").addArray()::add));
+        node.put("aggregate_handling", select.grouping().all() ? "FORCE_AGGREGATES" : "STANDARD_HANDLING");
+        select.having().ifPresent(having -> node.set("having", expression(having)));
+        select.qualify().ifPresent(qualify -> node.set("qualify", expression(qualify)));
+        return node;
+    }
+
+    private ObjectNode relation(Relation relation) {
+        if (relation instanceof Relation.Table table) {
+            return qualified(typed("BASE_TABLE"), "table_name", table.path())
+                    .put("alias", table.alias())
+                    .set("column_name_alias", texts(table.columnAliases()));
+        }
+        if (relation instanceof Relation.Derived derived) {
+            ObjectNode node = typed("SUBQUERY").put("alias", derived.alias());
+            node.putObject("subquery").set("node", query(derived.query()));
+            return node.set("column_name_alias", texts(derived.columnAliases()));
+        }
+        if (relation instanceof Relation.Join join) {
+            boolean cross = join.condition().isEmpty() && join.using().isEmpty();
+            ObjectNode node =
+                    typed("JOIN").put("join_type", join.kind().name()).put("ref_type", cross ? "CROSS" : "REGULAR");
+            // Printed with its keyword and in parentheses, which keeps the tree's shape.
+            node.put("is_implicit", false);
+            node.set("left", relation(join.left()));
+            node.set("right", relation(join.right()));
+            join.condition().ifPresent(condition -> node.set("condition", expression(condition)));
+            return node.set("using_columns", texts(join.using()));
+        }
+        if (relation instanceof Relation.Verbatim text) {
+            return relation(new Relation.Table(List.of(mark(text.select())), text.alias(), List.of()));
+        }
+        return relation instanceof Relation.Other other ? fill(other.fragment()) : typed("EMPTY");
+    }
+
+    private ObjectNode expression(Expression expression) {
+        if (expression instanceof Expression.Column column) {
+            return classed("COLUMN_REF", "COLUMN_REF").set("column_names", texts(column.path()));
+        }
+        if (expression instanceof Expression.Literal literal) {
+            ObjectNode node = classed("CONSTANT", "VALUE_CONSTANT");
+            node.putObject("literal").put("kind", literal.kind()).put("text", literal.text());
+            return node;
+        }
+        if (expression instanceof Expression.Parameter parameter) {
+            return classed("PARAMETER", "VALUE_PARAMETER").put("identifier", parameter.identifier());
+        }
+        if (expression instanceof Expression.Call call) {
+            return call(call);
+        }
+        if (expression instanceof Expression.Operation operation) {
+            return operation(operation);
+        }
+        if (expression instanceof Expression.Cast cast) {
+            ObjectNode node = classed("CAST", "OPERATOR_CAST").put("try_cast", cast.lenient());
+            node.set("child", expression(cast.operand()));
+            return node.set(
+                    "type_expr",
+                    qualified(classed("TYPE", "TYPE"), "type_name", List.of(cast.type()))
+                            .set("children", expressions(cast.modifiers())));
+        }
+        if (expression instanceof Expression.Case choice) {
+            ObjectNode node = classed("CASE", "CASE_EXPR");
+            for (int i = 0; i < choice.conditions().size(); i++) {
+                ObjectNode check = node.withArrayProperty("case_checks").addObject();
+                check.set("when_expr", expression(choice.conditions().get(i)));
+                check.set("then_expr", expression(choice.results().get(i)));
+            }
+            return node.set("else_expr", expression(choice.otherwise()));
+        }
+        if (expression instanceof Expression.Star star) {
+            return classed("STAR", "STAR").put("relation_name", star.qualifier());
+        }
+        if (expression instanceof Expression.Named named) {
+            return expression(named.expression()).put("alias", named.alias());
+        }
+        if (expression instanceof Expression.Verbatim text) {
+            return expression(new Expression.Column(mark(text.sql())));
+        }
+        return fill(((Expression.Other) expression).fragment());
+    }
+
+    private ObjectNode call(Expression.Call call) {
+        ObjectNode node = qualified(classed("FUNCTION", "FUNCTION"), "function_name", List.of(call.name()))
+                .put("distinct", call.distinct())
+                .put("is_operator", call.infix());
+        node.set("order_bys", typed("ORDER_MODIFIER"));
+        call.filter().ifPresent(filter -> node.set("filter", expression(filter)));
+        call.arguments()
+                .forEach(argument ->
+                        node.withArrayProperty("arguments").addObject().set("expression", expression(argument)));
+        return node;
+    }
+
+    private ObjectNode operation(Expression.Operation operation) {
+        Operator operator = operation.operator();
+        ObjectNode node = classed(operator.nodeClass(), operator.nodeType());
+        if (!operator.isComparison() && operator != Operator.BETWEEN) {
+            return node.set("children", expressions(operation.operands()));
+        }
+        List<String> properties =
+                operator.isComparison() ? List.of("left", "right") : List.of("input", "lower", "upper");
+        for (int i = 0; i < properties.size(); i++) {
+            node.set(properties.get(i), expression(operation.operand(i)));
+        }
+        return node;
+    }
+
+    private ObjectNode fill(OpaqueSyntax opaqueSyntax) {
+        return (ObjectNode) fill(opaqueSyntax.skeleton(), opaqueSyntax.holes());
+    }
+
+    private JsonNode fill(JsonNode skeleton, List<Node> holes) {
+        if (skeleton.has(ParseTreeReader.HOLE)) {
+            Node child = holes.get(skeleton.get(ParseTreeReader.HOLE).intValue());
+            if (child instanceof Expression expression) {
+                return expression(expression);
+            }
+            return child instanceof Query query ? query(query) : relation((Relation) child);
+        }
+        if (skeleton.isObject()) {
+            ObjectNode copy = JsonNodeFactory.instance.objectNode();
+            skeleton.properties().forEach(entry -> copy.set(entry.getKey(), fill(entry.getValue(), holes)));
+            return copy;
+        }
+        if (skeleton.isArray()) {
+            ArrayNode copy = JsonNodeFactory.instance.arrayNode();
+            skeleton.forEach(element -> copy.add(fill(element, holes)));
+            return copy;
+        }
+        return skeleton;
+    }
+
+    private ArrayNode expressions(List<? extends Expression> expressions) {
+        ArrayNode array = JsonNodeFactory.instance.arrayNode();
+        expressions.forEach(expression -> array.add(expression(expression)));
+        return array;
+    }
+
+    static ObjectNode qualified(ObjectNode node, String nameProperty, List<String> path) {
+        node.putObject("qualified_name").set("path", texts(path));
+        return node.put(nameProperty, path.get(path.size() - 1));
+    }
+
+    private static ArrayNode texts(List<String> texts) {
+        ArrayNode array = JsonNodeFactory.instance.arrayNode();
+        texts.forEach(array::add);
+        return array;
+    }
+
+    private static ObjectNode typed(String type) {
+        return JsonNodeFactory.instance.objectNode().put("type", type);
+    }
+
+    private static ObjectNode classed(String nodeClass, String type) {
+        return typed(type).put("class", nodeClass);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.galena.sql;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Cuts a script into statements at the semicolons outside quotes and comments. It does not parse them. */
+public final class StatementSplitter {
+    private StatementSplitter() {}
+
+    /** A statement without its semicolon and the comments around it, and the line on which it starts. */
+    public record Statement(String sql, int line) {}
+
+    /** An unclosed quote or comment takes the rest of the script into a statement, which the parser then refuses. */
+    public static List<Statement> split(String script) {
+        String text = script.startsWith("\uFEFF") ? script.substring(1) : script;
+        List<Token> tokens = Token.of(text);
+        List<Statement> statements = new ArrayList<>();
+        int line = 1;
+        int counted = 0;
+        int first = 0;
+        for (int next = 0; next <= tokens.size(); next++) {
+            if (next < tokens.size() && !tokens.get(next).is(";")) {
+                continue;
+            }
+            if (next > first) {
+                int start = tokens.get(first).start();
+                for (; counted < start; counted++) {
+                    line += text.charAt(counted) == '\n' ? 1 : 0;
+                }
+                statements.add(
+                        new Statement(text.substring(start, tokens.get(next - 1).end()), line));
+            }
+            first = next + 1;
+        }
+        return statements;
+    }
+
+    /** One statement in a form to which more can be added on a new line: without its semicolon. */
+    public static String bare(String statement) {
+        List<Statement> parts = statement.indexOf(';') < 0 ? List.of() : split(statement);
+        return parts.size() == 1 ? parts.get(0).sql() : statement;
+    }
+}

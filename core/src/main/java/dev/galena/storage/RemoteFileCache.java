@@ -1,0 +1,280 @@
+package dev.galena.storage;
+
+import dev.galena.cluster.ClusterAccess;
+import dev.galena.cluster.FileLiterals;
+import dev.galena.engine.Cancellation;
+import dev.galena.engine.FileResolver;
+import dev.galena.model.ClusterSettings;
+import dev.galena.sql.Digests;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The bounded cache of remote files on this machine. Every remote file has a path in it, which SQL names like any
+ * other, and the file is fetched when a session first does. Processes share the folder. Thread-safe.
+ */
+public final class RemoteFileCache implements FileResolver {
+    private static final int DIGITS = 16;
+    private static final int LONGEST_NAME = 60;
+    /** Files share so many locks, which bounds those that a session holds. */
+    private static final int LOCKS = 4096;
+
+    private final ClusterAccess clusterAccess;
+    private final Path root;
+    private final String prefix;
+    private final Guard guard;
+    private final ClusterSettings limits;
+    /** The latest version of each file, by the digest of its URI. */
+    private final Map<String, RemoteFile> known = new ConcurrentHashMap<>();
+
+    /** The copies of stored files whose checksums this process has seen, by path. */
+    private final Set<String> checked = ConcurrentHashMap.newKeySet();
+
+    private volatile BiConsumer<Set<String>, Cancellation> whenFetchFails = (uris, cancellation) -> {};
+
+    /** Numbered locks that all processes see, which keep files in use from being evicted. */
+    public interface Guard {
+        /** Shares a lock, and gives what releases it. */
+        Runnable hold(int number);
+
+        /** Does something unless the lock is held, and tells whether it did. */
+        boolean unlessHeld(int number, Runnable work);
+    }
+
+    private record Copy(Path path, long bytes, FileTime used) {}
+
+    public RemoteFileCache(ClusterAccess clusterAccess, Path root, Guard guard, ClusterSettings limits) {
+        this.clusterAccess = clusterAccess;
+        this.root = root;
+        this.guard = guard;
+        this.limits = limits;
+        String literal = Sql.file(root);
+        prefix = literal.substring(0, literal.length() - 1) + "/";
+    }
+
+    /** Names who hears of the URIs of stored files that could not be fetched. It may throw a better fault. */
+    public void whenFetchFails(BiConsumer<Set<String>, Cancellation> listener) {
+        whenFetchFails = listener;
+    }
+
+    /** Where SQL finds a file. The name keeps its extension. */
+    public Path path(RemoteFile file) {
+        known.put(key(file), file);
+        return place(file);
+    }
+
+    /** Hive tables that share a folder make different rows of its files. */
+    private static String key(RemoteFile file) {
+        return Digests.name(
+                file.uri(),
+                file instanceof RemoteFile.Convertible hive
+                        ? hive.table().toString()
+                        : file.getClass().getSimpleName());
+    }
+
+    private Path place(RemoteFile file) {
+        String name = file.uri().substring(file.uri().lastIndexOf('/') + 1).replaceAll("[^\\w.-]", "_");
+        return root.resolve(key(file) + "-" + Digests.name(file.version()) + "-"
+                + name.substring(Math.max(0, name.length() - LONGEST_NAME)));
+    }
+
+    public boolean holds(Path path) {
+        return root.equals(path.getParent());
+    }
+
+    /** Forgets the files below a URI, which have been deleted. */
+    public void forget(List<String> folders) {
+        Set<String> gone = Set.copyOf(folders);
+        known.values().stream()
+                .filter(file -> gone.contains(file.uri().substring(0, file.uri().lastIndexOf('/'))))
+                .forEach(file -> {
+                    known.remove(key(file));
+                    checked.remove(place(file).toString());
+                });
+    }
+
+    /** The remote files that some SQL names, by their paths. */
+    public Map<String, RemoteFile> named(String sql) {
+        Map<String, RemoteFile> files = new LinkedHashMap<>();
+        FileLiterals.forEach(sql, literal -> {
+            if (literal.startsWith(prefix) && literal.length() > prefix.length() + DIGITS) {
+                RemoteFile file = known.get(literal.substring(prefix.length(), prefix.length() + DIGITS));
+                if (file != null && !Sql.file(place(file)).equals(literal)) {
+                    throw new GalenaException(
+                            ErrorCode.SOURCE_CHANGING, file.uri() + " changed while it was read. Try again.");
+                }
+                Optional.ofNullable(file)
+                        .ifPresent(found -> files.put(place(found).toString(), found));
+            }
+        });
+        return files;
+    }
+
+    @Override
+    public Loan open(Cancellation cancellation) {
+        return new Borrowed(cancellation);
+    }
+
+    /** Fetches files for a reader other than DuckDB, and keeps them until it is closed. */
+    public Loan borrow(Collection<Path> paths) {
+        Loan loan = open(new Cancellation());
+        try {
+            loan.provide(Sql.files(paths));
+            return loan;
+        } catch (RuntimeException fault) {
+            loan.close();
+            throw fault;
+        }
+    }
+
+    /** A copy of a stored file may have been damaged since it was fetched. Then it is fetched again. */
+    private boolean isIntact(String path, RemoteFile file) {
+        if (!(file instanceof RemoteFile.Stored) || checked.contains(path)) {
+            return true;
+        }
+        try {
+            boolean intact =
+                    Digests.checksum(Files.newInputStream(Path.of(path))).equals(file.version());
+            if (intact) {
+                checked.add(path);
+            }
+            return intact;
+        } catch (IOException unreadable) {
+            return false;
+        }
+    }
+
+    private static int lockOf(Path path) {
+        return Math.floorMod(String.valueOf(path.getFileName()).hashCode(), LOCKS);
+    }
+
+    private void fetch(Map<String, RemoteFile> files, Cancellation cancellation) throws IOException {
+        Files.createDirectories(root);
+        evict(files.values().stream().mapToLong(RemoteFile::bytes).sum());
+        clusterAccess.withFolder(folder -> {
+            Map<String, RemoteFile> partial = new HashMap<>();
+            files.forEach((path, file) ->
+                    partial.put(folder.resolve(Path.of(path).getFileName()).toString(), file));
+            clusterAccess.within(cancellation, remoteJobContext -> remoteJobContext.fetch(partial));
+            for (String path : partial.keySet()) {
+                Path copy = Path.of(path);
+                try (FileChannel channel = FileChannel.open(copy, StandardOpenOption.WRITE)) {
+                    channel.force(true);
+                }
+                Files.move(copy, root.resolve(copy.getFileName()), StandardCopyOption.ATOMIC_MOVE);
+            }
+            return true;
+        });
+    }
+
+    /** Removes the files that were used longest ago, until so many bytes more would fit. */
+    private void evict(long room) {
+        List<Copy> copies = Stream.of(Objects.requireNonNullElse(root.toFile().listFiles(), new File[0]))
+                .map(file -> new Copy(file.toPath(), file.length(), FileTime.fromMillis(file.lastModified())))
+                .sorted(Comparator.comparing(Copy::used))
+                .toList();
+        long excess = copies.stream().mapToLong(Copy::bytes).sum() + room - limits.cacheBytes();
+        for (Copy copy : copies) {
+            if (excess > 0 && guard.unlessHeld(lockOf(copy.path()), () -> ClusterAccess.deleteTree(copy.path()))) {
+                excess -= copy.bytes();
+            }
+        }
+    }
+
+    private final class Borrowed implements Loan {
+        private final Cancellation cancellation;
+        private final Set<String> paths = new HashSet<>();
+        private final Map<Integer, Runnable> held = new HashMap<>();
+        private long pulled;
+        private boolean fetched;
+
+        Borrowed(Cancellation cancellation) {
+            this.cancellation = cancellation;
+        }
+
+        @Override
+        public String provide(String sql) {
+            Map<String, RemoteFile> files = named(sql);
+            files.keySet().removeAll(paths);
+            long bytes = pulled
+                    + files.values().stream()
+                            .filter(file -> !(file instanceof RemoteFile.Stored))
+                            .mapToLong(RemoteFile::bytes)
+                            .sum();
+            if (bytes > limits.pullBytes()) {
+                throw refusal(bytes);
+            }
+            Map<String, RemoteFile> missing = new HashMap<>();
+            files.forEach((path, file) -> {
+                held.computeIfAbsent(lockOf(Path.of(path)), guard::hold);
+                File copy = new File(path);
+                boolean present = copy.setLastModified(System.currentTimeMillis()) || copy.exists();
+                if (!present || !isIntact(path, file)) {
+                    missing.put(path, file);
+                }
+            });
+            try {
+                if (!missing.isEmpty()) {
+                    fetched = true;
+                    fetch(missing, cancellation);
+                }
+            } catch (IOException fault) {
+                throw ClusterAccess.failure(root, fault);
+            } catch (GalenaException fault) {
+                if (fault.code() == ErrorCode.STORAGE) {
+                    whenFetchFails.accept(
+                            missing.values().stream().map(RemoteFile::uri).collect(Collectors.toSet()), cancellation);
+                }
+                throw fault;
+            }
+            paths.addAll(files.keySet());
+            pulled = bytes;
+            return sql;
+        }
+
+        private GalenaException refusal(long bytes) {
+            return new GalenaException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    String.format(
+                            Locale.ROOT,
+                            "This would pull %,d bytes of remote source files to this machine, and the limit is %,d. For a query: narrow its time range, run `galena sync`,"
+                                    + " or see with `galena explain` what the cube lacks. For a build: set `engine: spark`. Or raise `max_pull` under `remote` in galena.yaml.",
+                            bytes,
+                            limits.pullBytes()));
+        }
+
+        @Override
+        public void close() {
+            held.values().forEach(Runnable::run);
+            held.clear();
+            if (fetched) {
+                fetched = false;
+                evict(0);
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.galena.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.galena.engine.Cancellation;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SparkClientProxyTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void answersNotesAndFaultsComeBack() throws IOException {
+        Path socket = folder.resolve("relay");
+        List<String> notes = new ArrayList<>();
+        SparkClientProxy relay = new SparkClientProxy(socket, (request, note, whileWaiting) -> {
+            note.accept("Spark is starting");
+            return request.answer(null);
+        });
+        try (relay) {
+            String answer = SparkClientProxy.call(socket, backend -> "x".repeat(1_000_000), notes::add, () -> {});
+            assertThat(answer).hasSize(1_000_000);
+            assertThat(notes).containsExactly("Spark is starting");
+            ClusterBackend.Request<String> failing = backend -> {
+                throw new GalenaException(ErrorCode.SOURCE_MISSING, "No such table.");
+            };
+            assertThatThrownBy(() -> SparkClientProxy.call(socket, failing, notes::add, () -> {}))
+                    .isInstanceOfSatisfying(
+                            GalenaException.class,
+                            fault -> assertThat(fault.code()).isEqualTo(ErrorCode.SOURCE_MISSING))
+                    .hasMessage("No such table.");
+        }
+    }
+
+    @Test
+    void aCancelledRequestHasStoppedWhenItsCallEnds() throws IOException {
+        Path socket = folder.resolve("relay");
+        Cancellation cancellation = new Cancellation();
+        AtomicBoolean stopped = new AtomicBoolean();
+        SparkClientProxy relay = new SparkClientProxy(socket, (request, note, whileWaiting) -> {
+            note.accept("Running");
+            try {
+                return CancellableWait.until(new CompletableFuture<>(), whileWaiting);
+            } finally {
+                stopped.set(true);
+            }
+        });
+        try (relay) {
+            assertThatThrownBy(() -> SparkClientProxy.call(
+                            socket, backend -> 1, note -> cancellation.cancel(), cancellation::check))
+                    .hasMessage("Cancelled.");
+            assertThat(stopped).isTrue();
+        }
+    }
+}

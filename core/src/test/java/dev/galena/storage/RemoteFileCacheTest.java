@@ -1,0 +1,32 @@
+package dev.galena.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.galena.catalog.Warehouse;
+import dev.galena.model.HiveTableName;
+import dev.galena.model.yaml.ModelReader;
+import dev.galena.sql.Sql;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RemoteFileCacheTest {
+    @Test
+    void keepsApartTwoHiveTablesOverOneFile(@TempDir Path folder) throws IOException {
+        Files.writeString(folder.resolve("galena.yaml"), "tables: {lines: {hive: lines}, fields: {hive: fields}}");
+        RemoteFile.Listed file = new RemoteFile.Listed("file:/logs/part", 1, "1");
+        RemoteFile lines =
+                new RemoteFile.Convertible(file, new HiveTableName("default", "lines"), Map.of(), "one column");
+        RemoteFile fields =
+                new RemoteFile.Convertible(file, new HiveTableName("default", "fields"), Map.of(), "several");
+        try (Warehouse warehouse = new Warehouse(ModelReader.read(folder))) {
+            RemoteFileCache remoteFileCache = warehouse.remote().orElseThrow().mirror();
+            String sql = Sql.files(List.of(remoteFileCache.path(lines), remoteFileCache.path(fields)));
+            assertThat(remoteFileCache.named(sql).values()).containsExactly(lines, fields);
+        }
+    }
+}

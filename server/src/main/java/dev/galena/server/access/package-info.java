@@ -1,5 +1,0 @@
-/** Who may connect: users, passwords, throttling and TLS. */
-@NullMarked
-package dev.galena.server.access;
-
-import org.jspecify.annotations.NullMarked;

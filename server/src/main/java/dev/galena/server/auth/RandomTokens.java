@@ -1,0 +1,22 @@
+package dev.galena.server.auth;
+
+import java.security.SecureRandom;
+import java.util.HexFormat;
+
+/** Values that nobody can guess. */
+public final class RandomTokens {
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    private RandomTokens() {}
+
+    public static byte[] bytes(int count) {
+        byte[] bytes = new byte[count];
+        RANDOM.nextBytes(bytes);
+        return bytes;
+    }
+
+    /** 128 bits as letters and digits, which need no quoting in a shell, URL or cookie. */
+    public static String word() {
+        return HexFormat.of().formatHex(bytes(16));
+    }
+}

@@ -1,0 +1,15 @@
+package dev.galena.server.auth;
+
+import java.util.Locale;
+
+/** What a user may do. */
+public enum Role {
+    /** Queries, and looks at cubes and jobs. */
+    READER,
+    /** Also starts and stops jobs. */
+    OPERATOR;
+
+    public String word() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

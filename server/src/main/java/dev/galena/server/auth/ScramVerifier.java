@@ -1,0 +1,66 @@
+package dev.galena.server.auth;
+
+import com.ongres.scram.common.ScramFunctions;
+import com.ongres.scram.common.ScramMechanism;
+import com.ongres.scram.common.StringPreparation;
+import java.security.MessageDigest;
+import java.util.Base64;
+
+/** What is kept of a password: its SCRAM-SHA-256 keys, which serve HTTP and PostgreSQL alike. Bytes are in Base64. */
+public record ScramVerifier(int iterations, String salt, String storedKey, String serverKey) {
+    public static final ScramMechanism MECHANISM = ScramMechanism.SCRAM_SHA_256;
+    /** The most that PostgreSQL's JDBC driver accepts by default. */
+    private static final int ITERATIONS = 100_000;
+
+    static final int SALT_BYTES = 16;
+
+    static ScramVerifier of(String password) {
+        return of(password, RandomTokens.bytes(SALT_BYTES), ITERATIONS);
+    }
+
+    /** One that no password matches, and that costs as much to try as any other. */
+    static ScramVerifier decoy(byte[] salt) {
+        return new ScramVerifier(
+                ITERATIONS, encode(salt), encode(RandomTokens.bytes(32)), encode(RandomTokens.bytes(32)));
+    }
+
+    private static ScramVerifier of(String password, byte[] salt, int iterations) {
+        byte[] salted = ScramFunctions.saltedPassword(
+                MECHANISM, StringPreparation.POSTGRESQL_PREPARATION, password.toCharArray(), salt, iterations);
+        return new ScramVerifier(
+                iterations,
+                encode(salt),
+                encode(ScramFunctions.storedKey(MECHANISM, ScramFunctions.clientKey(MECHANISM, salted))),
+                encode(ScramFunctions.serverKey(MECHANISM, salted)));
+    }
+
+    static ScramVerifier parse(String text) {
+        String[] parts = text.split("[$:]", -1);
+        return new ScramVerifier(Integer.parseInt(parts[1]), parts[2], parts[3], parts[4]);
+    }
+
+    /** In the form of RFC 5803. */
+    String text() {
+        return MECHANISM.getName() + "$" + iterations + ":" + salt + "$" + storedKey + ":" + serverKey;
+    }
+
+    /** Slow by design. */
+    boolean matches(String password) {
+        return !password.isEmpty()
+                && MessageDigest.isEqual(
+                        decode(of(password, decode(salt), iterations).storedKey()), decode(storedKey));
+    }
+
+    public static byte[] decode(String base64) {
+        return Base64.getDecoder().decode(base64);
+    }
+
+    private static String encode(byte[] bytes) {
+        return Base64.getEncoder().encodeToString(bytes);
+    }
+
+    @Override
+    public String toString() {
+        return MECHANISM.getName();
+    }
+}

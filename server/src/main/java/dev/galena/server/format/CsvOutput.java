@@ -1,0 +1,51 @@
+package dev.galena.server.format;
+
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
+import de.siegmar.fastcsv.writer.QuoteStrategies;
+import dev.galena.query.Answer;
+import dev.galena.sql.Field;
+import dev.galena.sql.GalenaException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Writes CSV in which NULL is an empty cell, empty text is quoted, and no text is a spreadsheet's formula. */
+public final class CsvOutput {
+    private static final Pattern FORMULA = Pattern.compile("(?![+-]\\d+(\\.\\d+)?\\z)(\\s*[=+\\-@＝＋－＠]|[\\t\\r])");
+
+    private CsvOutput() {}
+
+    /** Writes a header, and the rows as they arrive. Returns the fault that cut them short, if one did. */
+    public static Optional<GalenaException> write(Writer out, Answer answer) throws IOException {
+        write(out, List.of(answer.columns().stream().map(Field::name).toList()));
+        return AnswerJson.drain(answer, rows -> write(out, rows));
+    }
+
+    public static void write(Writer out, List<? extends List<? extends @Nullable Object>> rows) throws IOException {
+        CsvWriter csv = CsvWriter.builder()
+                .quoteStrategy(QuoteStrategies.EMPTY)
+                .lineDelimiter(LineDelimiter.LF)
+                .build(out);
+        try {
+            rows.forEach(
+                    row -> csv.writeRecord(row.stream().map(CsvOutput::cell).toList()));
+            csv.flush();
+
+        } catch (UncheckedIOException fault) {
+            throw Objects.requireNonNull(fault.getCause());
+        }
+    }
+
+    private static @Nullable String cell(@Nullable Object value) {
+        if (value instanceof String text) {
+            return FORMULA.matcher(text).lookingAt() ? "'" + text : text;
+        }
+        return value == null ? null : ValueFormatter.text(value);
+    }
+}

@@ -1,0 +1,34 @@
+package dev.galena.server.format;
+
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Gives anything that was thrown a code and a message for users. */
+public final class ErrorTranslator {
+    private ErrorTranslator() {}
+
+    /** Whether a fault or one of its causes has this text in its message. */
+    public static boolean mentions(Throwable fault, String text) {
+        return Stream.iterate(fault, Objects::nonNull, Throwable::getCause)
+                .anyMatch(cause -> String.valueOf(cause.getMessage()).contains(text));
+    }
+
+    public static GalenaException explain(Throwable thrown) {
+        if (thrown instanceof GalenaException fault) {
+            return fault;
+        }
+        if (thrown instanceof OutOfMemoryError) {
+            return new GalenaException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "Java ran out of memory. Give it more, as with GALENA_OPTS=-Xmx4g.",
+                    thrown);
+        }
+        if (thrown instanceof UncheckedIOException fault) {
+            return new GalenaException(ErrorCode.STORAGE, "A file cannot be used: " + fault.getCause(), thrown);
+        }
+        return new GalenaException(ErrorCode.INTERNAL, "This is a fault in Galena: " + thrown, thrown);
+    }
+}

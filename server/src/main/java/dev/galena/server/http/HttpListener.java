@@ -1,0 +1,223 @@
+package dev.galena.server.http;
+
+import dev.galena.server.project.Endpoint;
+import dev.galena.server.project.ServerLimits;
+import dev.galena.server.project.ServerLog;
+import dev.galena.server.project.ServerThreads;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.Context;
+import io.javalin.http.Handler;
+import io.javalin.http.HandlerType;
+import io.javalin.http.HttpResponseException;
+import io.javalin.http.HttpStatus;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.eclipse.jetty.server.AbstractConnectionFactory;
+import org.eclipse.jetty.server.Connector;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** The HTTP listener. */
+public final class HttpListener implements AutoCloseable {
+    private static final int IDLE_MILLISECONDS = 30_000;
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final int SPARE_THREADS = 16;
+
+    private final RequestAuthenticator authenticator;
+    private final ServerLimits limits;
+    private final ServerLog log;
+    private final Map<String, BiConsumer<Context, GalenaException>> errorForms = new HashMap<>();
+    private final AtomicInteger underWay = new AtomicInteger();
+    private final Javalin javalin;
+    private final SlowClientMonitor monitor;
+    private volatile boolean closing;
+
+    public HttpListener(
+            Endpoint endpoint,
+            RequestAuthenticator authenticator,
+            ServerLimits limits,
+            ServerLog log,
+            Consumer<RouteRegistry> routes) {
+        this(endpoint, authenticator, limits, log, routes, PATIENCE);
+    }
+
+    HttpListener(
+            Endpoint endpoint,
+            RequestAuthenticator authenticator,
+            ServerLimits limits,
+            ServerLog log,
+            Consumer<RouteRegistry> routes,
+            Duration patience) {
+        this.authenticator = authenticator;
+        this.limits = limits;
+        this.log = log;
+        javalin = Javalin.create(config -> {
+            config.startup.showJavalinBanner = false;
+            config.startup.showOldJavalinVersionWarning = false;
+            config.startup.startupWatcherEnabled = false;
+            config.http.prefer405over404 = true;
+            config.http.compressionStrategy = CompressionStrategy.NONE;
+            config.jetty.threadPool = new QueuedThreadPool(
+                    limits.connections() + SPARE_THREADS,
+                    4,
+                    IDLE_MILLISECONDS,
+                    -1,
+                    null,
+                    null,
+                    ServerThreads.named("http"));
+            config.jetty.addConnector((server, http) -> connector(server, http, endpoint));
+            config.routes.before(this::receive);
+            config.routes.exception(Exception.class, (fault, context) -> refuse(context, log.explain(fault)));
+            config.routes.exception(HttpResponseException.class, this::refuseRoute);
+            routes.accept(new Table(config));
+        });
+        try {
+            javalin.start();
+        } catch (RuntimeException fault) {
+            Throwable cause = fault;
+            while (cause.getCause() != null) {
+                cause = cause.getCause();
+            }
+            throw endpoint.unavailable("--port", cause);
+        }
+        monitor = new SlowClientMonitor(javalin.jettyServer().server().getConnectors()[0], patience, log);
+    }
+
+    public int port() {
+        return javalin.port();
+    }
+
+    private Connector connector(Server server, HttpConfiguration http, Endpoint endpoint) {
+        http.setSendServerVersion(false);
+        SslContextFactory.Server tls = endpoint.tls()
+                .map(context -> {
+                    SslContextFactory.Server factory = new SslContextFactory.Server();
+                    factory.setSslContext(context);
+                    // The client checks the name; a proxy or a probe may use another.
+                    http.addCustomizer(new SecureRequestCustomizer(false));
+                    return factory;
+                })
+                .orElse(null);
+        ServerConnector connector = new ServerConnector(
+                server, 1, 1, AbstractConnectionFactory.getFactories(tls, new HttpConnectionFactory(http)));
+        connector.setHost(endpoint.address().getAddress().getHostAddress());
+        connector.setPort(endpoint.address().getPort());
+        connector.setIdleTimeout(IDLE_MILLISECONDS);
+        // Connections past the limit are told so. Past twice the limit, they are not even accepted.
+        connector.addBean(new NetworkConnectionLimit(2 * limits.connections() + SPARE_THREADS, connector));
+        return connector;
+    }
+
+    private void receive(Context context) {
+        context.header("X-Content-Type-Options", "nosniff");
+        context.header("Cache-Control", "no-store");
+        context.header("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'");
+        if (closing || new HttpConnection(context).isOneTooMany(limits.connections())) {
+            context.header("Connection", "close");
+            throw new GalenaException(
+                    ErrorCode.BUSY,
+                    closing
+                            ? "The server is shutting down."
+                            : "The server has " + limits.connections()
+                                    + " connections, which is its limit. Close some, or raise --max-connections.");
+        }
+    }
+
+    private void handle(Context context, RouteAccess access, Handler handler) {
+        underWay.incrementAndGet();
+        try {
+            authenticator.admit(context, access);
+            handler.handle(context);
+        } catch (IOException clientGone) {
+            new HttpConnection(context).disconnect();
+        } catch (Exception | OutOfMemoryError | StackOverflowError thrown) {
+            refuse(context, log.explain(thrown));
+        } finally {
+            underWay.decrementAndGet();
+        }
+    }
+
+    private void refuseRoute(HttpResponseException unknown, Context context) {
+        boolean wrongMethod = unknown.getStatus() == HttpStatus.METHOD_NOT_ALLOWED.getCode();
+        String allowed = String.join(", ", unknown.getDetails().values());
+        refuse(
+                context,
+                new GalenaException(
+                        ErrorCode.NOT_FOUND,
+                        wrongMethod
+                                ? context.path() + " takes " + allowed + ", not "
+                                        + context.req().getMethod() + "."
+                                : "There is nothing at " + context.path() + ". /api/openapi.yaml describes the API."));
+        if (wrongMethod) {
+            context.status(unknown.getStatus()).header("Allow", allowed);
+        }
+    }
+
+    private void refuse(Context context, GalenaException fault) {
+        if (context.res().isCommitted()) {
+            new HttpConnection(context).disconnect();
+            return;
+        }
+        // A script in a page asks for the password itself; the challenge would make the browser ask too.
+        if (fault.code() == ErrorCode.UNAUTHENTICATED && context.header("X-Requested-With") == null) {
+            context.header("WWW-Authenticate", "Basic realm=\"Galena\", charset=\"UTF-8\"");
+        }
+        errorForms.entrySet().stream()
+                .filter(form -> context.path().startsWith(form.getKey()))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse(HttpResponses::error)
+                .accept(context, fault);
+    }
+
+    /** Refuses new requests, and gives those under way some time to end. */
+    public void drain(Duration time) {
+        closing = true;
+        long deadline = System.nanoTime() + time.toNanos();
+        while (underWay.get() > 0 && deadline - System.nanoTime() > 0) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+        }
+    }
+
+    @Override
+    public void close() {
+        drain(Duration.ofSeconds(2));
+        monitor.close();
+        javalin.stop();
+    }
+
+    private final class Table implements RouteRegistry {
+        private final JavalinConfig config;
+
+        Table(JavalinConfig config) {
+            this.config = config;
+        }
+
+        @Override
+        public void add(HandlerType method, String path, RouteAccess access, Handler handler) {
+            config.routes.addHttpHandler(method, path, context -> handle(context, access, handler));
+        }
+
+        @Override
+        public void errorsUnder(String prefix, BiConsumer<Context, GalenaException> reply) {
+            errorForms.put(prefix, reply);
+        }
+    }
+}

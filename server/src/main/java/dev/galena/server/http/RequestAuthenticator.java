@@ -1,0 +1,110 @@
+package dev.galena.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.galena.server.auth.Authenticator;
+import dev.galena.server.auth.RandomTokens;
+import dev.galena.server.auth.Role;
+import dev.galena.server.auth.User;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import io.javalin.http.Context;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/** Admits requests. A client sends its password with each, or a token that it got for its password. */
+public final class RequestAuthenticator {
+    private static final String USER = "galena.user";
+    private static final String BASIC = "Basic ";
+    private static final String BEARER = "Bearer ";
+    private static final Set<String> SAFE_METHODS = Set.of("GET", "HEAD");
+
+    private final Authenticator authenticator;
+    private final Cache<String, User> tokens = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(10_000)
+            .expireAfterWrite(Duration.ofHours(12))
+            .build();
+
+    public RequestAuthenticator(Authenticator authenticator) {
+        this.authenticator = authenticator;
+    }
+
+    /** Who made a request to a route that needs a login. */
+    public static User user(Context context) {
+        return Objects.requireNonNull(context.attribute(USER));
+    }
+
+    /** A token for a user who has given their password. One token does not buy another, so each ends in time. */
+    public String issueToken(Context context) {
+        if (credentials(context, BASIC).isEmpty()) {
+            throw new GalenaException(ErrorCode.UNAUTHENTICATED, "A session needs a user name and password.");
+        }
+        String token = RandomTokens.word();
+        tokens.put(token, user(context));
+        return token;
+    }
+
+    public void revokeToken(Context context) {
+        credentials(context, BEARER).ifPresent(tokens::invalidate);
+    }
+
+    void admit(Context context, RouteAccess access) {
+        if (access == RouteAccess.ANYONE) {
+            return;
+        }
+        refuseOtherSites(context);
+        User user = credentials(context, BASIC)
+                .map(encoded -> withPassword(context, encoded))
+                .or(() -> credentials(context, BEARER).map(this::withToken))
+                .orElseThrow(() -> new GalenaException(
+                        ErrorCode.UNAUTHENTICATED, "Log in with HTTP Basic, as with curl -u admin."));
+        if (access == RouteAccess.OPERATORS && user.role() != Role.OPERATOR) {
+            throw new GalenaException(
+                    ErrorCode.FORBIDDEN, user.name() + " is a reader. Only an operator can start or stop jobs.");
+        }
+        context.attribute(USER, user);
+    }
+
+    /** A browser adds a remembered password to a request from any site, but it also says where the request is from. */
+    private static void refuseOtherSites(Context context) {
+        String site = context.header("Sec-Fetch-Site");
+        String origin = context.header("Origin");
+        boolean ours = site != null
+                ? site.equals("same-origin") || site.equals("none")
+                : origin == null || origin.replaceFirst("^https?://", "").equalsIgnoreCase(context.header("Host"));
+        if (!ours && !SAFE_METHODS.contains(context.req().getMethod())) {
+            throw new GalenaException(ErrorCode.FORBIDDEN, "The request comes from a page of another site.");
+        }
+    }
+
+    private static Optional<String> credentials(Context context, String scheme) {
+        return Optional.ofNullable(context.header("Authorization"))
+                .filter(header -> header.regionMatches(true, 0, scheme, 0, scheme.length()))
+                .map(header -> header.substring(scheme.length()).strip());
+    }
+
+    private User withPassword(Context context, String encoded) {
+        String[] parts;
+        try {
+            parts = new String(Base64.getDecoder().decode(encoded), UTF_8).split(":", 2);
+        } catch (IllegalArgumentException malformed) {
+            throw new GalenaException(
+                    ErrorCode.UNAUTHENTICATED, "The Authorization header is not valid Base64.", malformed);
+        }
+        return authenticator.withPassword(
+                new HttpConnection(context).address(), parts[0], parts.length == 2 ? parts[1] : "");
+    }
+
+    private User withToken(String token) {
+        return Optional.ofNullable(tokens.getIfPresent(token))
+                .flatMap(authenticator::stillValid)
+                .orElseThrow(
+                        () -> new GalenaException(ErrorCode.UNAUTHENTICATED, "The session has ended. Log in again."));
+    }
+}

@@ -1,0 +1,79 @@
+package dev.galena.server.http;
+
+import dev.galena.server.project.ServerLog;
+import dev.galena.server.project.ServerThreads;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
+import org.eclipse.jetty.io.AbstractEndPoint;
+import org.eclipse.jetty.io.Connection;
+import org.eclipse.jetty.io.EndPoint;
+import org.eclipse.jetty.io.ssl.SslConnection;
+import org.eclipse.jetty.server.Connector;
+
+/**
+ * Closes connections that trickle. A client may keep the server waiting only so long for each request's head, and for
+ * each {@value #STEP_BYTES} bytes of a body or an answer. The time that the server computes does not count.
+ *
+ * <p>Jetty's idle timeout starts again with every byte. Its {@code MinimumDataRateHandler} sees neither the TLS handshake
+ * nor the head, counts the server's time, and fails a client whose first packet is short.
+ */
+final class SlowClientMonitor implements AutoCloseable {
+    private static final int STEP_BYTES = 32 << 10;
+    private static final Duration INTERVAL = Duration.ofMillis(100);
+
+    private final Connector connector;
+    private final Duration patience;
+    private final ExecutorService watchdog;
+    private Map<EndPoint, Step> steps = Map.of();
+
+    /** What a connection had carried when it last made a step, and how long the server has waited for it since. */
+    private record Step(long bytes, long requests, Duration waited) {}
+
+    SlowClientMonitor(Connector connector, Duration patience, ServerLog log) {
+        this.connector = connector;
+        this.patience = patience;
+        watchdog = ServerThreads.repeat("http-watch", INTERVAL, log, this::watch);
+    }
+
+    private void watch() {
+        Map<EndPoint, Step> latest = new HashMap<>();
+        for (EndPoint socket : connector.getConnectedEndPoints()) {
+            Step step = advance(socket);
+            if (step.waited().compareTo(patience) > 0) {
+                socket.close();
+            } else {
+                latest.put(socket, step);
+            }
+        }
+        steps = latest;
+    }
+
+    /** Waiting is counted in intervals, so a pause of this process is not held against its clients. */
+    private Step advance(EndPoint socket) {
+        Connection outer = socket.getConnection();
+        Connection http =
+                outer instanceof SslConnection tls ? tls.getSslEndPoint().getConnection() : outer;
+        Step now = new Step(http.getBytesIn() + http.getBytesOut(), http.getMessagesIn(), Duration.ZERO);
+        Step last = Objects.requireNonNullElse(steps.get(socket), now);
+        if (now.requests() != last.requests() || now.bytes() - last.bytes() >= STEP_BYTES) {
+            return now;
+        }
+        return isWaitedFor(socket)
+                ? new Step(last.bytes(), last.requests(), last.waited().plus(INTERVAL))
+                : last;
+    }
+
+    private static boolean isWaitedFor(EndPoint socket) {
+        return socket.isFillInterested()
+                || (socket instanceof AbstractEndPoint known
+                        && known.getWriteFlusher().isPending());
+    }
+
+    @Override
+    public void close() {
+        ServerThreads.stop(watchdog);
+    }
+}

@@ -1,0 +1,216 @@
+package dev.galena.server.jobs;
+
+import dev.galena.Galena;
+import dev.galena.engine.Cancellation;
+import dev.galena.lifecycle.Advice;
+import dev.galena.lifecycle.AuditOptions;
+import dev.galena.lifecycle.AuditReport;
+import dev.galena.lifecycle.ConfirmedRanges;
+import dev.galena.lifecycle.PublishReport;
+import dev.galena.lifecycle.PublishRequest;
+import dev.galena.lifecycle.SegmentListing;
+import dev.galena.lifecycle.UpdateOptions;
+import dev.galena.lifecycle.UpdateReport;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.HiveTableName;
+import dev.galena.model.Model;
+import dev.galena.model.time.Timeline;
+import dev.galena.server.format.JsonObject;
+import dev.galena.server.format.ReportJson;
+import dev.galena.server.jobs.JobRequest.Command;
+import dev.galena.server.jobs.JobRequest.Flag;
+import dev.galena.source.file.TableLocations;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Carries out requests as the commands do. */
+public final class JobRunner {
+    private JobRunner() {}
+
+    /**
+     * How a request ended.
+     *
+     * @param alarming whether an audit found something wrong, repaired or not
+     */
+    record Outcome(JsonObject result, Optional<Job.Fault> fault, boolean alarming) {
+        static Outcome of(JsonObject result, List<UpdateReport.Failure> failures) {
+            return new Outcome(
+                    result,
+                    failures.stream().findFirst().map(first -> new Job.Fault(first.code(), first.message())),
+                    false);
+        }
+
+        static Outcome of(UpdateReport report) {
+            return of(ReportJson.of(report), report.failures());
+        }
+    }
+
+    /** Refuses what can never work, and spells the rest in one way, so that a repeated request is known. */
+    static JobRequest normalize(Model model, JobRequest request) {
+        Command type = request.type();
+        if (model.cube(request.cube()).isEmpty() && (type == Command.DROP || type == Command.UNSEAL)) {
+            // It may have left the model, and still have segments.
+            return request;
+        }
+        CubeDefinition cube = model.requireCube(request.cube());
+        Timeline timeline = new Timeline(model.zone(), cube.time().grain());
+        if (request.from().isPresent()) {
+            timeline.parseRange(request.from().get(), request.to().orElseThrow());
+        }
+        ConfirmedRanges.periods(request.confirmed(), timeline);
+        UnaryOperator<String> label = bound -> timeline.label(timeline.parseBound(bound));
+        request.sample().ifPresent(AuditOptions.defaults()::withSample);
+        request.publication().ifPresent(publication -> target(model, publication));
+        return new JobRequest(
+                type,
+                cube.name(),
+                request.from().map(label),
+                request.to().map(label),
+                request.flags(),
+                request.confirmed(),
+                request.sample(),
+                request.publication());
+    }
+
+    /** What an update would do. */
+    public static UpdateReport preview(Galena galena, JobRequest request) {
+        return update(
+                galena,
+                normalize(galena.model(), request),
+                UpdateOptions.defaults().withDryRun(true).withCancellation(Cancellation.current()));
+    }
+
+    static Outcome run(Galena galena, ActiveJob job) {
+        JobRequest request = job.request();
+        UpdateOptions options =
+                UpdateOptions.defaults().withProgress(job::follow).withCancellation(job.cancellation());
+        return switch (request.type()) {
+            case AUDIT -> audit(galena, request, options);
+            case PUBLISH -> publish(galena, job, options);
+            case ADVISE -> advise(galena, request, options);
+            case MERGE, DROP, SEAL, UNSEAL -> Outcome.of(update(galena, request, options));
+            case SYNC, BUILD -> {
+                UpdateReport report = update(galena, request, options);
+                // Whoever joined may have changed the source after this job had listed it.
+                if (job.closeToJoins() && report.failures().isEmpty() && isBehind(galena, request)) {
+                    job.note("The source changed meanwhile, so the job goes round again.");
+                    report = report.followedBy(update(galena, request, options));
+                }
+                yield Outcome.of(report);
+            }
+        };
+    }
+
+    private static UpdateReport update(Galena galena, JobRequest request, UpdateOptions plain) {
+        UpdateOptions options = plain.withAllowDeletes(request.has(Flag.ALLOW_DELETES))
+                .withAllowEmpty(request.has(Flag.ALLOW_EMPTY))
+                .withForce(request.has(Flag.FORCE))
+                .withConfirmed(request.confirmed())
+                .withMerging(!request.has(Flag.NO_MERGE));
+        String cube = request.cube();
+        String from = request.from().orElse("");
+        String to = request.to().orElse("");
+        return switch (request.type()) {
+            case SYNC -> galena.sync(cube, options);
+            case BUILD -> galena.build(cube, from, to, options);
+            case MERGE ->
+                request.from().isEmpty() ? galena.mergeDue(cube, options) : galena.merge(cube, from, to, options);
+            case DROP -> request.has(Flag.ALL) ? galena.dropAll(cube, options) : galena.drop(cube, from, to, options);
+            case SEAL -> galena.seal(cube, to, options);
+            case UNSEAL -> galena.unseal(cube, from, to, options);
+            case AUDIT, ADVISE, PUBLISH ->
+                throw new GalenaException(
+                        ErrorCode.INVALID_ARGUMENT, request.type().word() + " has no dry run.");
+        };
+    }
+
+    /** Bounds of one cube are ISO text of one length, so they compare as text. */
+    private static boolean isBehind(Galena galena, JobRequest request) {
+        SegmentListing listing = galena.segments(request.cube());
+        return Stream.concat(
+                        listing.gaps().stream(),
+                        listing.segments().stream()
+                                .flatMap(segment -> segment.stale().stream())
+                                .map(SegmentListing.StalePeriod::range))
+                .anyMatch(range -> request.from().isEmpty()
+                        || (range.to().orElse("").compareTo(request.from().get()) > 0
+                                && range.from()
+                                                .orElse("")
+                                                .compareTo(request.to().orElseThrow())
+                                        < 0));
+    }
+
+    private static Outcome audit(Galena galena, JobRequest request, UpdateOptions options) {
+        AuditOptions audit = new AuditOptions(
+                request.sample(),
+                request.range(),
+                request.has(Flag.ALL),
+                request.has(Flag.REPAIR),
+                options.progress(),
+                options.cancellation());
+        AuditReport report = galena.audit(request.cube(), audit);
+        Outcome outcome = Outcome.of(ReportJson.of(report), report.failures());
+        Optional<Job.Fault> unsound = report.mismatches().stream()
+                .filter(mismatch -> !report.isSound())
+                .findFirst()
+                .map(first -> new Job.Fault(
+                        ErrorCode.STORAGE,
+                        first.range() + " of " + request.cube() + " is wrong: " + first.detail()
+                                + ". Audit again with repair."));
+        return new Outcome(
+                outcome.result(),
+                outcome.fault().or(() -> unsound),
+                !report.mismatches().isEmpty());
+    }
+
+    private static Outcome advise(Galena galena, JobRequest request, UpdateOptions options) {
+        if (request.has(Flag.RESET)) {
+            return Outcome.of(galena.forgetAdvice(request.cube(), options));
+        }
+        Advice advice = galena.advise(request.cube(), true, options);
+        return Outcome.of(ReportJson.of(advice, true), advice.applied().failures());
+    }
+
+    private static Outcome publish(Galena galena, ActiveJob job, UpdateOptions options) {
+        String cube = job.request().cube();
+        JobRequest.Publication publication = job.request().publication().orElseThrow();
+        PublishRequest request = PublishRequest.of(publication.by(), target(galena.model(), publication))
+                .withMeasures(publication.measures())
+                .withProgress(options.progress())
+                .withCancellation(options.cancellation());
+        PublishReport report = galena.publish(cube, request);
+        if (job.closeToJoins()) {
+            job.note("The source may have changed meanwhile, so the job goes round again.");
+            report = report.followedBy(galena.publish(cube, request));
+        }
+        return Outcome.of(ReportJson.of(report), List.of());
+    }
+
+    /** An operator runs the cubes, and does not get to write anywhere on the machine, not even through a link. */
+    private static String target(Model model, JobRequest.Publication publication) {
+        String written = publication.folder();
+        if (written.startsWith(HiveTableName.PREFIX)) {
+            return written;
+        }
+        try {
+            Path project = TableLocations.real(model.directory());
+            Path folder = TableLocations.real(project.resolve(written).normalize());
+            if (folder.startsWith(project) && !folder.equals(project) && !written.contains("://")) {
+                return folder.toString();
+            }
+        } catch (InvalidPathException malformed) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_ARGUMENT, "\"to\" is not a path: " + malformed.getReason(), malformed);
+        }
+        throw new GalenaException(
+                ErrorCode.INVALID_ARGUMENT,
+                "The server publishes only to a folder inside the project, or to hive:database.table. For any other"
+                        + " folder, or a link to one, use `galena publish`.");
+    }
+}

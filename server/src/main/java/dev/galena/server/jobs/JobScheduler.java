@@ -1,0 +1,114 @@
+package dev.galena.server.jobs;
+
+import dev.galena.catalog.SqliteDatabase;
+import dev.galena.model.CronSchedule;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.Model;
+import dev.galena.server.jobs.JobRequest.Command;
+import dev.galena.server.jobs.JobRequest.Flag;
+import dev.galena.server.project.ReloadingProject;
+import dev.galena.server.project.ServerLog;
+import dev.galena.server.project.ServerStore;
+import dev.galena.server.project.ServerThreads;
+import dev.galena.sql.Sql;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+
+/** Submits the jobs of the model's schedules. Runs that were missed, however many, are made up by one. */
+public final class JobScheduler implements AutoCloseable {
+    private final ReloadingProject project;
+    private final SqliteDatabase database;
+    private final JobManager jobManager;
+    private final Clock clock;
+    private final Map<Entry, Instant> due = new ConcurrentHashMap<>();
+    private final ExecutorService timer;
+
+    private record Entry(String cube, CronSchedule.Task task, CronSchedule schedule, ZoneId zone) {}
+
+    public JobScheduler(
+            ReloadingProject project, ServerStore store, JobManager jobManager, Clock clock, ServerLog log) {
+        this.project = project;
+        database = store.database();
+        this.jobManager = jobManager;
+        this.clock = clock;
+        tick();
+        timer = ServerThreads.repeat("schedule", Duration.ofMillis(250), log, this::tick);
+    }
+
+    /** When a task of a cube runs next. */
+    public Optional<Instant> next(String cube, CronSchedule.Task task) {
+        return due.entrySet().stream()
+                .filter(entry -> entry.getKey().cube().equals(Sql.fold(cube))
+                        && entry.getKey().task() == task)
+                .map(Map.Entry::getValue)
+                .findFirst();
+    }
+
+    private void tick() {
+        Model model = project.model();
+        Instant now = clock.instant();
+        Set<Entry> wanted = new HashSet<>();
+        for (CubeDefinition cube : model.cubes()) {
+            cube.policy().schedule().forEach((task, schedule) -> {
+                Entry entry = new Entry(Sql.fold(cube.name()), task, schedule, model.zone());
+                wanted.add(entry);
+                if (!due.computeIfAbsent(entry, key -> schedule.next(doneUntil(key, now), key.zone()))
+                        .isAfter(now)) {
+                    // In this order, a crash in between costs a second run, and not a lost one.
+                    jobManager.submitDue(request(cube, task));
+                    due.put(entry, schedule.next(record(entry, now), entry.zone()));
+                }
+            });
+        }
+        due.keySet().retainAll(wanted);
+    }
+
+    private static JobRequest request(CubeDefinition cube, CronSchedule.Task task) {
+        CubeDefinition.Policy policy = cube.policy();
+        return switch (task) {
+            case SYNC ->
+                JobRequest.of(Command.SYNC, cube.name())
+                        .with(Flag.NO_MERGE, policy.schedule().containsKey(CronSchedule.Task.MERGE));
+            case MERGE -> JobRequest.of(Command.MERGE, cube.name());
+            case AUDIT ->
+                JobRequest.of(Command.AUDIT, cube.name())
+                        .with(Flag.REPAIR, policy.audit().repair());
+        };
+    }
+
+    /** A schedule that is new has missed nothing. */
+    private Instant doneUntil(Entry entry, Instant now) {
+        return database.run(handle -> handle.select(
+                                "SELECT done_until FROM schedule WHERE cube = ? AND task = ? AND cron = ?",
+                                entry.cube(),
+                                entry.task().word(),
+                                entry.schedule().cron())
+                        .mapTo(long.class)
+                        .findOne())
+                .map(Instant::ofEpochMilli)
+                .orElseGet(() -> record(entry, now));
+    }
+
+    private Instant record(Entry entry, Instant now) {
+        database.write(handle -> handle.execute(
+                "INSERT OR REPLACE INTO schedule VALUES (?, ?, ?, ?)",
+                entry.cube(),
+                entry.task().word(),
+                entry.schedule().cron(),
+                now.toEpochMilli()));
+        return now;
+    }
+
+    @Override
+    public void close() {
+        ServerThreads.stop(timer);
+    }
+}

@@ -1,0 +1,123 @@
+package dev.galena.server.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.ongres.scram.common.ScramFunctions;
+import com.ongres.scram.common.util.TlsServerEndpoint;
+import dev.galena.server.auth.Authenticator;
+import dev.galena.server.auth.RandomTokens;
+import dev.galena.server.auth.ScramVerifier;
+import dev.galena.server.auth.User;
+import dev.galena.server.postgres.wire.BackendMessageWriter;
+import dev.galena.server.postgres.wire.FrontendMessage;
+import dev.galena.server.postgres.wire.MessageChannel;
+import dev.galena.server.postgres.wire.PostgresException;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
+import java.util.Base64;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The server's side of a SCRAM-SHA-256 login, bound to its certificate if the client wishes. */
+final class ScramExchange {
+    private static final String PLAIN = "SCRAM-SHA-256";
+    private static final String BOUND = "SCRAM-SHA-256-PLUS";
+
+    /** The library's parser is for clients, and refuses the empty name that PostgreSQL's send here. */
+    private static final Pattern FIRST = Pattern.compile(
+            "(?s)(?<header>(?<binding>n|y|p=tls-server-end-point),,)(?<bare>n=[^,]*,r=(?<nonce>[!-+\\--~]+)(?:,.*)?)");
+
+    private static final Pattern LAST = Pattern.compile(
+            "(?s)(?<signed>c=(?<channel>[^,]*),r=(?<nonce>[^,]*)(?:,.*)?),p=(?<proof>[A-Za-z0-9+/]{43}=)");
+
+    private final MessageChannel messageChannel;
+    private final Authenticator authenticator;
+
+    ScramExchange(MessageChannel messageChannel, Authenticator authenticator) {
+        this.messageChannel = messageChannel;
+        this.authenticator = authenticator;
+    }
+
+    User authenticate(String name) throws IOException {
+        ScramVerifier verifier = authenticator.challenge(messageChannel.client(), name);
+        Optional<byte[]> certificateHash = messageChannel.certificate().flatMap(ScramExchange::hash);
+        BackendMessageWriter offer = messageChannel.replies().begin('R').integer(10);
+        certificateHash.ifPresent(hash -> offer.text(BOUND));
+        offer.text(PLAIN).letter('\0').end();
+
+        FrontendMessage choice = exchange();
+        String mechanism = choice.text();
+        Matcher first = match(FIRST, choice.bytes(choice.integer()));
+        boolean bound = first.group("binding").startsWith("p");
+        // "y" says that the client saw no offer to bind: if there was one, somebody has removed it.
+        if (!mechanism.equals(bound ? BOUND : PLAIN)
+                || (certificateHash.isPresent() ? first.group("binding").equals("y") : bound)) {
+            throw PostgresException.violation("The client and the server disagree about the login's mechanism.");
+        }
+        String nonce = first.group("nonce") + RandomTokens.word();
+        String challenge = "r=" + nonce + ",s=" + verifier.salt() + ",i=" + verifier.iterations();
+        messageChannel
+                .replies()
+                .begin('R')
+                .integer(11)
+                .bytes(challenge.getBytes(UTF_8))
+                .end();
+
+        Matcher last = match(LAST, exchange().rest());
+        ByteArrayOutputStream channel = new ByteArrayOutputStream();
+        channel.writeBytes(first.group("header").getBytes(UTF_8));
+        certificateHash.filter(hash -> bound).ifPresent(channel::writeBytes);
+        if (!last.group("nonce").equals(nonce) || !last.group("channel").equals(base64(channel.toByteArray()))) {
+            throw PostgresException.violation("The login's messages belong to another connection.");
+        }
+        String transcript = first.group("bare") + "," + challenge + "," + last.group("signed");
+        boolean proven = ScramFunctions.verifyClientProof(
+                ScramVerifier.MECHANISM,
+                ScramVerifier.decode(last.group("proof")),
+                ScramVerifier.decode(verifier.storedKey()),
+                transcript);
+        User user = authenticator.withProof(messageChannel.client(), name, verifier, proven);
+        byte[] signature = ScramFunctions.serverSignature(
+                ScramVerifier.MECHANISM, ScramVerifier.decode(verifier.serverKey()), transcript);
+        messageChannel
+                .replies()
+                .begin('R')
+                .integer(12)
+                .bytes(("v=" + base64(signature)).getBytes(UTF_8))
+                .end();
+        return user;
+    }
+
+    /** Absent for a kind of certificate, such as Ed25519, for which no binding is defined. */
+    private static Optional<byte[]> hash(X509Certificate certificate) {
+        try {
+            return Optional.of(TlsServerEndpoint.getChannelBindingHash(certificate));
+        } catch (GeneralSecurityException undefined) {
+            return Optional.empty();
+        }
+    }
+
+    private FrontendMessage exchange() throws IOException {
+        messageChannel.flush();
+        FrontendMessage message = messageChannel.read(MessageChannel.LOGIN_BYTES);
+        if (message.type() != 'p') {
+            throw PostgresException.violation("The client must log in first, with " + PLAIN + ".");
+        }
+        return message;
+    }
+
+    private static Matcher match(Pattern form, byte[] message) {
+        Matcher parts = form.matcher(FrontendMessage.utf8(message));
+        if (!parts.matches()) {
+            throw PostgresException.violation("A message of the login is malformed.");
+        }
+        return parts;
+    }
+
+    private static String base64(byte[] bytes) {
+        return Base64.getEncoder().encodeToString(bytes);
+    }
+}

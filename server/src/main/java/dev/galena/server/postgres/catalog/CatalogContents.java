@@ -1,0 +1,149 @@
+package dev.galena.server.postgres.catalog;
+
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.Model;
+import dev.galena.query.Queryable;
+import dev.galena.server.format.ValueFormatter;
+import dev.galena.server.postgres.types.ScalarType;
+import dev.galena.server.postgres.types.WireType;
+import dev.galena.sql.Field;
+import dev.galena.sql.Sql;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** What catalog.sql shows, as statements that put it in a connection's variables. So no client sees another's. */
+final class CatalogContents {
+    private static final int FIRST_OID = 16_384;
+    private static final String TYPES = types();
+
+    private CatalogContents() {}
+
+    static String ofNothing() {
+        return variables(List.of(), List.of());
+    }
+
+    static String ofProject(Model model, List<Queryable> queryables) {
+        List<Map<String, Object>> relations = new ArrayList<>();
+        List<Map<String, Object>> columns = new ArrayList<>();
+        Set<Integer> taken = new HashSet<>();
+        for (Queryable queryable : queryables) {
+            // By name, because tools remember it while the model is edited.
+            int oid = FIRST_OID + Math.floorMod(queryable.name().hashCode(), 1 << 30);
+            while (!taken.add(oid)) {
+                oid++;
+            }
+            Optional<CubeDefinition> cube = model.cube(queryable.name());
+            relations.add(Map.of(
+                    "oid",
+                    oid,
+                    "name",
+                    queryable.name(),
+                    "kind",
+                    queryable.cube() ? "v" : "r",
+                    "width",
+                    queryable.columns().size(),
+                    "remark",
+                    queryable.fault().isPresent()
+                            ? "It cannot be read now. Query it to see why."
+                            : cube.map(CatalogContents::remark).orElse(""),
+                    "definition",
+                    cube.map(known -> " SELECT ... FROM " + known.from().value().strip())
+                            .orElse("")));
+            for (int index = 0; index < queryable.columns().size(); index++) {
+                Field column = queryable.columns().get(index);
+                WireType type = WireType.of(column.type());
+                columns.add(Map.of(
+                        "relation",
+                        oid,
+                        "name",
+                        column.name(),
+                        "place",
+                        index + 1,
+                        "type",
+                        type.oid(),
+                        "modifier",
+                        type.modifier()));
+            }
+        }
+        return variables(relations, columns);
+    }
+
+    private static String remark(CubeDefinition cube) {
+        return "A cube, with " + Sql.list(cube.measures(), measure -> "measure(" + measure.name() + ")") + ".";
+    }
+
+    static String ofSession(ClientIdentity identity, Map<String, String> settings) {
+        return variable("login", identity.user(), "VARCHAR")
+                + variable("database", identity.database(), "VARCHAR")
+                + variable("process", identity.processId(), "INTEGER")
+                + variable(
+                        "settings",
+                        settings.entrySet().stream()
+                                .map(entry -> Map.of("name", entry.getKey(), "setting", entry.getValue()))
+                                .toList(),
+                        "STRUCT(name VARCHAR, setting VARCHAR)[]");
+    }
+
+    private static String variables(List<Map<String, Object>> relations, List<Map<String, Object>> columns) {
+        return TYPES
+                + variable(
+                        "relations",
+                        relations,
+                        "STRUCT(oid BIGINT, name VARCHAR, kind VARCHAR, width SMALLINT, remark VARCHAR, definition VARCHAR)[]")
+                + variable(
+                        "columns",
+                        columns,
+                        "STRUCT(relation BIGINT, name VARCHAR, place SMALLINT, type BIGINT, modifier INTEGER)[]");
+    }
+
+    private static String types() {
+        List<Map<String, Object>> types = new ArrayList<>();
+        for (ScalarType type : ScalarType.values()) {
+            String name = Sql.fold(type.name());
+            types.add(Map.of(
+                    "oid",
+                    type.oid(),
+                    "name",
+                    name,
+                    "title",
+                    type.title(),
+                    "length",
+                    type.length(),
+                    "category",
+                    String.valueOf(type.category()),
+                    "element",
+                    0,
+                    "list",
+                    type.arrayOid()));
+            types.add(Map.of(
+                    "oid",
+                    type.arrayOid(),
+                    "name",
+                    "_" + name,
+                    "title",
+                    type.title() + "[]",
+                    "length",
+                    -1,
+                    "category",
+                    "A",
+                    "element",
+                    type.oid(),
+                    "list",
+                    0));
+        }
+        return variable(
+                "types",
+                types,
+                "STRUCT(oid BIGINT, name VARCHAR, title VARCHAR, length SMALLINT, category VARCHAR, element BIGINT, list BIGINT)[]");
+    }
+
+    private static String variable(String name, Object value, String type) {
+        String text = Sql.text(ValueFormatter.text(value));
+        return "SET VARIABLE " + Sql.name(name) + " = CAST(" + (value instanceof List ? "json(" + text + ")" : text)
+                + " AS " + type + ");";
+    }
+}

@@ -1,0 +1,91 @@
+package dev.galena.server.postgres.catalog;
+
+import dev.galena.engine.Sandbox;
+import dev.galena.server.postgres.types.ArrayText;
+import dev.galena.server.postgres.types.BoundParameter;
+import dev.galena.server.postgres.types.ParameterDecoder;
+import dev.galena.server.postgres.types.Placeholders;
+import dev.galena.server.postgres.types.WireType;
+import dev.galena.sql.SqlType;
+import dev.galena.sql.Token;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A statement without those of PostgreSQL's spellings that DuckDB's parser would take for something else, and with its
+ * values written in.
+ *
+ * @param namesCatalog whether anything in it was qualified with {@code pg_catalog}
+ */
+record CatalogPreprocessor(String sql, boolean namesCatalog) {
+    static CatalogPreprocessor of(String sql, List<BoundParameter> arguments) {
+        List<Token> written = Token.of(sql);
+        List<Token> tokens = withoutQualifiers(written);
+        StringBuilder text = new StringBuilder();
+        int end = 0;
+        for (int position = 0; position < tokens.size(); position++) {
+            Token token = tokens.get(position);
+            text.append(token.start() > end ? " " : "");
+            if (token.is("collate") && position + 1 < tokens.size()) {
+                // All text here is ordered by its bytes.
+                position++;
+            } else if (token.is("operator")
+                    && position + 1 < tokens.size()
+                    && tokens.get(position + 1).is("(")) {
+                text.append(' ');
+                for (position += 2;
+                        position < tokens.size() - 1 && !tokens.get(position).is(")");
+                        position++) {
+                    text.append(tokens.get(position).text());
+                }
+                text.append(' ');
+            } else {
+                text.append(spell(tokens, position, arguments));
+            }
+            end = position < tokens.size() ? tokens.get(position).end() : end;
+            Sandbox.requireShort(text.length());
+        }
+        return new CatalogPreprocessor(text.toString(), tokens.size() < written.size());
+    }
+
+    /** Tables keep theirs, by which they are told from the model's. */
+    private static List<Token> withoutQualifiers(List<Token> tokens) {
+        List<Token> kept = new ArrayList<>();
+        for (int position = 0; position < tokens.size(); position++) {
+            Token token = tokens.get(position);
+            boolean qualifier = token.isName()
+                    && position + 2 < tokens.size()
+                    && tokens.get(position + 1).is(".");
+            String name = qualifier ? tokens.get(position + 2).value() : "";
+            boolean called =
+                    position + 3 < tokens.size() && tokens.get(position + 3).is("(");
+            if (qualifier
+                    && ((token.value().equals("pg_catalog") && (called || !name.startsWith("pg_")))
+                            || (token.value().equals("information_schema") && called))) {
+                position++;
+            } else {
+                kept.add(token);
+            }
+        }
+        return kept;
+    }
+
+    /** PostgreSQL would give the elements the type of what they are compared with. Here that is a number or a name. */
+    private static String array(String text) {
+        WireType element = WireType.of(text.matches("\\{\\d[\\d, ]*}") ? SqlType.BIGINT : SqlType.VARCHAR);
+        return ParameterDecoder.fromText(element.asArray(), text).literal();
+    }
+
+    private static String spell(List<Token> tokens, int position, List<BoundParameter> arguments) {
+        Token token = tokens.get(position);
+        return switch (token.kind()) {
+            case WORD -> token.value();
+            case PARAMETER -> Placeholders.argument(token, arguments).literal();
+            case STRING ->
+                ArrayText.isOne(token.value()) && Placeholders.standsForList(tokens, position)
+                        ? array(token.value())
+                        : token.text();
+            case QUOTED_NAME, SPECIAL_STRING, NUMBER, SYMBOL, UNCLOSED -> token.text();
+        };
+    }
+}

@@ -1,0 +1,123 @@
+package dev.galena.server.postgres.catalog;
+
+import dev.galena.model.Model;
+import dev.galena.server.postgres.wire.PostgresException;
+import dev.galena.server.postgres.wire.SqlState;
+import dev.galena.sql.Expression;
+import dev.galena.sql.Node;
+import dev.galena.sql.Query;
+import dev.galena.sql.Relation;
+import dev.galena.sql.Sql;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Tells a query of the catalog from one of the project's data by what it reads, never by its text. */
+final class CatalogRouter {
+    private static final Set<String> ABOUT_SESSION = Set.of(
+            "version",
+            "current_schemas",
+            "current_database",
+            "current_setting",
+            "format_type",
+            "obj_description",
+            "col_description",
+            "to_regclass",
+            "to_regtype",
+            "regclass",
+            "regtype");
+
+    /** Functions that are called without parentheses. */
+    static final Set<String> KEYWORDS =
+            Set.of("current_user", "session_user", "current_role", "user", "current_schema", "current_catalog");
+
+    /** Beside the project's tables, DuckDB would answer these with its own user and database. */
+    static final Set<String> ABOUT_LOGIN =
+            Set.of("current_user", "session_user", "current_role", "current_catalog", "current_database");
+
+    /** What one item of a FROM clause reads. */
+    private enum Source {
+        NONE,
+        CATALOG,
+        PROJECT,
+        /** An unknown name, or one that a CTE shares with a table of the model. */
+        UNSURE
+    }
+
+    private CatalogRouter() {}
+
+    static boolean isAboutSession(String name) {
+        return ABOUT_SESSION.contains(name)
+                || KEYWORDS.contains(name)
+                || (name.startsWith("has_") && name.endsWith("_privilege"));
+    }
+
+    /** A table of the model, or a CTE, hides one of the catalog's that has its name. */
+    static boolean isForCatalog(Query query, boolean namesCatalog, Model model) {
+        Set<String> commons = query.collect(Query.With.class).stream()
+                .flatMap(with -> with.tables().stream())
+                .map(common -> Sql.fold(common.name()))
+                .collect(Collectors.toSet());
+        Set<Source> sources = query.collect(Relation.class).stream()
+                .map(relation -> sourceOf(relation.path(), commons, model))
+                .collect(Collectors.toSet());
+        if (sources.contains(Source.CATALOG) && sources.contains(Source.PROJECT)) {
+            throw new PostgresException(
+                    SqlState.NOT_SUPPORTED,
+                    "A query reads either the catalog or the project's tables. Ask for each by itself.");
+        }
+        if (sources.contains(Source.PROJECT) && query.contains(CatalogRouter::asksOfLogin)) {
+            throw new PostgresException(
+                    SqlState.NOT_SUPPORTED,
+                    "A query of the project's tables cannot ask for the user or the database. Ask for that by itself,"
+                            + " or put double quotes around a column of that name.");
+        }
+        return sources.contains(Source.CATALOG)
+                || (Set.of(Source.NONE).containsAll(sources)
+                        && (namesCatalog || query.contains(CatalogRouter::asksOfCatalog)));
+    }
+
+    private static Source sourceOf(List<String> path, Set<String> commons, Model model) {
+        if (path.isEmpty()) {
+            return Source.NONE;
+        }
+        if (CatalogTranslator.schemaOf(path).isPresent()) {
+            return Source.CATALOG;
+        }
+        String name = Sql.fold(path.get(path.size() - 1));
+        boolean common = path.size() == 1 && commons.contains(name);
+        if (model.table(name).isPresent() || model.cube(name).isPresent()) {
+            return common ? Source.UNSURE : Source.PROJECT;
+        }
+        if (common) {
+            return Source.NONE;
+        }
+        return path.size() == 1 && CatalogDefinitions.relations().contains(name) ? Source.CATALOG : Source.UNSURE;
+    }
+
+    private static boolean asksOfLogin(Node node) {
+        return (node instanceof Expression.Call call && ABOUT_LOGIN.contains(call.name()))
+                || (node instanceof Expression.Column column
+                        && CatalogTranslator.isKeyword(column)
+                        && ABOUT_LOGIN.contains(Sql.fold(column.path().get(0))));
+    }
+
+    private static boolean asksOfCatalog(Node node) {
+        if (node instanceof Expression.Call call) {
+            return isAboutSession(call.name())
+                    || (call.name().startsWith("pg_")
+                            && (CatalogDefinitions.isFunction(call.name())
+                                    || CatalogDefinitions.relations().contains(call.name())));
+        }
+        if (node instanceof Expression.Cast cast) {
+            return isAboutSession(Sql.fold(cast.type()));
+        }
+        return node instanceof Expression.Column column && CatalogTranslator.isKeyword(column);
+    }
+
+    /** Whether a translated query can see the project's tables, which take a look at the source to list. */
+    static boolean readsContents(Query query) {
+        return query.contains(node -> node instanceof Relation.Table
+                || (node instanceof Expression.Call call && call.name().matches(".*(regclass|description|viewdef).*")));
+    }
+}

@@ -1,0 +1,215 @@
+package dev.galena.server.postgres.catalog;
+
+import dev.galena.server.postgres.wire.PostgresException;
+import dev.galena.server.postgres.wire.SqlState;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.Expression;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Node;
+import dev.galena.sql.Operator;
+import dev.galena.sql.Query;
+import dev.galena.sql.Relation;
+import dev.galena.sql.Sql;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Gives a query of the catalog PostgreSQL's meaning: its tables, functions, casts and names of columns. */
+final class CatalogTranslator {
+    /** A macro may repeat its arguments, so nested ones multiply. */
+    private static final int DEEPEST_MACROS = 5;
+
+    private static final int MOST_MACROS = 300;
+    private static final Set<String> OBJECT_TYPES = Set.of("regclass", "regtype", "regnamespace", "regrole");
+    private static final Map<String, String> LIKES =
+            Map.of("~~", "like_escape", "!~~", "not_like_escape", "~~*", "ilike_escape", "!~~*", "not_ilike_escape");
+    private static final Pattern FORMAT_PART = Pattern.compile("%[sIL%]|[^%]+");
+
+    private CatalogTranslator() {}
+
+    static Query of(Query query) {
+        Query named = Node.Mapper.bottomUp(CatalogTranslator::present).query(query);
+        Query translated = Node.Mapper.bottomUp(CatalogTranslator::translate).query(named);
+        if (macroDepth(translated) > DEEPEST_MACROS
+                || translated.collect(Node.class).stream()
+                                .filter(CatalogTranslator::isMacro)
+                                .count()
+                        > MOST_MACROS) {
+            throw new PostgresException(
+                    SqlState.LIMIT_EXCEEDED,
+                    "A query may call the catalog's functions " + MOST_MACROS + " times, nested " + DEEPEST_MACROS
+                            + " deep.");
+        }
+        return translated;
+    }
+
+    /** A fault of the translated query, in the names that the user wrote. */
+    static GalenaException explain(GalenaException fault) {
+        String message = fault.withoutExcerpt().getMessage();
+        return new GalenaException(
+                message.startsWith("There is no relation")
+                        ? ErrorCode.UNKNOWN_TABLE
+                        : message.startsWith("There is no ") ? ErrorCode.NOT_FOUND : fault.code(),
+                message.replace(CatalogDefinitions.FUNCTION_PREFIX, "").replace(" Raise `memory` in galena.yaml.", ""),
+                fault);
+    }
+
+    private static boolean isMacro(Node node) {
+        return node instanceof Expression.Call call && call.name().startsWith(CatalogDefinitions.FUNCTION_PREFIX);
+    }
+
+    private static int macroDepth(Node node) {
+        return (isMacro(node) ? 1 : 0)
+                + node.children().stream()
+                        .mapToInt(CatalogTranslator::macroDepth)
+                        .max()
+                        .orElse(0);
+    }
+
+    static Optional<String> schemaOf(List<String> path) {
+        return Optional.of(path.size() < 2 ? "" : path.get(path.size() - 2))
+                .filter(schema -> schema.equals("pg_catalog") || schema.equals("information_schema"));
+    }
+
+    static boolean isKeyword(Expression.Column column) {
+        return column.path().size() == 1 && CatalogRouter.KEYWORDS.contains(column.name());
+    }
+
+    /** Names columns as PostgreSQL does. A regclass and its like is a number, which shows as a name where it is output or made text. */
+    private static Node present(Node node) {
+        if (node instanceof Query.Select select) {
+            return select.withItems(
+                    select.items().stream().map(CatalogTranslator::presentItem).toList());
+        }
+        return node instanceof Expression.Cast cast && Sql.fold(cast.type()).matches("text|varchar|name")
+                ? cast.mapChildren(operand -> shown((Expression) operand))
+                : node;
+    }
+
+    private static Expression presentItem(Expression item) {
+        if (item instanceof Expression.Named named) {
+            return new Expression.Named(shown(named.expression()), named.alias());
+        }
+        boolean namesItself = item instanceof Expression.Star
+                || (item instanceof Expression.Other other
+                        && other.fragment().kind().equals("STAR"))
+                || (item instanceof Expression.Column column && !isKeyword(column));
+        return namesItself ? item : new Expression.Named(shown(item), nameOf(item));
+    }
+
+    private static Expression shown(Expression value) {
+        String type = value instanceof Expression.Cast cast
+                ? Sql.fold(cast.type())
+                : value instanceof Expression.Call call ? call.name().replaceFirst("^to_", "") : "";
+        return OBJECT_TYPES.contains(type) ? Expression.Call.of(type + "out", value) : value;
+    }
+
+    private static String nameOf(Expression item) {
+        if (item instanceof Expression.Column column) {
+            return column.name();
+        }
+        if (item instanceof Expression.Cast cast) {
+            return cast.operand() instanceof Expression.Literal ? Sql.fold(cast.type()) : nameOf(cast.operand());
+        }
+        if (item instanceof Expression.Call call && !call.infix()) {
+            return call.name().equals("count_star") ? "count" : call.name();
+        }
+        if (item instanceof Expression.Operation operation && operation.operator() == Operator.COALESCE) {
+            return "coalesce";
+        }
+        return item instanceof Expression.Case ? "case" : "?column?";
+    }
+
+    private static Node translate(Node node) {
+        if (node instanceof Relation relation
+                && relation.path().size() > 1
+                && schemaOf(relation.path()).isEmpty()) {
+            // DuckDB has views of its own by these names, which no other qualifier may lead to.
+            throw unknown(relation.path());
+        }
+        if (node instanceof Relation.Table table) {
+            return schemaOf(table.path())
+                    .<Node>map(schema -> table(schema, table))
+                    .orElse(table);
+        }
+        if (node instanceof Relation.Other other
+                && other.fragment().child("function").orElse(other) instanceof Expression.Call call
+                && CatalogDefinitions.relations().contains(call.name())) {
+            // A function that returns the same rows, mostly none, whatever it is given.
+            return new Relation.Table(
+                    List.of(call.name()),
+                    other.fragment().property("alias"),
+                    other.fragment().properties("column_name_alias"));
+        }
+        if (node instanceof Expression.Column column) {
+            List<String> path = column.path();
+            if (schemaOf(path.subList(0, path.size() - 1)).isPresent()) {
+                return new Expression.Column(column.qualifier(), column.name());
+            }
+            return isKeyword(column) ? call(Expression.Call.of(column.name())) : column;
+        }
+        if (node instanceof Expression.Cast cast
+                && cast.type().startsWith("reg")
+                && CatalogDefinitions.isFunction(cast.type())) {
+            return call(Expression.Call.of(cast.type(), cast.operand()));
+        }
+        return node instanceof Expression.Call call ? call(call) : node;
+    }
+
+    private static Relation table(String schema, Relation.Table table) {
+        String name = (schema.equals("pg_catalog") ? "" : CatalogDefinitions.STANDARD_PREFIX) + table.name();
+        if (!CatalogDefinitions.relations().contains(name)) {
+            throw unknown(table.path());
+        }
+        return new Relation.Table(List.of("main", name), table.visibleName(), table.columnAliases());
+    }
+
+    private static PostgresException unknown(List<String> path) {
+        return new PostgresException(SqlState.UNKNOWN_TABLE, "Galena's catalog has no " + String.join(".", path) + ".");
+    }
+
+    private static Expression call(Expression.Call call) {
+        List<Expression> arguments = call.arguments();
+        String like = LIKES.get(call.name());
+        if (like != null && arguments.size() == 2) {
+            return Expression.Call.of(like, arguments.get(0), arguments.get(1), Expression.Literal.of("\\"));
+        }
+        if (call.name().equals("format")
+                && !arguments.isEmpty()
+                && arguments.get(0) instanceof Expression.Literal pattern) {
+            return format(pattern.text(), arguments.subList(1, arguments.size()).iterator());
+        }
+        String name = call.name()
+                .replaceFirst("^has_\\w+_privilege$", "has_privilege")
+                .replaceFirst("^pg_(?!table)\\w+_is_visible$", "pg_table_is_visible");
+        name = CatalogDefinitions.isFunction(name)
+                ? CatalogDefinitions.FUNCTION_PREFIX + name
+                : name.replaceFirst("^jsonb?_build_", "json_");
+        return new Expression.Call(name, arguments, call.distinct(), call.filter(), call.infix());
+    }
+
+    private static Expression format(String pattern, Iterator<Expression> values) {
+        List<Expression> parts = new ArrayList<>(List.of(Expression.Literal.of("")));
+        Matcher part = FORMAT_PART.matcher(pattern);
+        for (int position = 0; position < pattern.length(); position = part.end()) {
+            boolean known = part.region(position, pattern.length()).lookingAt();
+            if (!known || (part.group().matches("%[sIL]") && !values.hasNext())) {
+                throw new PostgresException(
+                        SqlState.INVALID_PARAMETER, "format() takes %s, %I and %L, each with a value.");
+            }
+            parts.add(
+                    switch (part.group()) {
+                        case "%s" -> values.next();
+                        case "%I" -> call(Expression.Call.of("quote_ident", values.next()));
+                        case "%L" -> call(Expression.Call.of("quote_literal", values.next()));
+                        default -> Expression.Literal.of(part.group().replace("%%", "%"));
+                    });
+        }
+        return Expression.Call.of("concat", parts.toArray(Expression[]::new));
+    }
+}

@@ -1,8 +1,0 @@
-package dev.galena.server.postgres.catalog;
-
-/**
- * Who is connected.
- *
- * @param database what the client calls the project; any name will do
- */
-public record Identity(String user, String database, int processId) {}

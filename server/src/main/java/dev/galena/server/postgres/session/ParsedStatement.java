@@ -1,0 +1,186 @@
+package dev.galena.server.postgres.session;
+
+import dev.galena.engine.Cancellation;
+import dev.galena.server.postgres.types.BoundParameter;
+import dev.galena.server.postgres.types.ParameterDecoder;
+import dev.galena.server.postgres.types.Placeholders;
+import dev.galena.server.postgres.types.ScalarType;
+import dev.galena.server.postgres.types.WireType;
+import dev.galena.server.postgres.wire.FrontendMessage;
+import dev.galena.server.postgres.wire.PostgresException;
+import dev.galena.server.postgres.wire.SqlState;
+import dev.galena.sql.Field;
+import dev.galena.sql.SqlType;
+import dev.galena.sql.Token;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A statement as Parse leaves it. DuckDB has not seen it yet, so a repeated query costs no parsing here either. */
+final class ParsedStatement {
+    private static final int OPEN = 0;
+    private static final int UNKNOWN = 705;
+    private static final int PARAMETER_BYTES = 64;
+
+    private final SessionCommand command;
+    private final List<Integer> declared;
+    private final int size;
+
+    /** The types of its columns as the client last saw them, by which it reads rows that come without a description. */
+    private Optional<List<WireType>> promised = Optional.empty();
+
+    record Column(String name, WireType type) {}
+
+    /** The size is that of the message that it came in. */
+    static ParsedStatement of(String sql, List<Integer> types, int size) {
+        List<Token> tokens = Token.of(sql);
+        return new ParsedStatement(new CommandParser(sql, tokens).parse(), tokens, types, size);
+    }
+
+    /** A query, whatever its first word. */
+    static ParsedStatement query(String sql) {
+        List<Token> tokens = Token.of(sql);
+        return new ParsedStatement(new SelectAction(sql, tokens), tokens, List.of(), sql.length());
+    }
+
+    private ParsedStatement(SessionCommand command, List<Token> tokens, List<Integer> types, int size) {
+        this.command = command;
+        this.size = size
+                + PARAMETER_BYTES
+                        * (int) tokens.stream()
+                                .filter(token -> token.kind() == Token.Kind.PARAMETER)
+                                .count();
+        declared = new ArrayList<>(types);
+        declared.replaceAll(oid -> oid == UNKNOWN ? OPEN : oid);
+        for (int position = 0; position < tokens.size(); position++) {
+            if (tokens.get(position).kind() == Token.Kind.PARAMETER) {
+                int index = Placeholders.index(tokens.get(position));
+                while (declared.size() <= index) {
+                    declared.add(OPEN);
+                }
+                if (declared.get(index) == OPEN && Placeholders.standsForList(tokens, position)) {
+                    declared.set(index, ScalarType.TEXT.arrayOid());
+                }
+            }
+        }
+    }
+
+    SessionCommand command() {
+        return command;
+    }
+
+    /** Roughly the bytes that it holds. */
+    int size() {
+        return size + declared.size() * Integer.BYTES;
+    }
+
+    /** Gives open parameters the types of their places, for a client that must know them before it can send values. */
+    void settleParameters(PostgresSession session) {
+        List<Optional<SqlType>> found = declared.contains(OPEN) ? command.parameterTypes(session) : List.of();
+        for (int index = 0; index < Math.min(found.size(), declared.size()); index++) {
+            WireType type = found.get(index).map(WireType::of).orElse(WireType.TEXT);
+            // These two also stand in for types that PostgreSQL lacks, which DuckDB reads best from plain text.
+            if (declared.get(index) == OPEN && !type.equals(WireType.TEXT) && type.scalar() != ScalarType.JSON) {
+                declared.set(index, type.oid());
+            }
+        }
+    }
+
+    /** One whose type is still open is asked for as text. */
+    List<Integer> parameterOids() {
+        return declared.stream()
+                .map(oid -> oid == OPEN ? ScalarType.TEXT.oid() : oid)
+                .toList();
+    }
+
+    List<BoundParameter> samples() {
+        return declared.stream()
+                .map(oid -> ParameterDecoder.sample(WireType.withOid(oid).orElse(WireType.TEXT)))
+                .toList();
+    }
+
+    List<BoundParameter> readArguments(FrontendMessage bind, boolean jdbc) {
+        FormatCodes formatCodes = FormatCodes.read(bind);
+        int count = bind.count();
+        if (count != declared.size()) {
+            throw PostgresException.violation(
+                    "The statement has " + declared.size() + " parameters, and " + count + " values were given.");
+        }
+        formatCodes.requireFit(count);
+        List<BoundParameter> arguments = new ArrayList<>(count);
+        for (int index = 0; index < count; index++) {
+            int oid = declared.get(index);
+            Optional<WireType> known = WireType.withOid(oid);
+            WireType type = known.orElse(WireType.TEXT);
+            int length = bind.integer();
+            if (length == -1) {
+                arguments.add(ParameterDecoder.nothing(type));
+            } else if (!formatCodes.isBinary(index)) {
+                String text = FrontendMessage.utf8(bind.bytes(length));
+                arguments.add(
+                        jdbc && oid == OPEN ? ParameterDecoder.fromJdbc(text) : ParameterDecoder.fromText(type, text));
+            } else if (known.isPresent() || oid == OPEN) {
+                arguments.add(ParameterDecoder.fromBinary(type, bind.bytes(length)));
+            } else {
+                throw new PostgresException(
+                        SqlState.NOT_SUPPORTED,
+                        "Galena does not know type " + Integer.toUnsignedString(oid) + " of parameter " + (index + 1)
+                                + ". Send it as text.");
+            }
+        }
+        return arguments;
+    }
+
+    Optional<List<Column>> describe(PostgresSession session, List<BoundParameter> arguments) {
+        if (!command.hasRows()) {
+            return Optional.empty();
+        }
+        session.transaction().admit(command);
+        Cancellation cancellation = new Cancellation();
+        session.runs(cancellation);
+        return Optional.of(promise(command.describe(session, arguments, cancellation)));
+    }
+
+    /** What to tell the client. JDBC assumes of each later portal what it was told of one. */
+    List<Column> promise(List<Field> fields) {
+        List<Column> columns = columns(fields);
+        promised = Optional.of(columns.stream().map(Column::type).toList());
+        return columns;
+    }
+
+    /** The columns of rows that were not described. An edited model, or other values, may have changed their types. */
+    List<Column> keepPromise(List<Field> fields) {
+        List<Column> actual = columns(fields);
+        if (promised.isEmpty()) {
+            return actual;
+        }
+        List<WireType> expected = promised.get();
+        boolean kept = actual.size() == expected.size();
+        for (int index = 0; kept && index < actual.size(); index++) {
+            kept = actual.get(index).type().equals(expected.get(index))
+                    || fields.get(index).type().name().equals("\"NULL\"");
+        }
+        if (!kept) {
+            throw new PostgresException(
+                    SqlState.NOT_SUPPORTED,
+                    "The statement's columns have other types than when it was described. Prepare it again, with a cast"
+                            + " on any parameter that decides them.",
+                    "RevalidateCachedQuery");
+        }
+        return actual;
+    }
+
+    /** A number among the values may decide a column's scale, to which JDBC would round the next run's results. */
+    private List<Column> columns(List<Field> fields) {
+        boolean scaleMayVary = declared.stream()
+                .anyMatch(oid -> WireType.withOid(oid)
+                        .filter(type -> type.scalar().category() == 'N')
+                        .isPresent());
+        List<Column> columns = new ArrayList<>(fields.size());
+        for (Field field : fields) {
+            WireType type = WireType.of(field.type());
+            columns.add(new Column(field.name(), scaleMayVary ? type.withoutModifier() : type));
+        }
+        return columns;
+    }
+}

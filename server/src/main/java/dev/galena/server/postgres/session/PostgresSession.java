@@ -1,0 +1,155 @@
+package dev.galena.server.postgres.session;
+
+import dev.galena.engine.Cancellation;
+import dev.galena.query.Answer;
+import dev.galena.query.QueryRequest;
+import dev.galena.server.Services;
+import dev.galena.server.postgres.catalog.ClientIdentity;
+import dev.galena.server.postgres.catalog.SystemCatalog;
+import dev.galena.server.postgres.types.BoundParameter;
+import dev.galena.server.postgres.wire.BackendMessageWriter;
+import dev.galena.server.postgres.wire.MessageChannel;
+import dev.galena.server.postgres.wire.PostgresException;
+import dev.galena.server.postgres.wire.SqlState;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** The state of a client that is logged in. For its own thread, but for {@link #cancel} and {@link #watch}. */
+public final class PostgresSession implements AutoCloseable {
+    private final Services services;
+    private final SystemCatalog catalog;
+    private final MessageChannel messageChannel;
+    private final SessionSettings settings;
+    private final StatementRegistry registry;
+    private final Transaction transaction;
+    private final boolean jdbc;
+    private final ReentrantLock busy = new ReentrantLock();
+    private volatile Optional<Running> running = Optional.empty();
+
+    /** The statement that the client is waiting for. */
+    private static final class Running {
+        final Cancellation cancellation;
+        final Duration timeout;
+        final long since = System.nanoTime();
+        volatile Optional<String> whyCancelled = Optional.empty();
+
+        Running(Cancellation cancellation, Duration timeout) {
+            this.cancellation = cancellation;
+            this.timeout = timeout;
+        }
+
+        void cancel(String why) {
+            whyCancelled = whyCancelled.or(() -> Optional.of(why));
+            cancellation.cancel();
+        }
+    }
+
+    public PostgresSession(
+            Services services, MessageChannel messageChannel, ClientIdentity identity, Map<String, String> startup) {
+        this.services = services;
+        catalog = new SystemCatalog(services, identity, messageChannel::clientLeft);
+        this.messageChannel = messageChannel;
+        settings = new SessionSettings(
+                identity.user(), () -> services.project().model().zone(), startup);
+        registry = new StatementRegistry(services.limits());
+        transaction = new Transaction(settings, registry, messageChannel.replies());
+        // libpq sends these only on request, and in lower case.
+        jdbc = startup.containsKey("DateStyle") && startup.containsKey("TimeZone");
+    }
+
+    Services services() {
+        return services;
+    }
+
+    BackendMessageWriter replies() {
+        return messageChannel.replies();
+    }
+
+    SessionSettings settings() {
+        return settings;
+    }
+
+    StatementRegistry handles() {
+        return registry;
+    }
+
+    Transaction transaction() {
+        return transaction;
+    }
+
+    boolean isJdbc() {
+        return jdbc;
+    }
+
+    Answer start(QueryRequest request) {
+        return services.queries().start(request, messageChannel::clientLeft);
+    }
+
+    /** Absent if the statement is about the project's data after all. */
+    Optional<SystemCatalog.Result> askCatalog(
+            String sql, List<BoundParameter> arguments, boolean rows, Cancellation cancellation) {
+        return catalog.answer(sql, arguments, settings.all(), rows, cancellation);
+    }
+
+    /** Says which statement a request to cancel means from now on. */
+    void runs(Cancellation cancellation) {
+        if (running.filter(known -> known.cancellation.equals(cancellation)).isEmpty()) {
+            running = Optional.of(new Running(cancellation, settings.statementTimeout()));
+        }
+    }
+
+    void rests() {
+        running = Optional.empty();
+    }
+
+    PostgresException explain(Throwable thrown) {
+        PostgresException postgresException = PostgresException.of(thrown, services.log());
+        return running.flatMap(statement -> statement.whyCancelled)
+                .filter(why -> postgresException.state() == SqlState.CANCELLED)
+                .map(why -> new PostgresException(SqlState.CANCELLED, why))
+                .orElse(postgresException);
+    }
+
+    public void cancel(String why) {
+        running.ifPresent(statement -> statement.cancel(why));
+    }
+
+    /** Keeps {@link #watch} away from the portals meanwhile. */
+    void exclusively(ProtocolHandler.Step step) throws IOException {
+        busy.lock();
+        try {
+            step.run();
+        } finally {
+            busy.unlock();
+        }
+    }
+
+    /** Enforces {@code statement_timeout}, and gives up results that have lain unread for so long. */
+    public void watch(Duration patience) {
+        if (busy.tryLock()) {
+            try {
+                registry.abandonResults(patience);
+            } finally {
+                busy.unlock();
+            }
+        }
+        running.filter(statement -> !statement.timeout.isZero()
+                        && System.nanoTime() - statement.since > statement.timeout.toNanos())
+                .ifPresent(statement -> statement.cancel("The query ran past the session's statement_timeout of "
+                        + statement.timeout.toMillis() + " ms."));
+    }
+
+    @Override
+    public void close() {
+        busy.lock();
+        try {
+            registry.closePortals(portal -> true);
+        } finally {
+            busy.unlock();
+        }
+    }
+}

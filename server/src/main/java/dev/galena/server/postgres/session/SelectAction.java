@@ -1,0 +1,91 @@
+package dev.galena.server.postgres.session;
+
+import dev.galena.engine.Cancellation;
+import dev.galena.engine.Sandbox;
+import dev.galena.query.Answer;
+import dev.galena.query.QueryRequest;
+import dev.galena.server.postgres.catalog.SystemCatalog;
+import dev.galena.server.postgres.types.BoundParameter;
+import dev.galena.server.postgres.types.Placeholders;
+import dev.galena.sql.Field;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.SqlType;
+import dev.galena.sql.Token;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A query of the project's tables, or of the catalog. */
+final class SelectAction implements SessionCommand {
+    private final String sql;
+    private final List<Token> parameters;
+    private final boolean mayBeCatalog;
+
+    SelectAction(String sql, List<Token> tokens) {
+        this.sql = sql;
+        parameters = tokens.stream()
+                .filter(token -> token.kind() == Token.Kind.PARAMETER)
+                .toList();
+        mayBeCatalog = SystemCatalog.mayConcern(tokens);
+    }
+
+    @Override
+    public ResultRows run(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation) {
+        Optional<SystemCatalog.Result> result =
+                mayBeCatalog ? session.askCatalog(sql, arguments, true, cancellation) : Optional.empty();
+        if (result.isPresent()) {
+            Answer.Batches rows = result.get().rows();
+            return new ResultRows(result.get().columns(), "SELECT", rows::next, rows::close);
+        }
+        Answer answer = session.start(request(arguments, cancellation));
+        if (answer.plan().approximate()) {
+            session.replies().notice("This answer is approximate: it uses an approx_* function.");
+        }
+        return new ResultRows(
+                answer.columns(),
+                "SELECT",
+                () -> {
+                    cancellation.check();
+                    return answer.nextRows();
+                },
+                answer::close);
+    }
+
+    @Override
+    public List<Field> describe(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation) {
+        Optional<SystemCatalog.Result> result =
+                mayBeCatalog ? session.askCatalog(sql, arguments, false, cancellation) : Optional.empty();
+        return result.map(SystemCatalog.Result::columns)
+                .orElseGet(() -> session.services().queries().describe(request(arguments, cancellation)));
+    }
+
+    @Override
+    public List<Optional<SqlType>> parameterTypes(PostgresSession session) {
+        try {
+            return session.services().queries().parameterTypes(QueryRequest.of(sql));
+        } catch (GalenaException needsValues) {
+            // Or it reads the catalog. If it is wrong in itself, describing it says so.
+            return List.of();
+        }
+    }
+
+    /** The values stay out of the text. It only gains a cast where a value travels as a string. */
+    QueryRequest request(List<BoundParameter> arguments, Cancellation cancellation) {
+        StringBuilder text = new StringBuilder();
+        int copied = 0;
+        int length = sql.length();
+        for (Token parameter : parameters) {
+            BoundParameter boundParameter = Placeholders.argument(parameter, arguments);
+            // One long value may stand in many places.
+            length += boundParameter.length();
+            Sandbox.requireShort(length);
+            text.append(sql, copied, parameter.start()).append(boundParameter.placeholder(parameter.text()));
+            copied = parameter.end();
+        }
+        List<@Nullable Object> values = new ArrayList<>();
+        arguments.forEach(boundParameter -> values.add(boundParameter.value()));
+        return QueryRequest.of(text.append(sql, copied, sql.length()).toString(), values.toArray())
+                .withCancellation(cancellation);
+    }
+}

@@ -1,0 +1,59 @@
+package dev.galena.server.postgres.session;
+
+import dev.galena.engine.Cancellation;
+import dev.galena.server.postgres.types.BoundParameter;
+import dev.galena.sql.Field;
+import dev.galena.sql.SqlType;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** A statement that is ready to run. */
+interface SessionCommand {
+    ResultRows run(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation);
+
+    /** Whether it has columns. Such a command changes nothing, so it may start as soon as they are asked for. */
+    default boolean hasRows() {
+        return true;
+    }
+
+    /** Its columns, if it has rows. */
+    default List<Field> describe(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation) {
+        try (ResultRows rows = run(session, arguments, cancellation)) {
+            return rows.columns();
+        }
+    }
+
+    /** The type that its place gives each parameter; none, or absent, where that is not known. */
+    default List<Optional<SqlType>> parameterTypes(PostgresSession session) {
+        return List.of();
+    }
+
+    /**
+     * A command without rows.
+     *
+     * @param effect returns the tag by which the client is told what was done
+     * @param recovers whether it may run in a failed transaction
+     */
+    record Action(Function<PostgresSession, String> effect, boolean recovers) implements SessionCommand {
+        static Action of(String tag, Consumer<PostgresSession> effect) {
+            return new Action(
+                    session -> {
+                        effect.accept(session);
+                        return tag;
+                    },
+                    false);
+        }
+
+        @Override
+        public ResultRows run(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation) {
+            return ResultRows.none(effect.apply(session));
+        }
+
+        @Override
+        public boolean hasRows() {
+            return false;
+        }
+    }
+}

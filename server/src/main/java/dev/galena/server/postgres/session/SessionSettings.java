@@ -1,0 +1,125 @@
+package dev.galena.server.postgres.session;
+
+import dev.galena.server.postgres.wire.BackendMessageWriter;
+import dev.galena.server.postgres.wire.PostgresException;
+import dev.galena.server.postgres.wire.SqlState;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** The settings of one session. */
+final class SessionSettings {
+    private static final int LONGEST_VALUE = 256;
+
+    private final String user;
+    private final Supplier<ZoneId> zone;
+    private final Map<String, String> initial = new HashMap<>();
+    private final Map<String, String> reported = new HashMap<>();
+    private State state;
+    private List<Object> reportedFor = List.of();
+
+    /** The values that were set, and those of them that end with the transaction. */
+    record State(Map<String, String> lasting, Map<String, String> local) {
+        State withoutLocal() {
+            return local.isEmpty() ? this : new State(lasting, Map.of());
+        }
+    }
+
+    /** A client's own zone is passed over: JDBC always sends it, and is told the true one. */
+    SessionSettings(String user, Supplier<ZoneId> zone, Map<String, String> startup) {
+        this.user = user;
+        this.zone = zone;
+        state = new State(Map.of(), Map.of());
+        startup.forEach((name, value) -> SessionSetting.find(name)
+                .filter(setting -> !setting.name().equals(SessionSetting.ZONE))
+                .ifPresent(setting -> set(setting, value, false)));
+        initial.putAll(state.lasting());
+    }
+
+    State state() {
+        return state;
+    }
+
+    void restore(State earlier) {
+        state = earlier;
+    }
+
+    String value(SessionSetting setting) {
+        return switch (setting.name()) {
+            case SessionSetting.ZONE -> zone.get().getId();
+            case SessionSetting.USER -> user;
+            default -> chosen(setting.name(), setting.usual());
+        };
+    }
+
+    private String chosen(String name, String usual) {
+        return state.local().getOrDefault(name, state.lasting().getOrDefault(name, usual));
+    }
+
+    Map<String, String> all() {
+        Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        SessionSetting.ALL.forEach(setting -> all.put(setting.name(), value(setting)));
+        return all;
+    }
+
+    /** Zero for none. */
+    Duration statementTimeout() {
+        return SessionSetting.duration(chosen(SessionSetting.TIMEOUT, "0"));
+    }
+
+    void set(SessionSetting setting, String value, boolean local) {
+        if (value.length() > LONGEST_VALUE) {
+            throw new PostgresException(
+                    SqlState.LIMIT_EXCEEDED, "A setting may have " + LONGEST_VALUE + " characters.");
+        }
+        if (!setting.accepted().matcher(value).matches()
+                && !value.equalsIgnoreCase(value(setting))
+                && !(setting.name().equals(SessionSetting.ZONE) && isOurZone(value))) {
+            throw new PostgresException(
+                    setting.kept() ? SqlState.INVALID_PARAMETER : SqlState.FIXED_SETTING,
+                    setting.name() + " is \"" + value(setting) + "\", and cannot be \"" + value + "\". "
+                            + setting.why());
+        }
+        if (setting.kept()) {
+            Map<String, String> lasting = new HashMap<>(state.lasting());
+            Map<String, String> passing = new HashMap<>(state.local());
+            passing.remove(setting.name());
+            (local ? passing : lasting).put(setting.name(), value);
+            state = new State(Map.copyOf(lasting), Map.copyOf(passing));
+        }
+    }
+
+    /** Only names count: in PostgreSQL an offset such as {@code +08:00} lies west of Greenwich. */
+    private boolean isOurZone(String name) {
+        return ZoneId.getAvailableZoneIds().stream()
+                .anyMatch(id -> id.equalsIgnoreCase(name)
+                        && ZoneId.of(id).getRules().equals(zone.get().getRules()));
+    }
+
+    void reset(SessionSetting setting, boolean local) {
+        if (setting.kept()) {
+            set(setting, initial.getOrDefault(setting.name(), setting.usual()), local);
+        }
+    }
+
+    void resetAll() {
+        state = new State(Map.copyOf(initial), Map.of());
+    }
+
+    /** Tells the client what has changed since it was last told. */
+    void report(BackendMessageWriter writer) {
+        List<Object> now = List.of(state, zone.get());
+        if (!now.equals(reportedFor)) {
+            reportedFor = now;
+            all().forEach((name, value) -> {
+                if (SessionSetting.REPORTED.contains(name) && !value.equals(reported.put(name, value))) {
+                    writer.begin('S').text(name).text(value).end();
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package dev.galena.server.postgres.session;
+
+import dev.galena.server.postgres.wire.PostgresException;
+import dev.galena.server.postgres.wire.SqlState;
+import dev.galena.server.project.ServerLimits;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** A connection's statements and portals, by name. The empty name is replaced by whatever takes it next. */
+final class StatementRegistry {
+    private static final int MOST_OF_A_KIND = 1000;
+    private static final int MOST_OPEN_RESULTS = 16;
+    private static final int MESSAGES_HELD = 8;
+
+    private final Map<String, ParsedStatement> statements = new HashMap<>();
+    private final Map<String, Portal> portals = new HashMap<>();
+    private final long mostBytes;
+    private long bytes;
+
+    StatementRegistry(ServerLimits limits) {
+        mostBytes = (long) MESSAGES_HELD * limits.requestBytes();
+    }
+
+    void addStatement(String name, ParsedStatement statement) {
+        if (name.isEmpty()) {
+            closeStatement(name);
+        } else if (statements.containsKey(name)) {
+            throw new PostgresException(
+                    SqlState.DUPLICATE_STATEMENT, "There is a prepared statement \"" + name + "\" already.");
+        }
+        reserve(statements, name, statement.size());
+        statements.put(name, statement);
+    }
+
+    ParsedStatement statement(String name) {
+        return Optional.ofNullable(statements.get(name))
+                .orElseThrow(() -> new PostgresException(
+                        SqlState.UNKNOWN_STATEMENT, "There is no prepared statement \"" + name + "\"."));
+    }
+
+    boolean isStatement(String name, ParsedStatement statement) {
+        return statement.equals(statements.get(name));
+    }
+
+    void closeStatement(String name) {
+        ParsedStatement statement = statements.remove(name);
+        bytes -= statement == null ? 0 : statement.size();
+    }
+
+    void closeStatements() {
+        List.copyOf(statements.keySet()).forEach(this::closeStatement);
+    }
+
+    void addPortal(String name, Portal portal) {
+        if (name.isEmpty()) {
+            closePortal(name);
+        } else if (portals.containsKey(name)) {
+            throw new PostgresException(SqlState.DUPLICATE_PORTAL, "There is a cursor \"" + name + "\" already.");
+        }
+        reserve(portals, name, portal.size());
+        portals.put(name, portal);
+    }
+
+    Portal portal(String name) {
+        return Optional.ofNullable(portals.get(name))
+                .orElseThrow(
+                        () -> new PostgresException(SqlState.UNKNOWN_PORTAL, "There is no cursor \"" + name + "\"."));
+    }
+
+    /** A portal that FETCH may read. One that fetches from another could go round in a circle. */
+    Portal cursor(String name) {
+        if (!portal(name).isQuery()) {
+            throw new PostgresException(SqlState.WRONG_STATE, "\"" + name + "\" is not a query's cursor.");
+        }
+        return portal(name);
+    }
+
+    void closePortal(String name) {
+        Portal portal = portals.remove(name);
+        if (portal != null) {
+            bytes -= portal.size();
+            portal.close();
+        }
+    }
+
+    void closePortals(Predicate<Portal> which) {
+        Map.copyOf(portals).forEach((name, portal) -> {
+            if (which.test(portal)) {
+                closePortal(name);
+            }
+        });
+    }
+
+    void abandonResults(Duration patience) {
+        openResults().forEach(rows -> rows.abandonAfter(patience));
+    }
+
+    private Stream<ResultRows> openResults() {
+        return portals.values().stream().flatMap(portal -> portal.openResult().stream());
+    }
+
+    void requireRoomForResult() {
+        if (portals.size() > MOST_OPEN_RESULTS && openResults().count() >= MOST_OPEN_RESULTS) {
+            throw new PostgresException(
+                    SqlState.LIMIT_EXCEEDED,
+                    "The connection has " + MOST_OPEN_RESULTS + " unfinished results, which is the limit. Close some.");
+        }
+    }
+
+    /** There is always room for the unnamed one, or a full connection could not be told to close anything. */
+    private void reserve(Map<String, ?> kind, String name, int size) {
+        if (!name.isEmpty() && (kind.size() >= MOST_OF_A_KIND || bytes + size > mostBytes)) {
+            throw new PostgresException(
+                    SqlState.LIMIT_EXCEEDED,
+                    "A connection may hold " + MOST_OF_A_KIND + " prepared statements and as many cursors, of "
+                            + mostBytes + " bytes in all. Close some.");
+        }
+        bytes += size;
+    }
+}

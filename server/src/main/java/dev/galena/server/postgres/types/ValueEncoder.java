@@ -1,0 +1,117 @@
+package dev.galena.server.postgres.types;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.galena.server.format.ValueFormatter;
+import dev.galena.server.postgres.wire.PostgresException;
+import dev.galena.server.postgres.wire.SqlState;
+import java.io.ByteArrayOutputStream;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.time.OffsetTime;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a query's values for a client. */
+public final class ValueEncoder {
+    private ValueEncoder() {}
+
+    public static byte[] encode(WireType type, Object value, boolean binary) {
+        try {
+            if (type.array()) {
+                return binary ? binaryArray(type.scalar(), (List<?>) value) : textArray(type.scalar(), (List<?>) value);
+            }
+            return binary
+                    ? binary(type.scalar(), value)
+                    : text(type.scalar(), value).getBytes(UTF_8);
+        } catch (ArithmeticException overflow) {
+            throw new PostgresException(
+                    SqlState.TIME_OVERFLOW,
+                    ValueFormatter.text(value) + " is outside the range of PostgreSQL's "
+                            + type.scalar().title() + ". Cast it to VARCHAR.");
+        }
+    }
+
+    private static String text(ScalarType type, Object value) {
+        return switch (type) {
+            case BOOL -> (Boolean) value ? "t" : "f";
+            case INT2, INT4, INT8, OID -> value.toString();
+            case BYTEA -> "\\x" + HexFormat.of().formatHex((byte[]) value);
+            case DATE, TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ -> DateTimeCodec.text(value);
+            case INTERVAL -> interval(value).text();
+            case CHAR, NAME, TEXT, BPCHAR, VARCHAR, JSON, JSONB, FLOAT4, FLOAT8, NUMERIC, UUID ->
+                ValueFormatter.text(value);
+        };
+    }
+
+    private static byte[] binary(ScalarType type, Object value) {
+        return switch (type) {
+            case BOOL -> new byte[] {(byte) ((Boolean) value ? 1 : 0)};
+            case BYTEA -> (byte[]) value;
+            case INT2 -> sized(type).putShort(((Number) value).shortValue()).array();
+            case INT4, OID -> sized(type).putInt(((Number) value).intValue()).array();
+            case INT8 -> sized(type).putLong(((Number) value).longValue()).array();
+            case FLOAT4 -> sized(type).putFloat(((Number) value).floatValue()).array();
+            case FLOAT8 -> sized(type).putDouble(((Number) value).doubleValue()).array();
+            case NUMERIC ->
+                NumericCodec.write(value instanceof BigDecimal exact ? exact : new BigDecimal(value.toString()));
+            case DATE -> sized(type).putInt(DateTimeCodec.days(value)).array();
+            case TIME, TIMESTAMP, TIMESTAMPTZ ->
+                sized(type).putLong(DateTimeCodec.micros(value)).array();
+            case TIMETZ ->
+                sized(type)
+                        .putLong(DateTimeCodec.micros(((OffsetTime) value).toLocalTime()))
+                        .putInt(-((OffsetTime) value).getOffset().getTotalSeconds())
+                        .array();
+            case INTERVAL -> interval(value).binary();
+            case UUID ->
+                sized(type)
+                        .putLong(((UUID) value).getMostSignificantBits())
+                        .putLong(((UUID) value).getLeastSignificantBits())
+                        .array();
+            case JSONB -> ("\1" + text(type, value)).getBytes(UTF_8);
+            case CHAR, NAME, TEXT, BPCHAR, VARCHAR, JSON -> text(type, value).getBytes(UTF_8);
+        };
+    }
+
+    private static ByteBuffer sized(ScalarType type) {
+        return ByteBuffer.allocate(type.length());
+    }
+
+    private static Interval interval(Object value) {
+        return Interval.parse(value.toString()).orElseThrow();
+    }
+
+    private static byte[] textArray(ScalarType type, List<?> elements) {
+        List<@Nullable String> texts = new ArrayList<>();
+        for (Object element : elements) {
+            texts.add(element == null ? null : text(type, element));
+        }
+        return ArrayText.write(texts).getBytes(UTF_8);
+    }
+
+    private static byte[] binaryArray(ScalarType type, List<?> elements) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        boolean nulls = elements.stream().anyMatch(Objects::isNull);
+        putIntegers(bytes, elements.isEmpty() ? 0 : 1, nulls ? 1 : 0, type.oid());
+        if (!elements.isEmpty()) {
+            putIntegers(bytes, elements.size(), 1);
+        }
+        for (Object element : elements) {
+            byte[] encoded = element == null ? new byte[0] : binary(type, element);
+            putIntegers(bytes, element == null ? -1 : encoded.length);
+            bytes.writeBytes(encoded);
+        }
+        return bytes.toByteArray();
+    }
+
+    private static void putIntegers(ByteArrayOutputStream bytes, int... numbers) {
+        for (int number : numbers) {
+            bytes.writeBytes(ByteBuffer.allocate(Integer.BYTES).putInt(number).array());
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package dev.galena.server.postgres.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.Optional;
+
+/** One message from a client, read from front to back. Reading past its end is a {@link PostgresException}. */
+public final class FrontendMessage {
+    private final char type;
+    private final ByteBuffer body;
+    private final Optional<PostgresException> unread;
+
+    private FrontendMessage(char type, ByteBuffer body, Optional<PostgresException> unread) {
+        this.type = type;
+        this.body = body;
+        this.unread = unread;
+    }
+
+    static FrontendMessage of(char type, byte[] body) {
+        return new FrontendMessage(type, ByteBuffer.wrap(body), Optional.empty());
+    }
+
+    /** One whose body was not taken in. Any attempt to read it says why. */
+    static FrontendMessage refused(char type, PostgresException why) {
+        return new FrontendMessage(type, ByteBuffer.allocate(0), Optional.of(why));
+    }
+
+    public char type() {
+        return type;
+    }
+
+    public int size() {
+        return body.limit();
+    }
+
+    /** The same message, to be read from its start without moving this one. */
+    public FrontendMessage again() {
+        return new FrontendMessage(type, body.duplicate().rewind(), unread);
+    }
+
+    public char letter() {
+        return (char) Byte.toUnsignedInt(holding(1).get());
+    }
+
+    public int count() {
+        return Short.toUnsignedInt(holding(Short.BYTES).getShort());
+    }
+
+    public int integer() {
+        return holding(Integer.BYTES).getInt();
+    }
+
+    public byte[] bytes(int length) {
+        holding(length);
+        byte[] bytes = new byte[length];
+        body.get(bytes);
+        return bytes;
+    }
+
+    public byte[] rest() {
+        return bytes(body.remaining());
+    }
+
+    /** Text that ends with a zero byte. */
+    public String text() {
+        int end = body.position();
+        while (end < body.limit() && body.get(end) != 0) {
+            end++;
+        }
+        byte[] bytes = bytes(end - body.position());
+        letter();
+        return utf8(bytes);
+    }
+
+    public void end() {
+        if (holding(0).hasRemaining()) {
+            throw PostgresException.violation("A message is longer than its contents.");
+        }
+    }
+
+    /** Refuses bytes that are not UTF-8: to replace them would change a filter. */
+    public static String utf8(byte[] bytes) {
+        try {
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (CharacterCodingException malformed) {
+            throw new PostgresException(
+                    SqlState.INVALID_ENCODING, "The text is not UTF-8, which is the only encoding here.");
+        }
+    }
+
+    private ByteBuffer holding(int length) {
+        if (unread.isPresent()) {
+            throw unread.get();
+        }
+        if (length < 0 || length > body.remaining()) {
+            throw PostgresException.violation("A message is shorter than its contents.");
+        }
+        return body;
+    }
+}

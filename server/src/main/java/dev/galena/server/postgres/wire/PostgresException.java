@@ -1,0 +1,49 @@
+package dev.galena.server.postgres.wire;
+
+import dev.galena.server.project.ServerLog;
+import dev.galena.sql.GalenaException;
+import java.util.Objects;
+
+/** What a client is told in place of an answer. PostgreSQL's clients act on finer codes than Galena's own. */
+public final class PostgresException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final SqlState state;
+    private final String routine;
+
+    public PostgresException(SqlState state, String message) {
+        this(state, message, "");
+    }
+
+    /** With the name of the routine in which PostgreSQL would fail, by which drivers know some errors. */
+    public PostgresException(SqlState state, String message, String routine) {
+        super(message);
+        this.state = state;
+        this.routine = routine;
+    }
+
+    public static PostgresException of(Throwable thrown, ServerLog log) {
+        if (thrown instanceof PostgresException postgresException) {
+            return postgresException;
+        }
+        GalenaException fault = log.explain(thrown);
+        return new PostgresException(SqlState.of(fault.code()), fault.getMessage());
+    }
+
+    public static PostgresException violation(String message) {
+        return new PostgresException(SqlState.PROTOCOL_VIOLATION, message);
+    }
+
+    public SqlState state() {
+        return state;
+    }
+
+    String routine() {
+        return routine;
+    }
+
+    @Override
+    public String getMessage() {
+        return Objects.requireNonNull(super.getMessage());
+    }
+}

@@ -1,0 +1,254 @@
+package dev.galena.server.project;
+
+import dev.galena.Galena;
+import dev.galena.model.Model;
+import dev.galena.model.yaml.ModelReader;
+import dev.galena.query.Queryable;
+import dev.galena.server.worker.ModelText;
+import dev.galena.server.worker.SpillLimit;
+import dev.galena.server.worker.WorkerHost;
+import dev.galena.snapshot.Workspace;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** The project under its latest valid galena.yaml. Work that is under way keeps the model that it began with. */
+public final class ReloadingProject implements WorkerHost, AutoCloseable {
+    private static final Duration POLL = Duration.ofMillis(250);
+    /** An edit may be refused for want of data that then arrives. */
+    private static final int POLLS_BETWEEN_RETRIES = 40;
+
+    private final Path directory;
+    private final Galena.Options options;
+    private final ServerLog log;
+    private final ExecutorService watcher;
+    private volatile Generation current;
+    private volatile Optional<String> refusedEdit = Optional.empty();
+    private byte[] applied;
+    private byte[] lastSeen;
+    private int pollsUnchanged;
+
+    /** The project, kept open until this is closed. */
+    public static final class Lease implements AutoCloseable {
+        private final Generation generation;
+        private final AtomicBoolean closed = new AtomicBoolean();
+
+        private Lease(Generation generation) {
+            this.generation = generation;
+        }
+
+        public Galena galena() {
+            return generation.galena();
+        }
+
+        public Workspace workspace() {
+            return generation.workspace();
+        }
+
+        @Override
+        public void close() {
+            if (closed.compareAndSet(false, true)) {
+                generation.release();
+            }
+        }
+    }
+
+    private record Generation(
+            ModelText text,
+            Workspace workspace,
+            Galena galena,
+            AtomicInteger holders,
+            Map<SpillLimit, Galena> limited) {
+        Galena limitedTo(SpillLimit spill, Galena.Options options) {
+            return limited.computeIfAbsent(spill, key -> {
+                requireSameWarehouse();
+                Workspace second = new Workspace(workspace.model(), options.clock());
+                spill.applyTo(second.engine());
+                return Galena.over(second, options);
+            });
+        }
+
+        /** Whatever opens the warehouse anew asks first. Reading the catalog checks that its files are the same. */
+        void requireSameWarehouse() {
+            workspace.catalog().contents();
+        }
+
+        boolean retain() {
+            return holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+        }
+
+        void release() {
+            if (holders.decrementAndGet() == 0) {
+                try (galena) {
+                    limited.values().forEach(Galena::close);
+                }
+            }
+        }
+    }
+
+    public ReloadingProject(Path directory, Clock clock, ServerLog log) {
+        this.directory = directory;
+        this.log = log;
+        options = Galena.Options.DEFAULT.withClock(clock).withServing(true);
+        applied = readModel();
+        lastSeen = applied;
+        current = open(read(0));
+        watcher = ServerThreads.repeat("model", POLL, log, this::poll);
+    }
+
+    private ModelText read(long number) {
+        return new ModelText(number, directory.toAbsolutePath().toString(), ModelReader.text(directory));
+    }
+
+    private Generation open(ModelText text) {
+        Workspace workspace = new Workspace(text.parse(), options.clock());
+        return new Generation(
+                text, workspace, Galena.over(workspace, options), new AtomicInteger(1), new ConcurrentHashMap<>());
+    }
+
+    public Lease lease() {
+        while (true) {
+            Generation generation = current;
+            if (generation.retain()) {
+                return new Lease(generation);
+            }
+            if (generation.equals(current)) {
+                throw new GalenaException(ErrorCode.CANCELLED, "The server is shutting down.");
+            }
+        }
+    }
+
+    public <T> T use(Function<Galena, T> call) {
+        try (Lease lease = lease()) {
+            return call.apply(lease.galena());
+        }
+    }
+
+    /**
+     * Like {@link #use}, in a DuckDB that is not the jobs', since a limit on spill holds for a whole database.
+     */
+    public <T> T inspect(SpillLimit spill, Function<Galena, T> call) {
+        try (Lease lease = lease()) {
+            // Advice must see the latest queries.
+            lease.workspace().catalog().queryLog().flush();
+            return call.apply(lease.generation.limitedTo(spill, options));
+        }
+    }
+
+    @Override
+    public Model model() {
+        return current.galena().model();
+    }
+
+    @Override
+    public ModelText modelText() {
+        return current.text();
+    }
+
+    @Override
+    public long catalogVersion() {
+        return current.workspace().catalog().lastSeenVersion();
+    }
+
+    @Override
+    public void requireSameWarehouse() {
+        try (Lease lease = lease()) {
+            lease.generation.requireSameWarehouse();
+        }
+    }
+
+    /** Only the local ones: reaching the cluster would hold up the next worker. */
+    @Override
+    public void removeAbandonedSpills() {
+        try (Lease lease = lease()) {
+            lease.workspace().warehouse().removeAbandonedLocalSpills();
+        }
+    }
+
+    /** What is wrong with galena.yaml as it stands, if an older model is in use for that reason. */
+    public Optional<String> refusedEdit() {
+        return refusedEdit;
+    }
+
+    private void poll() {
+        byte[] text = readModel();
+        pollsUnchanged = Arrays.equals(text, lastSeen) ? pollsUnchanged + 1 : 0;
+        lastSeen = text;
+        if (Arrays.equals(text, applied)) {
+            refusedEdit = Optional.empty();
+        } else if (pollsUnchanged % POLLS_BETWEEN_RETRIES == 1) {
+            // Not at first sight, when an editor may have written only half of the file.
+            reload(text);
+        }
+    }
+
+    private void reload(byte[] text) {
+        try {
+            Generation old = current;
+            old.requireSameWarehouse();
+            current = openChecked(old.galena(), read(old.text().number() + 1));
+            applied = text;
+            refusedEdit = Optional.empty();
+            log.say("Now serving the edited " + Model.FILE_NAME + ".");
+            old.release();
+        } catch (GalenaException fault) {
+            if (!refusedEdit.equals(Optional.of(fault.getMessage()))) {
+                log.say("The edit of " + Model.FILE_NAME + " is refused, and the old model stays. "
+                        + fault.getMessage());
+            }
+            refusedEdit = Optional.of(fault.getMessage());
+        }
+    }
+
+    private Generation openChecked(Galena old, ModelText text) {
+        if (!text.parse().warehouse().equals(old.model().warehouse())) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_MODEL,
+                    "The warehouse holds the server's users and jobs. Restart the server to use another.");
+        }
+        Generation edited = open(text);
+        // A table that is broken anyway must not hold up every edit.
+        Set<String> broken = old.queryables().stream()
+                .filter(table -> table.fault().isPresent())
+                .map(Queryable::name)
+                .collect(Collectors.toSet());
+        Optional<GalenaException> fault = edited.galena().queryables().stream()
+                .filter(table -> !broken.contains(table.name()))
+                .flatMap(table -> table.fault().stream())
+                .findFirst();
+        if (fault.isPresent()) {
+            edited.release();
+            throw fault.get();
+        }
+        return edited;
+    }
+
+    /** Opening the project says what is wrong with a file that cannot be read. */
+    private byte[] readModel() {
+        try {
+            return Files.readAllBytes(directory.resolve(Model.FILE_NAME));
+        } catch (IOException unreadable) {
+            return new byte[0];
+        }
+    }
+
+    @Override
+    public void close() {
+        ServerThreads.stop(watcher);
+        current.release();
+    }
+}

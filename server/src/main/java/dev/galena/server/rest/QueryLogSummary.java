@@ -1,0 +1,111 @@
+package dev.galena.server.rest;
+
+import dev.galena.catalog.QueryLog;
+import dev.galena.lifecycle.CubeProfile;
+import dev.galena.server.format.AnswerJson;
+import dev.galena.server.format.JsonObject;
+import dev.galena.sql.Sql;
+import dev.galena.sql.Token;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What the query log comes to. */
+final class QueryLogSummary {
+    private static final int SHAPES_SHOWN = 50;
+
+    private final List<QueryLog.Entry> entries;
+
+    QueryLogSummary(List<QueryLog.Entry> entries) {
+        this.entries = entries;
+    }
+
+    long hits(String cube) {
+        return servedBy(cube).count();
+    }
+
+    /** The log does not know which cube a missed query was meant for, so it counts for each whose name or fact table it has. */
+    long misses(CubeProfile cube) {
+        String name = cube.definition().name();
+        String facts = cube.tables().get(0).table();
+        return entries.stream()
+                .filter(entry -> entry.cube().isEmpty()
+                        && Token.of(entry.shape()).stream()
+                                .anyMatch(token -> token.isName(name) || token.isName(facts)))
+                .count();
+    }
+
+    /** By the cuboid's dimensions, apart from time. */
+    Map<Set<String>, Long> hitsByCuboid(CubeProfile cube) {
+        Set<String> stored = cube.cuboids().stream()
+                .flatMap(cuboid -> cuboid.dimensions().stream())
+                .collect(Collectors.toSet());
+        return servedBy(cube.definition().name())
+                .filter(entry -> entry.segments() > 0)
+                .collect(Collectors.groupingBy(
+                        entry ->
+                                entry.cuboid().stream().filter(stored::contains).collect(Collectors.toSet()),
+                        Collectors.counting()));
+    }
+
+    private Stream<QueryLog.Entry> servedBy(String cube) {
+        return entries.stream()
+                .filter(entry ->
+                        entry.cube().filter(name -> Sql.sameName(name, cube)).isPresent());
+    }
+
+    JsonObject json() {
+        return new JsonObject()
+                .put("logged", entries.size())
+                .put(
+                        "slow",
+                        top(entries.stream(), Comparator.comparingDouble(QueryLogSummary::meanMicros)),
+                        QueryLogSummary::json)
+                .put(
+                        "missed",
+                        top(
+                                entries.stream().filter(entry -> entry.cube().isEmpty()),
+                                Comparator.comparingInt(List::size)),
+                        QueryLogSummary::json);
+    }
+
+    private static List<List<QueryLog.Entry>> top(Stream<QueryLog.Entry> some, Comparator<List<QueryLog.Entry>> order) {
+        return some
+                .collect(Collectors.groupingBy(QueryLog.Entry::shape, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .sorted(order.reversed())
+                .limit(SHAPES_SHOWN)
+                .toList();
+    }
+
+    private static double meanMicros(List<QueryLog.Entry> runs) {
+        return runs.stream().mapToLong(QueryLog.Entry::micros).average().orElseThrow();
+    }
+
+    private static JsonObject json(List<QueryLog.Entry> runs) {
+        QueryLog.Entry latest = runs.get(runs.size() - 1);
+        return new JsonObject()
+                .put("shape", latest.shape())
+                .put("count", runs.size())
+                .put("mean_ms", AnswerJson.milliseconds(Duration.ofNanos(Math.round(meanMicros(runs) * 1000))))
+                .put(
+                        "max_ms",
+                        AnswerJson.milliseconds(Duration.ofNanos(runs.stream()
+                                        .mapToLong(QueryLog.Entry::micros)
+                                        .max()
+                                        .orElseThrow()
+                                * 1000)))
+                .put("route", latest.route())
+                .put("cube", latest.cube())
+                .put("cuboid", latest.cuboid())
+                .put("rows_read", latest.rows())
+                .put("reason", latest.reason())
+                .put("advice", latest.advice());
+    }
+}

@@ -1,0 +1,21 @@
+package dev.galena.server.worker;
+
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+
+/** A {@link GalenaException} on its way to the server. */
+record WorkerFailure(ErrorCode code, String message) {
+    /** A statement can put any value into its error. */
+    private static final int LONGEST_MESSAGE = 20_000;
+
+    static WorkerFailure of(GalenaException fault) {
+        String message = fault.getMessage();
+        return new WorkerFailure(
+                fault.code(),
+                message.length() > LONGEST_MESSAGE ? message.substring(0, LONGEST_MESSAGE) + "…" : message);
+    }
+
+    GalenaException toException() {
+        return new GalenaException(code, message);
+    }
+}
