@@ -5,6 +5,7 @@ import dev.galena.model.Model;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -110,7 +111,7 @@ public final class CatalogRecovery {
                     kept.add(Files.move(file, Path.of(aside + suffix)).toString());
                 }
             } catch (IOException fault) {
-                throw Warehouse.failure("rename", file, fault);
+                throw LocalFiles.failure("rename", file, fault);
             }
         }
     }

@@ -2,6 +2,7 @@ package dev.galena.catalog;
 
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -45,7 +46,7 @@ final class Manifests {
 
     /** The commits that have a manifest, oldest first. */
     List<Commit> list() {
-        return Warehouse.children(folder).stream()
+        return LocalFiles.children(folder).stream()
                 .map(file -> NAME.matcher(String.valueOf(file.getFileName())))
                 .filter(Matcher::matches)
                 .map(name -> new Commit(name.group(1), Long.parseLong(name.group(2)), name.group(3)))
@@ -76,7 +77,7 @@ final class Manifests {
             Warehouse.sync(partial);
             Files.move(partial, path(commit), StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException fault) {
-            throw Warehouse.failure("write", partial, fault);
+            throw LocalFiles.failure("write", partial, fault);
         }
         Warehouse.sync(folder);
     }
@@ -95,7 +96,7 @@ final class Manifests {
     }
 
     void delete(List<Commit> commits) {
-        commits.forEach(commit -> Warehouse.deleteTree(path(commit)));
+        commits.forEach(commit -> LocalFiles.deleteTree(path(commit)));
         if (!commits.isEmpty()) {
             Warehouse.sync(folder);
         }
@@ -107,7 +108,7 @@ final class Manifests {
         try {
             Files.move(file, Path.of(file + ".kept"), StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException fault) {
-            throw Warehouse.failure("rename", file, fault);
+            throw LocalFiles.failure("rename", file, fault);
         }
         Warehouse.sync(folder);
     }

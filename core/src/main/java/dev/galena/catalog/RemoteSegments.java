@@ -3,6 +3,7 @@ package dev.galena.catalog;
 import dev.galena.cluster.ClusterAccess;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import dev.galena.storage.RemoteFile;
 import java.io.File;
 import java.io.IOException;
@@ -86,7 +87,7 @@ final class RemoteSegments {
             }
             return Files.readString(file);
         } catch (IOException fault) {
-            throw Warehouse.failure("write", file, fault);
+            throw LocalFiles.failure("write", file, fault);
         }
     }
 }

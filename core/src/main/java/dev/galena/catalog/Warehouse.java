@@ -3,14 +3,13 @@ package dev.galena.catalog;
 import dev.galena.cluster.ClusterAccess;
 import dev.galena.model.Model;
 import dev.galena.sql.Digests;
-import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
+import dev.galena.storage.LocalFiles;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -53,7 +52,7 @@ public final class Warehouse implements AutoCloseable {
         try {
             Files.createDirectories(root.resolve("spill"));
         } catch (IOException fault) {
-            throw failure("open", folder, fault);
+            throw LocalFiles.failure("open", folder, fault);
         }
         locks = openLocks("locks");
         processLock = locks.acquire(process, () -> {});
@@ -69,7 +68,7 @@ public final class Warehouse implements AutoCloseable {
             lockFiles.add(opened);
             return opened;
         } catch (IOException fault) {
-            throw failure("open", root, fault);
+            throw LocalFiles.failure("open", root, fault);
         }
     }
 
@@ -147,7 +146,7 @@ public final class Warehouse implements AutoCloseable {
 
     /** The names of the cubes' folders on this machine, whether the catalog knows them or not. */
     List<String> cubeFolderNames() {
-        return children(root.resolve("cubes")).stream()
+        return LocalFiles.children(root.resolve("cubes")).stream()
                 .map(child -> String.valueOf(child.getFileName()))
                 .toList();
     }
@@ -200,8 +199,8 @@ public final class Warehouse implements AutoCloseable {
     List<String> withFiles(String cube, List<String> folders) {
         if (away.isEmpty() || folders.isEmpty()) {
             return folders.stream()
-                    .filter(folder ->
-                            !children(cubeFolder(cube).resolve(folder)).isEmpty())
+                    .filter(folder -> !LocalFiles.children(cubeFolder(cube).resolve(folder))
+                            .isEmpty())
                     .toList();
         }
         Set<String> filled = away.get().sizes(cubeFolder(cube)).keySet().stream()
@@ -217,7 +216,7 @@ public final class Warehouse implements AutoCloseable {
         for (String folder : folders) {
             beforeDelete.accept(folder);
             if (away.isEmpty()) {
-                deleteTree(cubeFolder(cube).resolve(folder));
+                LocalFiles.deleteTree(cubeFolder(cube).resolve(folder));
             }
         }
         away.ifPresent(store ->
@@ -227,7 +226,7 @@ public final class Warehouse implements AutoCloseable {
     /** Deletes what dead processes spilled on this machine. */
     public void removeAbandonedLocalSpills() {
         Path spills = root.resolve("spill");
-        whereAbandoned(ownFolders(spills), name -> deleteTree(spills.resolve(name)));
+        whereAbandoned(ownFolders(spills), name -> LocalFiles.deleteTree(spills.resolve(name)));
     }
 
     /** Deletes what dead processes spilled, here and remotely. */
@@ -249,22 +248,11 @@ public final class Warehouse implements AutoCloseable {
     }
 
     private static List<String> ownFolders(Path parent) {
-        return own(children(parent).stream().map(child -> String.valueOf(child.getFileName())));
+        return own(LocalFiles.children(parent).stream().map(child -> String.valueOf(child.getFileName())));
     }
 
     private static List<String> own(Stream<String> names) {
         return names.filter(name -> OWN_FOLDER.matcher(name).matches()).toList();
-    }
-
-    /** The entries of a folder; none if it does not exist. */
-    public static List<Path> children(Path folder) {
-        try (Stream<Path> children = Files.list(folder)) {
-            return children.toList();
-        } catch (NoSuchFileException absent) {
-            return List.of();
-        } catch (IOException fault) {
-            throw failure("list", folder, fault);
-        }
     }
 
     /** Makes a folder and its parents, so that they survive a power cut. */
@@ -276,7 +264,7 @@ public final class Warehouse implements AutoCloseable {
         try {
             Files.createDirectories(folder);
         } catch (IOException fault) {
-            throw failure("create", folder, fault);
+            throw LocalFiles.failure("create", folder, fault);
         }
         sync(parent);
     }
@@ -292,7 +280,7 @@ public final class Warehouse implements AutoCloseable {
                 FileChannel.open(path, folder ? StandardOpenOption.READ : StandardOpenOption.WRITE)) {
             channel.force(true);
         } catch (IOException fault) {
-            throw failure("write", path, fault);
+            throw LocalFiles.failure("write", path, fault);
         }
     }
 
@@ -306,7 +294,7 @@ public final class Warehouse implements AutoCloseable {
                     Files.size(file),
                     Digests.checksum(Files.newInputStream(file)));
         } catch (IOException fault) {
-            throw failure("read", file, fault);
+            throw LocalFiles.failure("read", file, fault);
         }
     }
 
@@ -327,30 +315,11 @@ public final class Warehouse implements AutoCloseable {
                         location(cube, file) + (checksum.isEmpty() ? " is missing" : " does not match its checksum"));
     }
 
-    public static void deleteTree(Path path) {
-        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
-            children(path).forEach(Warehouse::deleteTree);
-        }
-        try {
-            Files.deleteIfExists(path);
-        } catch (IOException fault) {
-            throw failure("delete", path, fault);
-        }
-    }
-
-    public static GalenaException failure(String action, Path path, IOException fault) {
-        return new GalenaException(
-                ErrorCode.STORAGE,
-                "Cannot " + action + " " + path + " (" + fault.getClass().getSimpleName() + ": " + fault.getMessage()
-                        + "). Check the folder's permissions and the free space.",
-                fault);
-    }
-
     @Override
     public void close() {
         remote.ifPresent(ClusterAccess::close);
         try (processLock) {
-            deleteTree(spill());
+            LocalFiles.deleteTree(spill());
         } catch (GalenaException fault) {
             // A later update removes it.
         }
@@ -359,7 +328,7 @@ public final class Warehouse implements AutoCloseable {
                 file.release();
             }
         } catch (IOException fault) {
-            throw failure("close", root, fault);
+            throw LocalFiles.failure("close", root, fault);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.galena.catalog;
 
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,7 +58,7 @@ public final class WarehouseFolder {
             requireLocal(real, typeOf(real));
             return real;
         } catch (IOException fault) {
-            throw Warehouse.failure("open", folder, fault);
+            throw LocalFiles.failure("open", folder, fault);
         }
     }
 

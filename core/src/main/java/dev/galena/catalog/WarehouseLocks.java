@@ -3,6 +3,7 @@ package dev.galena.catalog;
 import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -82,13 +83,13 @@ public final class WarehouseLocks {
         try {
             locks = open(file);
         } catch (IOException fault) {
-            throw Warehouse.failure("open", file, fault);
+            throw LocalFiles.failure("open", file, fault);
         }
         Held channel = once(() -> {
             try {
                 locks.release();
             } catch (IOException fault) {
-                throw Warehouse.failure("close", file, fault);
+                throw LocalFiles.failure("close", file, fault);
             }
         });
         try {
@@ -235,7 +236,7 @@ public final class WarehouseLocks {
         try {
             return Optional.ofNullable(channel.tryLock(position, size, shared));
         } catch (IOException fault) {
-            throw Warehouse.failure("lock", file, fault);
+            throw LocalFiles.failure("lock", file, fault);
         }
     }
 
@@ -245,7 +246,7 @@ public final class WarehouseLocks {
                 lock.release();
             }
         } catch (IOException fault) {
-            throw Warehouse.failure("unlock", file, fault);
+            throw LocalFiles.failure("unlock", file, fault);
         }
     }
 }

@@ -2,13 +2,9 @@ package dev.galena.cluster;
 
 import dev.galena.engine.Cancellation;
 import dev.galena.model.Model;
-import dev.galena.sql.ErrorCode;
-import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import dev.galena.storage.RemoteFile;
 import dev.galena.storage.RemoteFileCache;
-import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,7 +14,6 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** One open project's access to the cluster. It starts nothing until it is used. Thread-safe. */
 public final class ClusterAccess implements AutoCloseable {
@@ -33,11 +28,6 @@ public final class ClusterAccess implements AutoCloseable {
     private final Path own;
     private final SparkClient sparkClient;
     private final RemoteFileCache remoteFileCache;
-
-    /** Work in an empty folder. */
-    public interface FolderWork<T> {
-        T run(Path folder) throws IOException;
-    }
 
     /** Takes a folder for the cache, and one that is this process's own, named by its id. */
     public ClusterAccess(Model model, Path cache, Path own, RemoteFileCache.Guard guard) {
@@ -115,30 +105,9 @@ public final class ClusterAccess implements AutoCloseable {
                         : Objects.requireNonNull(own.getParent()).toString());
     }
 
-    /** Lends a folder on the warehouse's disk. */
-    public <T> T withFolder(FolderWork<T> work) {
-        Path folder = own.resolve(UUID.randomUUID().toString());
-        try {
-            return work.run(Files.createDirectories(folder));
-        } catch (IOException fault) {
-            throw failure(folder, fault);
-        } finally {
-            deleteTree(folder);
-        }
-    }
-
-    /** Deletes what it can; the rest goes with a later clean-up. */
-    public static void deleteTree(Path path) {
-        Stream.of(Objects.requireNonNullElse(path.toFile().listFiles(), new File[0]))
-                .forEach(child -> deleteTree(child.toPath()));
-        path.toFile().delete();
-    }
-
-    public static GalenaException failure(Path folder, IOException fault) {
-        return new GalenaException(
-                ErrorCode.STORAGE,
-                "Cannot write in " + folder + " (" + fault + "). Check the folder's permissions and the free space.",
-                fault);
+    /** Runs work in an empty folder on the warehouse's disk, which is deleted afterwards. */
+    public <T> T withTemporaryFolder(LocalFiles.FolderWork<T> work) {
+        return LocalFiles.withTemporaryFolder(own, work);
     }
 
     @Override

@@ -10,16 +10,15 @@ import dev.galena.source.Table;
 import dev.galena.source.text.MissingCsvSetting;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Reads drafts just as a project would, but leaves nothing in its folder. */
 final class DraftReader implements AutoCloseable {
@@ -69,7 +68,7 @@ final class DraftReader implements AutoCloseable {
             Model model = read(text(blank));
             engine = new Engine(model.zone(), model.memory(), scratch.resolve("spill"));
         } catch (GalenaException fault) {
-            removeScratch();
+            LocalFiles.deleteTree(scratch);
             throw fault.code() == ErrorCode.INVALID_MODEL
                     ? new GalenaException(ErrorCode.INVALID_ARGUMENT, withoutPosition(fault), fault)
                     : fault;
@@ -155,17 +154,9 @@ final class DraftReader implements AutoCloseable {
                 model, engine, metadataStore, scratch.resolve("copies"), scratch.resolve("lines"), Optional.empty());
     }
 
-    private void removeScratch() throws IOException {
-        try (Stream<Path> paths = Files.walk(scratch)) {
-            for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(path);
-            }
-        }
-    }
-
     @Override
     public void close() throws IOException {
         engine.close();
-        removeScratch();
+        LocalFiles.deleteTree(scratch);
     }
 }

@@ -176,7 +176,7 @@ public final class BuildContext {
             return write(task, warehouse().cubeFolder(cube()));
         }
         ClusterAccess clusterAccess = warehouse().remote().orElseThrow();
-        return clusterAccess.withFolder(root -> {
+        return clusterAccess.withTemporaryFolder(root -> {
             BuildTask.Output output = write(task, root);
             Map<String, String> uploads = RemoteBuildTask.uploads(output, root, uri.get());
             clusterAccess.order(backend -> backend.storage().put(uploads));

@@ -9,6 +9,7 @@ import dev.galena.model.Join;
 import dev.galena.sql.Digests;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -96,9 +97,9 @@ final class DimensionKeyCache {
             session.execute("COPY " + IMAGE + " TO " + Sql.text(partial.toString()) + " (FORMAT parquet)");
             Warehouse.sync(partial);
             Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
-            Warehouse.children(folder).stream()
+            LocalFiles.children(folder).stream()
                     .filter(other -> !other.equals(target))
-                    .forEach(Warehouse::deleteTree);
+                    .forEach(LocalFiles::deleteTree);
         } catch (IOException | GalenaException onlyACache) {
             unsaved = Optional.empty();
         }

@@ -175,7 +175,7 @@ public final class RemoteFileCache implements FileResolver {
     private void fetch(Map<String, RemoteFile> files, Cancellation cancellation) throws IOException {
         Files.createDirectories(root);
         evict(files.values().stream().mapToLong(RemoteFile::bytes).sum());
-        clusterAccess.withFolder(folder -> {
+        clusterAccess.withTemporaryFolder(folder -> {
             Map<String, RemoteFile> partial = new HashMap<>();
             files.forEach((path, file) ->
                     partial.put(folder.resolve(Path.of(path).getFileName()).toString(), file));
@@ -199,7 +199,7 @@ public final class RemoteFileCache implements FileResolver {
                 .toList();
         long excess = copies.stream().mapToLong(Copy::bytes).sum() + room - limits.cacheBytes();
         for (Copy copy : copies) {
-            if (excess > 0 && guard.unlessHeld(lockOf(copy.path()), () -> ClusterAccess.deleteTree(copy.path()))) {
+            if (excess > 0 && guard.unlessHeld(lockOf(copy.path()), () -> LocalFiles.tryDeleteTree(copy.path()))) {
                 excess -= copy.bytes();
             }
         }
@@ -243,7 +243,7 @@ public final class RemoteFileCache implements FileResolver {
                     fetch(missing, cancellation);
                 }
             } catch (IOException fault) {
-                throw ClusterAccess.failure(root, fault);
+                throw LocalFiles.failure("write in", root, fault);
             } catch (GalenaException fault) {
                 if (fault.code() == ErrorCode.STORAGE) {
                     whenFetchFails.accept(

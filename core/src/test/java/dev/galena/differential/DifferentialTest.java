@@ -2,7 +2,7 @@ package dev.galena.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.catalog.Warehouse;
+import dev.galena.storage.LocalFiles;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,7 +34,7 @@ class DifferentialTest {
             try (Trial trial = new Trial(seed, project, tally)) {
                 trial.run(QUERIES / PROJECTS);
             }
-            Warehouse.deleteTree(project);
+            LocalFiles.deleteTree(project);
         }
         System.out.println(tally);
         assertThat(String.join("\n", tally.wrong.subList(0, Math.min(tally.wrong.size(), MOST_FAILURES))))

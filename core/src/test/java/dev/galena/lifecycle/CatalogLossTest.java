@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.Galena;
 import dev.galena.catalog.CatalogRecovery;
-import dev.galena.catalog.Warehouse;
 import dev.galena.model.yaml.ModelReader;
 import dev.galena.query.Route;
 import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
+import dev.galena.storage.LocalFiles;
 import dev.galena.testing.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -131,7 +131,7 @@ class CatalogLossTest extends Scenario {
         Galena running = galena();
         running.dropAll("sales", PLAIN.withForce(true)).requireSuccess();
 
-        Warehouse.deleteTree(warehouse);
+        LocalFiles.deleteTree(warehouse);
         Folders.copy(backup, warehouse);
         assertFails(running::sync, ErrorCode.STORAGE, "was replaced", "Stop every Galena process");
         assertFails(() -> running.query(BY_DAY), ErrorCode.STORAGE, "was replaced");

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.Galena;
-import dev.galena.catalog.Warehouse;
 import dev.galena.segment.Progress;
 import dev.galena.sql.Field;
+import dev.galena.storage.LocalFiles;
 import dev.galena.testing.Project;
 import dev.galena.testing.Rows;
 import dev.galena.testing.Shop;
@@ -236,7 +236,7 @@ class PublishTest {
                 .forEach((target, words) -> assertThatThrownBy(
                                 () -> publish(PublishRequest.of(List.of(), Path.of(target))))
                         .hasMessageContaining(words));
-        assertThat(Warehouse.children(project.path("reports"))).hasSize(1);
+        assertThat(LocalFiles.children(project.path("reports"))).hasSize(1);
         assertThat(project.path("orders/result")).doesNotExist();
     }
 

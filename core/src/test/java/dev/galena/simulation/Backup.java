@@ -1,6 +1,6 @@
 package dev.galena.simulation;
 
-import dev.galena.catalog.Warehouse;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -22,7 +22,7 @@ final class Backup {
         this.warehouse = warehouse;
         this.copy = copy;
         records = operators.stream().map(Operator::backUp).toList();
-        Warehouse.deleteTree(copy);
+        LocalFiles.deleteTree(copy);
         copy(warehouse, copy, file -> !file.toString().endsWith("-shm"));
     }
 
@@ -38,7 +38,7 @@ final class Backup {
     }
 
     void restore() {
-        Warehouse.deleteTree(warehouse);
+        LocalFiles.deleteTree(warehouse);
         copy(copy, warehouse, file -> true);
         records.forEach(Runnable::run);
     }
@@ -46,7 +46,7 @@ final class Backup {
     /** Takes the catalog alone back, as a log that was cut short does. */
     void restoreCatalog() {
         Predicate<Path> catalog = file -> file.toString().startsWith("catalog.db");
-        files(warehouse).stream().filter(catalog).forEach(file -> Warehouse.deleteTree(warehouse.resolve(file)));
+        files(warehouse).stream().filter(catalog).forEach(file -> LocalFiles.deleteTree(warehouse.resolve(file)));
         copy(copy, warehouse, catalog);
     }
 

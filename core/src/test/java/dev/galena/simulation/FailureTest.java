@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.galena.catalog.Event;
-import dev.galena.catalog.Warehouse;
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.segment.Progress;
 import dev.galena.segment.Progress.Phase;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +51,7 @@ class FailureTest {
                 "This user cannot mount a small disk.");
         try (Simulation simulation = Backlog.create(folder)) {
             Path ballast = disk.resolve("ballast");
-            Set<Phase> phases = failAtEveryStep(simulation, () -> fill(ballast), () -> Warehouse.deleteTree(ballast));
+            Set<Phase> phases = failAtEveryStep(simulation, () -> fill(ballast), () -> LocalFiles.deleteTree(ballast));
             assertThat(phases).contains(Phase.WRITING, Phase.COMMITTING);
         } finally {
             assertThat(succeeds("umount", "-l", disk.toString())).isTrue();

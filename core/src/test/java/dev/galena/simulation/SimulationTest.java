@@ -2,7 +2,7 @@ package dev.galena.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.catalog.Warehouse;
+import dev.galena.storage.LocalFiles;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -76,7 +76,7 @@ class SimulationTest {
                         try (History history = new History(folder, seed, HAZARDS, COUNTS)) {
                             history.play(Math.min(HISTORY, STEPS - played));
                         }
-                        Warehouse.deleteTree(folder);
+                        LocalFiles.deleteTree(folder);
                     });
                 });
     }

@@ -3,7 +3,6 @@ package dev.galena.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.galena.catalog.Warehouse;
 import dev.galena.lifecycle.UpdateReport;
 import dev.galena.model.yaml.ModelReader;
 import dev.galena.query.Route;
@@ -11,6 +10,7 @@ import dev.galena.snapshot.Snapshot;
 import dev.galena.snapshot.Workspace;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import dev.galena.testing.Project;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -140,9 +140,9 @@ class UnfinishedFilesTest {
                 }
                 assertThat(slow.source().haveMoved(files)).isFalse();
                 assertThat(Files.readString(files.get(0).local())).isEqualTo(LINE);
-                assertThat(Warehouse.children(copies)).hasSize(2);
+                assertThat(LocalFiles.children(copies)).hasSize(2);
             }
-            assertThat(Warehouse.children(copies)).hasSize(1);
+            assertThat(LocalFiles.children(copies)).hasSize(1);
         }
         assertThat(project.path("warehouse/spill")).isEmptyDirectory();
     }

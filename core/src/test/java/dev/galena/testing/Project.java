@@ -3,7 +3,6 @@ package dev.galena.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
-import dev.galena.catalog.Warehouse;
 import dev.galena.lifecycle.UpdateReport;
 import dev.galena.lifecycle.UpdateReport.Action;
 import dev.galena.query.Answer;
@@ -11,6 +10,7 @@ import dev.galena.query.QueryRequest;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
 import dev.galena.sql.Sql;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -73,7 +73,7 @@ public final class Project implements AutoCloseable {
     }
 
     public Project delete(String relative) {
-        Warehouse.deleteTree(path(relative));
+        LocalFiles.deleteTree(path(relative));
         return this;
     }
 

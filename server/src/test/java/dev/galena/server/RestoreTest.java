@@ -3,12 +3,12 @@ package dev.galena.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
-import dev.galena.catalog.Warehouse;
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
 import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +31,7 @@ class RestoreTest {
         try (Galena galena = Galena.open(shop.folder())) {
             galena.seal("sales_cube", "2024-01-02", UpdateOptions.defaults()).requireSuccess();
         }
-        Warehouse.deleteTree(shop.folder().resolve("orders/dt=2024-01-01"));
+        LocalFiles.deleteTree(shop.folder().resolve("orders/dt=2024-01-01"));
         copy(warehouse, backup);
 
         try (ServerFixture serverFixture = new ServerFixture(shop)) {
@@ -45,7 +45,7 @@ class RestoreTest {
         }
         assertThat(segmentFiles(warehouse)).isEqualTo(segmentFiles(backup)).isNotEmpty();
 
-        Warehouse.deleteTree(warehouse);
+        LocalFiles.deleteTree(warehouse);
         copy(backup, warehouse);
         try (Galena galena = Galena.open(shop.folder())) {
             galena.sync().requireSuccess();
@@ -62,7 +62,7 @@ class RestoreTest {
         try (Galena galena = Galena.open(shop.folder())) {
             galena.seal("sales_cube", "2024-01-02", UpdateOptions.defaults()).requireSuccess();
         }
-        Warehouse.deleteTree(shop.folder().resolve("orders/dt=2024-01-01"));
+        LocalFiles.deleteTree(shop.folder().resolve("orders/dt=2024-01-01"));
 
         try (ServerFixture serverFixture = new ServerFixture(shop)) {
             Files.move(warehouse, folder.resolve("moved"));

@@ -1,10 +1,10 @@
 package dev.galena.spark;
 
-import dev.galena.catalog.Warehouse;
 import dev.galena.cluster.CancellableWait;
 import dev.galena.cluster.TaskPayload;
 import dev.galena.cluster.TaskResult;
 import dev.galena.engine.Cancellation;
+import dev.galena.storage.LocalFiles;
 import dev.galena.storage.RemoteStorage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,7 +43,7 @@ record TaskPayloadRunner<T>(Broadcast<SerializableConfiguration> hadoop, int thr
                         threads == 0 ? Runtime.getRuntime().availableProcessors() : threads,
                         cancellation);
             } finally {
-                Warehouse.deleteTree(folder);
+                LocalFiles.deleteTree(folder);
             }
         });
         // An interrupt does not reach native code, so this thread stays free to pass it on.

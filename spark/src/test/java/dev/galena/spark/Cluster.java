@@ -2,8 +2,8 @@ package dev.galena.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.catalog.Warehouse;
 import dev.galena.cluster.SparkClient;
+import dev.galena.storage.LocalFiles;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -52,7 +52,7 @@ final class Cluster implements AutoCloseable {
     private boolean hasS3;
 
     void start() throws IOException {
-        Warehouse.deleteTree(folder);
+        LocalFiles.deleteTree(folder);
         Files.createDirectories(folder);
         Path home = Installation.prepare();
         startS3();
@@ -164,7 +164,7 @@ final class Cluster implements AutoCloseable {
 
     String sparkLog() throws IOException {
         StringBuilder text = new StringBuilder();
-        for (Path file : Warehouse.children(folder.resolve("warehouse/spark"))) {
+        for (Path file : LocalFiles.children(folder.resolve("warehouse/spark"))) {
             text.append(file.toString().endsWith(".log") ? Files.readString(file) : "");
         }
         return text.toString();

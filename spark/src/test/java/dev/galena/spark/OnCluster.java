@@ -3,9 +3,9 @@ package dev.galena.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.galena.catalog.Warehouse;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import dev.galena.testing.Project;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -58,7 +58,7 @@ abstract class OnCluster {
 
     /** The files that this machine has fetched, by their own names. */
     List<String> cached() {
-        return Warehouse.children(project.path("warehouse/cache/remote")).stream()
+        return LocalFiles.children(project.path("warehouse/cache/remote")).stream()
                 .map(file -> file.getFileName().toString().replaceFirst("\\w+-\\w+-", ""))
                 .toList();
     }

@@ -3,13 +3,13 @@ package dev.galena.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.galena.catalog.Warehouse;
 import dev.galena.lifecycle.AuditOptions;
 import dev.galena.lifecycle.AuditReport;
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.query.Route;
 import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
+import dev.galena.storage.LocalFiles;
 import dev.galena.testing.Project;
 import dev.galena.testing.Shop;
 import java.io.IOException;
@@ -42,7 +42,7 @@ class RemoteFilesIT extends OnCluster {
                 () -> project.galena().query("SELECT median(amount) FROM orders"),
                 "narrow its time range",
                 "max_pull");
-        assertThat(Warehouse.children(project.path("warehouse/cache/remote")).stream()
+        assertThat(LocalFiles.children(project.path("warehouse/cache/remote")).stream()
                         .mapToLong(file -> file.toFile().length())
                         .sum())
                 .isBetween(1L, 20_000L);
@@ -109,7 +109,7 @@ class RemoteFilesIT extends OnCluster {
         project.assertQuery(Route.CUBE, TOTAL);
 
         // A damaged copy in the cache is fetched again.
-        for (Path copy : Warehouse.children(project.path("warehouse/cache/remote"))) {
+        for (Path copy : LocalFiles.children(project.path("warehouse/cache/remote"))) {
             if (copy.toString().contains("cuboid")) {
                 Files.writeString(copy, "noise");
             }

@@ -3,13 +3,13 @@ package dev.galena.cli.demo;
 import dev.galena.model.Model;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.Comparator;
 import java.util.Objects;
 import java.util.stream.Stream;
 
@@ -22,8 +22,8 @@ public final class DemoFolder {
     public static void prepare(Path folder) {
         try (InputStream model = Objects.requireNonNull(DemoFolder.class.getResourceAsStream("demo.yaml"))) {
             if (Files.exists(folder.resolve(MARKER))) {
-                delete(folder.resolve("warehouse"));
-                delete(folder.resolve(DemoData.ORDERS));
+                LocalFiles.deleteTree(folder.resolve("warehouse"));
+                LocalFiles.deleteTree(folder.resolve(DemoData.ORDERS));
             } else if (Files.exists(folder) && !isEmptyFolder(folder)) {
                 throw new GalenaException(
                         ErrorCode.INVALID_ARGUMENT,
@@ -44,16 +44,6 @@ public final class DemoFolder {
         }
         try (Stream<Path> entries = Files.list(path)) {
             return entries.findAny().isEmpty();
-        }
-    }
-
-    private static void delete(Path tree) throws IOException {
-        if (Files.exists(tree)) {
-            try (Stream<Path> paths = Files.walk(tree)) {
-                for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(path);
-                }
-            }
         }
     }
 }

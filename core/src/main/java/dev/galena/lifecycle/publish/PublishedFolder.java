@@ -12,6 +12,7 @@ import dev.galena.source.file.TableLocations;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,7 +62,7 @@ final class PublishedFolder implements PublishTarget {
     }
 
     static PublishedFolder open(Model model, String cube, Path target, Runnable whileWaiting) {
-        Path root = TableLocations.real(model.directory().resolve(target));
+        Path root = LocalFiles.realPath(model.directory().resolve(target));
         requireOurs(model, root);
         Warehouse.createFolder(root);
         PublishedFolder folder =
@@ -76,7 +77,7 @@ final class PublishedFolder implements PublishTarget {
     }
 
     private static void requireOurs(Model model, Path root) {
-        Path warehouse = TableLocations.real(model.warehouse());
+        Path warehouse = LocalFiles.realPath(model.warehouse());
         if (root.startsWith(warehouse) || warehouse.startsWith(root)) {
             throw refusal(root, "it overlaps the warehouse");
         }
@@ -107,7 +108,7 @@ final class PublishedFolder implements PublishTarget {
             saved = manifest.partitions();
             partitions.putAll(saved);
         }
-        Warehouse.deleteTree(staged());
+        LocalFiles.deleteTree(staged());
     }
 
     private static Manifest read(Path file) {
@@ -128,7 +129,7 @@ final class PublishedFolder implements PublishTarget {
             unusable.addSuppressed(fault);
             throw unusable;
         } catch (IOException fault) {
-            throw Warehouse.failure("read", file, fault);
+            throw LocalFiles.failure("read", file, fault);
         }
     }
 
@@ -158,7 +159,7 @@ final class PublishedFolder implements PublishTarget {
     public void claim(Collection<String> names) {
         for (String name : names) {
             Path folder = root.resolve(name);
-            if (!TableLocations.real(folder).equals(folder)) {
+            if (!LocalFiles.realPath(folder).equals(folder)) {
                 throw refusal(root, name + " is a link");
             }
             names(folder)
@@ -196,7 +197,7 @@ final class PublishedFolder implements PublishTarget {
                 Files.delete(staged());
             }
         } catch (IOException fault) {
-            throw Warehouse.failure("write", file, fault);
+            throw LocalFiles.failure("write", file, fault);
         }
         partitions.put(partition, new Entry(inputs, stat(partition)));
         return differs;
@@ -210,16 +211,16 @@ final class PublishedFolder implements PublishTarget {
         try {
             if (owns(partition)
                     && Files.isDirectory(folder)
-                    && TableLocations.real(folder).equals(folder)) {
+                    && LocalFiles.realPath(folder).equals(folder)) {
                 existed = Files.deleteIfExists(file(partition));
-                while (!folder.equals(root) && Warehouse.children(folder).isEmpty()) {
+                while (!folder.equals(root) && LocalFiles.children(folder).isEmpty()) {
                     Files.delete(folder);
                     folder = Objects.requireNonNull(folder.getParent());
                 }
                 Warehouse.sync(folder);
             }
         } catch (IOException fault) {
-            throw Warehouse.failure("delete", folder, fault);
+            throw LocalFiles.failure("delete", folder, fault);
         }
         partitions.remove(partition);
         return existed;
@@ -237,7 +238,7 @@ final class PublishedFolder implements PublishTarget {
                 Files.writeString(staged(), CatalogJson.write(new Manifest(FORMAT, cube, partitions)));
                 moveStaged(root.resolve(MANIFEST));
             } catch (IOException fault) {
-                throw Warehouse.failure("write", root.resolve(MANIFEST), fault);
+                throw LocalFiles.failure("write", root.resolve(MANIFEST), fault);
             }
             saved = Map.copyOf(partitions);
         }
@@ -254,7 +255,7 @@ final class PublishedFolder implements PublishTarget {
         try {
             return Files.exists(file) ? Files.size(file) + " " + Files.getLastModifiedTime(file) : "";
         } catch (IOException fault) {
-            throw Warehouse.failure("read", file, fault);
+            throw LocalFiles.failure("read", file, fault);
         }
     }
 
@@ -263,7 +264,7 @@ final class PublishedFolder implements PublishTarget {
     }
 
     private static Stream<String> names(Path folder) {
-        return Warehouse.children(folder).stream()
+        return LocalFiles.children(folder).stream()
                 .map(child -> String.valueOf(child.getFileName()))
                 .sorted();
     }

@@ -10,6 +10,7 @@ import dev.galena.model.HiveTableName;
 import dev.galena.snapshot.Workspace;
 import dev.galena.source.MetadataStore;
 import dev.galena.sql.Sql;
+import dev.galena.storage.LocalFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -200,7 +201,7 @@ final class PublishedHiveTable implements PublishTarget {
     @Override
     public void close() {
         try (lock) {
-            Warehouse.deleteTree(folder);
+            LocalFiles.deleteTree(folder);
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.galena.source.file;
 
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +19,7 @@ public final class LocalFormats {
     /** Fails, in the name of a reader, if an existing path is a table format or lies inside one. */
     public void requirePlain(String reader, Path path) {
         Optional<GalenaException> refusal =
-                refusal(reader, TableLocations.real(path)).or(() -> around(reader, path));
+                refusal(reader, LocalFiles.realPath(path)).or(() -> around(reader, path));
         if (refusal.isPresent()) {
             throw refusal.get();
         }
@@ -26,11 +27,11 @@ public final class LocalFormats {
 
     /** The refusal for a path, if a table format holds what it leads to, or a link on the way there. */
     Optional<GalenaException> around(String reader, Path path) {
-        Optional<GalenaException> refusal = above(reader, TableLocations.real(path));
+        Optional<GalenaException> refusal = above(reader, LocalFiles.realPath(path));
         Path step = path.toAbsolutePath();
         for (Path folder = step.getParent(); folder != null && refusal.isEmpty(); folder = folder.getParent()) {
             if (Files.isSymbolicLink(step)) {
-                refusal = above(reader, TableLocations.real(folder).resolve(String.valueOf(step.getFileName())));
+                refusal = above(reader, LocalFiles.realPath(folder).resolve(String.valueOf(step.getFileName())));
             }
             step = folder;
         }

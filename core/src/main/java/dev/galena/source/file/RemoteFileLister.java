@@ -181,7 +181,7 @@ public final class RemoteFileLister {
         Map<SourceFile, FileMetadata> facts = new HashMap<>();
         FileBatches.run(
                 files,
-                batch -> clusterAccess.withFolder(folder -> {
+                batch -> clusterAccess.withTemporaryFolder(folder -> {
                     List<SourceFile> stubs = IntStream.range(0, batch.size())
                             .mapToObj(i -> batch.get(i).at(folder.resolve(i + ".parquet")))
                             .toList();

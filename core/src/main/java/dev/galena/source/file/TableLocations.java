@@ -4,11 +4,8 @@ import dev.galena.model.LocatedText;
 import dev.galena.model.Model;
 import dev.galena.model.TableDefinition;
 import dev.galena.source.SourceFile;
-import dev.galena.sql.ErrorCode;
-import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
@@ -96,13 +93,13 @@ public final class TableLocations {
 
     private static boolean holds(Model model, PathGlob outer, PathGlob inner) {
         return outer.patterns().isEmpty()
-                && real(model.directory().resolve(inner.root()))
-                        .startsWith(real(model.directory().resolve(outer.root())));
+                && LocalFiles.realPath(model.directory().resolve(inner.root()))
+                        .startsWith(LocalFiles.realPath(model.directory().resolve(outer.root())));
     }
 
     private static boolean overlaps(Model model, LocatedText path, Path folder, Path file) {
         PathGlob glob = PathGlob.parse(model.directory(), path);
-        Path root = real(model.directory().resolve(glob.root()));
+        Path root = LocalFiles.realPath(model.directory().resolve(glob.root()));
         if (!folder.startsWith(root) || root.equals(folder)) {
             return root.startsWith(folder);
         }
@@ -115,19 +112,5 @@ public final class TableLocations {
             state = glob.after(state, name);
         }
         return glob.matches(state);
-    }
-
-    /** A path with its links resolved, as far as it exists. */
-    public static Path real(Path path) {
-        Path absolute = path.toAbsolutePath();
-        Path parent = absolute.getParent();
-        if (parent != null && !Files.exists(absolute)) {
-            return real(parent).resolve(String.valueOf(absolute.getFileName())).normalize();
-        }
-        try {
-            return absolute.toRealPath();
-        } catch (IOException fault) {
-            throw new GalenaException(ErrorCode.STORAGE, "Cannot resolve " + path + ": " + fault.getMessage(), fault);
-        }
     }
 }

@@ -9,7 +9,7 @@ import dev.galena.source.file.FileAttributes;
 import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
-import java.io.File;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -151,14 +151,9 @@ public final class GrowingFileCopies {
     private void deleteUnused() {
         if (!replaced.isEmpty()) {
             Set<Path> used = folders(held.stream().flatMap(Supplier::get));
-            replaced.removeIf(own -> !used.contains(own) && delete(own.toFile()));
+            // What cannot be deleted now is tried again later.
+            replaced.removeIf(own -> !used.contains(own) && LocalFiles.tryDeleteTree(own));
         }
-    }
-
-    /** What cannot be deleted now is tried again. */
-    private static boolean delete(File own) {
-        Stream.ofNullable(own.listFiles()).flatMap(Stream::of).forEach(File::delete);
-        return own.delete() || !own.exists();
     }
 
     private static Set<Path> folders(Stream<SourceFile> files) {

@@ -19,9 +19,9 @@ import dev.galena.server.format.JsonObject;
 import dev.galena.server.format.ReportJson;
 import dev.galena.server.jobs.JobRequest.Command;
 import dev.galena.server.jobs.JobRequest.Flag;
-import dev.galena.source.file.TableLocations;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
@@ -199,8 +199,8 @@ public final class JobRunner {
             return written;
         }
         try {
-            Path project = TableLocations.real(model.directory());
-            Path folder = TableLocations.real(project.resolve(written).normalize());
+            Path project = LocalFiles.realPath(model.directory());
+            Path folder = LocalFiles.realPath(project.resolve(written).normalize());
             if (folder.startsWith(project) && !folder.equals(project) && !written.contains("://")) {
                 return folder.toString();
             }

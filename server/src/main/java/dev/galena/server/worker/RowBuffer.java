@@ -1,9 +1,9 @@
 package dev.galena.server.worker;
 
-import dev.galena.catalog.Warehouse;
 import dev.galena.query.Answer;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -76,7 +76,7 @@ final class RowBuffer implements Answer.Batches {
             }
             Channels.newOutputStream(file.get()).write(page);
         } catch (IOException fault) {
-            throw Warehouse.failure("write in", disk.folder(), fault);
+            throw LocalFiles.failure("write in", disk.folder(), fault);
         }
         lengthsOnDisk.add(page.length);
     }
@@ -112,7 +112,7 @@ final class RowBuffer implements Answer.Batches {
         try {
             new DataInputStream(Channels.newInputStream(file.orElseThrow().position(read))).readFully(page);
         } catch (IOException fault) {
-            throw Warehouse.failure("read in", disk.folder(), fault);
+            throw LocalFiles.failure("read in", disk.folder(), fault);
         }
         read += page.length;
         return page;
@@ -130,7 +130,7 @@ final class RowBuffer implements Answer.Batches {
                 file.get().close();
             }
         } catch (IOException fault) {
-            throw Warehouse.failure("write in", disk.folder(), fault);
+            throw LocalFiles.failure("write in", disk.folder(), fault);
         }
     }
 }

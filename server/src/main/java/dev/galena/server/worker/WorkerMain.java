@@ -1,11 +1,11 @@
 package dev.galena.server.worker;
 
-import dev.galena.catalog.Warehouse;
 import dev.galena.cluster.SparkClient;
 import dev.galena.engine.Cancellation;
 import dev.galena.server.format.ErrorTranslator;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -67,8 +67,8 @@ public final class WorkerMain {
                 Optional.ofNullable(running.get(cancelled.readLong())).ifPresent(call -> threads.execute(call::cancel));
             }
         } catch (IOException serverHasGone) {
-            spills.forEach(Warehouse::deleteTree);
-            Warehouse.deleteTree(folder);
+            spills.forEach(LocalFiles::deleteTree);
+            LocalFiles.deleteTree(folder);
         } finally {
             // Nothing is closed, since that would wait for statements that may never end.
             Runtime.getRuntime().halt(0);

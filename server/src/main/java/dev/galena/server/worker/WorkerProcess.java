@@ -2,13 +2,13 @@ package dev.galena.server.worker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.galena.catalog.Warehouse;
 import dev.galena.cluster.CancellableWait;
 import dev.galena.cluster.SparkClientProxy;
 import dev.galena.engine.Cancellation;
 import dev.galena.query.QueryRequest;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import java.io.BufferedReader;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -90,14 +90,14 @@ final class WorkerProcess implements AutoCloseable {
         try {
             spark = SparkClientProxy.listen(folder.resolve(WorkerMain.SPARK_SOCKET), settings.host()::model);
         } catch (IOException fault) {
-            Warehouse.deleteTree(folder);
+            LocalFiles.deleteTree(folder);
             throw unfitFolder(fault);
         }
         try {
             process = WorkerCommand.in(folder, settings.disk().limit().bytes()).start();
         } catch (IOException fault) {
             spark.close();
-            Warehouse.deleteTree(folder);
+            LocalFiles.deleteTree(folder);
             throw cannotStart(fault + ".");
         }
         monitor = daemon("galena-worker-monitor", this::monitor);
@@ -338,7 +338,7 @@ final class WorkerProcess implements AutoCloseable {
         // Closes the pipes.
         process.destroy();
         try {
-            Warehouse.deleteTree(folder);
+            LocalFiles.deleteTree(folder);
             settings.host().removeAbandonedSpills();
         } catch (GalenaException fault) {
             settings.log().accept("The query worker's files stay for now. " + fault.getMessage());

@@ -5,12 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.galena.server.auth.Role;
 import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
-import java.io.File;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
 import org.openqa.selenium.Keys;
 
 /** The one server and the one browser that the console's tests share. */
@@ -100,8 +98,6 @@ final class Site implements AutoCloseable {
         try (served) {
             browser.close();
         }
-        try (Stream<Path> files = Files.walk(folder)) {
-            files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
-        }
+        LocalFiles.tryDeleteTree(folder);
     }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.galena.catalog.Warehouse;
 import dev.galena.model.yaml.ModelReader;
 import dev.galena.server.ServerOptions;
 import dev.galena.server.auth.Role;
@@ -19,6 +18,7 @@ import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
 import java.io.IOException;
@@ -121,7 +121,7 @@ class SafetyTest {
         Path store = serverFixture.shop().folder().resolve("warehouse/server");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(store)))
                 .isEqualTo("rwx------");
-        for (Path file : Warehouse.children(store)) {
+        for (Path file : LocalFiles.children(store)) {
             assertThat(file.toString().endsWith("lock") ? "" : Files.readString(file, StandardCharsets.ISO_8859_1))
                     .doesNotContain("correct horse");
         }
