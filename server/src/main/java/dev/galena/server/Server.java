@@ -10,7 +10,9 @@ import dev.galena.server.jobs.JobScheduler;
 import dev.galena.server.jobs.Webhook;
 import dev.galena.server.kylin.KylinApi;
 import dev.galena.server.postgres.PostgresServer;
+import dev.galena.server.postgres.session.SessionServices;
 import dev.galena.server.project.ReloadingProject;
+import dev.galena.server.project.ServerLimits;
 import dev.galena.server.project.ServerLog;
 import dev.galena.server.project.ServerStore;
 import dev.galena.server.query.InspectionService;
@@ -21,6 +23,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -34,62 +37,66 @@ public final class Server implements AutoCloseable {
     /** What to close, the last that was opened first. */
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
-    private final Services services;
+    private final PrometheusMeterRegistry meters;
+    private final QueryService queries;
+    private final Authenticator authenticator;
     private final PostgresServer postgres;
     private final HttpListener http;
     private final Optional<String> newAdminPassword;
 
     private Server(Path directory, ServerOptions options) {
         ServerLog log = options.log();
+        ServerLimits limits = options.limits();
+        Clock clock = options.clock();
         try {
-            ReloadingProject project = new ReloadingProject(directory, options.clock(), log);
+            ReloadingProject project = new ReloadingProject(directory, clock, log);
             closers.push(project::close);
             ServerStore store = new ServerStore(project.model());
             closers.push(store::close);
             closers.push(store.claim()::close);
-            UserStore userStore = new UserStore(store);
-            PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+            UserStore users = new UserStore(store);
+            meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
             closers.push(meters::close);
-            QueryThrottle share = new QueryThrottle();
-            QueryService queries = new QueryService(project, options.limits(), share, meters, log);
+            QueryThrottle throttle = new QueryThrottle();
+            queries = new QueryService(project, limits, throttle, meters, log);
             closers.push(queries::close);
-            InspectionService service = new InspectionService(project, options.limits(), log);
-            closers.push(service::close);
-            services = new Services(
-                    project, queries, new Authenticator(userStore, options.clock()), options.limits(), meters, log);
+            InspectionService inspections = new InspectionService(project, limits, log);
+            closers.push(inspections::close);
+            authenticator = new Authenticator(users, clock);
 
-            JobManager jobManager = new JobManager(
+            JobManager jobs = new JobManager(
                     project,
                     store,
                     new JobManager.Slots(options.builds(), options.merges()),
-                    share,
-                    options.clock(),
+                    throttle,
+                    clock,
                     log,
                     listener(options, meters));
-            closers.push(jobManager::close);
-            JobScheduler scheduler = new JobScheduler(project, store, jobManager, options.clock(), log);
+            closers.push(jobs::close);
+            JobScheduler scheduler = new JobScheduler(project, store, jobs, clock, log);
             closers.push(scheduler::close);
 
-            RequestAuthenticator authenticator = new RequestAuthenticator(services.logins());
-            http = new HttpListener(
-                    options.endpoint(options.port()), authenticator, options.limits(), log, routeRegistry -> {
-                        new RestApi(services, authenticator, jobManager, scheduler, service).addTo(routeRegistry);
-                        new KylinApi(services, jobManager, options.clock(), service).addTo(routeRegistry);
-                        new ConsoleFiles().addTo(routeRegistry);
-                    });
+            RequestAuthenticator requests = new RequestAuthenticator(authenticator);
+            http = new HttpListener(options.endpoint(options.port()), requests, limits, log, routes -> {
+                new RestApi(project, queries, inspections, jobs, scheduler, requests, meters, limits).addTo(routes);
+                new KylinApi(project, queries, inspections, jobs, limits, clock).addTo(routes);
+                new ConsoleFiles().addTo(routes);
+            });
             closers.push(http::close);
-            postgres = new PostgresServer(options.endpoint(options.postgresPort()), services);
+            SessionServices sessions =
+                    new SessionServices(queries, () -> project.model().zone(), limits, log);
+            postgres = new PostgresServer(options.endpoint(options.postgresPort()), authenticator, sessions, meters);
             closers.push(postgres::close);
 
             // Last, so that a password that is shown only once is not lost to a port that is taken.
-            newAdminPassword = userStore.ensureAdmin(options.adminPassword());
+            newAdminPassword = users.ensureAdmin(options.adminPassword());
             // The doors stay open meanwhile, so that clients hear why their work has stopped.
-            closers.push(service::close);
+            closers.push(inspections::close);
             closers.push(queries::close);
             closers.push(postgres::close);
             closers.push(() -> http.drain(GRACE));
-            closers.push(jobManager::close);
-            jobManager.start();
+            closers.push(jobs::close);
+            jobs.start();
         } catch (RuntimeException fault) {
             close();
             throw fault;
@@ -116,8 +123,16 @@ public final class Server implements AutoCloseable {
         return new Server(project, options);
     }
 
-    public Services services() {
-        return services;
+    public QueryService queries() {
+        return queries;
+    }
+
+    public Authenticator authenticator() {
+        return authenticator;
+    }
+
+    public MeterRegistry meters() {
+        return meters;
     }
 
     public int port() {

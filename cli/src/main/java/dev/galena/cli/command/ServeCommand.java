@@ -107,7 +107,7 @@ public final class ServeCommand extends Subcommand {
                 }
             }));
             announce(context, server, options);
-            server.services().queries().startWorker();
+            server.queries().startWorker();
             stopping.await();
         } catch (InterruptedException interrupt) {
             Thread.currentThread().interrupt();

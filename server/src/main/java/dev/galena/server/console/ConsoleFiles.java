@@ -42,12 +42,12 @@ public final class ConsoleFiles {
             "lib/show-hint.css", inWebJar("codemirror", "addon/hint/show-hint.css"),
             "lib/match-brackets.js", inWebJar("codemirror", "addon/edit/matchbrackets.js"));
 
-    public void addTo(RouteRegistry routeRegistry) {
-        routeRegistry.add(GET, "/", RouteAccess.ANYONE, context -> {
+    public void addTo(RouteRegistry routes) {
+        routes.add(GET, "/", RouteAccess.ANYONE, context -> {
             context.header("Content-Security-Policy", POLICY).header("Referrer-Policy", "no-referrer");
             send(context, FOLDER + "index.html");
         });
-        routeRegistry.add(GET, "/console/<file>", RouteAccess.ANYONE, context -> {
+        routes.add(GET, "/console/<file>", RouteAccess.ANYONE, context -> {
             String file = context.pathParam("file");
             if (!OWN_FILE.matcher(file).matches()) {
                 throw missing(context);

@@ -1,6 +1,5 @@
 package dev.galena.server.kylin;
 
-import dev.galena.server.Services;
 import dev.galena.server.auth.Role;
 import dev.galena.server.auth.User;
 import dev.galena.server.format.JsonObject;
@@ -10,7 +9,10 @@ import dev.galena.server.http.RouteAccess;
 import dev.galena.server.http.RouteRegistry;
 import dev.galena.server.http.UrlParameters;
 import dev.galena.server.jobs.JobManager;
+import dev.galena.server.project.ReloadingProject;
+import dev.galena.server.project.ServerLimits;
 import dev.galena.server.query.InspectionService;
+import dev.galena.server.query.QueryService;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
@@ -20,19 +22,25 @@ import java.util.List;
 import java.util.Set;
 
 /** Kylin's routes, and its form of errors. */
-public record KylinApi(Services services, JobManager jobs, Clock clock, InspectionService inspections) {
+public record KylinApi(
+        ReloadingProject project,
+        QueryService queries,
+        InspectionService inspections,
+        JobManager jobs,
+        ServerLimits limits,
+        Clock clock) {
     static final String PREFIX = "/kylin/api";
     private static final Set<Integer> STATUSES_KEPT = Set.of(401, 404, 413, 429);
 
-    public void addTo(RouteRegistry routeRegistry) {
-        KylinCubes cubes = new KylinCubes(services, inspections);
-        cubes.addTo(routeRegistry);
-        new KylinJobs(services, inspections, cubes, jobs, clock).addTo(routeRegistry);
-        new KylinQueries(services).addTo(routeRegistry);
+    public void addTo(RouteRegistry routes) {
+        KylinCubes cubes = new KylinCubes(project, inspections, limits.queryTime());
+        cubes.addTo(routes);
+        new KylinJobs(project, inspections, cubes, jobs, limits, clock).addTo(routes);
+        new KylinQueries(queries, limits).addTo(routes);
         for (HandlerType method : List.of(HandlerType.GET, HandlerType.POST)) {
-            routeRegistry.json(method, PREFIX + "/user/authentication", RouteAccess.READERS, KylinApi::authentication);
+            routes.json(method, PREFIX + "/user/authentication", RouteAccess.READERS, KylinApi::authentication);
         }
-        routeRegistry.errorsUnder(PREFIX, KylinApi::error);
+        routes.errorsUnder(PREFIX, KylinApi::error);
     }
 
     /** Zero stands for no limit. */

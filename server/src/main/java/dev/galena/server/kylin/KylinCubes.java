@@ -9,7 +9,6 @@ import dev.galena.lifecycle.CubeProfile;
 import dev.galena.lifecycle.SegmentListing;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.TimeRange;
-import dev.galena.server.Services;
 import dev.galena.server.format.JsonObject;
 import dev.galena.server.http.RouteAccess;
 import dev.galena.server.http.RouteRegistry;
@@ -42,34 +41,31 @@ final class KylinCubes {
     private static final int EVENTS_SEARCHED = 100_000;
 
     private final ReloadingProject project;
-    private final InspectionService service;
+    private final InspectionService inspections;
     private final Duration timeLimit;
 
-    KylinCubes(Services services, InspectionService service) {
-        project = services.project();
-        timeLimit = services.limits().queryTime();
-        this.service = service;
+    KylinCubes(ReloadingProject project, InspectionService inspections, Duration timeLimit) {
+        this.project = project;
+        this.timeLimit = timeLimit;
+        this.inspections = inspections;
     }
 
-    void addTo(RouteRegistry routeRegistry) {
-        get(routeRegistry, "/cubes", this::cubes);
-        get(routeRegistry, "/cubes/{name}", context -> cube(context.pathParam("name")));
-        get(routeRegistry, "/cubes/{name}/holes", context -> {
+    void addTo(RouteRegistry routes) {
+        get(routes, "/cubes", this::cubes);
+        get(routes, "/cubes/{name}", context -> cube(context.pathParam("name")));
+        get(routes, "/cubes/{name}/holes", context -> {
             String cube = project.model().requireCube(context.pathParam("name")).name();
-            return holes(service.segments(cube))
+            return holes(inspections.segments(cube))
                     .map(gap -> segment(cube, gap).put("status", "NEW"))
                     .toList();
         });
+        get(routes, "/cube_desc/{name}/desc", context -> description(inspections.profile(context.pathParam("name"))));
         get(
-                routeRegistry,
-                "/cube_desc/{name}/desc",
-                context -> description(service.profile(context.pathParam("name"))));
-        get(
-                routeRegistry,
+                routes,
                 "/models",
                 context -> project.model().cubes().stream().map(this::model).toList());
         get(
-                routeRegistry,
+                routes,
                 "/projects",
                 context ->
                         List.of(named(UrlParameters.text(context, "projectName").orElse(projectName()))
@@ -80,8 +76,8 @@ final class KylinCubes {
                                                 .toList())));
     }
 
-    private static void get(RouteRegistry routeRegistry, String path, Function<Context, Object> reply) {
-        routeRegistry.json(GET, KylinApi.PREFIX + path, RouteAccess.READERS, reply);
+    private static void get(RouteRegistry routes, String path, Function<Context, Object> reply) {
+        routes.json(GET, KylinApi.PREFIX + path, RouteAccess.READERS, reply);
     }
 
     static Stream<TimeRange> holes(SegmentListing listing) {
@@ -98,13 +94,13 @@ final class KylinCubes {
                 .skip(UrlParameters.count(context, "offset", 0))
                 .limit(KylinApi.limit(context))
                 .toList();
-        return service.ofEach(names, timeLimit, Galena::segments).entrySet().stream()
+        return inspections.ofEach(names, timeLimit, Galena::segments).entrySet().stream()
                 .map(cube -> cube(cube.getKey(), cube.getValue()))
                 .toList();
     }
 
     JsonObject cube(String name) {
-        return cube(project.model().requireCube(name).name(), () -> service.segments(name));
+        return cube(project.model().requireCube(name).name(), () -> inspections.segments(name));
     }
 
     private JsonObject cube(String name, Supplier<SegmentListing> listing) {

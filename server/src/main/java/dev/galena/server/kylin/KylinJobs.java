@@ -9,7 +9,6 @@ import dev.galena.model.CubeDefinition;
 import dev.galena.model.Model;
 import dev.galena.model.TimeRange;
 import dev.galena.model.time.Timeline;
-import dev.galena.server.Services;
 import dev.galena.server.format.JsonObject;
 import dev.galena.server.http.JsonBody;
 import dev.galena.server.http.RequestAuthenticator;
@@ -50,46 +49,52 @@ final class KylinJobs {
 
     private final ReloadingProject project;
     private final ServerLimits limits;
-    private final InspectionService service;
+    private final InspectionService inspections;
     private final KylinCubes cubes;
-    private final JobManager jobManager;
+    private final JobManager jobs;
     private final Clock clock;
 
     private record KylinStatus(String name, int code) {}
 
-    KylinJobs(Services services, InspectionService service, KylinCubes cubes, JobManager jobManager, Clock clock) {
-        project = services.project();
-        limits = services.limits();
-        this.service = service;
+    KylinJobs(
+            ReloadingProject project,
+            InspectionService inspections,
+            KylinCubes cubes,
+            JobManager jobs,
+            ServerLimits limits,
+            Clock clock) {
+        this.project = project;
+        this.limits = limits;
+        this.inspections = inspections;
         this.cubes = cubes;
-        this.jobManager = jobManager;
+        this.jobs = jobs;
         this.clock = clock;
     }
 
-    void addTo(RouteRegistry routeRegistry) {
+    void addTo(RouteRegistry routes) {
         String prefix = KylinApi.PREFIX;
-        routeRegistry.json(PUT, prefix + "/cubes/{name}/build", RouteAccess.OPERATORS, this::build);
-        routeRegistry.json(PUT, prefix + "/cubes/{name}/rebuild", RouteAccess.OPERATORS, this::build);
-        routeRegistry.json(PUT, prefix + "/cubes/{name}/holes", RouteAccess.OPERATORS, this::fillHoles);
-        routeRegistry.json(DELETE, prefix + "/cubes/{name}/segs/{segment}", RouteAccess.OPERATORS, this::deleteSegment);
-        routeRegistry.json(GET, prefix + "/jobs", RouteAccess.READERS, this::list);
-        routeRegistry.json(
+        routes.json(PUT, prefix + "/cubes/{name}/build", RouteAccess.OPERATORS, this::build);
+        routes.json(PUT, prefix + "/cubes/{name}/rebuild", RouteAccess.OPERATORS, this::build);
+        routes.json(PUT, prefix + "/cubes/{name}/holes", RouteAccess.OPERATORS, this::fillHoles);
+        routes.json(DELETE, prefix + "/cubes/{name}/segs/{segment}", RouteAccess.OPERATORS, this::deleteSegment);
+        routes.json(GET, prefix + "/jobs", RouteAccess.READERS, this::list);
+        routes.json(
                 GET,
                 prefix + "/jobs/{id}",
                 RouteAccess.READERS,
-                context -> json(jobManager.require(context.pathParam("id"))));
-        routeRegistry.json(
+                context -> json(jobs.require(context.pathParam("id"))));
+        routes.json(
                 PUT,
                 prefix + "/jobs/{id}/cancel",
                 RouteAccess.OPERATORS,
-                context -> json(jobManager.cancel(
+                context -> json(jobs.cancel(
                         context.pathParam("id"),
                         RequestAuthenticator.user(context).name())));
-        routeRegistry.json(
+        routes.json(
                 PUT,
                 prefix + "/jobs/{id}/resume",
                 RouteAccess.OPERATORS,
-                context -> json(jobManager.retry(
+                context -> json(jobs.retry(
                         context.pathParam("id"),
                         RequestAuthenticator.user(context).name())));
     }
@@ -125,7 +130,7 @@ final class KylinJobs {
     }
 
     private Optional<String> endOfLastSegment(CubeDefinition cube, String to) {
-        Optional<String> end = service.segments(cube.name()).segments().stream()
+        Optional<String> end = inspections.segments(cube.name()).segments().stream()
                 .flatMap(segment -> segment.range().to().stream())
                 .max(Comparator.naturalOrder());
         if (end.isPresent() && end.get().compareTo(to) >= 0) {
@@ -139,7 +144,7 @@ final class KylinJobs {
 
     private List<JsonObject> fillHoles(Context context) {
         String cube = context.pathParam("name");
-        return KylinCubes.holes(service.segments(cube))
+        return KylinCubes.holes(inspections.segments(cube))
                 .map(gap -> submit(context, JobRequest.of(Command.BUILD, cube).over(gap)))
                 .toList();
     }
@@ -147,15 +152,14 @@ final class KylinJobs {
     private JsonObject deleteSegment(Context context) {
         String cube = context.pathParam("name");
         String name = context.pathParam("segment");
-        TimeRange range = service.segments(cube).segments().stream()
+        TimeRange range = inspections.segments(cube).segments().stream()
                 .map(SegmentListing.Entry::range)
                 .filter(dated ->
                         dated.from().isPresent() && KylinTime.segmentName(dated).equals(name))
                 .findFirst()
                 .orElseThrow(() -> new GalenaException(ErrorCode.NOT_FOUND, cube + " has no segment " + name + "."));
-        Job drop = jobManager.await(
-                jobManager
-                        .submit(
+        Job drop = jobs.await(
+                jobs.submit(
                                 JobRequest.of(Command.DROP, cube).over(range),
                                 RequestAuthenticator.user(context).name())
                         .id(),
@@ -172,8 +176,7 @@ final class KylinJobs {
     }
 
     private JsonObject submit(Context context, JobRequest request) {
-        return json(
-                jobManager.submit(request, RequestAuthenticator.user(context).name()));
+        return json(jobs.submit(request, RequestAuthenticator.user(context).name()));
     }
 
     private List<JsonObject> list(Context context) {
@@ -190,7 +193,7 @@ final class KylinJobs {
                 statuses,
                 KylinApi.limit(context),
                 UrlParameters.count(context, "offset", 0));
-        return jobManager.list(filter).stream().map(this::json).toList();
+        return jobs.list(filter).stream().map(this::json).toList();
     }
 
     private static KylinStatus kylin(Job.Status status) {

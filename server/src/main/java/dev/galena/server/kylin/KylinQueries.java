@@ -9,7 +9,6 @@ import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.Queryable;
 import dev.galena.query.Route;
-import dev.galena.server.Services;
 import dev.galena.server.format.AnswerJson;
 import dev.galena.server.format.JsonObject;
 import dev.galena.server.format.ValueFormatter;
@@ -19,6 +18,8 @@ import dev.galena.server.http.JsonBody;
 import dev.galena.server.http.RouteAccess;
 import dev.galena.server.http.RouteRegistry;
 import dev.galena.server.http.StreamedResponse;
+import dev.galena.server.project.ServerLimits;
+import dev.galena.server.query.QueryService;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
@@ -35,19 +36,21 @@ final class KylinQueries {
     static final String SCHEMA = "DEFAULT";
     private static final String CATALOG = "defaultCatalog";
 
-    private final Services services;
+    private final QueryService queries;
+    private final ServerLimits limits;
 
-    KylinQueries(Services services) {
-        this.services = services;
+    KylinQueries(QueryService queries, ServerLimits limits) {
+        this.queries = queries;
+        this.limits = limits;
     }
 
-    void addTo(RouteRegistry routeRegistry) {
-        routeRegistry.add(POST, KylinApi.PREFIX + "/query", RouteAccess.READERS, this::query);
-        routeRegistry.json(
+    void addTo(RouteRegistry routes) {
+        routes.add(POST, KylinApi.PREFIX + "/query", RouteAccess.READERS, this::query);
+        routes.json(
                 GET,
                 KylinApi.PREFIX + "/tables_and_columns",
                 RouteAccess.READERS,
-                context -> services.queries().queryables().stream()
+                context -> queries.queryables().stream()
                         .filter(table -> table.fault().isEmpty())
                         .map(KylinQueries::table)
                         .toList());
@@ -82,15 +85,15 @@ final class KylinQueries {
     }
 
     private void query(Context context) throws IOException {
-        JsonBody body = JsonBody.of(context, services.limits().requestBytes());
+        JsonBody body = JsonBody.of(context, limits.requestBytes());
         String sql = body.requireText("sql");
         long limit = body.whole("limit").orElse(0L);
         long offset = body.whole("offset").orElse(0L);
         QueryRequest request = QueryRequest.of(
-                services.queries().paged(sql, limit, offset),
+                queries.paged(sql, limit, offset),
                 body.objects("params").stream().map(KylinType::parameter).toArray());
         StreamedResponse reply = new StreamedResponse(context, HttpResponses.JSON);
-        try (Answer answer = services.queries().start(request, new HttpConnection(context)::hasLeft)) {
+        try (Answer answer = queries.start(request, new HttpConnection(context)::hasLeft)) {
             // kylinpy would not look at isException after status 200.
             reply.endOrBreak(write(reply, answer));
         }

@@ -58,7 +58,7 @@ final class PostgresConnection {
 
     private void converse(StartupMessage startup) throws IOException {
         messageChannel.opened();
-        User user = new ScramExchange(messageChannel, server.services().logins()).authenticate(startup.user());
+        User user = new ScramExchange(messageChannel, server.authenticator()).authenticate(startup.user());
         ClientIdentity identity = new ClientIdentity(user.name(), startup.database(), id);
         try (PostgresSession session =
                 new PostgresSession(server.services(), messageChannel, identity, startup.settings())) {
@@ -119,8 +119,8 @@ final class PostgresConnection {
     }
 
     void checkUser() {
-        if (loggedIn.filter(login ->
-                        server.services().logins().stillValid(login.user()).isEmpty())
+        if (loggedIn.filter(
+                        login -> server.authenticator().stillValid(login.user()).isEmpty())
                 .isPresent()) {
             end(new PostgresException(SqlState.NOT_AUTHORIZED, "The user was removed, or their password was changed."));
         }

@@ -1,11 +1,13 @@
 package dev.galena.server.postgres;
 
-import dev.galena.server.Services;
+import dev.galena.server.auth.Authenticator;
+import dev.galena.server.postgres.session.SessionServices;
 import dev.galena.server.postgres.wire.MessageChannel;
 import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
 import dev.galena.server.project.Endpoint;
 import dev.galena.server.project.ServerThreads;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -27,7 +29,8 @@ public final class PostgresServer implements AutoCloseable {
     private static final int SPARE_CONNECTIONS = 16;
 
     private final Endpoint endpoint;
-    private final Services services;
+    private final Authenticator authenticator;
+    private final SessionServices services;
     private final Timeouts timeouts;
     private final ServerSocket listener;
     private final Map<Integer, PostgresConnection> clients = new ConcurrentHashMap<>();
@@ -35,12 +38,19 @@ public final class PostgresServer implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool(ServerThreads.named("postgres"));
     private final ExecutorService watchdog;
 
-    public PostgresServer(Endpoint endpoint, Services services) {
-        this(endpoint, services, Timeouts.DEFAULT);
+    public PostgresServer(
+            Endpoint endpoint, Authenticator authenticator, SessionServices services, MeterRegistry meters) {
+        this(endpoint, authenticator, services, meters, Timeouts.DEFAULT);
     }
 
-    PostgresServer(Endpoint endpoint, Services services, Timeouts timeouts) {
+    PostgresServer(
+            Endpoint endpoint,
+            Authenticator authenticator,
+            SessionServices services,
+            MeterRegistry meters,
+            Timeouts timeouts) {
         this.endpoint = endpoint;
+        this.authenticator = authenticator;
         this.services = services;
         this.timeouts = timeouts;
         try {
@@ -51,7 +61,7 @@ public final class PostgresServer implements AutoCloseable {
         } catch (IOException fault) {
             throw endpoint.unavailable("--pg-port", fault);
         }
-        services.meters().gauge("galena.postgres.connections", admitted);
+        meters.gauge("galena.postgres.connections", admitted);
         watchdog = ServerThreads.repeat("postgres-watch", WATCH_INTERVAL, services.log(), this::watch);
         threads.execute(this::listen);
     }
@@ -110,7 +120,11 @@ public final class PostgresServer implements AutoCloseable {
         return endpoint.tls();
     }
 
-    Services services() {
+    Authenticator authenticator() {
+        return authenticator;
+    }
+
+    SessionServices services() {
         return services;
     }
 

@@ -10,7 +10,6 @@ import dev.galena.lifecycle.SegmentListing;
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.Model;
-import dev.galena.server.Services;
 import dev.galena.server.format.JsonObject;
 import dev.galena.server.format.ReportJson;
 import dev.galena.server.http.RouteAccess;
@@ -36,32 +35,32 @@ final class CubeRoutes {
     private static final int MOST_EVENTS = 100_000;
 
     private final ReloadingProject project;
-    private final InspectionService service;
+    private final InspectionService inspections;
     private final ServerLimits limits;
     private final JobScheduler scheduler;
 
-    CubeRoutes(Services services, InspectionService service, JobScheduler scheduler) {
-        project = services.project();
-        limits = services.limits();
-        this.service = service;
+    CubeRoutes(ReloadingProject project, InspectionService inspections, JobScheduler scheduler, ServerLimits limits) {
+        this.project = project;
+        this.limits = limits;
+        this.inspections = inspections;
         this.scheduler = scheduler;
     }
 
-    void addTo(RouteRegistry routeRegistry) {
-        get(routeRegistry, "/api/cubes", context -> overview());
-        get(routeRegistry, "/api/cubes/{cube}", context -> detail(context.pathParam("cube")));
+    void addTo(RouteRegistry routes) {
+        get(routes, "/api/cubes", context -> overview());
+        get(routes, "/api/cubes/{cube}", context -> detail(context.pathParam("cube")));
         get(
-                routeRegistry,
+                routes,
                 "/api/cubes/{cube}/segments",
-                context -> ReportJson.of(service.segments(context.pathParam("cube"))));
-        get(routeRegistry, "/api/cubes/{cube}/history", this::history);
-        get(routeRegistry, "/api/cubes/{cube}/advice", context -> advice(context.pathParam("cube")));
-        get(routeRegistry, "/api/check", context -> ReportJson.of(service.analyzeProject(Galena::check)));
-        get(routeRegistry, "/api/queries", context -> queries().json());
+                context -> ReportJson.of(inspections.segments(context.pathParam("cube"))));
+        get(routes, "/api/cubes/{cube}/history", this::history);
+        get(routes, "/api/cubes/{cube}/advice", context -> advice(context.pathParam("cube")));
+        get(routes, "/api/check", context -> ReportJson.of(inspections.analyzeProject(Galena::check)));
+        get(routes, "/api/queries", context -> queries().json());
     }
 
-    private static void get(RouteRegistry routeRegistry, String path, Function<Context, JsonObject> reply) {
-        routeRegistry.json(GET, path, RouteAccess.READERS, reply);
+    private static void get(RouteRegistry routes, String path, Function<Context, JsonObject> reply) {
+        routes.json(GET, path, RouteAccess.READERS, reply);
     }
 
     private QueryLogSummary queries() {
@@ -83,7 +82,7 @@ final class CubeRoutes {
 
     private JsonObject advice(String cube) {
         return ReportJson.of(
-                service.analyze(
+                inspections.analyze(
                         cube,
                         galena -> galena.advise(
                                 cube, false, UpdateOptions.defaults().withCancellation(Cancellation.current()))),
@@ -93,7 +92,7 @@ final class CubeRoutes {
     private JsonObject overview() {
         Model model = project.model();
         List<String> names = model.cubes().stream().map(CubeDefinition::name).toList();
-        Map<String, Supplier<CubeProfile>> profiles = service.ofEach(names, limits.queryTime(), Galena::profile);
+        Map<String, Supplier<CubeProfile>> profiles = inspections.ofEach(names, limits.queryTime(), Galena::profile);
         QueryLogSummary queries = queries();
         return new JsonObject()
                 .put("project", String.valueOf(model.directory().getFileName()))
@@ -145,7 +144,7 @@ final class CubeRoutes {
     }
 
     private JsonObject detail(String name) {
-        CubeProfile cube = service.profile(name);
+        CubeProfile cube = inspections.profile(name);
         QueryLogSummary queries = queries();
         Map<Set<String>, Long> hits = queries.hitsByCuboid(cube);
         return summary(cube, queries)

@@ -6,7 +6,6 @@ import static io.javalin.http.HandlerType.POST;
 import dev.galena.lifecycle.ConfirmedRanges;
 import dev.galena.lifecycle.UpdateReport;
 import dev.galena.model.TimeRange;
-import dev.galena.server.Services;
 import dev.galena.server.format.JsonObject;
 import dev.galena.server.format.ReportJson;
 import dev.galena.server.http.JsonBody;
@@ -21,6 +20,7 @@ import dev.galena.server.jobs.JobRequest;
 import dev.galena.server.jobs.JobRequest.Command;
 import dev.galena.server.jobs.JobRequest.Flag;
 import dev.galena.server.jobs.JobRunner;
+import dev.galena.server.project.ServerLimits;
 import dev.galena.server.query.InspectionService;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
@@ -37,62 +37,62 @@ final class JobRoutes {
     private static final int LONGEST_WAIT_SECONDS = 600;
     private static final int MOST_LISTED = 1_000;
 
-    private final Services services;
-    private final InspectionService service;
-    private final JobManager jobManager;
+    private final ServerLimits limits;
+    private final InspectionService inspections;
+    private final JobManager jobs;
 
-    JobRoutes(Services services, InspectionService service, JobManager jobManager) {
-        this.service = service;
-        this.services = services;
-        this.jobManager = jobManager;
+    JobRoutes(JobManager jobs, InspectionService inspections, ServerLimits limits) {
+        this.inspections = inspections;
+        this.limits = limits;
+        this.jobs = jobs;
     }
 
-    void addTo(RouteRegistry routeRegistry) {
+    void addTo(RouteRegistry routes) {
         for (Command type : Command.values()) {
-            routeRegistry.json(
+            routes.json(
                     POST, "/api/cubes/{cube}/" + type.word(), RouteAccess.OPERATORS, context -> start(context, type));
         }
-        routeRegistry.json(GET, "/api/jobs", RouteAccess.READERS, this::list);
-        routeRegistry.json(
+        routes.json(GET, "/api/jobs", RouteAccess.READERS, this::list);
+        routes.json(
                 GET,
                 "/api/jobs/{id}",
                 RouteAccess.READERS,
-                context -> JobJson.whole(jobManager.await(context.pathParam("id"), patience(context))));
-        routeRegistry.json(
+                context -> JobJson.whole(jobs.await(context.pathParam("id"), patience(context))));
+        routes.json(
                 POST,
                 "/api/jobs/{id}/cancel",
                 RouteAccess.OPERATORS,
-                context -> JobJson.whole(jobManager.cancel(
+                context -> JobJson.whole(jobs.cancel(
                         context.pathParam("id"),
                         RequestAuthenticator.user(context).name())));
-        routeRegistry.json(
+        routes.json(
                 POST,
                 "/api/jobs/{id}/retry",
                 RouteAccess.OPERATORS,
                 context -> accepted(
                         context,
                         patience(context),
-                        jobManager.retry(
+                        jobs.retry(
                                 context.pathParam("id"),
                                 RequestAuthenticator.user(context).name())));
     }
 
     private JsonObject start(Context context, Command type) {
-        JsonBody body = JsonBody.of(context, services.limits().requestBytes()).allowing(fields(type));
+        JsonBody body = JsonBody.of(context, limits.requestBytes()).allowing(fields(type));
         JobRequest request = request(type, context.pathParam("cube"), body);
         if (body.flag("dry_run")) {
-            return ReportJson.of(
-                            service.<UpdateReport>analyze(request.cube(), galena -> JobRunner.preview(galena, request)))
+            return ReportJson.of(inspections.<UpdateReport>analyze(
+                            request.cube(), galena -> JobRunner.preview(galena, request)))
                     .put("dry_run", true);
         }
         return accepted(
                 context,
                 patience(context),
-                jobManager.submit(request, RequestAuthenticator.user(context).name()));
+                jobs.submit(request, RequestAuthenticator.user(context).name()));
     }
 
     private JsonObject accepted(Context context, Duration patience, Job submitted) {
-        Job job = patience.isZero() ? submitted : jobManager.await(submitted.id(), patience);
+        Job job = patience.isZero() ? submitted : jobs.await(submitted.id(), patience);
         context.status(job.status().isOver() ? HttpStatus.OK : HttpStatus.ACCEPTED)
                 .header("Location", "/api/jobs/" + job.id());
         return JobJson.whole(job);
@@ -173,6 +173,6 @@ final class JobRoutes {
                         .collect(Collectors.toSet()),
                 Math.min(UrlParameters.count(context, "limit", 50), MOST_LISTED),
                 UrlParameters.count(context, "offset", 0));
-        return new JsonObject().put("jobs", jobManager.list(filter), JobJson::brief);
+        return new JsonObject().put("jobs", jobs.list(filter), JobJson::brief);
     }
 }

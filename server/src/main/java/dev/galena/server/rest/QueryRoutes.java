@@ -6,7 +6,6 @@ import static io.javalin.http.HandlerType.POST;
 import dev.galena.model.CubeDefinition;
 import dev.galena.query.Answer;
 import dev.galena.query.QueryRequest;
-import dev.galena.server.Services;
 import dev.galena.server.format.AnswerJson;
 import dev.galena.server.format.CsvOutput;
 import dev.galena.server.format.JsonObject;
@@ -34,20 +33,20 @@ final class QueryRoutes {
     private final QueryService queries;
     private final ServerLimits limits;
 
-    QueryRoutes(Services services) {
-        project = services.project();
-        queries = services.queries();
-        limits = services.limits();
+    QueryRoutes(ReloadingProject project, QueryService queries, ServerLimits limits) {
+        this.project = project;
+        this.queries = queries;
+        this.limits = limits;
     }
 
-    void addTo(RouteRegistry routeRegistry) {
-        routeRegistry.add(POST, "/api/query", RouteAccess.READERS, this::query);
-        routeRegistry.json(
+    void addTo(RouteRegistry routes) {
+        routes.add(POST, "/api/query", RouteAccess.READERS, this::query);
+        routes.json(
                 POST,
                 "/api/explain",
                 RouteAccess.READERS,
                 context -> AnswerJson.of(queries.explain(request(body(context)))));
-        routeRegistry.json(
+        routes.json(
                 GET,
                 "/api/tables",
                 RouteAccess.READERS,

@@ -5,7 +5,6 @@ import static io.javalin.http.HandlerType.GET;
 import static io.javalin.http.HandlerType.POST;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.galena.server.Services;
 import dev.galena.server.auth.User;
 import dev.galena.server.format.JsonObject;
 import dev.galena.server.http.RequestAuthenticator;
@@ -13,44 +12,51 @@ import dev.galena.server.http.RouteAccess;
 import dev.galena.server.http.RouteRegistry;
 import dev.galena.server.jobs.JobManager;
 import dev.galena.server.jobs.JobScheduler;
+import dev.galena.server.project.ReloadingProject;
+import dev.galena.server.project.ServerLimits;
 import dev.galena.server.query.InspectionService;
+import dev.galena.server.query.QueryService;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.Objects;
 
 /** Galena's own routes. */
 public record RestApi(
-        Services services,
-        RequestAuthenticator guard,
+        ReloadingProject project,
+        QueryService queries,
+        InspectionService inspections,
         JobManager jobs,
         JobScheduler scheduler,
-        InspectionService inspections) {
-    public void addTo(RouteRegistry routeRegistry) {
-        new QueryRoutes(services).addTo(routeRegistry);
-        new CubeRoutes(services, inspections, scheduler).addTo(routeRegistry);
-        new JobRoutes(services, inspections, jobs).addTo(routeRegistry);
-        StatusMetrics metrics = new StatusMetrics(services, inspections, jobs);
-        routeRegistry.json(GET, "/health", RouteAccess.ANYONE, context -> new JsonObject().put("status", "ok"));
-        routeRegistry.add(
+        RequestAuthenticator authenticator,
+        PrometheusMeterRegistry meters,
+        ServerLimits limits) {
+    public void addTo(RouteRegistry routes) {
+        new QueryRoutes(project, queries, limits).addTo(routes);
+        new CubeRoutes(project, inspections, scheduler, limits).addTo(routes);
+        new JobRoutes(jobs, inspections, limits).addTo(routes);
+        StatusMetrics metrics = new StatusMetrics(project, inspections, jobs, meters, limits.queryTime());
+        routes.json(GET, "/health", RouteAccess.ANYONE, context -> new JsonObject().put("status", "ok"));
+        routes.add(
                 GET,
                 "/metrics",
                 RouteAccess.READERS,
                 context -> context.contentType("text/plain; version=0.0.4; charset=utf-8")
                         .result(metrics.scrape(context).getBytes(UTF_8)));
-        routeRegistry.add(
+        routes.add(
                 GET,
                 "/api/openapi.yaml",
                 RouteAccess.ANYONE,
                 context -> context.contentType("application/yaml; charset=utf-8")
                         .result(Objects.requireNonNull(RestApi.class.getResourceAsStream("openapi.yaml"))));
-        routeRegistry.json(
+        routes.json(
                 POST,
                 "/api/session",
                 RouteAccess.READERS,
-                context -> whoIs(context).put("token", guard.issueToken(context)));
-        routeRegistry.json(GET, "/api/session", RouteAccess.READERS, RestApi::whoIs);
-        routeRegistry.add(DELETE, "/api/session", RouteAccess.READERS, context -> {
-            guard.revokeToken(context);
+                context -> whoIs(context).put("token", authenticator.issueToken(context)));
+        routes.json(GET, "/api/session", RouteAccess.READERS, RestApi::whoIs);
+        routes.add(DELETE, "/api/session", RouteAccess.READERS, context -> {
+            authenticator.revokeToken(context);
             context.status(HttpStatus.NO_CONTENT);
         });
     }

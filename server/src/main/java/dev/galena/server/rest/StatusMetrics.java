@@ -3,7 +3,6 @@ package dev.galena.server.rest;
 import dev.galena.Galena;
 import dev.galena.lifecycle.CubeProfile;
 import dev.galena.model.CubeDefinition;
-import dev.galena.server.Services;
 import dev.galena.server.jobs.Job;
 import dev.galena.server.jobs.JobManager;
 import dev.galena.server.project.ReloadingProject;
@@ -31,17 +30,22 @@ final class StatusMetrics {
     private static final double SHARE_FOR_CUBES = 0.9;
 
     private final ReloadingProject project;
-    private final InspectionService service;
+    private final InspectionService inspections;
     private final Duration timeLimit;
     private final PrometheusMeterRegistry registry;
     private final MultiGauge readable;
     private final Map<MultiGauge, ToLongFunction<CubeProfile>> gauges = new HashMap<>();
 
-    StatusMetrics(Services services, InspectionService service, JobManager jobManager) {
-        project = services.project();
-        registry = services.meters();
-        timeLimit = services.limits().queryTime();
-        this.service = service;
+    StatusMetrics(
+            ReloadingProject project,
+            InspectionService inspections,
+            JobManager jobs,
+            PrometheusMeterRegistry registry,
+            Duration timeLimit) {
+        this.project = project;
+        this.registry = registry;
+        this.timeLimit = timeLimit;
+        this.inspections = inspections;
         readable = MultiGauge.builder("galena.cube.up")
                 .description("1 if the cube can be compared with its source")
                 .register(registry);
@@ -68,7 +72,7 @@ final class StatusMetrics {
         add("segments", "Live segments", cube -> cube.listing().segments().size());
         add("bytes", "The size of the cube's files", CubeProfile::bytes);
         for (Job.Status status : List.of(Job.Status.PENDING, Job.Status.RUNNING)) {
-            Gauge.builder("galena.jobs.active", () -> jobManager.count(status))
+            Gauge.builder("galena.jobs.active", () -> jobs.count(status))
                     .description("Jobs that have not ended")
                     .tag("status", status.word())
                     .register(registry);
@@ -91,7 +95,7 @@ final class StatusMetrics {
     String scrape(Context context) {
         List<String> names =
                 project.model().cubes().stream().map(CubeDefinition::name).toList();
-        return render(service.ofEach(names, patience(context), Galena::profile).entrySet().stream()
+        return render(inspections.ofEach(names, patience(context), Galena::profile).entrySet().stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, cube -> await(cube.getValue()))));
     }
 

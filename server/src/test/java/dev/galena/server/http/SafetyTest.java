@@ -164,10 +164,10 @@ class SafetyTest {
         };
         try (HttpListener door = new HttpListener(
                 loopback,
-                new RequestAuthenticator(serverFixture.server().services().logins()),
+                new RequestAuthenticator(serverFixture.server().authenticator()),
                 ServerLimits.DEFAULT,
                 line -> {},
-                routeRegistry -> routeRegistry.add(HandlerType.GET, "/", RouteAccess.ANYONE, rows))) {
+                routes -> routes.add(HandlerType.GET, "/", RouteAccess.ANYONE, rows))) {
             assertThat(reply(send(door.port(), "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")))
                     .endsWith("\r\n0\r\n\r\n");
             assertThat(reply(send(door.port(), "GET / HTTP/1.0\r\n\r\n")))

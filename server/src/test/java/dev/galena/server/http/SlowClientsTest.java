@@ -52,13 +52,12 @@ class SlowClientsTest {
     private static HttpListener open(Optional<SSLContext> tls) {
         return new HttpListener(
                 new Endpoint(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), tls),
-                new RequestAuthenticator(serverFixture.server().services().logins()),
+                new RequestAuthenticator(serverFixture.server().authenticator()),
                 ServerLimits.DEFAULT,
                 serverFixture.log()::add,
-                routeRegistry -> {
-                    routeRegistry.add(
-                            GET, "/large", RouteAccess.ANYONE, context -> context.result(new byte[LARGE_ANSWER]));
-                    routeRegistry.add(POST, "/slow", RouteAccess.ANYONE, context -> {
+                routes -> {
+                    routes.add(GET, "/large", RouteAccess.ANYONE, context -> context.result(new byte[LARGE_ANSWER]));
+                    routes.add(POST, "/slow", RouteAccess.ANYONE, context -> {
                         String text = JsonBody.of(context, 2 << 20).requireText("text");
                         Thread.sleep(PATIENCE.toMillis() + 500);
                         context.result("read " + text.length());

@@ -3,7 +3,6 @@ package dev.galena.server.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.server.ServerOptions;
-import dev.galena.server.Services;
 import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import java.io.IOException;
@@ -14,6 +13,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Assertions;
@@ -26,6 +26,7 @@ import org.junit.jupiter.api.function.Executable;
 record PostgresFixture(ServerFixture served) implements AutoCloseable {
     static final String PASSWORD = ServerFixture.PASSWORD;
 
+    static final ZoneId ZONE = ZoneId.of("Asia/Kolkata");
     static final String ENDLESS = "SELECT count(*) FROM range(1000000000000) t(i) WHERE i % 7 = 9";
 
     /** Starting a server and hashing a password take a while, so tests that change nothing share one. */
@@ -57,7 +58,7 @@ record PostgresFixture(ServerFixture served) implements AutoCloseable {
 
     static PostgresFixture open(Path folder, UnaryOperator<ServerOptions> options) {
         Shop shop = Shop.in(folder, 2);
-        shop.write("galena.yaml", "zone: Asia/Kolkata\n" + Shop.MODEL);
+        shop.write("galena.yaml", "zone: " + ZONE + "\n" + Shop.MODEL);
         return new PostgresFixture(new ServerFixture(shop.synced(), options));
     }
 
@@ -69,13 +70,10 @@ record PostgresFixture(ServerFixture served) implements AutoCloseable {
         return served.server().postgresPort();
     }
 
-    Services services() {
-        return served.server().services();
-    }
-
     /** How many queries are computing. */
     int running() {
-        return (int) services().meters().get("galena.queries.running").gauge().value();
+        return (int)
+                served.server().meters().get("galena.queries.running").gauge().value();
     }
 
     void awaitRunning(int count) {

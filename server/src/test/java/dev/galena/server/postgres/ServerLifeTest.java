@@ -5,11 +5,9 @@ import static dev.galena.server.postgres.PostgresFixture.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.galena.server.Services;
-import dev.galena.server.auth.UserStore;
+import dev.galena.server.postgres.session.SessionServices;
 import dev.galena.server.project.Endpoint;
 import dev.galena.server.project.ServerLimits;
-import dev.galena.server.project.ServerStore;
 import dev.galena.server.testing.SelfSigned;
 import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
@@ -45,17 +43,13 @@ class ServerLifeTest {
     /** Another port on the same project. */
     private static PostgresServer port(
             PostgresFixture postgresFixture, Optional<SSLContext> tls, int connections, Timeouts timeouts) {
-        Services usual = postgresFixture.services();
+        ServerFixture served = postgresFixture.served();
         ServerLimits limits = new ServerLimits(1 << 20, connections, 1, Duration.ofMinutes(1), 1000);
         return new PostgresServer(
                 new Endpoint(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), tls),
-                new Services(
-                        usual.project(),
-                        usual.queries(),
-                        usual.logins(),
-                        limits,
-                        new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
-                        usual.log()),
+                served.server().authenticator(),
+                new SessionServices(served.server().queries(), () -> PostgresFixture.ZONE, limits, served.log()::add),
+                new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
                 timeouts);
     }
 
@@ -184,10 +178,7 @@ class ServerLifeTest {
             assertThat(connection.unwrap(org.postgresql.PGConnection.class).getParameterStatus("TimeZone"))
                     .isEqualTo("UTC");
 
-            try (ServerStore store =
-                    new ServerStore(postgresFixture.services().project().model())) {
-                new UserStore(store).setPassword("admin", "another password");
-            }
+            postgresFixture.served().users(users -> users.setPassword("admin", "another password"));
             assertThat(idle.untilReady()).isEqualTo("E:28000 closed");
 
             List<String> outcomes = new ArrayList<>();

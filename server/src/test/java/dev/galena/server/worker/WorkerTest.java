@@ -64,7 +64,6 @@ class WorkerTest {
     private static void awaitRunning(int count) {
         ServerFixture.eventually(() -> assertThat(serverFixture
                         .server()
-                        .services()
                         .meters()
                         .get("galena.queries.running")
                         .gauge()
@@ -193,7 +192,7 @@ class WorkerTest {
         List<Path> others = workerFolders();
         List<Path> own = new ArrayList<>();
         try (ServerFixture impatient = serve(Shop.in(folder, 1), Duration.ofSeconds(2), 700 * MIB)) {
-            impatient.server().services().queries().startWorker();
+            impatient.server().queries().startWorker();
             own.addAll(workerFolders());
             own.removeAll(others);
             assertThat(own).hasSize(1);

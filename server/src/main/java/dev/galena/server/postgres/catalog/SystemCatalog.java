@@ -2,9 +2,10 @@ package dev.galena.server.postgres.catalog;
 
 import dev.galena.engine.Cancellation;
 import dev.galena.query.Answer;
-import dev.galena.server.Services;
 import dev.galena.server.postgres.types.BoundParameter;
 import dev.galena.server.postgres.wire.PostgresException;
+import dev.galena.server.project.ServerLimits;
+import dev.galena.server.query.QueryService;
 import dev.galena.server.worker.WorkerReply;
 import dev.galena.sql.Field;
 import dev.galena.sql.Token;
@@ -20,7 +21,8 @@ import java.util.function.BooleanSupplier;
 public final class SystemCatalog {
     private static final int MOST_ROWS = 100_000;
 
-    private final Services services;
+    private final QueryService queries;
+    private final int rowLimit;
     private final ClientIdentity identity;
     private final BooleanSupplier clientLeft;
 
@@ -28,8 +30,10 @@ public final class SystemCatalog {
     public record Result(List<Field> columns, Answer.Batches rows) {}
 
     /** The catalog as one client sees it. */
-    public SystemCatalog(Services services, ClientIdentity identity, BooleanSupplier clientLeft) {
-        this.services = services;
+    public SystemCatalog(
+            QueryService queries, ServerLimits limits, ClientIdentity identity, BooleanSupplier clientLeft) {
+        this.queries = queries;
+        rowLimit = (int) Math.min(MOST_ROWS, limits.resultRows());
         this.identity = identity;
         this.clientLeft = clientLeft;
     }
@@ -63,12 +67,10 @@ public final class SystemCatalog {
             boolean withRows,
             Cancellation cancellation) {
         CatalogPreprocessor respelt = CatalogPreprocessor.of(sql, arguments);
-        int rowLimit = (int) Math.min(MOST_ROWS, services.limits().resultRows());
-        WorkerReply<CatalogQuery.Outcome> reply = services.queries()
-                .call(
-                        new CatalogQuery(respelt.sql(), respelt.namesCatalog(), identity, settings, withRows, rowLimit),
-                        cancellation,
-                        clientLeft);
+        WorkerReply<CatalogQuery.Outcome> reply = queries.call(
+                new CatalogQuery(respelt.sql(), respelt.namesCatalog(), identity, settings, withRows, rowLimit),
+                cancellation,
+                clientLeft);
         CatalogQuery.Outcome outcome = reply.result();
         if (outcome.refusal().isPresent()) {
             reply.rows().close();

@@ -3,7 +3,6 @@ package dev.galena.server.postgres.session;
 import dev.galena.engine.Cancellation;
 import dev.galena.query.Answer;
 import dev.galena.query.QueryRequest;
-import dev.galena.server.Services;
 import dev.galena.server.postgres.catalog.ClientIdentity;
 import dev.galena.server.postgres.catalog.SystemCatalog;
 import dev.galena.server.postgres.types.BoundParameter;
@@ -20,7 +19,7 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** The state of a client that is logged in. For its own thread, but for {@link #cancel} and {@link #watch}. */
 public final class PostgresSession implements AutoCloseable {
-    private final Services services;
+    private final SessionServices services;
     private final SystemCatalog catalog;
     private final MessageChannel messageChannel;
     private final SessionSettings settings;
@@ -49,19 +48,21 @@ public final class PostgresSession implements AutoCloseable {
     }
 
     public PostgresSession(
-            Services services, MessageChannel messageChannel, ClientIdentity identity, Map<String, String> startup) {
+            SessionServices services,
+            MessageChannel messageChannel,
+            ClientIdentity identity,
+            Map<String, String> startup) {
         this.services = services;
-        catalog = new SystemCatalog(services, identity, messageChannel::clientLeft);
+        catalog = new SystemCatalog(services.queries(), services.limits(), identity, messageChannel::clientLeft);
         this.messageChannel = messageChannel;
-        settings = new SessionSettings(
-                identity.user(), () -> services.project().model().zone(), startup);
+        settings = new SessionSettings(identity.user(), services.zone(), startup);
         registry = new StatementRegistry(services.limits());
         transaction = new Transaction(settings, registry, messageChannel.replies());
         // libpq sends these only on request, and in lower case.
         jdbc = startup.containsKey("DateStyle") && startup.containsKey("TimeZone");
     }
 
-    Services services() {
+    SessionServices services() {
         return services;
     }
 
