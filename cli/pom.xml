@@ -147,6 +147,30 @@
             </executions>
           </plugin>
           <plugin>
+            <!-- Writes the archive's third-party notices from the POMs of the libraries in lib. -->
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <executions>
+              <execution>
+                <id>notices</id>
+                <phase>${lib.phase}</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <includedScopes>compile,runtime</includedScopes>
+                  <excludedGroups>dev\.galena</excludedGroups>
+                  <failOnMissing>true</failOnMissing>
+                  <force>true</force>
+                  <fileTemplate>${project.basedir}/src/assembly/notices.ftl</fileTemplate>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                  <thirdPartyFilename>THIRD-PARTY-NOTICES.txt</thirdPartyFilename>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <version>3.8.0</version>
             <executions>

@@ -90,6 +90,21 @@ class ArchiveIT {
     }
 
     @Test
+    void theNoticesNameEveryThirdPartyJarAndNoOther() throws IOException {
+        List<String> named = Pattern.compile("(?m)^[\\w.-]+:(\\S+):(\\S+)\\R(?: +Home: .*\\R)? +Licence: \\S")
+                .matcher(Files.readString(home.resolve("THIRD-PARTY-NOTICES.txt")))
+                .results()
+                .map(library -> library.group(1) + "-" + library.group(2) + ".jar")
+                .toList();
+        try (Stream<Path> files = Files.walk(home)) {
+            assertThat(files.map(file -> file.getFileName().toString().replace("-nolib.jar", ".jar")))
+                    .filteredOn(name -> name.endsWith(".jar") && !name.startsWith("galena-"))
+                    .isNotEmpty()
+                    .containsExactlyInAnyOrderElementsOf(named);
+        }
+    }
+
+    @Test
     void theShellEditsCompletesCancelsAndRemembers(@TempDir Path work) throws Exception {
         String command = "trap : INT; galena query -C " + shop.folder() + "; echo status $?; cat";
         try (Tmux tmux = new Tmux(work, environment(), command)) {
