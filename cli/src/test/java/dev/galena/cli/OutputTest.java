@@ -7,6 +7,7 @@ import dev.galena.cli.output.TerminalText;
 import dev.galena.cli.output.TextTable;
 import dev.galena.cli.output.UpdateOutput;
 import dev.galena.lifecycle.UpdateReport;
+import dev.galena.model.TimeRange;
 import dev.galena.model.time.Grain;
 import dev.galena.model.time.PeriodRange;
 import dev.galena.model.time.Timeline;
@@ -56,7 +57,7 @@ class OutputTest {
         UpdateReport report = new UpdateReport(
                 IntStream.range(0, 10)
                         .mapToObj(index -> new UpdateReport.Item(
-                                UpdateReport.Action.BUILT, "c", days.describe(PeriodRange.of(2 * index)), "new"))
+                                UpdateReport.Action.BUILT, "c", TimeRange.of(days, PeriodRange.of(2 * index)), "new"))
                         .toList(),
                 List.of(),
                 10);

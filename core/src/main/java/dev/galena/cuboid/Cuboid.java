@@ -1,6 +1,10 @@
 package dev.galena.cuboid;
 
+import dev.galena.measure.SketchMeasure;
+import dev.galena.measure.StoredColumn;
 import dev.galena.model.Cube;
+import dev.galena.snapshot.CuboidLayout;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -34,6 +38,25 @@ public record Cuboid(long dimensions, boolean sketches) {
 
     public boolean has(int dimension) {
         return (dimensions >>> dimension & 1) != 0;
+    }
+
+    /**
+     * The columns of this cuboid's file, in order.
+     *
+     * @param byPeriod false for a roll-up, which has no time columns
+     */
+    public List<StoredColumn> columns(CuboidLayout layout, boolean byPeriod) {
+        List<StoredColumn> columns = new ArrayList<>();
+        if (byPeriod) {
+            columns.add(StoredColumn.PERIOD);
+            layout.timeKeys().forEach(key -> columns.add(key.column()));
+        }
+        places(dimensions).forEach(i -> columns.add(layout.dimensions().get(i).column()));
+        layout.joinFlags().forEach(key -> columns.add(key.column()));
+        layout.measures().stream()
+                .filter(measure -> sketches || !(measure instanceof SketchMeasure))
+                .forEach(measure -> columns.addAll(measure.columns()));
+        return columns;
     }
 
     /** One cuboid for each combination, with sketches if any of the given ones had them. */

@@ -67,7 +67,7 @@ public record LayerCuboids(CuboidLayout layout, List<Cuboid> cuboids) {
                 .mapToLong(i -> 1L << i)
                 .sum();
         return Cuboid.distinct(some.map(cuboid -> new Cuboid(cuboid.dimensions() & mask, cuboid.sketches()))).stream()
-                .map(cuboid -> layout.columnsOf(cuboid, byPeriod).stream()
+                .map(cuboid -> cuboid.columns(layout, byPeriod).stream()
                         .filter(available::contains)
                         .toList())
                 .toList();

@@ -1,13 +1,10 @@
 package dev.galena.init;
 
 import dev.galena.engine.Session;
-import dev.galena.model.LocatedText;
-import dev.galena.model.YamlPosition;
 import dev.galena.model.time.Grain;
 import dev.galena.model.time.TimeFormat;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
-import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
@@ -117,7 +114,7 @@ final class TimeFinder {
     }
 
     private Optional<DetectedTime> formatted(ColumnProfile column, String pattern) {
-        TimeFormat format = TimeFormat.parse(new LocatedText(pattern, new YamlPosition(Path.of(""), 0)));
+        TimeFormat format = TimeFormat.parse(pattern);
         String time =
                 "try_strptime(" + Sql.cast(column.sql(), SqlType.VARCHAR) + ", " + Sql.text(format.strptime()) + ")";
         if (exists(column.sql() + " IS NOT NULL AND coalesce(year(" + time + "), 0) NOT BETWEEN 1900 AND 2200")) {

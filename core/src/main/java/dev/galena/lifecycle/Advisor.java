@@ -129,7 +129,7 @@ public final class Advisor {
                         status.in(PeriodStatus.Condition.UNBUILT).minus(status.covered()))
                 .group(status.segments(), PeriodSet.EMPTY).stream()
                         .filter(group -> group.segments().size() > 1)
-                        .map(group -> timeline.describe(group.range()))
+                        .map(group -> TimeRange.of(timeline, group.range()))
                         .toList();
     }
 }

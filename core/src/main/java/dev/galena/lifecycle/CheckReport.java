@@ -128,7 +128,7 @@ public record CheckReport(
         List<Cuboid> cuboids = CuboidPlanner.cuboids(status.layout(), Optional.of(planner.choose()));
         return new CubeSummary(
                 cube.name(),
-                dated.isEmpty() ? Optional.empty() : Optional.of(cube.timeline().describe(dated.span())),
+                dated.isEmpty() ? Optional.empty() : Optional.of(TimeRange.of(cube.timeline(), dated.span())),
                 (int) dated.size(),
                 all.values().stream().mapToLong(PeriodFingerprint::rows).sum(),
                 Optional.ofNullable(all.get(Timeline.UNDATED))

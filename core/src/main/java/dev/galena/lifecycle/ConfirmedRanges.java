@@ -61,7 +61,7 @@ public final class ConfirmedRanges {
 
     /** The option that confirms these periods, for a message. A long list is cut short. */
     static String option(Timeline timeline, PeriodSet periods) {
-        return timeline.describe(periods).stream()
+        return TimeRange.listOf(timeline, periods).stream()
                 .limit(MOST_SUGGESTED)
                 .map(range -> range.from()
                         .flatMap(from -> range.to().map(to -> from + "/" + to))

@@ -74,7 +74,8 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
         byRange(status.foreignSegments()).forEach((range, segments) -> entries.add(foreignEntry(range, segments)));
         PeriodSet uncovered = status.in(Condition.UNBUILT).minus(status.covered());
         PeriodSet expired = uncovered.intersect(status.expired(now));
-        return new SegmentListing(entries, timeline.describe(uncovered.minus(expired)), timeline.describe(expired));
+        return new SegmentListing(
+                entries, TimeRange.listOf(timeline, uncovered.minus(expired)), TimeRange.listOf(timeline, expired));
     }
 
     /** The periods that follow the source and differ from it. Those whose only fault is damage are listed apart. */
@@ -87,7 +88,7 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
     private static Map<TimeRange, List<Segment>> byRange(List<Segment> segments) {
         return segments.stream()
                 .collect(Collectors.groupingBy(
-                        segment -> segment.axis().timeline().describe(segment.range()),
+                        segment -> TimeRange.of(segment.axis().timeline(), segment.range()),
                         LinkedHashMap::new,
                         Collectors.toList()));
     }
@@ -102,7 +103,7 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
         PeriodSet own = UpdatePlanner.rangesOf(segments);
         List<StalePeriod> stale = allStale.intersect(own).periods().stream()
                 .map(period -> new StalePeriod(
-                        timeline.describe(PeriodRange.of(period)),
+                        TimeRange.of(timeline, PeriodRange.of(period)),
                         status.period(period).condition().word(),
                         status.period(period).cause()))
                 .distinct()
@@ -131,8 +132,8 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
                 segments.stream().mapToLong(Segment::sourceRows).sum(),
                 segments.stream().mapToLong(Segment::bytes).sum(),
                 stale,
-                timeline.describe(sealed),
-                timeline.describe(status.frozen().intersect(own)),
+                TimeRange.listOf(timeline, sealed),
+                TimeRange.listOf(timeline, status.frozen().intersect(own)),
                 damaged);
     }
 
@@ -142,11 +143,11 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
         return Stream.concat(
                 damage.subMap(segment.range().from(), segment.range().to()).entrySet().stream()
                         .map(period -> new DamagedRange(
-                                timeline.describe(PeriodRange.of(period.getKey())),
+                                TimeRange.of(timeline, PeriodRange.of(period.getKey())),
                                 period.getValue(),
                                 hasItsSource(status.period(period.getKey())))),
                 status.state().rollUpDamage(segment).stream()
-                        .map(cause -> new DamagedRange(timeline.describe(segment.range()), cause, true)));
+                        .map(cause -> new DamagedRange(TimeRange.of(timeline, segment.range()), cause, true)));
     }
 
     private static boolean hasItsSource(PeriodStatus period) {

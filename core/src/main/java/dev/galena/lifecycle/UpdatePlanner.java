@@ -161,8 +161,8 @@ final class UpdatePlanner {
                     status.where(period -> period.source().isPresent()).minus(PeriodSet.UNDATED);
             throw new GalenaException(
                     ErrorCode.SOURCE_MISSING,
-                    status.cube().star().factTable() + " has no rows in " + timeline.describe(range)
-                            + (dated.isEmpty() ? "" : "; its rows lie in " + timeline.describe(dated.span()))
+                    status.cube().star().factTable() + " has no rows in " + timeline.phrase(range)
+                            + (dated.isEmpty() ? "" : "; its rows lie in " + timeline.phrase(dated.span()))
                             + ". Check the range, or pass --allow-empty.");
         }
         List<SegmentPlan> empty = PeriodSet.of(range).minus(status.covered()).ranges().stream()
@@ -183,7 +183,7 @@ final class UpdatePlanner {
         if (inside.isEmpty()) {
             throw new GalenaException(
                     ErrorCode.SOURCE_MISSING,
-                    status.cube().name() + " has no segments in " + timeline.describe(range)
+                    status.cube().name() + " has no segments in " + timeline.phrase(range)
                             + ". Build the range first.");
         }
         PeriodRange whole = rangesOf(inside).span();
@@ -193,14 +193,14 @@ final class UpdatePlanner {
             }
             throw new GalenaException(
                     ErrorCode.INVALID_ARGUMENT,
-                    timeline.describe(range) + " cuts through a segment. Merge " + timeline.describe(range.span(whole))
+                    timeline.phrase(range) + " cuts through a segment. Merge " + timeline.phrase(range.span(whole))
                             + " instead.");
         }
         PeriodSet gaps = status.in(Condition.UNBUILT).intersect(range).minus(status.covered());
         if (!gaps.isEmpty()) {
             throw new GalenaException(
                     ErrorCode.CONFLICT,
-                    "Cannot merge " + timeline.describe(range) + ": " + timeline.phrase(gaps)
+                    "Cannot merge " + timeline.phrase(range) + ": " + timeline.phrase(gaps)
                             + " has source rows, but is not built. Build it first.");
         }
         // Empty periods at the edges join in, unless data has yet to reach them.

@@ -4,6 +4,7 @@ import dev.galena.catalog.BuiltPeriod;
 import dev.galena.catalog.Event;
 import dev.galena.catalog.Segment;
 import dev.galena.lifecycle.UpdateReport.Action;
+import dev.galena.model.TimeRange;
 import dev.galena.model.time.PeriodRange;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.Timeline;
@@ -131,7 +132,7 @@ final class UpdateReporter {
                 .map(entry -> new Event(
                         now,
                         entry.action().word(),
-                        entry.timeline().describe(entry.range()),
+                        TimeRange.of(entry.timeline(), entry.range()),
                         entry.why(),
                         entry.cause(),
                         totals(before, entry.range()),
@@ -215,7 +216,7 @@ final class UpdateReporter {
         return new UpdateReport(
                 joined.stream()
                         .map(entry -> new UpdateReport.Item(
-                                entry.action(), cube, entry.timeline().describe(entry.range()), entry.why()))
+                                entry.action(), cube, TimeRange.of(entry.timeline(), entry.range()), entry.why()))
                         .toList(),
                 Stream.concat(
                                 failedPeriods.stream().map(failure -> UpdateReport.Failure.of(cube, failure.fault())),

@@ -4,7 +4,6 @@ import com.cronutils.model.CronType;
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;
 import com.cronutils.parser.CronParser;
-import dev.galena.model.yaml.YamlValue;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -25,21 +24,13 @@ public record CronSchedule(String cron) {
         }
     }
 
-    public static CronSchedule read(YamlValue value) {
-        value.match("\\S+(\\s+\\S+){4}", "five cron fields, such as \"0 1 * * *\"");
-        CronSchedule schedule = new CronSchedule(value.text().value());
-        try {
-            if (schedule.times()
-                    .nextExecution(Instant.EPOCH.atZone(ZoneOffset.UTC))
-                    .isEmpty()) {
-                throw value.position().error("The schedule \"" + schedule.cron() + "\" names no day that exists.");
-            }
-        } catch (IllegalArgumentException fault) {
-            throw value.position()
-                    .error("The schedule \"" + schedule.cron() + "\" is not valid. " + fault.getMessage()
-                            + ". The fields are minute, hour, day, month and weekday.");
-        }
-        return schedule;
+    /**
+     * Whether the schedule names a day that exists.
+     *
+     * @throws IllegalArgumentException if the fields are not valid cron
+     */
+    public boolean everRuns() {
+        return times().nextExecution(Instant.EPOCH.atZone(ZoneOffset.UTC)).isPresent();
     }
 
     /** The first run after an instant. A time that daylight saving skips comes an hour late, and one that it repeats comes once. */

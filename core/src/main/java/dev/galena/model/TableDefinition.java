@@ -1,8 +1,6 @@
 package dev.galena.model;
 
 import dev.galena.model.time.TimeFormat;
-import dev.galena.model.yaml.ClusterSettingsReader;
-import dev.galena.model.yaml.TableDefinitionReader;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +57,7 @@ public record TableDefinition(String name, YamlPosition position, Origin origin,
             Map<String, LocatedText> columns,
             Csv csv) {
         public boolean isRemote() {
-            return ClusterSettingsReader.isRemote(path.value());
+            return RemoteUri.parse(path.value()).isPresent();
         }
     }
 
@@ -80,7 +78,16 @@ public record TableDefinition(String name, YamlPosition position, Origin origin,
             Optional<String> decimal,
             Optional<TimeFormat> dateFormat,
             Optional<TimeFormat> timestampFormat) {
-        public static final Csv DEFAULT = TableDefinitionReader.DEFAULT_CSV;
+        public static final Csv DEFAULT = new Csv(
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty());
     }
 
     /** Per key, the latest row of these files replaces the table's row, adds one, or deletes it. */

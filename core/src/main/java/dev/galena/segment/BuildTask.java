@@ -48,7 +48,12 @@ public record BuildTask(
     }
 
     /** A query to write to a file. */
-    public record Copy(String folder, String name, String select) implements Serializable {}
+    public record Copy(String folder, String name, String select) implements Serializable {
+        /** The file of the keys that found a row in a join, or of those that found none. */
+        public static Copy ofJoinKeys(String folder, String join, boolean matched, String select) {
+            return new Copy(folder, join + (matched ? "-matched" : "-unmatched") + ".parquet", select);
+        }
+    }
 
     /** Grouped rows, as what follows FROM in a query. Those of a step are counted when the task runs. */
     public record Rows(String from, Set<String> columns, long count) implements Serializable {}

@@ -10,7 +10,6 @@ import dev.galena.cuboid.LayerCuboids;
 import dev.galena.measure.StoredColumn;
 import dev.galena.measure.StoredParquet;
 import dev.galena.model.time.PeriodSet;
-import dev.galena.snapshot.JoinKeyDigests;
 import dev.galena.sql.Sql;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -76,11 +75,7 @@ public final class LayerDeriver {
     /** Aggregates all the parts' periods at once, for the columns that all of them hold. */
     Layer rollUp(List<SegmentPart> parts) {
         List<StoredColumn> held =
-                buildContext
-                        .layout()
-                        .columnsOf(
-                                Cuboid.base(buildContext.layout().dimensions().size()), false)
-                        .stream()
+                Cuboid.base(buildContext.layout().dimensions().size()).columns(buildContext.layout(), false).stream()
                         .filter(column -> parts.stream()
                                 .allMatch(part -> part.layer().columns().contains(column)))
                         .toList();
@@ -127,7 +122,7 @@ public final class LayerDeriver {
                     return "SELECT * FROM " + read(part, matched ? keys.matched() : keys.unmatched());
                 })
                 .toList();
-        return JoinKeyDigests.copy(
+        return BuildTask.Copy.ofJoinKeys(
                 folder,
                 join,
                 matched,

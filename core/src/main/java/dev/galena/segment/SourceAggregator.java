@@ -117,7 +117,11 @@ public final class SourceAggregator {
                             || outputs.stream()
                                     .anyMatch(output -> output.cuboids().isEmpty()))) {
                 throw DuplicateKeyCheck.find(
-                        buildContext, pieces.stream().map(BuildSplit::source).toList(), periods);
+                        buildContext.workspace(),
+                        buildContext.status().cube(),
+                        pieces.stream().map(BuildSplit::source).toList(),
+                        periods,
+                        buildContext.cancellation());
             }
             return outputs;
         } catch (GalenaException fault) {
@@ -175,7 +179,7 @@ public final class SourceAggregator {
                             type),
                     SqlType.VARCHAR));
         }
-        List<StoredColumn> columns = layout.columnsOf(Cuboid.apex(), true);
+        List<StoredColumn> columns = Cuboid.apex().columns(layout, true);
         CuboidFile apex = layer.smallestWith(
                         columns.stream().map(StoredColumn::name).toList())
                 .orElseThrow();

@@ -2,7 +2,6 @@ package dev.galena.snapshot;
 
 import dev.galena.catalog.CuboidFile;
 import dev.galena.catalog.Layer;
-import dev.galena.cuboid.Cuboid;
 import dev.galena.measure.AggregateFormula;
 import dev.galena.measure.AggregateFormulas;
 import dev.galena.measure.Measure;
@@ -19,14 +18,12 @@ import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Operator;
 import dev.galena.sql.SqlType;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The columns that a cube's cuboids have under the current model. */
@@ -121,6 +118,11 @@ public final class CuboidLayout {
         return Objects.requireNonNull(flags.get(join));
     }
 
+    /** The flag of each stored join. */
+    public Collection<Key> joinFlags() {
+        return Collections.unmodifiableCollection(flags.values());
+    }
+
     /** Time keys, flags and dimensions. */
     public List<Key> keys() {
         return Stream.of(timeKeys, flags.values(), dimensions)
@@ -160,27 +162,6 @@ public final class CuboidLayout {
     /** Whether a layer holds one of our columns, but read with another type or format. */
     public boolean wasReadDifferently(Layer layer) {
         return layer.columns().stream().anyMatch(column -> columns.containsKey(column.definition()) && !stores(column));
-    }
-
-    /**
-     * The columns of a cuboid's file, in order.
-     *
-     * @param byPeriod false for a roll-up, which has no time
-     */
-    public List<StoredColumn> columnsOf(Cuboid cuboid, boolean byPeriod) {
-        List<StoredColumn> list = new ArrayList<>();
-        if (byPeriod) {
-            list.add(StoredColumn.PERIOD);
-            timeKeys.forEach(key -> list.add(key.column()));
-        }
-        IntStream.range(0, dimensions.size())
-                .filter(cuboid::has)
-                .forEach(i -> list.add(dimensions.get(i).column()));
-        flags.values().forEach(key -> list.add(key.column()));
-        measures.values().stream()
-                .filter(measure -> cuboid.sketches() || !(measure instanceof SketchMeasure))
-                .forEach(measure -> list.addAll(measure.columns()));
-        return list;
     }
 
     /** The names of the dimensions that a file groups by, time first. */

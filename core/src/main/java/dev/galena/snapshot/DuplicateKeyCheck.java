@@ -1,11 +1,11 @@
 package dev.galena.snapshot;
 
 import dev.galena.cluster.QueryBatchTask;
+import dev.galena.engine.Cancellation;
 import dev.galena.engine.Session;
 import dev.galena.model.Cube;
 import dev.galena.model.Join;
 import dev.galena.model.time.PeriodSet;
-import dev.galena.segment.BuildContext;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
@@ -106,15 +106,18 @@ public final class DuplicateKeyCheck {
     }
 
     /** Explains why a join gave more rows than the fact table has. */
-    public static PeriodFailure find(BuildContext buildContext, List<JoinedRowSource> pieces, PeriodSet periods) {
-        Cube cube = buildContext.status().cube();
+    public static PeriodFailure find(
+            Workspace workspace,
+            Cube cube,
+            List<JoinedRowSource> pieces,
+            PeriodSet periods,
+            Cancellation cancellation) {
         Optional<Found> found = search(cube, cube.storedJoins(), join -> true, place -> {
             List<QueryBatchTask> scripts = pieces.stream()
-                    .map(piece ->
-                            new QueryBatchTask(List.of(), List.of(query(buildContext.dialect(), cube, piece, place))))
+                    .map(piece -> new QueryBatchTask(
+                            List.of(), List.of(query(workspace.engine().dialect(), cube, piece, place))))
                     .toList();
-            return QueryBatchTask.run(buildContext.workspace(), cube, scripts, pieces, buildContext.cancellation())
-                    .stream()
+            return QueryBatchTask.run(workspace, cube, scripts, pieces, cancellation).stream()
                     .flatMap(answers -> answers.get().byQuery().values().stream())
                     .flatMap(rows -> rows.get().stream())
                     .toList();

@@ -5,7 +5,6 @@ import dev.galena.engine.RowHash;
 import dev.galena.measure.StoredColumn;
 import dev.galena.model.Join;
 import dev.galena.model.StarSchema;
-import dev.galena.segment.BuildTask;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import dev.galena.sql.MinMaxEvaluator;
@@ -79,10 +78,6 @@ public final class JoinKeyDigests {
         } else if (!expression.columns().isEmpty() && !variables.contains(expression)) {
             variables.add(expression);
         }
-    }
-
-    public static BuildTask.Copy copy(String folder, String join, boolean matched, String select) {
-        return new BuildTask.Copy(folder, join + (matched ? "-matched" : "-unmatched") + ".parquet", select);
     }
 
     /** The distinct keys of each period in projected rows. NULL keys can never match, and are left out. */

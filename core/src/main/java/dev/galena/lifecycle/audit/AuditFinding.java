@@ -2,6 +2,7 @@ package dev.galena.lifecycle.audit;
 
 import dev.galena.catalog.Segment;
 import dev.galena.lifecycle.AuditReport;
+import dev.galena.model.TimeRange;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.Timeline;
 import java.util.Collection;
@@ -35,6 +36,7 @@ record AuditFinding(Kind kind, Segment segment, PeriodSet periods, Optional<Stri
 
     AuditReport.Mismatch toMismatch() {
         Timeline timeline = segment.axis().timeline();
-        return new AuditReport.Mismatch(timeline.describe(periods.span()), timeline.describe(segment.range()), detail);
+        return new AuditReport.Mismatch(
+                TimeRange.of(timeline, periods.span()), TimeRange.of(timeline, segment.range()), detail);
     }
 }

@@ -174,15 +174,16 @@ final class AuditRun {
                 .intersect(scope);
         Stream<TimeRange> foreign = status.foreignSegments().stream()
                 .filter(segment -> scope.overlaps(onCurrentTimeline(segment)))
-                .map(segment -> segment.axis().timeline().describe(segment.range()));
+                .map(segment -> TimeRange.of(segment.axis().timeline(), segment.range()));
         return new AuditReport(
                 Math.toIntExact(checked.size()),
                 checksumAudit.filesRead(),
                 widened,
                 findings().stream().map(AuditFinding::toMismatch).toList(),
-                timeline.describe(repaired),
-                timeline.describe(unverifiable().intersect(scope)),
-                Stream.concat(timeline.describe(stale).stream(), foreign).toList(),
+                TimeRange.listOf(timeline, repaired),
+                TimeRange.listOf(timeline, unverifiable().intersect(scope)),
+                Stream.concat(TimeRange.listOf(timeline, stale).stream(), foreign)
+                        .toList(),
                 failures);
     }
 

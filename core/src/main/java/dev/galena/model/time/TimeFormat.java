@@ -1,6 +1,6 @@
 package dev.galena.model.time;
 
-import dev.galena.model.LocatedText;
+import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
@@ -37,10 +37,11 @@ public record TimeFormat(String strptime, ChronoUnit finest) {
         return Map.entry(letters, new TimeFormat(specifier, unit));
     }
 
-    public static TimeFormat parse(LocatedText pattern) {
+    /** Fails with {@code INVALID_VALUE} if the pattern has an unknown field, or lacks the year or the month. */
+    public static TimeFormat parse(String pattern) {
         StringBuilder strptime = new StringBuilder();
         EnumSet<ChronoUnit> units = EnumSet.noneOf(ChronoUnit.class);
-        Matcher token = TOKEN.matcher(pattern.value());
+        Matcher token = TOKEN.matcher(pattern);
         while (token.find()) {
             if (token.group(2) == null) {
                 strptime.append(Objects.requireNonNullElse(token.group(1), token.group())
@@ -60,9 +61,10 @@ public record TimeFormat(String strptime, ChronoUnit finest) {
         return new TimeFormat(strptime.toString(), Collections.min(units));
     }
 
-    private static GalenaException invalid(LocatedText pattern, String problem) {
-        return pattern.position()
-                .error("The format \"" + pattern.value() + "\" " + problem
+    private static GalenaException invalid(String pattern, String problem) {
+        return new GalenaException(
+                ErrorCode.INVALID_VALUE,
+                "The format \"" + pattern + "\" " + problem
                         + ". Write yyyy, MM (month), dd, HH, mm (minute) and ss, with other letters in single quotes.");
     }
 }

@@ -1,9 +1,7 @@
 package dev.galena.model.time;
 
-import dev.galena.model.TimeRange;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
-import dev.galena.sql.Sql;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -15,7 +13,6 @@ import java.time.format.DateTimeFormatter;
 import java.time.zone.ZoneOffsetTransition;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Numbers periods by the wall clock of a zone, from 0 at the start of 1970. So the hour that repeats when daylight
@@ -86,21 +83,17 @@ public record Timeline(ZoneId zone, Grain grain) {
                 : start(period).toLocalDate().toString();
     }
 
-    public TimeRange describe(PeriodRange range) {
-        return isUndated(range.from())
-                ? new TimeRange(Optional.empty(), Optional.empty())
-                : new TimeRange(Optional.of(label(range.from())), Optional.of(label(range.to())));
-    }
-
-    public List<TimeRange> describe(PeriodSet periods) {
-        return periods.ranges().stream().map(this::describe).distinct().toList();
+    /** A range as text for a message, such as {@code [2024-01-01, 2024-01-08)}. */
+    public String phrase(PeriodRange range) {
+        return isUndated(range.from()) ? "undated" : "[" + label(range.from()) + ", " + label(range.to()) + ")";
     }
 
     /** The ranges as a phrase for a message, cut short if there are many. */
     public String phrase(PeriodSet periods) {
-        List<TimeRange> ranges = describe(periods);
+        List<String> ranges =
+                periods.ranges().stream().map(this::phrase).distinct().toList();
         int shown = Math.min(ranges.size(), 5);
-        return Sql.list(ranges.subList(0, shown), TimeRange::toString)
+        return String.join(", ", ranges.subList(0, shown))
                 + (shown < ranges.size() ? " and " + (ranges.size() - shown) + " more" : "");
     }
 

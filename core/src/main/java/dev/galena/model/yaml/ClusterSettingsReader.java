@@ -4,24 +4,21 @@ import dev.galena.model.ClusterSettings;
 import dev.galena.model.HiveTableName;
 import dev.galena.model.LocatedText;
 import dev.galena.model.Model;
+import dev.galena.model.RemoteUri;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.YamlPosition;
 import dev.galena.sql.Sql;
-import java.net.URI;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Reads what galena.yaml says of Spark, Hive and remote files. */
-public final class ClusterSettingsReader {
+final class ClusterSettingsReader {
     private static final int DEFAULT_ROWS_PER_TASK = 8_000_000;
     private static final long DEFAULT_CACHE = 10_000_000_000L;
     private static final long DEFAULT_PULL = 2_000_000_000L;
-    private static final Pattern URI = Pattern.compile("(?s)([A-Za-z][A-Za-z0-9+.-]*)://([^/]*)(.*?)/*");
     private static final List<String> SCHEMES = List.of("hdfs", "s3a", "viewfs");
     private static final String CREDENTIALS =
             " cannot be in " + Model.FILE_NAME + ", which others may read. Give it to Hadoop in"
@@ -74,14 +71,10 @@ public final class ClusterSettingsReader {
 
     private static String segments(YamlValue value) {
         String uri = path(value).value();
-        if (!isRemote(uri)) {
+        if (RemoteUri.parse(uri).isEmpty()) {
             throw value.mustBe("a folder on hdfs:// or s3a://; for one on this machine, set \"warehouse\"");
         }
         return uri;
-    }
-
-    public static boolean isRemote(String path) {
-        return URI.matcher(path).matches();
     }
 
     /** A path on this machine, or a URI without a closing slash. */
@@ -90,20 +83,21 @@ public final class ClusterSettingsReader {
         if (path.value().indexOf('\0') >= 0) {
             throw path.position().error("A path cannot hold a NUL character.");
         }
-        Matcher parts = URI.matcher(path.value());
-        if (!parts.matches()) {
+        Optional<RemoteUri> remote = RemoteUri.parse(path.value());
+        if (remote.isEmpty()) {
             return path;
         }
-        if (parts.group(2).contains("@") || path.value().matches("(?is)s3\\w?://[^/]*:.*@.*")) {
+        RemoteUri uri = remote.get();
+        if (uri.authority().contains("@") || path.value().matches("(?is)s3\\w?://[^/]*:.*@.*")) {
             throw path.position().error("A user's name or key" + CREDENTIALS);
         }
-        String scheme = Sql.fold(parts.group(1));
+        String scheme = Sql.fold(uri.scheme());
         if (!SCHEMES.contains(scheme)) {
             throw path.position()
                     .error(scheme
                             + ":// paths are not supported. Give a path on this machine, or one on hdfs:// or s3a://.");
         }
-        return new LocatedText(scheme + "://" + parts.group(2) + parts.group(3).replaceAll("/+", "/"), path.position());
+        return new LocatedText(scheme + "://" + uri.authority() + uri.path().replaceAll("/+", "/"), path.position());
     }
 
     static TableDefinition.Hive hive(YamlSection table) {

@@ -15,7 +15,6 @@ import dev.galena.model.CubeDefinition.Time;
 import dev.galena.model.LocatedText;
 import dev.galena.model.time.Grain;
 import dev.galena.model.time.MergeWindow;
-import dev.galena.model.time.TimeFormat;
 import dev.galena.sql.Sql;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -75,9 +74,24 @@ final class CubeDefinitionReader {
         YamlSection section = new YamlSection(value, "sync", "merge", "audit");
         Map<CronSchedule.Task, CronSchedule> schedule = new EnumMap<>(CronSchedule.Task.class);
         for (CronSchedule.Task task : CronSchedule.Task.values()) {
-            section.optional(task.word()).ifPresent(cron -> schedule.put(task, CronSchedule.read(cron)));
+            section.optional(task.word()).ifPresent(fields -> schedule.put(task, cron(fields)));
         }
         return Collections.unmodifiableMap(schedule);
+    }
+
+    private static CronSchedule cron(YamlValue value) {
+        value.match("\\S+(\\s+\\S+){4}", "five cron fields, such as \"0 1 * * *\"");
+        CronSchedule schedule = new CronSchedule(value.text().value());
+        try {
+            if (!schedule.everRuns()) {
+                throw value.position().error("The schedule \"" + schedule.cron() + "\" names no day that exists.");
+            }
+        } catch (IllegalArgumentException fault) {
+            throw value.position()
+                    .error("The schedule \"" + schedule.cron() + "\" is not valid. " + fault.getMessage()
+                            + ". The fields are minute, hour, day, month and weekday.");
+        }
+        return schedule;
     }
 
     private static Time time(YamlValue value) {
@@ -87,7 +101,7 @@ final class CubeDefinitionReader {
         YamlSection time = new YamlSection(value, "column", "format", "grain");
         return new Time(
                 time.required("column").text(),
-                time.optional("format").map(YamlValue::text).map(TimeFormat::parse),
+                time.optional("format").map(YamlValue::timeFormat),
                 time.optional("grain").map(grain -> grain.choice(Grain.class)).orElse(Grain.DAY));
     }
 

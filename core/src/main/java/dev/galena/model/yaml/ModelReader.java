@@ -2,6 +2,7 @@ package dev.galena.model.yaml;
 
 import dev.galena.model.LocatedText;
 import dev.galena.model.Model;
+import dev.galena.model.RemoteUri;
 import dev.galena.model.TableDefinition;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
@@ -109,7 +110,7 @@ public final class ModelReader {
     /** Clean-up deletes what it does not know in the warehouse, so the project must not be inside it. */
     private static Path warehouse(YamlValue value, Path directory) {
         String path = ClusterSettingsReader.path(value).value();
-        if (ClusterSettingsReader.isRemote(path)) {
+        if (RemoteUri.parse(path).isPresent()) {
             throw value.position()
                     .error(
                             "The warehouse holds the catalog, and must be on this machine. To keep the segment files elsewhere, write remote: {segments: "

@@ -9,7 +9,6 @@ import dev.galena.model.TableDefinition.Format;
 import dev.galena.model.TableDefinition.Origin;
 import dev.galena.model.TableDefinition.Stored;
 import dev.galena.model.TableDefinition.Union;
-import dev.galena.model.time.TimeFormat;
 import dev.galena.sql.NameSuggestions;
 import dev.galena.sql.Sql;
 import java.nio.charset.Charset;
@@ -19,24 +18,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Reads the entries under {@code tables}. */
-public final class TableDefinitionReader {
+final class TableDefinitionReader {
     private static final int MAX_UNION_DEPTH = 16;
-
-    public static final Csv DEFAULT_CSV = new Csv(
-            Optional.empty(),
-            Optional.empty(),
-            Optional.empty(),
-            Optional.empty(),
-            Optional.empty(),
-            Optional.empty(),
-            Optional.empty(),
-            Optional.empty(),
-            Optional.empty());
 
     private TableDefinitionReader() {}
 
@@ -113,7 +100,7 @@ public final class TableDefinitionReader {
 
     private static Stored stored(YamlSection table) {
         Map<String, LocatedText> columns = table.textsByName("columns");
-        Csv csv = table.optional("csv").map(TableDefinitionReader::csv).orElse(DEFAULT_CSV);
+        Csv csv = table.optional("csv").map(TableDefinitionReader::csv).orElse(Csv.DEFAULT);
         return new Stored(
                 files(table, columns, csv),
                 table.optional("corrections").map(value -> corrections(value, columns, csv)));
@@ -171,8 +158,8 @@ public final class TableDefinitionReader {
                 csv.optional("totals").map(totals -> totals.choice(TableDefinition.Totals.class)),
                 csv.optional("decimal")
                         .map(decimal -> decimal.match("[.,]", "\".\" or \",\"").group()),
-                csv.optional("date_format").map(YamlValue::text).map(TimeFormat::parse),
-                csv.optional("timestamp_format").map(YamlValue::text).map(TimeFormat::parse));
+                csv.optional("date_format").map(YamlValue::timeFormat),
+                csv.optional("timestamp_format").map(YamlValue::timeFormat));
     }
 
     private static String delimiter(YamlValue value) {

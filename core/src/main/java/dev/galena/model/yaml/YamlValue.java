@@ -2,6 +2,7 @@ package dev.galena.model.yaml;
 
 import dev.galena.model.LocatedText;
 import dev.galena.model.YamlPosition;
+import dev.galena.model.time.TimeFormat;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import dev.galena.sql.Token;
@@ -29,11 +30,11 @@ import org.snakeyaml.engine.v2.nodes.Tag;
  *
  * @param label what messages call it: its key, or that of the list that holds it
  */
-public record YamlValue(Path file, String label, Node node) {
+record YamlValue(Path file, String label, Node node) {
     /** A key and its value. */
     record Entry(LocatedText key, YamlValue value) {}
 
-    public YamlPosition position() {
+    YamlPosition position() {
         return YamlFile.position(file, node.getStartMark());
     }
 
@@ -71,7 +72,7 @@ public record YamlValue(Path file, String label, Node node) {
         throw mustBe("a single value");
     }
 
-    public LocatedText text() {
+    LocatedText text() {
         String written = characters();
         if (written.isBlank()) {
             throw mustBe("given a value");
@@ -84,6 +85,11 @@ public record YamlValue(Path file, String label, Node node) {
         return new LocatedText(written.strip(), new YamlPosition(file, line));
     }
 
+    TimeFormat timeFormat() {
+        LocatedText pattern = text();
+        return pattern.position().attempt(() -> TimeFormat.parse(pattern.value()));
+    }
+
     boolean flag() {
         if (!(node instanceof ScalarNode scalar) || !scalar.getValue().matches("(?i)true|false")) {
             throw mustBe("true or false");
@@ -92,7 +98,7 @@ public record YamlValue(Path file, String label, Node node) {
     }
 
     /** The value as groups of a pattern, ignoring case. */
-    public Matcher match(String pattern, String expected) {
+    Matcher match(String pattern, String expected) {
         if (node instanceof ScalarNode scalar) {
             Matcher parts = Pattern.compile(pattern, Pattern.CASE_INSENSITIVE)
                     .matcher(scalar.getValue().strip());

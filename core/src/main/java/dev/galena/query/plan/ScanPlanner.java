@@ -6,6 +6,7 @@ import dev.galena.catalog.Segment;
 import dev.galena.catalog.SegmentPart;
 import dev.galena.measure.SketchMeasure;
 import dev.galena.measure.StoredColumn;
+import dev.galena.model.TimeRange;
 import dev.galena.model.time.PeriodRange;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.query.QueryPlan;
@@ -79,7 +80,7 @@ public final class ScanPlanner {
                 rollUp.ifPresentOrElse(legs::add, () -> readParts(segment, servable, selection.whole(), legs, lacking));
                 if (legs.size() > before) {
                     reads.add(new QueryPlan.SegmentRead(
-                            status.cube().timeline().describe(segment.range()), rollUp.isPresent()));
+                            TimeRange.of(status.cube().timeline(), segment.range()), rollUp.isPresent()));
                 }
             }
         }
@@ -190,7 +191,7 @@ public final class ScanPlanner {
             for (PeriodRange range : left.intersect(reason.getValue()).ranges()) {
                 reads.put(
                         range.from(),
-                        new QueryPlan.SourceRead(status.cube().timeline().describe(range), reason.getKey()));
+                        new QueryPlan.SourceRead(TimeRange.of(status.cube().timeline(), range), reason.getKey()));
             }
             left = left.minus(reason.getValue());
         }

@@ -124,8 +124,8 @@ public final class BuildSplit {
         String select =
                 "SELECT " + Sql.list(digests.columns(), column -> column.toFile(column.name()) + " AS " + column.name())
                         + ", found AS " + JoinKeyDigests.DIGEST + " FROM " + table + " WHERE found IS ";
-        copies.add(JoinKeyDigests.copy(folder, join.id(), true, select + "NOT NULL"));
-        copies.add(JoinKeyDigests.copy(folder, join.id(), false, select + "NULL"));
+        copies.add(BuildTask.Copy.ofJoinKeys(folder, join.id(), true, select + "NOT NULL"));
+        copies.add(BuildTask.Copy.ofJoinKeys(folder, join.id(), false, select + "NULL"));
     }
 
     /** How many joined rows its task saw, if it had cause to count them. */

@@ -3,7 +3,6 @@ package dev.galena.model.time;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.galena.model.LocatedText;
 import dev.galena.model.YamlPosition;
 import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
@@ -25,6 +24,6 @@ class TimeFormatTest {
     }
 
     private static TimeFormat parse(String pattern) {
-        return TimeFormat.parse(new LocatedText(pattern, new YamlPosition(Path.of("galena.yaml"), 3)));
+        return new YamlPosition(Path.of("galena.yaml"), 3).attempt(() -> TimeFormat.parse(pattern));
     }
 }

@@ -1,0 +1,22 @@
+package dev.galena.model;
+
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A path of galena.yaml that has the form {@code scheme://authority/path}. Any other path is on this machine.
+ *
+ * @param path without closing slashes; it may be a glob, which {@link java.net.URI} would refuse
+ */
+public record RemoteUri(String scheme, String authority, String path) {
+    private static final Pattern FORM = Pattern.compile("(?s)([A-Za-z][A-Za-z0-9+.-]*)://([^/]*)(.*?)/*");
+
+    /** Absent for a local path. */
+    public static Optional<RemoteUri> parse(String text) {
+        Matcher parts = FORM.matcher(text);
+        return parts.matches()
+                ? Optional.of(new RemoteUri(parts.group(1), parts.group(2), parts.group(3)))
+                : Optional.empty();
+    }
+}
