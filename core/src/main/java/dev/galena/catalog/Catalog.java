@@ -26,17 +26,17 @@ public final class Catalog implements AutoCloseable {
     public static final int FORMAT = 2;
 
     private static final System.Logger LOG = System.getLogger(Catalog.class.getName());
-    private static final String LATEST = "SELECT coalesce(max(version), 0) FROM cubes";
+    private static final String SELECT_VERSION = "SELECT coalesce(max(version), 0) FROM cubes";
 
     private final Warehouse warehouse;
-    private final WarehouseLocks.Held open;
-    private final CatalogIntegrityCheck guard;
+    private final WarehouseLocks.Held openLease;
+    private final CatalogIntegrityCheck integrityCheck;
     private final SqliteDatabase reader;
     private final SqliteDatabase writer;
     private final CatalogMetadataStore memory;
     private final QueryLog queryLog;
     /** By cube, the damage that could not be written to the file. It holds for this process alone. */
-    private final Map<String, DamageRecord> unrecorded = new ConcurrentHashMap<>();
+    private final Map<String, DamageRecord> unsavedDamage = new ConcurrentHashMap<>();
 
     private volatile Contents latest = new Contents(0, Map.of());
 
@@ -64,25 +64,25 @@ public final class Catalog implements AutoCloseable {
         return new Catalog(warehouse, () -> {}, true);
     }
 
-    private Catalog(Warehouse warehouse, WarehouseLocks.Held open, boolean recovering) {
+    private Catalog(Warehouse warehouse, WarehouseLocks.Held openLease, boolean recovering) {
         this.warehouse = warehouse;
-        this.open = open;
+        this.openLease = openLease;
         Path file = warehouse.catalogFile();
-        Deque<Runnable> undo = new ArrayDeque<>(List.<Runnable>of(open::close));
+        Deque<Runnable> undo = new ArrayDeque<>(List.<Runnable>of(openLease::close));
         try {
             writer = new SqliteDatabase(file, SQLiteConfig.SynchronousMode.FULL);
             undo.push(writer::close);
             // In this order, because another process may be making the catalog and then its first cube.
             if (!recovering && warehouse.hasCubes() && CatalogSchema.format(writer) == 0) {
-                throw CatalogIntegrityCheck.mismatch(
+                throw CatalogIntegrityCheck.mismatchError(
                         "The warehouse has segments, but its catalog " + file + " is missing or empty");
             }
             boolean migrated = CatalogSchema.prepare(writer, warehouse);
             reader = new SqliteDatabase(file, SQLiteConfig.SynchronousMode.FULL);
             undo.push(reader::close);
-            guard = new CatalogIntegrityCheck(warehouse, reader);
+            integrityCheck = new CatalogIntegrityCheck(warehouse, reader);
             if (!recovering) {
-                guard.requireCurrent();
+                integrityCheck.requireCurrent();
                 if (migrated) {
                     writeFirstManifests();
                 }
@@ -108,18 +108,18 @@ public final class Catalog implements AutoCloseable {
 
     /** Brings a cube's manifest up to its last commit. The caller holds the cube's lock. */
     void writeManifest(String cube) {
-        guard.requireSameFiles();
-        List<Manifests.Commit> earlier = guard.soleManifest(cube);
+        integrityCheck.requireSameFiles();
+        List<Manifests.Commit> earlier = integrityCheck.requireAtMostOneManifest(cube);
         Optional<Manifests.Commit> last = reader.run(handle -> lastCommit(handle, cube));
         if (last.isPresent() && !earlier.contains(last.get())) {
-            List<Manifests.Remembered> schemas = reader.run(
+            List<Manifests.MetadataRow> schemas = reader.run(
                     handle -> handle.createQuery("SELECT scope, key, value FROM memory WHERE scope GLOB 'schema.*'")
                             .map((row, context) ->
-                                    new Manifests.Remembered(row.getString(1), row.getString(2), row.getString(3)))
+                                    new Manifests.MetadataRow(row.getString(1), row.getString(2), row.getString(3)))
                             .list());
             warehouse
                     .manifests()
-                    .write(last.get(), new Manifests.Manifest(recorded().cube(cube), schemas));
+                    .write(last.get(), new Manifests.Manifest(storedContents().cube(cube), schemas));
             warehouse.manifests().delete(earlier);
         }
     }
@@ -149,8 +149,8 @@ public final class Catalog implements AutoCloseable {
         warehouse.manifests().write(commit, manifest);
     }
 
-    CatalogIntegrityCheck guard() {
-        return guard;
+    CatalogIntegrityCheck integrityCheck() {
+        return integrityCheck;
     }
 
     SqliteDatabase writer() {
@@ -172,33 +172,33 @@ public final class Catalog implements AutoCloseable {
 
     /** What {@link #contents} last returned. */
     Contents lastSeen() {
-        return withUnrecorded(latest);
+        return withUnsavedDamage(latest);
     }
 
     /** The current contents. A cube that has not changed is equal to what it was before. */
     public Contents contents() {
-        return withUnrecorded(recorded());
+        return withUnsavedDamage(storedContents());
     }
 
-    private Contents withUnrecorded(Contents recorded) {
-        if (unrecorded.isEmpty()) {
+    private Contents withUnsavedDamage(Contents recorded) {
+        if (unsavedDamage.isEmpty()) {
             return recorded;
         }
         Map<String, CubeState> cubes = new HashMap<>(recorded.cubes());
-        unrecorded.forEach((cube, damage) -> cubes.computeIfPresent(
+        unsavedDamage.forEach((cube, damage) -> cubes.computeIfPresent(
                 cube, (name, state) -> state.withDamage(DamageRecord.union(List.of(state.damage(), damage)))));
         return new Contents(recorded.version(), Map.copyOf(cubes));
     }
 
-    private Contents recorded() {
+    private Contents storedContents() {
         Contents known = latest;
-        guard.requireSameFiles();
+        integrityCheck.requireSameFiles();
         long version = reader.run(Catalog::version);
         if (version == known.version()) {
             return known;
         }
         if (version < known.version()) {
-            throw CatalogIntegrityCheck.replaced(warehouse.catalogFile());
+            throw CatalogIntegrityCheck.replacedError(warehouse.catalogFile());
         }
         return reader.read(handle -> {
             Map<String, CubeState> cubes = new HashMap<>();
@@ -212,11 +212,13 @@ public final class Catalog implements AutoCloseable {
     }
 
     private static long version(Handle handle) {
-        return handle.createQuery(LATEST).mapTo(long.class).one();
+        return handle.createQuery(SELECT_VERSION).mapTo(long.class).one();
     }
 
     private static long version(Handle handle, String cube) {
-        return handle.select(LATEST + " WHERE name = ?", cube).mapTo(long.class).one();
+        return handle.select(SELECT_VERSION + " WHERE name = ?", cube)
+                .mapTo(long.class)
+                .one();
     }
 
     private static DamageRecord damage(Handle handle, String cube) {
@@ -227,7 +229,7 @@ public final class Catalog implements AutoCloseable {
                 .orElse(DamageRecord.NONE);
     }
 
-    private static @Nullable String text(DamageRecord damage) {
+    private static @Nullable String damageJson(DamageRecord damage) {
         return damage.isEmpty() ? null : CatalogJson.write(damage);
     }
 
@@ -268,7 +270,7 @@ public final class Catalog implements AutoCloseable {
      */
     public CubeState commit(CubeChange change) {
         String cube = change.base().cube();
-        guard.requireSameFiles();
+        integrityCheck.requireSameFiles();
         CubeState state = writer.write(handle -> {
             long committed =
                     lastCommit(handle, cube).map(Manifests.Commit::version).orElse(0L);
@@ -276,7 +278,7 @@ public final class Catalog implements AutoCloseable {
                 throw new GalenaException(
                         ErrorCode.CONFLICT, "Another writer changed " + cube + " meanwhile. Run the command again.");
             }
-            CubeState next = change.applied(version(handle) + 1).withDamage(damage(handle, cube));
+            CubeState next = change.resultingState(version(handle) + 1).withDamage(damage(handle, cube));
             change.removed().forEach(segment -> handle.execute("DELETE FROM segments WHERE id = ?", segment.id()));
             store(handle, next, change.added());
             Set<String> retired = new HashSet<>(change.base().folders());
@@ -304,7 +306,7 @@ public final class Catalog implements AutoCloseable {
                 cube,
                 state.version(),
                 CatalogJson.write(state.settings()),
-                text(state.damage()));
+                damageJson(state.damage()));
         added.forEach(segment -> handle.execute(
                 "INSERT INTO segments VALUES (?, ?, ?, ?)",
                 segment.id(),
@@ -321,29 +323,29 @@ public final class Catalog implements AutoCloseable {
     public void recordDamage(String cube, DamageRecord found, DamageRecord mended) {
         String name = Sql.fold(cube);
         UnaryOperator<DamageRecord> revise = known -> DamageRecord.union(List.of(known.minus(mended), found));
-        DamageRecord known = recorded().cube(name).damage();
+        DamageRecord known = storedContents().cube(name).damage();
         try {
             if (!revise.apply(known).equals(known)) {
                 writer.write(handle -> {
                     CubeState state = load(handle, latest.cube(name));
-                    DamageRecord next = revise.apply(state.damage()).within(state);
+                    DamageRecord next = revise.apply(state.damage()).restrictedTo(state);
                     return next.equals(state.damage())
                             ? 0
                             : handle.execute(
                                     "UPDATE cubes SET version = ?, damage = ? WHERE name = ?",
                                     version(handle) + 1,
-                                    text(next),
+                                    damageJson(next),
                                     name);
                 });
-                recorded();
+                storedContents();
             }
-            unrecorded.computeIfPresent(name, (key, damage) -> {
+            unsavedDamage.computeIfPresent(name, (key, damage) -> {
                 DamageRecord left = damage.minus(mended).minus(found);
                 return left.isEmpty() ? null : left;
             });
         } catch (GalenaException fault) {
             LOG.log(System.Logger.Level.DEBUG, "Damage not recorded", fault);
-            unrecorded.compute(name, (key, damage) -> revise.apply(damage == null ? DamageRecord.NONE : damage));
+            unsavedDamage.compute(name, (key, damage) -> revise.apply(damage == null ? DamageRecord.NONE : damage));
         }
     }
 
@@ -368,6 +370,6 @@ public final class Catalog implements AutoCloseable {
         memory.close();
         reader.close();
         writer.close();
-        open.close();
+        openLease.close();
     }
 }

@@ -7,7 +7,7 @@ import java.util.List;
 
 /** Checks that an open catalog is still the warehouse's, and that it has lost no commit. Thread-safe. */
 final class CatalogIntegrityCheck {
-    private static final String WAY_OUT =
+    private static final String RECOVERY_ADVICE =
             "Nothing has been deleted. Stop every Galena process of this project. Then run `galena recover` to go on from the newest files,"
                     + " or move the warehouse away and restore a backup into an empty folder.";
 
@@ -27,13 +27,14 @@ final class CatalogIntegrityCheck {
     }
 
     /** The error for files that the catalog cannot account for. */
-    static GalenaException mismatch(String what) {
+    static GalenaException mismatchError(String what) {
         return new GalenaException(
                 ErrorCode.STORAGE,
-                what + ". The catalog may have lost commits, or a backup was copied over the warehouse. " + WAY_OUT);
+                what + ". The catalog may have lost commits, or a backup was copied over the warehouse. "
+                        + RECOVERY_ADVICE);
     }
 
-    static GalenaException replaced(Path file) {
+    static GalenaException replacedError(Path file) {
         return new GalenaException(
                 ErrorCode.STORAGE,
                 file
@@ -43,8 +44,8 @@ final class CatalogIntegrityCheck {
 
     void requireSameFiles() {
         for (FileIdentity identity : identities) {
-            if (!identity.holds()) {
-                throw replaced(identity.path());
+            if (!identity.isUnchanged()) {
+                throw replacedError(identity.path());
             }
         }
     }
@@ -53,13 +54,13 @@ final class CatalogIntegrityCheck {
     void requireCurrent() {
         requireSameFiles();
         for (Manifests.Commit commit : warehouse.manifests().list()) {
-            if (!has(commit)) {
-                throw mismatch(warehouse.manifests().path(commit) + " is newer than the catalog");
+            if (!hasCommit(commit)) {
+                throw mismatchError(warehouse.manifests().path(commit) + " is newer than the catalog");
             }
         }
     }
 
-    boolean has(Manifests.Commit commit) {
+    boolean hasCommit(Manifests.Commit commit) {
         return reader.run(handle -> handle.select(
                         "SELECT 1 FROM commits WHERE version = ? AND id = ?", commit.version(), commit.id())
                 .mapTo(int.class)
@@ -68,10 +69,10 @@ final class CatalogIntegrityCheck {
     }
 
     /** A cube's manifest, if it has one. A second one can only have come from a backup. */
-    List<Manifests.Commit> soleManifest(String cube) {
+    List<Manifests.Commit> requireAtMostOneManifest(String cube) {
         List<Manifests.Commit> manifests = warehouse.manifests().of(cube);
         if (manifests.size() > 1) {
-            throw mismatch(warehouse.manifests().path(manifests.get(0)) + " has come back after it was deleted");
+            throw mismatchError(warehouse.manifests().path(manifests.get(0)) + " has come back after it was deleted");
         }
         return manifests;
     }

@@ -57,7 +57,7 @@ public final class CatalogRecovery {
     private void recover(List<String> cubesOfModel) {
         Manifests manifests = warehouse.manifests();
         List<Manifests.Commit> all = manifests.list();
-        if (!isCatalogSound()) {
+        if (!isCatalogIntact()) {
             if (all.isEmpty() && warehouse.hasCubes()) {
                 throw new GalenaException(
                         ErrorCode.STORAGE,
@@ -72,7 +72,7 @@ public final class CatalogRecovery {
         try (Catalog catalog = Catalog.forRecovery(warehouse)) {
             for (Manifests.Commit commit :
                     all.stream().filter(newest::containsValue).toList()) {
-                if (!catalog.guard().has(commit)) {
+                if (!catalog.integrityCheck().hasCommit(commit)) {
                     Manifests.Manifest manifest = manifests.read(commit);
                     catalog.restore(manifest, all.get(all.size() - 1).version());
                     restored.add(manifest.state().cube());
@@ -89,12 +89,12 @@ public final class CatalogRecovery {
         }
     }
 
-    private boolean isCatalogSound() {
+    private boolean isCatalogIntact() {
         try (SqliteDatabase database = new SqliteDatabase(warehouse.catalogFile(), SQLiteConfig.SynchronousMode.FULL)) {
             return CatalogSchema.format(database) != 0
                     && database.pragma("integrity_check(1)").equals("ok");
         } catch (GalenaException fault) {
-            if (SqliteDatabase.isDamage(fault)) {
+            if (SqliteDatabase.isCorruption(fault)) {
                 return false;
             }
             throw fault;

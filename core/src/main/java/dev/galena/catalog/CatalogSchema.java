@@ -36,7 +36,7 @@ final class CatalogSchema {
         boolean behind = format(database) < Catalog.FORMAT;
         if (behind) {
             // Switching to WAL does not wait for other connections, so first users take turns.
-            warehouse.locks().whileCreating(() -> migrate(database, warehouse));
+            warehouse.locks().withCreationLock(() -> migrate(database, warehouse));
         }
         int format = format(database);
         if (format != Catalog.FORMAT) {
@@ -64,14 +64,14 @@ final class CatalogSchema {
             }
             handle.createScript(FORMAT_2).executeAsSeparateStatements();
             if (format == 1) {
-                allowLeftovers(handle, warehouse);
+                markWritersUnfinished(handle, warehouse);
             }
             return handle.execute("PRAGMA user_version = " + Catalog.FORMAT);
         });
     }
 
     /** Format 1 does not say whether a cube's last writer finished, so any of them may have left folders behind. */
-    private static void allowLeftovers(Handle handle, Warehouse warehouse) {
+    private static void markWritersUnfinished(Handle handle, Warehouse warehouse) {
         Set<String> folders = new HashSet<>(warehouse.cubeFolderNames());
         List<String> cubes =
                 handle.createQuery("SELECT name FROM cubes").mapTo(String.class).list();

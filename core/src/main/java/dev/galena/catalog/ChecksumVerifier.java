@@ -25,13 +25,13 @@ import java.util.stream.Stream;
  * that has passed is not read again until its size, time or inode changes. Thread-safe.
  */
 public final class ChecksumVerifier {
-    private static final int FILES_REMEMBERED = 200_000;
+    private static final int MAX_CACHED_FILES = 200_000;
 
     private final Warehouse warehouse;
     private final Catalog catalog;
-    private final Cache<StoredFile, String> passed = Caffeine.newBuilder()
+    private final Cache<StoredFile, String> verified = Caffeine.newBuilder()
             .executor(Runnable::run)
-            .maximumSize(FILES_REMEMBERED)
+            .maximumSize(MAX_CACHED_FILES)
             .build();
 
     /** The cause of a fault that tells of recorded damage. */
@@ -53,13 +53,13 @@ public final class ChecksumVerifier {
     /** Where SQL finds some files. Fails if one is damaged. A remote one is checked later, when it is fetched. */
     public List<Path> paths(String cube, List<StoredFile> files) {
         if (!warehouse.hasRemoteSegments()) {
-            requireNone(cube, check(cube, files));
+            requireNoDamage(cube, findDamage(cube, files));
         }
         return files.stream().map(file -> warehouse.path(cube, file)).toList();
     }
 
     /** What is wrong with each damaged one of some files. Of remote files it tells only what has been recorded. */
-    public Map<StoredFile, String> check(String cube, Collection<StoredFile> files) {
+    public Map<StoredFile, String> findDamage(String cube, Collection<StoredFile> files) {
         if (warehouse.hasRemoteSegments()) {
             DamageRecord known = catalog.lastSeen().cube(cube).damage();
             Map<StoredFile, String> causes = new LinkedHashMap<>();
@@ -67,12 +67,12 @@ public final class ChecksumVerifier {
             return causes;
         }
         DamageRecord known = catalog.lastSeen().cube(cube).damage();
-        return record(
+        return checkAndRecord(
                 cube,
                 files,
-                file -> known.of(file).isEmpty() && stamp(cube, file).equals(passed.getIfPresent(file))
+                file -> known.of(file).isEmpty() && attributesOf(cube, file).equals(verified.getIfPresent(file))
                         ? Optional.empty()
-                        : read(cube, file));
+                        : readAndCompare(cube, file));
     }
 
     /** Reads the files behind some periods now, whatever is known of them. Tells whether any is damaged. */
@@ -83,15 +83,15 @@ public final class ChecksumVerifier {
 
     /** Reads some files now, whatever is known of them. Gives what is wrong with each damaged one. */
     public Map<StoredFile, String> verify(String cube, Collection<StoredFile> files, Cancellation cancellation) {
-        return record(cube, files, file -> {
+        return checkAndRecord(cube, files, file -> {
             cancellation.check();
-            return read(cube, file);
+            return readAndCompare(cube, file);
         });
     }
 
     /** Reads some files now, and fails if one is damaged. */
     public void requireIntact(String cube, Collection<StoredFile> files, Cancellation cancellation) {
-        requireNone(cube, verify(cube, files, cancellation));
+        requireNoDamage(cube, verify(cube, files, cancellation));
     }
 
     /** Reads the files that are recorded as damaged, which may have been restored, and those of the wrong size. */
@@ -118,20 +118,20 @@ public final class ChecksumVerifier {
                         cancellation));
     }
 
-    private Optional<String> read(String cube, StoredFile file) {
+    private Optional<String> readAndCompare(String cube, StoredFile file) {
         // Taken first, so that a write during the read cannot pass for checked.
-        String stamp = stamp(cube, file);
+        String stamp = attributesOf(cube, file);
         Optional<String> damage = warehouse.damage(cube, file);
         if (damage.isEmpty() && !stamp.isEmpty()) {
-            passed.put(file, stamp);
+            verified.put(file, stamp);
         } else {
-            passed.invalidate(file);
+            verified.invalidate(file);
         }
         return damage;
     }
 
     /** Empty for a file that is not on this machine. */
-    private String stamp(String cube, StoredFile file) {
+    private String attributesOf(String cube, StoredFile file) {
         try {
             BasicFileAttributes now = Files.readAttributes(warehouse.place(cube, file), BasicFileAttributes.class);
             return now.size() + " " + now.lastModifiedTime().toInstant().toEpochMilli() + " " + now.fileKey();
@@ -141,7 +141,7 @@ public final class ChecksumVerifier {
     }
 
     /** A file that passes loses its record, which is how a restored file heals. */
-    private Map<StoredFile, String> record(
+    private Map<StoredFile, String> checkAndRecord(
             String cube, Collection<StoredFile> files, Function<StoredFile, Optional<String>> test) {
         DamageRecord known = catalog.lastSeen().cube(cube).damage();
         Map<StoredFile, String> causes = new LinkedHashMap<>();
@@ -162,7 +162,7 @@ public final class ChecksumVerifier {
         return causes;
     }
 
-    private static void requireNone(String cube, Map<StoredFile, String> causes) {
+    private static void requireNoDamage(String cube, Map<StoredFile, String> causes) {
         if (!causes.isEmpty()) {
             throw new GalenaException(
                     ErrorCode.STORAGE,

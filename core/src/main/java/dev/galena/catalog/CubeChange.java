@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 public record CubeChange(
         CubeState base, List<Segment> removed, List<Segment> added, CubeSettings settings, List<Event> events) {
     /** The state afterwards. Seals and dictionaries go with the last segment that they belong to. */
-    CubeState applied(long version) {
+    CubeState resultingState(long version) {
         Set<String> removedIds = removed.stream().map(Segment::id).collect(Collectors.toSet());
         List<Segment> segments = Stream.concat(
                         base.segments().stream().filter(segment -> !removedIds.contains(segment.id())), added.stream())
@@ -40,6 +40,6 @@ public record CubeChange(
                         .collect(Collectors.toSet()));
         PeriodSet ranges = new PeriodSet(segments.stream().map(Segment::range).toList());
         return new CubeState(
-                base.cube(), version, segments, settings.coveredBy(ranges).withDictionaries(dictionaries));
+                base.cube(), version, segments, settings.withSealsWithin(ranges).withDictionaries(dictionaries));
     }
 }

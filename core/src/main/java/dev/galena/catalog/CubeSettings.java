@@ -45,7 +45,7 @@ public record CubeSettings(
     }
 
     /** Fits the seals to the segments' ranges. The scope goes with the last seal, since the time axis may then change. */
-    CubeSettings coveredBy(PeriodSet ranges) {
+    CubeSettings withSealsWithin(PeriodSet ranges) {
         PeriodSet held = sealed.union(sealScope).intersect(ranges);
         return new CubeSettings(held, held.isEmpty() ? held : sealScope, dictionaries, choice, expiry);
     }

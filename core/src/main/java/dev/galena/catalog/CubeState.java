@@ -26,7 +26,7 @@ public record CubeState(String cube, long version, List<Segment> segments, CubeS
 
     /** With as much of some damage as concerns this state. */
     CubeState withDamage(DamageRecord found) {
-        return new CubeState(cube, version, segments, settings, found.within(this));
+        return new CubeState(cube, version, segments, settings, found.restrictedTo(this));
     }
 
     public Stream<StoredFile> files() {
@@ -61,8 +61,8 @@ public record CubeState(String cube, long version, List<Segment> segments, CubeS
     }
 
     /** The periods that only their source or a backup can mend, each with the cause. A roll-up is none of them. */
-    public SortedMap<Integer, String> damaged() {
-        SortedMap<Integer, String> causes = wrongValues();
+    public SortedMap<Integer, String> damagedPeriods() {
+        SortedMap<Integer, String> causes = periodsWithWrongValues();
         if (!damage.files().isEmpty()) {
             segments.stream()
                     .flatMap(segment -> segment.parts().stream())
@@ -73,7 +73,7 @@ public record CubeState(String cube, long version, List<Segment> segments, CubeS
     }
 
     /** The damaged periods whose files have their checksums, so that only this record keeps them from being read. */
-    public SortedMap<Integer, String> wrongValues() {
+    public SortedMap<Integer, String> periodsWithWrongValues() {
         SortedMap<Integer, String> causes = new TreeMap<>();
         if (!damage.periods().isEmpty()) {
             segments.forEach(segment -> segment.periods()

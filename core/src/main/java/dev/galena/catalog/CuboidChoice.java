@@ -8,8 +8,9 @@ import java.util.List;
  * @param basis a digest of the model's parts that the choice depends on
  * @param periodRows the source rows of a typical period when sizes were measured; 0 if they were not
  */
-public record CuboidChoice(String basis, long periodRows, List<Entry> cuboids, Advised advised) {
-    public static final CuboidChoice NONE = new CuboidChoice("", 0, List.of(), new Advised("", List.of(), List.of()));
+public record CuboidChoice(String basis, long periodRows, List<Entry> cuboids, AppliedAdvice advised) {
+    public static final CuboidChoice NONE =
+            new CuboidChoice("", 0, List.of(), new AppliedAdvice("", List.of(), List.of()));
 
     /**
      * One cuboid.
@@ -24,9 +25,9 @@ public record CuboidChoice(String basis, long periodRows, List<Entry> cuboids, A
      *
      * @param declaration a digest of the model's {@code cuboids} key. What was dropped returns when that is edited.
      */
-    public record Advised(String declaration, List<Entry> added, List<Entry> dropped) {}
+    public record AppliedAdvice(String declaration, List<Entry> added, List<Entry> dropped) {}
 
-    public CuboidChoice withAdvised(Advised value) {
+    public CuboidChoice withAdvised(AppliedAdvice value) {
         return new CuboidChoice(basis, periodRows, cuboids, value);
     }
 }

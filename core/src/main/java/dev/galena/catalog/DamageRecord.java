@@ -65,7 +65,7 @@ public record DamageRecord(Map<String, String> files, Map<String, String> period
     }
 
     /** Only what a state of the cube uses. */
-    DamageRecord within(CubeState state) {
+    DamageRecord restrictedTo(CubeState state) {
         if (isEmpty()) {
             return NONE;
         }

@@ -19,7 +19,7 @@ public record ExpiredPeriods(Segment.Axis axis, CalendarAge retention, PeriodSet
     }
 
     /** Other time settings, or a longer retention, bring the periods back. */
-    public boolean holdsFor(Cube cube) {
+    public boolean isValidFor(Cube cube) {
         return axis.equals(Segment.Axis.of(cube.time()))
                 && cube.definition()
                         .policy()

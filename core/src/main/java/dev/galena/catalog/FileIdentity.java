@@ -8,9 +8,9 @@ import java.nio.file.attribute.BasicFileAttributes;
 /**
  * Tells whether a path still leads to the file that this process opened.
  *
- * @param readsTime whether the time of modification counts too, for a file that Galena never writes
+ * @param includesModifiedTime whether the time of modification counts too, for a file that Galena never writes
  */
-record FileIdentity(Path path, boolean readsTime, String key) {
+record FileIdentity(Path path, boolean includesModifiedTime, String key) {
     static FileIdentity of(Path path, boolean readsTime) {
         try {
             BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
@@ -20,7 +20,7 @@ record FileIdentity(Path path, boolean readsTime, String key) {
         }
     }
 
-    boolean holds() {
-        return equals(of(path, readsTime));
+    boolean isUnchanged() {
+        return equals(of(path, includesModifiedTime));
     }
 }

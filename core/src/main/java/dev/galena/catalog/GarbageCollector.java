@@ -30,19 +30,20 @@ public final class GarbageCollector {
 
     /** Fails unless the catalog accounts for all the cube's files. Then notes that new ones are this writer's. */
     public void begin() {
-        catalog.guard().requireCurrent();
+        catalog.integrityCheck().requireCurrent();
         warehouse.requireOwnership();
-        if (isWriting()) {
+        if (hasUnfinishedWriter()) {
             // A crash between writing a manifest and deleting the one before leaves both.
             List<Manifests.Commit> manifests = warehouse.manifests().of(cube);
             warehouse.manifests().delete(manifests.subList(0, Math.max(0, manifests.size() - 1)));
             return;
         }
-        catalog.guard().soleManifest(cube);
+        catalog.integrityCheck().requireAtMostOneManifest(cube);
         List<String> unknown = warehouse.withFiles(cube, unknownFolders());
         if (!unknown.isEmpty()) {
-            throw CatalogIntegrityCheck.mismatch("The catalog does not know " + warehouse.location(cube, unknown.get(0))
-                    + (unknown.size() > 1 ? " and " + (unknown.size() - 1) + " more folders" : ""));
+            throw CatalogIntegrityCheck.mismatchError(
+                    "The catalog does not know " + warehouse.location(cube, unknown.get(0))
+                            + (unknown.size() > 1 ? " and " + (unknown.size() - 1) + " more folders" : ""));
         }
         database.write(handle -> handle.execute("INSERT INTO writing VALUES (?)", cubeFolder));
     }
@@ -54,8 +55,8 @@ public final class GarbageCollector {
 
     /** Writes the cube's manifest, and cleans up. The callback hears of each folder beforehand. */
     public void finish(Consumer<String> beforeDelete) {
-        catalog.guard().requireCurrent();
-        catalog.guard().soleManifest(cube);
+        catalog.integrityCheck().requireCurrent();
+        catalog.integrityCheck().requireAtMostOneManifest(cube);
         try {
             // First, because the manifest may need the room that these take.
             warehouse.delete(cube, unknownFolders(), beforeDelete);
@@ -64,7 +65,7 @@ public final class GarbageCollector {
         }
         // Only now does no manifest name a retired folder.
         Set<String> live = catalog.contents().cube(cube).folders();
-        List<String> unleased = retired().entrySet().stream()
+        List<String> unleased = retiredFolders().entrySet().stream()
                 .filter(folder -> !warehouse.locks().isLeasedBefore(folder.getValue()))
                 .map(Map.Entry::getKey)
                 .toList();
@@ -93,7 +94,7 @@ public final class GarbageCollector {
     private List<String> unknownFolders() {
         // Read anew, because a commit that reported a failure may have gone through.
         Set<String> known = new HashSet<>(catalog.contents().cube(cube).folders());
-        known.addAll(retired().keySet());
+        known.addAll(retiredFolders().keySet());
         known.addAll(database.run(handle -> handle.select("SELECT folder FROM kept WHERE cube_folder = ?", cubeFolder)
                 .mapTo(String.class)
                 .list()));
@@ -103,7 +104,7 @@ public final class GarbageCollector {
                 .toList();
     }
 
-    private boolean isWriting() {
+    private boolean hasUnfinishedWriter() {
         return database.run(handle -> handle.select("SELECT 1 FROM writing WHERE cube_folder = ?", cubeFolder)
                 .mapTo(int.class)
                 .findOne()
@@ -111,7 +112,7 @@ public final class GarbageCollector {
     }
 
     /** The folders that earlier versions used, each with the first version that did not. */
-    private Map<String, Long> retired() {
+    private Map<String, Long> retiredFolders() {
         return database.run(handle -> handle.select("SELECT folder, version FROM retired WHERE cube = ?", cube)
                 .map((row, context) -> Map.entry(row.getString(1), row.getLong(2)))
                 .collectToMap(Map.Entry::getKey, Map.Entry::getValue));

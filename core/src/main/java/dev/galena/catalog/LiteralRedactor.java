@@ -30,21 +30,21 @@ public final class LiteralRedactor {
     }
 
     static String advice(String advice) {
-        Matcher parts = ADVICE.matcher(cut(advice));
+        Matcher parts = ADVICE.matcher(truncate(advice));
         if (!parts.matches()) {
             return reason(advice);
         }
         String sql = parts.group(2) != null
                 ? parts.group(2).replace("''", "'")
                 : parts.group(3) != null ? parts.group(3).replaceAll("\\\\([\"\\\\])", "$1") : parts.group(4);
-        return cut(parts.group(1) + YamlQuoting.scalar(sql(sql)));
+        return truncate(parts.group(1) + YamlQuoting.scalar(sql(sql)));
     }
 
     private static String redact(String text, boolean prose) {
         StringBuilder result = new StringBuilder();
         int position = 0;
         boolean afterNumber = false;
-        while (result.length() < QueryLog.LONGEST_TEXT) {
+        while (result.length() < QueryLog.MAX_TEXT_LENGTH) {
             Optional<Token> next = Token.first(text, position);
             if (next.isEmpty()) {
                 break;
@@ -65,7 +65,7 @@ public final class LiteralRedactor {
                 position++;
             }
         }
-        return cut(result.toString());
+        return truncate(result.toString());
     }
 
     private static boolean mayBeLiteral(Token token) {
@@ -76,7 +76,7 @@ public final class LiteralRedactor {
         };
     }
 
-    private static String cut(String text) {
-        return text.length() <= QueryLog.LONGEST_TEXT ? text : text.substring(0, QueryLog.LONGEST_TEXT);
+    private static String truncate(String text) {
+        return text.length() <= QueryLog.MAX_TEXT_LENGTH ? text : text.substring(0, QueryLog.MAX_TEXT_LENGTH);
     }
 }

@@ -35,10 +35,10 @@ final class Manifests {
      *
      * @param schemas the tables' last columns, which cannot be learnt again once all their files are gone
      */
-    record Manifest(CubeState state, List<Remembered> schemas) {}
+    record Manifest(CubeState state, List<MetadataRow> schemas) {}
 
     /** A row of the catalog's {@code memory}. */
-    record Remembered(String scope, String key, String value) {}
+    record MetadataRow(String scope, String key, String value) {}
 
     Manifests(Path folder) {
         this.folder = folder;

@@ -18,15 +18,15 @@ import org.sqlite.SQLiteConfig;
  */
 public final class QueryLog implements AutoCloseable {
     /** Older entries are forgotten. */
-    public static final int MOST_ENTRIES = 10_000;
+    public static final int MAX_ENTRIES = 10_000;
     /** Longer texts are cut. */
-    public static final int LONGEST_TEXT = 1_000;
+    public static final int MAX_TEXT_LENGTH = 1_000;
 
     private static final System.Logger LOG = System.getLogger(QueryLog.class.getName());
     private static final int FLUSH_SECONDS = 5;
 
     private final Path file;
-    private final Deque<Entry> waiting = new ArrayDeque<>();
+    private final Deque<Entry> pending = new ArrayDeque<>();
     private @Nullable SqliteDatabase database;
     private boolean closed;
 
@@ -72,12 +72,12 @@ public final class QueryLog implements AutoCloseable {
     /** Does no I/O, and never fails. */
     public void add(Entry entry) {
         boolean first;
-        synchronized (waiting) {
-            first = waiting.isEmpty();
-            if (waiting.size() == MOST_ENTRIES) {
-                waiting.removeFirst();
+        synchronized (pending) {
+            first = pending.isEmpty();
+            if (pending.size() == MAX_ENTRIES) {
+                pending.removeFirst();
             }
-            waiting.addLast(entry);
+            pending.addLast(entry);
         }
         if (first) {
             CompletableFuture.delayedExecutor(FLUSH_SECONDS, TimeUnit.SECONDS).execute(this::flush);
@@ -96,9 +96,9 @@ public final class QueryLog implements AutoCloseable {
     /** Writes the entries that wait, so that other logs of this catalog see them. */
     public synchronized void flush() {
         List<Entry> entries;
-        synchronized (waiting) {
-            entries = List.copyOf(waiting);
-            waiting.clear();
+        synchronized (pending) {
+            entries = List.copyOf(pending);
+            pending.clear();
         }
         if (closed || entries.isEmpty()) {
             return;
@@ -111,7 +111,7 @@ public final class QueryLog implements AutoCloseable {
                     inserts.execute();
                 }
                 return handle.execute(
-                        "DELETE FROM query_log WHERE id <= (SELECT max(id) FROM query_log) - ?", MOST_ENTRIES);
+                        "DELETE FROM query_log WHERE id <= (SELECT max(id) FROM query_log) - ?", MAX_ENTRIES);
             });
         } catch (GalenaException fault) {
             // A full disk or a busy catalog costs some entries, and nothing else.

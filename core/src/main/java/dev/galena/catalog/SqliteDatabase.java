@@ -19,7 +19,7 @@ public final class SqliteDatabase implements AutoCloseable {
     private static final int CHECKPOINT_MILLISECONDS = 200;
 
     private final Path file;
-    private final String ifDamaged;
+    private final String corruptionAdvice;
     private final Handle handle;
 
     SqliteDatabase(Path file, SQLiteConfig.SynchronousMode durability) {
@@ -30,9 +30,9 @@ public final class SqliteDatabase implements AutoCloseable {
     }
 
     /** With what to tell a user who finds the file damaged. */
-    public SqliteDatabase(Path file, SQLiteConfig.SynchronousMode durability, String ifDamaged) {
+    public SqliteDatabase(Path file, SQLiteConfig.SynchronousMode durability, String corruptionAdvice) {
         this.file = file;
-        this.ifDamaged = ifDamaged;
+        this.corruptionAdvice = corruptionAdvice;
         SQLiteConfig config = new SQLiteConfig();
         config.setBusyTimeout(BUSY_MILLISECONDS);
         config.setSynchronous(durability);
@@ -97,16 +97,16 @@ public final class SqliteDatabase implements AutoCloseable {
     }
 
     /** Whether a fault says that the file is no sound database. */
-    static boolean isDamage(Throwable fault) {
+    static boolean isCorruption(Throwable fault) {
         return fault instanceof SQLiteException failure
                 ? failure.getResultCode() == SQLiteErrorCode.SQLITE_NOTADB
                         || failure.getResultCode() == SQLiteErrorCode.SQLITE_CORRUPT
-                : fault.getCause() != null && isDamage(fault.getCause());
+                : fault.getCause() != null && isCorruption(fault.getCause());
     }
 
     private GalenaException failure(JdbiException fault) {
         Throwable cause = Objects.requireNonNullElse(fault.getCause(), fault);
-        String advice = isDamage(cause) ? ". " + ifDamaged : "";
+        String advice = isCorruption(cause) ? ". " + corruptionAdvice : "";
         return new GalenaException(
                 ErrorCode.STORAGE, "Cannot use the catalog " + file + ": " + cause.getMessage() + advice, fault);
     }

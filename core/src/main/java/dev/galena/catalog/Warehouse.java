@@ -97,7 +97,7 @@ public final class Warehouse implements AutoCloseable {
 
     /** Fails if the remote segments belong to another warehouse. Whoever writes or deletes asks first. */
     void requireOwnership() {
-        away.ifPresent(store -> locks.whileCreating(store::requireOwnership));
+        away.ifPresent(store -> locks.withCreationLock(store::requireOwnership));
     }
 
     public static String newId() {

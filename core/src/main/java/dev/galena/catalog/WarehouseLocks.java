@@ -41,10 +41,10 @@ public final class WarehouseLocks {
     private final Path file;
     private final FileChannel channel;
     private final NavigableMap<Long, Lease> leases = new TreeMap<>();
-    private final Set<Long> named = new HashSet<>();
+    private final Set<Long> namedLockBytes = new HashSet<>();
     private final FileIdentity identity;
     private boolean catalogsExcluded;
-    private int users;
+    private int referenceCount;
 
     /** A lock that is held until it is closed. */
     public interface Held extends AutoCloseable {
@@ -72,7 +72,7 @@ public final class WarehouseLocks {
                 locks = new WarehouseLocks(file);
                 OPEN.put(file, locks);
             }
-            locks.users++;
+            locks.referenceCount++;
             return locks;
         }
     }
@@ -85,7 +85,7 @@ public final class WarehouseLocks {
         } catch (IOException fault) {
             throw LocalFiles.failure("open", file, fault);
         }
-        Held channel = once(() -> {
+        Held channel = releasingOnce(() -> {
             try {
                 locks.release();
             } catch (IOException fault) {
@@ -107,7 +107,7 @@ public final class WarehouseLocks {
 
     void release() throws IOException {
         synchronized (OPEN) {
-            if (--users == 0) {
+            if (--referenceCount == 0) {
                 OPEN.remove(file);
                 channel.close();
             }
@@ -126,10 +126,10 @@ public final class WarehouseLocks {
         }
         leases.put(version, lease);
         lease.holders().incrementAndGet();
-        return once(() -> endLease(version));
+        return releasingOnce(() -> releaseLease(version));
     }
 
-    private synchronized void endLease(long version) {
+    private synchronized void releaseLease(long version) {
         Lease lease = Objects.requireNonNull(leases.get(version));
         if (lease.holders().decrementAndGet() == 0) {
             leases.remove(version);
@@ -156,10 +156,10 @@ public final class WarehouseLocks {
         }
         Optional<FileLock> lock = tryLock(CATALOG_BYTE, 1, false);
         catalogsExcluded = lock.isPresent();
-        return lock.map(held -> once(() -> admitCatalogs(held)));
+        return lock.map(held -> releasingOnce(() -> releaseExclusion(held)));
     }
 
-    private synchronized void admitCatalogs(FileLock lock) {
+    private synchronized void releaseExclusion(FileLock lock) {
         catalogsExcluded = false;
         unlock(lock);
     }
@@ -188,12 +188,12 @@ public final class WarehouseLocks {
     /** Takes the lock of this name, if nobody has it. */
     public synchronized Optional<Held> tryAcquire(String name) {
         long position = FIRST_NAMED_BYTE + (Digests.of(List.of(name)) >>> 4);
-        if (named.contains(position)) {
+        if (namedLockBytes.contains(position)) {
             return Optional.empty();
         }
         return tryLock(position, 1, false).map(lock -> {
-            named.add(position);
-            return once(() -> endNamed(position, lock));
+            namedLockBytes.add(position);
+            return releasingOnce(() -> releaseNamed(position, lock));
         });
     }
 
@@ -211,19 +211,19 @@ public final class WarehouseLocks {
         return held.get();
     }
 
-    void whileCreating(Runnable work) {
+    void withCreationLock(Runnable work) {
         Held held = acquire("catalog", () -> {});
         try (held) {
             work.run();
         }
     }
 
-    private synchronized void endNamed(long position, FileLock lock) {
-        named.remove(position);
+    private synchronized void releaseNamed(long position, FileLock lock) {
+        namedLockBytes.remove(position);
         unlock(lock);
     }
 
-    private static Held once(Runnable release) {
+    private static Held releasingOnce(Runnable release) {
         AtomicBoolean released = new AtomicBoolean();
         return () -> {
             if (released.compareAndSet(false, true)) {

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** Lists the combinations of dimensions that a {@code cuboids} key asks for, in time proportional to their number. */
 final class AggregationGroups {
     /** Each cuboid is a file in each segment. */
-    static final int MOST_CUBOIDS = 1024;
+    static final int MAX_CUBOIDS = 1024;
 
     private final DimensionNames names;
     private final long base;
@@ -51,7 +51,7 @@ final class AggregationGroups {
         group.hierarchy().forEach(levels -> units.add(prefixes(levels)));
         group.joint().forEach(members -> units.add(List.of(bits(members))));
         long bound = units.stream().flatMap(List::stream).reduce(mandatory, (first, second) -> first | second);
-        Cuboid.places(included & ~bound).forEach(i -> units.add(List.of(1L << i)));
+        Cuboid.indexes(included & ~bound).forEach(i -> units.add(List.of(1L << i)));
         List<List<Long>> forms = units.stream()
                 .map(unit -> unit.stream().filter(form -> form != 0).distinct().toList())
                 .toList();
@@ -59,9 +59,9 @@ final class AggregationGroups {
     }
 
     private void combine(Group group, List<List<Long>> units, long chosen, int room) {
-        if (found.add(chosen) && found.size() > MOST_CUBOIDS) {
+        if (found.add(chosen) && found.size() > MAX_CUBOIDS) {
             throw group.position()
-                    .error("\"cuboids\" comes to more than " + MOST_CUBOIDS + " cuboids, which is the limit. Remove"
+                    .error("\"cuboids\" comes to more than " + MAX_CUBOIDS + " cuboids, which is the limit. Remove"
                             + " the key so that Galena chooses, or use groups that are narrowed by `max`,"
                             + " `mandatory`, `hierarchy` or `joint`, such as [{max: 1}].");
         }

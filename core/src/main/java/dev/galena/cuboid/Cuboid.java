@@ -27,7 +27,7 @@ public record Cuboid(long dimensions, boolean sketches) {
     }
 
     /** The places of the bits that are set, in order. */
-    static IntStream places(long dimensions) {
+    static IntStream indexes(long dimensions) {
         return IntStream.range(0, Long.SIZE).filter(i -> (dimensions >>> i & 1) != 0);
     }
 
@@ -51,7 +51,7 @@ public record Cuboid(long dimensions, boolean sketches) {
             columns.add(StoredColumn.PERIOD);
             layout.timeKeys().forEach(key -> columns.add(key.column()));
         }
-        places(dimensions).forEach(i -> columns.add(layout.dimensions().get(i).column()));
+        indexes(dimensions).forEach(i -> columns.add(layout.dimensions().get(i).column()));
         layout.joinFlags().forEach(key -> columns.add(key.column()));
         layout.measures().stream()
                 .filter(measure -> sketches || !(measure instanceof SketchMeasure))

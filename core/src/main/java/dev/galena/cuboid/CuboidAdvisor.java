@@ -18,42 +18,42 @@ import java.util.stream.Stream;
 /** Fits a cube's cuboids to a query log. It measures sizes on the cube's own files, and reads no source. */
 public final class CuboidAdvisor {
     /** With fewer logged queries, a cuboid that none used is dropped only to make room. */
-    private static final int FEWEST_TO_DROP = 50;
+    private static final int MIN_QUERIES_TO_DROP = 50;
     /** The rest of a long tail is left to the cuboids that these bring. */
-    private static final int MOST_NEEDS = 1_000;
+    private static final int MAX_PATTERNS = 1_000;
 
-    private static final int MOST_CUBOIDS = 64;
+    private static final int MAX_CUBOIDS = 64;
     /** A dropped cuboid frees room for another. */
     private static final int ROUNDS = 3;
 
     private final CuboidLayout layout;
     private final DimensionNames names;
-    private final CuboidChoiceCodec stored;
+    private final CuboidChoiceCodec codec;
     private final CuboidSizeEstimator sizes;
-    private final List<QueryPattern> needs;
+    private final List<QueryPattern> patterns;
     private final Cancellation cancellation;
 
     /** Advice, and the choice to store in order to follow it. */
     public record Proposal(CuboidAdvice advice, CuboidChoice choice) {}
 
     private CuboidAdvisor(
-            CuboidLayout layout, CuboidSizeEstimator sizes, List<QueryPattern> needs, Cancellation cancellation) {
+            CuboidLayout layout, CuboidSizeEstimator sizes, List<QueryPattern> patterns, Cancellation cancellation) {
         this.layout = layout;
         this.sizes = sizes;
-        this.needs = needs;
+        this.patterns = patterns;
         this.cancellation = cancellation;
         names = new DimensionNames(layout.cube());
-        stored = new CuboidChoiceCodec(layout);
+        codec = new CuboidChoiceCodec(layout);
     }
 
     public static Proposal propose(
             Snapshot snapshot, CubeStatus status, List<QueryLog.Entry> log, Cancellation cancellation) {
         CuboidChoice choice = status.state().settings().choice().orElse(CuboidChoice.NONE);
-        List<QueryPattern> needs = needs(status.layout(), log);
+        List<QueryPattern> needs = patterns(status.layout(), log);
         Optional<Sample> sample =
                 needs.isEmpty() ? Optional.empty() : new Sampler(snapshot, status, cancellation).fromCube();
         if (sample.isEmpty()) {
-            return new Proposal(new CuboidAdvice(count(needs), List.of(), List.of(), 1), choice);
+            return new Proposal(new CuboidAdvice(queryCount(needs), List.of(), List.of(), 1), choice);
         }
         DataVolume volume = DataVolume.of(snapshot, status);
         return new CuboidAdvisor(
@@ -65,7 +65,7 @@ public final class CuboidAdvisor {
     }
 
     /** Leaves out the entries that name a dimension which has left the model. */
-    private static List<QueryPattern> needs(CuboidLayout layout, List<QueryLog.Entry> log) {
+    private static List<QueryPattern> patterns(CuboidLayout layout, List<QueryLog.Entry> log) {
         DimensionNames names = new DimensionNames(layout.cube());
         Map<QueryPattern, Integer> counts = new LinkedHashMap<>();
         for (QueryLog.Entry entry : log) {
@@ -88,46 +88,47 @@ public final class CuboidAdvisor {
         }
         return counts.entrySet().stream()
                 .sorted(Map.Entry.<QueryPattern, Integer>comparingByValue().reversed())
-                .limit(MOST_NEEDS)
+                .limit(MAX_PATTERNS)
                 .map(kind ->
                         new QueryPattern(kind.getKey().cuboid(), kind.getKey().byPeriod(), kind.getValue()))
                 .toList();
     }
 
-    private static int count(List<QueryPattern> needs) {
+    private static int queryCount(List<QueryPattern> needs) {
         return (int) needs.stream().mapToDouble(QueryPattern::weight).sum();
     }
 
     private Proposal propose(CuboidChoice choice, double windows) {
-        List<Cuboid> before = stored.cuboids(choice);
+        List<Cuboid> before = codec.cuboids(choice);
         // A cube that is past its budget already may trade cuboids, but not grow.
         double room = Math.max(
                 sizes.bytes(before),
-                sizes.bytes(stored.required())
-                        + sizes.allowance(stored.budget(), stored.required()).total());
-        int most = Math.max(MOST_CUBOIDS, before.size());
+                sizes.bytes(codec.required())
+                        + sizes.allowance(codec.budget(), codec.required()).total());
+        int most = Math.max(MAX_CUBOIDS, before.size());
         List<Cuboid> used = used(search(before));
         for (int round = 0; round < ROUNDS; round++) {
             CuboidSearch search = search(used);
             search.extend(
-                    needs.stream().map(QueryPattern::cuboid).toList(),
+                    patterns.stream().map(QueryPattern::cuboid).toList(),
                     cuboid -> true,
                     room - sizes.bytes(used),
                     most,
                     cancellation);
             used = used(search);
         }
-        List<Cuboid> after = count(needs) < FEWEST_TO_DROP ? withSpares(used, before, room, most) : used;
+        List<Cuboid> after =
+                queryCount(patterns) < MIN_QUERIES_TO_DROP ? withUnusedThatFit(used, before, room, most) : used;
 
         CuboidSearch result = search(after);
-        Map<Cuboid, Double> use = result.use();
+        Map<Cuboid, Double> use = result.usage();
         List<Cuboid> added =
                 after.stream().filter(cuboid -> !before.contains(cuboid)).toList();
         List<Cuboid> dropped = before.stream()
                 .filter(cuboid -> sameDimensions(after, cuboid).isEmpty())
                 .toList();
         CuboidAdvice advice = new CuboidAdvice(
-                count(needs),
+                queryCount(patterns),
                 added.stream()
                         .map(cuboid -> item(
                                 cuboid,
@@ -142,11 +143,13 @@ public final class CuboidAdvisor {
                 search(before).meanCost() / result.meanCost());
         return new Proposal(
                 advice,
-                advice.changesCuboids() ? choice.withAdvised(stored.advise(choice.advised(), added, dropped)) : choice);
+                advice.changesCuboids()
+                        ? choice.withAdvised(codec.mergeAdvice(choice.advised(), added, dropped))
+                        : choice);
     }
 
     /** Puts back the unused cuboids that still fit, smallest first. */
-    private List<Cuboid> withSpares(List<Cuboid> used, List<Cuboid> before, double room, int most) {
+    private List<Cuboid> withUnusedThatFit(List<Cuboid> used, List<Cuboid> before, double room, int most) {
         List<Cuboid> kept = new ArrayList<>(used);
         double left = room - sizes.bytes(used);
         for (Cuboid spare : before.stream()
@@ -168,11 +171,11 @@ public final class CuboidAdvisor {
     }
 
     private List<Cuboid> used(CuboidSearch search) {
-        return Cuboid.distinct(Stream.concat(stored.required().stream(), search.use().keySet().stream()));
+        return Cuboid.distinct(Stream.concat(codec.required().stream(), search.usage().keySet().stream()));
     }
 
     private CuboidSearch search(List<Cuboid> start) {
-        return new CuboidSearch(sizes, layout.dimensions().size(), needs, start);
+        return new CuboidSearch(sizes, layout.dimensions().size(), patterns, start);
     }
 
     private CuboidAdvice.Item item(Cuboid cuboid, double bytes, double queries) {

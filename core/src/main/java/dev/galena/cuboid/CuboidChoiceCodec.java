@@ -1,7 +1,7 @@
 package dev.galena.cuboid;
 
 import dev.galena.catalog.CuboidChoice;
-import dev.galena.catalog.CuboidChoice.Advised;
+import dev.galena.catalog.CuboidChoice.AppliedAdvice;
 import dev.galena.measure.StoredColumn;
 import dev.galena.model.Cube;
 import dev.galena.model.CubeDefinition;
@@ -29,21 +29,21 @@ final class CuboidChoiceCodec {
     }
 
     /** Whether the model leaves the combinations to Galena. */
-    boolean areChosen() {
-        return layout.cube().definition().cuboids() instanceof CubeDefinition.Chosen;
+    boolean isAutomatic() {
+        return layout.cube().definition().cuboids() instanceof CubeDefinition.Automatic;
     }
 
     /** The share of the source's bytes that Galena's own additions may bring the cube to. */
     double budget() {
-        return layout.cube().definition().cuboids() instanceof CubeDefinition.Chosen chosen
-                ? chosen.storageBudget()
-                : CubeDefinition.Chosen.DEFAULT_BUDGET;
+        return layout.cube().definition().cuboids() instanceof CubeDefinition.Automatic automatic
+                ? automatic.storageBudget()
+                : CubeDefinition.Automatic.DEFAULT_BUDGET;
     }
 
     /** The base and the apex. */
     List<Cuboid> required() {
         return Cuboid.distinct(
-                Stream.of(Cuboid.base(definitions.size()), Cuboid.apex()).map(this::possible));
+                Stream.of(Cuboid.base(definitions.size()), Cuboid.apex()).map(this::normalize));
     }
 
     boolean isDeclared(Cuboid cuboid) {
@@ -55,31 +55,31 @@ final class CuboidChoiceCodec {
         Set<Long> dropped = dropped(choice.advised());
         Stream<Cuboid> planned = Stream.concat(
                         declared.stream().map(dimensions -> new Cuboid(dimensions, false)),
-                        read(choice.cuboids()).filter(cuboid -> areChosen() || isDeclared(cuboid)))
+                        decode(choice.cuboids()).filter(cuboid -> isAutomatic() || isDeclared(cuboid)))
                 .filter(cuboid -> !dropped.contains(cuboid.dimensions()));
         return Cuboid.distinct(
-                Stream.of(required().stream(), planned, read(choice.advised().added()))
+                Stream.of(required().stream(), planned, decode(choice.advised().added()))
                         .flatMap(Function.identity())
-                        .map(this::possible));
+                        .map(this::normalize));
     }
 
-    Set<Long> dropped(Advised advised) {
-        return advised.declaration().equals(declaration())
-                ? read(advised.dropped()).map(Cuboid::dimensions).collect(Collectors.toSet())
+    Set<Long> dropped(AppliedAdvice appliedAdvice) {
+        return appliedAdvice.declaration().equals(declaration())
+                ? decode(appliedAdvice.dropped()).map(Cuboid::dimensions).collect(Collectors.toSet())
                 : Set.of();
     }
 
     /** Earlier advice with some more on top. */
-    Advised advise(Advised earlier, List<Cuboid> added, List<Cuboid> dropped) {
+    AppliedAdvice mergeAdvice(AppliedAdvice earlier, List<Cuboid> added, List<Cuboid> dropped) {
         Set<Long> gone = dropped.stream().map(Cuboid::dimensions).collect(Collectors.toSet());
         List<Cuboid> present = Cuboid.distinct(Stream.concat(
-                read(earlier.added()).filter(cuboid -> !gone.contains(cuboid.dimensions())), added.stream()));
+                decode(earlier.added()).filter(cuboid -> !gone.contains(cuboid.dimensions())), added.stream()));
         gone.addAll(dropped(earlier));
         present.forEach(cuboid -> gone.remove(cuboid.dimensions()));
-        return new Advised(
+        return new AppliedAdvice(
                 declaration(),
-                write(present),
-                write(Cuboid.distinct(gone.stream().map(dimensions -> new Cuboid(dimensions, false)))));
+                encode(present),
+                encode(Cuboid.distinct(gone.stream().map(dimensions -> new Cuboid(dimensions, false)))));
     }
 
     /** Changes with whatever sizes and benefits depend on; names and order do not matter. */
@@ -98,7 +98,7 @@ final class CuboidChoiceCodec {
 
     private String declaration() {
         if (!(layout.cube().definition().cuboids() instanceof CubeDefinition.Groups)) {
-            return areChosen() ? "chosen" : "all";
+            return isAutomatic() ? "chosen" : "all";
         }
         return Digests.name(declared.headSet(declared.last()).stream()
                 .map(dimensions -> String.join(",", definitionsOf(dimensions)))
@@ -106,14 +106,14 @@ final class CuboidChoiceCodec {
                 .toList());
     }
 
-    List<CuboidChoice.Entry> write(List<Cuboid> cuboids) {
+    List<CuboidChoice.Entry> encode(List<Cuboid> cuboids) {
         return cuboids.stream()
                 .map(cuboid -> new CuboidChoice.Entry(definitionsOf(cuboid.dimensions()), cuboid.sketches()))
                 .toList();
     }
 
     /** Leaves out those that have a dimension which has left the model. */
-    private Stream<Cuboid> read(List<CuboidChoice.Entry> entries) {
+    private Stream<Cuboid> decode(List<CuboidChoice.Entry> entries) {
         return entries.stream()
                 .filter(entry -> definitions.containsAll(entry.dimensions()))
                 .map(entry -> new Cuboid(
@@ -124,11 +124,11 @@ final class CuboidChoiceCodec {
     }
 
     private List<String> definitionsOf(long dimensions) {
-        return Cuboid.places(dimensions).mapToObj(definitions::get).sorted().toList();
+        return Cuboid.indexes(dimensions).mapToObj(definitions::get).sorted().toList();
     }
 
     /** Without such measures sketches mean nothing, and only the base and the apex are marked, as everywhere. */
-    private Cuboid possible(Cuboid cuboid) {
+    private Cuboid normalize(Cuboid cuboid) {
         boolean required = cuboid.dimensions() == 0 || cuboid.dimensions() == declared.last();
         return new Cuboid(cuboid.dimensions(), required || (cuboid.sketches() && layout.hasSketches()));
     }

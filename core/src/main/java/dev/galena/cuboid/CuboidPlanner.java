@@ -21,18 +21,18 @@ import java.util.stream.Stream;
 /** Decides which cuboids a cube stores. The base and the apex are always among them. */
 public final class CuboidPlanner {
     /** Each cuboid is a statement in each build. */
-    static final int MOST_CHOSEN = 48;
+    static final int MAX_CHOSEN = 48;
     /** Sketches are by far the slowest to build. */
-    private static final int MOST_WITH_SKETCHES = 10;
+    private static final int MAX_WITH_SKETCHES = 10;
     /** With fewer rows in all, any cuboid is quick to read, so nothing is measured. */
-    private static final long FEWEST_MEASURED = 20_000;
+    private static final long MIN_ROWS_TO_SAMPLE = 20_000;
     /** A new choice rewrites every segment, so it waits until periods are this many times as large. */
-    private static final int GROWTH = 4;
+    private static final int REPLAN_GROWTH = 4;
 
     private final CubeStatus status;
     private final Cancellation cancellation;
     private final CuboidLayout layout;
-    private final CuboidChoiceCodec stored;
+    private final CuboidChoiceCodec codec;
     private final DataVolume volume;
     private final Sampler sampler;
     private final List<CuboidSizeEstimator> measured = new ArrayList<>();
@@ -41,7 +41,7 @@ public final class CuboidPlanner {
         this.status = status;
         this.cancellation = cancellation;
         layout = status.layout();
-        stored = new CuboidChoiceCodec(layout);
+        codec = new CuboidChoiceCodec(layout);
         volume = DataVolume.of(snapshot, status);
         sampler = new Sampler(snapshot, status, cancellation);
     }
@@ -62,32 +62,33 @@ public final class CuboidPlanner {
     /** The choice to store: the stored one while it holds, which reads no data; else a new one. */
     public CuboidChoice choose() {
         CuboidChoice last = status.state().settings().choice().orElse(CuboidChoice.NONE);
-        boolean worthMeasuring = volume.totalRows() >= FEWEST_MEASURED && (stored.areChosen() || layout.hasSketches());
-        boolean sameModel = last.basis().equals(stored.basis());
-        if (sameModel && (!worthMeasuring || volume.periodRows() < GROWTH * last.periodRows())) {
+        boolean worthMeasuring =
+                volume.totalRows() >= MIN_ROWS_TO_SAMPLE && (codec.isAutomatic() || layout.hasSketches());
+        boolean sameModel = last.basis().equals(codec.basis());
+        if (sameModel && (!worthMeasuring || volume.periodRows() < REPLAN_GROWTH * last.periodRows())) {
             return last;
         }
-        List<Cuboid> given = stored.cuboids(CuboidChoice.NONE.withAdvised(last.advised()));
+        List<Cuboid> given = codec.cuboids(CuboidChoice.NONE.withAdvised(last.advised()));
         Optional<CuboidSizeEstimator> sizes = worthMeasuring ? sizes() : Optional.empty();
         if (sizes.isEmpty()) {
             return sameModel
                     ? last
-                    : new CuboidChoice(stored.basis(), 0, stored.write(unmeasured(given)), last.advised());
+                    : new CuboidChoice(codec.basis(), 0, codec.encode(withoutSampling(given)), last.advised());
         }
-        List<Cuboid> chosen = search(sizes.get(), given, stored.dropped(last.advised()));
+        List<Cuboid> chosen = search(sizes.get(), given, codec.dropped(last.advised()));
         return new CuboidChoice(
-                stored.basis(),
+                codec.basis(),
                 volume.periodRows(),
-                stored.write(chosen.stream()
+                codec.encode(chosen.stream()
                         .filter(cuboid -> !given.contains(cuboid))
                         .toList()),
                 last.advised());
     }
 
     /** For each dimension, the narrowest cuboid that may have it, with sketches. */
-    private List<Cuboid> unmeasured(List<Cuboid> given) {
-        return Cuboid.distinct(IntStream.range(0, Math.min(layout.dimensions().size(), MOST_CHOSEN - 2))
-                .mapToObj(i -> stored.areChosen()
+    private List<Cuboid> withoutSampling(List<Cuboid> given) {
+        return Cuboid.distinct(IntStream.range(0, Math.min(layout.dimensions().size(), MAX_CHOSEN - 2))
+                .mapToObj(i -> codec.isAutomatic()
                         ? new Cuboid(1L << i, true)
                         : given.stream()
                                 .filter(cuboid -> cuboid.has(i))
@@ -100,33 +101,33 @@ public final class CuboidPlanner {
     private List<Cuboid> search(CuboidSizeEstimator sizes, List<Cuboid> given, Set<Long> dropped) {
         int dimensions = layout.dimensions().size();
         Predicate<Cuboid> allowed =
-                cuboid -> !dropped.contains(cuboid.dimensions()) && (stored.areChosen() || stored.isDeclared(cuboid));
-        CuboidSizeEstimator.Allowance allowance = sizes.allowance(stored.budget(), stored.required());
-        double required = sizes.bytes(stored.required());
+                cuboid -> !dropped.contains(cuboid.dimensions()) && (codec.isAutomatic() || codec.isDeclared(cuboid));
+        CuboidSizeEstimator.Allowance allowance = sizes.allowance(codec.budget(), codec.required());
+        double required = sizes.bytes(codec.required());
         List<Cuboid> chosen = given;
         if (layout.hasSketches()) {
-            List<QueryPattern> needs = QueryPattern.assumed(dimensions, true);
+            List<QueryPattern> needs = QueryPattern.defaultWorkload(dimensions, true);
             List<Cuboid> candidates = Stream.concat(needs.stream().map(QueryPattern::cuboid), given.stream())
                     .map(cuboid -> new Cuboid(cuboid.dimensions(), true))
                     .toList();
-            double advised = stored.areChosen() ? sizes.bytes(given) - required : 0;
+            double advised = codec.isAutomatic() ? sizes.bytes(given) - required : 0;
             CuboidSearch search = new CuboidSearch(sizes, dimensions, needs, chosen);
             search.extend(
                     candidates,
                     allowed,
                     allowance.forSketches() - advised,
-                    given.size() + MOST_WITH_SKETCHES,
+                    given.size() + MAX_WITH_SKETCHES,
                     cancellation);
             chosen = search.chosen();
         }
-        if (stored.areChosen()) {
-            List<QueryPattern> needs = QueryPattern.assumed(dimensions, false);
+        if (codec.isAutomatic()) {
+            List<QueryPattern> needs = QueryPattern.defaultWorkload(dimensions, false);
             CuboidSearch search = new CuboidSearch(sizes, dimensions, needs, chosen);
             search.extend(
                     needs.stream().map(QueryPattern::cuboid).toList(),
                     allowed,
                     allowance.total() + required - sizes.bytes(chosen),
-                    MOST_CHOSEN,
+                    MAX_CHOSEN,
                     cancellation);
             chosen = search.chosen();
         }

@@ -24,39 +24,39 @@ import java.util.stream.IntStream;
  */
 final class CuboidSearch {
     /** A smaller speed-up is not worth a file. */
-    private static final double LEAST_GAIN = 1.5;
+    private static final double MIN_SPEEDUP = 1.5;
     /** Below about this many rows, a query's time no longer depends on them. */
-    private static final double MOST_OVERHEAD = 5_000;
+    private static final double MAX_OVERHEAD = 5_000;
 
-    private static final double LEAST_OVERHEAD = 100;
+    private static final double MIN_OVERHEAD = 100;
 
     private final CuboidSizeEstimator sizes;
-    private final List<QueryPattern> needs;
+    private final List<QueryPattern> patterns;
     private final int dimensions;
     private final double overhead;
-    private final Map<Cuboid, Option> options = new HashMap<>();
+    private final Map<Cuboid, Estimate> estimates = new HashMap<>();
     private final Map<Long, Cuboid> chosen = new TreeMap<>();
     private final double[] costs;
     private final double[] weights;
 
     /** A cuboid's bytes, and the needs that it serves, each with its cost. */
-    private record Option(double bytes, List<Served> served) {}
+    private record Estimate(double bytes, List<PatternCost> served) {}
 
-    private record Served(int need, double cost) {}
+    private record PatternCost(int pattern, double cost) {}
 
     /** Starts from cuboids among which is the base. */
-    CuboidSearch(CuboidSizeEstimator sizes, int dimensions, List<QueryPattern> needs, Collection<Cuboid> start) {
+    CuboidSearch(CuboidSizeEstimator sizes, int dimensions, List<QueryPattern> patterns, Collection<Cuboid> start) {
         this.sizes = sizes;
         this.dimensions = dimensions;
-        this.needs = needs;
-        overhead = Math.min(MOST_OVERHEAD, LEAST_OVERHEAD + sizes.cost(Cuboid.base(dimensions), true, false) / 200);
-        weights = needs.stream()
+        this.patterns = patterns;
+        overhead = Math.min(MAX_OVERHEAD, MIN_OVERHEAD + sizes.cost(Cuboid.base(dimensions), true, false) / 200);
+        weights = patterns.stream()
                 .mapToDouble(
                         queryPattern -> queryPattern.weight() / Math.sqrt(cost(Cuboid.base(dimensions), queryPattern)))
                 .toArray();
-        costs = new double[needs.size()];
+        costs = new double[patterns.size()];
         Arrays.fill(costs, Double.POSITIVE_INFINITY);
-        Cuboid.distinct(start.stream()).forEach(this::take);
+        Cuboid.distinct(start.stream()).forEach(this::add);
     }
 
     List<Cuboid> chosen() {
@@ -66,15 +66,15 @@ final class CuboidSearch {
     /** The weighted mean of the needs' costs. */
     double meanCost() {
         return IntStream.range(0, costs.length)
-                        .mapToDouble(i -> costs[i] * needs.get(i).weight())
+                        .mapToDouble(i -> costs[i] * patterns.get(i).weight())
                         .sum()
-                / needs.stream().mapToDouble(QueryPattern::weight).sum();
+                / patterns.stream().mapToDouble(QueryPattern::weight).sum();
     }
 
     /** The weight of the needs that each cuboid serves best. A cuboid that serves none is absent. */
-    Map<Cuboid, Double> use() {
+    Map<Cuboid, Double> usage() {
         Map<Cuboid, Double> use = new HashMap<>();
-        for (QueryPattern queryPattern : needs) {
+        for (QueryPattern queryPattern : patterns) {
             chosen.values().stream()
                     .filter(cuboid -> cuboid.covers(queryPattern.cuboid()))
                     .min(Comparator.comparingDouble((Cuboid cuboid) -> cost(cuboid, queryPattern))
@@ -115,7 +115,7 @@ final class CuboidSearch {
                 found = best(wider, score, score.applyAsDouble(best));
             }
             left -= addedBytes(best);
-            take(best);
+            add(best);
         }
     }
 
@@ -145,10 +145,10 @@ final class CuboidSearch {
             return 0;
         }
         double benefit = 0;
-        for (Served served : option(cuboid).served()) {
-            double cost = costs[served.need()];
-            if (cost >= LEAST_GAIN * served.cost()) {
-                benefit += weights[served.need()] * (Math.sqrt(cost) - Math.sqrt(served.cost()));
+        for (PatternCost patternCost : estimate(cuboid).served()) {
+            double cost = costs[patternCost.pattern()];
+            if (cost >= MIN_SPEEDUP * patternCost.cost()) {
+                benefit += weights[patternCost.pattern()] * (Math.sqrt(cost) - Math.sqrt(patternCost.cost()));
             }
         }
         return benefit / (Math.max(1, addedBytes(cuboid)) / bytesLeft + (present == null ? 1.0 / placesLeft : 0));
@@ -156,27 +156,31 @@ final class CuboidSearch {
 
     private double addedBytes(Cuboid cuboid) {
         Cuboid present = chosen.get(cuboid.dimensions());
-        return option(cuboid).bytes() - (present == null ? 0 : option(present).bytes());
+        return estimate(cuboid).bytes()
+                - (present == null ? 0 : estimate(present).bytes());
     }
 
-    private void take(Cuboid cuboid) {
+    private void add(Cuboid cuboid) {
         chosen.put(cuboid.dimensions(), cuboid);
-        option(cuboid).served().forEach(served -> costs[served.need()] = Math.min(costs[served.need()], served.cost()));
+        estimate(cuboid)
+                .served()
+                .forEach(patternCost ->
+                        costs[patternCost.pattern()] = Math.min(costs[patternCost.pattern()], patternCost.cost()));
     }
 
-    private Option option(Cuboid cuboid) {
-        return options.computeIfAbsent(cuboid, key -> {
+    private Estimate estimate(Cuboid cuboid) {
+        return estimates.computeIfAbsent(cuboid, key -> {
             Map<List<Boolean>, Double> byKind = new HashMap<>();
-            List<Served> served = new ArrayList<>();
-            for (int i = 0; i < needs.size(); i++) {
-                QueryPattern queryPattern = needs.get(i);
+            List<PatternCost> served = new ArrayList<>();
+            for (int i = 0; i < patterns.size(); i++) {
+                QueryPattern queryPattern = patterns.get(i);
                 if (cuboid.covers(queryPattern.cuboid())) {
                     List<Boolean> kind = List.of(
                             queryPattern.byPeriod(), queryPattern.cuboid().sketches());
-                    served.add(new Served(i, byKind.computeIfAbsent(kind, absent -> cost(cuboid, queryPattern))));
+                    served.add(new PatternCost(i, byKind.computeIfAbsent(kind, absent -> cost(cuboid, queryPattern))));
                 }
             }
-            return new Option(sizes.bytes(cuboid), served);
+            return new Estimate(sizes.bytes(cuboid), served);
         });
     }
 

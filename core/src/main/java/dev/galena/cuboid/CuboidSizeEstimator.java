@@ -17,21 +17,21 @@ final class CuboidSizeEstimator {
     private static final double FILE_BYTES = 200;
     private static final double FILE_BYTES_PER_COLUMN = 170;
     /** What sorting and zstd leave of the keys and numbers in a merged segment. */
-    private static final double PACKED_KEYS = 0.35;
+    private static final double COMPRESSED_KEY_RATIO = 0.35;
 
-    private static final double PACKED_STATES = 0.65;
+    private static final double COMPRESSED_STATE_RATIO = 0.65;
     /** Merging a sketch costs as much as adding up this many rows, and one more for every few bytes. */
     private static final double SKETCH_COST = 50;
 
     private static final double SKETCH_BYTES_PER_ROW = 3;
     /** The budget counts a merged segment's source as no smaller than this. */
-    private static final double SMALLEST_SOURCE = 2_000_000;
+    private static final double MIN_SOURCE_BYTES = 2_000_000;
     /** The part of the budget that is planned with; the rest is for the error of the estimates. */
     private static final double PLANNED_SHARE = 0.95;
     /** Kept for cuboids without sketches, as a share of what is required; but no more than a share of the budget. */
     private static final double RESERVE_PER_DIMENSION = 0.02;
 
-    private static final double LARGEST_RESERVE = 0.3;
+    private static final double MAX_RESERVE = 0.3;
     /** The share of the budget that sketches get if it is lost anyway. */
     private static final double SKETCH_RESERVE = 0.2;
 
@@ -40,12 +40,12 @@ final class CuboidSizeEstimator {
     private final DataVolume volume;
     private final boolean timeVaries;
     private final Cuboid base;
-    private final Map<Grouped, GroupFrequencies> measured = new HashMap<>();
+    private final Map<Grouping, GroupFrequencies> frequencyCache = new HashMap<>();
 
     /** Bytes to spend, and how many of them sketches may take. */
     record Allowance(double total, double forSketches) {}
 
-    private record Grouped(long dimensions, boolean withTime, Optional<String> sketch) {}
+    private record Grouping(long dimensions, boolean withTime, Optional<String> sketch) {}
 
     CuboidSizeEstimator(CuboidLayout layout, Sample sample, DataVolume volume) {
         this.layout = layout;
@@ -60,9 +60,9 @@ final class CuboidSizeEstimator {
      * since a cube with nothing but its base would be no faster than its source.
      */
     Allowance allowance(double budget, Collection<Cuboid> required) {
-        double whole = budget * Math.max(SMALLEST_SOURCE, volume.rowBytes() * volume.windowRows());
+        double whole = budget * Math.max(MIN_SOURCE_BYTES, volume.rowBytes() * volume.windowRows());
         double taken = bytes(required) + sharedBytes(volume.plannedRows()) * volume.windowRows() / volume.plannedRows();
-        double plain = Math.min(RESERVE_PER_DIMENSION * layout.dimensions().size() * taken, LARGEST_RESERVE * whole);
+        double plain = Math.min(RESERVE_PER_DIMENSION * layout.dimensions().size() * taken, MAX_RESERVE * whole);
         double sketches = taken > whole && layout.hasSketches() ? SKETCH_RESERVE * whole : 0;
         double total = Math.max(PLANNED_SHARE * whole - taken, plain + sketches);
         return new Allowance(total, total - plain);
@@ -72,8 +72,8 @@ final class CuboidSizeEstimator {
     double sharedBytes(double sourceRows) {
         return sample.joinBytesPerRow() * sourceRows
                 + sample.sketches().entrySet().stream()
-                        .mapToDouble(
-                                sketch -> sketch.getValue().width() * values(sketch.getKey(), 0, false, sourceRows))
+                        .mapToDouble(sketch ->
+                                sketch.getValue().width() * groupValuePairs(sketch.getKey(), 0, false, sourceRows))
                         .sum();
     }
 
@@ -114,7 +114,8 @@ final class CuboidSizeEstimator {
     private Cuboid rolledUp(Cuboid cuboid, double sourceRows, int periods) {
         boolean light = cuboid.equals(base)
                 && base.dimensions() != 0
-                && periods * groups(base.dimensions(), true, sourceRows / periods) > (double) LayerCuboids.LARGE_BASE;
+                && periods * groups(base.dimensions(), true, sourceRows / periods)
+                        > (double) LayerCuboids.LARGE_BASE_ROWS;
         return light ? new Cuboid(cuboid.dimensions(), false) : cuboid;
     }
 
@@ -122,9 +123,9 @@ final class CuboidSizeEstimator {
         double rows = Math.max(1, groups(cuboid.dimensions(), byPeriod, sourceRows));
         double keys = 0;
         double texts = 0;
-        for (int i : Cuboid.places(cuboid.dimensions()).toArray()) {
+        for (int i : Cuboid.indexes(cuboid.dimensions()).toArray()) {
             double values = groups(1L << i, false, sourceRows);
-            keys += bytesToTell(values);
+            keys += bytesToDistinguish(values);
             texts += values * sample.keys().get(i).width() * 0.5;
         }
         double states = layout.measures().stream()
@@ -133,8 +134,8 @@ final class CuboidSizeEstimator {
                 .mapToDouble(column -> stateBytes(column, sourceRows / rows))
                 .sum();
         // Sorting saves no more than it takes to tell the rows apart.
-        double sortedKeys = Math.max(keys * PACKED_KEYS, keys - bytesToTell(rows));
-        double row = packed ? sortedKeys + states * PACKED_STATES : keys + states;
+        double sortedKeys = Math.max(keys * COMPRESSED_KEY_RATIO, keys - bytesToDistinguish(rows));
+        double row = packed ? sortedKeys + states * COMPRESSED_STATE_RATIO : keys + states;
         double sketches = cuboid.sketches() ? sketchBytes(cuboid, byPeriod, sourceRows) : 0;
         return FILE_BYTES
                 + FILE_BYTES_PER_COLUMN
@@ -146,12 +147,12 @@ final class CuboidSizeEstimator {
 
     private static double stateBytes(StoredColumn column, double rowsInGroup) {
         if (column.definition().startsWith("count")) {
-            return 2 * bytesToTell(rowsInGroup);
+            return 2 * bytesToDistinguish(rowsInGroup);
         }
-        return column.type().isFloating() ? Double.BYTES : 5 + bytesToTell(rowsInGroup);
+        return column.type().isFloating() ? Double.BYTES : 5 + bytesToDistinguish(rowsInGroup);
     }
 
-    private static double bytesToTell(double values) {
+    private static double bytesToDistinguish(double values) {
         return Math.log(Math.max(1, values)) / Math.log(256);
     }
 
@@ -159,14 +160,15 @@ final class CuboidSizeEstimator {
         double groups = Math.max(1, groups(cuboid.dimensions(), byPeriod, sourceRows));
         double bytes = 0;
         for (SketchMeasure sketch : sample.sketches().keySet()) {
-            double universe = values(sketch, 0, false, volume.plannedRows());
-            double inGroup = Math.min(universe, values(sketch, cuboid.dimensions(), byPeriod, sourceRows) / groups);
+            double universe = groupValuePairs(sketch, 0, false, volume.plannedRows());
+            double inGroup =
+                    Math.min(universe, groupValuePairs(sketch, cuboid.dimensions(), byPeriod, sourceRows) / groups);
             bytes += groups * (2 + SketchSizes.bytes(sketch, inGroup, universe));
         }
         return bytes;
     }
 
-    private double values(SketchMeasure sketch, long dimensions, boolean byPeriod, double sourceRows) {
+    private double groupValuePairs(SketchMeasure sketch, long dimensions, boolean byPeriod, double sourceRows) {
         return frequencies(dimensions, byPeriod, Optional.of(sketch)).groupsIn(sourceRows);
     }
 
@@ -182,8 +184,8 @@ final class CuboidSizeEstimator {
     }
 
     private GroupFrequencies frequencies(long dimensions, boolean byPeriod, Optional<SketchMeasure> sketch) {
-        return measured.computeIfAbsent(
-                new Grouped(
+        return frequencyCache.computeIfAbsent(
+                new Grouping(
                         dimensions,
                         byPeriod && timeVaries,
                         sketch.map(measure -> measure.column().definition())),

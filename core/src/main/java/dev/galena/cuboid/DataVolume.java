@@ -15,7 +15,7 @@ import java.time.LocalDateTime;
  */
 record DataVolume(long totalRows, long periodRows, int windowPeriods, double rowBytes) {
     /** For a cube whose source has all gone. */
-    private static final double USUAL_ROW_BYTES = 20;
+    private static final double DEFAULT_ROW_BYTES = 20;
     /** Here every window begins, so none is cut short. */
     private static final LocalDateTime MONDAY_NEW_YEAR = LocalDateTime.of(2024, 1, 1, 0, 0);
 
@@ -43,7 +43,7 @@ record DataVolume(long totalRows, long periodRows, int windowPeriods, double row
                 total,
                 Math.round(squares / (double) Math.max(1, total)),
                 window,
-                inSource == 0 ? USUAL_ROW_BYTES : (double) bytes / (double) inSource);
+                inSource == 0 ? DEFAULT_ROW_BYTES : (double) bytes / (double) inSource);
     }
 
     double windowRows() {

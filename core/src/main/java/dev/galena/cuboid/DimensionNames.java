@@ -44,7 +44,7 @@ final class DimensionNames {
     }
 
     List<String> of(long dimensions) {
-        return Cuboid.places(dimensions)
+        return Cuboid.indexes(dimensions)
                 .mapToObj(i -> cube.dimensions().get(i).name())
                 .toList();
     }
@@ -55,10 +55,10 @@ final class DimensionNames {
                 .toList();
         return cube.star().withParents(tables).stream()
                 .flatMap(join -> join.keys().stream())
-                .flatMap(key -> key.outer().columns().stream()
+                .flatMap(key -> key.left().columns().stream()
                                 .allMatch(column -> column.qualifier().equals(StarSchema.FACT))
-                        ? Stream.of(key.outer())
-                        : key.outer().columns().stream()
+                        ? Stream.of(key.left())
+                        : key.left().columns().stream()
                                 .filter(column -> column.qualifier().equals(StarSchema.FACT)))
                 .mapToLong(this::bitOf)
                 .reduce(0, (first, second) -> first | second);

@@ -3,12 +3,12 @@ package dev.galena.cuboid;
 /** How often the groups of a sample came up, from which follows how many groups more rows, or fewer, would have. */
 final class GroupFrequencies {
     /** A group that came up this often is as good as certain to be in any sample that matters. */
-    private static final int COMMON = 32;
+    private static final int MAX_COUNT = 32;
 
-    private static final int COUNT_BITS = 2 * COMMON - 1;
+    private static final int COUNT_MASK = 2 * MAX_COUNT - 1;
 
     private final int sampleRows;
-    private final int[] groupsSeen = new int[COMMON + 1];
+    private final int[] groupsByCount = new int[MAX_COUNT + 1];
 
     /** Counts hashes. A 0 is a row that is in no group. */
     GroupFrequencies(long[] hashes) {
@@ -19,16 +19,16 @@ final class GroupFrequencies {
             if (hash == 0) {
                 continue;
             }
-            int group = (int) (hash >>> Integer.SIZE) & ~COUNT_BITS;
+            int group = (int) (hash >>> Integer.SIZE) & ~COUNT_MASK;
             int slot = (int) hash & (slots.length - 1);
-            while (slots[slot] != 0 && (slots[slot] & ~COUNT_BITS) != group) {
+            while (slots[slot] != 0 && (slots[slot] & ~COUNT_MASK) != group) {
                 slot = (slot + 1) & (slots.length - 1);
             }
-            int count = slots[slot] & COUNT_BITS;
-            if (count < COMMON) {
+            int count = slots[slot] & COUNT_MASK;
+            if (count < MAX_COUNT) {
                 slots[slot] = group | (count + 1);
-                groupsSeen[count]--;
-                groupsSeen[count + 1]++;
+                groupsByCount[count]--;
+                groupsByCount[count + 1]++;
             }
         }
     }
@@ -38,11 +38,11 @@ final class GroupFrequencies {
         double missed = Math.max(0, 1 - share);
         double groups = 0;
         double missedEveryTime = 1;
-        for (int times = 1; times <= COMMON; times++) {
+        for (int times = 1; times <= MAX_COUNT; times++) {
             missedEveryTime *= missed;
-            groups += groupsSeen[times] * (1 - missedEveryTime);
+            groups += groupsByCount[times] * (1 - missedEveryTime);
         }
-        return Math.min(rows, share <= 1 ? groups : groups + unseen(share - 1));
+        return Math.min(rows, share <= 1 ? groups : groups + unseenGroups(share - 1));
     }
 
     /**
@@ -50,9 +50,9 @@ final class GroupFrequencies {
      * {@code once * (1 + skew * t) ^ -(decay / skew)} after t samples. That spans equally likely groups (skew 0), which
      * run out, and a power law (skew 1), which never does; the groups seen once, twice and three times tell which.
      */
-    private double unseen(double samples) {
-        double once = groupsSeen[1];
-        double twice = groupsSeen[2];
+    private double unseenGroups(double samples) {
+        double once = groupsByCount[1];
+        double twice = groupsByCount[2];
         if (twice == 0) {
             return once * Math.min(samples, once * once / 2);
         }
@@ -61,7 +61,7 @@ final class GroupFrequencies {
         }
         double decay = 2 * twice / once;
         // Less one standard error, so that chance is not taken for skew.
-        double thrice = groupsSeen[3] - Math.sqrt(groupsSeen[3]);
+        double thrice = groupsByCount[3] - Math.sqrt(groupsByCount[3]);
         double skew = Math.max(1e-9, Math.min(1, 3 * thrice / twice - decay));
         double logarithm = Math.log1p(skew * samples) / skew;
         double slope = skew - decay;

@@ -15,30 +15,30 @@ import java.util.stream.Stream;
 /** The files that a layer should have: the cube's cuboids, cut down to the columns that its inputs hold. */
 public record LayerCuboids(CuboidLayout layout, List<Cuboid> cuboids) {
     /** Past this many rows a rolled-up base cuboid leaves out its sketches, which would hardly shrink. */
-    static final long LARGE_BASE = 100_000;
+    static final long LARGE_BASE_ROWS = 100_000;
 
     /** The model's columns that a layer holds. */
-    public List<StoredColumn> held(Layer layer) {
+    public List<StoredColumn> columnsIn(Layer layer) {
         return layout.columns().stream().filter(layer.columns()::contains).toList();
     }
 
-    public List<List<StoredColumn>> byPeriod(List<StoredColumn> held) {
-        return shapes(cuboids.stream(), held, true);
+    public List<List<StoredColumn>> periodCuboids(List<StoredColumn> held) {
+        return columnLists(cuboids.stream(), held, true);
     }
 
     /** What is worth writing of rows that will soon be copied: what cannot be derived in little memory. */
-    public List<List<StoredColumn>> staged() {
+    public List<List<StoredColumn>> stagingCuboids() {
         Stream<Cuboid> costly =
                 layout.hasSketches() ? cuboids.stream().filter(Cuboid::sketches) : Stream.of(base(), Cuboid.apex());
-        return shapes(costly, layout.columns(), true);
+        return columnLists(costly, layout.columns(), true);
     }
 
-    public List<List<StoredColumn>> rolledUp(List<StoredColumn> held, long baseRows) {
+    public List<List<StoredColumn>> rollUpCuboids(List<StoredColumn> held, long baseRows) {
         Stream<Cuboid> light = cuboids.stream()
-                .map(cuboid -> cuboid.equals(base()) && cuboid.dimensions() != 0 && baseRows > LARGE_BASE
+                .map(cuboid -> cuboid.equals(base()) && cuboid.dimensions() != 0 && baseRows > LARGE_BASE_ROWS
                         ? new Cuboid(cuboid.dimensions(), false)
                         : cuboid);
-        return shapes(light, held, false);
+        return columnLists(light, held, false);
     }
 
     /** Whether a part can be written anew without losing anything that may be the only copy. */
@@ -49,8 +49,8 @@ public record LayerCuboids(CuboidLayout layout, List<Cuboid> cuboids) {
     }
 
     /** Whether a layer has the cuboids that it would be given today. */
-    public boolean fits(Layer layer) {
-        return byPeriod(held(layer)).stream()
+    public boolean hasCurrentCuboids(Layer layer) {
+        return periodCuboids(columnsIn(layer)).stream()
                 .map(columns -> columns.stream().map(StoredColumn::name).collect(Collectors.toSet()))
                 .collect(Collectors.toSet())
                 .equals(layer.cuboids().stream().map(CuboidFile::columns).collect(Collectors.toSet()));
@@ -60,7 +60,7 @@ public record LayerCuboids(CuboidLayout layout, List<Cuboid> cuboids) {
         return Cuboid.base(layout.dimensions().size());
     }
 
-    private List<List<StoredColumn>> shapes(Stream<Cuboid> some, List<StoredColumn> held, boolean byPeriod) {
+    private List<List<StoredColumn>> columnLists(Stream<Cuboid> some, List<StoredColumn> held, boolean byPeriod) {
         Set<StoredColumn> available = Set.copyOf(held);
         long mask = IntStream.range(0, layout.dimensions().size())
                 .filter(i -> available.contains(layout.dimensions().get(i).column()))

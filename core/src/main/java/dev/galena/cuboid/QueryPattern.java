@@ -18,17 +18,17 @@ record QueryPattern(Cuboid cuboid, boolean byPeriod, double weight) {
     private static final double[] WEIGHTS = {0, 0.35, 0.3, 0.2, 0.1, 0.05};
 
     private static final double[] SKETCH_WEIGHTS = {0, 1};
-    private static final int MOST_OF_A_WIDTH = 200;
+    private static final int MAX_PER_WIDTH = 200;
 
     /** The workload that is assumed while no query is known: mostly of few dimensions, half of it by time. */
-    static List<QueryPattern> assumed(int dimensions, boolean sketches) {
+    static List<QueryPattern> defaultWorkload(int dimensions, boolean sketches) {
         double[] weights = sketches ? SKETCH_WEIGHTS : WEIGHTS;
         List<QueryPattern> needs = new ArrayList<>();
         Random random = new Random(0);
         for (int width = 1; width < weights.length && width <= dimensions; width++) {
             SortedSet<Long> drawn = new TreeSet<>();
             // Enough draws to find all, where there are few.
-            for (int draw = 0; draw < 20 * MOST_OF_A_WIDTH && drawn.size() < MOST_OF_A_WIDTH; draw++) {
+            for (int draw = 0; draw < 20 * MAX_PER_WIDTH && drawn.size() < MAX_PER_WIDTH; draw++) {
                 long bits = 0;
                 while (Long.bitCount(bits) < width) {
                     bits |= 1L << random.nextInt(dimensions);

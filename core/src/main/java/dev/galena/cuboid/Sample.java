@@ -42,7 +42,7 @@ record Sample(List<Column> keys, Column time, Map<SketchMeasure, Column> sketche
     GroupFrequencies frequencies(long dimensions, boolean withTime, Optional<SketchMeasure> sketch) {
         long[] hashes = new long[time.hashes.length];
         Arrays.fill(hashes, 1);
-        Cuboid.places(dimensions).forEach(i -> add(hashes, keys.get(i).hashes));
+        Cuboid.indexes(dimensions).forEach(i -> add(hashes, keys.get(i).hashes));
         if (withTime) {
             add(hashes, time.hashes);
         }

@@ -111,9 +111,9 @@ final class Sampler {
         layout.dimensions()
                 .forEach(key -> values.add(dialect.print(key.dimension().expression())));
         values.add(
-                together(layout.timeKeys(), key -> dialect.print(key.dimension().expression())));
+                hashOf(layout.timeKeys(), key -> dialect.print(key.dimension().expression())));
         sketches.forEach(sketch -> values.add(sourceValue(sketch)));
-        joins.forEach(join -> values.add(together(join.keys(), key -> dialect.print(key.outer()))));
+        joins.forEach(join -> values.add(hashOf(join.keys(), key -> dialect.print(key.left()))));
         JoinedRowSource source = status.rows(periods, joins).restrictedTo(tableSplit);
         List<Sample.Column> columns = read(values, source.from(), rows, List.of(source));
         double joinKeys = columns.subList(columns.size() - joins.size(), columns.size()).stream()
@@ -125,7 +125,7 @@ final class Sampler {
     private String sourceValue(SketchMeasure sketch) {
         Dialect dialect = snapshot.dialect();
         String input = dialect.print(sketch.input());
-        if (SketchSizes.keepsRepeats(sketch)) {
+        if (SketchSizes.growsWithDuplicates(sketch)) {
             return "CASE WHEN " + input + " IS NOT NULL THEN row_number() OVER () END";
         }
         return sketch.dictionary()
@@ -146,8 +146,8 @@ final class Sampler {
                 layer.column(column.definition()).map(StoredColumn::name).orElse("NULL");
         List<String> values = new ArrayList<>();
         layout.dimensions().forEach(key -> values.add(held.apply(key.column())));
-        values.add(together(layout.timeKeys(), key -> held.apply(key.column())));
-        sketches.forEach(sketch -> values.add("hash(row_number() OVER ()) % " + universe(sketch, period, rows)));
+        values.add(hashOf(layout.timeKeys(), key -> held.apply(key.column())));
+        sketches.forEach(sketch -> values.add("hash(row_number() OVER ()) % " + domainSize(sketch, period, rows)));
         StoredFile base = layer.smallestWith(
                         layer.columns().stream().map(StoredColumn::name).toList())
                 .orElseThrow()
@@ -155,8 +155,9 @@ final class Sampler {
         String from = "(SELECT *, unnest(range("
                 + Sql.cast(held.apply(layout.rowCount().columns().get(0)), SqlType.BIGINT)
                 + ")) FROM "
-                + StoredParquet.read(
-                        snapshot.workspace().storedFiles().paths(layout.cube().name(), List.of(base)))
+                + StoredParquet.read(snapshot.workspace()
+                        .checksumVerifier()
+                        .paths(layout.cube().name(), List.of(base)))
                 + " WHERE " + StoredColumn.PERIOD.name() + " = " + period + ")";
         double joinBytes = layer.joins().stream()
                 .mapToLong(keys -> keys.matched().bytes() + keys.unmatched().bytes())
@@ -167,9 +168,9 @@ final class Sampler {
     }
 
     /** From how many equally likely values the period's distinct count would come, since states cannot be sampled. */
-    private long universe(SketchMeasure sketch, int period, long rows) {
+    private long domainSize(SketchMeasure sketch, int period, long rows) {
         double distinct = layout.formulas().entrySet().stream()
-                .filter(named -> !SketchSizes.keepsRepeats(sketch)
+                .filter(named -> !SketchSizes.growsWithDuplicates(sketch)
                         && named.getValue().measures().contains(sketch))
                 .flatMap(named -> Stream.ofNullable(
                         status.period(period).built().orElseThrow().totals().get(named.getKey())))
@@ -183,7 +184,7 @@ final class Sampler {
         return Math.round(universe);
     }
 
-    private static <T> String together(List<T> parts, Function<T, String> toSql) {
+    private static <T> String hashOf(List<T> parts, Function<T, String> toSql) {
         return parts.isEmpty() ? "0" : "hash(" + Sql.list(parts, toSql) + ")";
     }
 
@@ -197,17 +198,20 @@ final class Sampler {
                         + Sql.list(places, i -> values.get(i) + " AS value" + i) + " FROM " + from
                         + ") WHERE place <= " + rows + " AND hash(place, 0) % " + rows + " < " + SAMPLE_ROWS
                         + " LIMIT " + 2 * SAMPLE_ROWS,
-                places.stream().flatMap(i -> Stream.of(hashes(i), width(i))).toList());
+                places.stream()
+                        .flatMap(i -> Stream.of(hashQuery(i), widthQuery(i)))
+                        .toList());
         QueryBatchTask.Answers answers = QueryBatchTask.run(
                         snapshot.workspace(), layout.cube(), List.of(queryBatchTask), sources, cancellation)
                 .get(0)
                 .get();
         return places.stream()
-                .map(i -> new Sample.Column(numbers(answers, hashes(i)), (double) numbers(answers, width(i))[0]))
+                .map(i ->
+                        new Sample.Column(numbers(answers, hashQuery(i)), (double) numbers(answers, widthQuery(i))[0]))
                 .toList();
     }
 
-    private String hashes(int place) {
+    private String hashQuery(int place) {
         String value = "value" + place;
         // NULL is a group like any other, but no sketch takes it in.
         boolean skipsNull = place > layout.dimensions().size();
@@ -216,7 +220,7 @@ final class Sampler {
                 + TABLE;
     }
 
-    private static String width(int place) {
+    private static String widthQuery(int place) {
         return "SELECT CAST(coalesce(avg(strlen(value" + place + ")), 0) AS BIGINT) FROM " + TABLE;
     }
 

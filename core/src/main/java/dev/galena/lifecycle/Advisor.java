@@ -126,7 +126,7 @@ public final class Advisor {
                         timeline,
                         cube.policy().merge(),
                         status.newest(workspace.clock().instant()),
-                        status.in(PeriodStatus.Condition.UNBUILT).minus(status.covered()))
+                        status.withCondition(PeriodStatus.Condition.UNBUILT).minus(status.covered()))
                 .group(status.segments(), PeriodSet.EMPTY).stream()
                         .filter(group -> group.segments().size() > 1)
                         .map(group -> TimeRange.of(timeline, group.range()))

@@ -112,9 +112,9 @@ public record CheckReport(
     }
 
     private static Optional<UpdateReport.Failure> duplicateKeys(Snapshot snapshot, CubeStatus status) {
-        PeriodSet due = status.behind()
+        PeriodSet due = status.needingBuild()
                 .minus(status.expired(snapshot.workspace().clock().instant()));
-        return DuplicateKeyCheck.foresee(snapshot, status, due)
+        return DuplicateKeyCheck.checkBeforeBuild(snapshot, status, due)
                 .map(fault -> UpdateReport.Failure.of(status.cube().name(), fault));
     }
 

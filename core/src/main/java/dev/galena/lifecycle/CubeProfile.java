@@ -154,7 +154,7 @@ public record CubeProfile(
 
     private static Freshness freshness(CubeStatus status, Instant now) {
         Timeline timeline = status.cube().timeline();
-        PeriodSet unbuilt = status.in(PeriodStatus.Condition.UNBUILT);
+        PeriodSet unbuilt = status.withCondition(PeriodStatus.Condition.UNBUILT);
         PeriodSet built = status.where(period -> true).minus(unbuilt).minus(PeriodSet.UNDATED);
         PeriodSet source = status.where(period -> period.source().isPresent()).minus(PeriodSet.UNDATED);
         PeriodSet behind = SegmentListing.stale(status).minus(status.expired(now));

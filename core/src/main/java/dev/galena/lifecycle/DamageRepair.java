@@ -39,7 +39,7 @@ public final class DamageRepair {
     /** Runs work that builds the damaged periods among others. Fails afterwards if any period is still damaged. */
     static void around(
             Workspace workspace, UpdateRun update, CubeDefinition cube, UpdateOptions options, Runnable work) {
-        workspace.storedFiles().verifySuspects(update.state(), options.cancellation());
+        workspace.checksumVerifier().verifySuspects(update.state(), options.cancellation());
         new DamageRepair(update, cube, options.dryRun()).around(work);
     }
 
@@ -67,8 +67,8 @@ public final class DamageRepair {
         }
         if (!dryRun) {
             mendDictionariesAndRollUps();
-            Set<Integer> due = update.state().damaged().keySet();
-            if (!before.damaged().keySet().containsAll(due)) {
+            Set<Integer> due = update.state().damagedPeriods().keySet();
+            if (!before.damagedPeriods().keySet().containsAll(due)) {
                 // A query may have found more since the work was planned.
                 update.carryOut(cube, DamageRepair::rebuild);
             }
@@ -87,21 +87,22 @@ public final class DamageRepair {
     }
 
     private void requireMended(CubeState state, Set<Integer> periods) {
-        SortedMap<Integer, String> left = state.damaged();
+        SortedMap<Integer, String> left = state.damagedPeriods();
         left.keySet().retainAll(periods);
         if (!left.isEmpty()) {
             throw new GalenaException(
                     ErrorCode.STORAGE,
-                    state.segments().get(0).axis().timeline().phrase(PeriodSet.of(left.keySet())) + " of " + cube.name()
+                    state.segments().get(0).axis().timeline().format(PeriodSet.of(left.keySet())) + " of " + cube.name()
                             + " is damaged, and could not be built again from its source: " + left.get(left.firstKey())
-                            + ". Restore " + (state.wrongValues().isEmpty() ? "the damaged files" : "the warehouse")
+                            + ". Restore "
+                            + (state.periodsWithWrongValues().isEmpty() ? "the damaged files" : "the warehouse")
                             + " from a backup, or restore the source. `galena drop --force` gives the range up.");
         }
     }
 
     private static UpdatePlan rebuild(UpdatePlanner planner) {
         CubeStatus status = planner.status();
-        if (!status.foreignSegments().isEmpty()) {
+        if (!status.segmentsOnOtherAxis().isEmpty()) {
             return UpdatePlan.refusing(new GalenaException(
                     ErrorCode.CONFLICT,
                     status.cube().name()
@@ -148,7 +149,7 @@ public final class DamageRepair {
 
     /** The segments of sound periods whose roll-up is damaged, or was left out while one of them was. */
     private static List<Segment> lackingRollUp(CubeState state) {
-        PeriodSet damaged = PeriodSet.of(state.damaged().keySet());
+        PeriodSet damaged = PeriodSet.of(state.damagedPeriods().keySet());
         return state.segments().stream()
                 .filter(segment -> segment.periods().size() > 1
                         && !damaged.overlaps(segment.range())

@@ -39,7 +39,7 @@ final class DropGuard {
         if (!sealed.isEmpty()) {
             throw new GalenaException(
                     ErrorCode.SEALED,
-                    timeline.phrase(sealed) + " of " + cube + " is sealed, and may be the only copy. "
+                    timeline.format(sealed) + " of " + cube + " is sealed, and may be the only copy. "
                             + wayOut(timeline, sealed));
         }
         PeriodSet built = PeriodSet.unionOf(state.segments().stream().map(Segment::builtPeriods))
@@ -54,7 +54,7 @@ final class DropGuard {
             PeriodSet periods = risk.get().periods();
             throw new GalenaException(
                     ErrorCode.SOURCE_VANISHED,
-                    cube + " may hold the only copy of " + timeline.phrase(periods) + ", because "
+                    cube + " may hold the only copy of " + timeline.format(periods) + ", because "
                             + risk.get().cause() + ". " + wayOut(timeline, periods));
         }
     }
@@ -68,7 +68,7 @@ final class DropGuard {
             return SourceReadRetry.retrying(again -> {
                 try (Snapshot snapshot = workspace.snapshot(Duration.ZERO)) {
                     CubeStatus status = snapshot.status(cube);
-                    return status.foreignSegments().isEmpty()
+                    return status.segmentsOnOtherAxis().isEmpty()
                             ? vanished(status, built)
                             : lostInputs(snapshot, status, built);
                 }
@@ -93,7 +93,7 @@ final class DropGuard {
 
     /** Periods under other time settings cannot be compared one by one, so the files that they came from decide. */
     private static Optional<Risk> lostInputs(Snapshot snapshot, CubeStatus status, PeriodSet built) {
-        List<Segment> segments = status.foreignSegments().stream()
+        List<Segment> segments = status.segmentsOnOtherAxis().stream()
                 .filter(segment -> built.overlaps(segment.range()))
                 .toList();
         Set<String> joinedFiles = status.cube().storedJoins().stream()

@@ -75,7 +75,8 @@ final class SealCheck {
 
     /** Whether undated rows that the cube lacks lie in the same files as the periods to seal. */
     boolean needsUndatedRows() {
-        return !sharingFilesWith(status.behind().intersect(PeriodSet.UNDATED)).isEmpty();
+        return !sharingFilesWith(status.needingBuild().intersect(PeriodSet.UNDATED))
+                .isEmpty();
     }
 
     /**
@@ -86,7 +87,7 @@ final class SealCheck {
      * @param recheck whether to read the stored files of periods that are sealed already
      */
     SealPlan after(PeriodSet updated, PeriodSet covered, boolean recheck) {
-        PeriodSet behind = status.behind().minus(updated);
+        PeriodSet behind = status.needingBuild().minus(updated);
         PeriodSet stale = behind.intersect(accepted);
         refuse(stale, stale, ErrorCode.CONFLICT, "it could not be built. Mend that, and seal again.");
         PeriodSet undated = behind.union(status.vanished().minus(updated)).intersect(PeriodSet.UNDATED);
@@ -158,7 +159,7 @@ final class SealCheck {
         if (!shown.isEmpty()) {
             refusals.add(new GalenaException(
                     code,
-                    "Keep the source of " + timeline.phrase(shown) + ": "
+                    "Keep the source of " + timeline.format(shown) + ": "
                             + status.cube().name() + " cannot seal it, because " + why));
         }
         accepted = accepted.minus(periods);

@@ -67,12 +67,12 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
     public static SegmentListing of(CubeStatus status, Instant now) {
         Timeline timeline = status.cube().timeline();
         PeriodSet stale = stale(status);
-        SortedMap<Integer, String> damage = status.state().damaged();
+        SortedMap<Integer, String> damage = status.state().damagedPeriods();
         List<Entry> entries = new ArrayList<>();
         byRange(status.segments())
                 .forEach((range, segments) -> entries.add(entry(status, range, segments, stale, damage)));
-        byRange(status.foreignSegments()).forEach((range, segments) -> entries.add(foreignEntry(range, segments)));
-        PeriodSet uncovered = status.in(Condition.UNBUILT).minus(status.covered());
+        byRange(status.segmentsOnOtherAxis()).forEach((range, segments) -> entries.add(foreignEntry(range, segments)));
+        PeriodSet uncovered = status.withCondition(Condition.UNBUILT).minus(status.covered());
         PeriodSet expired = uncovered.intersect(status.expired(now));
         return new SegmentListing(
                 entries, TimeRange.listOf(timeline, uncovered.minus(expired)), TimeRange.listOf(timeline, expired));

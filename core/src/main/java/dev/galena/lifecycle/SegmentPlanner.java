@@ -35,7 +35,7 @@ final class SegmentPlanner {
             MergePolicy mergePolicy, List<Segment> live, PeriodSet due, Predicate<Segment> needsRewrite) {
         // Damage is mended along with any other work on its segment. What cannot be is carried over as it is.
         PeriodSet mendable =
-                status.damaged().intersect(status.behind().minus(blocked).union(due));
+                status.damaged().intersect(status.needingBuild().minus(blocked).union(due));
         // Merging or reshaping such a segment would gain nothing, since it cannot have a new roll-up.
         PeriodSet stuck = UpdatePlanner.rangesOf(live.stream()
                 .filter(segment -> status.damaged().minus(mendable).overlaps(segment.range()))
@@ -63,7 +63,7 @@ final class SegmentPlanner {
     /** Rows move between the undated periods, so all are built in one commit, or none is. */
     private Optional<SegmentPlan> undated(
             List<Segment> live, PeriodSet wanted, PeriodSet mendable, Predicate<Segment> needsRewrite) {
-        PeriodSet all = status.behind().union(wanted).intersect(PeriodSet.UNDATED);
+        PeriodSet all = status.needingBuild().union(wanted).intersect(PeriodSet.UNDATED);
         boolean possible = wanted.overlaps(PeriodSet.UNDATED)
                 && !blocked.overlaps(PeriodSet.UNDATED)
                 && wanted.containsAll(status.vanished().intersect(PeriodSet.UNDATED));

@@ -87,9 +87,11 @@ final class UpdatePlanner {
                 : check.freezing().union(PeriodSet.UNDATED);
         PeriodSet vanished = status.vanished().intersect(open).minus(freezing);
         PeriodSet consented = vanished.intersect(options.deletable(timeline));
-        PeriodSet due = status.behind().intersect(open).union(consented);
-        PeriodSet gaps =
-                status.in(Condition.UNBUILT).minus(due).minus(rangesOf(live)).union(expired);
+        PeriodSet due = status.needingBuild().intersect(open).union(consented);
+        PeriodSet gaps = status.withCondition(Condition.UNBUILT)
+                .minus(due)
+                .minus(rangesOf(live))
+                .union(expired);
         MergePolicy mergePolicy = options.merging() || live.isEmpty() ? byPolicy(gaps) : MergePolicy.none(timeline);
         List<SegmentPlan> steps = segments.plan(mergePolicy, live, due, this::hasOtherCuboids);
 
@@ -110,7 +112,7 @@ final class UpdatePlanner {
     UpdatePlan undatedAfterSeal(UpdateOptions options) {
         PeriodSet vanished = status.vanished().intersect(PeriodSet.UNDATED);
         PeriodSet consented = vanished.intersect(options.deletable(timeline));
-        PeriodSet due = status.behind().intersect(PeriodSet.UNDATED).union(consented);
+        PeriodSet due = status.needingBuild().intersect(PeriodSet.UNDATED).union(consented);
         return UpdatePlan.of(
                 segments.plan(MergePolicy.none(timeline), status.segments(), due, segment -> false),
                 refuseVanished(vanished.minus(consented)),
@@ -131,7 +133,9 @@ final class UpdatePlanner {
 
     /** The merges that the policy calls for, and nothing else. */
     UpdatePlan mergeDue() {
-        PeriodSet gaps = status.in(Condition.UNBUILT).union(status.expired(now)).minus(rangesOf(status.segments()));
+        PeriodSet gaps = status.withCondition(Condition.UNBUILT)
+                .union(status.expired(now))
+                .minus(rangesOf(status.segments()));
         return UpdatePlan.of(
                 segments.plan(byPolicy(gaps), status.segments(), PeriodSet.EMPTY, segment -> false), "policy");
     }
@@ -161,8 +165,8 @@ final class UpdatePlanner {
                     status.where(period -> period.source().isPresent()).minus(PeriodSet.UNDATED);
             throw new GalenaException(
                     ErrorCode.SOURCE_MISSING,
-                    status.cube().star().factTable() + " has no rows in " + timeline.phrase(range)
-                            + (dated.isEmpty() ? "" : "; its rows lie in " + timeline.phrase(dated.span()))
+                    status.cube().star().factTable() + " has no rows in " + timeline.format(range)
+                            + (dated.isEmpty() ? "" : "; its rows lie in " + timeline.format(dated.span()))
                             + ". Check the range, or pass --allow-empty.");
         }
         List<SegmentPlan> empty = PeriodSet.of(range).minus(status.covered()).ranges().stream()
@@ -183,7 +187,7 @@ final class UpdatePlanner {
         if (inside.isEmpty()) {
             throw new GalenaException(
                     ErrorCode.SOURCE_MISSING,
-                    status.cube().name() + " has no segments in " + timeline.phrase(range)
+                    status.cube().name() + " has no segments in " + timeline.format(range)
                             + ". Build the range first.");
         }
         PeriodRange whole = rangesOf(inside).span();
@@ -193,14 +197,15 @@ final class UpdatePlanner {
             }
             throw new GalenaException(
                     ErrorCode.INVALID_ARGUMENT,
-                    timeline.phrase(range) + " cuts through a segment. Merge " + timeline.phrase(range.span(whole))
+                    timeline.format(range) + " cuts through a segment. Merge " + timeline.format(range.span(whole))
                             + " instead.");
         }
-        PeriodSet gaps = status.in(Condition.UNBUILT).intersect(range).minus(status.covered());
+        PeriodSet gaps =
+                status.withCondition(Condition.UNBUILT).intersect(range).minus(status.covered());
         if (!gaps.isEmpty()) {
             throw new GalenaException(
                     ErrorCode.CONFLICT,
-                    "Cannot merge " + timeline.phrase(range) + ": " + timeline.phrase(gaps)
+                    "Cannot merge " + timeline.format(range) + ": " + timeline.format(gaps)
                             + " has source rows, but is not built. Build it first.");
         }
         // Empty periods at the edges join in, unless data has yet to reach them.
@@ -215,7 +220,7 @@ final class UpdatePlanner {
 
     /** Drops a range that cuts through a segment, so that the rest of it has to be written anew. */
     UpdatePlan drop(PeriodRange range) {
-        if (!status.foreignSegments().isEmpty()) {
+        if (!status.segmentsOnOtherAxis().isEmpty()) {
             throw new GalenaException(
                     ErrorCode.INVALID_ARGUMENT,
                     "The segments of " + status.cube().name()
@@ -228,7 +233,7 @@ final class UpdatePlanner {
 
     /** Builds what the periods before a bound lack, and seals those that are then whole. */
     UpdatePlan seal(int before) {
-        if (!status.foreignSegments().isEmpty()) {
+        if (!status.segmentsOnOtherAxis().isEmpty()) {
             return UpdatePlan.refusing(new GalenaException(
                     ErrorCode.CONFLICT,
                     status.cube().name() + " was built under other time settings, so nothing was sealed."
@@ -245,7 +250,7 @@ final class UpdatePlanner {
         }
         SealCheck check = new SealCheck(status, asked);
         // A period that lacks what the model has gained counts too: once frozen, it would never get it.
-        PeriodSet due = status.behind()
+        PeriodSet due = status.needingBuild()
                 .intersect(asked.union(status.damaged())
                         .union(check.needsUndatedRows() ? PeriodSet.UNDATED : PeriodSet.EMPTY))
                 .minus(blocked);
@@ -256,8 +261,8 @@ final class UpdatePlanner {
 
     private boolean hasOtherCuboids(Segment segment) {
         return segment.parts().stream()
-                .anyMatch(part ->
-                        layerCuboids.isRewritable(part, status.irreplaceable()) && !layerCuboids.fits(part.layer()));
+                .anyMatch(part -> layerCuboids.isRewritable(part, status.irreplaceable())
+                        && !layerCuboids.hasCurrentCuboids(part.layer()));
     }
 
     private static boolean leavesSegment(SegmentPlan plan) {
@@ -278,7 +283,7 @@ final class UpdatePlanner {
                         + timeline.label(dated.span().to()) + "`.";
         return List.of(new GalenaException(
                 ErrorCode.SOURCE_VANISHED,
-                "The source of " + timeline.phrase(held) + " has vanished ("
+                "The source of " + timeline.format(held) + " has vanished ("
                         + status.period(first.span().from()).cause() + "). " + name
                         + " may hold the only copy, so it was kept. Restore the source, or run again with "
                         + ConfirmedRanges.option(timeline, held)
@@ -287,7 +292,7 @@ final class UpdatePlanner {
 
     /** Segments under old time settings can go only while all that they were built from is still there. */
     private UpdatePlan discardingForeign(UpdatePlan plan, UpdateOptions options) {
-        List<Segment> unconfirmed = status.foreignSegments().stream()
+        List<Segment> unconfirmed = status.segmentsOnOtherAxis().stream()
                 .filter(segment ->
                         !options.deletable(segment.axis().timeline()).containsAll(PeriodSet.of(segment.range())))
                 .toList();
@@ -300,7 +305,7 @@ final class UpdatePlanner {
                                         "The time settings of " + status.cube().name()
                                                 + " have changed, so it must be built anew, but " + loss
                                                 + ", and the cube may hold the only copy. Run again with --allow-deletes, or restore the settings and `galena seal` it.")))
-                .orElseGet(() -> plan.withDiscarded(status.foreignSegments()));
+                .orElseGet(() -> plan.withDiscarded(status.segmentsOnOtherAxis()));
     }
 
     private List<Segment> overlapping(PeriodRange range) {

@@ -183,7 +183,7 @@ final class UpdateReporter {
     /** One fault that fails many segments is told once. */
     void fail(PeriodFailure failure) {
         for (int i = 0; i < failedPeriods.size(); i++) {
-            Optional<PeriodFailure> both = failedPeriods.get(i).joinedWith(failure);
+            Optional<PeriodFailure> both = failedPeriods.get(i).mergedWith(failure);
             if (both.isPresent()) {
                 failedPeriods.set(i, both.get());
                 return;

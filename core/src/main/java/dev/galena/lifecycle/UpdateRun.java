@@ -160,12 +160,12 @@ final class UpdateRun {
                     .flatMap(join -> snapshot.source().table(join.table()).files().stream())
                     .map(SourceFile::hash)
                     .collect(Collectors.toSet());
-            PeriodSet finished = built.intersect(status.in(PeriodStatus.Condition.FRESH));
+            PeriodSet finished = built.intersect(status.withCondition(PeriodStatus.Condition.FRESH));
             UpdatePlan plan = request.apply(
                     new UpdatePlanner(status, layerCuboids, workspace.clock().instant(), files, blocked, finished));
             PeriodSet unchecked = plan.seal().checked().minus(checked);
             checked = checked.union(unchecked);
-            if (workspace.storedFiles().verify(status.state(), unchecked, options.cancellation())) {
+            if (workspace.checksumVerifier().verify(status.state(), unchecked, options.cancellation())) {
                 return Optional.empty();
             }
             execute(
@@ -183,7 +183,7 @@ final class UpdateRun {
         List<Segment> removed = new ArrayList<>();
         List<Segment> added = new ArrayList<>();
         for (Segment segment : status.segments()) {
-            status.withListedFiles(segment).ifPresent(moved -> {
+            status.withCurrentFiles(segment).ifPresent(moved -> {
                 removed.add(segment);
                 added.add(moved);
             });
@@ -232,7 +232,7 @@ final class UpdateRun {
                                     status.period(period).source().orElseThrow().rows())
                             .sum());
             done++;
-            report(Progress.Phase.COMMITTED, timeline.phrase(new PeriodSet(step.ranges())));
+            report(Progress.Phase.COMMITTED, timeline.format(new PeriodSet(step.ranges())));
         }
         if (!discarded.isEmpty()) {
             state = remove(state, discarded, Action.REMOVED, "model");

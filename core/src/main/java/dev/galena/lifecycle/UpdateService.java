@@ -47,8 +47,8 @@ public final class UpdateService {
     }
 
     static List<UpdateReport.Failure> strandedSeals(Model model, Catalog.Contents catalog) {
-        return SealedFactTableCheck.stranded(model, catalog).stream()
-                .map(cube -> UpdateReport.Failure.of(cube.cube(), SealedFactTableCheck.leftTheModel(cube)))
+        return SealedFactTableCheck.orphanedCubes(model, catalog).stream()
+                .map(cube -> UpdateReport.Failure.of(cube.cube(), SealedFactTableCheck.orphanedCubeError(cube)))
                 .toList();
     }
 

@@ -33,7 +33,7 @@ public final class AggregateFormulas {
         String function = aggregate.function();
         Expression input = aggregate.input();
         if (aggregate.distinct() && function.equals("count")) {
-            return distinct(bitmap(aggregate), false);
+            return distinctCount(bitmap(aggregate), false);
         }
         if (function.equals("approx_quantile") && !aggregate.distinct()) {
             return quantile(aggregate);
@@ -43,9 +43,9 @@ public final class AggregateFormulas {
             throw noFormula(aggregate);
         }
         return switch (function) {
-            case "count" -> simple(CountMeasure.of(input, star));
-            case "sum" -> simple(sum(aggregate));
-            case "min", "max" -> simple(MinMaxMeasure.of(function, input, typeOf(aggregate), star));
+            case "count" -> ofSingleState(CountMeasure.of(input, star));
+            case "sum" -> ofSingleState(sum(aggregate));
+            case "min", "max" -> ofSingleState(MinMaxMeasure.of(function, input, typeOf(aggregate), star));
             case "avg" -> average(sum(aggregate), CountMeasure.of(input, star));
             case "stddev_samp", "stddev_pop", "var_samp", "var_pop" -> {
                 MomentsMeasure moments = MomentsMeasure.of(input, star);
@@ -54,7 +54,7 @@ public final class AggregateFormulas {
                         (states, reducer) -> MomentsMeasure.finish(function, moments.merge(states.get(0), reducer)),
                         false);
             }
-            case "approx_count_distinct" -> distinct(hyperLogLog(aggregate, precision), true);
+            case "approx_count_distinct" -> distinctCount(hyperLogLog(aggregate, precision), true);
             default -> throw noFormula(aggregate);
         };
     }
@@ -65,13 +65,13 @@ public final class AggregateFormulas {
     }
 
     /** The measures to store for a declared aggregate. A sum brings its count, so that its average follows. */
-    public List<Measure> toStore(AggregateCall aggregate, AggregateFormula formula) {
+    public List<Measure> measuresToStore(AggregateCall aggregate, AggregateFormula formula) {
         return aggregate.function().equals("sum")
                 ? List.of(formula.measures().get(0), CountMeasure.of(aggregate.input(), star))
                 : formula.measures();
     }
 
-    private static AggregateFormula simple(Measure measure) {
+    private static AggregateFormula ofSingleState(Measure measure) {
         return new AggregateFormula(
                 List.of(measure),
                 (states, reducer) -> measure.merge(states.get(0), reducer).get(0),
@@ -87,7 +87,7 @@ public final class AggregateFormulas {
                 false);
     }
 
-    private static AggregateFormula distinct(SketchMeasure measure, boolean approximate) {
+    private static AggregateFormula distinctCount(SketchMeasure measure, boolean approximate) {
         return new AggregateFormula(
                 List.of(measure),
                 (states, reducer) -> measure.count(states.get(0).get(0), reducer),
@@ -103,8 +103,8 @@ public final class AggregateFormulas {
     }
 
     public SketchMeasure bitmap(AggregateCall aggregate) {
-        GlobalDictionary dictionary =
-                GlobalDictionary.of(aggregate.argument(), typeOf(aggregate), text(aggregate.argument()), dialect);
+        GlobalDictionary dictionary = GlobalDictionary.of(
+                aggregate.argument(), typeOf(aggregate), distinctKey(aggregate.argument()), dialect);
         StoredColumn column = StoredColumn.of("bitmap", aggregate.input(), star, SqlType.BLOB, dictionary.id());
         // The input only tells whether a row counts: its number comes from the dictionary.
         Expression counts = aggregate.filtered(Expression.Literal.TRUE);
@@ -114,7 +114,8 @@ public final class AggregateFormulas {
     private SketchMeasure hyperLogLog(AggregateCall aggregate, int precision) {
         String sketch = SketchFunctions.HYPER_LOG_LOG + precision;
         // MD5, because DuckDB's own hash may change between its versions.
-        Expression hash = aggregate.filtered(dialect.template("md5_number_lower($1)", text(aggregate.argument())));
+        Expression hash =
+                aggregate.filtered(dialect.template("md5_number_lower($1)", distinctKey(aggregate.argument())));
         SqlType type = typeOf(aggregate);
         String encoding = sketch + ":" + (type.isInteger() ? "integer" : type.name());
         return new SketchMeasure(
@@ -135,7 +136,7 @@ public final class AggregateFormulas {
         SketchMeasure measure = new SketchMeasure(
                 finite,
                 StoredColumn.of("digest", aggregate.input(), star, SqlType.BLOB, ""),
-                SketchFunctions.DIGEST,
+                SketchFunctions.T_DIGEST,
                 Optional.empty());
         Expression fractions = aggregate.parameters().get(0);
         boolean many = dialect.typeOf(fractions, columnTypes).isNested();
@@ -153,9 +154,10 @@ public final class AggregateFormulas {
     }
 
     /** Text that is equal exactly when the values are, and NULL for NULL. */
-    private Expression text(Expression value) {
+    private Expression distinctKey(Expression value) {
         if (value instanceof Expression.Call row && row.name().equals("row")) {
-            Expression[] fields = row.arguments().stream().map(this::text).toArray(Expression[]::new);
+            Expression[] fields =
+                    row.arguments().stream().map(this::distinctKey).toArray(Expression[]::new);
             return dialect.template("CAST(to_json($1) AS VARCHAR)", Expression.Call.of("list_value", fields));
         }
         SqlType type = dialect.typeOf(value, columnTypes);

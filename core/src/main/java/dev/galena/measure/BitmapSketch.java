@@ -12,13 +12,13 @@ import org.roaringbitmap.RoaringBitmap;
 /** An exact set of 32-bit numbers. */
 final class BitmapSketch implements Sketch {
     /** Up to here a list is never larger than a Roaring bitmap of scattered numbers, and is quicker to make. */
-    private static final int LONGEST_LIST = 128;
+    private static final int MAX_LIST_SIZE = 128;
 
-    private static final int BATCH = 1 << 20;
+    private static final int MAX_PENDING = 1 << 20;
 
     private final List<RoaringBitmap> bitmaps = new ArrayList<>();
-    private int[] loose = new int[8];
-    private int looseCount;
+    private int[] pending = new int[8];
+    private int pendingCount;
 
     @Override
     public void add(String text, int start, int end) {
@@ -26,17 +26,17 @@ final class BitmapSketch implements Sketch {
     }
 
     private void add(int number) {
-        if (looseCount == BATCH) {
+        if (pendingCount == MAX_PENDING) {
             toBitmap();
-        } else if (looseCount == loose.length) {
-            loose = Arrays.copyOf(loose, looseCount * 2);
+        } else if (pendingCount == pending.length) {
+            pending = Arrays.copyOf(pending, pendingCount * 2);
         }
-        loose[looseCount++] = number;
+        pending[pendingCount++] = number;
     }
 
     @Override
     public void merge(ByteBuffer state) {
-        if (state.get() == LISTED) {
+        if (state.get() == LIST_FORMAT) {
             while (state.hasRemaining()) {
                 add(state.getInt());
             }
@@ -56,15 +56,15 @@ final class BitmapSketch implements Sketch {
         bitmaps.add(bitmap);
     }
 
-    private void packLoose() {
-        if (looseCount > 0 || bitmaps.isEmpty()) {
-            bitmaps.add(RoaringBitmap.bitmapOfUnordered(Arrays.copyOf(loose, looseCount)));
-            looseCount = 0;
+    private void flushPending() {
+        if (pendingCount > 0 || bitmaps.isEmpty()) {
+            bitmaps.add(RoaringBitmap.bitmapOfUnordered(Arrays.copyOf(pending, pendingCount)));
+            pendingCount = 0;
         }
     }
 
     RoaringBitmap toBitmap() {
-        packLoose();
+        flushPending();
         RoaringBitmap union = bitmaps.size() == 1 ? bitmaps.get(0) : FastAggregation.or(bitmaps.iterator());
         bitmaps.clear();
         bitmaps.add(union);
@@ -73,22 +73,22 @@ final class BitmapSketch implements Sketch {
 
     @Override
     public ByteBuffer toBytes() {
-        if (bitmaps.isEmpty() && looseCount <= LONGEST_LIST) {
-            return listed();
+        if (bitmaps.isEmpty() && pendingCount <= MAX_LIST_SIZE) {
+            return toListFormat();
         }
         RoaringBitmap bitmap = toBitmap().clone();
         bitmap.runOptimize();
-        ByteBuffer state = Sketch.allocate(PACKED, bitmap.serializedSizeInBytes());
+        ByteBuffer state = Sketch.allocate(LIBRARY_FORMAT, bitmap.serializedSizeInBytes());
         bitmap.serialize(state);
         return state;
     }
 
-    private ByteBuffer listed() {
-        Arrays.sort(loose, 0, looseCount);
-        ByteBuffer state = Sketch.allocate(LISTED, Integer.BYTES * looseCount);
-        for (int i = 0; i < looseCount; i++) {
-            if (i == 0 || loose[i] != loose[i - 1]) {
-                state.putInt(loose[i]);
+    private ByteBuffer toListFormat() {
+        Arrays.sort(pending, 0, pendingCount);
+        ByteBuffer state = Sketch.allocate(LIST_FORMAT, Integer.BYTES * pendingCount);
+        for (int i = 0; i < pendingCount; i++) {
+            if (i == 0 || pending[i] != pending[i - 1]) {
+                state.putInt(pending[i]);
             }
         }
         return state;
@@ -96,7 +96,7 @@ final class BitmapSketch implements Sketch {
 
     @Override
     public double finish(String argument) {
-        packLoose();
+        flushPending();
         return (double) Integer.toUnsignedLong(FastAggregation.orCardinality(bitmaps.toArray(RoaringBitmap[]::new)));
     }
 }

@@ -29,7 +29,7 @@ record CountMeasure(Expression input, StoredColumn column) implements Measure {
     }
 
     @Override
-    public Optional<List<String>> repeat(String value, String rows) {
+    public Optional<List<String>> statesOfRepeatedValue(String value, String rows) {
         return Optional.of(List.of("CASE WHEN " + value + " IS NULL THEN 0 ELSE " + rows + " END"));
     }
 }

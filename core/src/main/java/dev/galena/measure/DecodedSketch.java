@@ -8,7 +8,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** A sketch's state, ready to be merged many times by many threads. */
 public final class DecodedSketch {
-    private static final int OVERHEAD = 48;
+    private static final int OBJECT_OVERHEAD_BYTES = 48;
 
     private final byte[] state;
     private final @Nullable RoaringBitmap bitmap;
@@ -22,13 +22,14 @@ public final class DecodedSketch {
 
     public static DecodedSketch of(String kind, String base64) {
         byte[] state = Base64.getDecoder().decode(base64);
-        if (!kind.equals(SketchFunctions.BITMAP) || state[0] == Sketch.LISTED) {
-            return new DecodedSketch(state, null, state.length + OVERHEAD);
+        if (!kind.equals(SketchFunctions.BITMAP) || state[0] == Sketch.LIST_FORMAT) {
+            return new DecodedSketch(state, null, state.length + OBJECT_OVERHEAD_BYTES);
         }
         BitmapSketch sketch = new BitmapSketch();
         sketch.merge(Sketch.wrap(state));
         RoaringBitmap bitmap = sketch.toBitmap();
-        return new DecodedSketch(new byte[0], bitmap, state.length + (long) OVERHEAD * bitmap.getContainerCount());
+        return new DecodedSketch(
+                new byte[0], bitmap, state.length + (long) OBJECT_OVERHEAD_BYTES * bitmap.getContainerCount());
     }
 
     /** About how much of the heap it takes. */
@@ -38,15 +39,15 @@ public final class DecodedSketch {
 
     /** The number of distinct values in some states. */
     public static long count(String kind, List<DecodedSketch> states) {
-        return (long) unite(kind, states).finish("");
+        return (long) union(kind, states).finish("");
     }
 
     /** The merged state in base64; absent if there are none. */
     public static Optional<String> merge(String kind, List<DecodedSketch> states) {
-        return states.isEmpty() ? Optional.empty() : Optional.of(SketchFunctions.encode(unite(kind, states)));
+        return states.isEmpty() ? Optional.empty() : Optional.of(SketchFunctions.encode(union(kind, states)));
     }
 
-    private static Sketch unite(String kind, List<DecodedSketch> states) {
+    private static Sketch union(String kind, List<DecodedSketch> states) {
         Sketch sketch = SketchFunctions.create(kind);
         for (DecodedSketch decoded : states) {
             if (decoded.bitmap == null) {

@@ -39,7 +39,7 @@ final class HyperLogLogSketch implements Sketch {
 
     @Override
     public void merge(ByteBuffer state) {
-        if (state.get() == LISTED) {
+        if (state.get() == LIST_FORMAT) {
             while (state.hasRemaining()) {
                 add(state.getLong());
             }
@@ -54,9 +54,9 @@ final class HyperLogLogSketch implements Sketch {
     public ByteBuffer toBytes() {
         if (registers != null) {
             byte[] packed = registers.getState();
-            return Sketch.allocate(PACKED, packed.length).put(packed);
+            return Sketch.allocate(LIBRARY_FORMAT, packed.length).put(packed);
         }
-        ByteBuffer state = Sketch.allocate(LISTED, Long.BYTES * hashes.size());
+        ByteBuffer state = Sketch.allocate(LIST_FORMAT, Long.BYTES * hashes.size());
         hashes.forEach(state::putLong);
         return state;
     }

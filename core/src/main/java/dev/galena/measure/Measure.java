@@ -18,7 +18,7 @@ public sealed interface Measure permits CountMeasure, SumMeasure, MinMaxMeasure,
     List<String> merge(List<String> states, Reducer reducer);
 
     /** The states of {@code rows} rows that all have one value, if they can be written down without aggregating. */
-    Optional<List<String>> repeat(String value, String rows);
+    Optional<List<String>> statesOfRepeatedValue(String value, String rows);
 
     /** Writes an aggregate over the rows that a query's call takes in. */
     @FunctionalInterface

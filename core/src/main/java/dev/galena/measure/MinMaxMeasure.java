@@ -28,7 +28,7 @@ record MinMaxMeasure(String function, Expression input, StoredColumn column) imp
     }
 
     @Override
-    public Optional<List<String>> repeat(String value, String rows) {
+    public Optional<List<String>> statesOfRepeatedValue(String value, String rows) {
         return Optional.of(List.of(value));
     }
 }

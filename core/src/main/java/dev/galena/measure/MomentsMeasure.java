@@ -44,7 +44,7 @@ record MomentsMeasure(Expression input, List<StoredColumn> columns) implements M
     }
 
     @Override
-    public Optional<List<String>> repeat(String value, String rows) {
+    public Optional<List<String>> statesOfRepeatedValue(String value, String rows) {
         return Optional.of(List.of(
                 "CASE WHEN " + value + " IS NULL THEN 0 ELSE " + rows + " END",
                 Sql.cast(value, SqlType.DOUBLE),

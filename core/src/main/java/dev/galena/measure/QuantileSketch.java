@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** A t-digest of finite numbers. */
 final class QuantileSketch implements Sketch {
     private static final int COMPRESSION = 400;
-    private static final int LONGEST_LIST = 512;
+    private static final int MAX_LIST_SIZE = 512;
 
     static {
         // It asserts that its outermost centroids hold one value each. Merging digests with many values tied at an
@@ -26,7 +26,7 @@ final class QuantileSketch implements Sketch {
     }
 
     private void add(double value) {
-        if (digest != null || count == LONGEST_LIST) {
+        if (digest != null || count == MAX_LIST_SIZE) {
             digest().add(value);
             return;
         }
@@ -46,7 +46,7 @@ final class QuantileSketch implements Sketch {
 
     @Override
     public void merge(ByteBuffer state) {
-        if (state.get() == PACKED) {
+        if (state.get() == LIBRARY_FORMAT) {
             digest().add(MergingDigest.fromBytes(state));
             return;
         }
@@ -58,11 +58,11 @@ final class QuantileSketch implements Sketch {
     @Override
     public ByteBuffer toBytes() {
         if (digest != null) {
-            ByteBuffer state = Sketch.allocate(PACKED, digest.byteSize());
+            ByteBuffer state = Sketch.allocate(LIBRARY_FORMAT, digest.byteSize());
             digest.asBytes(state);
             return state;
         }
-        ByteBuffer state = Sketch.allocate(LISTED, Double.BYTES * count);
+        ByteBuffer state = Sketch.allocate(LIST_FORMAT, Double.BYTES * count);
         Arrays.stream(values, 0, count).forEach(state::putDouble);
         return state;
     }

@@ -6,10 +6,10 @@ import java.nio.ByteOrder;
 /** A mergeable summary of a group's values. Small ones keep the values themselves, which takes less room. */
 interface Sketch {
     /** The first byte of a state that lists its values. */
-    byte LISTED = 0;
+    byte LIST_FORMAT = 0;
 
     /** The first byte of a state in its library's format. */
-    byte PACKED = 1;
+    byte LIBRARY_FORMAT = 1;
 
     /** Adds the value written in a stretch of text. */
     void add(String text, int start, int end);

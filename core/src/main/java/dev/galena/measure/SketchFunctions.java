@@ -11,22 +11,22 @@ public final class SketchFunctions {
     /** Users' SQL may call no function with this prefix. */
     public static final String PREFIX = "galena_";
 
-    static final String FOLD = PREFIX + "fold";
+    static final String BUILD = PREFIX + "fold";
     static final String MERGE = PREFIX + "merge";
     static final String FINISH = PREFIX + "finish";
     static final String INTERSECT = PREFIX + "intersect";
     static final String BITMAP = "bitmap";
     static final String HYPER_LOG_LOG = "hll";
-    static final String DIGEST = "digest";
-    static final String ARGUMENT = ":";
+    static final String T_DIGEST = "digest";
+    static final String ARGUMENT_SEPARATOR = ":";
     static final String SET_SEPARATOR = ";";
 
     private SketchFunctions() {}
 
     public static void register(Engine engine) {
-        engine.register(FOLD, String.class, (kind, values) -> {
+        engine.register(BUILD, String.class, (kind, values) -> {
             Sketch sketch = create(kind);
-            split(values, (start, end) -> sketch.add(values, start, end));
+            forEachItem(values, (start, end) -> sketch.add(values, start, end));
             return encode(sketch);
         });
         engine.register(
@@ -34,7 +34,7 @@ public final class SketchFunctions {
                 String.class,
                 (kind, states) -> states.indexOf(',') < 0 ? states : encode(mergeInto(create(kind), states)));
         engine.register(FINISH, Double.class, (kind, states) -> {
-            int end = kind.indexOf(ARGUMENT);
+            int end = kind.indexOf(ARGUMENT_SEPARATOR);
             return mergeInto(create(end < 0 ? kind : kind.substring(0, end)), states)
                     .finish(kind.substring(end + 1));
         });
@@ -51,13 +51,13 @@ public final class SketchFunctions {
     static Sketch create(String kind) {
         return switch (kind) {
             case BITMAP -> new BitmapSketch();
-            case DIGEST -> new QuantileSketch();
+            case T_DIGEST -> new QuantileSketch();
             default -> new HyperLogLogSketch(Integer.parseInt(kind.substring(HYPER_LOG_LOG.length())));
         };
     }
 
     private static <S extends Sketch> S mergeInto(S sketch, String states) {
-        split(
+        forEachItem(
                 states,
                 (start, end) -> sketch.merge(Sketch.wrap(Base64.getDecoder().decode(states.substring(start, end)))));
         return sketch;
@@ -70,7 +70,7 @@ public final class SketchFunctions {
         return Base64.getEncoder().encodeToString(bytes);
     }
 
-    private static void split(String text, Stretch action) {
+    private static void forEachItem(String text, RangeConsumer action) {
         int start = 0;
         while (start < text.length()) {
             int comma = text.indexOf(',', start);
@@ -80,7 +80,7 @@ public final class SketchFunctions {
         }
     }
 
-    private interface Stretch {
+    private interface RangeConsumer {
         void accept(int start, int end);
     }
 }

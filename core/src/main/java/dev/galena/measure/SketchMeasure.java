@@ -11,10 +11,10 @@ import java.util.stream.Collectors;
  * A state that Java keeps as bytes. DuckDB has no aggregate functions in Java, so a group's values or states are
  * joined into one text and handed to a scalar function; see {@link SketchFunctions}.
  *
- * @param sketch the name by which {@link SketchFunctions} knows its kind
+ * @param kind the name by which {@link SketchFunctions} knows its kind
  * @param dictionary numbers the input's values, for an exact distinct count
  */
-public record SketchMeasure(Expression input, StoredColumn column, String sketch, Optional<GlobalDictionary> dictionary)
+public record SketchMeasure(Expression input, StoredColumn column, String kind, Optional<GlobalDictionary> dictionary)
         implements Measure {
     @Override
     public List<StoredColumn> columns() {
@@ -23,38 +23,38 @@ public record SketchMeasure(Expression input, StoredColumn column, String sketch
 
     @Override
     public List<String> build(String value) {
-        return List.of("from_base64(" + call(SketchFunctions.FOLD, sketch, "string_agg(" + value + ")") + ")");
+        return List.of("from_base64(" + call(SketchFunctions.BUILD, kind, "string_agg(" + value + ")") + ")");
     }
 
     @Override
     public List<String> merge(List<String> states, Reducer reducer) {
-        return List.of("from_base64(" + call(SketchFunctions.MERGE, sketch, gather(states.get(0), reducer)) + ")");
+        return List.of("from_base64(" + call(SketchFunctions.MERGE, kind, concatenate(states.get(0), reducer)) + ")");
     }
 
     @Override
-    public Optional<List<String>> repeat(String value, String rows) {
+    public Optional<List<String>> statesOfRepeatedValue(String value, String rows) {
         return Optional.empty();
     }
 
     /** The number of distinct values in some states. */
     String count(String state, Reducer reducer) {
-        return "coalesce(" + call(SketchFunctions.FINISH, sketch, gather(state, reducer)) + ", 0)";
+        return "coalesce(" + call(SketchFunctions.FINISH, kind, concatenate(state, reducer)) + ", 0)";
     }
 
     String quantile(String state, Reducer reducer, String fraction) {
-        return SketchFunctions.FINISH + "(" + Sql.text(sketch + SketchFunctions.ARGUMENT) + " || "
-                + Sql.cast(fraction, SqlType.DOUBLE) + ", " + gather(state, reducer) + ")";
+        return SketchFunctions.FINISH + "(" + Sql.text(kind + SketchFunctions.ARGUMENT_SEPARATOR) + " || "
+                + Sql.cast(fraction, SqlType.DOUBLE) + ", " + concatenate(state, reducer) + ")";
     }
 
     /** The number of values that occur in every one of several sets of states. */
-    public String countCommon(String state, List<Reducer> sets) {
+    public String countIntersection(String state, List<Reducer> sets) {
         String all = sets.stream()
-                .map(reducer -> gather(state, reducer))
+                .map(reducer -> concatenate(state, reducer))
                 .collect(Collectors.joining(" || " + Sql.text(SketchFunctions.SET_SEPARATOR) + " || "));
-        return "coalesce(" + call(SketchFunctions.INTERSECT, sketch, all) + ", 0)";
+        return "coalesce(" + call(SketchFunctions.INTERSECT, kind, all) + ", 0)";
     }
 
-    private static String gather(String state, Reducer reducer) {
+    private static String concatenate(String state, Reducer reducer) {
         return reducer.reduce("string_agg", "to_base64(" + state + ")");
     }
 

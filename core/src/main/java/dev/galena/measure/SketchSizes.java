@@ -7,13 +7,13 @@ public final class SketchSizes {
     /** From here on a container is a bit set, which compresses about as far as theory allows. */
     private static final double DENSE = 1.0 / 16;
 
-    private static final double LARGEST_DIGEST = 3_500;
+    private static final double MAX_T_DIGEST_BYTES = 3_500;
 
     private SketchSizes() {}
 
     /** Whether a value that comes twice takes room twice. */
-    public static boolean keepsRepeats(SketchMeasure measure) {
-        return measure.sketch().equals(SketchFunctions.DIGEST);
+    public static boolean growsWithDuplicates(SketchMeasure measure) {
+        return measure.kind().equals(SketchFunctions.T_DIGEST);
     }
 
     /**
@@ -23,7 +23,7 @@ public final class SketchSizes {
      * @param universe how many the whole cube has
      */
     public static double bytes(SketchMeasure measure, double values, double universe) {
-        if (measure.sketch().equals(SketchFunctions.BITMAP)) {
+        if (measure.kind().equals(SketchFunctions.BITMAP)) {
             // Compression takes the unused high bits out of a list.
             double listed = values * Math.min(Integer.BYTES, 0.4 + Math.log1p(universe) / Math.log(256));
             double headers = 8 * Math.min(values, 1 + universe / NUMBERS_IN_A_CONTAINER);
@@ -31,10 +31,10 @@ public final class SketchSizes {
             double packed = density < DENSE ? Short.BYTES * values + headers : universe / Byte.SIZE * entropy(density);
             return values <= LISTED_NUMBERS ? listed : Math.min(listed, packed);
         }
-        if (keepsRepeats(measure)) {
-            return Math.min(5 * values, LARGEST_DIGEST);
+        if (growsWithDuplicates(measure)) {
+            return Math.min(5 * values, MAX_T_DIGEST_BYTES);
         }
-        int precision = Integer.parseInt(measure.sketch().substring(SketchFunctions.HYPER_LOG_LOG.length()));
+        int precision = Integer.parseInt(measure.kind().substring(SketchFunctions.HYPER_LOG_LOG.length()));
         return Math.min(Long.BYTES * values, 0.6 * (1 << precision));
     }
 

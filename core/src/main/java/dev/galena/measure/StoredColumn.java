@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  */
 public record StoredColumn(String definition, String reading, SqlType type, String encoding) implements Serializable {
     /** Types that Parquet would change, which are stored as text. */
-    private static final Pattern NOT_KEPT = Pattern.compile(
+    private static final Pattern STORED_AS_TEXT = Pattern.compile(
             "\\b(U?HUGEINT|INTERVAL|BIT|BIGNUM|VARINT|ENUM|TIME WITH|TIMESTAMP_M?S|UNION|TUPLE|NULL)\\b");
 
     public static final StoredColumn PERIOD = new StoredColumn("period", "", SqlType.INTEGER, "");
@@ -29,7 +29,8 @@ public record StoredColumn(String definition, String reading, SqlType type, Stri
         return new StoredColumn(
                 prefix + "_"
                         + Digests.name(ExpressionNormalizer.text(expression)).substring(0, 10),
-                Digests.name(star.readingOf(expression), type.name(), encoding).substring(0, 8),
+                Digests.name(star.readingDigest(expression), type.name(), encoding)
+                        .substring(0, 8),
                 type,
                 encoding);
     }
@@ -48,7 +49,7 @@ public record StoredColumn(String definition, String reading, SqlType type, Stri
     }
 
     /** The prefix of its definition, such as {@code dim} or {@code sum}. */
-    public String role() {
+    public String prefix() {
         return definition.replaceFirst("_.*", "");
     }
 
@@ -58,7 +59,7 @@ public record StoredColumn(String definition, String reading, SqlType type, Stri
     }
 
     public static boolean survivesParquet(SqlType type) {
-        return !NOT_KEPT.matcher(type.name()).find();
+        return !STORED_AS_TEXT.matcher(type.name()).find();
     }
 
     public String fromFile() {
@@ -66,7 +67,7 @@ public record StoredColumn(String definition, String reading, SqlType type, Stri
     }
 
     /** Whether values stored in this column lose nothing when read as another with the same definition. */
-    public boolean fitsIn(StoredColumn wanted) {
+    public boolean canBeReadAs(StoredColumn wanted) {
         if (!definition.equals(wanted.definition) || !encoding.equals(wanted.encoding)) {
             return false;
         }

@@ -10,10 +10,10 @@ import java.util.Optional;
 
 /** A sum: a 38-digit decimal for integers and decimals, so that it stays exact. NULL if there were no values. */
 record SumMeasure(Expression input, StoredColumn column) implements Measure {
-    private static final int WIDEST_DECIMAL = 38;
+    private static final int MAX_PRECISION = 38;
 
     static SumMeasure of(Expression input, SqlType inputType, StarSchema star) {
-        SqlType type = inputType.isFloating() ? SqlType.DOUBLE : SqlType.decimal(WIDEST_DECIMAL, inputType.scale());
+        SqlType type = inputType.isFloating() ? SqlType.DOUBLE : SqlType.decimal(MAX_PRECISION, inputType.scale());
         return new SumMeasure(input, StoredColumn.of("sum", input, star, type, ""));
     }
 
@@ -33,7 +33,7 @@ record SumMeasure(Expression input, StoredColumn column) implements Measure {
     }
 
     @Override
-    public Optional<List<String>> repeat(String value, String rows) {
+    public Optional<List<String>> statesOfRepeatedValue(String value, String rows) {
         return Optional.of(List.of("(" + Sql.cast(value, column.type()) + " * " + rows + ")"));
     }
 

@@ -20,18 +20,19 @@ import java.util.stream.Stream;
 /** Checks a cube's definition against its tables' columns, and makes the {@link Cube}. Every error gives its line. */
 public final class CubeBinder {
     /** A cuboid is a bit set in a long. */
-    public static final int MOST_DIMENSIONS = 62;
+    public static final int MAX_DIMENSIONS = 62;
 
     private final Dialect dialect;
     private final CubeDefinition definition;
     private final StarSchemaBinder binder;
     private final StarSchema star;
-    private final Set<String> names = new HashSet<>();
+    private final Set<String> usedNames = new HashSet<>();
 
     private CubeBinder(Model model, CubeDefinition definition, Dialect dialect, Function<String, TableSchema> schemas) {
         this.dialect = dialect;
         this.definition = definition;
-        binder = at(definition.from(), () -> new StarSchemaBinder(model, definition.from(), dialect, schemas));
+        binder =
+                locateErrors(definition.from(), () -> new StarSchemaBinder(model, definition.from(), dialect, schemas));
         star = binder.star();
     }
 
@@ -42,32 +43,32 @@ public final class CubeBinder {
 
     private Cube bind(ZoneId zone) {
         LocatedText timeColumn = definition.time().column();
-        TimeAxis time = new TimeBinder(dialect, star, definition.time(), dimension(timeColumn, "time")).bind(zone);
-        names.add(Sql.fold(time.column().name()));
+        TimeAxis time = new TimeBinder(dialect, star, definition.time(), bindDimension(timeColumn, "time")).bind(zone);
+        usedNames.add(Sql.fold(time.column().name()));
 
         List<Dimension> dimensions = new ArrayList<>();
         for (LocatedText text : definition.dimensions()) {
-            Dimension dimension = dimension(text, "");
+            Dimension dimension = bindDimension(text, "");
             // Time is always a dimension, so naming it again changes nothing.
             if (!dimension.equals(time.column())) {
-                dimensions.add(claim(dimension, text, dimensions));
+                dimensions.add(requireUnique(dimension, text, dimensions));
             }
         }
         List<Dimension> derived = new ArrayList<>();
         Set<String> lookedUp = new HashSet<>();
         for (LocatedText text : definition.derived()) {
-            Dimension dimension = claim(dimension(text, ""), text, dimensions);
+            Dimension dimension = requireUnique(bindDimension(text, ""), text, dimensions);
             derived.add(dimension);
             lookedUp.addAll(addLookupKeys(dimension, text, dimensions));
         }
-        if (dimensions.size() > MOST_DIMENSIONS) {
+        if (dimensions.size() > MAX_DIMENSIONS) {
             throw definition
                     .position()
-                    .error("The cube has " + dimensions.size() + " dimensions; the limit is " + MOST_DIMENSIONS
+                    .error("The cube has " + dimensions.size() + " dimensions; the limit is " + MAX_DIMENSIONS
                             + ". Make the attributes of joined tables `derived`, or split the cube.");
         }
         List<Cube.NamedMeasure> measures = definition.measures().stream()
-                .map(entry -> new Cube.NamedMeasure(entry, at(entry.sql(), () -> measure(entry))))
+                .map(entry -> new Cube.NamedMeasure(entry, locateErrors(entry.sql(), () -> bindMeasure(entry))))
                 .toList();
 
         Set<String> stored = Stream.concat(
@@ -87,8 +88,8 @@ public final class CubeBinder {
                 star.withParents(stored));
     }
 
-    private Dimension dimension(LocatedText text, String defaultName) {
-        return at(text, () -> {
+    private Dimension bindDimension(LocatedText text, String defaultName) {
+        return locateErrors(text, () -> {
             Expression written = dialect.parseExpression(text.value());
             Expression value = written instanceof Expression.Named named ? named.expression() : written;
             String name = written instanceof Expression.Named named
@@ -98,7 +99,7 @@ public final class CubeBinder {
                 throw new UnsupportedSqlException(
                         "A dimension that is an expression needs a name: " + text.value() + " AS name.");
             }
-            Expression canonical = rowValue(value);
+            Expression canonical = bindRowExpression(value);
             if (canonical.columns().isEmpty()) {
                 throw new UnsupportedSqlException(
                         text.value() + " uses no column. Put a column's name in double quotes, not single ones.");
@@ -107,8 +108,8 @@ public final class CubeBinder {
         });
     }
 
-    private Dimension claim(Dimension dimension, LocatedText text, List<Dimension> stored) {
-        if (!names.add(Sql.fold(dimension.name()))) {
+    private Dimension requireUnique(Dimension dimension, LocatedText text, List<Dimension> stored) {
+        if (!usedNames.add(Sql.fold(dimension.name()))) {
             throw text.position()
                     .error("Two dimensions are named \"" + dimension.name() + "\". Rename one: " + text.value()
                             + " AS name.");
@@ -131,13 +132,13 @@ public final class CubeBinder {
         }
         List<Join> path = star.withParents(tables);
         for (Join join : path) {
-            if (join.followsHistory()) {
+            if (join.isTemporal()) {
                 throw text.position()
                         .error(text.value() + " cannot be derived, because the join to " + join.table()
                                 + " follows history. List it under `dimensions`.");
             }
             for (Join.Key key : join.keys()) {
-                addFactKey(key.outer(), dimensions);
+                addFactKey(key.left(), dimensions);
             }
         }
         return path.stream().map(Join::id).collect(Collectors.toSet());
@@ -151,20 +152,20 @@ public final class CubeBinder {
         } else if (dimensions.stream()
                 .noneMatch(dimension -> dimension.expression().equals(key))) {
             String name = key instanceof Expression.Column column ? column.name() : star.describe(key, dialect);
-            while (!names.add(Sql.fold(name))) {
+            while (!usedNames.add(Sql.fold(name))) {
                 name += "_key";
             }
             dimensions.add(new Dimension(name, key, dialect.typeOf(key, star::typeOf)));
         }
     }
 
-    private Expression.Call measure(CubeDefinition.MeasureEntry entry) {
+    private Expression.Call bindMeasure(CubeDefinition.MeasureEntry entry) {
         Expression written = CompatibilityRewriter.translate(
                 dialect.parseExpression(entry.sql().value()), dialect);
         if (written instanceof Expression.Call unknown
                 && dialect.kindOf(unknown.name()) == Dialect.FunctionKind.OTHER) {
             // Fails with a suggestion if the function is misspelled.
-            rowValue(unknown);
+            bindRowExpression(unknown);
         }
         if (!(written instanceof Expression.Call call)
                 || dialect.kindOf(call.name()) != Dialect.FunctionKind.AGGREGATE) {
@@ -173,12 +174,12 @@ public final class CubeBinder {
                     + ". Declare each aggregate in it, and do the arithmetic in the query.");
         }
         Expression.Call canonical = (Expression.Call)
-                ExpressionNormalizer.normalize(call.mapChildren(child -> rowValue((Expression) child)));
+                ExpressionNormalizer.normalize(call.mapChildren(child -> bindRowExpression((Expression) child)));
         dialect.typeOf(canonical, star::typeOf);
         return canonical;
     }
 
-    private Expression rowValue(Expression written) {
+    private Expression bindRowExpression(Expression written) {
         Expression translated = CompatibilityRewriter.translate(written, dialect);
         Optional<Expression> impure = dialect.firstImpurePart(translated);
         if (impure.isPresent()) {
@@ -192,9 +193,9 @@ public final class CubeBinder {
         return binder.canonical(translated);
     }
 
-    private static <T> T at(LocatedText text, Supplier<T> step) {
+    private static <T> T locateErrors(LocatedText text, Supplier<T> step) {
         try {
-            return text.position().attempt(step);
+            return text.position().locateErrors(step);
         } catch (UnsupportedSqlException fault) {
             throw text.positionOfNameIn(fault.getMessage()).error(fault.getMessage());
         }

@@ -42,7 +42,7 @@ public record CubeDefinition(
     public sealed interface Cuboids {}
 
     /** Galena chooses, within a budget given as a share of the source's bytes. */
-    public record Chosen(double storageBudget) implements Cuboids {
+    public record Automatic(double storageBudget) implements Cuboids {
         public static final double DEFAULT_BUDGET = 0.5;
     }
 

@@ -16,53 +16,53 @@ import java.util.Set;
 /** Flattens a FROM clause, looking through subqueries and CTEs that only join, filter and rename. */
 public final class FromClauseFlattener {
     /** CTEs that use each other twice would otherwise double the work with each level. */
-    private static final int MOST_TABLES = 64;
+    private static final int MAX_TABLES = 64;
 
-    private static final int LARGEST_COLUMN = 2_000;
+    private static final int MAX_COLUMN_NODES = 2_000;
 
     /** Each level of subqueries adds to a column's depth, which the parser's limit therefore does not bound. */
-    private static final int DEEPEST_COLUMN = 50;
+    private static final int MAX_COLUMN_DEPTH = 50;
 
     private final Dialect dialect;
-    private final Names names;
+    private final TableResolver resolver;
     private final boolean orderMatters;
-    private int uses;
+    private int tableCount;
 
     /** What the table names in a statement mean. */
-    public interface Names {
+    public interface TableResolver {
         /** The CTE that a name stands for. */
-        Optional<Query.Common> common(Relation.Table reference);
+        Optional<Query.Cte> cte(Relation.Table reference);
 
         /** The schema of a table of the model. */
         TableSchema schema(Relation.Table reference);
     }
 
-    private FromClauseFlattener(Dialect dialect, Names names, boolean orderMatters) {
+    private FromClauseFlattener(Dialect dialect, TableResolver resolver, boolean orderMatters) {
         this.orderMatters = orderMatters;
         this.dialect = dialect;
-        this.names = names;
+        this.resolver = resolver;
     }
 
     /** Fails with {@link UnsupportedSqlException} if the clause has no flat form. */
-    public static FlatFromClause flatten(Relation from, Dialect dialect, Names names) {
-        return new FromClauseFlattener(dialect, names, false).relation(from);
+    public static FlatFromClause flatten(Relation from, Dialect dialect, TableResolver tableResolver) {
+        return new FromClauseFlattener(dialect, tableResolver, false).relation(from);
     }
 
     /** For a reader that could tell the order of the rows, so that a subquery's ORDER BY may not be dropped. */
-    public static FlatFromClause flattenInOrder(Relation from, Dialect dialect, Names names) {
-        return new FromClauseFlattener(dialect, names, true).relation(from);
+    public static FlatFromClause flattenInOrder(Relation from, Dialect dialect, TableResolver tableResolver) {
+        return new FromClauseFlattener(dialect, tableResolver, true).relation(from);
     }
 
     private FlatFromClause relation(Relation relation) {
         if (relation instanceof Relation.Table table) {
-            Optional<Query.Common> common = names.common(table);
+            Optional<Query.Cte> common = resolver.cte(table);
             FlatFromClause rows = common.isPresent()
-                    ? renamed(derived(common.get().query()), "", common.get().columnAliases())
+                    ? renamed(subquery(common.get().query()), "", common.get().columnAliases())
                     : table(table);
             return renamed(rows, table.visibleName(), table.columnAliases());
         }
         if (relation instanceof Relation.Derived derived) {
-            return renamed(derived(derived.query()), derived.alias(), derived.columnAliases());
+            return renamed(subquery(derived.query()), derived.alias(), derived.columnAliases());
         }
         if (relation instanceof Relation.Join join) {
             return join(join);
@@ -72,60 +72,61 @@ public final class FromClauseFlattener {
     }
 
     private FlatFromClause table(Relation.Table table) {
-        if (++uses > MOST_TABLES) {
-            throw new UnsupportedSqlException("FROM joins more than " + MOST_TABLES + " tables.");
+        if (++tableCount > MAX_TABLES) {
+            throw new UnsupportedSqlException("FROM joins more than " + MAX_TABLES + " tables.");
         }
-        String id = "t" + uses;
-        TableSchema schema = names.schema(table);
+        String id = "t" + tableCount;
+        TableSchema schema = resolver.schema(table);
         return new FlatFromClause(
-                List.of(new FlatFromClause.Use(id, table.name(), table.visibleName(), schema, Optional.empty())),
+                List.of(new FlatFromClause.TableRef(id, table.name(), table.visibleName(), schema, Optional.empty())),
                 List.of(),
                 new NameScope(schema.names().stream()
-                        .map(name -> new NameScope.Name("", name, new Expression.Column(id, name), true))
+                        .map(name -> new NameScope.VisibleColumn("", name, new Expression.Column(id, name), true))
                         .toList()));
     }
 
     private static FlatFromClause renamed(FlatFromClause rows, String alias, List<String> columnAliases) {
-        List<NameScope.Name> renamed = new ArrayList<>();
+        List<NameScope.VisibleColumn> renamed = new ArrayList<>();
         Set<String> taken = new HashSet<>();
-        for (NameScope.Name column : rows.scope().names()) {
+        for (NameScope.VisibleColumn column : rows.scope().columns()) {
             String name = renamed.size() < columnAliases.size() ? columnAliases.get(renamed.size()) : column.name();
             // DuckDB numbers repeated names.
             String unique = name;
             for (int repeat = 1; !taken.add(Sql.fold(unique)); repeat++) {
                 unique = name + "_" + repeat;
             }
-            renamed.add(new NameScope.Name(alias, unique, column.expression(), true));
+            renamed.add(new NameScope.VisibleColumn(alias, unique, column.expression(), true));
         }
         return new FlatFromClause(rows.tables(), rows.filters(), new NameScope(renamed));
     }
 
-    private FlatFromClause derived(Query query) {
+    private FlatFromClause subquery(Query query) {
         if (query instanceof Query.With with) {
-            return withoutCommons(with);
+            return withoutCtes(with);
         }
         if (!(query instanceof Query.Select select)
                 || !select.grouping().equals(Query.Grouping.NONE)
                 || select.having().isPresent()
                 || select.qualify().isPresent()
-                || !select.modifiers().stream().allMatch(this::onlySorts)) {
+                || !select.modifiers().stream().allMatch(this::isDroppableOrderBy)) {
             throw new UnsupportedSqlException("A subquery in FROM does more than join, filter and rename.");
         }
         FlatFromClause rows = relation(select.from());
-        List<NameScope.Name> columns = new ArrayList<>();
+        List<NameScope.VisibleColumn> columns = new ArrayList<>();
         NameScope aliased = rows.scope();
         for (Expression item : select.items()) {
             if (item instanceof Expression.Star star) {
                 columns.addAll(starColumns(rows, star));
             } else {
-                NameScope.Name column = column(item, rows, aliased);
+                NameScope.VisibleColumn column = column(item, rows, aliased);
                 columns.add(column);
                 // Later items and WHERE may use an alias that is no column's name. A constant's would adapt its type
                 // there.
                 if (item instanceof Expression.Named
                         && !item.columns().isEmpty()
-                        && rows.scope().names().stream().noneMatch(name -> Sql.sameName(name.name(), column.name()))) {
-                    aliased = aliased.followedBy(new NameScope(List.of(column)));
+                        && rows.scope().columns().stream()
+                                .noneMatch(visibleColumn -> Sql.sameName(visibleColumn.name(), column.name()))) {
+                    aliased = aliased.concat(new NameScope(List.of(column)));
                 }
             }
         }
@@ -137,8 +138,8 @@ public final class FromClauseFlattener {
     }
 
     /** The flat form has no WITH clause, so a condition's subquery would find another table by the CTE's name. */
-    private FlatFromClause withoutCommons(Query.With with) {
-        FlatFromClause rows = derived(with.body());
+    private FlatFromClause withoutCtes(Query.With with) {
+        FlatFromClause rows = subquery(with.body());
         boolean usesOne = rows.conditions().stream()
                 .flatMap(condition -> condition.collect(Relation.class).stream())
                 .map(Relation::bareName)
@@ -150,27 +151,27 @@ public final class FromClauseFlattener {
         return rows;
     }
 
-    private boolean onlySorts(OpaqueSyntax modifier) {
+    private boolean isDroppableOrderBy(OpaqueSyntax modifier) {
         return !orderMatters
                 && modifier.kind().equals("ORDER_MODIFIER")
-                && modifier.holes().stream()
+                && modifier.children().stream()
                         .allMatch(term ->
                                 dialect.firstImpurePart((Expression) term).isEmpty());
     }
 
-    private static List<NameScope.Name> starColumns(FlatFromClause rows, Expression.Star star) {
-        List<NameScope.Name> columns = rows.scope().star(star.qualifier());
+    private static List<NameScope.VisibleColumn> starColumns(FlatFromClause rows, Expression.Star star) {
+        List<NameScope.VisibleColumn> columns = rows.scope().expandStar(star.qualifier());
         if (columns.isEmpty()) {
             throw new UnsupportedSqlException("A subquery in FROM expands a struct.");
         }
         return columns;
     }
 
-    private NameScope.Name column(Expression item, FlatFromClause rows, NameScope scope) {
+    private NameScope.VisibleColumn column(Expression item, FlatFromClause rows, NameScope scope) {
         Expression written = item instanceof Expression.Named named ? named.expression() : item;
         dialect.firstImpurePart(written).ifPresent(part -> {
             boolean star = part instanceof Expression.Other other
-                    && other.fragment().kind().equals("STAR");
+                    && other.syntax().kind().equals("STAR");
             throw new UnsupportedSqlException(
                     star
                             ? "A subquery in FROM selects " + dialect.print(part)
@@ -179,7 +180,7 @@ public final class FromClauseFlattener {
                                     + ", which does not depend on one row alone.");
         });
         Expression value = scope.resolve(written);
-        if (value.size() > LARGEST_COLUMN || value.depth() > DEEPEST_COLUMN) {
+        if (value.size() > MAX_COLUMN_NODES || value.depth() > MAX_COLUMN_DEPTH) {
             throw new UnsupportedSqlException("A subquery in FROM computes too large an expression.");
         }
         if (value.columns().isEmpty()) {
@@ -189,7 +190,7 @@ public final class FromClauseFlattener {
         String name = item instanceof Expression.Named named
                 ? named.alias()
                 : written instanceof Expression.Column column ? scope.nameOf(column) : dialect.print(written);
-        return new NameScope.Name("", name, value, true);
+        return new NameScope.VisibleColumn("", name, value, true);
     }
 
     private FlatFromClause join(Relation.Join join) {
@@ -204,31 +205,33 @@ public final class FromClauseFlattener {
             Expression.Column column = new Expression.Column(name);
             conditions.add(new Expression.Operation(
                     Operator.EQUAL, left.scope().resolve(column), right.scope().resolve(column)));
-            rightScope = rightScope.hiding(name);
+            rightScope = rightScope.requiringQualifier(name);
             if (swapped) {
-                leftScope = leftScope.redirecting(name, right.scope().resolve(column));
+                leftScope = leftScope.rebindingUnqualified(name, right.scope().resolve(column));
             }
         }
-        NameScope scope = leftScope.followedBy(rightScope);
+        NameScope scope = leftScope.concat(rightScope);
         join.condition()
                 .ifPresent(
                         condition -> conditions.addAll(scope.resolve(condition).conjuncts()));
 
         FlatFromClause kept = swapped ? right : left;
         FlatFromClause other = swapped ? left : right;
-        List<FlatFromClause.Use> tables = new ArrayList<>(kept.tables());
+        List<FlatFromClause.TableRef> tables = new ArrayList<>(kept.tables());
         conditions.addAll(other.filters());
         if (join.kind() == Relation.Join.Kind.INNER) {
             tables.addAll(other.tables());
             return new FlatFromClause(tables, kept.filters(), scope).filteredBy(conditions);
         }
         if (other.tables().size() > 1
-                || !other.scope().names().stream().allMatch(name -> name.expression() instanceof Expression.Column)) {
+                || !other.scope().columns().stream()
+                        .allMatch(visibleColumn -> visibleColumn.expression() instanceof Expression.Column)) {
             throw new UnsupportedSqlException(
                     "The optional side of an outer join is itself a join, or computes columns.");
         }
-        FlatFromClause.Use use = other.tables().get(0);
-        tables.add(new FlatFromClause.Use(use.id(), use.table(), use.alias(), use.schema(), Optional.of(conditions)));
+        FlatFromClause.TableRef tableRef = other.tables().get(0);
+        tables.add(new FlatFromClause.TableRef(
+                tableRef.id(), tableRef.table(), tableRef.alias(), tableRef.schema(), Optional.of(conditions)));
         return new FlatFromClause(tables, kept.filters(), scope);
     }
 }

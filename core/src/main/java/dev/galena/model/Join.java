@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
  * @param id made from the table and the conditions, so it survives a change of alias or order
  * @param inner whether the model wrote an inner join, which matters only to the cube's view
  * @param keys the equalities among the conditions
- * @param others the remaining conditions, such as the validity of an SCD type 2 row
+ * @param residuals the remaining conditions, such as the validity of an SCD type 2 row
  */
 public record Join(
         String id,
@@ -23,19 +23,19 @@ public record Join(
         TableSchema schema,
         boolean inner,
         List<Key> keys,
-        List<Expression> others) {
+        List<Expression> residuals) {
 
     /** An expression over earlier tables that must equal one over the joined table. */
-    public record Key(Expression outer, Expression own) {
+    public record Key(Expression left, Expression right) {
         Expression condition() {
-            return ExpressionNormalizer.normalize(new Expression.Operation(Operator.EQUAL, outer, own));
+            return ExpressionNormalizer.normalize(new Expression.Operation(Operator.EQUAL, left, right));
         }
     }
 
     public Set<Expression> conditions() {
         Set<Expression> conditions = new LinkedHashSet<>();
         keys.forEach(key -> conditions.add(key.condition()));
-        conditions.addAll(others);
+        conditions.addAll(residuals);
         return conditions;
     }
 
@@ -54,16 +54,17 @@ public record Join(
     /** The keys that choose a partition of the joined table by the fact row's date: those of a snapshot join. */
     public List<Key> snapshotKeys() {
         return keys.stream()
-                .filter(key -> key.own().columns().stream()
+                .filter(key -> key.right().columns().stream()
                         .allMatch(column -> schema.require(column.name()).partition()))
-                .filter(key -> key.outer().columns().stream()
+                .filter(key -> key.left().columns().stream()
                         .allMatch(column -> column.qualifier().equals(StarSchema.FACT)))
                 .toList();
     }
 
     /** Whether the row that a key finds depends on when the fact happened. */
-    public boolean followsHistory() {
+    public boolean isTemporal() {
         return !snapshotKeys().isEmpty()
-                || others.stream().anyMatch(other -> !other.columns().stream().allMatch(this::owns));
+                || residuals.stream()
+                        .anyMatch(other -> !other.columns().stream().allMatch(this::owns));
     }
 }

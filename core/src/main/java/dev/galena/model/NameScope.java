@@ -10,13 +10,13 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The names that a FROM clause makes visible, and the expressions over its tables that they stand for. */
-public record NameScope(List<Name> names) {
+public record NameScope(List<VisibleColumn> columns) {
     /**
      * One visible column.
      *
-     * @param bare whether it is found without its qualifier, which one side of a USING column is not
+     * @param visibleUnqualified whether it is found without its qualifier, which one side of a USING column is not
      */
-    public record Name(String qualifier, String name, Expression expression, boolean bare) {}
+    public record VisibleColumn(String qualifier, String name, Expression expression, boolean visibleUnqualified) {}
 
     /** Finds a reference as DuckDB does: as {@code table.column} first, then as a column with struct fields. */
     public Optional<Expression> find(Expression.Column reference) {
@@ -31,7 +31,7 @@ public record NameScope(List<Name> names) {
                 .orElse(reference.name());
     }
 
-    private record Found(Name column, List<String> fields) {}
+    private record Found(VisibleColumn column, List<String> fields) {}
 
     private Optional<Found> locate(Expression.Column reference) {
         List<String> path = reference.path();
@@ -42,20 +42,22 @@ public record NameScope(List<Name> names) {
         List<String> parts = path.subList(schemas, path.size());
         Optional<Found> qualified = parts.size() < 2
                 ? Optional.empty()
-                : only(parts.get(1), name -> Sql.sameName(name.qualifier(), parts.get(0)))
+                : findUnique(parts.get(1), visibleColumn -> Sql.sameName(visibleColumn.qualifier(), parts.get(0)))
                         .map(found -> new Found(found, parts.subList(2, parts.size())));
-        return qualified.or(() ->
-                only(path.get(0), Name::bare).map(found -> new Found(found, path.subList(1, path.size()))));
+        return qualified.or(() -> findUnique(path.get(0), VisibleColumn::visibleUnqualified)
+                .map(found -> new Found(found, path.subList(1, path.size()))));
     }
 
     /** Replaces each column of an expression by what it stands for. */
     public Expression resolve(Expression expression) {
-        return expression.replaceColumns(column -> find(column).orElseThrow(() -> unknown(column)));
+        return expression.replaceColumns(column -> find(column).orElseThrow(() -> unknownColumnError(column)));
     }
 
-    public UnsupportedSqlException unknown(Expression.Column column) {
-        List<String> known = names.stream()
-                .map(name -> column.path().size() == 1 ? name.name() : name.qualifier() + "." + name.name())
+    public UnsupportedSqlException unknownColumnError(Expression.Column column) {
+        List<String> known = columns.stream()
+                .map(visibleColumn -> column.path().size() == 1
+                        ? visibleColumn.name()
+                        : visibleColumn.qualifier() + "." + visibleColumn.name())
                 .toList();
         String written = String.join(".", column.path());
         return new UnsupportedSqlException("\"" + written + "\" is not a column of the tables in FROM."
@@ -63,39 +65,48 @@ public record NameScope(List<Name> names) {
     }
 
     /** The columns of {@code *}, or of {@code qualifier.*}. */
-    List<Name> star(String qualifier) {
-        return names.stream()
-                .filter(name -> qualifier.isEmpty() ? name.bare() : Sql.sameName(name.qualifier(), qualifier))
+    List<VisibleColumn> expandStar(String qualifier) {
+        return columns.stream()
+                .filter(visibleColumn -> qualifier.isEmpty()
+                        ? visibleColumn.visibleUnqualified()
+                        : Sql.sameName(visibleColumn.qualifier(), qualifier))
                 .toList();
     }
 
     /** The same names, with one no longer found without its qualifier. */
-    NameScope hiding(String hidden) {
-        return new NameScope(names.stream()
-                .map(name -> Sql.sameName(name.name(), hidden)
-                        ? new Name(name.qualifier(), name.name(), name.expression(), false)
-                        : name)
+    NameScope requiringQualifier(String hidden) {
+        return new NameScope(columns.stream()
+                .map(visibleColumn -> Sql.sameName(visibleColumn.name(), hidden)
+                        ? new VisibleColumn(
+                                visibleColumn.qualifier(), visibleColumn.name(), visibleColumn.expression(), false)
+                        : visibleColumn)
                 .toList());
     }
 
     /** The same names, with one that stands for another value unless it has its qualifier. */
-    NameScope redirecting(String redirected, Expression value) {
-        return new NameScope(names.stream()
-                .flatMap(name -> name.bare() && Sql.sameName(name.name(), redirected)
-                        ? Stream.of(
-                                new Name("", name.name(), value, true),
-                                new Name(name.qualifier(), name.name(), name.expression(), false))
-                        : Stream.of(name))
+    NameScope rebindingUnqualified(String redirected, Expression value) {
+        return new NameScope(columns.stream()
+                .flatMap(visibleColumn ->
+                        visibleColumn.visibleUnqualified() && Sql.sameName(visibleColumn.name(), redirected)
+                                ? Stream.of(
+                                        new VisibleColumn("", visibleColumn.name(), value, true),
+                                        new VisibleColumn(
+                                                visibleColumn.qualifier(),
+                                                visibleColumn.name(),
+                                                visibleColumn.expression(),
+                                                false))
+                                : Stream.of(visibleColumn))
                 .toList());
     }
 
-    NameScope followedBy(NameScope other) {
-        return new NameScope(Stream.concat(names.stream(), other.names.stream()).toList());
+    NameScope concat(NameScope other) {
+        return new NameScope(
+                Stream.concat(columns.stream(), other.columns.stream()).toList());
     }
 
-    private Optional<Name> only(String wanted, Predicate<Name> visible) {
-        List<Name> found = names.stream()
-                .filter(name -> Sql.sameName(name.name(), wanted) && visible.test(name))
+    private Optional<VisibleColumn> findUnique(String wanted, Predicate<VisibleColumn> visible) {
+        List<VisibleColumn> found = columns.stream()
+                .filter(visibleColumn -> Sql.sameName(visibleColumn.name(), wanted) && visible.test(visibleColumn))
                 .toList();
         if (found.size() > 1) {
             throw new UnsupportedSqlException(

@@ -36,7 +36,7 @@ public record StarSchema(String factTable, String factAlias, TableSchema factSch
     }
 
     /** Changes whenever the same files would give an expression other values. A query's other tables have no say. */
-    public String readingOf(Expression expression) {
+    public String readingDigest(Expression expression) {
         return Digests.name(expression.columns().stream()
                 .filter(column ->
                         column.qualifier().equals(FACT) || joins.stream().anyMatch(join -> join.owns(column)))

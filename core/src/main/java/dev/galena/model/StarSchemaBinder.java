@@ -25,7 +25,7 @@ final class StarSchemaBinder {
     private static final String SELF = "this";
 
     private final Dialect dialect;
-    private final FlatFromClause rows;
+    private final FlatFromClause flatFrom;
     private final Map<String, String> ids = new HashMap<>();
     private StarSchema star;
 
@@ -40,11 +40,11 @@ final class StarSchemaBinder {
             throw new UnsupportedSqlException(
                     "`from` takes the fact table, then JOIN or LEFT JOIN clauses, and nothing else.");
         }
-        rows = FromClauseFlattener.flatten(select.from(), dialect, new ModelTables(model, schemas));
-        FlatFromClause.Use fact = rows.tables().get(0);
+        flatFrom = FromClauseFlattener.flatten(select.from(), dialect, new ModelTables(model, schemas));
+        FlatFromClause.TableRef fact = flatFrom.tables().get(0);
         ids.put(fact.id(), StarSchema.FACT);
         star = new StarSchema(fact.table(), fact.alias(), fact.schema(), List.of());
-        rows.tables().stream().skip(1).forEach(this::addJoin);
+        flatFrom.tables().stream().skip(1).forEach(this::addJoin);
     }
 
     StarSchema star() {
@@ -53,62 +53,63 @@ final class StarSchemaBinder {
 
     /** An expression that uses the aliases of {@code from}, in canonical form. */
     Expression canonical(Expression written) {
-        return star.canonical(rows.scope().resolve(written), ids, dialect);
+        return star.canonical(flatFrom.scope().resolve(written), ids, dialect);
     }
 
-    private void addJoin(FlatFromClause.Use use) {
-        ids.put(use.id(), SELF);
-        List<Expression> conditions = use.outerConditions().orElseGet(() -> innerConditions(use)).stream()
+    private void addJoin(FlatFromClause.TableRef tableRef) {
+        ids.put(tableRef.id(), SELF);
+        List<Expression> conditions = tableRef.outerConditions().orElseGet(() -> innerConditions(tableRef)).stream()
                 .map(condition -> star.canonical(condition, ids, dialect))
                 .distinct()
                 .sorted(Comparator.comparing(ExpressionNormalizer::text))
                 .toList();
         String id = "j"
-                + Digests.name(Sql.fold(use.table()), ExpressionNormalizer.text(Expression.and(conditions)))
+                + Digests.name(Sql.fold(tableRef.table()), ExpressionNormalizer.text(Expression.and(conditions)))
                         .substring(0, 8);
         if (ids.containsValue(id)) {
             throw new UnsupportedSqlException(
-                    use.table() + " is joined twice on the same condition. Remove one of the joins.");
+                    tableRef.table() + " is joined twice on the same condition. Remove one of the joins.");
         }
-        ids.put(use.id(), id);
+        ids.put(tableRef.id(), id);
         List<Join.Key> keys = new ArrayList<>();
         List<Expression> others = new ArrayList<>();
         for (Expression condition : conditions) {
             dialect.firstImpurePart(condition).ifPresent(part -> {
                 throw new UnsupportedSqlException(
-                        "The join to " + use.table() + " uses something that does not depend on the rows alone.");
+                        "The join to " + tableRef.table() + " uses something that does not depend on the rows alone.");
             });
             Expression bound = star.canonical(condition, Map.of(SELF, id), dialect);
             asKey(bound, id).ifPresentOrElse(keys::add, () -> others.add(bound));
         }
         if (keys.isEmpty()) {
-            throw new UnsupportedSqlException("The join to " + use.table() + " needs a key: ON " + star.factAlias()
-                    + ".key = " + use.alias() + ".key.");
+            throw new UnsupportedSqlException("The join to " + tableRef.table() + " needs a key: ON " + star.factAlias()
+                    + ".key = " + tableRef.alias() + ".key.");
         }
         List<Join> joins = new ArrayList<>(star.joins());
-        Join join = new Join(id, use.table(), use.alias(), use.schema(), !use.isOuter(), keys, others);
+        Join join =
+                new Join(id, tableRef.table(), tableRef.alias(), tableRef.schema(), !tableRef.isOuter(), keys, others);
         joins.add(join);
         star = new StarSchema(star.factTable(), star.factAlias(), star.factSchema(), List.copyOf(joins));
         dialect.typeOf(Expression.and(join.conditions()), star::typeOf);
     }
 
     /** The filters whose last table is this one. */
-    private List<Expression> innerConditions(FlatFromClause.Use use) {
-        List<Expression> conditions = rows.filters().stream()
+    private List<Expression> innerConditions(FlatFromClause.TableRef tableRef) {
+        List<Expression> conditions = flatFrom.filters().stream()
                 .filter(filter -> filter.columns().stream().allMatch(column -> ids.containsKey(column.qualifier())))
                 .toList();
         for (Expression condition : conditions) {
             if (condition.columns().stream()
-                    .map(column -> rows.use(column.qualifier()))
+                    .map(column -> flatFrom.table(column.qualifier()))
                     .allMatch(other ->
-                            other.isOuter() || other.equals(rows.tables().get(0)))) {
+                            other.isOuter() || other.equals(flatFrom.tables().get(0)))) {
                 throw new UnsupportedSqlException(
                         "A condition of an inner join does not mention the joined table. Filter in the query instead.");
             }
         }
         return conditions.stream()
                 .filter(filter -> filter.columns().stream()
-                        .anyMatch(column -> column.qualifier().equals(use.id())))
+                        .anyMatch(column -> column.qualifier().equals(tableRef.id())))
                 .toList();
     }
 
@@ -119,9 +120,9 @@ final class StarSchemaBinder {
         return Stream.of(
                         new Join.Key(equality.operand(0), equality.operand(1)),
                         new Join.Key(equality.operand(1), equality.operand(0)))
-                .filter(key -> qualifiers(key.own()).equals(Set.of(id))
-                        && !qualifiers(key.outer()).isEmpty()
-                        && !qualifiers(key.outer()).contains(id))
+                .filter(key -> qualifiers(key.right()).equals(Set.of(id))
+                        && !qualifiers(key.left()).isEmpty()
+                        && !qualifiers(key.left()).contains(id))
                 .findFirst();
     }
 
@@ -130,9 +131,9 @@ final class StarSchemaBinder {
     }
 
     private record ModelTables(Model model, Function<String, TableSchema> schemas)
-            implements FromClauseFlattener.Names {
+            implements FromClauseFlattener.TableResolver {
         @Override
-        public Optional<Query.Common> common(Relation.Table reference) {
+        public Optional<Query.Cte> cte(Relation.Table reference) {
             return Optional.empty();
         }
 

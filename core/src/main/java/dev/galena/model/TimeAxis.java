@@ -31,7 +31,7 @@ public record TimeAxis(
         Expression periodOfKey) {
     static final Expression.Column KEY = new Expression.Column("key");
 
-    private static final List<Set<String>> PARTS_BY_GRAIN = List.of(
+    private static final List<Set<String>> DATE_PARTS_BY_GRAIN = List.of(
             Set.of("hour", "hours"),
             Set.of(
                     "day",
@@ -61,7 +61,7 @@ public record TimeAxis(
                     "century",
                     "millennium",
                     "era"));
-    private static final List<String> FORMATS_BY_GRAIN = List.of("HIp", "aAwudjUVWGx", "YymbB%");
+    private static final List<String> SPECIFIERS_BY_GRAIN = List.of("HIp", "aAwudjUVWGx", "YymbB%");
     private static final Pattern SPECIFIER = Pattern.compile("%-?(.)");
 
     /** The period of a row, or of a cuboid's row, given its first key. */
@@ -93,7 +93,7 @@ public record TimeAxis(
     }
 
     /** Whether an expression reads time and nothing else. */
-    public boolean isAboutTime(Expression expression) {
+    public boolean readsOnlyTime(Expression expression) {
         Set<Expression.Column> columns = expression.columns();
         return !columns.isEmpty() && column.expression().columns().containsAll(columns);
     }
@@ -103,20 +103,20 @@ public record TimeAxis(
      *
      * @param stored the expression by which to read a key
      */
-    public Optional<Expression> inKeys(Expression expression, Function<Dimension, Expression> stored) {
+    public Optional<Expression> rewriteOverKeys(Expression expression, Function<Dimension, Expression> stored) {
         if (instant.isEmpty()) {
             return keys.stream()
                     .filter(key -> key.expression().equals(expression))
                     .findFirst()
                     .map(stored);
         }
-        return isSteady(expression, instant.get())
+        return isConstantInPeriod(expression, instant.get())
                 ? Optional.of(expression.mapChildren(
                         child -> child.equals(instant.get()) ? stored.apply(keys.get(0)) : child))
                 : Optional.empty();
     }
 
-    private boolean isSteady(Expression expression, Expression timestamp) {
+    private boolean isConstantInPeriod(Expression expression, Expression timestamp) {
         if (expression instanceof Expression.Cast cast) {
             return cast.operand().equals(timestamp) && cast.type().equals("DATE") && isCoarseEnough("day");
         }
@@ -142,14 +142,14 @@ public record TimeAxis(
                 SPECIFIER
                         .matcher(literal.text())
                         .results()
-                        .allMatch(specifier -> atOrAboveGrain(FORMATS_BY_GRAIN)
+                        .allMatch(specifier -> atOrAboveGrain(SPECIFIERS_BY_GRAIN)
                                 .anyMatch(letters -> letters.contains(specifier.group(1))));
             default -> false;
         };
     }
 
     private boolean isCoarseEnough(String part) {
-        return atOrAboveGrain(PARTS_BY_GRAIN).anyMatch(parts -> parts.contains(part));
+        return atOrAboveGrain(DATE_PARTS_BY_GRAIN).anyMatch(parts -> parts.contains(part));
     }
 
     private <T> Stream<T> atOrAboveGrain(List<T> byGrain) {

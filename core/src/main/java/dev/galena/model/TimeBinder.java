@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /** Makes a cube's {@link TimeAxis} from its {@code time} settings. */
 final class TimeBinder {
     /** Functions that put parts together, so that each part has few values in a period. */
-    private static final Set<String> ASSEMBLING = Set.of(
+    private static final Set<String> ASSEMBLING_FUNCTIONS = Set.of(
             "make_date",
             "make_timestamp",
             "strptime",
@@ -72,18 +72,18 @@ final class TimeBinder {
                                 Expression.Literal.of(pattern.strptime()))))
                         .orElse(value);
         Timeline timeline = new Timeline(zone, settings.grain());
-        List<Dimension> parts = parts();
+        List<Dimension> parts = partColumns();
         if (finest.compareTo(ChronoUnit.HOURS) >= 0 || !parts.isEmpty()) {
             List<Dimension> keys = Stream.concat(
                             Stream.of(column),
                             parts.stream().filter(part -> !part.expression().equals(column.expression())))
                     .toList();
-            return new TimeAxis(timeline, column, keys, Optional.empty(), period(parse.apply(TimeAxis.KEY)));
+            return new TimeAxis(timeline, column, keys, Optional.empty(), periodNumber(parse.apply(TimeAxis.KEY)));
         }
         Expression instant = parse.apply(column.expression());
         SqlType type = format.isPresent() ? SqlType.TIMESTAMP : column.type();
-        Dimension start = new Dimension(column.name(), start(instant, type), type);
-        return new TimeAxis(timeline, column, List.of(start), Optional.of(instant), period(TimeAxis.KEY));
+        Dimension start = new Dimension(column.name(), periodStart(instant, type), type);
+        return new TimeAxis(timeline, column, List.of(start), Optional.of(instant), periodNumber(TimeAxis.KEY));
     }
 
     private Optional<TimeFormat> format() {
@@ -110,7 +110,7 @@ final class TimeBinder {
     }
 
     /** The columns from which time is made, if they are folders, or fields such as year, month and day. */
-    private List<Dimension> parts() {
+    private List<Dimension> partColumns() {
         Set<Expression.Column> inputs = column.expression().columns();
         boolean folders = inputs.stream().allMatch(input -> star.column(input).partition());
         boolean fields = inputs.size() > 1
@@ -118,7 +118,7 @@ final class TimeBinder {
                 && inputs.stream().map(star::typeOf).allMatch(type -> type.isInteger() || type.equals(SqlType.VARCHAR))
                 && (!column.type().isTimestamp() || inputs.size() > 2)
                 && column.expression().collect(Expression.Call.class).stream()
-                        .allMatch(call -> ASSEMBLING.contains(call.name()));
+                        .allMatch(call -> ASSEMBLING_FUNCTIONS.contains(call.name()));
         return folders || fields
                 ? inputs.stream()
                         .map(input -> new Dimension(input.name(), input, star.typeOf(input)))
@@ -126,7 +126,7 @@ final class TimeBinder {
                 : List.of();
     }
 
-    private Expression period(Expression time) {
+    private Expression periodNumber(Expression time) {
         String number = switch (settings.grain()) {
             case HOUR -> DAY_NUMBER + " * 24 + hour($1)";
             case DAY -> DAY_NUMBER;
@@ -137,7 +137,7 @@ final class TimeBinder {
                 time);
     }
 
-    private Expression start(Expression instant, SqlType type) {
+    private Expression periodStart(Expression instant, SqlType type) {
         // date_trunc gives both runs of a repeated hour one start, and where clocks move by half an hour, so would
         // plain subtraction leave the hour.
         String start = settings.grain() == Grain.HOUR && type.equals(SqlType.TIMESTAMPTZ)

@@ -12,7 +12,7 @@ public record YamlPosition(Path file, int line) {
     }
 
     /** Runs a step on text written at this line, and gives any fault in that text the line. */
-    public <T> T attempt(Supplier<T> step) {
+    public <T> T locateErrors(Supplier<T> step) {
         try {
             return step.get();
         } catch (GalenaException fault) {
@@ -23,14 +23,14 @@ public record YamlPosition(Path file, int line) {
                         UNKNOWN_FUNCTION,
                         INVALID_QUERY,
                         INVALID_VALUE,
-                        NOT_ALLOWED -> error(explain(fault.getMessage()));
+                        NOT_ALLOWED -> error(withTypeHint(fault.getMessage()));
                 default -> fault;
             };
         }
     }
 
     /** One stray word makes a column of numbers text, which a list of a function's overloads does not explain. */
-    private static String explain(String message) {
+    private static String withTypeHint(String message) {
         String first = message.lines().findFirst().orElse("");
         return first.startsWith("No function matches") && first.contains("VARCHAR")
                 ? first + " A column is VARCHAR if any of its values is text, such as n/a. Declare its type under the"

@@ -31,7 +31,7 @@ public final class ResultSpool {
     public ResultSpool(Session session, PlannedStatement statement, long mostRows) {
         this(
                 session,
-                StatementSplitter.bare(statement.sql()),
+                StatementSplitter.withoutSemicolon(statement.sql()),
                 statement.columns().stream().map(Field::type).toList(),
                 mostRows);
     }

@@ -88,13 +88,13 @@ public final class BuildContext {
             return warehouse().path(cube(), file);
         }
         named.add(file);
-        return workspace().storedFiles().paths(cube(), List.of(file)).get(0);
+        return workspace().checksumVerifier().paths(cube(), List.of(file)).get(0);
     }
 
     /** Reads files again, because damage must not be copied under a fresh checksum. Whoever fetches a remote one checks it. */
     void requireIntact(List<StoredFile> files) {
         if (warehouse().remoteFolder(cube()).isEmpty()) {
-            workspace().storedFiles().requireIntact(cube(), files, cancellation);
+            workspace().checksumVerifier().requireIntact(cube(), files, cancellation);
         }
     }
 
@@ -160,7 +160,7 @@ public final class BuildContext {
                 .anyMatch(taskResult -> taskResult instanceof TaskResult.Failed<?> failed
                         && failed.fault().code() == ErrorCode.STORAGE)) {
             // An executor cannot record the damage that it finds.
-            workspace().storedFiles().requireIntact(cube(), List.copyOf(named), cancellation);
+            workspace().checksumVerifier().requireIntact(cube(), List.copyOf(named), cancellation);
         }
         return outcomes;
     }

@@ -28,7 +28,7 @@ public final class LayerDeriver {
     /** Parts can be packed together if these are equal. */
     Object kindOf(SegmentPart part) {
         return List.of(
-                layerCuboids.held(part.layer()),
+                layerCuboids.columnsIn(part.layer()),
                 joinsOf(part.layer()).stream().map(JoinKeys::attributes).toList());
     }
 
@@ -39,7 +39,8 @@ public final class LayerDeriver {
                 buildContext.run(merging(
                         parts,
                         false,
-                        layerCuboids.byPeriod(layerCuboids.held(parts.get(0).layer())),
+                        layerCuboids.periodCuboids(
+                                layerCuboids.columnsIn(parts.get(0).layer())),
                         true)));
     }
 
@@ -63,7 +64,7 @@ public final class LayerDeriver {
     /** What the task of {@link #merging} has made. */
     public SegmentPart partOf(List<SegmentPart> parts, BuildTask.Output output) {
         Layer first = parts.get(0).layer();
-        List<StoredColumn> held = layerCuboids.held(first);
+        List<StoredColumn> held = layerCuboids.columnsIn(first);
         Iterator<StoredFile> files = output.copies().iterator();
         List<JoinKeys> joins = joinsOf(first).stream()
                 .map(keys -> new JoinKeys(keys.join(), keys.attributes(), files.next(), files.next()))
@@ -90,7 +91,7 @@ public final class LayerDeriver {
                 List.of(),
                 feeds(parts),
                 false,
-                layerCuboids.rolledUp(held, baseRows),
+                layerCuboids.rollUpCuboids(held, baseRows),
                 buildContext.merges(),
                 true));
         return new Layer(

@@ -258,7 +258,7 @@ public final class SegmentWriter {
     private boolean isWasteful(SegmentPart part) {
         return isRewritable(part)
                 && (part.periods().size() * 2 < part.layer().periods().size()
-                        || !buildContext.shapes().fits(part.layer()));
+                        || !buildContext.shapes().hasCurrentCuboids(part.layer()));
     }
 
     private List<SegmentPart> pack(List<SegmentPart> parts) {
@@ -276,7 +276,7 @@ public final class SegmentWriter {
             SegmentPart first = alike.get(0);
             boolean packedAlready = alike.size() == 1
                     && !first.hidesPeriods()
-                    && buildContext.shapes().fits(first.layer());
+                    && buildContext.shapes().hasCurrentCuboids(first.layer());
             result.add(packedAlready ? first : layerDeriver.pack(alike));
         }
         return result;

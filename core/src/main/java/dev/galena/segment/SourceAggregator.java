@@ -56,8 +56,8 @@ public final class SourceAggregator {
         layout = buildContext.layout();
         cube = layout.cube();
         cuboids = lasting
-                ? buildContext.shapes().byPeriod(layout.columns())
-                : buildContext.shapes().staged();
+                ? buildContext.shapes().periodCuboids(layout.columns())
+                : buildContext.shapes().stagingCuboids();
         packed = lasting && periods.size() > 1;
     }
 
@@ -75,7 +75,7 @@ public final class SourceAggregator {
 
     /** Does it all in one task, which also numbers new values. */
     Result run(DictionaryWriter dictionaryWriter) {
-        buildContext.report(Progress.Phase.READING, cube.timeline().phrase(periods));
+        buildContext.report(Progress.Phase.READING, cube.timeline().format(periods));
         BuildSplit whole = new BuildSplit(buildContext, periods, TableSplit.ALL);
         List<BuildTask.Copy> entries = whole.dictionaries().stream()
                 .map(dictionary -> DictionaryWriter.entries(
@@ -116,7 +116,7 @@ public final class SourceAggregator {
                     && (seen.stream().mapToLong(Long::longValue).sum() != expected
                             || outputs.stream()
                                     .anyMatch(output -> output.cuboids().isEmpty()))) {
-                throw DuplicateKeyCheck.find(
+                throw DuplicateKeyCheck.explainRowCount(
                         buildContext.workspace(),
                         buildContext.status().cube(),
                         pieces.stream().map(BuildSplit::source).toList(),
@@ -132,19 +132,19 @@ public final class SourceAggregator {
     private BuildTask.Output read(JoinedRowSource source, TaskResult<BuildTask.Output> taskResult) {
         try {
             BuildTask.Output output = taskResult.get();
-            SourceReadRetry.requireUnmoved(buildContext.source(), source.files());
+            SourceReadRetry.requireUnchanged(buildContext.source(), source.files());
             return output;
         } catch (GalenaException fault) {
             GalenaException explained = SourceReadRetry.explain(fault, buildContext.source(), source.files());
             if (explained.code() != ErrorCode.INVALID_VALUE && explained.code() != ErrorCode.SOURCE_UNREADABLE) {
                 throw explained;
             }
-            String files = StalenessChecker.files(buildContext.status().slices(periods).stream());
+            String files = StalenessChecker.describeFiles(buildContext.status().slices(periods).stream());
             throw new PeriodFailure(
                     periods,
                     new GalenaException(
                             explained.code(),
-                            "Cannot build " + cube.timeline().phrase(periods) + " of " + cube.name() + " from " + files
+                            "Cannot build " + cube.timeline().format(periods) + " of " + cube.name() + " from " + files
                                     + ": " + explained.withoutExcerpt().getMessage(),
                             explained));
         }

@@ -63,12 +63,12 @@ public final class CubeStatus {
                         .toList()));
         damaged = segments.isEmpty()
                 ? PeriodSet.EMPTY
-                : PeriodSet.of(state.damaged().keySet());
+                : PeriodSet.of(state.damagedPeriods().keySet());
         // A frozen period has nothing else to answer from, so a query checks just the files that it reads.
         served = where(period -> period.condition().isFresh())
                 .union(frozen)
-                .minus(PeriodSet.of(state.wrongValues().keySet()));
-        irreplaceable = in(PeriodStatus.Condition.VANISHED).union(sealed);
+                .minus(PeriodSet.of(state.periodsWithWrongValues().keySet()));
+        irreplaceable = withCondition(PeriodStatus.Condition.VANISHED).union(sealed);
     }
 
     public CuboidLayout layout() {
@@ -89,7 +89,7 @@ public final class CubeStatus {
     }
 
     /** The segments that were built under other time settings, and answer nothing. */
-    public List<Segment> foreignSegments() {
+    public List<Segment> segmentsOnOtherAxis() {
         return segments.isEmpty() ? state.segments() : List.of();
     }
 
@@ -109,12 +109,12 @@ public final class CubeStatus {
                 .toList());
     }
 
-    public PeriodSet in(PeriodStatus.Condition condition) {
+    public PeriodSet withCondition(PeriodStatus.Condition condition) {
         return where(period -> period.condition() == condition);
     }
 
     /** The periods that a build would bring up to date, expired ones too. */
-    public PeriodSet behind() {
+    public PeriodSet needingBuild() {
         return where(period -> !period.frozen()
                 && period.condition() != PeriodStatus.Condition.FRESH
                 && period.condition() != PeriodStatus.Condition.VANISHED);
@@ -132,7 +132,7 @@ public final class CubeStatus {
 
     /** The periods that have lost their source without being frozen. Only consent removes them. */
     public PeriodSet vanished() {
-        return in(PeriodStatus.Condition.VANISHED).minus(frozen);
+        return withCondition(PeriodStatus.Condition.VANISHED).minus(frozen);
     }
 
     /** The periods whose stored files or values are wrong, whatever else holds of them. */
@@ -168,7 +168,7 @@ public final class CubeStatus {
 
     /** The dated periods that are older than an age. */
     public PeriodSet olderThan(Optional<CalendarAge> age, Instant now) {
-        return age.flatMap(limit -> newest(now).map(newest -> cube().timeline().before(newest, limit)))
+        return age.flatMap(limit -> newest(now).map(newest -> cube().timeline().oldestWithin(newest, limit)))
                 .map(first ->
                         PeriodSet.of(new PeriodRange(Timeline.UNDATED + 1, Math.max(first, Timeline.UNDATED + 2))))
                 .orElse(PeriodSet.EMPTY);
@@ -194,15 +194,15 @@ public final class CubeStatus {
     public PeriodSet expiredEarlier() {
         return state.settings()
                 .expiry()
-                .filter(expiredPeriods -> expiredPeriods.holdsFor(cube()))
+                .filter(expiredPeriods -> expiredPeriods.isValidFor(cube()))
                 .map(ExpiredPeriods::periods)
                 .orElse(PeriodSet.EMPTY);
     }
 
     /** A segment with the files that now hold the rows of its periods, if those are not the recorded ones. */
-    public Optional<Segment> withListedFiles(Segment segment) {
+    public Optional<Segment> withCurrentFiles(Segment segment) {
         SortedMap<Integer, BuiltPeriod> records = new TreeMap<>(segment.periods());
-        records.replaceAll((period, built) -> presentSlices(period, built)
+        records.replaceAll((period, built) -> currentSlices(period, built)
                 .filter(listed ->
                         !Set.copyOf(listed).equals(Set.copyOf(built.facts().slices())))
                 .map(listed ->
@@ -220,7 +220,7 @@ public final class CubeStatus {
     }
 
     /** An undated period has many files, so a change to one must not hide that another was renamed. */
-    private Optional<List<PeriodFingerprint.Slice>> presentSlices(int period, BuiltPeriod built) {
+    private Optional<List<PeriodFingerprint.Slice>> currentSlices(int period, BuiltPeriod built) {
         PeriodStatus status = period(period);
         if (status.frozen()) {
             return Optional.empty();
@@ -230,7 +230,7 @@ public final class CubeStatus {
         }
         return Timeline.isUndated(period)
                 ? Optional.of(built.facts().slices().stream()
-                        .map(stalenessChecker::renamed)
+                        .map(stalenessChecker::withCurrentLocation)
                         .toList())
                 : Optional.empty();
     }

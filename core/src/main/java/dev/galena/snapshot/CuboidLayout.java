@@ -32,8 +32,8 @@ public final class CuboidLayout {
     private final AggregateFormulas formulas;
     private final List<Key> timeKeys;
     private final List<Key> dimensions;
-    private final Map<String, Key> flags = new LinkedHashMap<>();
-    private final Map<String, AggregateFormula> named = new LinkedHashMap<>();
+    private final Map<String, Key> joinFlags = new LinkedHashMap<>();
+    private final Map<String, AggregateFormula> formulasByName = new LinkedHashMap<>();
     private final Map<String, Measure> measures = new LinkedHashMap<>();
     private final Map<String, StoredColumn> columns = new LinkedHashMap<>();
 
@@ -53,7 +53,7 @@ public final class CuboidLayout {
         for (Join join : cube.storedJoins()) {
             Expression matched = new Expression.Operation(
                     Operator.IS_NOT_NULL, new Expression.Column(join.id(), JoinedRowSource.MATCHED));
-            flags.put(
+            joinFlags.put(
                     join.id(),
                     key(
                             "join",
@@ -61,7 +61,7 @@ public final class CuboidLayout {
                             Expression.and(join.conditions())));
         }
         add(formulas.rowCount());
-        cube.measures().forEach(this::declare);
+        cube.measures().forEach(this::addDeclared);
         columns.put(StoredColumn.PERIOD.definition(), StoredColumn.PERIOD);
         Stream.concat(
                         keys().stream().map(Key::column),
@@ -73,7 +73,7 @@ public final class CuboidLayout {
         return new Key(dimension, StoredColumn.of(prefix, identity, cube.star(), dimension.type(), ""));
     }
 
-    private void declare(Cube.NamedMeasure measure) {
+    private void addDeclared(Cube.NamedMeasure measure) {
         CubeDefinition.MeasureEntry entry = measure.entry();
         AggregateCall aggregate = AggregateCall.of(measure.call());
         try {
@@ -85,8 +85,8 @@ public final class CuboidLayout {
             }
             AggregateFormula formula =
                     formulas.of(aggregate, entry.precision().orElse(AggregateFormulas.DEFAULT_PRECISION));
-            named.put(measure.name(), formula);
-            formulas.toStore(aggregate, formula).forEach(this::add);
+            formulasByName.put(measure.name(), formula);
+            formulas.measuresToStore(aggregate, formula).forEach(this::add);
         } catch (UnsupportedSqlException fault) {
             throw entry.sql().position().error(fault.getMessage());
         }
@@ -114,18 +114,18 @@ public final class CuboidLayout {
     }
 
     /** Whether a row found a match in a stored join. Every cuboid has these, so one cube serves inner and left joins. */
-    public Key flag(String join) {
-        return Objects.requireNonNull(flags.get(join));
+    public Key joinFlag(String join) {
+        return Objects.requireNonNull(joinFlags.get(join));
     }
 
     /** The flag of each stored join. */
     public Collection<Key> joinFlags() {
-        return Collections.unmodifiableCollection(flags.values());
+        return Collections.unmodifiableCollection(joinFlags.values());
     }
 
     /** Time keys, flags and dimensions. */
     public List<Key> keys() {
-        return Stream.of(timeKeys, flags.values(), dimensions)
+        return Stream.of(timeKeys, joinFlags.values(), dimensions)
                 .flatMap(Collection::stream)
                 .toList();
     }
@@ -140,7 +140,7 @@ public final class CuboidLayout {
 
     /** The model's measures by name. */
     public Map<String, AggregateFormula> formulas() {
-        return Collections.unmodifiableMap(named);
+        return Collections.unmodifiableMap(formulasByName);
     }
 
     public boolean stores(Measure measure) {

@@ -25,7 +25,7 @@ final class DimensionKeyCache {
     /** The temporary table of the keys that differ. */
     static final String CHANGED_KEYS = "galena_changed_keys";
 
-    private static final String IMAGE = "galena_image";
+    private static final String KEY_DIGESTS = "galena_image";
 
     /** Raise it when one version of a table may give another image, as when its files are read differently. */
     private static final String FORMAT = "2";
@@ -60,7 +60,7 @@ final class DimensionKeyCache {
     }
 
     Difference compare(String oldVersion, String newVersion, String joinedTable) {
-        session.materialize(IMAGE, digests.image(joinedTable));
+        session.materialize(KEY_DIGESTS, digests.digestPerKey(joinedTable));
         unsaved = Optional.of(file(newVersion));
         Path old = file(oldVersion);
         if (!Files.exists(old)) {
@@ -71,7 +71,7 @@ final class DimensionKeyCache {
             session.materialize(
                     CHANGED_KEYS,
                     "SELECT " + keys + ", earlier.digest IS NULL AS added FROM " + StoredParquet.read(List.of(old))
-                            + " AS earlier FULL JOIN " + IMAGE
+                            + " AS earlier FULL JOIN " + KEY_DIGESTS
                             + " AS later USING (" + keys + ") WHERE earlier.digest IS DISTINCT FROM later.digest AND "
                             + Sql.and(digests.keyNames().stream()
                                     .map(key -> key + " IS NOT NULL")
@@ -86,7 +86,7 @@ final class DimensionKeyCache {
     }
 
     /** Saves the new image in place of older ones, once it is known that the table did not move while it was read. */
-    void keep() {
+    void save() {
         if (unsaved.isEmpty() || Files.exists(unsaved.get()) || !keysSurviveParquet()) {
             return;
         }
@@ -94,7 +94,7 @@ final class DimensionKeyCache {
         Path partial = folder.resolve(Warehouse.newId());
         try {
             Files.createDirectories(folder);
-            session.execute("COPY " + IMAGE + " TO " + Sql.text(partial.toString()) + " (FORMAT parquet)");
+            session.execute("COPY " + KEY_DIGESTS + " TO " + Sql.text(partial.toString()) + " (FORMAT parquet)");
             Warehouse.sync(partial);
             Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
             LocalFiles.children(folder).stream()
@@ -106,7 +106,7 @@ final class DimensionKeyCache {
     }
 
     private boolean keysSurviveParquet() {
-        return session.describe(IMAGE).stream().allMatch(field -> StoredColumn.survivesParquet(field.type()));
+        return session.describe(KEY_DIGESTS).stream().allMatch(field -> StoredColumn.survivesParquet(field.type()));
     }
 
     private Path file(String version) {

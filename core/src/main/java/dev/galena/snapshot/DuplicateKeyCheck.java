@@ -29,25 +29,25 @@ public final class DuplicateKeyCheck {
     private DuplicateKeyCheck() {}
 
     /** The periods that one join fails, and a key of each. */
-    record Found(Cube cube, Join join, NavigableMap<Integer, String> keys) {
+    record Duplicates(Cube cube, Join join, NavigableMap<Integer, String> keys) {
         PeriodSet periods() {
             return PeriodSet.of(keys.keySet());
         }
 
-        Optional<Found> joinedWith(Found other) {
+        Optional<Duplicates> mergedWith(Duplicates other) {
             if (!join.id().equals(other.join.id())) {
                 return Optional.empty();
             }
             NavigableMap<Integer, String> both = new TreeMap<>(keys);
             both.putAll(other.keys);
-            return Optional.of(new Found(cube, join, both));
+            return Optional.of(new Duplicates(cube, join, both));
         }
 
         GalenaException fault() {
             List<String> distinct = keys.values().stream().distinct().toList();
             return new GalenaException(
                     ErrorCode.DUPLICATE_KEY,
-                    "Cannot build " + cube.timeline().phrase(periods()) + " of " + cube.name() + ": " + join.table()
+                    "Cannot build " + cube.timeline().format(periods()) + " of " + cube.name() + ": " + join.table()
                             + " has several rows for "
                             + distinct.stream().limit(KEYS_SHOWN).collect(Collectors.joining(" and for "))
                             + (distinct.size() > KEYS_SHOWN ? " and for other keys" : "")
@@ -56,36 +56,36 @@ public final class DuplicateKeyCheck {
     }
 
     /** What a build of these periods would fail with. It reads their fact rows only if a joined table repeats a key. */
-    public static Optional<GalenaException> foresee(Snapshot snapshot, CubeStatus status, PeriodSet periods) {
+    public static Optional<GalenaException> checkBeforeBuild(Snapshot snapshot, CubeStatus status, PeriodSet periods) {
         if (periods.isEmpty()) {
             return Optional.empty();
         }
         Dialect dialect = snapshot.dialect();
         JoinedRowSource source = status.rows(periods, status.cube().storedJoins());
         try (Session session = snapshot.workspace().engine().session()) {
-            Optional<Found> found = search(
+            Optional<Duplicates> found = firstJoinWithDuplicates(
                     status.cube(),
                     source.joins(),
-                    join -> repeatsKey(session, dialect, source, join),
-                    place -> session.texts(query(dialect, status.cube(), source, place)));
-            SourceReadRetry.requireUnmoved(snapshot.source(), source.files());
-            return found.map(Found::fault);
+                    join -> hasDuplicateKey(session, dialect, source, join),
+                    place -> session.texts(duplicatesQuery(dialect, status.cube(), source, place)));
+            SourceReadRetry.requireUnchanged(snapshot.source(), source.files());
+            return found.map(Duplicates::fault);
         } catch (GalenaException fault) {
             throw SourceReadRetry.explain(fault, snapshot.source(), source.files());
         }
     }
 
-    private static boolean repeatsKey(Session session, Dialect dialect, JoinedRowSource source, Join join) {
+    private static boolean hasDuplicateKey(Session session, Dialect dialect, JoinedRowSource source, Join join) {
         List<String> keys =
-                join.keys().stream().map(key -> dialect.print(key.own())).toList();
+                join.keys().stream().map(key -> dialect.print(key.right())).toList();
         return session.number("SELECT count(*) FROM (SELECT 1 FROM " + source.joined(join) + " WHERE "
                         + Sql.and(keys.stream().map(key -> key + " IS NOT NULL").toList())
                         + " GROUP BY " + String.join(", ", keys) + " HAVING count(*) > 1)")
                 > 0;
     }
 
-    /** Goes through the joins in order. The function answers {@link #query} for the join at a place. */
-    private static Optional<Found> search(
+    /** Goes through the joins in order. The function answers {@link #duplicatesQuery} for the join at a place. */
+    private static Optional<Duplicates> firstJoinWithDuplicates(
             Cube cube,
             List<Join> joins,
             Predicate<Join> suspect,
@@ -98,7 +98,7 @@ public final class DuplicateKeyCheck {
                         .forEach(row -> keys.put(
                                 Integer.valueOf(Objects.requireNonNull(row.get(0))), String.valueOf(row.get(1))));
                 if (!keys.isEmpty()) {
-                    return Optional.of(new Found(cube, join, keys));
+                    return Optional.of(new Duplicates(cube, join, keys));
                 }
             }
         }
@@ -106,16 +106,17 @@ public final class DuplicateKeyCheck {
     }
 
     /** Explains why a join gave more rows than the fact table has. */
-    public static PeriodFailure find(
+    public static PeriodFailure explainRowCount(
             Workspace workspace,
             Cube cube,
             List<JoinedRowSource> pieces,
             PeriodSet periods,
             Cancellation cancellation) {
-        Optional<Found> found = search(cube, cube.storedJoins(), join -> true, place -> {
+        Optional<Duplicates> found = firstJoinWithDuplicates(cube, cube.storedJoins(), join -> true, place -> {
             List<QueryBatchTask> scripts = pieces.stream()
                     .map(piece -> new QueryBatchTask(
-                            List.of(), List.of(query(workspace.engine().dialect(), cube, piece, place))))
+                            List.of(),
+                            List.of(duplicatesQuery(workspace.engine().dialect(), cube, piece, place))))
                     .toList();
             return QueryBatchTask.run(workspace, cube, scripts, pieces, cancellation).stream()
                     .flatMap(answers -> answers.get().byQuery().values().stream())
@@ -129,13 +130,13 @@ public final class DuplicateKeyCheck {
                 periods,
                 new GalenaException(
                         ErrorCode.SOURCE_UNREADABLE,
-                        "Cannot build " + cube.timeline().phrase(periods) + " of " + cube.name() + ": the files of "
+                        "Cannot build " + cube.timeline().format(periods) + " of " + cube.name() + ": the files of "
                                 + cube.star().factTable()
                                 + " gave another number of rows than when they were first read. Check them for damage."));
     }
 
     /** One key that matches several rows, for each period that has any. */
-    private static String query(Dialect dialect, Cube cube, JoinedRowSource source, int place) {
+    private static String duplicatesQuery(Dialect dialect, Cube cube, JoinedRowSource source, int place) {
         List<Join> earlier = source.joins().subList(0, place);
         Join join = source.joins().get(place);
         Expression condition = Expression.and(join.conditions());
@@ -151,8 +152,8 @@ public final class DuplicateKeyCheck {
         String key = "concat_ws(', ', "
                 + Sql.list(
                         join.keys(),
-                        part -> Sql.text(cube.star().describe(part.own(), dialect) + " = ") + " || "
-                                + Sql.cast(dialect.print(inDistinctRows.apply(part.outer())), SqlType.VARCHAR))
+                        part -> Sql.text(cube.star().describe(part.right(), dialect) + " = ") + " || "
+                                + Sql.cast(dialect.print(inDistinctRows.apply(part.left())), SqlType.VARCHAR))
                 + ")";
         return "SELECT period, min(key) FROM (SELECT fact.period, " + key + " AS key FROM (" + facts + ") AS fact JOIN "
                 + source.joined(join) + " ON "

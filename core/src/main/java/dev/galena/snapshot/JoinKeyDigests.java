@@ -7,7 +7,7 @@ import dev.galena.model.Join;
 import dev.galena.model.StarSchema;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
-import dev.galena.sql.MinMaxEvaluator;
+import dev.galena.sql.MinMaxPredicates;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.util.ArrayList;
@@ -45,7 +45,7 @@ public final class JoinKeyDigests {
     private final List<String> attributes;
     private final List<StoredColumn> keyColumns = new ArrayList<>();
     private final List<Expression> variables = new ArrayList<>();
-    private final List<StoredColumn> spanColumns = new ArrayList<>();
+    private final List<StoredColumn> boundColumns = new ArrayList<>();
 
     public JoinKeyDigests(StarSchema star, Join join, List<String> attributes, Engine engine) {
         dialect = engine.dialect();
@@ -54,13 +54,13 @@ public final class JoinKeyDigests {
         this.join = join;
         this.attributes = attributes;
         for (Join.Key key : join.keys()) {
-            keyColumns.add(column("key" + keyColumns.size(), dialect.typeOf(key.outer(), star::typeOf)));
+            keyColumns.add(column("key" + keyColumns.size(), dialect.typeOf(key.left(), star::typeOf)));
         }
-        join.others().stream().filter(this::readsJoinedTable).forEach(this::findVariables);
+        join.residuals().stream().filter(this::readsJoinedTable).forEach(this::findVariables);
         for (int i = 0; i < variables.size(); i++) {
             SqlType type = dialect.typeOf(variables.get(i), star::typeOf);
-            spanColumns.add(column("least" + i, type));
-            spanColumns.add(column("greatest" + i, type));
+            boundColumns.add(column("least" + i, type));
+            boundColumns.add(column("greatest" + i, type));
         }
     }
 
@@ -82,7 +82,7 @@ public final class JoinKeyDigests {
 
     /** The distinct keys of each period in projected rows. NULL keys can never match, and are left out. */
     public String keysOf(String rows, String period, Function<Expression, String> input) {
-        List<String> keys = join.keys().stream().map(Join.Key::outer).map(input).toList();
+        List<String> keys = join.keys().stream().map(Join.Key::left).map(input).toList();
         List<String> values = new ArrayList<>(List.of(period));
         values.addAll(keys);
         List<String> groups = new ArrayList<>(IntStream.rangeClosed(1, values.size())
@@ -118,27 +118,27 @@ public final class JoinKeyDigests {
         List<String> conditions = new ArrayList<>();
         for (int i = 0; i < keyColumns.size(); i++) {
             conditions.add("held." + keyColumns.get(i).name() + " = "
-                    + dialect.print(join.keys().get(i).own()));
+                    + dialect.print(join.keys().get(i).right()));
         }
         List<RowHash.Value> hashed = new ArrayList<>(texts(attributes));
-        for (Expression condition : join.others()) {
+        for (Expression condition : join.residuals()) {
             if (readsJoinedTable(condition)) {
-                MinMaxEvaluator minMaxEvaluator = MinMaxEvaluator.of(condition, new Spans(condition));
-                conditions.add(dialect.print(minMaxEvaluator.any()));
+                MinMaxPredicates minMaxPredicates = MinMaxPredicates.of(condition, new StoredBounds(condition));
+                conditions.add(dialect.print(minMaxPredicates.any()));
                 hashed.add(new RowHash.Value(
-                        "CASE WHEN " + dialect.print(minMaxEvaluator.all()) + " THEN NULL ELSE "
+                        "CASE WHEN " + dialect.print(minMaxPredicates.all()) + " THEN NULL ELSE "
                                 + rowHash.of(texts(ownColumns(condition))) + " END",
                         SqlType.BIGINT));
             }
         }
-        String hash = rowHash.of(hashed) + (misread ? " + " + Sql.cast(findsNan(), SqlType.HUGEINT) : "");
+        String hash = rowHash.of(hashed) + (misread ? " + " + Sql.cast(hasNanAttribute(), SqlType.HUGEINT) : "");
         return "SELECT held.*, "
                 + sumOf("CASE WHEN " + Sql.name(join.id(), JoinedRowSource.MATCHED) + " THEN " + hash + " END")
                 + " AS found FROM (" + keys + ") AS held LEFT JOIN " + joinedTable + " ON " + Sql.and(conditions)
                 + " GROUP BY ALL";
     }
 
-    private String findsNan() {
+    private String hasNanAttribute() {
         return Stream.concat(
                         Stream.of("false"),
                         attributes.stream()
@@ -149,22 +149,22 @@ public final class JoinKeyDigests {
     }
 
     /** The joined table in brief: each key, with a digest of everything about its rows that could matter. */
-    String image(String joinedTable) {
+    String digestPerKey(String joinedTable) {
         List<String> keys = IntStream.range(0, keyColumns.size())
-                .mapToObj(i -> dialect.print(join.keys().get(i).own()) + " AS "
+                .mapToObj(i -> dialect.print(join.keys().get(i).right()) + " AS "
                         + keyColumns.get(i).name())
                 .toList();
-        List<String> hashed = Stream.concat(attributes.stream(), ownColumns(Expression.and(join.others())).stream())
+        List<String> hashed = Stream.concat(attributes.stream(), ownColumns(Expression.and(join.residuals())).stream())
                 .toList();
         return "SELECT " + String.join(", ", keys) + ", " + sumOf(rowHash.of(texts(hashed))) + " AS " + DIGEST
                 + " FROM " + joinedTable + " GROUP BY ALL";
     }
 
     /** Whether a key finds one key of the joined table at most. The number 1 finds both '1' and '01'. */
-    boolean findsOneKey() {
+    boolean matchesAtMostOneKey() {
         return join.keys().stream().allMatch(key -> {
-            SqlType outer = typeOf(key.outer());
-            SqlType own = typeOf(key.own());
+            SqlType outer = typeOf(key.left());
+            SqlType own = typeOf(key.right());
             return outer.equals(own) || (outer.isInteger() && own.isInteger());
         });
     }
@@ -179,7 +179,7 @@ public final class JoinKeyDigests {
 
     /** The columns of a keys file, but for the digest. */
     public List<StoredColumn> columns() {
-        return Stream.of(List.of(StoredColumn.PERIOD), keyColumns, spanColumns)
+        return Stream.of(List.of(StoredColumn.PERIOD), keyColumns, boundColumns)
                 .flatMap(List::stream)
                 .toList();
     }
@@ -202,16 +202,16 @@ public final class JoinKeyDigests {
         return Sql.cast("sum(" + hash + ") & " + Long.MAX_VALUE, SqlType.BIGINT);
     }
 
-    private final class Spans implements MinMaxEvaluator.Variables {
+    private final class StoredBounds implements MinMaxPredicates.Variables {
         private final boolean readsInstants;
 
-        Spans(Expression condition) {
+        StoredBounds(Expression condition) {
             readsInstants = condition.columns().stream()
                     .anyMatch(column -> star.typeOf(column).equals(SqlType.TIMESTAMPTZ));
         }
 
         @Override
-        public Optional<MinMaxEvaluator.Span> span(Expression expression) {
+        public Optional<MinMaxPredicates.Bounds> bounds(Expression expression) {
             int i = variables.indexOf(expression);
             if (i < 0) {
                 return Optional.empty();
@@ -220,9 +220,9 @@ public final class JoinKeyDigests {
             Expression greatest = new Expression.Column("held", "greatest" + i);
             return Optional.of(
                     readsInstants && typeOf(expression).equals(SqlType.TIMESTAMP)
-                            ? new MinMaxEvaluator.Span(
+                            ? new MinMaxPredicates.Bounds(
                                     dialect.template(BEFORE_GAP, least), dialect.template(AFTER_GAP, greatest))
-                            : new MinMaxEvaluator.Span(least, greatest));
+                            : new MinMaxPredicates.Bounds(least, greatest));
         }
 
         @Override

@@ -42,8 +42,8 @@ final class JoinStalenessChecker {
     private final JoinedTable joined;
     private final Function<PeriodSet, JoinedRowSource> rows;
     private final String scope;
-    private final Map<String, String> remembered;
-    private final Map<String, String> verdicts = new HashMap<>();
+    private final Map<String, String> cached;
+    private final Map<String, String> results = new HashMap<>();
     private final Map<Integer, String> causes = new HashMap<>();
 
     /**
@@ -52,9 +52,10 @@ final class JoinStalenessChecker {
      * @param freshAt the latest version of the table at which it was fresh
      * @param cause empty if it was fresh at {@code checkedAt}
      */
-    record Verdict(String freshAt, String checkedAt, String cause) {}
+    record CheckResult(String freshAt, String checkedAt, String cause) {}
 
-    private record Suspect(int period, String key, JoinKeys keys, String freshAt, String version, boolean misread) {
+    private record PendingCheck(
+            int period, String key, JoinKeys keys, String freshAt, String version, boolean misread) {
         Stream<StoredFile> files() {
             return Stream.of(keys.matched(), keys.unmatched());
         }
@@ -74,12 +75,12 @@ final class JoinStalenessChecker {
         this.joined = joined;
         this.rows = rows;
         scope = "verdicts/" + Digests.name(Sql.fold(cube.name()), join.id());
-        remembered = workspace.catalog().memory().recall(scope);
+        cached = workspace.catalog().memory().recall(scope);
     }
 
     /** The cause of each change, among the candidate periods. */
     Map<Integer, String> changedPeriods(List<Segment> segments, PeriodSet candidates) {
-        List<Suspect> suspects = new ArrayList<>();
+        List<PendingCheck> suspects = new ArrayList<>();
         for (Segment segment : segments) {
             for (SegmentPart part : segment.parts()) {
                 part.layer()
@@ -87,7 +88,7 @@ final class JoinStalenessChecker {
                         .ifPresent(keys -> part.periods()
                                 .intersect(candidates)
                                 .periods()
-                                .forEach(period -> screen(
+                                .forEach(period -> pendingCheck(
                                                 period,
                                                 Objects.requireNonNull(
                                                         segment.periods().get(period)),
@@ -97,19 +98,21 @@ final class JoinStalenessChecker {
         }
         boolean snapshot = !join.snapshotKeys().isEmpty();
         suspects.stream()
-                .collect(Collectors.groupingBy(suspect ->
-                        List.of(suspect.keys().attributes(), snapshot ? "" : suspect.freshAt(), suspect.misread())))
+                .collect(Collectors.groupingBy(pendingCheck -> List.of(
+                        pendingCheck.keys().attributes(),
+                        snapshot ? "" : pendingCheck.freshAt(),
+                        pendingCheck.misread())))
                 .values()
-                .forEach(group -> checkIntact(group, snapshot));
-        Set<String> forgotten = new HashSet<>(remembered.keySet());
-        forgotten.removeAll(verdicts.keySet());
-        verdicts.entrySet().removeAll(remembered.entrySet());
-        workspace.catalog().memory().remember(scope, verdicts, forgotten);
+                .forEach(group -> checkUnlessDamaged(group, snapshot));
+        Set<String> forgotten = new HashSet<>(cached.keySet());
+        forgotten.removeAll(results.keySet());
+        results.entrySet().removeAll(cached.entrySet());
+        workspace.catalog().memory().remember(scope, results, forgotten);
         return causes;
     }
 
     /** Settles a period from what is known, or returns it to be checked. */
-    private Optional<Suspect> screen(int period, BuiltPeriod built, JoinKeys keys) {
+    private Optional<PendingCheck> pendingCheck(int period, BuiltPeriod built, JoinKeys keys) {
         boolean misread = joined.wasMisread(built, keys);
         // What a misread took for the table is no version of it.
         String builtAt = misread
@@ -120,56 +123,58 @@ final class JoinStalenessChecker {
             return Optional.empty();
         }
         String key = built.build() + "/" + period + (misread ? "/misread" : "");
-        Verdict verdict = Optional.ofNullable(remembered.get(key))
-                .map(text -> CatalogJson.read(text, Verdict.class))
-                .orElse(new Verdict(builtAt, builtAt, ""));
-        if (verdict.checkedAt().equals(version)) {
-            settle(period, key, verdict);
+        CheckResult checkResult = Optional.ofNullable(cached.get(key))
+                .map(text -> CatalogJson.read(text, CheckResult.class))
+                .orElse(new CheckResult(builtAt, builtAt, ""));
+        if (checkResult.checkedAt().equals(version)) {
+            recordResult(period, key, checkResult);
             return Optional.empty();
         }
-        return Optional.of(new Suspect(period, key, keys, verdict.freshAt(), version, misread));
+        return Optional.of(new PendingCheck(period, key, keys, checkResult.freshAt(), version, misread));
     }
 
-    private void settle(int period, String key, Verdict verdict) {
-        verdicts.put(key, CatalogJson.write(verdict));
-        if (!verdict.cause().isEmpty()) {
-            causes.put(period, verdict.cause());
+    private void recordResult(int period, String key, CheckResult checkResult) {
+        results.put(key, CatalogJson.write(checkResult));
+        if (!checkResult.cause().isEmpty()) {
+            causes.put(period, checkResult.cause());
         }
     }
 
     /** A period whose keys cannot be read counts as changed. Failing would stop the audit that can mend it. */
-    private void checkIntact(List<Suspect> group, boolean snapshot) {
+    private void checkUnlessDamaged(List<PendingCheck> group, boolean snapshot) {
         Map<StoredFile, String> damage = workspace
-                .storedFiles()
-                .check(
+                .checksumVerifier()
+                .findDamage(
                         cube.name(),
-                        group.stream().flatMap(Suspect::files).distinct().toList());
-        List<Suspect> intact = new ArrayList<>();
-        for (Suspect suspect : group) {
-            suspect.files()
+                        group.stream().flatMap(PendingCheck::files).distinct().toList());
+        List<PendingCheck> intact = new ArrayList<>();
+        for (PendingCheck pendingCheck : group) {
+            pendingCheck
+                    .files()
                     .flatMap(file -> Stream.ofNullable(damage.get(file)))
                     .findFirst()
                     .ifPresentOrElse(
-                            cause -> causes.put(suspect.period(), join.table() + " changed, and " + cause),
-                            () -> intact.add(suspect));
+                            cause -> causes.put(pendingCheck.period(), join.table() + " changed, and " + cause),
+                            () -> intact.add(pendingCheck));
         }
         if (!intact.isEmpty()) {
             check(intact, snapshot);
         }
     }
 
-    private void check(List<Suspect> group, boolean snapshot) {
+    private void check(List<PendingCheck> group, boolean snapshot) {
         List<String> attributes = group.get(0).keys().attributes();
         Optional<String> gone = attributes.stream()
                 .filter(name -> join.schema().find(name).isEmpty())
                 .findFirst();
         if (gone.isPresent()) {
-            group.forEach(suspect -> causes.put(suspect.period(), join.table() + " has lost its column " + gone.get()));
+            group.forEach(pendingCheck ->
+                    causes.put(pendingCheck.period(), join.table() + " has lost its column " + gone.get()));
             return;
         }
         JoinKeyDigests digests = new JoinKeyDigests(cube.star(), join, attributes, workspace.engine());
         JoinedRowSource read =
-                rows.apply(PeriodSet.of(group.stream().map(Suspect::period).toList()));
+                rows.apply(PeriodSet.of(group.stream().map(PendingCheck::period).toList()));
         Map<Integer, String> changed = new HashMap<>();
         try (Session session = workspace.engine().session()) {
             DimensionKeyCache images = new DimensionKeyCache(workspace, session, digests, cube, join, attributes);
@@ -179,27 +184,30 @@ final class JoinStalenessChecker {
             if (difference != DimensionKeyCache.Difference.NONE) {
                 changed.putAll(compare(session, digests, group, read, difference));
             }
-            SourceReadRetry.requireUnmoved(source, Map.of(joined.table(), read.files(join)));
-            images.keep();
+            SourceReadRetry.requireUnchanged(source, Map.of(joined.table(), read.files(join)));
+            images.save();
         }
-        for (Suspect suspect : group) {
-            String cause = changed.getOrDefault(suspect.period(), "");
-            settle(
-                    suspect.period(),
-                    suspect.key(),
-                    new Verdict(cause.isEmpty() ? suspect.version() : suspect.freshAt(), suspect.version(), cause));
+        for (PendingCheck pendingCheck : group) {
+            String cause = changed.getOrDefault(pendingCheck.period(), "");
+            recordResult(
+                    pendingCheck.period(),
+                    pendingCheck.key(),
+                    new CheckResult(
+                            cause.isEmpty() ? pendingCheck.version() : pendingCheck.freshAt(),
+                            pendingCheck.version(),
+                            cause));
         }
     }
 
     private Map<Integer, String> compare(
             Session session,
             JoinKeyDigests digests,
-            List<Suspect> group,
+            List<PendingCheck> group,
             JoinedRowSource read,
             DimensionKeyCache.Difference difference) {
         List<String> reads = new ArrayList<>();
-        boolean onlyUnmatched = difference == DimensionKeyCache.Difference.ADDED_KEYS && digests.findsOneKey();
-        group.stream().collect(Collectors.groupingBy(Suspect::keys)).forEach((keys, suspects) -> {
+        boolean onlyUnmatched = difference == DimensionKeyCache.Difference.ADDED_KEYS && digests.matchesAtMostOneKey();
+        group.stream().collect(Collectors.groupingBy(PendingCheck::keys)).forEach((keys, suspects) -> {
             List<Path> files = Stream.of(keys.matched(), keys.unmatched())
                     .filter(file -> file.rows() > 0 && (!onlyUnmatched || file.equals(keys.unmatched())))
                     .map(file -> workspace.warehouse().path(cube.name(), file))
@@ -208,7 +216,9 @@ final class JoinStalenessChecker {
                 reads.add("SELECT " + Sql.list(digests.columns(), column -> column.fromFile() + " AS " + column.name())
                         + ", " + JoinKeyDigests.DIGEST
                         + " FROM " + StoredParquet.read(files) + " WHERE "
-                        + PeriodSet.of(suspects.stream().map(Suspect::period).toList())
+                        + PeriodSet.of(suspects.stream()
+                                        .map(PendingCheck::period)
+                                        .toList())
                                 .sqlContains(StoredColumn.PERIOD.name()));
             }
         });

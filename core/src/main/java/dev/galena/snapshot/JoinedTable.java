@@ -32,14 +32,14 @@ final class JoinedTable {
     private final Join join;
     private final Table table;
     /** The table's columns in the join's conditions. */
-    private final List<String> compared;
+    private final List<String> conditionColumns;
 
     private final Optional<Map<Integer, List<SourceFile>>> snapshots;
 
     JoinedTable(Cube cube, Join join, SourceSnapshot source, Engine engine) {
         this.join = join;
         table = source.table(join.table());
-        compared = Expression.and(join.conditions()).columns().stream()
+        conditionColumns = Expression.and(join.conditions()).columns().stream()
                 .filter(join::owns)
                 .map(Expression.Column::name)
                 .toList();
@@ -80,7 +80,8 @@ final class JoinedTable {
     boolean wasMisread(BuiltPeriod built, JoinKeys keys) {
         return table.wasMisread(
                 built.facts().revision(),
-                Stream.concat(keys.attributes().stream(), compared.stream()).toList());
+                Stream.concat(keys.attributes().stream(), conditionColumns.stream())
+                        .toList());
     }
 
     /** Whether a period's snapshot has lost files and gained none. A file that is merely ignored now is not lost. */
@@ -105,11 +106,11 @@ final class JoinedTable {
         List<String> conditions = new ArrayList<>();
         for (Join.Key key : keys) {
             String name = "key" + conditions.size();
-            factFields.add(new Field(name, dialect.typeOf(key.outer(), cube.star()::typeOf)));
-            conditions.add("facts." + name + " = " + dialect.print(key.own()));
+            factFields.add(new Field(name, dialect.typeOf(key.left(), cube.star()::typeOf)));
+            conditions.add("facts." + name + " = " + dialect.print(key.right()));
         }
         List<List<Optional<String>>> factValues = new ArrayList<>();
-        facts.periods(cube.time().probe(keys.stream().map(Join.Key::outer).toList()))
+        facts.periods(cube.time().probe(keys.stream().map(Join.Key::left).toList()))
                 .forEach((period, rows) -> rows.points()
                         .forEach(point -> factValues.add(InlineTable.numbered(
                                 period,

@@ -37,7 +37,7 @@ final class PeriodComparison {
                 Optional.of(listed),
                 Optional.empty(),
                 Condition.UNBUILT,
-                names(listed.slices().stream().map(Slice::location)),
+                describeLocations(listed.slices().stream().map(Slice::location)),
                 Set.of(cube.star().factTable()),
                 new SourceChange(List.of(), listed.slices(), Optional.empty()),
                 false);
@@ -52,14 +52,15 @@ final class PeriodComparison {
     PeriodStatus compare(
             int period, BuiltPeriod built, Optional<PeriodFingerprint> listed, Condition columns, boolean sealed) {
         PeriodDifference difference = difference(period, built.facts(), listed);
-        SourceChange change = difference.sameRows() ? SourceChange.NONE : change(built.facts(), listed, difference);
+        SourceChange change =
+                difference.sameRows() ? SourceChange.NONE : sourceChange(built.facts(), listed, difference);
         Set<String> changed = new HashSet<>();
         Condition condition = columns;
         String cause = "";
         if (!difference.sameRows()) {
             changed.add(cube.star().factTable());
             condition = Condition.FACTS_CHANGED;
-            cause = names(difference.locations().stream())
+            cause = describeLocations(difference.locations().stream())
                     + (difference.misread() ? " was misread by an earlier release" : " changed");
         } else if (columns == Condition.READ_DIFFERENTLY) {
             changed.addAll(joinsChangedSince(period, built));
@@ -74,7 +75,7 @@ final class PeriodComparison {
                 .toList();
         if (hasVanished(built.facts(), listed, difference)) {
             condition = Condition.VANISHED;
-            cause = gone(difference.lost());
+            cause = describeLost(difference.lost());
         } else if (!lostSnapshots.isEmpty()) {
             changed.addAll(lostSnapshots);
             condition = Condition.VANISHED;
@@ -104,7 +105,7 @@ final class PeriodComparison {
      * A file that was trimmed in place has lost rows as surely as one that was deleted. One that keeps its digest has the
      * same bytes, and is only read differently.
      */
-    private static SourceChange change(
+    private static SourceChange sourceChange(
             PeriodFingerprint built, Optional<PeriodFingerprint> listed, PeriodDifference difference) {
         Map<String, Long> rewritten =
                 difference.gained().stream().collect(Collectors.toMap(Slice::location, Slice::rows, Long::sum));
@@ -158,11 +159,11 @@ final class PeriodComparison {
                 .collect(Collectors.toSet());
     }
 
-    static String gone(List<Slice> lost) {
-        return names(lost.stream().map(Slice::location)) + " no longer there";
+    static String describeLost(List<Slice> lost) {
+        return describeLocations(lost.stream().map(Slice::location)) + " no longer there";
     }
 
-    static String names(Stream<String> locations) {
+    static String describeLocations(Stream<String> locations) {
         List<String> names = locations.distinct().toList();
         return String.join(", ", names.subList(0, Math.min(names.size(), FILES_SHOWN)))
                 + (names.size() > FILES_SHOWN ? " and " + (names.size() - FILES_SHOWN) + " more" : "");

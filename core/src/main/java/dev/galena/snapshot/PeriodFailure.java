@@ -10,17 +10,17 @@ public final class PeriodFailure extends RuntimeException {
 
     private final PeriodSet periods;
     private final GalenaException fault;
-    private final transient Optional<DuplicateKeyCheck.Found> duplicates;
+    private final transient Optional<DuplicateKeyCheck.Duplicates> duplicates;
 
     public PeriodFailure(PeriodSet periods, GalenaException fault) {
         this(periods, fault, Optional.empty());
     }
 
-    PeriodFailure(DuplicateKeyCheck.Found found) {
+    PeriodFailure(DuplicateKeyCheck.Duplicates found) {
         this(found.periods(), found.fault(), Optional.of(found));
     }
 
-    private PeriodFailure(PeriodSet periods, GalenaException fault, Optional<DuplicateKeyCheck.Found> duplicates) {
+    private PeriodFailure(PeriodSet periods, GalenaException fault, Optional<DuplicateKeyCheck.Duplicates> duplicates) {
         super(fault);
         this.duplicates = duplicates;
         this.periods = periods;
@@ -28,9 +28,9 @@ public final class PeriodFailure extends RuntimeException {
     }
 
     /** One failure for the periods of both, if they have the same cause. */
-    public Optional<PeriodFailure> joinedWith(PeriodFailure other) {
+    public Optional<PeriodFailure> mergedWith(PeriodFailure other) {
         return duplicates
-                .flatMap(own -> other.duplicates.flatMap(own::joinedWith))
+                .flatMap(own -> other.duplicates.flatMap(own::mergedWith))
                 .map(PeriodFailure::new);
     }
 

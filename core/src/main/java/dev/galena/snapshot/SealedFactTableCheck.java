@@ -24,7 +24,7 @@ public final class SealedFactTableCheck {
     private SealedFactTableCheck() {}
 
     /** The cubes with sealed periods that have left the model. Without a definition, nothing can read them. */
-    public static List<CubeState> stranded(Model model, Catalog.Contents catalog) {
+    public static List<CubeState> orphanedCubes(Model model, Catalog.Contents catalog) {
         return catalog.cubes().values().stream()
                 .filter(state -> !state.settings().sealed().isEmpty()
                         && model.cube(state.cube()).isEmpty())
@@ -36,9 +36,9 @@ public final class SealedFactTableCheck {
      * Fails if a table may be the one whose rows a cube that has left the model holds. If no table lies where one of that
      * cube's files did, its table or a member of it has moved, and any may be it.
      */
-    public static void requireNoneStranded(Model model, Catalog.Contents catalog, String table) {
-        for (CubeState state : stranded(model, catalog)) {
-            Predicate<String> hasItsFiles = name -> locations(state).anyMatch(TableLocations.takenIn(model, name));
+    public static void requireNoOrphanMayCover(Model model, Catalog.Contents catalog, String table) {
+        for (CubeState state : orphanedCubes(model, catalog)) {
+            Predicate<String> hasItsFiles = name -> factFiles(state).anyMatch(TableLocations.takenIn(model, name));
             List<String> its = model.tables().stream()
                     .map(TableDefinition::name)
                     .filter(hasItsFiles)
@@ -47,19 +47,19 @@ public final class SealedFactTableCheck {
                     .map(name -> TableLocations.takenIn(model, name))
                     .reduce(location -> false, Predicate::or);
             if (its.isEmpty()
-                    || !locations(state).allMatch(inSomeTable)
+                    || !factFiles(state).allMatch(inSomeTable)
                     || its.contains(table)
                     || its.stream()
                             .filter(name ->
                                     !(model.table(name).orElseThrow().origin() instanceof TableDefinition.Union))
                             .anyMatch(name -> TableLocations.overlap(model, name, table))) {
-                throw leftTheModel(state);
+                throw orphanedCubeError(state);
             }
         }
     }
 
     /** The fact files that a cube was built from. */
-    public static Stream<String> locations(CubeState state) {
+    public static Stream<String> factFiles(CubeState state) {
         return state.segments().stream()
                 .flatMap(segment -> segment.periods().values().stream())
                 .flatMap(period -> period.facts().slices().stream())
@@ -67,21 +67,21 @@ public final class SealedFactTableCheck {
                 .map(PeriodFingerprint.Slice::location);
     }
 
-    public static GalenaException cannotBeCompared(CubeState state, String table, GalenaException fault) {
+    public static GalenaException unreadableCubeError(CubeState state, String table, GalenaException fault) {
         return new GalenaException(
                 ErrorCode.SEALED,
-                phrase(state, state.settings().sealed()) + " is sealed in " + state.cube() + ", so " + table
+                format(state, state.settings().sealed()) + " is sealed in " + state.cube() + ", so " + table
                         + " may lack rows that only that cube holds, and the cube cannot be read. "
                         + fault.getMessage(),
                 fault);
     }
 
-    public static GalenaException leftTheModel(CubeState state) {
+    public static GalenaException orphanedCubeError(CubeState state) {
         String name = state.cube();
         return new GalenaException(
                 ErrorCode.SEALED,
                 "The cube " + name + " has left the model, but "
-                        + phrase(state, state.settings().sealed())
+                        + format(state, state.settings().sealed())
                         + " is sealed in it and may be the only copy, so totals of its table could be partial. Put "
                         + name
                         + " back in galena.yaml under that name, or give the data up with `galena drop " + name
@@ -89,7 +89,7 @@ public final class SealedFactTableCheck {
     }
 
     /** Fails if a cube has sealed periods that came from another table, and not from its present fact table. */
-    public static void requireInPlace(CubeState state, String factTable, String other, Model model) {
+    public static void requireSameFactTable(CubeState state, String factTable, String other, Model model) {
         if (state.settings().sealed().isEmpty() || Sql.sameName(factTable, other)) {
             return;
         }
@@ -98,7 +98,7 @@ public final class SealedFactTableCheck {
         if (!strange.isEmpty()) {
             throw new GalenaException(
                     ErrorCode.SEALED,
-                    "The fact table of " + state.cube() + " is now " + factTable + ", but " + phrase(state, strange)
+                    "The fact table of " + state.cube() + " is now " + factTable + ", but " + format(state, strange)
                             + " is sealed with rows of " + other
                             + ". Restore its `from`, or give that data up with `galena unseal` or `galena drop --force`.");
         }
@@ -116,7 +116,7 @@ public final class SealedFactTableCheck {
                 .toList());
     }
 
-    private static String phrase(CubeState state, PeriodSet periods) {
-        return state.segments().get(0).axis().timeline().phrase(periods);
+    private static String format(CubeState state, PeriodSet periods) {
+        return state.segments().get(0).axis().timeline().format(periods);
     }
 }

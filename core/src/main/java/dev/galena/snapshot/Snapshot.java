@@ -13,14 +13,14 @@ public final class Snapshot implements AutoCloseable {
     private final SourceSnapshot source;
     private final Catalog.Contents catalog;
     private final WarehouseLocks.Held lease;
-    private final SourceSnapshot.Hold hold;
+    private final SourceSnapshot.Hold sourceHold;
 
     Snapshot(Workspace workspace, SourceSnapshot source, Catalog.Contents catalog, WarehouseLocks.Held lease) {
         this.workspace = workspace;
         this.source = source;
         this.catalog = catalog;
         this.lease = lease;
-        hold = source.hold();
+        sourceHold = source.hold();
     }
 
     public Workspace workspace() {
@@ -39,8 +39,8 @@ public final class Snapshot implements AutoCloseable {
         return source;
     }
 
-    public Workspace.View view() {
-        return new Workspace.View(catalog.version(), source);
+    public Workspace.UnleasedSnapshot unleased() {
+        return new Workspace.UnleasedSnapshot(catalog.version(), source);
     }
 
     public Catalog.Contents catalog() {
@@ -59,7 +59,7 @@ public final class Snapshot implements AutoCloseable {
     @Override
     public void close() {
         try (lease) {
-            hold.close();
+            sourceHold.close();
         }
     }
 }

@@ -21,7 +21,7 @@ public final class SourceReadRetry {
     private SourceReadRetry() {}
 
     /** Fails with {@code SOURCE_CHANGING} if any of the files differs from its listing. */
-    public static void requireUnmoved(SourceSnapshot source, Map<Table, List<SourceFile>> files) {
+    public static void requireUnchanged(SourceSnapshot source, Map<Table, List<SourceFile>> files) {
         files.forEach((table, read) -> {
             if (source.haveMoved(read)) {
                 throw new GalenaException(
@@ -42,7 +42,7 @@ public final class SourceReadRetry {
                 && fault.code() != ErrorCode.INTERNAL) {
             return fault;
         }
-        requireUnmoved(source, files);
+        requireUnchanged(source, files);
         return files.entrySet().stream()
                 .map(entry -> source.blame(fault, entry.getKey(), entry.getValue()))
                 .filter(blamed ->

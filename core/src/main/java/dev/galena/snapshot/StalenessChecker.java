@@ -41,7 +41,7 @@ public final class StalenessChecker {
     private final Table facts;
     private final PeriodComparison comparison;
     private final Map<String, JoinedTable> joined = new HashMap<>();
-    private final NavigableMap<Integer, Stored> stored = new TreeMap<>();
+    private final NavigableMap<Integer, StoredPeriod> stored = new TreeMap<>();
     private final NavigableMap<Integer, PeriodStatus> periods = new TreeMap<>();
     private final Set<String> emptiedTables = new TreeSet<>();
     private final Map<String, String> renamedWithUndatedRows = new HashMap<>();
@@ -51,7 +51,7 @@ public final class StalenessChecker {
      *
      * @param columns its condition if its source is unchanged
      */
-    private record Stored(BuiltPeriod built, Layer layer, Condition columns) {}
+    private record StoredPeriod(BuiltPeriod built, Layer layer, Condition columns) {}
 
     StalenessChecker(Workspace workspace, SourceSnapshot source, CuboidLayout layout) {
         this.workspace = workspace;
@@ -67,7 +67,7 @@ public final class StalenessChecker {
     CubeStatus compare(CubeState state) {
         List<Segment> segments = segmentsOnAxis(state);
         for (TableDefinition other : workspace.model().tables()) {
-            SealedFactTableCheck.requireInPlace(state, cube.star().factTable(), other.name(), workspace.model());
+            SealedFactTableCheck.requireSameFactTable(state, cube.star().factTable(), other.name(), workspace.model());
         }
         segments.forEach(segment -> segment.parts().forEach(part -> add(segment, part)));
         NavigableMap<Integer, PeriodFingerprint> listed =
@@ -79,7 +79,7 @@ public final class StalenessChecker {
         compareUndated(Optional.ofNullable(listed.get(Timeline.UNDATED)), state);
         compareJoins(segments);
         if (!segments.isEmpty()) {
-            state.damaged()
+            state.damagedPeriods()
                     .forEach((period, cause) -> periods.computeIfPresent(
                             period,
                             (key, status) -> status.condition().isFresh() && !status.frozen()
@@ -100,7 +100,7 @@ public final class StalenessChecker {
             throw new GalenaException(
                     ErrorCode.SEALED,
                     "The time settings or the zone of " + cube.name() + " have changed, but "
-                            + built.timeline().phrase(state.settings().sealed())
+                            + built.timeline().format(state.settings().sealed())
                             + " is sealed under the old ones (grain "
                             + built.grain().word() + ", zone " + built.zone()
                             + "). Restore them, or give that data up with `galena unseal` or `galena drop --force`.");
@@ -114,11 +114,13 @@ public final class StalenessChecker {
                 : part.layer().columns().containsAll(layout.columns()) ? Condition.FRESH : Condition.INCOMPLETE;
         for (int period : part.periods().periods()) {
             stored.put(
-                    period, new Stored(Objects.requireNonNull(segment.periods().get(period)), part.layer(), columns));
+                    period,
+                    new StoredPeriod(Objects.requireNonNull(segment.periods().get(period)), part.layer(), columns));
         }
     }
 
-    private void compareFiles(Map<Integer, Stored> built, Map<Integer, PeriodFingerprint> listed, PeriodSet sealed) {
+    private void compareFiles(
+            Map<Integer, StoredPeriod> built, Map<Integer, PeriodFingerprint> listed, PeriodSet sealed) {
         built.forEach((period, own) -> periods.put(
                 period,
                 comparison.compare(
@@ -132,7 +134,7 @@ public final class StalenessChecker {
 
     /** Undated rows move between their periods when files are sealed or compacted, so a loss is judged over all. */
     private void compareUndated(Optional<PeriodFingerprint> listed, CubeState state) {
-        SortedMap<Integer, Stored> own = stored.headMap(Timeline.UNDATED, true);
+        SortedMap<Integer, StoredPeriod> own = stored.headMap(Timeline.UNDATED, true);
         SortedMap<Integer, BuiltPeriod> built = new TreeMap<>();
         own.forEach((period, one) -> built.put(period, one.built()));
         NavigableMap<Integer, PeriodStatus> dated = periods.tailMap(Timeline.UNDATED, false);
@@ -153,17 +155,17 @@ public final class StalenessChecker {
         boolean vanished = haveVanished(followed, undated);
         for (int period : built.keySet()) {
             PeriodStatus status = status(period);
-            List<PeriodFingerprint.Slice> lost = undated.shrunk(period);
+            List<PeriodFingerprint.Slice> lost = undated.shrunkSlices(period);
             if (undated.frozen(period)) {
                 status = status.withFrozen(true).withLost(status.condition().isFresh() ? List.of() : lost);
                 // A row whose time has been filled in now counts in its day too, which the user must hear of.
-                List<PeriodFingerprint.Slice> edited = undated.edited(period);
+                List<PeriodFingerprint.Slice> edited = undated.editedSlices(period);
                 if (!edited.isEmpty()) {
-                    status = status.withChangedFacts(files(edited.stream()) + " changed");
+                    status = status.withChangedFacts(describeFiles(edited.stream()) + " changed");
                 }
             } else if (followed.contains(period)
                     && lost.stream().anyMatch(slice -> vanished || vanishedFiles.contains(slice.location()))) {
-                status = status.withLost(lost).with(Condition.VANISHED, PeriodComparison.gone(lost));
+                status = status.withLost(lost).with(Condition.VANISHED, PeriodComparison.describeLost(lost));
             } else if (status.condition() == Condition.VANISHED
                     && !status.change().lost().isEmpty()) {
                 status = status.with(Condition.FACTS_CHANGED, status.cause());
@@ -180,12 +182,12 @@ public final class StalenessChecker {
                 .filter(period -> !undated.frozen(period.getKey()))
                 .map(Map.Entry::getValue)
                 .toList();
-        return together(built)
-                .filter(rows -> comparison.hasVanished(Timeline.UNDATED, rows, together(listed)))
+        return combined(built)
+                .filter(rows -> comparison.hasVanished(Timeline.UNDATED, rows, combined(listed)))
                 .isPresent();
     }
 
-    private static Optional<PeriodFingerprint> together(List<PeriodFingerprint> parts) {
+    private static Optional<PeriodFingerprint> combined(List<PeriodFingerprint> parts) {
         return parts.stream()
                 .min(Comparator.comparingInt(PeriodFingerprint::revision))
                 .map(oldest -> oldest.withSlices(
@@ -194,7 +196,7 @@ public final class StalenessChecker {
 
     private void compareJoins(List<Segment> segments) {
         Map<Join, PeriodSet> candidates = new HashMap<>();
-        cube.storedJoins().forEach(join -> candidates.put(join, comparable(join)));
+        cube.storedJoins().forEach(join -> candidates.put(join, periodsToCheck(join)));
         for (Join join : cube.storedJoins()) {
             if (joined(join).table().isEmpty()) {
                 markEmptied(join);
@@ -207,7 +209,7 @@ public final class StalenessChecker {
     }
 
     /** The periods whose stored keys are worth comparing: the fresh, and the frozen, whose changes are reported. */
-    private PeriodSet comparable(Join join) {
+    private PeriodSet periodsToCheck(Join join) {
         // A snapshot goes with its facts, and a table that was deleted whole is no news either.
         boolean reported =
                 join.snapshotKeys().isEmpty() && !joined(join).table().isEmpty();
@@ -242,7 +244,7 @@ public final class StalenessChecker {
     }
 
     /** A built slice of undated rows, under the name that its file has now. */
-    PeriodFingerprint.Slice renamed(PeriodFingerprint.Slice slice) {
+    PeriodFingerprint.Slice withCurrentLocation(PeriodFingerprint.Slice slice) {
         String location = renamedWithUndatedRows.getOrDefault(slice.location(), slice.location());
         return new PeriodFingerprint.Slice(location, slice.rows(), slice.digest(), slice.correction());
     }
@@ -276,7 +278,7 @@ public final class StalenessChecker {
         return Objects.requireNonNull(periods.get(period));
     }
 
-    public static String files(Stream<PeriodFingerprint.Slice> slices) {
-        return PeriodComparison.names(slices.map(PeriodFingerprint.Slice::location));
+    public static String describeFiles(Stream<PeriodFingerprint.Slice> slices) {
+        return PeriodComparison.describeLocations(slices.map(PeriodFingerprint.Slice::location));
     }
 }

@@ -33,16 +33,16 @@ final class UndatedPeriods {
 
     private final Map<Integer, PeriodStatus> dated;
     private final SortedMap<Integer, BuiltPeriod> built;
-    private final Map<String, Long> listedRows = new HashMap<>();
-    private final Map<String, FileSpread> listedFiles;
-    private final Map<String, FileSpread> builtFiles;
+    private final Map<String, Long> listedUndatedRows = new HashMap<>();
+    private final Map<String, FileSpread> listedSpreads;
+    private final Map<String, FileSpread> builtSpreads;
     private final Map<String, String> renamed;
     private final Set<Integer> frozen = new HashSet<>();
     private final SortedMap<Integer, PeriodFingerprint> sources = new TreeMap<>();
 
     /** How a file's rows lie in dated periods. */
     private record FileSpread(int mainPeriod, long mainRows, boolean severalPeriods) {
-        FileSpread and(FileSpread other) {
+        FileSpread merge(FileSpread other) {
             boolean larger = other.mainRows > mainRows;
             return new FileSpread(
                     larger ? other.mainPeriod : mainPeriod,
@@ -65,21 +65,22 @@ final class UndatedPeriods {
             PeriodSet sealScope) {
         this.dated = dated;
         this.built = built;
-        listed.ifPresent(
-                rows -> files(rows).forEach(slice -> listedRows.merge(slice.location(), slice.rows(), Long::sum)));
-        listedFiles = spread(listedRows.keySet(), PeriodStatus::source);
-        builtFiles = spread(
+        listed.ifPresent(rows ->
+                fileSlices(rows).forEach(slice -> listedUndatedRows.merge(slice.location(), slice.rows(), Long::sum)));
+        listedSpreads = spread(listedUndatedRows.keySet(), PeriodStatus::source);
+        builtSpreads = spread(
                 built.values().stream()
-                        .flatMap(period -> files(period.facts()).stream())
+                        .flatMap(period -> fileSlices(period.facts()).stream())
                         .map(Slice::location)
                         .collect(Collectors.toSet()),
                 period -> period.built().map(BuiltPeriod::facts));
-        renamed = listed.map(this::renamedIn).orElse(Map.of());
+        renamed = listed.map(this::findRenames).orElse(Map.of());
         Set<String> lostWhenFrozen = PeriodStatus.lostFiles(
                 dated.values().stream().filter(PeriodStatus::frozen).toList());
         built.forEach((period, record) -> {
-            if (mainPeriodOf(period).filter(this::isFrozen).isPresent()
-                    || shrunk(period).stream().anyMatch(slice -> wentWithFrozenPeriod(slice, lostWhenFrozen))) {
+            if (mainPeriodOf(period).filter(this::isDatedFrozen).isPresent()
+                    || shrunkSlices(period).stream()
+                            .anyMatch(slice -> wasLostWithFrozenPeriod(slice, lostWhenFrozen))) {
                 frozen.add(period);
             }
         });
@@ -101,19 +102,19 @@ final class UndatedPeriods {
     }
 
     /** The built slices of an undated period whose files now have fewer undated rows, or none. */
-    List<Slice> shrunk(int period) {
+    List<Slice> shrunkSlices(int period) {
         return Optional.ofNullable(built.get(period)).stream()
-                .flatMap(record -> files(record.facts()).stream())
-                .filter(slice -> listedRows.getOrDefault(slice.location(), 0L) < slice.rows()
+                .flatMap(record -> fileSlices(record.facts()).stream())
+                .filter(slice -> listedUndatedRows.getOrDefault(slice.location(), 0L) < slice.rows()
                         && !renamed.containsKey(slice.location()))
                 .toList();
     }
 
     /** Those of the shrunk slices whose files were edited and not deleted: they still give rows to their main periods. */
-    List<Slice> edited(int period) {
-        return shrunk(period).stream()
-                .filter(slice -> mainPeriod(builtFiles, slice).map(dated::get).flatMap(PeriodStatus::source).stream()
-                        .flatMap(rows -> files(rows).stream())
+    List<Slice> editedSlices(int period) {
+        return shrunkSlices(period).stream()
+                .filter(slice -> mainPeriod(builtSpreads, slice).map(dated::get).flatMap(PeriodStatus::source).stream()
+                        .flatMap(rows -> fileSlices(rows).stream())
                         .anyMatch(listed -> listed.location().equals(slice.location())))
                 .toList();
     }
@@ -123,27 +124,27 @@ final class UndatedPeriods {
         return renamed;
     }
 
-    private Map<String, String> renamedIn(PeriodFingerprint listed) {
+    private Map<String, String> findRenames(PeriodFingerprint listed) {
         List<Slice> known = built.values().stream()
-                .flatMap(period -> files(period.facts()).stream())
+                .flatMap(period -> fileSlices(period.facts()).stream())
                 .toList();
         Set<String> names = known.stream().map(Slice::location).collect(Collectors.toSet());
-        Map<List<Object>, List<String>> arrived = files(listed).stream()
+        Map<List<Object>, List<String>> arrived = fileSlices(listed).stream()
                 .filter(slice -> !names.contains(slice.location()))
                 .collect(Collectors.groupingBy(
-                        slice -> content(listedFiles, slice),
+                        slice -> renameKey(listedSpreads, slice),
                         Collectors.mapping(Slice::location, Collectors.toCollection(ArrayList::new))));
         Map<String, String> found = new HashMap<>();
         for (Slice slice : known) {
-            List<String> alike = arrived.getOrDefault(content(builtFiles, slice), List.of());
-            if (!listedRows.containsKey(slice.location()) && !alike.isEmpty()) {
+            List<String> alike = arrived.getOrDefault(renameKey(builtSpreads, slice), List.of());
+            if (!listedUndatedRows.containsKey(slice.location()) && !alike.isEmpty()) {
                 found.put(slice.location(), alike.remove(0));
             }
         }
         return found;
     }
 
-    private static List<Object> content(Map<String, FileSpread> files, Slice slice) {
+    private static List<Object> renameKey(Map<String, FileSpread> files, Slice slice) {
         return List.of(mainPeriod(files, slice), slice.rows(), slice.digest());
     }
 
@@ -152,30 +153,30 @@ final class UndatedPeriods {
         Map<String, FileSpread> spread = new HashMap<>();
         if (!locations.isEmpty()) {
             dated.forEach((period, status) -> rowsOf.apply(status).stream()
-                    .flatMap(rows -> files(rows).stream())
+                    .flatMap(rows -> fileSlices(rows).stream())
                     .filter(slice -> locations.contains(slice.location()))
                     .forEach(slice -> spread.merge(
-                            slice.location(), new FileSpread(period, slice.rows(), false), FileSpread::and)));
+                            slice.location(), new FileSpread(period, slice.rows(), false), FileSpread::merge)));
         }
         return spread;
     }
 
-    private boolean isFrozen(int datedPeriod) {
+    private boolean isDatedFrozen(int datedPeriod) {
         PeriodStatus status = dated.get(datedPeriod);
         return status != null && status.frozen();
     }
 
-    private boolean wentWithFrozenPeriod(Slice slice, Set<String> lostWhenFrozen) {
-        return isLongLived(slice.location())
+    private boolean wasLostWithFrozenPeriod(Slice slice, Set<String> lostWhenFrozen) {
+        return isSameFileAsBuilt(slice.location())
                 ? lostWhenFrozen.contains(slice.location())
-                : mainPeriod(builtFiles, slice).filter(this::isFrozen).isPresent();
+                : mainPeriod(builtSpreads, slice).filter(this::isDatedFrozen).isPresent();
     }
 
     /** Whether a listed file was changed in place. A name that comes back with one new period is another file. */
-    private boolean isLongLived(String location) {
-        FileSpread spread = listedFiles.get(location);
+    private boolean isSameFileAsBuilt(String location) {
+        FileSpread spread = listedSpreads.get(location);
         if (spread == null) {
-            return listedRows.containsKey(location);
+            return listedUndatedRows.containsKey(location);
         }
         return spread.severalPeriods()
                 || Optional.ofNullable(dated.get(spread.mainPeriod())).flatMap(PeriodStatus::built).stream()
@@ -197,7 +198,7 @@ final class UndatedPeriods {
         // What corrections hide has the location of its file. What they add has no main period, and so stays open.
         for (Slice slice : listed.slices()) {
             int period = Optional.ofNullable(owners.get(slice.location()))
-                    .or(() -> mainPeriod(listedFiles, slice)
+                    .or(() -> mainPeriod(listedSpreads, slice)
                             .filter(sealScope::contains)
                             .map(main -> main + COMPANION_OFFSET)
                             .filter(companion -> !frozen.contains(companion)))
@@ -210,10 +211,10 @@ final class UndatedPeriods {
     /** The frozen period that already holds each listed file's undated rows, which must not be counted again. */
     private Map<String, Integer> frozenOwners(PeriodFingerprint listed) {
         Map<String, Slice> byLocation = new HashMap<>();
-        files(listed).forEach(slice -> byLocation.put(slice.location(), slice));
+        fileSlices(listed).forEach(slice -> byLocation.put(slice.location(), slice));
         Set<Slice> followed = built.entrySet().stream()
                 .filter(period -> !frozen.contains(period.getKey()))
-                .flatMap(period -> files(period.getValue().facts()).stream())
+                .flatMap(period -> fileSlices(period.getValue().facts()).stream())
                 .collect(Collectors.toSet());
         // These are later files than those of the same name that froze.
         followed.forEach(slice -> byLocation.remove(slice.location()));
@@ -229,22 +230,23 @@ final class UndatedPeriods {
             record.facts().slices().stream()
                     .filter(slice -> slice.correction() && slice.rows() > 0)
                     .forEach(slice -> owners.put(slice.location(), period));
-            for (Slice slice : files(record.facts())) {
+            for (Slice slice : fileSlices(record.facts())) {
                 Slice now = byLocation.get(slice.location());
-                Optional<Integer> main = mainPeriodOf(period).or(() -> mainPeriod(builtFiles, slice));
-                main.filter(this::isFrozen).ifPresent(key -> byMainPeriod.putIfAbsent(key, period));
-                if (now != null && (isLongLived(slice.location()) || main.equals(mainPeriod(listedFiles, now)))) {
+                Optional<Integer> main = mainPeriodOf(period).or(() -> mainPeriod(builtSpreads, slice));
+                main.filter(this::isDatedFrozen).ifPresent(key -> byMainPeriod.putIfAbsent(key, period));
+                if (now != null
+                        && (isSameFileAsBuilt(slice.location()) || main.equals(mainPeriod(listedSpreads, now)))) {
                     owners.put(slice.location(), period);
-                } else if (main.filter(this::isFrozen).isEmpty()) {
+                } else if (main.filter(this::isDatedFrozen).isEmpty()) {
                     moved.computeIfAbsent(slice.digest(), key -> new ArrayList<>())
                             .add(period);
                 }
             }
         });
-        for (Slice slice : files(listed)) {
+        for (Slice slice : fileSlices(listed)) {
             List<Integer> former = moved.getOrDefault(slice.digest(), List.of());
             if (!owners.containsKey(slice.location()) && !followed.contains(slice)) {
-                mainPeriod(listedFiles, slice)
+                mainPeriod(listedSpreads, slice)
                         .map(byMainPeriod::get)
                         .or(() -> former.isEmpty() ? Optional.empty() : Optional.of(former.remove(0)))
                         .ifPresent(owner -> owners.put(slice.location(), owner));
@@ -253,7 +255,7 @@ final class UndatedPeriods {
         return owners;
     }
 
-    private static List<Slice> files(PeriodFingerprint rows) {
+    private static List<Slice> fileSlices(PeriodFingerprint rows) {
         return rows.slices().stream().filter(slice -> !slice.correction()).toList();
     }
 }

@@ -40,14 +40,14 @@ public final class Workspace implements AutoCloseable {
     private final Map<String, Memo<CuboidLayout>> layouts = new ConcurrentHashMap<>();
     private final Map<String, Memo<CubeStatus>> statuses = new ConcurrentHashMap<>();
     private SourceSnapshot source;
-    private volatile Optional<Seen> latest = Optional.empty();
+    private volatile Optional<LatestSnapshot> latest = Optional.empty();
     private long listedAt = System.nanoTime();
     private long listedVersion;
 
     /** A version of the catalog and a listing of the source, without a lease on any file. */
-    public record View(long version, SourceSnapshot source) {}
+    public record UnleasedSnapshot(long version, SourceSnapshot source) {}
 
-    private record Seen(View view, long listedAt) {}
+    private record LatestSnapshot(UnleasedSnapshot snapshot, long listedAt) {}
 
     public Workspace(Model model, Clock clock) {
         this.model = model;
@@ -91,7 +91,7 @@ public final class Workspace implements AutoCloseable {
         return catalog;
     }
 
-    public ChecksumVerifier storedFiles() {
+    public ChecksumVerifier checksumVerifier() {
         return checksumVerifier;
     }
 
@@ -132,15 +132,15 @@ public final class Workspace implements AutoCloseable {
     }
 
     /** The view of the latest snapshot if it is no older than given, and this process has not seen a commit since. Else a new one. */
-    public View view(Duration age) {
-        Optional<Seen> seen = latest;
+    public UnleasedSnapshot unleasedSnapshot(Duration age) {
+        Optional<LatestSnapshot> seen = latest;
         if (seen.isPresent()
                 && System.nanoTime() - seen.get().listedAt() < age.toNanos()
-                && seen.get().view().version() == catalog.lastSeenVersion()) {
-            return seen.get().view();
+                && seen.get().snapshot().version() == catalog.lastSeenVersion()) {
+            return seen.get().snapshot();
         }
         try (Snapshot snapshot = snapshot(age)) {
-            return snapshot.view();
+            return snapshot.unleased();
         }
     }
 
@@ -152,7 +152,7 @@ public final class Workspace implements AutoCloseable {
             listedAt = now;
             listedVersion = version;
         }
-        latest = Optional.of(new Seen(new View(version, source), listedAt));
+        latest = Optional.of(new LatestSnapshot(new UnleasedSnapshot(version, source), listedAt));
         return source;
     }
 

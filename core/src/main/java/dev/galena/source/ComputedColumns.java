@@ -27,7 +27,7 @@ final class ComputedColumns {
                         .error("The table \"" + table.name() + "\" already has a column \"" + name
                                 + "\". Give the computed one another name.");
             }
-            columns.add(text.position().attempt(() -> bind(name, text, known, table, context)));
+            columns.add(text.position().locateErrors(() -> bind(name, text, known, table, context)));
         });
         return new TableSchema(List.copyOf(columns));
     }

@@ -7,7 +7,7 @@ import java.util.TreeSet;
 
 /** Spellings of Kylin's, and of BI tools', for what DuckDB has under other names. */
 public final class CompatibilityRewriter {
-    private static final Map<String, String> UNITS = Map.of(
+    private static final Map<String, String> INTERVAL_FUNCTIONS = Map.of(
             "microsecond",
             "to_microseconds",
             "millisecond",
@@ -28,18 +28,18 @@ public final class CompatibilityRewriter {
             "to_quarters",
             "year",
             "to_years");
-    private static final Set<String> WITHIN_A_DAY = Set.of("microsecond", "millisecond", "second", "minute", "hour");
+    private static final Set<String> SUB_DAY_UNITS = Set.of("microsecond", "millisecond", "second", "minute", "hour");
 
-    private static final int LARGEST_REPEATED = 1_000;
+    private static final int MAX_REPEATED_NODES = 1_000;
 
     private CompatibilityRewriter() {}
 
     /** Refuses large arguments of a call whose translation repeats them, since nested calls multiply their size. */
-    public static void requireSmall(Expression.Call call, List<Expression> repeated) {
-        if (repeated.stream().anyMatch(argument -> argument.size() > LARGEST_REPEATED)) {
+    public static void requireSmallArguments(Expression.Call call, List<Expression> repeated) {
+        if (repeated.stream().anyMatch(argument -> argument.size() > MAX_REPEATED_NODES)) {
             throw new GalenaException(
                     ErrorCode.LIMIT_EXCEEDED,
-                    "An argument of " + call.name() + " comes to more than " + LARGEST_REPEATED
+                    "An argument of " + call.name() + " comes to more than " + MAX_REPEATED_NODES
                             + " terms, which is the limit. Compute it in a subquery.");
         }
     }
@@ -60,7 +60,7 @@ public final class CompatibilityRewriter {
                     "approx_quantile", arguments.subList(0, 2), call.distinct(), call.filter(), false);
         }
         if (call.name().equals("count") && call.distinct() && arguments.size() > 1) {
-            requireSmall(call, arguments);
+            requireSmallArguments(call, arguments);
             Expression row = Expression.Call.of("row", arguments.toArray(Expression[]::new));
             return new Expression.Call("count", List.of(row), true, call.filter(), false)
                     .filteredBy(arguments.stream()
@@ -71,24 +71,24 @@ public final class CompatibilityRewriter {
             return fromIsoText(call, dialect);
         }
         if (call.name().equals("timestampadd") && arguments.size() == 3) {
-            String unit = unit(call);
-            requireSmall(call, arguments);
+            String unit = unitArgument(call);
+            requireSmallArguments(call, arguments);
             Expression sum = dialect.template(
-                    "$2 + " + UNITS.get(unit)
-                            + (WITHIN_A_DAY.contains(unit) ? "(CAST($1 AS BIGINT))" : "(CAST($1 AS INTEGER))"),
+                    "$2 + " + INTERVAL_FUNCTIONS.get(unit)
+                            + (SUB_DAY_UNITS.contains(unit) ? "(CAST($1 AS BIGINT))" : "(CAST($1 AS INTEGER))"),
                     arguments.get(1),
-                    temporal(arguments.get(2), dialect));
+                    castIfQuoted(arguments.get(2), dialect));
             // Whole days added to a date give a date.
-            return WITHIN_A_DAY.contains(unit)
+            return SUB_DAY_UNITS.contains(unit)
                     ? sum
-                    : Expression.Call.of("cast_to_type", sum, temporal(arguments.get(2), dialect));
+                    : Expression.Call.of("cast_to_type", sum, castIfQuoted(arguments.get(2), dialect));
         }
         if (call.name().equals("timestampdiff") && arguments.size() == 3) {
             return Expression.Call.of(
                     "date_sub",
-                    Expression.Literal.of(unit(call)),
-                    temporal(arguments.get(1), dialect),
-                    temporal(arguments.get(2), dialect));
+                    Expression.Literal.of(unitArgument(call)),
+                    castIfQuoted(arguments.get(1), dialect),
+                    castIfQuoted(arguments.get(2), dialect));
         }
         return node;
     }
@@ -97,7 +97,7 @@ public final class CompatibilityRewriter {
      * A quoted date or time has no type of its own. Its text decides one, so it becomes a new literal, which a kept plan
      * does not take for one that may change.
      */
-    private static Expression temporal(Expression value, Dialect dialect) {
+    private static Expression castIfQuoted(Expression value, Dialect dialect) {
         return value instanceof Expression.Literal literal && literal.kind().equals("STRING")
                 ? dialect.cast(
                         Expression.Literal.of(literal.text()),
@@ -118,17 +118,17 @@ public final class CompatibilityRewriter {
         return dialect.cast(call.arguments().get(0), date ? SqlType.DATE : SqlType.TIMESTAMPTZ);
     }
 
-    private static String unit(Expression.Call call) {
+    private static String unitArgument(Expression.Call call) {
         Expression first = call.arguments().get(0);
         String written = first instanceof Expression.Column column
                 ? column.name()
                 : first instanceof Expression.Literal literal ? literal.text() : "";
         String unit = Sql.fold(written).replaceFirst("^sql_tsi_", "");
-        if (!UNITS.containsKey(unit)) {
+        if (!INTERVAL_FUNCTIONS.containsKey(unit)) {
             throw new GalenaException(
                     ErrorCode.INVALID_QUERY,
-                    call.name() + " takes a unit first, one of " + String.join(", ", new TreeSet<>(UNITS.keySet()))
-                            + ".");
+                    call.name() + " takes a unit first, one of "
+                            + String.join(", ", new TreeSet<>(INTERVAL_FUNCTIONS.keySet())) + ".");
         }
         return unit;
     }

@@ -54,11 +54,11 @@ public interface Dialect {
             return isPureCall(call.name(), call.children());
         }
         if (node instanceof Expression.Other other) {
-            OpaqueSyntax opaqueSyntax = other.fragment();
+            OpaqueSyntax opaqueSyntax = other.syntax();
             return opaqueSyntax.kind().matches("CAST|TYPE|OPERATOR")
                     || (opaqueSyntax.kind().equals("FUNCTION")
                             && opaqueSyntax.qualifiedName().size() == 1
-                            && isPureCall(Sql.fold(opaqueSyntax.property("function_name")), opaqueSyntax.holes()));
+                            && isPureCall(Sql.fold(opaqueSyntax.property("function_name")), opaqueSyntax.children()));
         }
         return !(node instanceof Expression.Star || node instanceof Expression.Parameter);
     }

@@ -132,10 +132,10 @@ public sealed interface Expression extends Node {
     }
 
     /** A cast to a type as it was written, such as DECIMAL with the modifiers 10 and 2. */
-    record Cast(Expression operand, String type, List<Literal> modifiers, boolean lenient) implements Expression {
+    record Cast(Expression operand, String type, List<Literal> modifiers, boolean tryCast) implements Expression {
         @Override
         public Cast mapChildren(Mapper mapper) {
-            return new Cast(mapper.expression(operand), type, modifiers, lenient);
+            return new Cast(mapper.expression(operand), type, modifiers, tryCast);
         }
     }
 
@@ -162,10 +162,10 @@ public sealed interface Expression extends Node {
     record Verbatim(String sql) implements Expression {}
 
     /** Anything else: windows, subqueries, lambdas and so on. */
-    record Other(OpaqueSyntax fragment) implements Expression {
+    record Other(OpaqueSyntax syntax) implements Expression {
         @Override
         public Other mapChildren(Mapper mapper) {
-            return new Other(fragment.map(mapper));
+            return new Other(syntax.map(mapper));
         }
     }
 }

@@ -50,7 +50,7 @@ public final class ExpressionNormalizer {
         if (node instanceof Expression.Cast cast) {
             String type = cast.type().toUpperCase(Locale.ROOT);
             return new Expression.Cast(
-                    cast.operand(), TYPE_SYNONYMS.getOrDefault(type, type), cast.modifiers(), cast.lenient());
+                    cast.operand(), TYPE_SYNONYMS.getOrDefault(type, type), cast.modifiers(), cast.tryCast());
         }
         if (node instanceof Expression.Operation operation
                 && operation.operator().isComparison()
@@ -96,10 +96,10 @@ public final class ExpressionNormalizer {
         if (node instanceof Expression.Literal literal) {
             return literal.kind() + Sql.text(literal.text());
         }
-        return head(node) + "(" + Sql.list(node.children(), ExpressionNormalizer::text) + ")";
+        return operatorText(node) + "(" + Sql.list(node.children(), ExpressionNormalizer::text) + ")";
     }
 
-    private static String head(Node node) {
+    private static String operatorText(Node node) {
         if (node instanceof Expression.Call call) {
             return call.name()
                     + (call.distinct() ? ":distinct" : "")
@@ -109,7 +109,7 @@ public final class ExpressionNormalizer {
             return operation.operator().name();
         }
         if (node instanceof Expression.Cast cast) {
-            return (cast.lenient() ? "TRY_CAST:" : "CAST:")
+            return (cast.tryCast() ? "TRY_CAST:" : "CAST:")
                     + cast.type()
                     + cast.modifiers().stream().map(Expression.Literal::text).toList();
         }
@@ -117,7 +117,7 @@ public final class ExpressionNormalizer {
             return "AS:" + Sql.name(named.alias());
         }
         if (node instanceof Expression.Other other) {
-            return other.fragment().skeleton().toString();
+            return other.syntax().json().toString();
         }
         return node instanceof Expression.Case ? "CASE" : node.toString();
     }

@@ -10,36 +10,35 @@ import java.util.Optional;
  *
  * @param kind DuckDB's name for it, such as {@code WINDOW} or {@code ORDER_MODIFIER}
  */
-public record OpaqueSyntax(String kind, JsonNode skeleton, List<Node> holes) {
+public record OpaqueSyntax(String kind, JsonNode json, List<Node> children) {
     public OpaqueSyntax map(Node.Mapper mapper) {
-        return new OpaqueSyntax(
-                kind, skeleton, holes.stream().map(mapper::apply).toList());
+        return new OpaqueSyntax(kind, json, children.stream().map(mapper::apply).toList());
     }
 
     /** A plain property, such as a window's {@code function_name}; empty text if absent. */
     public String property(String name) {
-        return skeleton.path(name).asText("");
+        return json.path(name).asText("");
     }
 
     /** The name of a table or function, with any catalog and schema before it. */
     public List<String> qualifiedName() {
-        return ParseTreeReader.path(skeleton);
+        return ParseTreeReader.path(json);
     }
 
     /** A property that lists names, such as {@code column_name_alias}. */
     public List<String> properties(String name) {
-        return ParseTreeReader.texts(skeleton.path(name));
+        return ParseTreeReader.texts(json.path(name));
     }
 
     /** This reference to a table, with other qualifiers. */
     public OpaqueSyntax withTablePath(List<String> path) {
-        ObjectNode copy = skeleton.<ObjectNode>deepCopy().remove(List.of("schema_name", "catalog_name"));
-        return new OpaqueSyntax(kind, ParseTreeWriter.qualified(copy, "table_name", path), holes);
+        ObjectNode copy = json.<ObjectNode>deepCopy().remove(List.of("schema_name", "catalog_name"));
+        return new OpaqueSyntax(kind, ParseTreeWriter.withQualifiedName(copy, "table_name", path), children);
     }
 
     /** The node that fills a property of the skeleton. */
     public Optional<Node> child(String name) {
-        JsonNode hole = skeleton.path(name).path(ParseTreeReader.HOLE);
-        return hole.isInt() ? Optional.of(holes.get(hole.intValue())) : Optional.empty();
+        JsonNode hole = json.path(name).path(ParseTreeReader.PLACEHOLDER);
+        return hole.isInt() ? Optional.of(children.get(hole.intValue())) : Optional.empty();
     }
 }

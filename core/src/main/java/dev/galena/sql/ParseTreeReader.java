@@ -12,10 +12,10 @@ import java.util.function.Function;
 
 /** Turns the JSON of {@code json_serialize_sql}, with defaults skipped, into typed nodes. */
 public final class ParseTreeReader {
-    static final String HOLE = "$hole";
+    static final String PLACEHOLDER = "$hole";
 
     private static final Set<String> RELATION_PROPERTIES = Set.of("from_table", "left", "right", "source", "table");
-    private static final Set<String> CALL = Set.of(
+    private static final Set<String> CALL_PROPERTIES = Set.of(
             "class",
             "type",
             "function_name",
@@ -25,7 +25,7 @@ public final class ParseTreeReader {
             "filter",
             "arguments",
             "qualified_name");
-    private static final Set<String> SELECT = Set.of(
+    private static final Set<String> SELECT_PROPERTIES = Set.of(
             "type",
             "modifiers",
             "cte_map",
@@ -37,9 +37,9 @@ public final class ParseTreeReader {
             "aggregate_handling",
             "having",
             "qualify");
-    private static final Set<String> TABLE =
+    private static final Set<String> TABLE_PROPERTIES =
             Set.of("type", "alias", "schema_name", "table_name", "catalog_name", "column_name_alias", "qualified_name");
-    private static final Set<String> JOIN =
+    private static final Set<String> JOIN_PROPERTIES =
             Set.of("type", "left", "right", "condition", "join_type", "ref_type", "using_columns", "is_implicit");
 
     private ParseTreeReader() {}
@@ -59,17 +59,17 @@ public final class ParseTreeReader {
     }
 
     private static Query query(JsonNode node) {
-        List<Query.Common> tables = each(node.path("cte_map").path("map"), ParseTreeReader::common);
+        List<Query.Cte> tables = mapEach(node.path("cte_map").path("map"), ParseTreeReader::cte);
         ((ObjectNode) node).putObject("cte_map");
-        Query body = node.path("type").asText().equals("SELECT_NODE") && hasOnly(node, SELECT)
+        Query body = node.path("type").asText().equals("SELECT_NODE") && hasOnly(node, SELECT_PROPERTIES)
                 ? select(node)
-                : new Query.Other(fragment(node, "type"));
+                : new Query.Other(opaque(node, "type"));
         return tables.isEmpty() ? body : new Query.With(tables, body);
     }
 
-    private static Query.Common common(JsonNode entry) {
+    private static Query.Cte cte(JsonNode entry) {
         ObjectNode value = (ObjectNode) entry.get("value");
-        return new Query.Common(
+        return new Query.Cte(
                 entry.path("key").asText(),
                 texts(value.path("aliases")),
                 query(value.remove("query_node")),
@@ -83,11 +83,11 @@ public final class ParseTreeReader {
                 optional(node, "where_clause"),
                 new Query.Grouping(
                         expressions(node.path("group_expressions")),
-                        each(node.path("group_sets"), set -> each(set, JsonNode::intValue)),
+                        mapEach(node.path("group_sets"), set -> mapEach(set, JsonNode::intValue)),
                         node.path("aggregate_handling").asText().equals("FORCE_AGGREGATES")),
                 optional(node, "having"),
                 optional(node, "qualify"),
-                each(node.path("modifiers"), modifier -> fragment(modifier, "type")));
+                mapEach(node.path("modifiers"), modifier -> opaque(modifier, "type")));
     }
 
     private static Relation relation(JsonNode node) {
@@ -96,7 +96,7 @@ public final class ParseTreeReader {
         if (type.equals("EMPTY")) {
             return new Relation.None();
         }
-        if (type.equals("BASE_TABLE") && hasOnly(node, TABLE)) {
+        if (type.equals("BASE_TABLE") && hasOnly(node, TABLE_PROPERTIES)) {
             return new Relation.Table(path(node), alias, texts(node.path("column_name_alias")));
         }
         if (type.equals("SUBQUERY") && hasOnly(node, Set.of("type", "alias", "subquery", "column_name_alias"))) {
@@ -104,7 +104,7 @@ public final class ParseTreeReader {
                     query(node.path("subquery").get("node")), alias, texts(node.path("column_name_alias")));
         }
         if (type.equals("JOIN")
-                && hasOnly(node, JOIN)
+                && hasOnly(node, JOIN_PROPERTIES)
                 && node.path("ref_type").asText().matches("REGULAR|CROSS")
                 && node.path("join_type").asText().matches("INNER|LEFT|RIGHT")) {
             return new Relation.Join(
@@ -114,16 +114,16 @@ public final class ParseTreeReader {
                     optional(node, "condition"),
                     texts(node.path("using_columns")));
         }
-        return new Relation.Other(fragment(node, "type"));
+        return new Relation.Other(opaque(node, "type"));
     }
 
     private static Expression expression(JsonNode node) {
         JsonNode alias = ((ObjectNode) node).remove("alias");
-        Expression bare = known(node).orElseGet(() -> new Expression.Other(fragment(node, "class")));
+        Expression bare = typedExpression(node).orElseGet(() -> new Expression.Other(opaque(node, "class")));
         return alias == null ? bare : new Expression.Named(bare, alias.asText());
     }
 
-    private static Optional<Expression> known(JsonNode node) {
+    private static Optional<Expression> typedExpression(JsonNode node) {
         return switch (node.path("class").asText()) {
             case "COLUMN_REF" -> Optional.of(new Expression.Column(texts(node.path("column_names"))));
             case "CONSTANT" -> node.has("literal") ? Optional.of(literal(node)) : Optional.empty();
@@ -138,8 +138,8 @@ public final class ParseTreeReader {
             case "CAST" -> cast(node);
             case "CASE" ->
                 Optional.of(new Expression.Case(
-                        each(node.path("case_checks"), check -> expression(check.get("when_expr"))),
-                        each(node.path("case_checks"), check -> expression(check.get("then_expr"))),
+                        mapEach(node.path("case_checks"), check -> expression(check.get("when_expr"))),
+                        mapEach(node.path("case_checks"), check -> expression(check.get("then_expr"))),
                         expression(node.get("else_expr"))));
             case "CONJUNCTION", "OPERATOR" -> operation(node, node.path("children"));
             case "COMPARISON" -> operation(node, List.of(node.get("left"), node.get("right")));
@@ -160,15 +160,15 @@ public final class ParseTreeReader {
     }
 
     private static Optional<Expression> call(JsonNode node) {
-        if (!hasOnly(node, CALL)
+        if (!hasOnly(node, CALL_PROPERTIES)
                 || node.path("order_bys").has("orders")
-                || each(node.path("arguments"), argument -> argument.has("name"))
+                || mapEach(node.path("arguments"), argument -> argument.has("name"))
                         .contains(true)) {
             return Optional.empty();
         }
         return Optional.of(new Expression.Call(
                 Sql.fold(node.path("function_name").asText()),
-                each(node.path("arguments"), argument -> expression(argument.get("expression"))),
+                mapEach(node.path("arguments"), argument -> expression(argument.get("expression"))),
                 node.path("distinct").asBoolean(),
                 optional(node, "filter"),
                 node.path("is_operator").asBoolean()));
@@ -177,33 +177,33 @@ public final class ParseTreeReader {
     private static Optional<Expression> cast(JsonNode node) {
         JsonNode type = node.path("type_expr");
         if (path(type).size() != 1
-                || each(type.path("children"), child -> child.has("literal")).contains(false)) {
+                || mapEach(type.path("children"), child -> child.has("literal")).contains(false)) {
             return Optional.empty();
         }
         return Optional.of(new Expression.Cast(
                 expression(node.get("child")),
                 type.path("type_name").asText(),
-                each(type.path("children"), ParseTreeReader::literal),
+                mapEach(type.path("children"), ParseTreeReader::literal),
                 node.path("try_cast").asBoolean()));
     }
 
-    private static OpaqueSyntax fragment(JsonNode node, String kindProperty) {
+    private static OpaqueSyntax opaque(JsonNode node, String kindProperty) {
         List<Node> holes = new ArrayList<>();
-        punchChildren(node, holes);
+        extractChildren(node, holes);
         return new OpaqueSyntax(node.path(kindProperty).asText(), node, List.copyOf(holes));
     }
 
-    private static void punchChildren(JsonNode node, List<Node> holes) {
+    private static void extractChildren(JsonNode node, List<Node> holes) {
         if (node instanceof ObjectNode object) {
-            object.properties().forEach(entry -> entry.setValue(punch(entry.getKey(), entry.getValue(), holes)));
+            object.properties().forEach(entry -> entry.setValue(extract(entry.getKey(), entry.getValue(), holes)));
         } else if (node instanceof ArrayNode array) {
             for (int i = 0; i < array.size(); i++) {
-                array.set(i, punch("", array.get(i), holes));
+                array.set(i, extract("", array.get(i), holes));
             }
         }
     }
 
-    private static JsonNode punch(String property, JsonNode node, List<Node> holes) {
+    private static JsonNode extract(String property, JsonNode node, List<Node> holes) {
         if (node.has("class")) {
             holes.add(expression(node));
         } else if (node.has("cte_map")) {
@@ -211,10 +211,10 @@ public final class ParseTreeReader {
         } else if (RELATION_PROPERTIES.contains(property) && node.has("type")) {
             holes.add(relation(node));
         } else {
-            punchChildren(node, holes);
+            extractChildren(node, holes);
             return node;
         }
-        return JsonNodeFactory.instance.objectNode().put(HOLE, holes.size() - 1);
+        return JsonNodeFactory.instance.objectNode().put(PLACEHOLDER, holes.size() - 1);
     }
 
     private static boolean hasOnly(JsonNode node, Set<String> properties) {
@@ -230,14 +230,14 @@ public final class ParseTreeReader {
     }
 
     private static List<Expression> expressions(Iterable<JsonNode> nodes) {
-        return each(nodes, ParseTreeReader::expression);
+        return mapEach(nodes, ParseTreeReader::expression);
     }
 
     static List<String> texts(JsonNode array) {
-        return each(array, JsonNode::asText);
+        return mapEach(array, JsonNode::asText);
     }
 
-    private static <T> List<T> each(Iterable<JsonNode> nodes, Function<JsonNode, T> reader) {
+    private static <T> List<T> mapEach(Iterable<JsonNode> nodes, Function<JsonNode, T> reader) {
         List<T> items = new ArrayList<>();
         nodes.forEach(node -> items.add(reader.apply(node)));
         return List.copyOf(items);

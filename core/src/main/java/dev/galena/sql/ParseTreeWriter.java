@@ -14,9 +14,10 @@ import java.util.regex.Pattern;
 /** Turns typed nodes back into the JSON that {@code json_deserialize_sql} prints. */
 public final class ParseTreeWriter {
     /** Verbatim SQL is printed as a name that no user can guess, and swapped in afterwards. */
-    private static final String MARK = "galena" + UUID.randomUUID().toString().replace("-", "") + "_";
+    private static final String PLACEHOLDER_PREFIX =
+            "galena" + UUID.randomUUID().toString().replace("-", "") + "_";
 
-    private static final Pattern MARKED = Pattern.compile(MARK + "(\\d+)");
+    private static final Pattern PLACEHOLDER = Pattern.compile(PLACEHOLDER_PREFIX + "(\\d+)");
 
     private final List<String> verbatim = new ArrayList<>();
 
@@ -27,33 +28,34 @@ public final class ParseTreeWriter {
         ParseTreeWriter writer = new ParseTreeWriter();
         ObjectNode document = JsonNodeFactory.instance.objectNode();
         document.putArray("statements").addObject().set("node", writer.query(query));
-        return MARKED.matcher(deserialize.apply(document.toString()))
+        return PLACEHOLDER
+                .matcher(deserialize.apply(document.toString()))
                 .replaceAll(mark -> Matcher.quoteReplacement(writer.verbatim.get(Integer.parseInt(mark.group(1)))));
     }
 
-    private String mark(String sql) {
+    private String placeholderFor(String sql) {
         verbatim.add("(" + sql + ")");
-        return MARK + (verbatim.size() - 1);
+        return PLACEHOLDER_PREFIX + (verbatim.size() - 1);
     }
 
     private ObjectNode query(Query query) {
         if (query instanceof Query.With with) {
             ObjectNode node = query(with.body());
             ArrayNode entries = node.putObject("cte_map").putArray("map");
-            for (Query.Common table : with.tables()) {
+            for (Query.Cte table : with.tables()) {
                 entries.addObject()
                         .put("key", table.name())
-                        .set("value", fill(table.options()).set("query_node", query(table.query())));
+                        .set("value", expand(table.options()).set("query_node", query(table.query())));
             }
             return node;
         }
         if (!(query instanceof Query.Select select)) {
-            return fill(((Query.Other) query).fragment());
+            return expand(((Query.Other) query).syntax());
         }
-        ObjectNode node = typed("SELECT_NODE");
+        ObjectNode node = nodeOfType("SELECT_NODE");
         node.putObject("cte_map");
         select.modifiers()
-                .forEach(modifier -> node.withArrayProperty("modifiers").add(fill(modifier)));
+                .forEach(modifier -> node.withArrayProperty("modifiers").add(expand(modifier)));
         node.set("select_list", expressions(select.items()));
         node.set("from_table", relation(select.from()));
         select.where().ifPresent(where -> node.set("where_clause", expression(where)));
@@ -69,19 +71,20 @@ public final class ParseTreeWriter {
 
     private ObjectNode relation(Relation relation) {
         if (relation instanceof Relation.Table table) {
-            return qualified(typed("BASE_TABLE"), "table_name", table.path())
+            return withQualifiedName(nodeOfType("BASE_TABLE"), "table_name", table.path())
                     .put("alias", table.alias())
                     .set("column_name_alias", texts(table.columnAliases()));
         }
         if (relation instanceof Relation.Derived derived) {
-            ObjectNode node = typed("SUBQUERY").put("alias", derived.alias());
+            ObjectNode node = nodeOfType("SUBQUERY").put("alias", derived.alias());
             node.putObject("subquery").set("node", query(derived.query()));
             return node.set("column_name_alias", texts(derived.columnAliases()));
         }
         if (relation instanceof Relation.Join join) {
             boolean cross = join.condition().isEmpty() && join.using().isEmpty();
-            ObjectNode node =
-                    typed("JOIN").put("join_type", join.kind().name()).put("ref_type", cross ? "CROSS" : "REGULAR");
+            ObjectNode node = nodeOfType("JOIN")
+                    .put("join_type", join.kind().name())
+                    .put("ref_type", cross ? "CROSS" : "REGULAR");
             // Printed with its keyword and in parentheses, which keeps the tree's shape.
             node.put("is_implicit", false);
             node.set("left", relation(join.left()));
@@ -90,22 +93,22 @@ public final class ParseTreeWriter {
             return node.set("using_columns", texts(join.using()));
         }
         if (relation instanceof Relation.Verbatim text) {
-            return relation(new Relation.Table(List.of(mark(text.select())), text.alias(), List.of()));
+            return relation(new Relation.Table(List.of(placeholderFor(text.select())), text.alias(), List.of()));
         }
-        return relation instanceof Relation.Other other ? fill(other.fragment()) : typed("EMPTY");
+        return relation instanceof Relation.Other other ? expand(other.syntax()) : nodeOfType("EMPTY");
     }
 
     private ObjectNode expression(Expression expression) {
         if (expression instanceof Expression.Column column) {
-            return classed("COLUMN_REF", "COLUMN_REF").set("column_names", texts(column.path()));
+            return expressionNode("COLUMN_REF", "COLUMN_REF").set("column_names", texts(column.path()));
         }
         if (expression instanceof Expression.Literal literal) {
-            ObjectNode node = classed("CONSTANT", "VALUE_CONSTANT");
+            ObjectNode node = expressionNode("CONSTANT", "VALUE_CONSTANT");
             node.putObject("literal").put("kind", literal.kind()).put("text", literal.text());
             return node;
         }
         if (expression instanceof Expression.Parameter parameter) {
-            return classed("PARAMETER", "VALUE_PARAMETER").put("identifier", parameter.identifier());
+            return expressionNode("PARAMETER", "VALUE_PARAMETER").put("identifier", parameter.identifier());
         }
         if (expression instanceof Expression.Call call) {
             return call(call);
@@ -114,15 +117,15 @@ public final class ParseTreeWriter {
             return operation(operation);
         }
         if (expression instanceof Expression.Cast cast) {
-            ObjectNode node = classed("CAST", "OPERATOR_CAST").put("try_cast", cast.lenient());
+            ObjectNode node = expressionNode("CAST", "OPERATOR_CAST").put("try_cast", cast.tryCast());
             node.set("child", expression(cast.operand()));
             return node.set(
                     "type_expr",
-                    qualified(classed("TYPE", "TYPE"), "type_name", List.of(cast.type()))
+                    withQualifiedName(expressionNode("TYPE", "TYPE"), "type_name", List.of(cast.type()))
                             .set("children", expressions(cast.modifiers())));
         }
         if (expression instanceof Expression.Case choice) {
-            ObjectNode node = classed("CASE", "CASE_EXPR");
+            ObjectNode node = expressionNode("CASE", "CASE_EXPR");
             for (int i = 0; i < choice.conditions().size(); i++) {
                 ObjectNode check = node.withArrayProperty("case_checks").addObject();
                 check.set("when_expr", expression(choice.conditions().get(i)));
@@ -131,22 +134,23 @@ public final class ParseTreeWriter {
             return node.set("else_expr", expression(choice.otherwise()));
         }
         if (expression instanceof Expression.Star star) {
-            return classed("STAR", "STAR").put("relation_name", star.qualifier());
+            return expressionNode("STAR", "STAR").put("relation_name", star.qualifier());
         }
         if (expression instanceof Expression.Named named) {
             return expression(named.expression()).put("alias", named.alias());
         }
         if (expression instanceof Expression.Verbatim text) {
-            return expression(new Expression.Column(mark(text.sql())));
+            return expression(new Expression.Column(placeholderFor(text.sql())));
         }
-        return fill(((Expression.Other) expression).fragment());
+        return expand(((Expression.Other) expression).syntax());
     }
 
     private ObjectNode call(Expression.Call call) {
-        ObjectNode node = qualified(classed("FUNCTION", "FUNCTION"), "function_name", List.of(call.name()))
+        ObjectNode node = withQualifiedName(
+                        expressionNode("FUNCTION", "FUNCTION"), "function_name", List.of(call.name()))
                 .put("distinct", call.distinct())
                 .put("is_operator", call.infix());
-        node.set("order_bys", typed("ORDER_MODIFIER"));
+        node.set("order_bys", nodeOfType("ORDER_MODIFIER"));
         call.filter().ifPresent(filter -> node.set("filter", expression(filter)));
         call.arguments()
                 .forEach(argument ->
@@ -156,7 +160,7 @@ public final class ParseTreeWriter {
 
     private ObjectNode operation(Expression.Operation operation) {
         Operator operator = operation.operator();
-        ObjectNode node = classed(operator.nodeClass(), operator.nodeType());
+        ObjectNode node = expressionNode(operator.nodeClass(), operator.nodeType());
         if (!operator.isComparison() && operator != Operator.BETWEEN) {
             return node.set("children", expressions(operation.operands()));
         }
@@ -168,13 +172,13 @@ public final class ParseTreeWriter {
         return node;
     }
 
-    private ObjectNode fill(OpaqueSyntax opaqueSyntax) {
-        return (ObjectNode) fill(opaqueSyntax.skeleton(), opaqueSyntax.holes());
+    private ObjectNode expand(OpaqueSyntax opaqueSyntax) {
+        return (ObjectNode) expand(opaqueSyntax.json(), opaqueSyntax.children());
     }
 
-    private JsonNode fill(JsonNode skeleton, List<Node> holes) {
-        if (skeleton.has(ParseTreeReader.HOLE)) {
-            Node child = holes.get(skeleton.get(ParseTreeReader.HOLE).intValue());
+    private JsonNode expand(JsonNode skeleton, List<Node> holes) {
+        if (skeleton.has(ParseTreeReader.PLACEHOLDER)) {
+            Node child = holes.get(skeleton.get(ParseTreeReader.PLACEHOLDER).intValue());
             if (child instanceof Expression expression) {
                 return expression(expression);
             }
@@ -182,12 +186,12 @@ public final class ParseTreeWriter {
         }
         if (skeleton.isObject()) {
             ObjectNode copy = JsonNodeFactory.instance.objectNode();
-            skeleton.properties().forEach(entry -> copy.set(entry.getKey(), fill(entry.getValue(), holes)));
+            skeleton.properties().forEach(entry -> copy.set(entry.getKey(), expand(entry.getValue(), holes)));
             return copy;
         }
         if (skeleton.isArray()) {
             ArrayNode copy = JsonNodeFactory.instance.arrayNode();
-            skeleton.forEach(element -> copy.add(fill(element, holes)));
+            skeleton.forEach(element -> copy.add(expand(element, holes)));
             return copy;
         }
         return skeleton;
@@ -199,7 +203,7 @@ public final class ParseTreeWriter {
         return array;
     }
 
-    static ObjectNode qualified(ObjectNode node, String nameProperty, List<String> path) {
+    static ObjectNode withQualifiedName(ObjectNode node, String nameProperty, List<String> path) {
         node.putObject("qualified_name").set("path", texts(path));
         return node.put(nameProperty, path.get(path.size() - 1));
     }
@@ -210,11 +214,11 @@ public final class ParseTreeWriter {
         return array;
     }
 
-    private static ObjectNode typed(String type) {
+    private static ObjectNode nodeOfType(String type) {
         return JsonNodeFactory.instance.objectNode().put("type", type);
     }
 
-    private static ObjectNode classed(String nodeClass, String type) {
-        return typed(type).put("class", nodeClass);
+    private static ObjectNode expressionNode(String nodeClass, String type) {
+        return nodeOfType(type).put("class", nodeClass);
     }
 }

@@ -63,7 +63,7 @@ public sealed interface Query extends Node {
     }
 
     /** Common table expressions and the query that may use them. */
-    record With(List<Common> tables, Query body) implements Query {
+    record With(List<Cte> tables, Query body) implements Query {
         @Override
         public With mapChildren(Mapper mapper) {
             return new With(
@@ -75,17 +75,17 @@ public sealed interface Query extends Node {
     }
 
     /** One common table expression; {@code options} is the rest of its syntax. */
-    record Common(String name, List<String> columnAliases, Query query, OpaqueSyntax options) {
-        public Common withQuery(Query newQuery) {
-            return new Common(name, columnAliases, newQuery, options);
+    record Cte(String name, List<String> columnAliases, Query query, OpaqueSyntax options) {
+        public Cte withQuery(Query newQuery) {
+            return new Cte(name, columnAliases, newQuery, options);
         }
     }
 
     /** Anything else: set operations, recursion, a sampled SELECT, or a write inside a CTE. */
-    record Other(OpaqueSyntax fragment) implements Query {
+    record Other(OpaqueSyntax syntax) implements Query {
         @Override
         public Other mapChildren(Mapper mapper) {
-            return new Other(fragment.map(mapper));
+            return new Other(syntax.map(mapper));
         }
     }
 }

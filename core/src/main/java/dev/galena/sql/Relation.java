@@ -17,7 +17,7 @@ public sealed interface Relation extends Node {
 
     /** That name with its qualifiers; empty if it reads none. */
     default List<String> path() {
-        return this instanceof Other other ? other.fragment().qualifiedName() : List.of();
+        return this instanceof Other other ? other.syntax().qualifiedName() : List.of();
     }
 
     /** No FROM clause. */
@@ -64,10 +64,10 @@ public sealed interface Relation extends Node {
     record Verbatim(String select, String alias) implements Relation {}
 
     /** Anything else: table functions, VALUES, PIVOT, samples and the rarer joins. */
-    record Other(OpaqueSyntax fragment) implements Relation {
+    record Other(OpaqueSyntax syntax) implements Relation {
         @Override
         public Other mapChildren(Mapper mapper) {
-            return new Other(fragment.map(mapper));
+            return new Other(syntax.map(mapper));
         }
     }
 }

@@ -36,7 +36,7 @@ public final class StatementSplitter {
     }
 
     /** One statement in a form to which more can be added on a new line: without its semicolon. */
-    public static String bare(String statement) {
+    public static String withoutSemicolon(String statement) {
         List<Statement> parts = statement.indexOf(';') < 0 ? List.of() : split(statement);
         return parts.size() == 1 ? parts.get(0).sql() : statement;
     }

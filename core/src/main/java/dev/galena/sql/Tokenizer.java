@@ -11,69 +11,69 @@ record Tokenizer(String sql) {
     Optional<Token> next(int from) {
         int position = from;
         while (position < sql.length()) {
-            int end = isSpace(at(position)) ? position + 1 : commentEnd(position);
+            int end = isSpace(charAt(position)) ? position + 1 : commentEnd(position);
             if (end == position) {
-                return Optional.of(token(position));
+                return Optional.of(tokenAt(position));
             }
             if (end == UNCLOSED) {
-                return Optional.of(cut(Kind.UNCLOSED, position, end));
+                return Optional.of(tokenBetween(Kind.UNCLOSED, position, end));
             }
             position = end;
         }
         return Optional.empty();
     }
 
-    private Token token(int start) {
-        char first = at(start);
+    private Token tokenAt(int start) {
+        char first = charAt(start);
         if (first == '\'' || first == '"' || first == '`') {
-            return cut(first == '\'' ? Kind.STRING : Kind.QUOTED_NAME, start, quoteEnd(start, false));
+            return tokenBetween(first == '\'' ? Kind.STRING : Kind.QUOTED_NAME, start, quoteEnd(start, false));
         }
-        if (at(start + 1) == '\'' && "EeXxBbNn".indexOf(first) >= 0) {
-            return cut(Kind.SPECIAL_STRING, start, quoteEnd(start + 1, first == 'E' || first == 'e'));
+        if (charAt(start + 1) == '\'' && "EeXxBbNn".indexOf(first) >= 0) {
+            return tokenBetween(Kind.SPECIAL_STRING, start, quoteEnd(start + 1, first == 'E' || first == 'e'));
         }
         if (first == '$') {
-            return dollar(start);
+            return dollarToken(start);
         }
-        if (isDigit(first) || (first == '.' && isDigit(at(start + 1)))) {
-            return cut(Kind.NUMBER, start, numberEnd(start));
+        if (isDigit(first) || (first == '.' && isDigit(charAt(start + 1)))) {
+            return tokenBetween(Kind.NUMBER, start, numberEnd(start));
         }
         if (!isLetter(first)) {
-            return cut(Kind.SYMBOL, start, start + 1);
+            return tokenBetween(Kind.SYMBOL, start, start + 1);
         }
         // A whole word, so that the end of date'...' or a$b$ opens nothing.
         int end = start + 1;
-        while (isLetter(at(end)) || isDigit(at(end)) || at(end) == '$') {
+        while (isLetter(charAt(end)) || isDigit(charAt(end)) || charAt(end) == '$') {
             end++;
         }
-        return cut(Kind.WORD, start, end);
+        return tokenBetween(Kind.WORD, start, end);
     }
 
-    private Token dollar(int start) {
+    private Token dollarToken(int start) {
         int end = digitsEnd(start + 1);
         if (end > start + 1) {
-            return cut(Kind.PARAMETER, start, end);
+            return tokenBetween(Kind.PARAMETER, start, end);
         }
-        while (isLetter(at(end)) || isDigit(at(end))) {
+        while (isLetter(charAt(end)) || isDigit(charAt(end))) {
             end++;
         }
-        if (at(end) != '$') {
-            return cut(Kind.SYMBOL, start, start + 1);
+        if (charAt(end) != '$') {
+            return tokenBetween(Kind.SYMBOL, start, start + 1);
         }
         String tag = sql.substring(start, end + 1);
         int close = sql.indexOf(tag, end + 1);
-        return cut(Kind.SPECIAL_STRING, start, close < 0 ? UNCLOSED : close + tag.length());
+        return tokenBetween(Kind.SPECIAL_STRING, start, close < 0 ? UNCLOSED : close + tag.length());
     }
 
     private int numberEnd(int start) {
         int end = start;
         while (true) {
-            char next = at(end);
+            char next = charAt(end);
             boolean exponent = next == 'e' || next == 'E';
             if (isDigit(next) || next == '.') {
                 end++;
-            } else if ((exponent || (next == '_' && isDigit(at(end - 1)))) && isDigit(at(end + 1))) {
+            } else if ((exponent || (next == '_' && isDigit(charAt(end - 1)))) && isDigit(charAt(end + 1))) {
                 end += 2;
-            } else if (exponent && (at(end + 1) == '+' || at(end + 1) == '-') && isDigit(at(end + 2))) {
+            } else if (exponent && (charAt(end + 1) == '+' || charAt(end + 1) == '-') && isDigit(charAt(end + 2))) {
                 end += 3;
             } else {
                 return end;
@@ -83,18 +83,18 @@ record Tokenizer(String sql) {
 
     private int digitsEnd(int start) {
         int end = start;
-        while (isDigit(at(end))) {
+        while (isDigit(charAt(end))) {
             end++;
         }
         return end;
     }
 
     private int quoteEnd(int start, boolean backslashEscapes) {
-        char quote = at(start);
+        char quote = charAt(start);
         int position = start + 1;
         while (position < sql.length()) {
-            char next = at(position++);
-            if ((next == quote && at(position) == quote) || (backslashEscapes && next == '\\')) {
+            char next = charAt(position++);
+            if ((next == quote && charAt(position) == quote) || (backslashEscapes && next == '\\')) {
                 position++;
             } else if (next == quote) {
                 return position;
@@ -107,7 +107,7 @@ record Tokenizer(String sql) {
     private int commentEnd(int start) {
         int position = start;
         if (sql.startsWith("--", start)) {
-            while (position < sql.length() && at(position) != '\n' && at(position) != '\r') {
+            while (position < sql.length() && charAt(position) != '\n' && charAt(position) != '\r') {
                 position++;
             }
             return position;
@@ -124,14 +124,14 @@ record Tokenizer(String sql) {
         return depth == 0 ? position : UNCLOSED;
     }
 
-    private Token cut(Kind kind, int start, int end) {
+    private Token tokenBetween(Kind kind, int start, int end) {
         return end == UNCLOSED
                 ? new Token(Kind.UNCLOSED, sql.substring(start), start)
                 : new Token(kind, sql.substring(start, end), start);
     }
 
     /** A space follows the text. */
-    private char at(int position) {
+    private char charAt(int position) {
         return position < sql.length() ? sql.charAt(position) : ' ';
     }
 

@@ -36,18 +36,16 @@ class QueryLogTest {
     void keepsTheLatestEntriesOfAllWriters() {
         try (Warehouse warehouse = new Warehouse(folder);
                 Catalog first = new Catalog(warehouse)) {
-            IntStream.range(0, QueryLog.MOST_ENTRIES + 5)
+            IntStream.range(0, QueryLog.MAX_ENTRIES + 5)
                     .forEach(i -> first.queryLog().add(entry("query_" + i)));
-            assertThat(first.queryLog().entries())
-                    .hasSize(QueryLog.MOST_ENTRIES)
-                    .startsWith(entry("query_5"));
+            assertThat(first.queryLog().entries()).hasSize(QueryLog.MAX_ENTRIES).startsWith(entry("query_5"));
             try (Catalog second = new Catalog(warehouse)) {
                 second.queryLog().add(entry("x".repeat(100_000)));
             }
             assertThat(first.queryLog().entries())
-                    .hasSize(QueryLog.MOST_ENTRIES)
+                    .hasSize(QueryLog.MAX_ENTRIES)
                     .startsWith(entry("query_6"))
-                    .endsWith(entry("x".repeat(QueryLog.LONGEST_TEXT)));
+                    .endsWith(entry("x".repeat(QueryLog.MAX_TEXT_LENGTH)));
             assertThat(first.contents().version()).isZero();
         }
     }

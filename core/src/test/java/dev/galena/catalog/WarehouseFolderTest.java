@@ -20,7 +20,7 @@ class WarehouseFolderTest {
 
     @Test
     @DisabledOnOs(OS.WINDOWS)
-    void aNewWarehouseIsItsOwnersAlone() throws IOException {
+    void onlyItsOwnerCanReadANewWarehouse() throws IOException {
         Path warehouse = folder.resolve("deep/warehouse");
         new Warehouse(warehouse).close();
         assertThat(mode(warehouse)).isEqualTo("rwx------");

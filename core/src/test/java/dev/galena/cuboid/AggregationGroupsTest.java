@@ -40,7 +40,7 @@ class AggregationGroupsTest {
             """)
     void storesWhatGroupsAllow(String groups, String expected) {
         project.model(FactFixture.model(4, "cuboids: " + groups));
-        assertThat(FactFixture.planned(project))
+        assertThat(FactFixture.plannedCuboids(project))
                 .contains("*", "d0 d1 d2 d3*")
                 .map(cuboid -> cuboid.replace("*", ""))
                 .containsExactlyInAnyOrder((", d0 d1 d2 d3, " + expected).split(", "));
@@ -63,9 +63,9 @@ class AggregationGroupsTest {
 
     @Test
     void manyDimensionsAreListedOrRefusedWithoutVisitingEveryCombination() {
-        assertThat(FactFixture.planned(project.model(FactFixture.model(10, "cuboids: all"))))
+        assertThat(FactFixture.plannedCuboids(project.model(FactFixture.model(10, "cuboids: all"))))
                 .hasSize(1024);
-        assertThat(FactFixture.planned(project.model(FactFixture.model(60, "cuboids: [{max: 1}]"))))
+        assertThat(FactFixture.plannedCuboids(project.model(FactFixture.model(60, "cuboids: [{max: 1}]"))))
                 .hasSize(62);
         project.model(FactFixture.model(60, "cuboids: all"));
         assertThatThrownBy(() -> project.galena().sync())

@@ -77,7 +77,7 @@ class CuboidAdvisorTest {
     }
 
     @Test
-    void appliedAdviceServesTheLogAndLasts() {
+    void appliedAdviceServesTheLoggedQueriesAndPersists() {
         try (Project project = FactFixture.create(folder, 2, 3_000, VALUES)) {
             project.model(FactFixture.model(5, SINGLES)).sync();
             log(project, 40, true, "d0", "d1");
@@ -112,11 +112,11 @@ class CuboidAdvisorTest {
 
             // An edit of the groups brings back what was dropped; an addition stays while its dimensions do.
             project.model(FactFixture.model(5, SINGLES).replace("d2, ", ""));
-            assertThat(FactFixture.planned(project))
+            assertThat(FactFixture.plannedCuboids(project))
                     .containsExactly("*", "d0*", "d1*", "d0 d1*", "d3*", "d4*", "d0 d1 d3 d4*");
 
             project.galena().forgetAdvice("wide", UpdateOptions.defaults()).requireSuccess();
-            assertThat(FactFixture.planned(project)).doesNotContain("d0 d1*");
+            assertThat(FactFixture.plannedCuboids(project)).doesNotContain("d0 d1*");
         }
     }
 
@@ -149,7 +149,7 @@ class CuboidAdvisorTest {
     }
 
     @Test
-    void addsNothingThatPassesTheBudget() {
+    void addsNothingThatExceedsTheBudget() {
         try (Project project = FactFixture.create(folder, 1, 20_000, VALUES)) {
             project.model(FactFixture.model(5, "storage_budget: 1%")).sync();
             log(project, 60, true, "d4", "d0");

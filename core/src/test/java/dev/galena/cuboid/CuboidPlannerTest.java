@@ -25,7 +25,7 @@ class CuboidPlannerTest {
     @Test
     void aTinySourceGetsEachDimensionWithSketches() {
         try (Project project = FactFixture.create(folder, 1, 100, 2, 3, 4)) {
-            assertThat(FactFixture.planned(project)).containsExactly("*", "d0*", "d1*", "d2*", "d0 d1 d2*");
+            assertThat(FactFixture.plannedCuboids(project)).containsExactly("*", "d0*", "d1*", "d2*", "d0 d1 d2*");
         }
     }
 
@@ -35,8 +35,8 @@ class CuboidPlannerTest {
             project.model(FactFixture.model(4, "merge: [week]"));
             long estimate =
                     project.galena().check().cubes().get(0).estimatedBytes().orElseThrow();
-            List<String> planned = FactFixture.planned(project);
-            assertThat(FactFixture.planned(project)).isEqualTo(planned).hasSizeGreaterThan(4);
+            List<String> planned = FactFixture.plannedCuboids(project);
+            assertThat(FactFixture.plannedCuboids(project)).isEqualTo(planned).hasSizeGreaterThan(4);
             project.sync();
             long size = FactFixture.bytes(project, "warehouse/cubes");
             assertThat(size).isLessThan(FactFixture.bytes(project, "facts") / 2);
@@ -57,7 +57,7 @@ class CuboidPlannerTest {
     }
 
     @Test
-    void theChoiceRestsUntilPeriodsHaveGrown() {
+    void keepsTheChoiceUntilPeriodsHaveGrown() {
         try (Project project = FactFixture.create(folder, 3, 7_000, SMALL)) {
             project.sync();
             CubeState first = FactFixture.state(project);
@@ -84,7 +84,7 @@ class CuboidPlannerTest {
     }
 
     @Test
-    void aFaultyPeriodDoesNotBlockTheOthers() {
+    void aPeriodWithBadValuesDoesNotBlockTheOthers() {
         try (Project project = FactFixture.create(folder, 1, 20_000, SMALL)) {
             FactFixture.writeDay(project, 2, 21_000, 200, 30, 5, 50);
             project.model(FactFixture.model(4, "").replace("[d0,", "['d0::TINYINT AS d0',"));
@@ -101,7 +101,7 @@ class CuboidPlannerTest {
     }
 
     @Test
-    void measuresOnTheCubeOnceTheSourceHasGone() {
+    void samplesTheCubeOnceTheSourceHasGone() {
         try (Project project = FactFixture.create(folder, 1, 20_000, SMALL)) {
             project.sync();
             project.galena()
@@ -126,7 +126,7 @@ class CuboidPlannerTest {
                 IntStream.range(0, 20).map(i -> i == 19 ? 1_000_000 : 2 + i % 6).toArray();
         try (Project project = FactFixture.create(folder, 1, 30_000, values)) {
             project.sync();
-            assertThat(FactFixture.planned(project)).hasSizeLessThanOrEqualTo(CuboidPlanner.MOST_CHOSEN);
+            assertThat(FactFixture.plannedCuboids(project)).hasSizeLessThanOrEqualTo(CuboidPlanner.MAX_CHOSEN);
             for (int i = 0; i < 19; i++) {
                 String sql = "SELECT d" + i + ", d" + (i + 7) % 19 + ", sum(amount) FROM facts GROUP BY ALL";
                 assertThat(project.assertQuery(Route.CUBE, sql)

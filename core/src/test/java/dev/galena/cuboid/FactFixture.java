@@ -59,7 +59,7 @@ final class FactFixture {
     }
 
     /** The cuboids that a sync would store, as {@code d0 d1}, with a star for sketches. */
-    static List<String> planned(Project project) {
+    static List<String> plannedCuboids(Project project) {
         try (Workspace workspace = new Workspace(ModelReader.read(project.path("")), Clock.systemUTC());
                 Snapshot snapshot = workspace.snapshot(Duration.ZERO)) {
             CubeStatus status = snapshot.status(workspace.model().cubes().get(0));

@@ -192,7 +192,7 @@ class AuditTest {
         CubeState before = tampering.state();
         assertThat(audit(ALL).isSound()).isFalse();
         assertThat(tampering.state().segments()).isEqualTo(before.segments());
-        assertThat(tampering.state().wrongValues()).hasSize(1);
+        assertThat(tampering.state().periodsWithWrongValues()).hasSize(1);
 
         assertRepairs(THIRD);
         assertThat(project.galena().history("sales"))
@@ -295,7 +295,7 @@ class AuditTest {
         assertThat(audit(REPAIR).failures())
                 .singleElement()
                 .satisfies(failure -> assertThat(failure.message()).startsWith(THIRD));
-        assertThat(tampering.state().damaged()).hasSize(1);
+        assertThat(tampering.state().damagedPeriods()).hasSize(1);
         assertThat(tampering.segment(0).periods()).hasSize(7);
         assertThat(tampering.segment(0).layers()).contains(damaged);
         project.assertQuery(Route.CUBE, "SELECT sum(amount) FROM orders WHERE dt <> '2024-01-03'");

@@ -41,7 +41,7 @@ class DamageTest extends Scenario {
         flip(base(1));
         // Neither the size nor the time has changed, so it takes a process that has not checked the file yet.
         project.model(MODEL).assertQuery(Route.MIXED, BY_CHANNEL);
-        assertThat(tampering.state().damaged().values())
+        assertThat(tampering.state().damagedPeriods().values())
                 .singleElement()
                 .asString()
                 .contains("does not match its checksum");
@@ -95,7 +95,7 @@ class DamageTest extends Scenario {
         tampering.overwrite(Tampering.base(rollUp).file());
 
         whole.accept(BY_CHANNEL);
-        assertThat(tampering.state().damaged()).isEmpty();
+        assertThat(tampering.state().damagedPeriods()).isEmpty();
         assertSync("reshaped [01-01, 01-04) repair");
         assertThat(tampering.state().damage().isEmpty()).isTrue();
         whole.accept(BY_CHANNEL);
@@ -119,14 +119,14 @@ class DamageTest extends Scenario {
                 Route.SOURCE,
                 "SELECT measure(buyers) AS n FROM sales",
                 "SELECT count(DISTINCT buyer) AS n FROM orders");
-        assertThat(tampering.state().damaged()).hasSize(3);
+        assertThat(tampering.state().damagedPeriods()).hasSize(3);
     }
 
     @Test
     void aPublishedTableTakesNoDamage() throws IOException {
         flip(base(1));
         galena().publish("sales", PublishRequest.of(List.of("channel"), project.path("out")));
-        assertThat(tampering.state().damaged()).hasSize(1);
+        assertThat(tampering.state().damagedPeriods()).hasSize(1);
         project.assertQueryAs(
                 Route.MIXED,
                 "SELECT dt, channel, sum(amount)::DECIMAL(38, 0) AS gmv FROM orders GROUP BY ALL",

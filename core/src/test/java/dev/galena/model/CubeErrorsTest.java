@@ -79,7 +79,7 @@ class CubeErrorsTest {
             14 | gmv: {sql: sum(o.amount), precision: 12}                   | Only approx_count_distinct
             14 | gmv: {sql: stddev(o.amount), over_time: last}              | goes with count, sum, avg, min and max
             """)
-    void namesTheLineAndTheWayOut(int line, String replacement, String message) {
+    void namesTheLineAndTheFix(int line, String replacement, String message) {
         List<String> lines = new ArrayList<>(MODEL.lines().toList());
         lines.set(line - 1, lines.get(line - 1).replaceFirst("\\S.*", "") + replacement);
         project.model(String.join("\n", lines));

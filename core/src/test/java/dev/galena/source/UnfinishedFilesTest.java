@@ -136,7 +136,7 @@ class UnfinishedFilesTest {
                 List<SourceFile> files = slow.source().table("t").files();
                 for (int line = 0; line < 5; line++) {
                     append("data/log.jsonl", LINE.substring(12) + LINE.substring(0, 12));
-                    workspace.view(Duration.ZERO).source().table("t");
+                    workspace.unleasedSnapshot(Duration.ZERO).source().table("t");
                 }
                 assertThat(slow.source().haveMoved(files)).isFalse();
                 assertThat(Files.readString(files.get(0).local())).isEqualTo(LINE);

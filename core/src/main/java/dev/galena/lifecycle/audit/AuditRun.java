@@ -44,13 +44,14 @@ final class AuditRun {
         this.options = options;
         options.progress().report(new Progress.Step(cube.name(), Progress.Phase.CHECKING, "", 0, 0));
         status = snapshot.status(cube);
-        checksumAudit = new ChecksumAudit(snapshot.workspace().storedFiles(), status.state(), options.cancellation());
+        checksumAudit =
+                new ChecksumAudit(snapshot.workspace().checksumVerifier(), status.state(), options.cancellation());
         findings = new ArrayList<>(checksumAudit.findings());
         status.segments().forEach(this::recallWrongValues);
         recorded = findings.size();
         built = status.where(period -> period.built().isPresent());
         verifiable = status.where(period -> period.condition().isFresh())
-                .minus(PeriodSet.of(status.state().wrongValues().keySet()));
+                .minus(PeriodSet.of(status.state().periodsWithWrongValues().keySet()));
     }
 
     /** What earlier audits found stays wrong until it is written again. */
@@ -128,7 +129,7 @@ final class AuditRun {
                         .report(new Progress.Step(
                                 status.cube().name(),
                                 Progress.Phase.READING,
-                                status.cube().timeline().phrase(due),
+                                status.cube().timeline().format(due),
                                 status.segments().indexOf(segment),
                                 status.segments().size()));
                 findings.addAll(audit.againstSource(part.layer(), due));
@@ -172,7 +173,7 @@ final class AuditRun {
                 .minus(status.frozen())
                 .minus(status.damaged())
                 .intersect(scope);
-        Stream<TimeRange> foreign = status.foreignSegments().stream()
+        Stream<TimeRange> foreign = status.segmentsOnOtherAxis().stream()
                 .filter(segment -> scope.overlaps(onCurrentTimeline(segment)))
                 .map(segment -> TimeRange.of(segment.axis().timeline(), segment.range()));
         return new AuditReport(

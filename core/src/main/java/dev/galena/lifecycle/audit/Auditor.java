@@ -77,7 +77,7 @@ public final class Auditor {
                 () -> SourceReadRetry.retrying(again -> {
                     // Restored files heal first, so that their periods are compared too.
                     workspace
-                            .storedFiles()
+                            .checksumVerifier()
                             .verifySuspects(workspace.catalog().contents().cube(cube.name()), options.cancellation());
                     try (Snapshot snapshot = workspace.snapshot(Duration.ZERO)) {
                         AuditRun auditRun = new AuditRun(snapshot, cube, options);

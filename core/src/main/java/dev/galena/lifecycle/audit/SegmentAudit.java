@@ -82,7 +82,7 @@ final class SegmentAudit {
                 throw SourceReadRetry.explain(
                         fault, snapshot.source(), batch.source().files());
             }
-            SourceReadRetry.requireUnmoved(snapshot.source(), batch.source().files());
+            SourceReadRetry.requireUnchanged(snapshot.source(), batch.source().files());
             findings.addAll(findings(batch.trial(), answers));
         }
         return findings;

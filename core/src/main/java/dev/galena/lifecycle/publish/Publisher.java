@@ -89,7 +89,7 @@ public final class Publisher {
                 .toList();
         for (int done = 0; done < due.size(); done += PERIODS_AT_ONCE) {
             List<Integer> batch = due.subList(done, Math.min(due.size(), done + PERIODS_AT_ONCE));
-            report(Progress.Phase.READING, status.cube().timeline().phrase(PeriodSet.of(batch)), done, due.size());
+            report(Progress.Phase.READING, status.cube().timeline().format(PeriodSet.of(batch)), done, due.size());
             try (Session session = workspace.engine().session(request.cancellation())) {
                 queries.materialize(snapshot, session, RESULT, table.query(PeriodSet.of(batch)));
                 Set<Integer> withRows = Set.copyOf(session.list(

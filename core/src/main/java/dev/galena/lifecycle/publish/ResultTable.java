@@ -259,7 +259,7 @@ final class ResultTable {
                         cube.star().joins().stream().flatMap(join -> join.conditions().stream()))
                 .flatMap(Function.identity())
                 .forEach(expression -> parts.add(
-                        ExpressionNormalizer.text(expression) + cube.star().readingOf(expression)));
+                        ExpressionNormalizer.text(expression) + cube.star().readingDigest(expression)));
         return Digests.name(parts);
     }
 }

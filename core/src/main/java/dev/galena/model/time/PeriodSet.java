@@ -18,11 +18,11 @@ public record PeriodSet(@JsonValue List<PeriodRange> ranges) implements Serializ
     public static final PeriodSet ALL = of(new PeriodRange(Timeline.FIRST_UNDATED, Integer.MAX_VALUE));
     public static final PeriodSet UNDATED = of(new PeriodRange(Timeline.FIRST_UNDATED, Timeline.UNDATED + 1));
 
-    private static final int MOST_LISTED_RANGES = 4;
-    private static final int MOST_LISTED_PERIODS = 1_000;
+    private static final int MAX_LISTED_RANGES = 4;
+    private static final int MAX_LISTED_PERIODS = 1_000;
 
     /** A longer range or gap is not spelled out in bits. */
-    private static final int LONGEST_RUN_OF_BITS = 10_000;
+    private static final int MAX_BIT_RUN = 10_000;
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public PeriodSet {
@@ -146,16 +146,16 @@ public record PeriodSet(@JsonValue List<PeriodRange> ranges) implements Serializ
         if (ranges.isEmpty()) {
             return "false";
         }
-        if (ranges.size() > MOST_LISTED_RANGES && size() <= MOST_LISTED_PERIODS) {
+        if (ranges.size() > MAX_LISTED_RANGES && size() <= MAX_LISTED_PERIODS) {
             return period + " IN (" + Sql.list(periods(), String::valueOf) + ")";
         }
         List<String> tests = new ArrayList<>();
         int first = 0;
         for (int next = 1; next <= ranges.size(); next++) {
             if (next == ranges.size()
-                    || (long) ranges.get(next).to() - ranges.get(next - 1).from() > LONGEST_RUN_OF_BITS) {
+                    || (long) ranges.get(next).to() - ranges.get(next - 1).from() > MAX_BIT_RUN) {
                 List<PeriodRange> near = ranges.subList(first, next);
-                if (near.size() > MOST_LISTED_RANGES) {
+                if (near.size() > MAX_LISTED_RANGES) {
                     tests.add(sqlBitTest(period, new PeriodSet(near)));
                 } else {
                     near.forEach(range -> tests.add(sqlBetween(period, range)));

@@ -54,12 +54,12 @@ public record Timeline(ZoneId zone, Grain grain) {
     }
 
     /** The first period that reaches into the given age, counted back from the end of a period. */
-    public int before(int period, CalendarAge age) {
+    public int oldestWithin(int period, CalendarAge age) {
         return periodOf(start(period + 1).minus(age.amount(), age.unit()));
     }
 
     /** The times within a period, after its start, at which clocks resume after skipping forward. */
-    public List<LocalDateTime> gapEnds(int period) {
+    public List<LocalDateTime> clockGapEnds(int period) {
         if (isUndated(period)) {
             return List.of();
         }
@@ -84,14 +84,14 @@ public record Timeline(ZoneId zone, Grain grain) {
     }
 
     /** A range as text for a message, such as {@code [2024-01-01, 2024-01-08)}. */
-    public String phrase(PeriodRange range) {
+    public String format(PeriodRange range) {
         return isUndated(range.from()) ? "undated" : "[" + label(range.from()) + ", " + label(range.to()) + ")";
     }
 
     /** The ranges as a phrase for a message, cut short if there are many. */
-    public String phrase(PeriodSet periods) {
+    public String format(PeriodSet periods) {
         List<String> ranges =
-                periods.ranges().stream().map(this::phrase).distinct().toList();
+                periods.ranges().stream().map(this::format).distinct().toList();
         int shown = Math.min(ranges.size(), 5);
         return String.join(", ", ranges.subList(0, shown))
                 + (shown < ranges.size() ? " and " + (ranges.size() - shown) + " more" : "");

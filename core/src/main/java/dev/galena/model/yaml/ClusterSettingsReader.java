@@ -20,7 +20,7 @@ final class ClusterSettingsReader {
     private static final long DEFAULT_CACHE = 10_000_000_000L;
     private static final long DEFAULT_PULL = 2_000_000_000L;
     private static final List<String> SCHEMES = List.of("hdfs", "s3a", "viewfs");
-    private static final String CREDENTIALS =
+    private static final String CREDENTIALS_ADVICE =
             " cannot be in " + Model.FILE_NAME + ", which others may read. Give it to Hadoop in"
                     + " core-site.xml, a credential provider or the environment, or to Spark in spark-defaults.conf.";
 
@@ -50,7 +50,7 @@ final class ClusterSettingsReader {
         Map<String, String> conf = new TreeMap<>();
         for (YamlValue.Entry entry : value.entries()) {
             String key = entry.key().value();
-            String setting = entry.value().characters();
+            String setting = entry.value().rawText();
             YamlPosition position = entry.key().position();
             if (!key.matches("spark\\.[^=\\s]+")) {
                 throw position.error("\"" + key
@@ -58,7 +58,7 @@ final class ClusterSettingsReader {
                         + key + "\".");
             }
             if (!ClusterSettings.secretsIn(key, setting).isEmpty()) {
-                throw position.error("The credential in \"" + key + "\"" + CREDENTIALS);
+                throw position.error("The credential in \"" + key + "\"" + CREDENTIALS_ADVICE);
             }
             if (key.equals("spark.submit.deployMode") && !setting.equals("client")) {
                 throw position.error(
@@ -89,7 +89,7 @@ final class ClusterSettingsReader {
         }
         RemoteUri uri = remote.get();
         if (uri.authority().contains("@") || path.value().matches("(?is)s3\\w?://[^/]*:.*@.*")) {
-            throw path.position().error("A user's name or key" + CREDENTIALS);
+            throw path.position().error("A user's name or key" + CREDENTIALS_ADVICE);
         }
         String scheme = Sql.fold(uri.scheme());
         if (!SCHEMES.contains(scheme)) {
@@ -102,7 +102,7 @@ final class ClusterSettingsReader {
 
     static TableDefinition.Hive hive(YamlSection table) {
         for (String key : List.of("path", "format", "ready", "partitions", "columns", "corrections", "csv", "union")) {
-            table.refuse(key, "A Hive table cannot have \"" + key + "\": the metastore describes it.");
+            table.forbid(key, "A Hive table cannot have \"" + key + "\": the metastore describes it.");
         }
         YamlValue value = table.required("hive");
         return new TableDefinition.Hive(HiveTableName.parse(value.text().value())

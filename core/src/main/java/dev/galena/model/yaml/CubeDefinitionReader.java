@@ -4,7 +4,7 @@ import dev.galena.model.CronSchedule;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.CubeDefinition.All;
 import dev.galena.model.CubeDefinition.Audit;
-import dev.galena.model.CubeDefinition.Chosen;
+import dev.galena.model.CubeDefinition.Automatic;
 import dev.galena.model.CubeDefinition.Cuboids;
 import dev.galena.model.CubeDefinition.Group;
 import dev.galena.model.CubeDefinition.Groups;
@@ -102,7 +102,9 @@ final class CubeDefinitionReader {
         return new Time(
                 time.required("column").text(),
                 time.optional("format").map(YamlValue::timeFormat),
-                time.optional("grain").map(grain -> grain.choice(Grain.class)).orElse(Grain.DAY));
+                time.optional("grain")
+                        .map(grain -> grain.enumConstant(Grain.class))
+                        .orElse(Grain.DAY));
     }
 
     private static MeasureEntry measure(YamlValue.Entry entry) {
@@ -114,18 +116,18 @@ final class CubeDefinitionReader {
         return new MeasureEntry(
                 name,
                 measure.required("sql").text(),
-                measure.optional("over_time").map(value -> value.choice(OverTime.class)),
+                measure.optional("over_time").map(value -> value.enumConstant(OverTime.class)),
                 measure.integer("precision", 4, 18));
     }
 
     private static Cuboids cuboids(YamlSection cube) {
         Optional<YamlValue> written = cube.optional("cuboids");
         if (written.isEmpty()) {
-            return new Chosen(cube.optional("storage_budget")
-                    .map(budget -> UnitParser.share(budget, 10))
-                    .orElse(Chosen.DEFAULT_BUDGET));
+            return new Automatic(cube.optional("storage_budget")
+                    .map(budget -> UnitParser.fraction(budget, 10))
+                    .orElse(Automatic.DEFAULT_BUDGET));
         }
-        cube.refuse(
+        cube.forbid(
                 "storage_budget",
                 "\"storage_budget\" applies only when Galena chooses the cuboids. Remove it, or remove \"cuboids\".");
         YamlValue cuboids = written.get();
@@ -166,7 +168,7 @@ final class CubeDefinitionReader {
                 cube.optional("merge").map(value -> windows(value, grain)).orElse(defaultWindows(grain)),
                 cube.optional("retention").map(UnitParser::age),
                 cube.optional("seal_after").map(UnitParser::age),
-                cube.optional("expire_sealed").map(YamlValue::flag).orElse(false),
+                cube.optional("expire_sealed").map(YamlValue::bool).orElse(false),
                 cube.optional("audit").map(CubeDefinitionReader::audit).orElse(DEFAULT_AUDIT),
                 cube.optional("schedule").map(CubeDefinitionReader::schedule).orElse(Map.of()));
     }
@@ -187,7 +189,7 @@ final class CubeDefinitionReader {
         };
         Set<MergeWindow> windows = EnumSet.noneOf(MergeWindow.class);
         for (YamlValue item : value.oneOrMore()) {
-            MergeWindow window = item.choice(MergeWindow.class);
+            MergeWindow window = item.enumConstant(MergeWindow.class);
             if (window.compareTo(finest) < 0) {
                 throw item.mustBe("coarser than the grain, " + grain.word());
             }
@@ -201,8 +203,8 @@ final class CubeDefinitionReader {
         return new Audit(
                 audit.integer("sample", 1, 1_000_000).orElse(DEFAULT_AUDIT.sample()),
                 audit.optional("tolerance")
-                        .map(share -> UnitParser.share(share, 1))
+                        .map(share -> UnitParser.fraction(share, 1))
                         .orElse(DEFAULT_AUDIT.tolerance()),
-                audit.optional("repair").map(YamlValue::flag).orElse(DEFAULT_AUDIT.repair()));
+                audit.optional("repair").map(YamlValue::bool).orElse(DEFAULT_AUDIT.repair()));
     }
 }

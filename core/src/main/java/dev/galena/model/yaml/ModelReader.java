@@ -48,7 +48,7 @@ public final class ModelReader {
                     "There is no " + Model.FILE_NAME + " in " + directory
                             + ". Name the project's folder with -C, run `galena init PATH` to write one for your files, or run `galena demo` to make a sample project.");
         }
-        return YamlFile.text(file);
+        return YamlFile.readText(file);
     }
 
     /** The model that a project would have, if its galena.yaml held this text. */
@@ -59,7 +59,7 @@ public final class ModelReader {
 
     /** The model that a project in an absolute folder would have, if this file were its galena.yaml. */
     public static Model read(Path directory, Path file) {
-        return parse(directory, file, YamlFile.text(file));
+        return parse(directory, file, YamlFile.readText(file));
     }
 
     private static Model parse(Path directory, Path file, String text) {

@@ -62,7 +62,7 @@ final class TableDefinitionReader {
 
     private static Union union(YamlSection table, Map<String, String> names) {
         for (String key : List.of("path", "format", "ready", "partitions", "columns", "corrections", "csv")) {
-            table.refuse(key, "A union cannot have \"" + key + "\". Set it on the member tables.");
+            table.forbid(key, "A union cannot have \"" + key + "\". Set it on the member tables.");
         }
         Set<String> members = new LinkedHashSet<>();
         for (LocatedText member : table.texts("union")) {
@@ -109,7 +109,7 @@ final class TableDefinitionReader {
     private static FileSet files(YamlSection section, Map<String, LocatedText> columns, Csv csv) {
         return new FileSet(
                 ClusterSettingsReader.path(section.required("path")),
-                section.optional("format").map(value -> value.choice(Format.class)),
+                section.optional("format").map(value -> value.enumConstant(Format.class)),
                 section.optional("ready")
                         .map(value -> value.match("[^/\\x00]+", "a file's name, such as _SUCCESS")
                                 .group()),
@@ -147,15 +147,15 @@ final class TableDefinitionReader {
                 "date_format",
                 "timestamp_format");
         return new Csv(
-                csv.optional("header").map(YamlValue::flag),
+                csv.optional("header").map(YamlValue::bool),
                 csv.optional("delimiter").map(TableDefinitionReader::delimiter),
                 csv.optional("nulls")
                         .map(nulls -> nulls.oneOrMore().stream()
-                                .map(YamlValue::characters)
+                                .map(YamlValue::rawText)
                                 .toList()),
                 csv.optional("encoding").map(TableDefinitionReader::charset),
                 csv.optional("skip").map(skip -> skip.integer(0, 1_000_000)),
-                csv.optional("totals").map(totals -> totals.choice(TableDefinition.Totals.class)),
+                csv.optional("totals").map(totals -> totals.enumConstant(TableDefinition.Totals.class)),
                 csv.optional("decimal")
                         .map(decimal -> decimal.match("[.,]", "\".\" or \",\"").group()),
                 csv.optional("date_format").map(YamlValue::timeFormat),
@@ -163,7 +163,7 @@ final class TableDefinitionReader {
     }
 
     private static String delimiter(YamlValue value) {
-        String delimiter = value.characters();
+        String delimiter = value.rawText();
         if (delimiter.isEmpty() || delimiter.matches("\\\\.+")) {
             throw value.mustBe("the separator itself; escapes such as \"\\t\" and \"\\x01\" need double quotes");
         }

@@ -9,13 +9,13 @@ import java.util.regex.Matcher;
 /** Reads the values of galena.yaml that carry a unit. */
 final class UnitParser {
     private static final String NUMBER = "(\\d{1,15}(?:\\.\\d{1,9})?|\\.\\d{1,9})\\s*";
-    private static final long LEAST_MEMORY = 64_000_000;
-    private static final Duration LONGEST_AGE = ChronoUnit.MILLENNIA.getDuration();
+    private static final long MIN_MEMORY = 64_000_000;
+    private static final Duration MAX_AGE = ChronoUnit.MILLENNIA.getDuration();
 
     private UnitParser() {}
 
     static long memory(YamlValue value) {
-        return size(value, LEAST_MEMORY, "a size of at least 64MB, such as 2GB or 512MiB");
+        return size(value, MIN_MEMORY, "a size of at least 64MB, such as 2GB or 512MiB");
     }
 
     static long size(YamlValue value) {
@@ -45,13 +45,13 @@ final class UnitParser {
         Matcher parts = value.match("(\\d{1,7})\\s*(h|d|w|mo|y)", expected);
         CalendarAge age = new CalendarAge(Integer.parseInt(parts.group(1)), unit(parts.group(2)));
         if (age.amount() == 0
-                || age.unit().getDuration().multipliedBy(age.amount()).compareTo(LONGEST_AGE) > 0) {
+                || age.unit().getDuration().multipliedBy(age.amount()).compareTo(MAX_AGE) > 0) {
             throw value.mustBe(expected);
         }
         return age;
     }
 
-    static double share(YamlValue value, int greatest) {
+    static double fraction(YamlValue value, int greatest) {
         String expected = "a share from 0% to " + greatest * 100 + "%, such as 50% or 0.5";
         Matcher parts = value.match(NUMBER + "(%?)", expected);
         double share = Double.parseDouble(parts.group(1)) / (parts.group(2).isEmpty() ? 1 : 100);

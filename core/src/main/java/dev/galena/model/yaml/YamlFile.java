@@ -38,7 +38,7 @@ final class YamlFile {
     private static final long MAX_EXPANDED_SIZE = 4L * MAX_BYTES;
 
     /** What comes along from a web page or another keyboard: a code fence, or a look-alike around a line's key. */
-    private static final Pattern PASTED = Pattern.compile("```| *+[\\p{L}\\w-]*+:?([\u00A0\u3000：])");
+    private static final Pattern PASTE_ARTIFACT = Pattern.compile("```| *+[\\p{L}\\w-]*+:?([\u00A0\u3000：])");
 
     private static final LoadSettings SETTINGS = LoadSettings.builder()
             .setSchema(new CoreSchema())
@@ -78,7 +78,7 @@ final class YamlFile {
         return new YamlPosition(file, mark.map(Mark::getLine).orElse(0) + 1);
     }
 
-    static String text(Path file) {
+    static String readText(Path file) {
         YamlPosition top = new YamlPosition(file, 1);
         try {
             if (Files.size(top.file()) > MAX_BYTES) {
@@ -133,7 +133,7 @@ final class YamlFile {
         YamlPosition start = position(file, fault.getContextMark().or(fault::getProblemMark));
         List<String> lines = text.lines().limit(position.line()).toList();
         for (int line = lines.size(); line > 0; line--) {
-            Matcher pasted = PASTED.matcher(lines.get(line - 1));
+            Matcher pasted = PASTE_ARTIFACT.matcher(lines.get(line - 1));
             if (pasted.lookingAt()) {
                 return new YamlPosition(file, line)
                         .error(

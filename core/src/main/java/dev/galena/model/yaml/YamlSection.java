@@ -10,17 +10,17 @@ import java.util.OptionalInt;
 
 /** A map in galena.yaml with a fixed set of keys. A key without a value counts as absent. */
 final class YamlSection {
-    private final YamlValue whole;
+    private final YamlValue map;
     private final Map<String, YamlValue.Entry> entries = new LinkedHashMap<>();
 
-    YamlSection(YamlValue whole, String... known) {
-        this.whole = whole;
+    YamlSection(YamlValue map, String... known) {
+        this.map = map;
         List<String> keys = List.of(known);
-        for (YamlValue.Entry entry : whole.entries()) {
+        for (YamlValue.Entry entry : map.entries()) {
             LocatedText key = entry.key();
             if (!keys.contains(key.value())) {
                 throw key.position()
-                        .error("Unknown key \"" + key.value() + "\" in \"" + whole.label() + "\"."
+                        .error("Unknown key \"" + key.value() + "\" in \"" + map.label() + "\"."
                                 + NameSuggestions.didYouMean(key.value(), keys));
             }
             entries.put(key.value(), entry);
@@ -32,8 +32,7 @@ final class YamlSection {
     }
 
     YamlValue required(String key) {
-        return optional(key)
-                .orElseThrow(() -> whole.position().error("\"" + whole.label() + "\" needs \"" + key + "\"."));
+        return optional(key).orElseThrow(() -> map.position().error("\"" + map.label() + "\" needs \"" + key + "\"."));
     }
 
     List<LocatedText> texts(String key) {
@@ -55,7 +54,7 @@ final class YamlSection {
     }
 
     /** Fails at the key's line if it is there. */
-    void refuse(String key, String message) {
+    void forbid(String key, String message) {
         YamlValue.Entry entry = entries.get(key);
         if (entry != null) {
             throw entry.key().position().error(message);

@@ -60,7 +60,7 @@ record YamlValue(Path file, String label, Node node) {
     }
 
     /** The characters as written, whatever type YAML would give them. They may be blank. */
-    String characters() {
+    String rawText() {
         if (node instanceof ScalarNode scalar) {
             return scalar.getValue();
         }
@@ -73,7 +73,7 @@ record YamlValue(Path file, String label, Node node) {
     }
 
     LocatedText text() {
-        String written = characters();
+        String written = rawText();
         if (written.isBlank()) {
             throw mustBe("given a value");
         }
@@ -87,10 +87,10 @@ record YamlValue(Path file, String label, Node node) {
 
     TimeFormat timeFormat() {
         LocatedText pattern = text();
-        return pattern.position().attempt(() -> TimeFormat.parse(pattern.value()));
+        return pattern.position().locateErrors(() -> TimeFormat.parse(pattern.value()));
     }
 
-    boolean flag() {
+    boolean bool() {
         if (!(node instanceof ScalarNode scalar) || !scalar.getValue().matches("(?i)true|false")) {
             throw mustBe("true or false");
         }
@@ -119,7 +119,7 @@ record YamlValue(Path file, String label, Node node) {
     }
 
     /** The constant whose name is written. */
-    <E extends Enum<E>> E choice(Class<E> type) {
+    <E extends Enum<E>> E enumConstant(Class<E> type) {
         List<String> words = Stream.of(type.getEnumConstants())
                 .map(constant -> Sql.fold(constant.name()))
                 .toList();

@@ -86,7 +86,7 @@ public final class AggregateLowering {
                     "intersect_count lists " + list.children().size() + " values; the limit is " + MOST_SETS
                             + ". Group by the value, and count its distinct matches in HAVING.");
         }
-        CompatibilityRewriter.requireSmall(
+        CompatibilityRewriter.requireSmallArguments(
                 call, List.of(arguments.get(0), arguments.get(1), call.filter().orElse(Expression.Literal.TRUE)));
         return list.children().stream()
                 .<Expression>map(

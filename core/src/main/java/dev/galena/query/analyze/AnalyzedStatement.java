@@ -26,14 +26,14 @@ import java.util.function.UnaryOperator;
  * A user's statement, checked and expanded. In its tree a table of the model is always {@code temp.main.name}, so any
  * other name is a CTE.
  */
-public final class AnalyzedStatement implements FromClauseFlattener.Names {
+public final class AnalyzedStatement implements FromClauseFlattener.TableResolver {
     private final Snapshot snapshot;
     private final Dialect dialect;
     private final Query query;
     private final String written;
     private final String sourceSql;
     private final Map<String, List<Field>> tables = new LinkedHashMap<>();
-    private final Map<String, Query.Common> commons = new HashMap<>();
+    private final Map<String, Query.Cte> commons = new HashMap<>();
     private final boolean repeatsCommonNames;
 
     public AnalyzedStatement(Snapshot snapshot, QueryRequest request) {
@@ -72,10 +72,10 @@ public final class AnalyzedStatement implements FromClauseFlattener.Names {
         sourceSql = lowered.equals(checked) && !written.contains(QueryValidator::needsRewriting)
                 ? sql
                 : dialect.print(lowered);
-        List<Query.Common> all = query.collect(Query.With.class).stream()
+        List<Query.Cte> all = query.collect(Query.With.class).stream()
                 .flatMap(with -> with.tables().stream())
                 .toList();
-        all.forEach(common -> commons.put(Sql.fold(common.name()), common));
+        all.forEach(cte -> commons.put(Sql.fold(cte.name()), cte));
         repeatsCommonNames = commons.size() < all.size()
                 // A sampled table keeps its bare name.
                 || query.collect(Relation.Other.class).stream()
@@ -109,7 +109,7 @@ public final class AnalyzedStatement implements FromClauseFlattener.Names {
         return query.contains(node -> (node instanceof Expression.Call call
                         && call.name().startsWith("approx_"))
                 || (node instanceof Expression.Other other
-                        && Sql.fold(other.fragment().property("function_name")).startsWith("approx_")));
+                        && Sql.fold(other.syntax().property("function_name")).startsWith("approx_")));
     }
 
     /** The statement's columns on the source. Fails if it is not valid there. */
@@ -122,7 +122,7 @@ public final class AnalyzedStatement implements FromClauseFlattener.Names {
     }
 
     /** Whether a subquery uses no column of the queries around it. */
-    public boolean standsAlone(Query subquery, List<Query.Common> visible) {
+    public boolean standsAlone(Query subquery, List<Query.Cte> visible) {
         Query wrapped =
                 Query.Select.of(List.of(Expression.Literal.TRUE), new Relation.Derived(subquery, "", List.of()));
         try {
@@ -145,15 +145,15 @@ public final class AnalyzedStatement implements FromClauseFlattener.Names {
         if (relation instanceof Relation.Table table && table.path().size() > 1) {
             name = Optional.of(table.name());
         } else if (relation instanceof Relation.Other other
-                && other.fragment().kind().equals("BASE_TABLE")) {
-            name = Optional.of(other.fragment().property("table_name"));
+                && other.syntax().kind().equals("BASE_TABLE")) {
+            name = Optional.of(other.syntax().property("table_name"));
         }
         return name.flatMap(snapshot.model()::table)
                 .map(definition -> snapshot.source().table(definition.name()));
     }
 
     @Override
-    public Optional<Query.Common> common(Relation.Table reference) {
+    public Optional<Query.Cte> cte(Relation.Table reference) {
         return reference.path().size() > 1
                 ? Optional.empty()
                 : Optional.ofNullable(commons.get(Sql.fold(reference.name())));

@@ -15,7 +15,7 @@ public final class Paging {
         if ((limit <= 0 && offset <= 0) || describesAnother(sql)) {
             return sql;
         }
-        String paged = StatementSplitter.bare(sql);
+        String paged = StatementSplitter.withoutSemicolon(sql);
         for (String clause : List.of(limit > 0 ? "\nLIMIT " + limit : "", offset > 0 ? "\nOFFSET " + offset : "")) {
             if (!clause.isEmpty() && (!mayPage(sql) || parses(paged + clause, dialect))) {
                 paged += clause;

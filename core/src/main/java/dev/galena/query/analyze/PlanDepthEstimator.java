@@ -48,7 +48,7 @@ final class PlanDepthEstimator {
      */
     private int of(Node node, Map<String, Integer> columns) {
         if (node instanceof Query.With with) {
-            for (Query.Common table : with.tables()) {
+            for (Query.Cte table : with.tables()) {
                 Common common = commons.computeIfAbsent(Sql.fold(table.name()), name -> new Common());
                 common.depth = Math.max(common.depth, of(table.query(), common.columns));
             }
@@ -101,7 +101,7 @@ final class PlanDepthEstimator {
     /** Subqueries and windows that are written side by side are stacked in the plan. */
     private static int operatorsIn(Expression expression) {
         int operators = expression instanceof Expression.Other other
-                        && other.fragment().kind().equals("WINDOW")
+                        && other.syntax().kind().equals("WINDOW")
                 ? 1
                 : 0;
         for (Node child : expression.children()) {

@@ -80,8 +80,8 @@ public final class QueryValidator {
     private Node admit(Node node, Set<String> commons) {
         if (node instanceof Query.With with) {
             Set<String> visible = new HashSet<>(commons);
-            List<Query.Common> admitted = new ArrayList<>();
-            for (Query.Common table : with.tables()) {
+            List<Query.Cte> admitted = new ArrayList<>();
+            for (Query.Cte table : with.tables()) {
                 admitted.add(table.withQuery((Query) admit(table.query(), Set.copyOf(visible))));
                 visible.add(Sql.fold(table.name()));
             }
@@ -97,27 +97,27 @@ public final class QueryValidator {
         }
         if (node instanceof Relation.Other other) {
             if (isShow(other)) {
-                return showTables(other.fragment());
+                return showTables(other.syntax());
             }
-            checkRelation(other.fragment(), commons);
+            checkRelation(other.syntax(), commons);
             if (namesShownSchema(other)) {
                 List<String> path = AnalyzedStatement.reference(modelName(other.path()), "", List.of())
                         .path();
-                return admit(new Relation.Other(other.fragment().withTablePath(path)), commons);
+                return admit(new Relation.Other(other.syntax().withTablePath(path)), commons);
             }
         } else if (node instanceof Expression.Column column) {
             return withoutSchema(column);
         } else if (node instanceof Expression.Call call) {
             checkFunction(call.name());
         } else if (node instanceof Expression.Other other) {
-            checkFunction(Sql.fold(other.fragment().property("function_name")));
+            checkFunction(Sql.fold(other.syntax().property("function_name")));
         }
         return ResultColumnNames.keep(node, node.mapChildren(child -> admit(child, commons)), dialect);
     }
 
     @SuppressWarnings("ReferenceEquality") // The two halves of a recursive CTE can be equal.
     private Query query(Query.Other query, Set<String> commons) {
-        OpaqueSyntax opaqueSyntax = query.fragment();
+        OpaqueSyntax opaqueSyntax = query.syntax();
         if (!QUERIES.contains(opaqueSyntax.kind())) {
             throw refuse("Only read-only queries are allowed.");
         }
@@ -136,7 +136,7 @@ public final class QueryValidator {
                     .map(function -> function instanceof Expression.Call call
                             ? call.name()
                             : function instanceof Expression.Other other
-                                    ? Sql.fold(other.fragment().property("function_name"))
+                                    ? Sql.fold(other.syntax().property("function_name"))
                                     : "")
                     .orElse("");
             if (!TABLE_FUNCTIONS.contains(name)) {
@@ -193,8 +193,8 @@ public final class QueryValidator {
     /** Whether it is a SHOW, which must never run as written: it would list the connection's views. */
     private static boolean isShow(Node node) {
         return node instanceof Relation.Other other
-                && other.fragment().kind().equals("SHOW_REF")
-                && other.fragment().holes().isEmpty();
+                && other.syntax().kind().equals("SHOW_REF")
+                && other.syntax().children().isEmpty();
     }
 
     private Relation showTables(OpaqueSyntax show) {

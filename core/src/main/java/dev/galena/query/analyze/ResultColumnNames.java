@@ -49,7 +49,7 @@ public final class ResultColumnNames {
     public static boolean expandsToColumns(Expression item) {
         return item instanceof Expression.Star
                 || (item instanceof Expression.Other other
-                        && other.fragment().kind().equals("STAR"))
+                        && other.syntax().kind().equals("STAR"))
                 || item.children().stream()
                         .anyMatch(child -> child instanceof Expression inner && expandsToColumns(inner));
     }

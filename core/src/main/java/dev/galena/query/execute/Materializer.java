@@ -23,6 +23,6 @@ public final class Materializer {
         } catch (GalenaException fault) {
             throw SourceReadRetry.explain(fault, snapshot.source(), statement.files());
         }
-        SourceReadRetry.requireUnmoved(snapshot.source(), statement.files());
+        SourceReadRetry.requireUnchanged(snapshot.source(), statement.files());
     }
 }

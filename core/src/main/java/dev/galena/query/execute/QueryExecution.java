@@ -58,7 +58,7 @@ final class QueryExecution implements Answer.Batches {
 
     private void check(PlannedStatement statement) {
         try {
-            SourceReadRetry.requireUnmoved(snapshot.source(), statement.files());
+            SourceReadRetry.requireUnchanged(snapshot.source(), statement.files());
             List<SqlType> wanted = statement.columns().stream().map(Field::type).toList();
             if (statement.plan().route() != Route.SOURCE && !cursor.types().equals(wanted)) {
                 throw new GalenaException(

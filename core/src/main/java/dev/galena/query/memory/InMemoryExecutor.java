@@ -70,7 +70,7 @@ public final class InMemoryExecutor implements AutoCloseable {
         if (queryFingerprint.sql().length() > LONGEST_SQL
                 || READS_TIME.matcher(queryFingerprint.text()).find()
                 || find(queryFingerprint)
-                        .filter(known -> known.holdsIn(snapshot.view()))
+                        .filter(known -> known.holdsIn(snapshot.unleased()))
                         .isPresent()) {
             return;
         }
@@ -96,8 +96,8 @@ public final class InMemoryExecutor implements AutoCloseable {
     public Optional<Answer> answer(QueryFingerprint queryFingerprint, QueryRequest request, long startedAt) {
         try {
             return find(queryFingerprint)
-                    .filter(template ->
-                            !template.projection().isUnfit() && template.holdsIn(workspace.view(listingAge)))
+                    .filter(template -> !template.projection().isUnfit()
+                            && template.holdsIn(workspace.unleasedSnapshot(listingAge)))
                     .flatMap(template -> answer(template, queryFingerprint, request, startedAt));
         } catch (GalenaException | ArithmeticException leftToTheFiles) {
             request.cancellation().check();

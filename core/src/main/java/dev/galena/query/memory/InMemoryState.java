@@ -41,9 +41,9 @@ record InMemoryState(Kind kind, StoredColumn column, String load, String sketch)
         String merged = measure.merge(List.of(Sql.name(RowTranslator.CUBOID, column.name())), Measure.Reducer.EVERY_ROW)
                 .get(0);
         if (measure instanceof SketchMeasure sketch) {
-            return Optional.of(new InMemoryState(Kind.SKETCH, column, "to_base64(" + merged + ")", sketch.sketch()));
+            return Optional.of(new InMemoryState(Kind.SKETCH, column, "to_base64(" + merged + ")", sketch.kind()));
         }
-        Kind kind = switch (column.role()) {
+        Kind kind = switch (column.prefix()) {
             case "min" -> Kind.LEAST;
             case "max" -> Kind.GREATEST;
             default -> column.type().equals(SqlType.DOUBLE) ? Kind.ADD_DOUBLES : Kind.ADD;

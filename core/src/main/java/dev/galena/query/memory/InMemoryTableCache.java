@@ -229,7 +229,7 @@ final class InMemoryTableCache implements AutoCloseable {
             return InMemoryTable.load(
                     session, key.projection(), key.projection().select(leg, key.byPeriod()), budget / 2);
         } finally {
-            SourceReadRetry.requireUnmoved(source, files);
+            SourceReadRetry.requireUnchanged(source, files);
         }
     }
 

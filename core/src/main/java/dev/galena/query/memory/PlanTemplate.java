@@ -22,7 +22,7 @@ import java.util.Optional;
 record PlanTemplate(
         BitSet variable,
         IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> slots,
-        Workspace.View view,
+        Workspace.UnleasedSnapshot view,
         List<Table> tables,
         ScanPlanner planner,
         List<Expression> timeConditions,
@@ -37,7 +37,7 @@ record PlanTemplate(
     /** A condition over {@link ColumnDictionary#VALUE}. */
     record Filter(int axis, Expression condition) {}
 
-    boolean holdsIn(Workspace.View now) {
+    boolean holdsIn(Workspace.UnleasedSnapshot now) {
         return now.version() == view.version()
                 && tables.stream()
                         .allMatch(table -> now.source().table(table.name()).equals(table));

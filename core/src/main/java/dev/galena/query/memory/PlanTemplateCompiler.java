@@ -71,7 +71,7 @@ final class PlanTemplateCompiler {
         boolean plain = !planned.query().contains(SourceTableReads::onlyDescribes)
                 && !planned.query()
                         .contains(node -> node instanceof Expression.Other other
-                                && other.fragment().kind().matches("SUBQUERY|COLLATE"));
+                                && other.syntax().kind().matches("SUBQUERY|COLLATE"));
         return planned.query().collect(Query.Select.class).stream()
                 .filter(select -> plain && readsCuboid(select.from()))
                 .findFirst()
@@ -136,7 +136,7 @@ final class PlanTemplateCompiler {
         return Optional.of(new PlanTemplate(
                 variable,
                 slots,
-                snapshot.view(),
+                snapshot.unleased(),
                 tables(status.cube()),
                 planned.block().planner(),
                 timeConditions,

@@ -105,8 +105,8 @@ record SimpleSelect(
 
     private Optional<SimpleSelect> ordered(OpaqueSyntax modifier, List<Expression> items) {
         List<JavaFinisher.Order> terms = new ArrayList<>();
-        for (Node hole : modifier.holes()) {
-            JsonNode term = modifier.skeleton().path("orders").path(terms.size());
+        for (Node hole : modifier.children()) {
+            JsonNode term = modifier.json().path("orders").path(terms.size());
             int output = ordinal((Expression) hole).orElseGet(() -> items.indexOf(hole));
             if (output < 0) {
                 return Optional.empty();
@@ -121,7 +121,7 @@ record SimpleSelect(
 
     private Optional<SimpleSelect> limited(OpaqueSyntax modifier) {
         if (modifier.property("limit_type").equals("PERCENTAGE")
-                || !modifier.holes().stream()
+                || !modifier.children().stream()
                         .allMatch(hole -> number((Expression) hole).isPresent())) {
             return Optional.empty();
         }

@@ -155,6 +155,6 @@ public final class BlockScanSql {
     }
 
     private List<Path> paths(List<StoredFile> files) {
-        return workspace.storedFiles().paths(status.cube().name(), files);
+        return workspace.checksumVerifier().paths(status.cube().name(), files);
     }
 }

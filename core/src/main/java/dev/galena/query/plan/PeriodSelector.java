@@ -18,7 +18,7 @@ import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
-import dev.galena.sql.MinMaxEvaluator;
+import dev.galena.sql.MinMaxPredicates;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.time.LocalDateTime;
@@ -177,7 +177,7 @@ public final class PeriodSelector {
             default -> ChronoUnit.MICROS;
         };
         List<TimePoint> all = new ArrayList<>(points);
-        for (LocalDateTime end : time.timeline().gapEnds(period)) {
+        for (LocalDateTime end : time.timeline().clockGapEnds(period)) {
             for (TimePoint point : List.copyOf(all)) {
                 if (wallClock(point.least()).isBefore(end)
                         && !wallClock(point.greatest()).isBefore(end)) {
@@ -201,7 +201,7 @@ public final class PeriodSelector {
         List<Expression> undecidable = conditions.stream()
                 .filter(condition -> !TimeConditionEvaluator.isDecidedByKeys(condition, time))
                 .toList();
-        MinMaxEvaluator all = TimeConditionEvaluator.bounds(Expression.and(conditions), time, engine.dialect());
+        MinMaxPredicates all = TimeConditionEvaluator.bounds(Expression.and(conditions), time, engine.dialect());
         String sql = "SELECT period, bool_and("
                 + isTrue(TimeConditionEvaluator.bounds(Expression.and(undecidable), time, engine.dialect())
                         .all()) + "), bool_and(" + isTrue(all.all()) + ") FROM (" + known.sql()

@@ -47,8 +47,8 @@ public final class QueryPlanner {
         boolean pivots = statement
                 .query()
                 .contains(node -> node instanceof Relation.Other other
-                        && other.fragment().kind().equals("PIVOT")
-                        && !other.fragment().skeleton().path("aggregates").isEmpty());
+                        && other.syntax().kind().equals("PIVOT")
+                        && !other.syntax().json().path("aggregates").isEmpty());
         return pivots
                 ? "A PIVOT of rows reads the source. Aggregate in a subquery, and pivot that."
                 : "The statement aggregates no table. A cube serves aggregates, GROUP BY and SELECT DISTINCT.";

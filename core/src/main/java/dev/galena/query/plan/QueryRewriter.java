@@ -66,11 +66,11 @@ final class QueryRewriter {
         return (Query) visit(query, List.of(), false);
     }
 
-    private Node visit(Node node, List<Query.Common> commons, boolean nested) {
+    private Node visit(Node node, List<Query.Cte> commons, boolean nested) {
         if (node instanceof Query.With with) {
-            List<Query.Common> visible = new ArrayList<>(commons);
-            List<Query.Common> tables = new ArrayList<>();
-            for (Query.Common table : with.tables()) {
+            List<Query.Cte> visible = new ArrayList<>(commons);
+            List<Query.Cte> tables = new ArrayList<>();
+            for (Query.Cte table : with.tables()) {
                 tables.add(table.withQuery((Query) visit(table.query(), List.copyOf(visible), true)));
                 visible.add(table);
             }
@@ -86,7 +86,7 @@ final class QueryRewriter {
         return nested ? ResultColumnNames.keep(node, result, snapshot.dialect()) : result;
     }
 
-    private Query.Select block(Query.Select select, List<Query.Common> commons) {
+    private Query.Select block(Query.Select select, List<Query.Cte> commons) {
         if (--blocksLeft < 0) {
             reports.add(new CubeMissException(
                             "CTEs filter by each other's aggregates too many times over. Compute each once, in a CTE of its own.")
@@ -107,7 +107,7 @@ final class QueryRewriter {
         List<CubeMissException> misses = new ArrayList<>();
         for (CubeDefinition cube : snapshot.model().cubes()) {
             String facts = FactTableResolver.of(cube, snapshot);
-            if (block.rows().tables().stream().anyMatch(use -> Sql.sameName(use.table(), facts))) {
+            if (block.rows().tables().stream().anyMatch(tableRef -> Sql.sameName(tableRef.table(), facts))) {
                 try {
                     candidates.add(match(block, status(cube)));
                 } catch (CubeMissException miss) {
@@ -162,7 +162,7 @@ final class QueryRewriter {
             } catch (CubeMissException miss) {
                 misses.add(miss);
                 List<String> joins = status.cube().storedJoins().stream()
-                        .filter(join -> miss.tables().contains(join.id()) && !join.followsHistory())
+                        .filter(join -> miss.tables().contains(join.id()) && !join.isTemporal())
                         .map(Join::id)
                         .toList();
                 if (!lookedUp.addAll(joins)) {
@@ -215,8 +215,8 @@ final class QueryRewriter {
         return statement.tableOf(from).isPresent()
                 || (from instanceof Relation.Table table
                         && statement
-                                .common(table)
-                                .filter(common -> !isAggregated(common.query()))
+                                .cte(table)
+                                .filter(cte -> !isAggregated(cte.query()))
                                 .isPresent())
                 || (from instanceof Relation.Derived derived
                         && !isAggregated(derived.query())

@@ -117,7 +117,7 @@ public final class ScanPlanner {
                         requiredColumns.columns().stream(), moreKeys.stream().map(CuboidLayout.Key::column))
                 .toList()) {
             // Only a sealed period can hold a column with an older type: any other is stale.
-            Optional<StoredColumn> held = layer.column(column.definition()).filter(own -> own.fitsIn(column));
+            Optional<StoredColumn> held = layer.column(column.definition()).filter(own -> own.canBeReadAs(column));
             if (held.isEmpty()) {
                 return Optional.empty();
             }
@@ -125,8 +125,9 @@ public final class ScanPlanner {
         }
         // A flag shows that the join was many-to-one, which matters even when none of its columns is used.
         if (!requiredColumns.joins().stream()
-                .allMatch(join -> layer.column(layout.flag(join.id()).column().definition())
-                        .isPresent())) {
+                .allMatch(
+                        join -> layer.column(layout.joinFlag(join.id()).column().definition())
+                                .isPresent())) {
             return Optional.empty();
         }
         return layer.smallestWith(

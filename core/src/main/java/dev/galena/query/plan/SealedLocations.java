@@ -52,13 +52,13 @@ final class SealedLocations {
     static Relation relation(Model model, CubeState state, String factTable, Table table) {
         return RELATIONS.get(state).get(table, key -> {
             if (TableLocations.overlap(model, factTable, table.name())
-                    || SealedFactTableCheck.locations(state).anyMatch(TableLocations.takenIn(model, table.name()))) {
+                    || SealedFactTableCheck.factFiles(state).anyMatch(TableLocations.takenIn(model, table.name()))) {
                 return Relation.OVERLAPPING;
             }
             Set<String> names = table.files().stream()
                     .map(file -> fileName(file.location()))
                     .collect(Collectors.toSet());
-            return SealedFactTableCheck.locations(state)
+            return SealedFactTableCheck.factFiles(state)
                             .map(SealedLocations::fileName)
                             .anyMatch(names::contains)
                     ? Relation.POSSIBLE

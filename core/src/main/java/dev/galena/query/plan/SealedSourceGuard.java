@@ -73,7 +73,7 @@ public final class SealedSourceGuard {
     }
 
     private static List<Loss> losses(String name, Snapshot snapshot) {
-        SealedFactTableCheck.requireNoneStranded(snapshot.model(), snapshot.catalog(), name);
+        SealedFactTableCheck.requireNoOrphanMayCover(snapshot.model(), snapshot.catalog(), name);
         List<Loss> losses = new ArrayList<>();
         for (CubeStatus holder : holders(name, snapshot)) {
             Map<Integer, List<Slice>> slices =
@@ -109,7 +109,7 @@ public final class SealedSourceGuard {
                 if (relation == SealedLocations.Relation.OVERLAPPING) {
                     throw fault.code() == ErrorCode.SEALED
                             ? fault
-                            : SealedFactTableCheck.cannotBeCompared(state, name, fault);
+                            : SealedFactTableCheck.unreadableCubeError(state, name, fault);
                 }
             }
         }
@@ -205,7 +205,7 @@ public final class SealedSourceGuard {
 
     private static String describe(CubeStatus holder, PeriodSet periods) {
         PeriodSet wrong = periods.minus(holder.served());
-        return holder.cube().timeline().phrase(periods) + " is sealed in "
+        return holder.cube().timeline().format(periods) + " is sealed in "
                 + holder.cube().name() + ", and its source has gone, so only that cube can answer for it."
                 + (wrong.isEmpty()
                         ? ""
@@ -222,7 +222,7 @@ public final class SealedSourceGuard {
                         .flatMap(column -> part
                                 .layer()
                                 .column(column.definition())
-                                .filter(held -> !held.fitsIn(column))
+                                .filter(held -> !held.canBeReadAs(column))
                                 .map(held -> " It holds values as " + held.type() + " that the remaining files make "
                                         + column.type()
                                         + ". To use them, declare the table's former types under `columns`.")

@@ -37,7 +37,7 @@ public final class SourceTableReads {
     private final Snapshot snapshot;
     private final PeriodSelector selector;
     private final AnalyzedStatement statement;
-    private final Map<String, Query.Common> commons = new HashMap<>();
+    private final Map<String, Query.Cte> commons = new HashMap<>();
     private final Set<String> visited = new HashSet<>();
     private final List<Read> reads = new ArrayList<>();
     private final Map<String, String> views = new LinkedHashMap<>();
@@ -63,7 +63,7 @@ public final class SourceTableReads {
                     .filter(condition ->
                             snapshot.dialect().firstImpurePart(condition).isEmpty())
                     .map(condition -> cube.star().canonical(condition, Map.of(), snapshot.dialect()))
-                    .filter(cube.time()::isAboutTime)
+                    .filter(cube.time()::readsOnlyTime)
                     .toList();
         }
     }
@@ -84,14 +84,14 @@ public final class SourceTableReads {
 
     public static boolean onlyDescribes(Node node) {
         return node instanceof Relation.Other other
-                && other.fragment().property("show_type").equals("DESCRIBE");
+                && other.syntax().property("show_type").equals("DESCRIBE");
     }
 
     /** The conjuncts over one table alone. */
-    public static List<Expression> conditionsOn(FlatFromClause.Use use, FlatFromClause rows) {
-        return use.outerConditions().orElse(rows.filters()).stream()
+    public static List<Expression> conditionsOn(FlatFromClause.TableRef tableRef, FlatFromClause rows) {
+        return tableRef.outerConditions().orElse(rows.filters()).stream()
                 .filter(condition -> condition.columns().stream()
-                        .allMatch(column -> column.qualifier().equals(use.id())))
+                        .allMatch(column -> column.qualifier().equals(tableRef.id())))
                 .map(condition ->
                         condition.replaceColumns(column -> new Expression.Column(StarSchema.FACT, column.name())))
                 .toList();
@@ -152,7 +152,7 @@ public final class SourceTableReads {
                     relation instanceof Relation.Table table && table.path().size() == 1
                             ? table.name()
                             : relation instanceof Relation.Other other
-                                    ? other.fragment().property("table_name")
+                                    ? other.syntax().property("table_name")
                                     : "");
             if (commons.containsKey(name) && visited.add(name)) {
                 visit(commons.get(name).query());
@@ -182,7 +182,7 @@ public final class SourceTableReads {
             return false;
         }
         FlatFromClause rows = from.filteredBy(conjuncts);
-        rows.tables().forEach(use -> reads.add(new Read(use.table(), conditionsOn(use, rows))));
+        rows.tables().forEach(tableRef -> reads.add(new Read(tableRef.table(), conditionsOn(tableRef, rows))));
         select.children().stream().filter(Expression.class::isInstance).forEach(this::visit);
         return true;
     }

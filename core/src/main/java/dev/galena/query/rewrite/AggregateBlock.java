@@ -50,7 +50,7 @@ public final class AggregateBlock {
     private static boolean seesOrder(Query.Select select, Dialect dialect) {
         return select.modifiers().stream()
                         .anyMatch(modifier -> modifier.kind().equals("DISTINCT_MODIFIER")
-                                && !modifier.holes().isEmpty())
+                                && !modifier.children().isEmpty())
                 || select.collect(Expression.class).stream()
                         .filter(expression -> isAggregate(expression, dialect))
                         .anyMatch(aggregate -> !(aggregate instanceof Expression.Call call
@@ -84,9 +84,8 @@ public final class AggregateBlock {
                     || SemiAdditiveCall.of(call).isPresent();
         }
         return expression instanceof Expression.Other other
-                && other.fragment().kind().equals("FUNCTION")
-                && dialect.kindOf(Sql.fold(other.fragment().property("function_name")))
-                        == Dialect.FunctionKind.AGGREGATE;
+                && other.syntax().kind().equals("FUNCTION")
+                && dialect.kindOf(Sql.fold(other.syntax().property("function_name"))) == Dialect.FunctionKind.AGGREGATE;
     }
 
     Query.Select select() {

@@ -71,7 +71,7 @@ final class AggregateTranslator {
 
     Expression translate(Expression canonical) {
         if (!(canonical instanceof Expression.Call call)) {
-            OpaqueSyntax ordered = ((Expression.Other) canonical).fragment();
+            OpaqueSyntax ordered = ((Expression.Other) canonical).syntax();
             if (!ordered.property("distinct").equals("true")
                     || !ordered.property("export_state").isEmpty()) {
                 throw new CubeMissException(ordered.property("function_name")
@@ -127,7 +127,7 @@ final class AggregateTranslator {
         return find(values)
                 .map(found -> typed(
                         ((SketchMeasure) found.formula().measures().get(0))
-                                .countCommon(
+                                .countIntersection(
                                         found.states().get(0).get(0),
                                         sets.stream()
                                                 .map(set -> filtering(
@@ -247,7 +247,7 @@ final class AggregateTranslator {
             String sql = Sql.cast(dialect.print(constant.get()), type);
             String count = rows.use(layout.rowCount()).get(0);
             return target.measures().stream()
-                    .map(measure -> measure.repeat(sql, count).orElseThrow())
+                    .map(measure -> measure.statesOfRepeatedValue(sql, count).orElseThrow())
                     .toList();
         }
         if (!convertsExactly(typeOf(value), type)) {

@@ -37,7 +37,7 @@ public final class BlockTranslator {
     private final Set<String> groupKeysAsWritten = new HashSet<>();
     private final List<Expression> timeConditions = new ArrayList<>();
     private final List<Expression> sourceFilters = new ArrayList<>();
-    private final Map<FlatFromClause.Use, Expression> outerConditions = new HashMap<>();
+    private final Map<FlatFromClause.TableRef, Expression> outerConditions = new HashMap<>();
     private final Set<TruncatedComparisons.Found> truncated = new LinkedHashSet<>();
     private int aliasDepth;
 
@@ -55,9 +55,9 @@ public final class BlockTranslator {
     /** The block over a cuboid's columns, still with its old FROM. */
     public Query.Select translate() {
         Optional<Expression> where = where();
-        for (FlatFromClause.Use use : star.lookups()) {
-            use.outerConditions()
-                    .ifPresent(on -> outerConditions.put(use, rows.translate(canonical(Expression.and(on)))));
+        for (FlatFromClause.TableRef tableRef : star.lookups()) {
+            tableRef.outerConditions()
+                    .ifPresent(on -> outerConditions.put(tableRef, rows.translate(canonical(Expression.and(on)))));
         }
         if (select.grouping().all() || !grouped) {
             IntStream.range(0, select.items().size())
@@ -130,14 +130,14 @@ public final class BlockTranslator {
     /** The translated block over these legs, and the tables that are looked up. */
     public Query.Select over(Query.Select translated, String legs) {
         Relation from = new Relation.Verbatim(legs, RowTranslator.CUBOID);
-        for (FlatFromClause.Use use : star.lookups().stream()
-                .sorted(Comparator.comparing(FlatFromClause.Use::isOuter))
+        for (FlatFromClause.TableRef tableRef : star.lookups().stream()
+                .sorted(Comparator.comparing(FlatFromClause.TableRef::isOuter))
                 .toList()) {
             from = new Relation.Join(
-                    use.isOuter() ? Relation.Join.Kind.LEFT : Relation.Join.Kind.INNER,
+                    tableRef.isOuter() ? Relation.Join.Kind.LEFT : Relation.Join.Kind.INNER,
                     from,
-                    AnalyzedStatement.reference(use.table(), use.id(), List.of()),
-                    Optional.ofNullable(outerConditions.get(use)),
+                    AnalyzedStatement.reference(tableRef.table(), tableRef.id(), List.of()),
+                    Optional.ofNullable(outerConditions.get(tableRef)),
                     List.of());
         }
         return translated.withFrom(from, translated.where());
@@ -146,8 +146,8 @@ public final class BlockTranslator {
     private Optional<Expression> where() {
         List<Expression> conjuncts = new ArrayList<>();
         for (Join join : star.innerJoins()) {
-            conjuncts.add(rows.use(layout.flag(join.id())));
-            sourceFilters.add(layout.flag(join.id()).dimension().expression());
+            conjuncts.add(rows.use(layout.joinFlag(join.id())));
+            sourceFilters.add(layout.joinFlag(join.id()).dimension().expression());
         }
         for (Expression filter : star.filters()) {
             boolean pure = dialect.firstImpurePart(filter).isEmpty();
@@ -232,7 +232,7 @@ public final class BlockTranslator {
                 return Expression.Literal.of(item.get() + 1L);
             }
         }
-        String kind = term instanceof Expression.Other other ? other.fragment().kind() : "";
+        String kind = term instanceof Expression.Other other ? other.syntax().kind() : "";
         if (kind.equals("COLLATE")
                 && term.children().get(0) instanceof Expression.Column column
                 && block.outputIndex(column).isPresent()) {
@@ -275,7 +275,7 @@ public final class BlockTranslator {
         }
         if (grouped
                 && written instanceof Expression.Other window
-                && window.fragment().kind().equals("WINDOW")) {
+                && window.syntax().kind().equals("WINDOW")) {
             return window.mapChildren(child -> result((Expression) child, inHaving));
         }
         return rows.rebuild(written, child -> result(child, inHaving));

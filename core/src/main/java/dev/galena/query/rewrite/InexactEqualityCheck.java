@@ -82,7 +82,7 @@ final class InexactEqualityCheck {
         return (expression instanceof Expression.Operation test
                         && (test.operator().isComparison() || TESTS.contains(test.operator())))
                 || (expression instanceof Expression.Other other
-                        && other.fragment().kind().equals("SUBQUERY"));
+                        && other.syntax().kind().equals("SUBQUERY"));
     }
 
     private static boolean dropsSign(Expression expression) {

@@ -95,7 +95,7 @@ public final class RowTranslator {
     private Expression translate(Expression canonical, Expression parent) {
         Optional<Expression> stored = layout.cube()
                 .time()
-                .inKeys(canonical, key -> use(layout.timeKey(key)))
+                .rewriteOverKeys(canonical, key -> use(layout.timeKey(key)))
                 .or(() -> PeriodBoundaryRewriter.inKeys(
                         canonical, layout.cube().time(), dialect, key -> use(layout.timeKey(key))))
                 .or(() -> matchTest(canonical))
@@ -132,9 +132,9 @@ public final class RowTranslator {
             return Optional.empty();
         }
         return star.joins().stream()
-                .filter(join -> join.keys().stream().anyMatch(key -> key.own().equals(test.operand(0))))
+                .filter(join -> join.keys().stream().anyMatch(key -> key.right().equals(test.operand(0))))
                 .findFirst()
-                .map(join -> use(layout.flag(join.id())))
+                .map(join -> use(layout.joinFlag(join.id())))
                 .map(matched -> test.operator() == Operator.IS_NULL
                         ? new Expression.Operation(Operator.NOT, matched)
                         : matched);
@@ -142,7 +142,7 @@ public final class RowTranslator {
 
     /** One node over translated children, if it means the same over a cuboid's rows. */
     Expression rebuild(Expression node, UnaryOperator<Expression> translateChild) {
-        String kind = node instanceof Expression.Other other ? other.fragment().kind() : "";
+        String kind = node instanceof Expression.Other other ? other.syntax().kind() : "";
         if (!kind.equals("SUBQUERY") && !kind.equals("COLLATE") && !dialect.isPureNode(node)) {
             throw new CubeMissException(describeImpure(node, kind));
         }
@@ -168,10 +168,10 @@ public final class RowTranslator {
     private CubeMissException missingDimension(Expression.Column column, Expression parent) {
         Cube cube = layout.cube();
         String name = cube.star().describe(column, dialect);
-        if (cube.time().instant().isPresent() && cube.time().isAboutTime(column)) {
+        if (cube.time().instant().isPresent() && cube.time().readsOnlyTime(column)) {
             boolean mendable = parent instanceof Expression.Call
                     && !parent.equals(cube.time().instant().get())
-                    && cube.time().isAboutTime(parent)
+                    && cube.time().readsOnlyTime(parent)
                     && dialect.firstImpurePart(parent).isEmpty();
             return new CubeMissException(
                     "It looks at " + name + " more finely than the "

@@ -28,7 +28,7 @@ public final class StarSchemaMatch {
     private final FlatFromClause rows;
     private final StarSchema star;
     private final Dialect dialect;
-    private final FlatFromClause.Use fact;
+    private final FlatFromClause.TableRef fact;
     private final Map<String, String> ids = new HashMap<>();
     /** The ids as they would be if none of the cube's joins were looked up. */
     private final Map<String, String> storedIds;
@@ -43,7 +43,7 @@ public final class StarSchemaMatch {
         star = cube.star();
         dialect = snapshot.dialect();
         fact = rows.tables().stream()
-                .filter(use -> Sql.sameName(use.table(), star.factTable()) && !use.isOuter())
+                .filter(tableRef -> Sql.sameName(tableRef.table(), star.factTable()) && !tableRef.isOuter())
                 .findFirst()
                 .orElseThrow(() -> new CubeMissException(star.factTable()
                         + " is on the optional side of an outer join. Aggregate it in a subquery, and join that."));
@@ -53,38 +53,38 @@ public final class StarSchemaMatch {
                 .filter(join -> !lookedUp.contains(join.id()))
                 .forEach(this::find);
         storedIds = lookedUp.isEmpty() ? ids : new StarSchemaMatch(rows, cube, Set.of(), snapshot).ids;
-        for (FlatFromClause.Use use : lookups()) {
+        for (FlatFromClause.TableRef tableRef : lookups()) {
             Optional<Join> history = star.joins().stream()
-                    .filter(join -> Sql.sameName(join.table(), use.table()) && join.followsHistory())
+                    .filter(join -> Sql.sameName(join.table(), tableRef.table()) && join.isTemporal())
                     .findFirst();
             if (history.isPresent()) {
                 throw new CubeMissException(
-                        "The join to " + use.table() + " is not the one in " + cube.name() + ", which is ON "
+                        "The join to " + tableRef.table() + " is not the one in " + cube.name() + ", which is ON "
                                 + star.describe(Expression.and(history.get().conditions()), dialect) + ".");
             }
-            if (!FactTableResolver.cubesSharing(use.table(), snapshot).isEmpty()) {
-                throw new CubeMissException("It joins the rows of the fact table " + use.table()
+            if (!FactTableResolver.cubesSharing(tableRef.table(), snapshot).isEmpty()) {
+                throw new CubeMissException("It joins the rows of the fact table " + tableRef.table()
                         + ". Aggregate each side in a subquery, and join those.");
             }
         }
     }
 
     private void find(Join join) {
-        for (FlatFromClause.Use use : lookups()) {
-            if (Sql.sameName(use.table(), join.table())) {
-                ids.put(use.id(), join.id());
-                Set<Expression> written = use.outerConditions().orElse(filters).stream()
+        for (FlatFromClause.TableRef tableRef : lookups()) {
+            if (Sql.sameName(tableRef.table(), join.table())) {
+                ids.put(tableRef.id(), join.id());
+                Set<Expression> written = tableRef.outerConditions().orElse(filters).stream()
                         .map(this::canonical)
                         .collect(Collectors.toSet());
-                if (use.isOuter() ? written.equals(join.conditions()) : written.containsAll(join.conditions())) {
+                if (tableRef.isOuter() ? written.equals(join.conditions()) : written.containsAll(join.conditions())) {
                     joins.add(join);
-                    if (!use.isOuter()) {
+                    if (!tableRef.isOuter()) {
                         innerJoins.add(join);
                         filters.removeIf(filter -> join.conditions().contains(canonical(filter)));
                     }
                     return;
                 }
-                ids.remove(use.id());
+                ids.remove(tableRef.id());
             }
         }
     }
@@ -106,7 +106,7 @@ public final class StarSchemaMatch {
         joins.sort(Comparator.comparingInt(star.joins()::indexOf));
     }
 
-    public FlatFromClause.Use fact() {
+    public FlatFromClause.TableRef fact() {
         return fact;
     }
 
@@ -124,8 +124,10 @@ public final class StarSchemaMatch {
     }
 
     /** The tables to join when the query runs. Their columns keep their ids. */
-    List<FlatFromClause.Use> lookups() {
-        return rows.tables().stream().filter(use -> !ids.containsKey(use.id())).toList();
+    List<FlatFromClause.TableRef> lookups() {
+        return rows.tables().stream()
+                .filter(tableRef -> !ids.containsKey(tableRef.id()))
+                .toList();
     }
 
     /** The conjuncts that are not conditions of the cube's joins, in canonical form. */

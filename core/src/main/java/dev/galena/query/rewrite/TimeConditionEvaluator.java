@@ -4,7 +4,7 @@ import dev.galena.model.Dimension;
 import dev.galena.model.TimeAxis;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
-import dev.galena.sql.MinMaxEvaluator;
+import dev.galena.sql.MinMaxPredicates;
 import dev.galena.sql.Operator;
 import dev.galena.sql.SqlType;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ public final class TimeConditionEvaluator {
             Expression condition, TimeAxis time, Function<Dimension, Expression> key) {
         boolean[] complete = {true};
         Expression result = condition.replace(part -> {
-            Optional<Expression> stored = time.inKeys(part, key);
+            Optional<Expression> stored = time.rewriteOverKeys(part, key);
             complete[0] &= stored.isPresent() || !(part instanceof Expression.Column);
             return stored;
         });
@@ -32,7 +32,7 @@ public final class TimeConditionEvaluator {
     }
 
     /** The bounds of a pure condition over a time point, whose keys are columns named by {@link #keyName}. */
-    public static MinMaxEvaluator bounds(Expression condition, TimeAxis time, Dialect dialect) {
+    public static MinMaxPredicates bounds(Expression condition, TimeAxis time, Dialect dialect) {
         Expression typed = withCommonLimits(condition, time, dialect);
         Function<Dimension, Expression> stored =
                 key -> new Expression.Column(keyName(time.keys().indexOf(key)));
@@ -40,18 +40,19 @@ public final class TimeConditionEvaluator {
             return bounds(typed, time, dialect, stored);
         }
         // As written, then as the optimizer's range, which may begin or end among the point's rows.
-        List<MinMaxEvaluator> meanings = new ArrayList<>();
+        List<MinMaxPredicates> meanings = new ArrayList<>();
         meanings.add(bounds(typed, time, dialect, stored.andThen(TruncatedComparisons::unoptimized)));
         meanings.add(bounds(typed, time, dialect, stored));
         if (time.instant().isPresent()) {
             meanings.add(bounds(typed, time, dialect, key -> LEAST));
             meanings.add(bounds(typed, time, dialect, key -> GREATEST));
         }
-        return new MinMaxEvaluator(
-                Expression.and(meanings.stream().map(MinMaxEvaluator::all).toList()),
+        return new MinMaxPredicates(
+                Expression.and(meanings.stream().map(MinMaxPredicates::all).toList()),
                 new Expression.Operation(
-                        Operator.OR, meanings.stream().map(MinMaxEvaluator::any).toList()),
-                meanings.get(0).guesses());
+                        Operator.OR,
+                        meanings.stream().map(MinMaxPredicates::any).toList()),
+                meanings.get(0).inexact());
     }
 
     /** Whether the time keys alone tell which rows pass a condition. */
@@ -97,14 +98,14 @@ public final class TimeConditionEvaluator {
                 && !time.timeline().zone().getRules().isFixedOffset();
     }
 
-    private static MinMaxEvaluator bounds(
+    private static MinMaxPredicates bounds(
             Expression condition, TimeAxis time, Dialect dialect, Function<Dimension, Expression> key) {
-        return MinMaxEvaluator.of(condition, new MinMaxEvaluator.Variables() {
+        return MinMaxPredicates.of(condition, new MinMaxPredicates.Variables() {
             @Override
-            public Optional<MinMaxEvaluator.Span> span(Expression expression) {
+            public Optional<MinMaxPredicates.Bounds> bounds(Expression expression) {
                 return time.instant()
                         .filter(expression::equals)
-                        .map(instant -> new MinMaxEvaluator.Span(LEAST, GREATEST));
+                        .map(instant -> new MinMaxPredicates.Bounds(LEAST, GREATEST));
             }
 
             @Override
@@ -116,7 +117,7 @@ public final class TimeConditionEvaluator {
             public boolean canOrder(List<Expression> operands) {
                 return operands.stream()
                         .allMatch(operand -> operand instanceof Expression.Literal
-                                || span(operand).isPresent()
+                                || bounds(operand).isPresent()
                                 || (operand.columns().isEmpty()
                                         && !dialect.typeOf(operand, column -> SqlType.TIMESTAMP)
                                                 .equals(SqlType.VARCHAR)));
@@ -130,6 +131,7 @@ public final class TimeConditionEvaluator {
 
     /** Whether a pure condition is about time alone, and made only of parts that a time point can judge. */
     static boolean isExact(Expression condition, TimeAxis time, Dialect dialect) {
-        return time.isAboutTime(condition) && !bounds(condition, time, dialect).guesses();
+        return time.readsOnlyTime(condition)
+                && !bounds(condition, time, dialect).inexact();
     }
 }

@@ -68,7 +68,7 @@ public final class DistributedAggregator {
                         .status()
                         .cube()
                         .timeline()
-                        .phrase(PeriodSet.unionOf(scans.stream().map(SourceAggregator::periods))));
+                        .format(PeriodSet.unionOf(scans.stream().map(SourceAggregator::periods))));
         return new DistributedAggregator(buildContext, dictionaryWriter, scans).run();
     }
 
@@ -81,7 +81,7 @@ public final class DistributedAggregator {
                     (dictionary, column, rows) ->
                             Objects.requireNonNull(numberings.get(dictionary)).numbersOf(buildSplit),
                     List.of(),
-                    whole ? scan.cuboids() : buildContext.shapes().staged(),
+                    whole ? scan.cuboids() : buildContext.shapes().stagingCuboids(),
                     whole && scan.packed());
         });
         pieces.forEach((scan, own) -> parts.put(
@@ -172,7 +172,7 @@ public final class DistributedAggregator {
                 tasks.add(layerDeriver.merging(
                         group,
                         true,
-                        last ? scan.cuboids() : buildContext.shapes().staged(),
+                        last ? scan.cuboids() : buildContext.shapes().stagingCuboids(),
                         last && scan.packed()));
             }
         });

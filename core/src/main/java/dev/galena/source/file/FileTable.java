@@ -108,7 +108,8 @@ public final class FileTable {
     private Map<String, SqlType> declaredTypes(Map<String, LocatedText> declared) {
         Map<String, SqlType> types = new HashMap<>();
         declared.forEach((column, type) -> types.put(
-                Sql.fold(column), type.position().attempt(() -> context.engine().type(type.value()))));
+                Sql.fold(column),
+                type.position().locateErrors(() -> context.engine().type(type.value()))));
         return types;
     }
 

@@ -21,9 +21,9 @@ class PeriodSetTest {
             PeriodSet first = PeriodSet.of(left);
             PeriodSet second = PeriodSet.of(right);
 
-            assertHolds(first.union(second), period -> left.contains(period) || right.contains(period));
-            assertHolds(first.intersect(second), period -> left.contains(period) && right.contains(period));
-            assertHolds(first.minus(second), period -> left.contains(period) && !right.contains(period));
+            assertMembers(first.union(second), period -> left.contains(period) || right.contains(period));
+            assertMembers(first.intersect(second), period -> left.contains(period) && right.contains(period));
+            assertMembers(first.minus(second), period -> left.contains(period) && !right.contains(period));
             assertThat(first.containsAll(second)).isEqualTo(left.containsAll(right));
             assertThat(first.overlaps(second)).isEqualTo(!Collections.disjoint(left, right));
             assertThat(PeriodSet.ALL.minus(PeriodSet.ALL.minus(first))).isEqualTo(first);
@@ -44,7 +44,7 @@ class PeriodSetTest {
                 .collect(Collectors.toSet());
     }
 
-    private static void assertHolds(PeriodSet set, Predicate<Integer> member) {
+    private static void assertMembers(PeriodSet set, Predicate<Integer> member) {
         List<Integer> expected = IntStream.range(-9, 9).boxed().filter(member).toList();
         assertThat(set.periods()).isEqualTo(expected);
         assertThat(set.size()).isEqualTo(expected.size());

@@ -17,13 +17,13 @@ class TimeFormatTest {
     }
 
     @Test
-    void refusesTheUsualSlips() {
+    void refusesCommonMistakes() {
         assertThatThrownBy(() -> parse("yyyy-mm-dd"))
                 .hasMessageContainingAll("galena.yaml:3", "needs a year and a month");
         assertThatThrownBy(() -> parse("YYYY-MM-dd")).hasMessageContaining("unknown field \"YYYY\"");
     }
 
     private static TimeFormat parse(String pattern) {
-        return new YamlPosition(Path.of("galena.yaml"), 3).attempt(() -> TimeFormat.parse(pattern));
+        return new YamlPosition(Path.of("galena.yaml"), 3).locateErrors(() -> TimeFormat.parse(pattern));
     }
 }

@@ -46,12 +46,12 @@ class TimelineTest {
 
     @Test
     void agesCountBackFromTheEndOfAPeriod() {
-        assertThat(DAYS.label(DAYS.before(DAYS.parseBound("2024-03-10"), new CalendarAge(10, ChronoUnit.DAYS))))
+        assertThat(DAYS.label(DAYS.oldestWithin(DAYS.parseBound("2024-03-10"), new CalendarAge(10, ChronoUnit.DAYS))))
                 .isEqualTo("2024-03-01");
     }
 
     @Test
-    void boundsMustBeEdgesInTheZone() {
+    void boundsMustBePeriodStartsInTheZone() {
         assertThat(DAYS.parseBound("2024-01-02T05:00Z")).isEqualTo(DAYS.parseBound("2024-01-02"));
         assertThatThrownBy(() -> DAYS.parseBound("2024-01-02T00:00Z"))
                 .hasMessageContaining("Use 2024-01-01 or 2024-01-02");

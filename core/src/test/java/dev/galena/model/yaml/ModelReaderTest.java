@@ -7,7 +7,7 @@ import dev.galena.engine.Engine;
 import dev.galena.model.CronSchedule;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.CubeDefinition.Audit;
-import dev.galena.model.CubeDefinition.Chosen;
+import dev.galena.model.CubeDefinition.Automatic;
 import dev.galena.model.CubeDefinition.Groups;
 import dev.galena.model.CubeDefinition.OverTime;
 import dev.galena.model.CubeDefinition.Policy;
@@ -93,7 +93,7 @@ class ModelReaderTest {
         assertThat(model.warehouse()).isEqualTo(project.resolve("warehouse"));
         CubeDefinition cube = model.requireCube("C");
         assertThat(cube.time().grain()).isEqualTo(Grain.DAY);
-        assertThat(cube.cuboids()).isEqualTo(new Chosen(0.5));
+        assertThat(cube.cuboids()).isEqualTo(new Automatic(0.5));
         assertThat(cube.policy())
                 .isEqualTo(new Policy(
                         List.of(MergeWindow.WEEK, MergeWindow.MONTH),
@@ -103,7 +103,7 @@ class ModelReaderTest {
                         new Audit(7, 0, true),
                         Map.of()));
         assertThat(read(SMALL + "    storage_budget: 25%").cubes().get(0).cuboids())
-                .isEqualTo(new Chosen(0.25));
+                .isEqualTo(new Automatic(0.25));
     }
 
     @Test
@@ -166,7 +166,7 @@ class ModelReaderTest {
             schedule: {sync: 0 0 31 2 *}       | no day that exists
             engine: flink                      | embedded or spark
             """)
-    void namesTheLineOfAFaultInACube(String line, String message) {
+    void namesTheLineOfAnErrorInACube(String line, String message) {
         assertRefused(SMALL + "    " + line, 7, message);
     }
 
@@ -188,12 +188,12 @@ class ModelReaderTest {
             u: {union: [t, u]}                          | u -> u
             u: {union: [t], path: x}                    | cannot have "path"
             """)
-    void namesTheLineOfAFaultInATable(String line, String message) {
+    void namesTheLineOfAnErrorInATable(String line, String message) {
         assertRefused("tables:\n  t: {path: data}\n  " + line, 3, message);
     }
 
     @Test
-    void namesTheLineOfOtherFaults() {
+    void namesTheLineOfOtherErrors() {
         assertRefused(SMALL + "zone: +08:00", 7, "Name a region");
         assertRefused(SMALL + "zone: asia/shanghi", 7, "Did you mean \"Asia/Shanghai\"?");
         assertRefused(SMALL + "warehouse: .", 7, "a folder of its own");
@@ -219,7 +219,7 @@ class ModelReaderTest {
     }
 
     @Test
-    void boundsSizeNestingAndAliases() {
+    void limitsSizeNestingAndAliases() {
         assertRefused("#".repeat(2 << 20), 1, "1 MiB");
         assertRefused("tables: " + "[".repeat(100_000), 1, "nested");
         assertRefused("tables: &a [*a]", 1, "alias");

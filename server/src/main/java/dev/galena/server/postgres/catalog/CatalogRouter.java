@@ -56,7 +56,7 @@ final class CatalogRouter {
     static boolean isForCatalog(Query query, boolean namesCatalog, Model model) {
         Set<String> commons = query.collect(Query.With.class).stream()
                 .flatMap(with -> with.tables().stream())
-                .map(common -> Sql.fold(common.name()))
+                .map(cte -> Sql.fold(cte.name()))
                 .collect(Collectors.toSet());
         Set<Source> sources = query.collect(Relation.class).stream()
                 .map(relation -> sourceOf(relation.path(), commons, model))

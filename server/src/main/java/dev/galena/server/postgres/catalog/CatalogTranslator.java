@@ -97,7 +97,7 @@ final class CatalogTranslator {
         }
         boolean namesItself = item instanceof Expression.Star
                 || (item instanceof Expression.Other other
-                        && other.fragment().kind().equals("STAR"))
+                        && other.syntax().kind().equals("STAR"))
                 || (item instanceof Expression.Column column && !isKeyword(column));
         return namesItself ? item : new Expression.Named(shown(item), nameOf(item));
     }
@@ -138,13 +138,13 @@ final class CatalogTranslator {
                     .orElse(table);
         }
         if (node instanceof Relation.Other other
-                && other.fragment().child("function").orElse(other) instanceof Expression.Call call
+                && other.syntax().child("function").orElse(other) instanceof Expression.Call call
                 && CatalogDefinitions.relations().contains(call.name())) {
             // A function that returns the same rows, mostly none, whatever it is given.
             return new Relation.Table(
                     List.of(call.name()),
-                    other.fragment().property("alias"),
-                    other.fragment().properties("column_name_alias"));
+                    other.syntax().property("alias"),
+                    other.syntax().properties("column_name_alias"));
         }
         if (node instanceof Expression.Column column) {
             List<String> path = column.path();

@@ -8,19 +8,19 @@ import java.util.Optional;
  *
  * @param all true only if every row passes
  * @param any true whenever some row may pass
- * @param guesses whether some part of the condition could not be judged
+ * @param inexact whether some part of the condition could not be judged
  */
-public record MinMaxEvaluator(Expression all, Expression any, boolean guesses) {
-    private static final MinMaxEvaluator UNKNOWN =
-            new MinMaxEvaluator(Expression.Literal.FALSE, Expression.Literal.TRUE, true);
+public record MinMaxPredicates(Expression all, Expression any, boolean inexact) {
+    private static final MinMaxPredicates UNKNOWN =
+            new MinMaxPredicates(Expression.Literal.FALSE, Expression.Literal.TRUE, true);
 
     /** The least and greatest value of a variable in the set. Either every row is NULL there, or none is. */
-    public record Span(Expression least, Expression greatest) {}
+    public record Bounds(Expression least, Expression greatest) {}
 
     /** Tells the parts of a condition that vary within the set from those that do not. */
     public interface Variables {
         /** The span of an expression that is a variable. */
-        Optional<Span> span(Expression expression);
+        Optional<Bounds> bounds(Expression expression);
 
         /** The form in which to evaluate an expression that has one value throughout the set. */
         Optional<Expression> constant(Expression expression);
@@ -29,10 +29,10 @@ public record MinMaxEvaluator(Expression all, Expression any, boolean guesses) {
         boolean canOrder(List<Expression> operands);
     }
 
-    public static MinMaxEvaluator of(Expression condition, Variables variables) {
+    public static MinMaxPredicates of(Expression condition, Variables variables) {
         Optional<Expression> constant = variables.constant(condition);
         if (constant.isPresent()) {
-            return new MinMaxEvaluator(constant.get(), constant.get(), false);
+            return new MinMaxPredicates(constant.get(), constant.get(), false);
         }
         if (!(condition instanceof Expression.Operation operation)) {
             return UNKNOWN;
@@ -55,36 +55,36 @@ public record MinMaxEvaluator(Expression all, Expression any, boolean guesses) {
                         .orElse(UNKNOWN);
             case IS_NULL, IS_NOT_NULL ->
                 variables
-                        .span(operation.operand(0))
-                        .map(span -> new Expression.Operation(operation.operator(), span.least()))
-                        .map(test -> new MinMaxEvaluator(test, test, false))
+                        .bounds(operation.operand(0))
+                        .map(bounds -> new Expression.Operation(operation.operator(), bounds.least()))
+                        .map(test -> new MinMaxPredicates(test, test, false))
                         .orElse(UNKNOWN);
             default -> UNKNOWN;
         };
     }
 
-    private static MinMaxEvaluator combine(Operator operator, List<Expression> operands, Variables variables) {
-        List<MinMaxEvaluator> parts =
+    private static MinMaxPredicates combine(Operator operator, List<Expression> operands, Variables variables) {
+        List<MinMaxPredicates> parts =
                 operands.stream().map(operand -> of(operand, variables)).toList();
-        return new MinMaxEvaluator(
+        return new MinMaxPredicates(
                 new Expression.Operation(
-                        operator, parts.stream().map(MinMaxEvaluator::all).toList()),
+                        operator, parts.stream().map(MinMaxPredicates::all).toList()),
                 new Expression.Operation(
-                        operator, parts.stream().map(MinMaxEvaluator::any).toList()),
-                parts.stream().anyMatch(MinMaxEvaluator::guesses));
+                        operator, parts.stream().map(MinMaxPredicates::any).toList()),
+                parts.stream().anyMatch(MinMaxPredicates::inexact));
     }
 
-    private static Optional<MinMaxEvaluator> compare(Expression.Operation comparison, Variables variables) {
+    private static Optional<MinMaxPredicates> compare(Expression.Operation comparison, Variables variables) {
         Operator operator = comparison.operator();
         return variables
-                .span(comparison.operand(0))
-                .flatMap(span -> variables.constant(comparison.operand(1)).map(limit -> {
-                    Expression atLeast = new Expression.Operation(operator, span.least(), limit);
-                    Expression atGreatest = new Expression.Operation(operator, span.greatest(), limit);
+                .bounds(comparison.operand(0))
+                .flatMap(bounds -> variables.constant(comparison.operand(1)).map(limit -> {
+                    Expression atLeast = new Expression.Operation(operator, bounds.least(), limit);
+                    Expression atGreatest = new Expression.Operation(operator, bounds.greatest(), limit);
                     boolean rising = operator == Operator.GREATER || operator == Operator.GREATER_OR_EQUAL;
                     return rising
-                            ? new MinMaxEvaluator(atLeast, atGreatest, false)
-                            : new MinMaxEvaluator(atGreatest, atLeast, false);
+                            ? new MinMaxPredicates(atLeast, atGreatest, false)
+                            : new MinMaxPredicates(atGreatest, atLeast, false);
                 }));
     }
 
