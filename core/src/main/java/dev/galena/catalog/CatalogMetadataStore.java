@@ -17,21 +17,21 @@ final class CatalogMetadataStore implements MetadataStore, AutoCloseable {
     }
 
     @Override
-    public Map<String, String> recall(String scope) {
+    public Map<String, String> load(String scope) {
         return database.run(handle -> handle.select("SELECT key, value FROM memory WHERE scope = ?", scope)
                 .map((row, context) -> Map.entry(row.getString(1), row.getString(2)))
                 .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     @Override
-    public Optional<String> recall(String scope, String key) {
+    public Optional<String> load(String scope, String key) {
         return database.run(handle -> handle.select("SELECT value FROM memory WHERE scope = ? AND key = ?", scope, key)
                 .mapTo(String.class)
                 .findOne());
     }
 
     @Override
-    public void remember(String scope, Map<String, String> entries, Set<String> forgotten) {
+    public void update(String scope, Map<String, String> entries, Set<String> forgotten) {
         if (entries.isEmpty() && forgotten.isEmpty()) {
             return;
         }

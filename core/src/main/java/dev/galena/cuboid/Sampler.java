@@ -104,7 +104,7 @@ final class Sampler {
                                 snapshot.model().cluster().rowsPerTask())
                         .get(0)
                 : TableSplit.ALL;
-        long rows = Math.max(1, Math.min(periodRows, tableSplit.mostRows(status.slices(periods))));
+        long rows = Math.max(1, Math.min(periodRows, tableSplit.maxRows(status.slices(periods))));
         Dialect dialect = snapshot.dialect();
         List<Join> joins = layout.cube().storedJoins();
         List<String> values = new ArrayList<>();

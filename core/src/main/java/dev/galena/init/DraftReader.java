@@ -39,17 +39,17 @@ final class DraftReader implements AutoCloseable {
         private final Map<String, Map<String, String>> scopes = new HashMap<>();
 
         @Override
-        public synchronized Map<String, String> recall(String scope) {
+        public synchronized Map<String, String> load(String scope) {
             return Map.copyOf(scopes.getOrDefault(scope, Map.of()));
         }
 
         @Override
-        public synchronized Optional<String> recall(String scope, String key) {
+        public synchronized Optional<String> load(String scope, String key) {
             return Optional.ofNullable(scopes.getOrDefault(scope, Map.of()).get(key));
         }
 
         @Override
-        public synchronized void remember(String scope, Map<String, String> entries, Set<String> forgotten) {
+        public synchronized void update(String scope, Map<String, String> entries, Set<String> forgotten) {
             Map<String, String> kept = scopes.computeIfAbsent(scope, name -> new HashMap<>());
             kept.putAll(entries);
             kept.keySet().removeAll(forgotten);

@@ -75,7 +75,7 @@ final class JoinStalenessChecker {
         this.joined = joined;
         this.rows = rows;
         scope = "verdicts/" + Digests.name(Sql.fold(cube.name()), join.id());
-        cached = workspace.catalog().memory().recall(scope);
+        cached = workspace.catalog().memory().load(scope);
     }
 
     /** The cause of each change, among the candidate periods. */
@@ -107,7 +107,7 @@ final class JoinStalenessChecker {
         Set<String> forgotten = new HashSet<>(cached.keySet());
         forgotten.removeAll(results.keySet());
         results.entrySet().removeAll(cached.entrySet());
-        workspace.catalog().memory().remember(scope, results, forgotten);
+        workspace.catalog().memory().update(scope, results, forgotten);
         return causes;
     }
 

@@ -38,13 +38,13 @@ public final class SealedFactTableCheck {
      */
     public static void requireNoOrphanMayCover(Model model, Catalog.Contents catalog, String table) {
         for (CubeState state : orphanedCubes(model, catalog)) {
-            Predicate<String> hasItsFiles = name -> factFiles(state).anyMatch(TableLocations.takenIn(model, name));
+            Predicate<String> hasItsFiles = name -> factFiles(state).anyMatch(TableLocations.includedIn(model, name));
             List<String> its = model.tables().stream()
                     .map(TableDefinition::name)
                     .filter(hasItsFiles)
                     .toList();
             Predicate<String> inSomeTable = its.stream()
-                    .map(name -> TableLocations.takenIn(model, name))
+                    .map(name -> TableLocations.includedIn(model, name))
                     .reduce(location -> false, Predicate::or);
             if (its.isEmpty()
                     || !factFiles(state).allMatch(inSomeTable)
@@ -106,7 +106,7 @@ public final class SealedFactTableCheck {
 
     /** The sealed periods that hold rows from a table's files. */
     private static PeriodSet builtFrom(CubeState state, String table, Model model) {
-        Predicate<String> takenIn = TableLocations.takenIn(model, table);
+        Predicate<String> takenIn = TableLocations.includedIn(model, table);
         return PeriodSet.of(state.segments().stream()
                 .flatMap(segment -> segment.periods().entrySet().stream())
                 .filter(period -> state.settings().sealed().contains(period.getKey())

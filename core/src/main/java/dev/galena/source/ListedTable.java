@@ -110,7 +110,7 @@ final class ListedTable implements Table {
         if (!(rows instanceof FileRows plain)) {
             throw new IllegalStateException("The rows of " + name + " do not belong to single files");
         }
-        return complete(plain.scans().select(plain.among(some)));
+        return complete(plain.scanSql().select(plain.among(some)));
     }
 
     @Override
@@ -125,7 +125,7 @@ final class ListedTable implements Table {
 
     @Override
     public NavigableMap<Integer, PeriodFingerprint> periods(TimeSpec time) {
-        return periods.computeIfAbsent(time, probe -> FileContribution.byPeriod(rows.shares(probe)));
+        return periods.computeIfAbsent(time, probe -> FileContribution.byPeriod(rows.contributions(probe)));
     }
 
     @Override

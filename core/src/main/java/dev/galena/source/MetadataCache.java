@@ -41,7 +41,7 @@ public final class MetadataCache<T> {
     public synchronized Optional<T> find(String key, Predicate<T> fits) {
         return Optional.ofNullable(entries().get(key)).filter(fits).or(() -> {
             Optional<T> stored =
-                    metadataStore.recall(scope, key).flatMap(this::parse).filter(fits);
+                    metadataStore.load(scope, key).flatMap(this::parse).filter(fits);
             stored.ifPresent(value -> entries().put(key, value));
             return stored;
         });
@@ -55,7 +55,7 @@ public final class MetadataCache<T> {
             }
         });
         if (!texts.isEmpty()) {
-            metadataStore.remember(scope, texts, Set.of());
+            metadataStore.update(scope, texts, Set.of());
             entries().putAll(learnt);
         }
     }
@@ -64,7 +64,7 @@ public final class MetadataCache<T> {
     public synchronized boolean retain(Predicate<String> wanted) {
         Set<String> gone = entries().keySet().stream().filter(wanted.negate()).collect(Collectors.toSet());
         if (!gone.isEmpty()) {
-            metadataStore.remember(scope, Map.of(), gone);
+            metadataStore.update(scope, Map.of(), gone);
             entries().keySet().removeAll(gone);
         }
         return !gone.isEmpty();
@@ -73,7 +73,7 @@ public final class MetadataCache<T> {
     private Map<String, T> entries() {
         if (entries == null) {
             Map<String, T> loaded = new HashMap<>();
-            metadataStore.recall(scope).forEach((key, text) -> parse(text).ifPresent(value -> loaded.put(key, value)));
+            metadataStore.load(scope).forEach((key, text) -> parse(text).ifPresent(value -> loaded.put(key, value)));
             entries = loaded;
         }
         return entries;

@@ -10,11 +10,11 @@ import java.util.Set;
  */
 public interface MetadataStore {
     /** All entries of a scope. */
-    Map<String, String> recall(String scope);
+    Map<String, String> load(String scope);
 
     /** One entry as it is now, which another process may have written. */
-    Optional<String> recall(String scope, String key);
+    Optional<String> load(String scope, String key);
 
     /** Adds or replaces some entries and removes others, in one step. */
-    void remember(String scope, Map<String, String> entries, Set<String> forgotten);
+    void update(String scope, Map<String, String> entries, Set<String> forgotten);
 }

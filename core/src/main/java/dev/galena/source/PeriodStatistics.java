@@ -4,7 +4,6 @@ import dev.galena.engine.Engine;
 import dev.galena.engine.RowReader;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.TimeSpec;
-import dev.galena.source.file.FileBatches;
 import dev.galena.source.file.FileScanSql;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Digests;
@@ -120,7 +119,7 @@ public record PeriodStatistics(String stamp, List<Group> groups) {
     }
 
     /** Names a probe together with how its columns are read. */
-    public static String question(TimeSpec time, TableSchema schema) {
+    public static String cacheKey(TimeSpec time, TableSchema schema) {
         return Digests.name(Stream.of(
                         Stream.of(String.valueOf(time.keys().size())),
                         parts(time).map(ExpressionNormalizer::text),

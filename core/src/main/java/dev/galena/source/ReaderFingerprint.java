@@ -25,7 +25,8 @@ public final class ReaderFingerprint {
     private ReaderFingerprint() {}
 
     /** Dialects and notations are left out: each file's own bytes decide them. */
-    public static TableSchema.Column column(SchemaResolver.Stored column, TableDefinition.FileSet files, ZoneId zone) {
+    public static TableSchema.Column column(
+            SchemaResolver.StoredColumn column, TableDefinition.FileSet files, ZoneId zone) {
         TableDefinition.Csv csv = files.csv();
         SqlType type = column.type();
         String reading = type.name() + " zone=" + zone.getId() + structure(csv);

@@ -12,7 +12,7 @@ import java.util.Optional;
 public record SourceContext(
         Model model,
         Engine engine,
-        MetadataStore memory,
+        MetadataStore metadataStore,
         Path scratch,
         GrowingFileCopies lineCopies,
         ContentHasher contents,

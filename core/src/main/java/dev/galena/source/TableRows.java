@@ -22,7 +22,7 @@ public interface TableRows {
 
     Selection select(TimeSpec time, PeriodSet periods, TableSplit tableSplit);
 
-    List<FileContribution> shares(TimeSpec time);
+    List<FileContribution> contributions(TimeSpec time);
 
     /** The locations of the files with rows in a period that an earlier build of it would have read wrongly. */
     Set<String> misread(ReaderRevisionCheck.Build build);

@@ -53,20 +53,20 @@ public record TableSplit(Optional<Set<String>> locations, boolean corrections) {
     public TableSplit intersect(TableSplit other) {
         return new TableSplit(
                 locations
-                        .map(own -> own.stream().filter(other::takes).collect(Collectors.toSet()))
+                        .map(own -> own.stream().filter(other::includes).collect(Collectors.toSet()))
                         .or(other::locations),
                 corrections && other.corrections);
     }
 
-    public boolean takes(String location) {
+    public boolean includes(String location) {
         return locations.isEmpty() || locations.get().contains(location);
     }
 
     /** Its rows among these. That is exact for all files; for some, it counts in those that corrections hide. */
-    public long mostRows(List<PeriodFingerprint.Slice> slices) {
+    public long maxRows(List<PeriodFingerprint.Slice> slices) {
         return slices.stream()
                 .filter(slice -> locations.isEmpty()
-                        || (slice.correction() ? corrections && slice.rows() > 0 : takes(slice.location())))
+                        || (slice.correction() ? corrections && slice.rows() > 0 : includes(slice.location())))
                 .mapToLong(PeriodFingerprint.Slice::rows)
                 .sum();
     }

@@ -5,7 +5,6 @@ import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
-import dev.galena.source.file.FileBatches;
 import dev.galena.source.file.FileRows;
 import dev.galena.source.file.ReaderRevisionCheck;
 import dev.galena.sql.Dialect;
@@ -102,13 +101,13 @@ final class UnionRows implements TableRows {
     }
 
     @Override
-    public List<FileContribution> shares(TimeSpec time) {
+    public List<FileContribution> contributions(TimeSpec time) {
         List<FileContribution> shares = new ArrayList<>();
         for (int place = 0; place < members.size(); place++) {
             ListedTable member = members.get(place);
             long salt = UnionDigests.salt(place);
             member.rows()
-                    .shares(translate(time, member))
+                    .contributions(translate(time, member))
                     .forEach(fileContribution -> shares.add(fileContribution.salted(salt)));
         }
         return shares;

@@ -8,7 +8,6 @@ import dev.galena.engine.Session;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.model.yaml.ModelReader;
-import dev.galena.source.file.FileBatches;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
@@ -53,17 +52,17 @@ public abstract class SourceFixture {
         public final List<String> written = new ArrayList<>();
 
         @Override
-        public synchronized Map<String, String> recall(String scope) {
+        public synchronized Map<String, String> load(String scope) {
             return Map.copyOf(scopes.getOrDefault(scope, Map.of()));
         }
 
         @Override
-        public synchronized Optional<String> recall(String scope, String key) {
+        public synchronized Optional<String> load(String scope, String key) {
             return Optional.ofNullable(scopes.getOrDefault(scope, Map.of()).get(key));
         }
 
         @Override
-        public synchronized void remember(String scope, Map<String, String> entries, Set<String> forgotten) {
+        public synchronized void update(String scope, Map<String, String> entries, Set<String> forgotten) {
             Map<String, String> kept = scopes.computeIfAbsent(scope, name -> new HashMap<>());
             kept.putAll(entries);
             kept.keySet().removeAll(forgotten);

@@ -82,7 +82,7 @@ final class PublishedHiveTable implements PublishTarget {
         clusterAccess.order(backend -> backend.metastore().provide(name, cube, columns, keys));
         readVersions();
         metadataStore
-                .recall(name())
+                .load(name())
                 .forEach((partition, entry) -> partitions.put(partition, CatalogJson.read(entry, Entry.class)));
         Warehouse.createFolder(folder);
     }
@@ -189,9 +189,9 @@ final class PublishedHiveTable implements PublishTarget {
             replacements.clear();
             dropped.clear();
         }
-        Set<String> forgotten = new HashSet<>(metadataStore.recall(name()).keySet());
+        Set<String> forgotten = new HashSet<>(metadataStore.load(name()).keySet());
         forgotten.removeAll(partitions.keySet());
-        metadataStore.remember(
+        metadataStore.update(
                 name(),
                 partitions.entrySet().stream()
                         .collect(Collectors.toMap(Map.Entry::getKey, entry -> CatalogJson.write(entry.getValue()))),

@@ -70,9 +70,9 @@ final class FrozenCopies {
     /** Two cubes know a file by different names if it was renamed between their updates. */
     private Set<FileRows> renamed(Map<FileRows, Content> wanted, Map<FileRows, Content> held) {
         String ours = holder.cube().star().factTable();
-        Predicate<String> inOurs = TableLocations.takenIn(model, ours);
+        Predicate<String> inOurs = TableLocations.includedIn(model, ours);
         Predicate<String> inTheirs =
-                TableLocations.takenIn(model, other.cube().star().factTable());
+                TableLocations.includedIn(model, other.cube().star().factTable());
         List<Long> ourFactors = UnionDigests.factors(model, ours);
         List<Long> theirFactors =
                 UnionDigests.factors(model, other.cube().star().factTable());

@@ -52,7 +52,7 @@ final class SealedLocations {
     static Relation relation(Model model, CubeState state, String factTable, Table table) {
         return RELATIONS.get(state).get(table, key -> {
             if (TableLocations.overlap(model, factTable, table.name())
-                    || SealedFactTableCheck.factFiles(state).anyMatch(TableLocations.takenIn(model, table.name()))) {
+                    || SealedFactTableCheck.factFiles(state).anyMatch(TableLocations.includedIn(model, table.name()))) {
                 return Relation.OVERLAPPING;
             }
             Set<String> names = table.files().stream()
@@ -94,7 +94,7 @@ final class SealedLocations {
         if (Sql.sameName(table.name(), facts.name())) {
             return location -> true;
         }
-        Predicate<String> inTable = TableLocations.takenIn(model, table.name());
+        Predicate<String> inTable = TableLocations.includedIn(model, table.name());
         Set<String> identities =
                 table.files().stream().map(SealedLocations::identity).collect(Collectors.toSet());
         List<String> shared = facts.files().stream()
@@ -107,7 +107,7 @@ final class SealedLocations {
             return location -> true;
         }
         // Nor do they once the fact table has moved, since a lost file keeps the path that it had.
-        Predicate<String> moved = TableLocations.takenIn(model, facts.name()).negate();
+        Predicate<String> moved = TableLocations.includedIn(model, facts.name()).negate();
         Set<String> onlyInTable =
                 table.files().stream().map(SourceFile::location).collect(Collectors.toSet());
         facts.files().forEach(file -> onlyInTable.remove(file.location()));

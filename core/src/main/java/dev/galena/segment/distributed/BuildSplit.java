@@ -49,7 +49,7 @@ public final class BuildSplit {
         CuboidLayout layout = buildContext.layout();
         cube = layout.cube();
         source = buildContext.status().rows(periods, cube.storedJoins()).restrictedTo(tableSplit);
-        mostRows = tableSplit.mostRows(buildContext.status().slices(periods));
+        mostRows = tableSplit.maxRows(buildContext.status().slices(periods));
         aggregation = new AggregationSql(buildContext.dialect(), cube.time(), layout.keys(), layout.measures());
     }
 

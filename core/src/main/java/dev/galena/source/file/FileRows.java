@@ -3,6 +3,7 @@ package dev.galena.source.file;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
+import dev.galena.source.FileBatches;
 import dev.galena.source.FileContribution;
 import dev.galena.source.MetadataCache;
 import dev.galena.source.PeriodStatistics;
@@ -36,7 +37,7 @@ public final class FileRows implements TableRows {
     private final SourceContext context;
     private final List<DataFile> files;
     private final FileScanSql fileScanSql;
-    private final MetadataCache<PeriodStatistics> tallies;
+    private final MetadataCache<PeriodStatistics> statistics;
     private final List<DirectoryWalker.Found> skipped;
     private final ReaderRevisionCheck check;
     private final Map<TimeSpec, List<FileContribution>> shares = new ConcurrentHashMap<>();
@@ -45,7 +46,7 @@ public final class FileRows implements TableRows {
         this(
                 context,
                 new FileScanSql(columns, fileTracker.definition().csv(), false),
-                fileTracker.tallies(),
+                fileTracker.statistics(),
                 files,
                 fileTracker.skipped());
     }
@@ -53,21 +54,21 @@ public final class FileRows implements TableRows {
     public FileRows(
             SourceContext context,
             FileScanSql fileScanSql,
-            MetadataCache<PeriodStatistics> tallies,
+            MetadataCache<PeriodStatistics> statistics,
             List<DataFile> files) {
-        this(context, fileScanSql, tallies, files, List.of());
+        this(context, fileScanSql, statistics, files, List.of());
     }
 
     private FileRows(
             SourceContext context,
             FileScanSql fileScanSql,
-            MetadataCache<PeriodStatistics> tallies,
+            MetadataCache<PeriodStatistics> statistics,
             List<DataFile> files,
             List<DirectoryWalker.Found> skipped) {
         this.context = context;
         this.files = files;
         this.fileScanSql = fileScanSql;
-        this.tallies = tallies;
+        this.statistics = statistics;
         this.skipped = skipped;
         check = new ReaderRevisionCheck(context, this);
     }
@@ -81,12 +82,12 @@ public final class FileRows implements TableRows {
         return skipped;
     }
 
-    public FileScanSql scans() {
+    public FileScanSql scanSql() {
         return fileScanSql;
     }
 
-    public MetadataCache<PeriodStatistics> tallies() {
-        return tallies;
+    public MetadataCache<PeriodStatistics> statistics() {
+        return statistics;
     }
 
     @Override
@@ -122,7 +123,7 @@ public final class FileRows implements TableRows {
 
     @Override
     public Selection select(TimeSpec time, PeriodSet periods, TableSplit tableSplit) {
-        List<FileContribution> all = shares(time);
+        List<FileContribution> all = contributions(time);
         List<DataFile> chosen = new ArrayList<>();
         boolean others = false;
         for (int index = 0; index < files.size(); index++) {
@@ -131,7 +132,7 @@ public final class FileRows implements TableRows {
             for (PeriodStatistics.Group group : groups) {
                 wanted += periods.contains(group.period()) ? 1 : 0;
             }
-            if (wanted > 0 && tableSplit.takes(files.get(index).location())) {
+            if (wanted > 0 && tableSplit.includes(files.get(index).location())) {
                 chosen.add(files.get(index));
                 others |= wanted < groups.size();
             }
@@ -149,10 +150,10 @@ public final class FileRows implements TableRows {
 
     /** One for each file, in order. */
     @Override
-    public List<FileContribution> shares(TimeSpec time) {
+    public List<FileContribution> contributions(TimeSpec time) {
         return shares.computeIfAbsent(time, probe -> {
-            List<List<PeriodStatistics.Group>> groups = tally(
-                    PeriodStatistics.question(probe, new TableSchema(columns())), "", batch -> count(probe, batch));
+            List<List<PeriodStatistics.Group>> groups = countOnce(
+                    PeriodStatistics.cacheKey(probe, new TableSchema(columns())), "", batch -> count(probe, batch));
             return IntStream.range(0, files.size())
                     .mapToObj(index -> new FileContribution(files.get(index).location(), false, groups.get(index)))
                     .toList();
@@ -165,13 +166,13 @@ public final class FileRows implements TableRows {
     }
 
     /** The answer of each file to a question. Only files that have not answered it under this stamp are counted. */
-    public List<List<PeriodStatistics.Group>> tally(
+    public List<List<PeriodStatistics.Group>> countOnce(
             String question, String stamp, Function<List<DataFile>, Map<String, List<PeriodStatistics.Group>>> count) {
         Map<String, List<PeriodStatistics.Group>> answers = new HashMap<>();
         List<DataFile> unseen = new ArrayList<>();
         for (DataFile file : files) {
             if (file.rows() > 0 && !answers.containsKey(file.identity())) {
-                Optional<PeriodStatistics> known = tallies.find(
+                Optional<PeriodStatistics> known = statistics.find(
                         file.identity() + ":" + question,
                         periodStatistics -> periodStatistics.stamp().equals(stamp));
                 answers.put(file.identity(), known.map(PeriodStatistics::groups).orElse(List.of()));
@@ -191,7 +192,7 @@ public final class FileRows implements TableRows {
                                 new PeriodStatistics(stamp, counted.getOrDefault(file.identity(), List.of())));
                     }
                     answers.putAll(counted);
-                    tallies.putAll(learnt);
+                    statistics.putAll(learnt);
                 },
                 (file, fault) -> {
                     context.contents().requireUnmoved(List.of(file.source()));

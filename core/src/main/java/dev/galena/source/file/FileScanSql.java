@@ -4,6 +4,7 @@ import dev.galena.engine.Engine;
 import dev.galena.engine.RowHash;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
+import dev.galena.source.FileBatches;
 import dev.galena.source.text.CsvDialect;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
@@ -24,9 +25,9 @@ import java.util.stream.IntStream;
 /**
  * Writes the SQL that reads files as a table's stored columns.
  *
- * @param proving whether the SQL also makes the checks that a file needs to pass only once
+ * @param validating whether the SQL also makes the checks that a file needs to pass only once
  */
-public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv csv, boolean proving) {
+public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv csv, boolean validating) {
     /** The position of a row's file in the list that was given. No folder's key can hold an equals sign. */
     public static final String FILE = Sql.name("=file");
     /** A hash of the row as the file stores it. */
@@ -39,7 +40,7 @@ public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv 
     /** Files that one call of a reader can take. */
     private record Group(String options, List<String> stored, List<String> conversions, Set<String> keys) {}
 
-    public FileScanSql withProofs() {
+    public FileScanSql withValidation() {
         return new FileScanSql(columns, csv, true);
     }
 
@@ -118,7 +119,7 @@ public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv 
         OptionalInt position = file.layout().positionOf(column.name());
         return position.isEmpty() || file.hasFolder(column.name())
                 ? Optional.empty()
-                : Optional.of(ColumnConversion.of(file.layout(), position.getAsInt(), column.type(), csv, proving));
+                : Optional.of(ColumnConversion.of(file.layout(), position.getAsInt(), column.type(), csv, validating));
     }
 
     private String select(Group group, List<DataFile> files, String extras) {

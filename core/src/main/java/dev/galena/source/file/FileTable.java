@@ -3,7 +3,6 @@ package dev.galena.source.file;
 import dev.galena.model.LocatedText;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
-import dev.galena.source.CorrectedRows;
 import dev.galena.source.MetadataCache;
 import dev.galena.source.ReaderFingerprint;
 import dev.galena.source.SourceContext;
@@ -42,7 +41,7 @@ public final class FileTable {
     private @Nullable TableRows rows;
 
     /** The columns that the table had when it last had files. */
-    record LastSchema(List<SchemaResolver.Stored> columns) {}
+    record LastSchema(List<SchemaResolver.StoredColumn> columns) {}
 
     public FileTable(SourceContext context, String name, TableDefinition.Stored origin) {
         this.context = context;
@@ -52,7 +51,7 @@ public final class FileTable {
         corrections = origin.corrections();
         fixInventory = corrections.map(
                 fixes -> new FileTracker(context, owner + ".corrections", fixFiles(origin.files(), fixes)));
-        lastSchema = new MetadataCache<>(context.memory(), "schema", owner, LastSchema.class);
+        lastSchema = new MetadataCache<>(context.metadataStore(), "schema", owner, LastSchema.class);
     }
 
     /** Corrections are written like the table. Without a header, their own fields follow the table's. */
@@ -78,7 +77,7 @@ public final class FileTable {
                     files,
                     fileTracker.definition().columns().keySet(),
                     lastSchema.find(SCHEMA).stream()
-                            .flatMap(last -> last.columns().stream().map(SchemaResolver.Stored::name))
+                            .flatMap(last -> last.columns().stream().map(SchemaResolver.StoredColumn::name))
                             .toList());
             FileRows base = checked(fileTracker, aligned, columns(aligned));
             rows = corrections.isEmpty()
@@ -92,7 +91,7 @@ public final class FileTable {
         return rows;
     }
 
-    private FileRows checked(FileTracker source, List<DataFile> files, List<SchemaResolver.Stored> columns) {
+    private FileRows checked(FileTracker source, List<DataFile> files, List<SchemaResolver.StoredColumn> columns) {
         FileRows checked = new FileRows(
                 context,
                 source,
@@ -113,7 +112,7 @@ public final class FileTable {
         return types;
     }
 
-    private List<SchemaResolver.Stored> columns(List<DataFile> files) {
+    private List<SchemaResolver.StoredColumn> columns(List<DataFile> files) {
         Map<String, LocatedText> declared = fileTracker.definition().columns();
         Map<String, SqlType> types = declaredTypes(declared);
         MonthNameDates.parsedColumns(context.model(), name, files)
@@ -123,7 +122,7 @@ public final class FileTable {
         boolean hasColumns =
                 files.stream().anyMatch(file -> !file.layout().columns().isEmpty());
         if (hasRows || (hasColumns && last.isEmpty())) {
-            List<SchemaResolver.Stored> columns =
+            List<SchemaResolver.StoredColumn> columns =
                     SchemaResolver.resolve(context.engine(), withLastColumns(files, last), types);
             declared.forEach((column, type) -> require(columns, new LocatedText(column, type.position())));
             if (hasRows) {
@@ -131,13 +130,13 @@ public final class FileTable {
             }
             return columns;
         }
-        Map<String, SchemaResolver.Stored> columns = new LinkedHashMap<>();
+        Map<String, SchemaResolver.StoredColumn> columns = new LinkedHashMap<>();
         last.ifPresent(schema -> schema.columns().forEach(column -> columns.put(Sql.fold(column.name()), column)));
         for (String column : declared.keySet()) {
             columns.merge(
                     Sql.fold(column),
-                    new SchemaResolver.Stored(column, Objects.requireNonNull(types.get(Sql.fold(column))), false),
-                    (old, given) -> new SchemaResolver.Stored(old.name(), given.type(), old.partition()));
+                    new SchemaResolver.StoredColumn(column, Objects.requireNonNull(types.get(Sql.fold(column))), false),
+                    (old, given) -> new SchemaResolver.StoredColumn(old.name(), given.type(), old.partition()));
         }
         if (columns.isEmpty()) {
             TableDefinition.FileSet definition = fileTracker.definition();
@@ -172,8 +171,9 @@ public final class FileTable {
                 .toList();
     }
 
-    private void require(List<SchemaResolver.Stored> columns, LocatedText column) {
-        List<String> names = columns.stream().map(SchemaResolver.Stored::name).toList();
+    private void require(List<SchemaResolver.StoredColumn> columns, LocatedText column) {
+        List<String> names =
+                columns.stream().map(SchemaResolver.StoredColumn::name).toList();
         if (names.stream().noneMatch(known -> Sql.sameName(known, column.value()))) {
             throw column.position()
                     .error("The files of \"" + name + "\" have no column \"" + column.value() + "\"."
@@ -194,8 +194,9 @@ public final class FileTable {
                             both.get(0).location() + " is both a correction and part of \"" + name
                                     + "\". Keep corrections outside the table's path, or in a folder whose name starts with _.");
         }
-        List<SchemaResolver.Stored> columns = new ArrayList<>();
-        base.columns().forEach(column -> columns.add(new SchemaResolver.Stored(column.name(), column.type(), false)));
+        List<SchemaResolver.StoredColumn> columns = new ArrayList<>();
+        base.columns()
+                .forEach(column -> columns.add(new SchemaResolver.StoredColumn(column.name(), column.type(), false)));
         definition.key().forEach(column -> require(columns, column));
         Map<String, SqlType> types = new HashMap<>();
         definition.deleted().ifPresent(column -> types.putIfAbsent(Sql.fold(column.value()), SqlType.BOOLEAN));
@@ -204,7 +205,7 @@ public final class FileTable {
         needed.add(definition.orderBy().value());
         definition.deleted().ifPresent(column -> needed.add(column.value()));
         files.stream().filter(file -> file.rows() > 0).forEach(file -> requireAll(file, needed, definition));
-        for (SchemaResolver.Stored column : SchemaResolver.resolve(context.engine(), files, types)) {
+        for (SchemaResolver.StoredColumn column : SchemaResolver.resolve(context.engine(), files, types)) {
             if (needed.stream().anyMatch(wanted -> Sql.sameName(wanted, column.name()))
                     && new TableSchema(base.columns()).find(column.name()).isEmpty()) {
                 columns.add(column);

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.galena.engine.Cancellation;
 import dev.galena.model.TableDefinition;
+import dev.galena.source.FileBatches;
 import dev.galena.source.MetadataCache;
 import dev.galena.source.PeriodStatistics;
 import dev.galena.source.ReaderFingerprint;
@@ -49,7 +50,7 @@ public final class FileTracker {
     private final MetadataCache<ContentHasher.Hint> hints;
     private final MetadataCache<Known> known;
     private final MetadataCache<FileLayout> layouts;
-    private final MetadataCache<PeriodStatistics> tallies;
+    private final MetadataCache<PeriodStatistics> statistics;
     /** The versions that were found unreadable, by location. They are tried again in time, since the disk may have been at fault. */
     private final Cache<String, String> damaged = Caffeine.newBuilder()
             .executor(Runnable::run)
@@ -86,11 +87,11 @@ public final class FileTracker {
                 + (csv.header().orElse(true)
                         ? ""
                         : definition.columns().keySet().toString());
-        hints = new MetadataCache<>(context.memory(), "hints", owner, ContentHasher.Hint.class);
+        hints = new MetadataCache<>(context.metadataStore(), "hints", owner, ContentHasher.Hint.class);
         growing = new AppendDetector(context.contents(), hints, context.lineCopies(), owner);
-        known = new MetadataCache<>(context.memory(), "files", owner, Known.class);
-        layouts = new MetadataCache<>(context.memory(), "layouts", owner, FileLayout.class);
-        tallies = new MetadataCache<>(context.memory(), "tallies", owner, PeriodStatistics.class);
+        known = new MetadataCache<>(context.metadataStore(), "files", owner, Known.class);
+        layouts = new MetadataCache<>(context.metadataStore(), "layouts", owner, FileLayout.class);
+        statistics = new MetadataCache<>(context.metadataStore(), "tallies", owner, PeriodStatistics.class);
     }
 
     TableDefinition.FileSet definition() {
@@ -98,8 +99,8 @@ public final class FileTracker {
     }
 
     /** What was counted in these files. Each key is a file's identity, a colon, and the question asked. */
-    MetadataCache<PeriodStatistics> tallies() {
-        return tallies;
+    MetadataCache<PeriodStatistics> statistics() {
+        return statistics;
     }
 
     /** The files that the latest listing left out because they are being copied. The first release counted them. */
@@ -397,7 +398,7 @@ public final class FileTracker {
         boolean contentsGone = known.retain(contents::contains);
         if (locationsGone || contentsGone) {
             Set<String> identities = files.stream().map(DataFile::identity).collect(Collectors.toSet());
-            tallies.retain(key -> identities.contains(key.substring(0, Math.max(0, key.indexOf(':')))));
+            statistics.retain(key -> identities.contains(key.substring(0, Math.max(0, key.indexOf(':')))));
         }
         if (contentsGone) {
             Set<String> used = contents.stream()

@@ -2,6 +2,7 @@ package dev.galena.source.file;
 
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
+import dev.galena.source.FileBatches;
 import dev.galena.sql.Field;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;

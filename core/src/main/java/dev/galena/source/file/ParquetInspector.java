@@ -3,6 +3,7 @@ package dev.galena.source.file;
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
 import dev.galena.model.TableDefinition;
+import dev.galena.source.FileBatches;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
 import dev.galena.source.text.ValueNotation;

@@ -2,6 +2,7 @@ package dev.galena.source.file;
 
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.TimeSpec;
+import dev.galena.source.FileBatches;
 import dev.galena.source.FileContribution;
 import dev.galena.source.PeriodStatistics;
 import dev.galena.source.SourceContext;
@@ -71,11 +72,11 @@ public final class ReaderRevisionCheck {
         return layout.revision() > build.revision()
                 || (build.revision() < VALUES_REVISION
                         && build.columns().stream()
-                                .anyMatch(column -> rows.scans().trims(layout, column)));
+                                .anyMatch(column -> rows.scanSql().trims(layout, column)));
     }
 
     private Map<Integer, List<DataFile>> index(TimeSpec time) {
-        List<FileContribution> shares = rows.shares(time);
+        List<FileContribution> shares = rows.contributions(time);
         Map<Integer, List<DataFile>> index = new HashMap<>();
         for (int place = 0; place < shares.size(); place++) {
             DataFile file = rows.files().get(place);
@@ -98,9 +99,9 @@ public final class ReaderRevisionCheck {
             return List.of();
         }
         String question = "misread-"
-                + Digests.name(column, PeriodStatistics.question(build.time(), new TableSchema(rows.columns())));
-        List<List<PeriodStatistics.Group>> answers = new FileRows(context, rows.scans(), rows.tallies(), suspects)
-                .tally(question, "", batch -> count(build.time(), batch, column));
+                + Digests.name(column, PeriodStatistics.cacheKey(build.time(), new TableSchema(rows.columns())));
+        List<List<PeriodStatistics.Group>> answers = new FileRows(context, rows.scanSql(), rows.statistics(), suspects)
+                .countOnce(question, "", batch -> count(build.time(), batch, column));
         List<DataFile> found = new ArrayList<>();
         for (int place = 0; place < suspects.size(); place++) {
             if (answers.get(place).stream().anyMatch(group -> group.period() == build.period())) {
@@ -133,7 +134,7 @@ public final class ReaderRevisionCheck {
                         time,
                         batch,
                         List.of(),
-                        some -> "SELECT * FROM (" + rows.scans().selectNumbered(some, item) + ") WHERE " + SUSPECT,
+                        some -> "SELECT * FROM (" + rows.scanSql().selectNumbered(some, item) + ") WHERE " + SUSPECT,
                         "0")
                 .forEach((place, groups) -> {
                     DataFile file = batch.get(place);

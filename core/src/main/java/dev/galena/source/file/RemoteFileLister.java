@@ -3,6 +3,7 @@ package dev.galena.source.file;
 import dev.galena.cluster.ClusterAccess;
 import dev.galena.model.LocatedText;
 import dev.galena.model.TableDefinition;
+import dev.galena.source.FileBatches;
 import dev.galena.source.SourceContext;
 import dev.galena.source.SourceFile;
 import dev.galena.sql.Digests;

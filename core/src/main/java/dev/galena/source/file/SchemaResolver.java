@@ -30,7 +30,7 @@ public final class SchemaResolver {
     private final Map<String, Evidence> byName = new LinkedHashMap<>();
 
     /** A column of the files, before its reading is known. */
-    public record Stored(String name, SqlType type, boolean partition) {}
+    public record StoredColumn(String name, SqlType type, boolean partition) {}
 
     /** What the files say of one column, each thing with the first file that says it. */
     private static final class Evidence {
@@ -51,7 +51,7 @@ public final class SchemaResolver {
     }
 
     /** The files' own columns in the order of first appearance, then those of folders by name. */
-    static List<Stored> resolve(Engine engine, List<DataFile> files, Map<String, SqlType> declaredByFoldedName) {
+    static List<StoredColumn> resolve(Engine engine, List<DataFile> files, Map<String, SqlType> declaredByFoldedName) {
         SchemaResolver schemaResolver = new SchemaResolver(engine);
         Set<FileLayout> layouts = Collections.newSetFromMap(new IdentityHashMap<>());
         Set<String> keys = new TreeSet<>(Comparator.comparing(Sql::fold));
@@ -72,12 +72,12 @@ public final class SchemaResolver {
                     .forEach((key, type) ->
                             schemaResolver.evidence(key).ofFolders.add(type));
         }
-        List<Stored> resolved = new ArrayList<>();
+        List<StoredColumn> resolved = new ArrayList<>();
         schemaResolver.byName.forEach((name, evidence) -> {
             SqlType type =
                     Optional.ofNullable(declaredByFoldedName.get(name)).orElseGet(() -> schemaResolver.infer(evidence));
             schemaResolver.requireClear(evidence, type);
-            resolved.add(new Stored(evidence.name, type, evidence.folders == files.size()));
+            resolved.add(new StoredColumn(evidence.name, type, evidence.folders == files.size()));
         });
         return resolved;
     }

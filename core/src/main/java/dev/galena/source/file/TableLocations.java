@@ -30,11 +30,11 @@ public final class TableLocations {
     }
 
     /** Tells of a {@link SourceFile#location}, which need not exist any more, whether a table's path takes it in. */
-    public static Predicate<String> takenIn(Model model, String table) {
+    public static Predicate<String> includedIn(Model model, String table) {
         TableDefinition.Origin origin = model.table(table).orElseThrow().origin();
         if (origin instanceof TableDefinition.Union union) {
             return union.members().stream()
-                    .map(member -> takenIn(model, member))
+                    .map(member -> includedIn(model, member))
                     .reduce(location -> false, Predicate::or);
         }
         if (origin instanceof TableDefinition.Hive hive) {

@@ -78,9 +78,9 @@ public final class HiveTable {
         this.name = name;
         clusterAccess = context.remote().orElseThrow();
         String owner = Sql.name(Sql.fold(table)) + ".hive";
-        known = new MetadataCache<>(context.memory(), "files", owner, FileTracker.Known.class);
-        layouts = new MetadataCache<>(context.memory(), "layouts", owner, FileLayout.class);
-        tallies = new MetadataCache<>(context.memory(), "tallies", owner, PeriodStatistics.class);
+        known = new MetadataCache<>(context.metadataStore(), "files", owner, FileTracker.Known.class);
+        layouts = new MetadataCache<>(context.metadataStore(), "layouts", owner, FileLayout.class);
+        tallies = new MetadataCache<>(context.metadataStore(), "tallies", owner, PeriodStatistics.class);
     }
 
     /** The same object as last time if nothing has changed. */

@@ -2,9 +2,9 @@ package dev.galena.source.text;
 
 import dev.galena.engine.Engine;
 import dev.galena.model.TableDefinition;
+import dev.galena.source.FileBatches;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
-import dev.galena.source.file.FileBatches;
 import dev.galena.source.file.FileLayout;
 import dev.galena.source.file.FileMetadata;
 import dev.galena.source.text.CsvDialect.Padding;

@@ -2,6 +2,7 @@ package dev.galena.source.text;
 
 import dev.galena.engine.Session;
 import dev.galena.model.TableSchema;
+import dev.galena.source.FileBatches;
 import dev.galena.source.PeriodStatistics;
 import dev.galena.source.ReaderFingerprint;
 import dev.galena.source.SourceContext;
@@ -10,7 +11,6 @@ import dev.galena.source.SourceFile;
 import dev.galena.source.TableRows;
 import dev.galena.source.file.ColumnConversion;
 import dev.galena.source.file.DataFile;
-import dev.galena.source.file.FileBatches;
 import dev.galena.source.file.FileLayout;
 import dev.galena.source.file.FileRows;
 import dev.galena.source.file.FileScanSql;
@@ -113,7 +113,7 @@ public final class FileValidator {
 
     /** Checks, once for each file, that its text and its folders' values fit the declared types. */
     public static void checkDeclared(SourceContext context, FileRows rows) {
-        FileScanSql fileScanSql = rows.scans().withProofs();
+        FileScanSql fileScanSql = rows.scanSql().withValidation();
         List<DataFile> texts = rows.files().stream()
                 .filter(file -> file.layout().holdsText() && file.unreadable().isEmpty())
                 .toList();
@@ -122,14 +122,14 @@ public final class FileValidator {
             PeriodStatistics passed = new PeriodStatistics(ReaderFingerprint.digest(columns), List.of());
             List<DataFile> unchecked = files.stream()
                     .filter(file ->
-                            !rows.tallies().find(file.identity() + question).equals(Optional.of(passed)))
+                            !rows.statistics().find(file.identity() + question).equals(Optional.of(passed)))
                     .toList();
             read(context, fileScanSql, unchecked, columns::contains);
             unchecked.forEach(file -> JsonDecimalCheck.requireExact(file, columns));
             context.contents().requireUnmoved(DataFile.sources(unchecked));
             Map<String, PeriodStatistics> learnt = new HashMap<>();
             unchecked.forEach(file -> learnt.put(file.identity() + question, passed));
-            rows.tallies().putAll(learnt);
+            rows.statistics().putAll(learnt);
         });
         fileScanSql.columns().forEach(column -> checkFolders(context, rows.files(), column));
     }
@@ -183,16 +183,16 @@ public final class FileValidator {
                         .filter(file -> fault.getMessage()
                                 .contains(file.source().local().toString()))
                         .toList();
-                read(context, part.scans(), named, column -> true);
+                read(context, part.scanSql(), named, column -> true);
                 // Text was read through when it was inspected.
                 List<DataFile> unread = suspects.stream()
                         .filter(file -> !file.layout().holdsText())
                         .toList();
                 if (!aboutValues) {
-                    read(context, part.scans(), unread, column -> true);
+                    read(context, part.scanSql(), unread, column -> true);
                 } else if (fault.code() == ErrorCode.INVALID_VALUE) {
-                    doubtful(part.scans(), unread)
-                            .forEach((columns, alike) -> read(context, part.scans(), alike, columns::contains));
+                    doubtful(part.scanSql(), unread)
+                            .forEach((columns, alike) -> read(context, part.scanSql(), alike, columns::contains));
                 }
             }
         } catch (GalenaException culprit) {

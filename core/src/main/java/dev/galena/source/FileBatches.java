@@ -1,9 +1,8 @@
-package dev.galena.source.file;
+package dev.galena.source;
 
 import dev.galena.engine.Engine;
 import dev.galena.engine.RowReader;
 import dev.galena.engine.Session;
-import dev.galena.source.SourceErrors;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.util.Collection;

@@ -1,15 +1,17 @@
-package dev.galena.source;
+package dev.galena.source.file;
 
 import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.model.time.Timeline;
-import dev.galena.source.file.DataFile;
-import dev.galena.source.file.FileRows;
-import dev.galena.source.file.FileScanSql;
-import dev.galena.source.file.PeriodCountTask;
-import dev.galena.source.file.ReaderRevisionCheck;
+import dev.galena.source.FileContribution;
+import dev.galena.source.PeriodStatistics;
+import dev.galena.source.ReaderFingerprint;
+import dev.galena.source.SourceContext;
+import dev.galena.source.SourceFile;
+import dev.galena.source.TableRows;
+import dev.galena.source.TableSplit;
 import dev.galena.source.text.FileValidator;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Expression;
@@ -130,12 +132,12 @@ public final class CorrectedRows implements TableRows {
     }
 
     @Override
-    public List<FileContribution> shares(TimeSpec time) {
-        List<FileContribution> shares = new ArrayList<>(base.shares(time));
+    public List<FileContribution> contributions(TimeSpec time) {
+        List<FileContribution> shares = new ArrayList<>(base.contributions(time));
         if (isUncorrected()) {
             return shares;
         }
-        String question = PeriodStatistics.question(time, new TableSchema(columns));
+        String question = PeriodStatistics.cacheKey(time, new TableSchema(columns));
         List<PeriodStatistics.Group> live = aboutFixes("live-" + question, time, live(), byName());
         TimeSpec timeless = new TimeSpec(Expression.Literal.of(0), List.of(), Optional.empty());
         PeriodStatistics.Group keys = aboutFixes(
@@ -147,7 +149,7 @@ public final class CorrectedRows implements TableRows {
                         .map(field -> new TableSchema(columns).require(field.name()))
                         .toList()));
         List<List<PeriodStatistics.Group>> hidden =
-                base.tally("hidden-" + question, keySet, batch -> hidden(time, batch));
+                base.countOnce("hidden-" + question, keySet, batch -> hidden(time, batch));
         long names = Digests.of(
                 byName().stream().map(field -> Sql.fold(field.name())).toList());
         shares.add(new FileContribution(location, true, live).salted(names));
@@ -184,7 +186,7 @@ public final class CorrectedRows implements TableRows {
     private List<PeriodStatistics.Group> aboutFixes(String question, TimeSpec time, String rows, List<Field> hashed) {
         String entry = fixes.files().get(0).identity() + ":" + question;
         String stamp = fixesVersion();
-        Optional<PeriodStatistics> known = fixes.tallies()
+        Optional<PeriodStatistics> known = fixes.statistics()
                 .find(entry, periodStatistics -> periodStatistics.stamp().equals(stamp));
         if (known.isPresent()) {
             return known.get().groups();
@@ -203,7 +205,7 @@ public final class CorrectedRows implements TableRows {
             throw FileValidator.blame(context, fault, fixes, sources);
         }
         context.contents().requireUnmoved(sources);
-        fixes.tallies().putAll(Map.of(entry, new PeriodStatistics(stamp, groups)));
+        fixes.statistics().putAll(Map.of(entry, new PeriodStatistics(stamp, groups)));
         return groups;
     }
 
@@ -216,7 +218,7 @@ public final class CorrectedRows implements TableRows {
                         batch,
                         fixes.files(),
                         some -> join(
-                                base.scans()
+                                base.scanSql()
                                         .selectNumbered(some, context.engine().rowHash()),
                                 "SEMI"),
                         context.engine().rowHash().ofColumns(key))
