@@ -55,7 +55,7 @@ public record ScramVerifier(int iterations, String salt, String storedKey, Strin
         return Base64.getDecoder().decode(base64);
     }
 
-    private static String encode(byte[] bytes) {
+    public static String encode(byte[] bytes) {
         return Base64.getEncoder().encodeToString(bytes);
     }
 

@@ -7,7 +7,6 @@ import dev.galena.server.http.RouteRegistry;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
-import io.javalin.http.HttpStatus;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
@@ -70,14 +69,11 @@ public final class ConsoleFiles {
             CRC32C checksum = new CRC32C();
             checksum.update(content);
             String tag = "\"" + content.length + "-" + Long.toHexString(checksum.getValue()) + "\"";
+            // Javalin answers 304 if the request has this tag.
             context.header("Cache-Control", "no-cache")
                     .header("ETag", tag)
-                    .contentType(TYPES.get(resource.substring(resource.lastIndexOf('.') + 1)) + "; charset=utf-8");
-            if (tag.equals(context.header("If-None-Match"))) {
-                context.status(HttpStatus.NOT_MODIFIED);
-            } else {
-                context.result(content);
-            }
+                    .contentType(TYPES.get(resource.substring(resource.lastIndexOf('.') + 1)) + "; charset=utf-8")
+                    .result(content);
         }
     }
 

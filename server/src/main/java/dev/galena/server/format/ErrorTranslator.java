@@ -3,18 +3,10 @@ package dev.galena.server.format;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.io.UncheckedIOException;
-import java.util.Objects;
-import java.util.stream.Stream;
 
 /** Gives anything that was thrown a code and a message for users. */
 public final class ErrorTranslator {
     private ErrorTranslator() {}
-
-    /** Whether a fault or one of its causes has this text in its message. */
-    public static boolean mentions(Throwable fault, String text) {
-        return Stream.iterate(fault, Objects::nonNull, Throwable::getCause)
-                .anyMatch(cause -> String.valueOf(cause.getMessage()).contains(text));
-    }
 
     public static GalenaException explain(Throwable thrown) {
         if (thrown instanceof GalenaException fault) {

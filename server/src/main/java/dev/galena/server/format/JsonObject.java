@@ -1,6 +1,7 @@
 package dev.galena.server.format;
 
 import dev.galena.model.TimeRange;
+import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
 import java.util.LinkedHashMap;
@@ -25,7 +26,11 @@ public final class JsonObject {
     }
 
     public static JsonObject of(GalenaException fault) {
-        return new JsonObject().put("code", fault.code().name()).put("message", fault.getMessage());
+        return of(fault.code(), fault.getMessage());
+    }
+
+    public static JsonObject of(ErrorCode code, String message) {
+        return new JsonObject().put("code", code.name()).put("message", message);
     }
 
     public static JsonObject error(GalenaException fault) {

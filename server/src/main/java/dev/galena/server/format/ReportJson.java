@@ -41,7 +41,7 @@ public final class ReportJson {
     }
 
     private static JsonObject error(Failure failure) {
-        return new JsonObject().put("code", failure.code().name()).put("message", failure.message());
+        return JsonObject.of(failure.code(), failure.message());
     }
 
     public static JsonObject of(SegmentListing listing) {

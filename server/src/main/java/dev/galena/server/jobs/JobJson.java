@@ -33,12 +33,7 @@ public final class JobJson {
                 .put("submitted_at", time(job.submittedAt()))
                 .put("started_at", time(job.startedAt()))
                 .put("ended_at", time(job.endedAt()))
-                .put(
-                        "error",
-                        job.fault()
-                                .map(fault -> new JsonObject()
-                                        .put("code", fault.code().name())
-                                        .put("message", fault.message())));
+                .put("error", job.fault().map(fault -> JsonObject.of(fault.code(), fault.message())));
     }
 
     public static JsonObject whole(Job job) {

@@ -17,6 +17,7 @@ import dev.galena.server.project.ReloadingProject;
 import dev.galena.server.query.InspectionService;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
+import dev.galena.sql.Token;
 import io.javalin.http.Context;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,15 +29,11 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The calls that describe cubes. Each cube is its own model, under the same name. */
 final class KylinCubes {
-    private static final Pattern CALL =
-            Pattern.compile("(?is)\\s*(\\w+)\\s*\\(\\s*(DISTINCT\\s+)?(.*?)\\)\\s*(FILTER.*)?");
-
     /** A segment that was built before so many changes has no time of its last build. */
     private static final int EVENTS_SEARCHED = 100_000;
 
@@ -190,13 +187,19 @@ final class KylinCubes {
                                 .put("function", function(measure.sql().value())));
     }
 
+    /** Kylin describes a measure as one function of one parameter. A measure in another form is an EXPRESSION. */
     private static JsonObject function(String sql) {
-        Matcher call = CALL.matcher(sql);
-        boolean plain = call.matches() && call.group(4) == null;
-        String function = plain
-                ? call.group(1).toUpperCase(Locale.ROOT) + (call.group(2) == null ? "" : "_DISTINCT")
-                : "EXPRESSION";
-        String argument = plain ? call.group(3).strip() : sql;
+        List<Token> tokens = Token.of(sql);
+        String function = "EXPRESSION";
+        String argument = sql;
+        if (isUnfilteredCall(tokens)) {
+            boolean distinct = tokens.get(2).is("distinct");
+            function = tokens.get(0).text().toUpperCase(Locale.ROOT) + (distinct ? "_DISTINCT" : "");
+            argument = sql.substring(
+                            tokens.get(distinct ? 2 : 1).end(),
+                            tokens.get(tokens.size() - 1).start())
+                    .strip();
+        }
         boolean constant = argument.matches("\\*|\\d*");
         return new JsonObject()
                 .put("expression", function)
@@ -206,6 +209,16 @@ final class KylinCubes {
                                 .put("type", constant ? "constant" : "column")
                                 .put("value", constant ? "1" : argument))
                 .put("sql", sql);
+    }
+
+    private static boolean isUnfilteredCall(List<Token> tokens) {
+        return tokens.size() > 2
+                && tokens.get(0).kind() == Token.Kind.WORD
+                && tokens.get(1).is("(")
+                && tokens.get(tokens.size() - 1).is(")")
+                && IntStream.range(1, tokens.size())
+                        .noneMatch(index -> tokens.get(index - 1).is(")")
+                                && tokens.get(index).is("filter"));
     }
 
     /** The cube's view stands for its fact table, so a client that writes joins from the model needs none. */

@@ -16,7 +16,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
-import java.util.Base64;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -70,7 +69,8 @@ final class ScramExchange {
         ByteArrayOutputStream channel = new ByteArrayOutputStream();
         channel.writeBytes(first.group("header").getBytes(UTF_8));
         certificateHash.filter(hash -> bound).ifPresent(channel::writeBytes);
-        if (!last.group("nonce").equals(nonce) || !last.group("channel").equals(base64(channel.toByteArray()))) {
+        if (!last.group("nonce").equals(nonce)
+                || !last.group("channel").equals(ScramVerifier.encode(channel.toByteArray()))) {
             throw PostgresException.violation("The login's messages belong to another connection.");
         }
         String transcript = first.group("bare") + "," + challenge + "," + last.group("signed");
@@ -86,7 +86,7 @@ final class ScramExchange {
                 .replies()
                 .begin('R')
                 .integer(12)
-                .bytes(("v=" + base64(signature)).getBytes(UTF_8))
+                .bytes(("v=" + ScramVerifier.encode(signature)).getBytes(UTF_8))
                 .end();
         return user;
     }
@@ -115,9 +115,5 @@ final class ScramExchange {
             throw PostgresException.violation("A message of the login is malformed.");
         }
         return parts;
-    }
-
-    private static String base64(byte[] bytes) {
-        return Base64.getEncoder().encodeToString(bytes);
     }
 }

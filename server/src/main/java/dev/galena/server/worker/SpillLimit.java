@@ -3,7 +3,6 @@ package dev.galena.server.worker;
 import dev.galena.engine.Cancellation;
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
-import dev.galena.server.format.ErrorTranslator;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 
@@ -15,11 +14,9 @@ public record SpillLimit(long bytes) {
         }
     }
 
-    /** DuckDB reports the limit as a lack of memory. */
+    /** Replaces DuckDB's error for this limit with one that names the server's option. Other errors pass through. */
     public GalenaException explain(GalenaException fault, String advice) {
-        return fault.code() == ErrorCode.LIMIT_EXCEEDED && ErrorTranslator.mentions(fault, "max_temp_directory_size")
-                ? exceeded(advice)
-                : fault;
+        return DuckDbMessages.exceededSpillLimit(fault) ? exceeded(advice) : fault;
     }
 
     GalenaException exceeded(String advice) {

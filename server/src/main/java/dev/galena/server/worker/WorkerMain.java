@@ -8,8 +8,6 @@ import dev.galena.sql.GalenaException;
 import dev.galena.storage.LocalFiles;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
@@ -143,14 +141,12 @@ public final class WorkerMain {
 
     private GalenaException explain(Throwable thrown) {
         GalenaException fault = spill.explain(ErrorTranslator.explain(thrown), RowBuffer.SELECT_LESS);
-        if (ErrorTranslator.mentions(fault, "database has been invalidated because of a previous fatal error")) {
+        if (DuckDbMessages.databaseIsInvalidated(fault)) {
             giveUp("DuckDB has had a fatal error, and refuses all statements.");
         }
         if (fault.code() == ErrorCode.INTERNAL) {
             // The server copies this to its log.
-            StringWriter trace = new StringWriter();
-            fault.printStackTrace(new PrintWriter(trace));
-            System.err.print(trace);
+            fault.printStackTrace(System.err);
         }
         return fault;
     }

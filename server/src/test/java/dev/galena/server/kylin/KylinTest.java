@@ -167,6 +167,8 @@ class KylinTest {
                 .containsExactly("dt", "channel", "province", "city");
         assertThat(description.path("measures").findValuesAsText("expression"))
                 .containsExactly("COUNT", "SUM", "COUNT_DISTINCT");
+        assertThat(description.path("measures").findValuesAsText("value"))
+                .containsExactly("1", "o.amount", "o.user_id");
         assertThat(serverFixture
                         .get("/kylin/api/models?projectName=any")
                         .expect(200)

@@ -4,6 +4,7 @@ import static dev.galena.server.postgres.PostgresFixture.failure;
 import static dev.galena.server.postgres.PostgresFixture.rows;
 import static dev.galena.server.postgres.PostgresFixture.value;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.server.testing.Shop;
 import java.sql.Connection;
@@ -164,6 +165,20 @@ class CatalogTest {
             })
     void aQueryThatOnlyMentionsTheCatalogReadsTheData(String sql) throws SQLException {
         assertThat(value(connection, sql)).isEqualTo("120");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            SELECT 'nowhere'::regclass        | 42P01 | relation
+            SELECT 'nowhere'::regtype         | 42704 | type
+            SELECT current_setting('nowhere') | 42704 | setting
+            """)
+    void anUnknownObjectHasItsOwnCodeAndMessage(String sql, String state, String kind) {
+        assertThatThrownBy(() -> value(connection, sql))
+                .isInstanceOfSatisfying(
+                        SQLException.class,
+                        fault -> assertThat(fault.getSQLState()).isEqualTo(state))
+                .hasMessage("ERROR: There is no " + kind + " \"nowhere\".");
     }
 
     @Test

@@ -2,12 +2,15 @@ package dev.galena.server.postgres.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.galena.sql.Token;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
-import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** catalog.sql, and the names that it defines. */
 final class CatalogDefinitions {
@@ -18,8 +21,12 @@ final class CatalogDefinitions {
     static final String STANDARD_PREFIX = "information_schema_";
 
     private static final String SCRIPT = read();
-    private static final List<String> RELATIONS = names("CREATE (?:TABLE|VIEW) (\\w+)");
-    private static final List<String> FUNCTIONS = names("CREATE MACRO " + FUNCTION_PREFIX + "(\\w+)");
+    private static final List<String> RELATIONS =
+            created(Set.of("table", "view")).toList();
+    private static final List<String> FUNCTIONS = created(Set.of("macro"))
+            .filter(name -> name.startsWith(FUNCTION_PREFIX))
+            .map(name -> name.substring(FUNCTION_PREFIX.length()))
+            .toList();
 
     private CatalogDefinitions() {}
 
@@ -43,11 +50,12 @@ final class CatalogDefinitions {
         }
     }
 
-    private static List<String> names(String definition) {
-        return Pattern.compile(definition)
-                .matcher(SCRIPT)
-                .results()
-                .map(found -> found.group(1))
-                .toList();
+    /** The names of the objects of these kinds that the script creates. */
+    private static Stream<String> created(Set<String> kinds) {
+        List<Token> tokens = Token.of(SCRIPT);
+        return IntStream.range(2, tokens.size())
+                .filter(index -> tokens.get(index - 2).is("create")
+                        && kinds.contains(tokens.get(index - 1).value()))
+                .mapToObj(index -> tokens.get(index).value());
     }
 }

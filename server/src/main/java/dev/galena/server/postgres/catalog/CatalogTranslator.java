@@ -30,6 +30,9 @@ final class CatalogTranslator {
             Map.of("~~", "like_escape", "!~~", "not_like_escape", "~~*", "ilike_escape", "!~~*", "not_ilike_escape");
     private static final Pattern FORMAT_PART = Pattern.compile("%[sIL%]|[^%]+");
 
+    /** What the macro {@code missing} of catalog.sql raises: an error code, and then the message. */
+    private static final Pattern CODED_ERROR = Pattern.compile("(?s)(UNKNOWN_TABLE|NOT_FOUND): (.*)");
+
     private CatalogTranslator() {}
 
     static Query of(Query query) {
@@ -50,13 +53,15 @@ final class CatalogTranslator {
 
     /** A fault of the translated query, in the names that the user wrote. */
     static GalenaException explain(GalenaException fault) {
-        String message = fault.withoutExcerpt().getMessage();
-        return new GalenaException(
-                message.startsWith("There is no relation")
-                        ? ErrorCode.UNKNOWN_TABLE
-                        : message.startsWith("There is no ") ? ErrorCode.NOT_FOUND : fault.code(),
-                message.replace(CatalogDefinitions.FUNCTION_PREFIX, "").replace(" Raise `memory` in galena.yaml.", ""),
-                fault);
+        String message = fault.withoutExcerpt()
+                .getMessage()
+                .replace(CatalogDefinitions.FUNCTION_PREFIX, "")
+                // That setting does not apply to the catalog's DuckDB.
+                .replace(" Raise `memory` in galena.yaml.", "");
+        Matcher coded = CODED_ERROR.matcher(message);
+        return coded.matches()
+                ? new GalenaException(ErrorCode.valueOf(coded.group(1)), coded.group(2), fault)
+                : new GalenaException(fault.code(), message, fault);
     }
 
     private static boolean isMacro(Node node) {

@@ -21,7 +21,8 @@ CREATE MACRO system_oids() AS MAP {
     'pg_tablespace': 1213, 'pg_am': 2601, 'pg_attrdef': 2604, 'pg_constraint': 2606, 'pg_language': 2612,
     'pg_namespace': 2615, 'pg_operator': 2617, 'pg_rewrite': 2618, 'pg_trigger': 2620, 'pg_extension': 3079,
     'pg_policy': 3256, 'pg_collation': 3456}::MAP(VARCHAR, BIGINT);
-CREATE MACRO missing(what, written) AS error('There is no ' || what || ' "' || written || '".');
+-- DuckDB gives error() no code, so the message starts with an ErrorCode, which CatalogTranslator takes off again.
+CREATE MACRO missing(code, what, written) AS error(code || ': There is no ' || what || ' "' || written || '".');
 
 -- The session
 
@@ -38,8 +39,8 @@ CREATE MACRO postgres_pg_is_in_recovery() AS false;
 CREATE MACRO postgres_pg_advisory_unlock_all() AS '';
 CREATE MACRO setting_named(wanted) AS
     map_from_entries([(lower(entry_.name), entry_.setting) FOR entry_ IN getvariable('settings')])[lower(wanted)];
-CREATE MACRO postgres_current_setting(wanted) AS coalesce(setting_named(wanted), missing('setting', wanted)),
-    (wanted, lenient) AS coalesce(setting_named(wanted), CASE WHEN NOT lenient THEN missing('setting', wanted) END);
+CREATE MACRO postgres_current_setting(wanted) AS coalesce(setting_named(wanted), missing('NOT_FOUND', 'setting', wanted)),
+    (wanted, lenient) AS coalesce(setting_named(wanted), CASE WHEN NOT lenient THEN missing('NOT_FOUND', 'setting', wanted) END);
 CREATE MACRO postgres_version() AS 'PostgreSQL ' || setting_named('server_version');
 
 -- Objects by name and by number
@@ -47,14 +48,14 @@ CREATE MACRO postgres_version() AS 'PostgreSQL ' || setting_named('server_versio
 CREATE MACRO postgres_to_regclass(written) AS map_concat(system_oids(),
     map_from_entries([(lower(entry_.name), entry_.oid) FOR entry_ IN getvariable('relations')]))[bare_name(written)];
 CREATE MACRO postgres_regclass(written) AS
-    coalesce(postgres_to_regclass(written), TRY_CAST(written AS BIGINT), missing('relation', written));
+    coalesce(postgres_to_regclass(written), TRY_CAST(written AS BIGINT), missing('UNKNOWN_TABLE', 'relation', written));
 CREATE MACRO postgres_regclassout(number) AS relation_with(number).name;
 CREATE MACRO postgres_to_regtype(written) AS map_concat(
     MAP {'int': 23, 'varchar': 1043, 'decimal': 1700}::MAP(VARCHAR, BIGINT),
     map_from_entries([(entry_.title, entry_.oid) FOR entry_ IN getvariable('types')]),
     map_from_entries([(entry_.name, entry_.oid) FOR entry_ IN getvariable('types')]))[bare_name(written)];
 CREATE MACRO postgres_regtype(written) AS
-    coalesce(postgres_to_regtype(written), TRY_CAST(written AS BIGINT), missing('type', written));
+    coalesce(postgres_to_regtype(written), TRY_CAST(written AS BIGINT), missing('NOT_FOUND', 'type', written));
 CREATE MACRO postgres_regtypeout(number) AS type_with(number).title;
 CREATE MACRO postgres_regnamespace(written) AS
     coalesce(MAP {'pg_catalog': 11, 'public': 2200, 'information_schema': 13000}[bare_name(written)], CAST(written AS BIGINT));
