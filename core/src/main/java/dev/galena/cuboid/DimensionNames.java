@@ -3,7 +3,6 @@ package dev.galena.cuboid;
 import dev.galena.model.Cube;
 import dev.galena.model.Dimension;
 import dev.galena.model.LocatedText;
-import dev.galena.model.StarSchema;
 import dev.galena.sql.Expression;
 import dev.galena.sql.NameSuggestions;
 import dev.galena.sql.Sql;
@@ -12,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Turns the names of a cube's dimensions into the bits of a {@link Cuboid}, and back. */
 final class DimensionNames {
@@ -50,16 +48,8 @@ final class DimensionNames {
     }
 
     private long keysOf(Dimension derived) {
-        List<String> tables = derived.expression().columns().stream()
-                .map(Expression.Column::qualifier)
-                .toList();
-        return cube.star().withParents(tables).stream()
-                .flatMap(join -> join.keys().stream())
-                .flatMap(key -> key.left().columns().stream()
-                                .allMatch(column -> column.qualifier().equals(StarSchema.FACT))
-                        ? Stream.of(key.left())
-                        : key.left().columns().stream()
-                                .filter(column -> column.qualifier().equals(StarSchema.FACT)))
+        return cube.star().withParents(derived.expression().qualifiers()).stream()
+                .flatMap(join -> join.factKeys().stream())
                 .mapToLong(this::bitOf)
                 .reduce(0, (first, second) -> first | second);
     }

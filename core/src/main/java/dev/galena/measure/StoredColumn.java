@@ -68,11 +68,6 @@ public record StoredColumn(String definition, String reading, SqlType type, Stri
 
     /** Whether values stored in this column lose nothing when read as another with the same definition. */
     public boolean canBeReadAs(StoredColumn wanted) {
-        if (!definition.equals(wanted.definition) || !encoding.equals(wanted.encoding)) {
-            return false;
-        }
-        return type.equals(wanted.type)
-                || (type.isNumber() && wanted.type.equals(SqlType.DOUBLE))
-                || (type.isExactNumber() && wanted.type.isExactNumber() && wanted.type.scale() >= type.scale());
+        return definition.equals(wanted.definition) && encoding.equals(wanted.encoding) && type.widensTo(wanted.type);
     }
 }

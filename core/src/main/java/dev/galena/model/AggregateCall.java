@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * An aggregate call in a form that is the same however it was spelled.
+ * An aggregate call in normal form, so that {@code sum(x) FILTER (WHERE c)} equals {@code sum(CASE WHEN c THEN x END)}.
  *
- * @param argument {@code 1} for {@code count(*)}
+ * @param argument the first argument; {@link #EVERY_ROW} for {@code count(*)}
  * @param conditions the conjuncts of its FILTER and of a CASE that only filters, sorted
  * @param parameters the arguments after the first
  */
@@ -22,6 +22,7 @@ public record AggregateCall(
         List<Expression> parameters) {
     public static final Expression EVERY_ROW = Expression.Literal.of(1);
 
+    /** The functions for which a CASE without ELSE means the same as a FILTER. */
     private static final Set<String> IGNORING_NULLS = Set.of(
             "count",
             "sum",
@@ -36,7 +37,7 @@ public record AggregateCall(
             "approx_quantile",
             "intersect_count");
 
-    /** From a normalized call. */
+    /** The call must have been through {@link ExpressionNormalizer}. */
     public static AggregateCall of(Expression.Call call) {
         List<Expression> arguments = call.arguments().isEmpty() ? List.of(EVERY_ROW) : call.arguments();
         String function = switch (call.name()) {
@@ -75,11 +76,12 @@ public record AggregateCall(
         return new AggregateCall(function, distinct, newArgument, conditions, parameters);
     }
 
-    /** A value that is the argument in rows that pass the conditions, and NULL in the others. */
+    /** The value to aggregate: the argument in rows that pass the conditions, and NULL in the others. */
     public Expression input() {
         return filtered(argument);
     }
 
+    /** The given value in rows that pass the conditions, and NULL in the others. */
     public Expression filtered(Expression value) {
         return conditions.isEmpty()
                 ? value

@@ -9,10 +9,10 @@ import java.util.stream.Stream;
 /**
  * The {@code spark} and {@code remote} settings.
  *
- * @param rowsPerTask the fact rows past which a period is split by file
+ * @param rowsPerTask a period with more fact rows than this is split by file among several tasks
  * @param segments the URI of the folder that holds the segment files, if that is not the warehouse
- * @param cacheBytes how much of remote files is kept on this machine
- * @param pullBytes how much of remote source files one statement may read on this machine
+ * @param cacheBytes the size limit of the local cache of remote files
+ * @param pullBytes the most bytes of remote source files that one statement may read on this machine
  */
 public record ClusterSettings(
         Optional<String> master,
@@ -27,7 +27,10 @@ public record ClusterSettings(
     private static final Pattern ASSIGNMENT = Pattern.compile("(?<![\\w.-])([\\w.-]++)=(?=([^\\s&;]+))");
     private static final Pattern URI_PASSWORD = Pattern.compile("://[^/:@\\s]*+:([^/@\\s]++)@");
 
-    /** The credentials in a setting or environment variable: all of its value, or parts, as of a JDBC URL or a JVM's options. */
+    /**
+     * The credentials in a setting or environment variable. If its name is that of a secret, this is the whole value.
+     * Otherwise it is any secrets embedded in the value, as in a JDBC URL or JVM options.
+     */
     public static List<String> secretsIn(String name, String value) {
         if (SECRET.matcher(name).matches()) {
             return List.of(value);

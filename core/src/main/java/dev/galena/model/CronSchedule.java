@@ -33,7 +33,10 @@ public record CronSchedule(String cron) {
         return times().nextExecution(Instant.EPOCH.atZone(ZoneOffset.UTC)).isPresent();
     }
 
-    /** The first run after an instant. A time that daylight saving skips comes an hour late, and one that it repeats comes once. */
+    /**
+     * The first run after an instant. A time that daylight saving skips runs an hour late. One that it repeats runs
+     * once.
+     */
     public Instant next(Instant after, ZoneId zone) {
         ExecutionTime times = times();
         ZonedDateTime wall = LocalDateTime.ofInstant(after, zone).atZone(ZoneOffset.UTC);

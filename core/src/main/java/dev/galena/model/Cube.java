@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 /**
  * A cube bound to its tables' columns. All its expressions are canonical; see {@link StarSchema}.
  *
- * @param dimensions those that are stored, apart from time: the declared ones, then the keys of derived ones
- * @param derived those that are looked up when a query runs
+ * @param dimensions the stored dimensions, without time: the declared ones, then the join keys that derived ones need
+ * @param derived the dimensions that are not stored, but looked up in a joined table when a query runs
  * @param storedJoins the joins that a build makes: all but those that only derived dimensions use
  */
 public record Cube(
@@ -37,12 +37,17 @@ public record Cube(
         return time.timeline();
     }
 
-    /** The columns of a joined table whose values reach the cuboids, sorted. Its own keys do not, unless named. */
+    /**
+     * The columns of a joined table on which the cuboids' values depend, sorted. A column that only this join's own
+     * condition uses is left out.
+     */
     public List<String> attributesOf(Join join) {
         return columnsOf(join.id());
     }
 
-    /** The columns of the fact table whose values reach the cuboids or the joins, sorted; apart from time. */
+    /**
+     * The columns of the fact table that dimensions, measures and stored joins use, sorted. Use as time does not count.
+     */
     public List<String> factColumns() {
         return columnsOf(StarSchema.FACT);
     }

@@ -17,7 +17,10 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Checks a cube's definition against its tables' columns, and makes the {@link Cube}. Every error gives its line. */
+/**
+ * Checks a cube's definition against its tables' columns, and makes the {@link Cube}. Every error names its line in
+ * galena.yaml.
+ */
 public final class CubeBinder {
     /** A cuboid is a bit set in a long. */
     public static final int MAX_DIMENSIONS = 62;
@@ -120,11 +123,12 @@ public final class CubeBinder {
         return dimension;
     }
 
-    /** Makes dimensions of the keys by which a derived one is found, and returns the joins on the way to it. */
+    /**
+     * Adds, as stored dimensions, the fact table's keys by which a derived dimension is looked up. Returns the ids of
+     * the joins that the lookup needs.
+     */
     private Set<String> addLookupKeys(Dimension dimension, LocatedText text, List<Dimension> dimensions) {
-        Set<String> tables = dimension.expression().columns().stream()
-                .map(Expression.Column::qualifier)
-                .collect(Collectors.toSet());
+        Set<String> tables = dimension.expression().qualifiers();
         if (tables.contains(StarSchema.FACT)) {
             throw text.position()
                     .error("Only columns of joined tables can be derived. List " + text.value()
@@ -137,20 +141,13 @@ public final class CubeBinder {
                         .error(text.value() + " cannot be derived, because the join to " + join.table()
                                 + " follows history. List it under `dimensions`.");
             }
-            for (Join.Key key : join.keys()) {
-                addFactKey(key.left(), dimensions);
-            }
+            join.factKeys().forEach(key -> addFactKey(key, dimensions));
         }
         return path.stream().map(Join::id).collect(Collectors.toSet());
     }
 
     private void addFactKey(Expression key, List<Dimension> dimensions) {
-        if (!key.columns().stream().allMatch(column -> column.qualifier().equals(StarSchema.FACT))) {
-            key.columns().stream()
-                    .filter(column -> column.qualifier().equals(StarSchema.FACT))
-                    .forEach(column -> addFactKey(column, dimensions));
-        } else if (dimensions.stream()
-                .noneMatch(dimension -> dimension.expression().equals(key))) {
+        if (dimensions.stream().noneMatch(dimension -> dimension.expression().equals(key))) {
             String name = key instanceof Expression.Column column ? column.name() : star.describe(key, dialect);
             while (!usedNames.add(Sql.fold(name))) {
                 name += "_key";
@@ -179,12 +176,13 @@ public final class CubeBinder {
         return canonical;
     }
 
+    /** Makes an expression canonical. Fails unless it depends on one row alone. */
     private Expression bindRowExpression(Expression written) {
         Expression translated = CompatibilityRewriter.translate(written, dialect);
         Optional<Expression> impure = dialect.firstImpurePart(translated);
         if (impure.isPresent()) {
             if (impure.get() instanceof Expression.Call call && !call.contains(Query.class::isInstance)) {
-                // Lets DuckDB say so, with a suggestion, if the function does not exist.
+                // If the function does not exist, this fails with DuckDB's error, which suggests a name.
                 dialect.typeOf(binder.canonical(call), star::typeOf);
             }
             throw new UnsupportedSqlException(

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** One entry under {@code cubes}, as written. {@code CubeBinder} checks it against the data. */
+/** One entry under {@code cubes}, as written. {@link CubeBinder} checks it against the tables' columns. */
 public record CubeDefinition(
         String name,
         YamlPosition position,
@@ -28,7 +28,7 @@ public record CubeDefinition(
     /**
      * One entry under {@code measures}.
      *
-     * @param precision HyperLogLog's, from 4 to 18
+     * @param precision that of the HyperLogLog sketch, from 4 to 18
      */
     public record MeasureEntry(String name, LocatedText sql, Optional<OverTime> overTime, OptionalInt precision) {}
 
@@ -41,12 +41,12 @@ public record CubeDefinition(
     /** Which cuboids to store. */
     public sealed interface Cuboids {}
 
-    /** Galena chooses, within a budget given as a share of the source's bytes. */
+    /** Galena chooses the cuboids. The budget is a fraction of the source's bytes. */
     public record Automatic(double storageBudget) implements Cuboids {
         public static final double DEFAULT_BUDGET = 0.5;
     }
 
-    /** Every combination. */
+    /** Every combination of dimensions. */
     public record All(YamlPosition position) implements Cuboids {}
 
     /** The union of aggregation groups. */
@@ -74,6 +74,11 @@ public record CubeDefinition(
             Audit audit,
             Map<CronSchedule.Task, CronSchedule> schedule) {}
 
-    /** The defaults of an audit. The tolerance is the share of sampled periods that may be wrong before all are checked. */
+    /**
+     * The defaults of an audit.
+     *
+     * @param sample how many periods it compares with the source
+     * @param tolerance the fraction of sampled periods that may be wrong before it checks them all
+     */
     public record Audit(int sample, double tolerance, boolean repair) {}
 }

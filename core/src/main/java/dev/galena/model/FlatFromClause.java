@@ -7,14 +7,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A FROM clause in flat form: the product of the inner tables, left-joined to each outer table in turn, then filtered.
- * Every column in it is {@code id.name}, for the id of one of its tables.
+ * A FROM clause without nesting: the cross product of the inner tables, left-joined to each outer table in turn, then
+ * filtered. Every column in it is qualified by the id of one of its tables.
  */
 public record FlatFromClause(List<TableRef> tables, List<Expression> filters, NameScope scope) {
     /**
-     * One use of a table.
+     * One occurrence of a table in the clause.
      *
-     * @param outerConditions the conjuncts of its ON clause, if its columns are NULL where it has no match
+     * @param outerConditions the conjuncts of its ON clause if it is the optional side of an outer join; else absent
      */
     public record TableRef(
             String id, String table, String alias, TableSchema schema, Optional<List<Expression>> outerConditions) {

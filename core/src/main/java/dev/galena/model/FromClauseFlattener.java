@@ -13,14 +13,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Flattens a FROM clause, looking through subqueries and CTEs that only join, filter and rename. */
+/** Flattens a FROM clause by inlining the subqueries and CTEs that only join, filter and rename. */
 public final class FromClauseFlattener {
-    /** CTEs that use each other twice would otherwise double the work with each level. */
+    /** Without a limit, a chain of CTEs that each use the previous one twice would double the work at every level. */
     private static final int MAX_TABLES = 64;
 
     private static final int MAX_COLUMN_NODES = 2_000;
 
-    /** Each level of subqueries adds to a column's depth, which the parser's limit therefore does not bound. */
+    /**
+     * Inlining adds up the depths of a column at every level of subquery, so the parser's own limit does not bound it.
+     */
     private static final int MAX_COLUMN_DEPTH = 50;
 
     private final Dialect dialect;
@@ -28,7 +30,7 @@ public final class FromClauseFlattener {
     private final boolean orderMatters;
     private int tableCount;
 
-    /** What the table names in a statement mean. */
+    /** Resolves the table names in a statement. */
     public interface TableResolver {
         /** The CTE that a name stands for. */
         Optional<Query.Cte> cte(Relation.Table reference);
@@ -48,18 +50,21 @@ public final class FromClauseFlattener {
         return new FromClauseFlattener(dialect, tableResolver, false).relation(from);
     }
 
-    /** For a reader that could tell the order of the rows, so that a subquery's ORDER BY may not be dropped. */
+    /**
+     * Like {@link #flatten}, but refuses a subquery's ORDER BY instead of dropping it, for a query that depends on row
+     * order.
+     */
     public static FlatFromClause flattenInOrder(Relation from, Dialect dialect, TableResolver tableResolver) {
         return new FromClauseFlattener(dialect, tableResolver, true).relation(from);
     }
 
     private FlatFromClause relation(Relation relation) {
         if (relation instanceof Relation.Table table) {
-            Optional<Query.Cte> common = resolver.cte(table);
-            FlatFromClause rows = common.isPresent()
-                    ? renamed(subquery(common.get().query()), "", common.get().columnAliases())
+            Optional<Query.Cte> cte = resolver.cte(table);
+            FlatFromClause flat = cte.isPresent()
+                    ? renamed(subquery(cte.get().query()), "", cte.get().columnAliases())
                     : table(table);
-            return renamed(rows, table.visibleName(), table.columnAliases());
+            return renamed(flat, table.visibleName(), table.columnAliases());
         }
         if (relation instanceof Relation.Derived derived) {
             return renamed(subquery(derived.query()), derived.alias(), derived.columnAliases());
@@ -85,10 +90,10 @@ public final class FromClauseFlattener {
                         .toList()));
     }
 
-    private static FlatFromClause renamed(FlatFromClause rows, String alias, List<String> columnAliases) {
+    private static FlatFromClause renamed(FlatFromClause flat, String alias, List<String> columnAliases) {
         List<NameScope.VisibleColumn> renamed = new ArrayList<>();
         Set<String> taken = new HashSet<>();
-        for (NameScope.VisibleColumn column : rows.scope().columns()) {
+        for (NameScope.VisibleColumn column : flat.scope().columns()) {
             String name = renamed.size() < columnAliases.size() ? columnAliases.get(renamed.size()) : column.name();
             // DuckDB numbers repeated names.
             String unique = name;
@@ -97,7 +102,7 @@ public final class FromClauseFlattener {
             }
             renamed.add(new NameScope.VisibleColumn(alias, unique, column.expression(), true));
         }
-        return new FlatFromClause(rows.tables(), rows.filters(), new NameScope(renamed));
+        return new FlatFromClause(flat.tables(), flat.filters(), new NameScope(renamed));
     }
 
     private FlatFromClause subquery(Query query) {
@@ -111,36 +116,39 @@ public final class FromClauseFlattener {
                 || !select.modifiers().stream().allMatch(this::isDroppableOrderBy)) {
             throw new UnsupportedSqlException("A subquery in FROM does more than join, filter and rename.");
         }
-        FlatFromClause rows = relation(select.from());
+        FlatFromClause flat = relation(select.from());
         List<NameScope.VisibleColumn> columns = new ArrayList<>();
-        NameScope aliased = rows.scope();
+        NameScope aliased = flat.scope();
         for (Expression item : select.items()) {
             if (item instanceof Expression.Star star) {
-                columns.addAll(starColumns(rows, star));
+                columns.addAll(starColumns(flat, star));
             } else {
-                NameScope.VisibleColumn column = column(item, rows, aliased);
+                NameScope.VisibleColumn column = column(item, flat, aliased);
                 columns.add(column);
-                // Later items and WHERE may use an alias that is no column's name. A constant's would adapt its type
-                // there.
+                // Later items and WHERE may use an alias that is not a column's name. The alias of a constant is left
+                // out, because the constant would take its type from each place that uses it.
                 if (item instanceof Expression.Named
                         && !item.columns().isEmpty()
-                        && rows.scope().columns().stream()
+                        && flat.scope().columns().stream()
                                 .noneMatch(visibleColumn -> Sql.sameName(visibleColumn.name(), column.name()))) {
                     aliased = aliased.concat(new NameScope(List.of(column)));
                 }
             }
         }
-        return new FlatFromClause(rows.tables(), rows.filters(), new NameScope(columns))
+        return new FlatFromClause(flat.tables(), flat.filters(), new NameScope(columns))
                 .filteredBy(select.where()
                         .map(aliased::resolve)
                         .map(Expression::conjuncts)
                         .orElse(List.of()));
     }
 
-    /** The flat form has no WITH clause, so a condition's subquery would find another table by the CTE's name. */
+    /**
+     * Refuses a condition whose subquery reads one of these CTEs. The flat form has no WITH clause, so the name would
+     * refer to another table.
+     */
     private FlatFromClause withoutCtes(Query.With with) {
-        FlatFromClause rows = subquery(with.body());
-        boolean usesOne = rows.conditions().stream()
+        FlatFromClause flat = subquery(with.body());
+        boolean usesOne = flat.conditions().stream()
                 .flatMap(condition -> condition.collect(Relation.class).stream())
                 .map(Relation::bareName)
                 .anyMatch(name -> with.tables().stream().anyMatch(table -> Sql.sameName(table.name(), name)));
@@ -148,7 +156,7 @@ public final class FromClauseFlattener {
             throw new UnsupportedSqlException(
                     "A subquery in FROM filters by a CTE of its own. Move that CTE to the start of the statement.");
         }
-        return rows;
+        return flat;
     }
 
     private boolean isDroppableOrderBy(OpaqueSyntax modifier) {
@@ -159,15 +167,15 @@ public final class FromClauseFlattener {
                                 dialect.firstImpurePart((Expression) term).isEmpty());
     }
 
-    private static List<NameScope.VisibleColumn> starColumns(FlatFromClause rows, Expression.Star star) {
-        List<NameScope.VisibleColumn> columns = rows.scope().expandStar(star.qualifier());
+    private static List<NameScope.VisibleColumn> starColumns(FlatFromClause flat, Expression.Star star) {
+        List<NameScope.VisibleColumn> columns = flat.scope().expandStar(star.qualifier());
         if (columns.isEmpty()) {
             throw new UnsupportedSqlException("A subquery in FROM expands a struct.");
         }
         return columns;
     }
 
-    private NameScope.VisibleColumn column(Expression item, FlatFromClause rows, NameScope scope) {
+    private NameScope.VisibleColumn column(Expression item, FlatFromClause flat, NameScope scope) {
         Expression written = item instanceof Expression.Named named ? named.expression() : item;
         dialect.firstImpurePart(written).ifPresent(part -> {
             boolean star = part instanceof Expression.Other other
@@ -184,8 +192,9 @@ public final class FromClauseFlattener {
             throw new UnsupportedSqlException("A subquery in FROM computes too large an expression.");
         }
         if (value.columns().isEmpty()) {
-            // A bare constant would adapt its type, or be taken for an ordinal.
-            value = dialect.cast(value, dialect.typeOf(value, rows::typeOf));
+            // Without a cast, an inlined constant would take its type from its context, or be read as a column
+            // position.
+            value = dialect.cast(value, dialect.typeOf(value, flat::typeOf));
         }
         String name = item instanceof Expression.Named named
                 ? named.alias()
@@ -215,13 +224,13 @@ public final class FromClauseFlattener {
                 .ifPresent(
                         condition -> conditions.addAll(scope.resolve(condition).conjuncts()));
 
-        FlatFromClause kept = swapped ? right : left;
+        FlatFromClause preserved = swapped ? right : left;
         FlatFromClause other = swapped ? left : right;
-        List<FlatFromClause.TableRef> tables = new ArrayList<>(kept.tables());
+        List<FlatFromClause.TableRef> tables = new ArrayList<>(preserved.tables());
         conditions.addAll(other.filters());
         if (join.kind() == Relation.Join.Kind.INNER) {
             tables.addAll(other.tables());
-            return new FlatFromClause(tables, kept.filters(), scope).filteredBy(conditions);
+            return new FlatFromClause(tables, preserved.filters(), scope).filteredBy(conditions);
         }
         if (other.tables().size() > 1
                 || !other.scope().columns().stream()
@@ -232,6 +241,6 @@ public final class FromClauseFlattener {
         FlatFromClause.TableRef tableRef = other.tables().get(0);
         tables.add(new FlatFromClause.TableRef(
                 tableRef.id(), tableRef.table(), tableRef.alias(), tableRef.schema(), Optional.of(conditions)));
-        return new FlatFromClause(tables, kept.filters(), scope);
+        return new FlatFromClause(tables, preserved.filters(), scope);
     }
 }

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 
 /** A table in a Hive metastore. Its names are in lower case, and hold only letters, digits and underscores. */
 public record HiveTableName(String database, String table) implements Serializable {
-    /** What tells a Hive table from a folder. */
+    /** The prefix that distinguishes a Hive table's location from a folder's. */
     public static final String PREFIX = "hive:";
 
     private static final Pattern FORM = Pattern.compile("(?:(\\w+)\\.)?(\\w+)");

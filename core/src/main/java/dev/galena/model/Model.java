@@ -30,7 +30,7 @@ public record Model(
         return tables.stream().filter(table -> Sql.sameName(table.name(), name)).findFirst();
     }
 
-    /** Whether anything needs Spark, Hive or Hadoop. Otherwise none of them is fetched or started. */
+    /** Whether anything needs Spark, Hive or Hadoop. If not, none of them is downloaded or started. */
     public boolean reachesCluster() {
         return cluster.segments().isPresent()
                 || buildsOnSpark()

@@ -9,12 +9,12 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The names that a FROM clause makes visible, and the expressions over its tables that they stand for. */
+/** The columns that a FROM clause makes visible, each with the expression over its tables that it stands for. */
 public record NameScope(List<VisibleColumn> columns) {
     /**
      * One visible column.
      *
-     * @param visibleUnqualified whether it is found without its qualifier, which one side of a USING column is not
+     * @param visibleUnqualified whether it can be named without its qualifier. One side of a USING column cannot.
      */
     public record VisibleColumn(String qualifier, String name, Expression expression, boolean visibleUnqualified) {}
 
@@ -23,7 +23,10 @@ public record NameScope(List<VisibleColumn> columns) {
         return locate(reference).map(found -> withFields(found.column().expression(), found.fields()));
     }
 
-    /** The name of a select item that is only this reference. A column keeps its own, whatever case it is asked for in. */
+    /**
+     * The result name of a select item that is only this reference. A column keeps its declared case, however it was
+     * written.
+     */
     public String nameOf(Expression.Column reference) {
         return locate(reference)
                 .filter(found -> found.fields().isEmpty())
@@ -73,7 +76,7 @@ public record NameScope(List<VisibleColumn> columns) {
                 .toList();
     }
 
-    /** The same names, with one no longer found without its qualifier. */
+    /** The same scope, in which a column can only be named with its qualifier. */
     NameScope requiringQualifier(String hidden) {
         return new NameScope(columns.stream()
                 .map(visibleColumn -> Sql.sameName(visibleColumn.name(), hidden)
@@ -83,11 +86,13 @@ public record NameScope(List<VisibleColumn> columns) {
                 .toList());
     }
 
-    /** The same names, with one that stands for another value unless it has its qualifier. */
-    NameScope rebindingUnqualified(String redirected, Expression value) {
+    /**
+     * The same scope, in which an unqualified name stands for another value, as a USING column does in a right join.
+     */
+    NameScope rebindingUnqualified(String rebound, Expression value) {
         return new NameScope(columns.stream()
                 .flatMap(visibleColumn ->
-                        visibleColumn.visibleUnqualified() && Sql.sameName(visibleColumn.name(), redirected)
+                        visibleColumn.visibleUnqualified() && Sql.sameName(visibleColumn.name(), rebound)
                                 ? Stream.of(
                                         new VisibleColumn("", visibleColumn.name(), value, true),
                                         new VisibleColumn(

@@ -14,11 +14,18 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * A cube's fact table and joins. Expressions over it are canonical: normalized, with each column qualified by
- * {@link #FACT} or a join's id, and with the fact table's computed columns written out.
+ * A cube's fact table and joins.
+ *
+ * <p>An expression over them is <em>canonical</em> if it is normalized, each column is qualified by {@link #FACT} or a
+ * join's id, and the fact table's computed columns are replaced by their expressions.
  */
 public record StarSchema(String factTable, String factAlias, TableSchema factSchema, List<Join> joins) {
     public static final String FACT = "f";
+
+    /** Whether every column of a canonical expression belongs to the fact table. */
+    static boolean readsOnlyFacts(Expression expression) {
+        return expression.qualifiers().stream().allMatch(FACT::equals);
+    }
 
     public Join join(String id) {
         return joins.stream().filter(join -> join.id().equals(id)).findFirst().orElseThrow();
@@ -35,7 +42,10 @@ public record StarSchema(String factTable, String factAlias, TableSchema factSch
         return column(column).type();
     }
 
-    /** Changes whenever the same files would give an expression other values. A query's other tables have no say. */
+    /**
+     * A digest of how an expression's columns are read: see {@link TableSchema.Column#reading}. It changes whenever the
+     * same files would give the expression other values. Columns of tables outside this schema are ignored.
+     */
     public String readingDigest(Expression expression) {
         return Digests.name(expression.columns().stream()
                 .filter(column ->
@@ -47,14 +57,14 @@ public record StarSchema(String factTable, String factAlias, TableSchema factSch
     }
 
     /**
-     * Makes an expression over flat rows canonical.
+     * Makes an expression over a {@link FlatFromClause} canonical.
      *
-     * @param ids our id for each of the rows' tables that has one; the columns of the others stay as they are
+     * @param ids maps the clause's table ids to this schema's. The columns of other tables keep their qualifiers.
      */
     public Expression canonical(Expression expression, Map<String, String> ids, Dialect dialect) {
         return ExpressionNormalizer.normalize(expression.replaceColumns(column -> {
             String id = ids.getOrDefault(column.qualifier(), column.qualifier());
-            // A joined table's computed column is NULL where the join finds nothing, so it cannot be written out.
+            // A joined table's computed column is NULL where the join finds no row, so it cannot be inlined.
             return id.equals(FACT) ? factColumn(column.name(), dialect) : new Expression.Column(id, column.name());
         }));
     }
@@ -67,7 +77,7 @@ public record StarSchema(String factTable, String factAlias, TableSchema factSch
         return value.columns().isEmpty() ? dialect.cast(value, column.type()) : value;
     }
 
-    /** The fact table's computed column that a canonical expression is, if any. */
+    /** The fact table's computed column that is defined by this canonical expression, if any. */
     public Optional<Expression.Column> computedColumn(Expression canonical, Dialect dialect) {
         return factSchema.columns().stream()
                 .filter(column -> column.computed().isPresent()
@@ -87,7 +97,7 @@ public record StarSchema(String factTable, String factAlias, TableSchema factSch
         return dialect.printAsWritten(aliased).replace("count_star()", "count(*)");
     }
 
-    /** These joins and those that they need, in order. */
+    /** The joins with these ids and the joins that they depend on, in the order of FROM. */
     public List<Join> withParents(Collection<String> ids) {
         Set<String> needed = new HashSet<>(ids);
         for (int i = joins.size() - 1; i >= 0; i--) {

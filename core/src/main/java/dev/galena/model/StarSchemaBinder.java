@@ -17,11 +17,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Binds a cube's {@code from}, and then expressions that use its aliases. */
 final class StarSchemaBinder {
+    /** Stands for a join's id while that id is being computed from its conditions. */
     private static final String SELF = "this";
 
     private final Dialect dialect;
@@ -72,28 +72,28 @@ final class StarSchemaBinder {
         }
         ids.put(tableRef.id(), id);
         List<Join.Key> keys = new ArrayList<>();
-        List<Expression> others = new ArrayList<>();
+        List<Expression> residuals = new ArrayList<>();
         for (Expression condition : conditions) {
             dialect.firstImpurePart(condition).ifPresent(part -> {
                 throw new UnsupportedSqlException(
                         "The join to " + tableRef.table() + " uses something that does not depend on the rows alone.");
             });
             Expression bound = star.canonical(condition, Map.of(SELF, id), dialect);
-            asKey(bound, id).ifPresentOrElse(keys::add, () -> others.add(bound));
+            asKey(bound, id).ifPresentOrElse(keys::add, () -> residuals.add(bound));
         }
         if (keys.isEmpty()) {
             throw new UnsupportedSqlException("The join to " + tableRef.table() + " needs a key: ON " + star.factAlias()
                     + ".key = " + tableRef.alias() + ".key.");
         }
         List<Join> joins = new ArrayList<>(star.joins());
-        Join join =
-                new Join(id, tableRef.table(), tableRef.alias(), tableRef.schema(), !tableRef.isOuter(), keys, others);
+        Join join = new Join(
+                id, tableRef.table(), tableRef.alias(), tableRef.schema(), !tableRef.isOuter(), keys, residuals);
         joins.add(join);
         star = new StarSchema(star.factTable(), star.factAlias(), star.factSchema(), List.copyOf(joins));
         dialect.typeOf(Expression.and(join.conditions()), star::typeOf);
     }
 
-    /** The filters whose last table is this one. */
+    /** The conditions of an inner join: the filters that read this table and no later one. */
     private List<Expression> innerConditions(FlatFromClause.TableRef tableRef) {
         List<Expression> conditions = flatFrom.filters().stream()
                 .filter(filter -> filter.columns().stream().allMatch(column -> ids.containsKey(column.qualifier())))
@@ -120,14 +120,10 @@ final class StarSchemaBinder {
         return Stream.of(
                         new Join.Key(equality.operand(0), equality.operand(1)),
                         new Join.Key(equality.operand(1), equality.operand(0)))
-                .filter(key -> qualifiers(key.right()).equals(Set.of(id))
-                        && !qualifiers(key.left()).isEmpty()
-                        && !qualifiers(key.left()).contains(id))
+                .filter(key -> key.right().qualifiers().equals(Set.of(id))
+                        && !key.left().qualifiers().isEmpty()
+                        && !key.left().qualifiers().contains(id))
                 .findFirst();
-    }
-
-    private static Set<String> qualifiers(Expression expression) {
-        return expression.columns().stream().map(Expression.Column::qualifier).collect(Collectors.toSet());
     }
 
     private record ModelTables(Model model, Function<String, TableSchema> schemas)

@@ -12,26 +12,27 @@ import java.util.Optional;
  * @param computed expressions by column name, in the order written; later ones may use earlier ones
  */
 public record TableDefinition(String name, YamlPosition position, Origin origin, Map<String, LocatedText> computed) {
-    /** Whether its own files are beyond this machine. */
+    /** Whether it is a Hive table or has files on a remote file system. A union's members do not count. */
     public boolean isRemote() {
         return origin instanceof Hive
                 || (origin instanceof Stored stored
                         && (stored.files().isRemote()
                                 || stored.corrections()
-                                        .filter(fixes -> fixes.files().isRemote())
+                                        .filter(corrections ->
+                                                corrections.files().isRemote())
                                         .isPresent()));
     }
 
     /** Where a table's rows come from. */
     public sealed interface Origin {}
 
-    /** Other tables as one, by column name. The names exist, and form no cycle. */
+    /** The rows of other tables, with columns matched by name. The members exist, and no union contains itself. */
     public record Union(List<String> members) implements Origin {}
 
     /** A table of a Hive metastore. */
     public record Hive(HiveTableName name) implements Origin {}
 
-    /** Files, and the fixes to lay over them. */
+    /** A set of files, and any corrections to apply to their rows. */
     public record Stored(FileSet files, Optional<Corrections> corrections) implements Origin {}
 
     /** How files are encoded. */
@@ -42,11 +43,12 @@ public record TableDefinition(String name, YamlPosition position, Origin origin,
     }
 
     /**
-     * Files that are read alike.
+     * Files that are read with the same settings.
      *
      * @param path a file, folder or glob as written, relative to the project
-     * @param ready the marker without which a partition is not part of the table
-     * @param partitions the columns whose values are the names of plain folders, from the root down
+     * @param ready the name of a marker file, such as {@code _SUCCESS}. A partition without it is not part of the
+     *     table.
+     * @param partitions the columns whose values are folder names without {@code key=}, from the root down
      * @param columns declared types by column name, in the order written
      */
     public record FileSet(
@@ -61,7 +63,7 @@ public record TableDefinition(String name, YamlPosition position, Origin origin,
         }
     }
 
-    /** What becomes of a CSV row that is labelled as totals. */
+    /** What to do with a CSV row that is labelled as a total. */
     public enum Totals {
         SKIP,
         KEEP

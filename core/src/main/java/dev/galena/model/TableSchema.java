@@ -12,11 +12,11 @@ public record TableSchema(List<Column> columns) {
     /**
      * One column.
      *
-     * @param reading everything but the files' bytes that decides its values: its type, any format or CSV setting,
-     *     and for a computed column its expression and the readings of its inputs. Data built from it is stale once
-     *     this changes.
-     * @param computed its expression, in which every column is the unqualified name of one that is not computed
-     * @param partition whether its value comes from the folder, in every file
+     * @param reading describes how the column is read, which is everything that decides its values except the files'
+     *     bytes. That is its type and any format or CSV setting; for a computed column, also its expression and the
+     *     readings of its inputs. Data built from the column is stale once this changes.
+     * @param computed for a computed column, its expression over the unqualified names of columns that are not computed
+     * @param partition whether its value comes from a folder's name, for every file
      */
     public record Column(String name, SqlType type, String reading, Optional<Expression> computed, boolean partition) {}
 

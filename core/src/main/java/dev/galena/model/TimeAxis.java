@@ -15,13 +15,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * How a cube's rows fall into periods, and what its cuboids keep of their time.
+ * How a cube's rows are assigned to periods, and which time values its cuboids store.
  *
  * @param column the time column as the model names it
- * @param keys the time values in every cuboid. For a date or text that is the column itself, then the parts from
- *     which it is computed, if any. For a timestamp it is the start of its period.
- * @param instant the timestamp, where cuboids do not keep it whole
- * @param periodOfKey gives the period from the first key, which stands in it as {@link #KEY}
+ * @param keys the time values that cuboids store. For a date or text, these are the column itself, then any columns
+ *     from which it is assembled. For a timestamp, the only key is the start of its period.
+ * @param instant the full timestamp, if cuboids store only the start of its period
+ * @param periodOfKey computes the period from the first key, for which {@link #KEY} is the placeholder
  */
 public record TimeAxis(
         Timeline timeline,
@@ -31,6 +31,7 @@ public record TimeAxis(
         Expression periodOfKey) {
     static final Expression.Column KEY = new Expression.Column("key");
 
+    /** The date parts and functions that are constant within an hour, a day and a month. */
     private static final List<Set<String>> DATE_PARTS_BY_GRAIN = List.of(
             Set.of("hour", "hours"),
             Set.of(
@@ -61,7 +62,9 @@ public record TimeAxis(
                     "century",
                     "millennium",
                     "era"));
+    /** The letters of the {@code strftime} specifiers that are constant within an hour, a day and a month. */
     private static final List<String> SPECIFIERS_BY_GRAIN = List.of("HIp", "aAwudjUVWGx", "YymbB%");
+
     private static final Pattern SPECIFIER = Pattern.compile("%-?(.)");
 
     /** The period of a row, or of a cuboid's row, given its first key. */
@@ -73,16 +76,20 @@ public record TimeAxis(
         return periodOf(keys.get(0).expression());
     }
 
-    /** Differs between two axes that could put a row in different periods. */
+    /** A digest that differs between any two axes that could put a row in different periods. */
     public String definition() {
         return Digests.name(ExpressionNormalizer.text(period()), timeline.zone().getId());
     }
 
+    /** What the source needs to know in order to assign the fact table's rows to periods. */
     public TimeSpec probe() {
         return probe(List.of());
     }
 
-    /** A probe whose points also tell apart some more expressions over the fact table. */
+    /**
+     * The same with more keys, so that the source also reports each period's values of these expressions over the fact
+     * table.
+     */
     public TimeSpec probe(List<Expression> moreKeys) {
         return new TimeSpec(
                 unqualified(period()),
@@ -92,16 +99,17 @@ public record TimeAxis(
                 instant.map(TimeAxis::unqualified));
     }
 
-    /** Whether an expression reads time and nothing else. */
+    /** Whether an expression reads the time column, or the columns that it is computed from, and no others. */
     public boolean readsOnlyTime(Expression expression) {
         Set<Expression.Column> columns = expression.columns();
         return !columns.isEmpty() && column.expression().columns().containsAll(columns);
     }
 
     /**
-     * An expression over the keys, if it is one of them, or a function of the timestamp that cannot change within a period.
+     * Rewrites an expression to read the stored keys. That is possible if it is a key, or a function of the timestamp
+     * that is constant within a period.
      *
-     * @param stored the expression by which to read a key
+     * @param stored gives the expression that reads a key from a cuboid
      */
     public Optional<Expression> rewriteOverKeys(Expression expression, Function<Dimension, Expression> stored) {
         if (instant.isEmpty()) {

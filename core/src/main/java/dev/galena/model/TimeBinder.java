@@ -19,7 +19,9 @@ import java.util.stream.Stream;
 
 /** Makes a cube's {@link TimeAxis} from its {@code time} settings. */
 final class TimeBinder {
-    /** Functions that put parts together, so that each part has few values in a period. */
+    /**
+     * Functions that assemble a time from parts such as year, month and day. Each part then has few values in a period.
+     */
     private static final Set<String> ASSEMBLING_FUNCTIONS = Set.of(
             "make_date",
             "make_timestamp",
@@ -52,8 +54,7 @@ final class TimeBinder {
 
     TimeAxis bind(ZoneId zone) {
         Set<Expression.Column> inputs = column.expression().columns();
-        if (inputs.isEmpty()
-                || !inputs.stream().allMatch(input -> input.qualifier().equals(StarSchema.FACT))) {
+        if (inputs.isEmpty() || !StarSchema.readsOnlyFacts(column.expression())) {
             throw error("The time column must be a column of the fact table, " + star.factTable() + ".");
         }
         Optional<TimeFormat> format = format();
@@ -88,7 +89,7 @@ final class TimeBinder {
 
     private Optional<TimeFormat> format() {
         SqlType type = column.type();
-        // A dt folder is a DATE unless declared otherwise, and its format then has nothing to add.
+        // A format is ignored here. A partition column such as dt is already a DATE, unless it is declared otherwise.
         if (type.equals(SqlType.DATE) || type.isTimestamp()) {
             return Optional.empty();
         }
@@ -109,17 +110,21 @@ final class TimeBinder {
                                                         : " If it should hold dates alone, declare it as DATE under the table's `columns` to find the value that is none, such as a line of totals."))));
     }
 
-    /** The columns from which time is made, if they are folders, or fields such as year, month and day. */
+    /**
+     * The columns from which the time is computed, if they are partition columns or fields such as year, month and day.
+     * Otherwise none.
+     */
     private List<Dimension> partColumns() {
         Set<Expression.Column> inputs = column.expression().columns();
-        boolean folders = inputs.stream().allMatch(input -> star.column(input).partition());
-        boolean fields = inputs.size() > 1
+        boolean arePartitions =
+                inputs.stream().allMatch(input -> star.column(input).partition());
+        boolean areDateFields = inputs.size() > 1
                 && inputs.size() <= 4
                 && inputs.stream().map(star::typeOf).allMatch(type -> type.isInteger() || type.equals(SqlType.VARCHAR))
                 && (!column.type().isTimestamp() || inputs.size() > 2)
                 && column.expression().collect(Expression.Call.class).stream()
                         .allMatch(call -> ASSEMBLING_FUNCTIONS.contains(call.name()));
-        return folders || fields
+        return arePartitions || areDateFields
                 ? inputs.stream()
                         .map(input -> new Dimension(input.name(), input, star.typeOf(input)))
                         .toList()
@@ -138,14 +143,14 @@ final class TimeBinder {
     }
 
     private Expression periodStart(Expression instant, SqlType type) {
-        // date_trunc gives both runs of a repeated hour one start, and where clocks move by half an hour, so would
-        // plain subtraction leave the hour.
+        // date_trunc would give both occurrences of a repeated hour the same start, so the minutes are subtracted
+        // instead. Where clocks move by half an hour, that could land in another hour, and the time is then kept whole.
         String start = settings.grain() == Grain.HOUR && type.equals(SqlType.TIMESTAMPTZ)
                 ? "CASE WHEN hour(" + HOUR_START + ") = hour($1) THEN " + HOUR_START + " ELSE $1 END"
                 : "date_trunc(" + Sql.text(settings.grain().word()) + ", $1)";
         String typed = Sql.cast(start, type);
         // DuckDB rounds nanoseconds in some functions and not in others. A time that rounds up into the next period is
-        // kept whole, so that each of them still sees what it would in the source.
+        // kept whole, so that every function gives the same result as on the source.
         String truncates = type.name().equals("TIMESTAMP_NS") ? IS_DATED + " AND " + typed + " <= $1" : IS_DATED;
         return dialect.template("CASE WHEN " + truncates + " THEN " + typed + " ELSE $1 END", instant);
     }

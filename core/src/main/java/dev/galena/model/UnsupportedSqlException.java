@@ -2,7 +2,7 @@ package dev.galena.model;
 
 import java.util.Objects;
 
-/** Valid SQL that Galena cannot put in a cube's terms. A query then goes to the source, with this as the reason. */
+/** Thrown for valid SQL that no cube can express. A query then runs on the source, with the message as the reason. */
 public final class UnsupportedSqlException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

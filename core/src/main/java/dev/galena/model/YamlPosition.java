@@ -11,7 +11,10 @@ public record YamlPosition(Path file, int line) {
         return new GalenaException(ErrorCode.INVALID_MODEL, file + ":" + line + ": " + message);
     }
 
-    /** Runs a step on text written at this line, and gives any fault in that text the line. */
+    /**
+     * Runs a step on text that was written at this line. An error in that text is rethrown as an error of the model,
+     * with the line.
+     */
     public <T> T locateErrors(Supplier<T> step) {
         try {
             return step.get();
@@ -29,7 +32,10 @@ public record YamlPosition(Path file, int line) {
         }
     }
 
-    /** One stray word makes a column of numbers text, which a list of a function's overloads does not explain. */
+    /**
+     * Adds a hint to DuckDB's list of overloads, which does not explain that one stray word makes a numeric column
+     * VARCHAR.
+     */
     private static String withTypeHint(String message) {
         String first = message.lines().findFirst().orElse("");
         return first.startsWith("No function matches") && first.contains("VARCHAR")

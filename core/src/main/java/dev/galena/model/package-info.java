@@ -1,4 +1,7 @@
-/** galena.yaml as values, cubes bound to their tables' columns, and the algebra of periods. */
+/**
+ * The model: the definitions in galena.yaml as records, and the binders that check a {@link CubeDefinition} against its
+ * tables' columns to make a {@link Cube}. The file itself is read in {@code model.yaml}.
+ */
 @NullMarked
 package dev.galena.model;
 

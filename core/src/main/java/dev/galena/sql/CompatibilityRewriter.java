@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Spellings of Kylin's, and of BI tools', for what DuckDB has under other names. */
+/** Rewrites function calls that Kylin and BI tools use, such as {@code timestampadd}, into DuckDB's equivalents. */
 public final class CompatibilityRewriter {
     private static final Map<String, String> INTERVAL_FUNCTIONS = Map.of(
             "microsecond",
@@ -34,7 +34,7 @@ public final class CompatibilityRewriter {
 
     private CompatibilityRewriter() {}
 
-    /** Refuses large arguments of a call whose translation repeats them, since nested calls multiply their size. */
+    /** Refuses large arguments that a translation would repeat. Nested calls would otherwise grow exponentially. */
     public static void requireSmallArguments(Expression.Call call, List<Expression> repeated) {
         if (repeated.stream().anyMatch(argument -> argument.size() > MAX_REPEATED_NODES)) {
             throw new GalenaException(
@@ -48,7 +48,7 @@ public final class CompatibilityRewriter {
         return Node.Mapper.bottomUp(node -> translateOne(node, dialect)).expression(expression);
     }
 
-    /** One node in DuckDB's spelling; its children are left alone. */
+    /** Translates one node, and leaves its children alone. */
     public static Node translateOne(Node node, Dialect dialect) {
         if (!(node instanceof Expression.Call call)) {
             return node;
@@ -94,8 +94,9 @@ public final class CompatibilityRewriter {
     }
 
     /**
-     * A quoted date or time has no type of its own. Its text decides one, so it becomes a new literal, which a kept plan
-     * does not take for one that may change.
+     * Casts a quoted date or time, which has no type of its own, to the type that its text suggests. The type depends
+     * on the text, so the literal is copied: a cached plan then treats it as fixed, and never substitutes another
+     * value.
      */
     private static Expression castIfQuoted(Expression value, Dialect dialect) {
         return value instanceof Expression.Literal literal && literal.kind().equals("STRING")
@@ -105,7 +106,10 @@ public final class CompatibilityRewriter {
                 : value;
     }
 
-    /** PostgreSQL's functions, in the formats with which Superset writes every filter on time. */
+    /**
+     * Translates PostgreSQL's {@code to_date} and {@code to_timestamp}, but only for the ISO formats that Superset uses
+     * in its time filters.
+     */
     private static Expression fromIsoText(Expression.Call call, Dialect dialect) {
         boolean date = call.name().equals("to_date");
         String format = call.arguments().get(1) instanceof Expression.Literal literal ? literal.text() : "";

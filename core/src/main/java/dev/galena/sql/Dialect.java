@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** DuckDB's knowledge of SQL, without any data: parsing, printing, functions and types. */
+/** The services of DuckDB that need no data: parsing, printing, classifying functions and inferring types. */
 public interface Dialect {
     /** Parses one query. Fails with {@code SYNTAX_ERROR}, or {@code NOT_ALLOWED} for other statements. */
     Query parse(String sql);
@@ -21,7 +21,7 @@ public interface Dialect {
     /** The type of an expression, scalar or aggregate, given the type of each column in it. */
     SqlType typeOf(Expression expression, Function<Expression.Column, SqlType> columnTypes);
 
-    /** An expression written by Galena, with the arguments in place of {@code $1}, {@code $2} and so on. */
+    /** Parses SQL written by Galena, and puts the arguments in place of {@code $1}, {@code $2} and so on. */
     default Expression template(String sql, Expression... arguments) {
         return parseExpression(sql)
                 .replace(part -> part instanceof Expression.Parameter parameter
@@ -33,12 +33,15 @@ public interface Dialect {
         return template(Sql.cast("$1", type), expression);
     }
 
-    /** The text by which DuckDB would name a column: with no needless quotes. */
+    /** Prints an expression as DuckDB would name its result column, with no needless quotes. */
     default String printAsWritten(Expression expression) {
         return print(Query.Select.of(List.of(expression), new Relation.None())).substring("SELECT ".length());
     }
 
-    /** The first part of an expression that is not known to depend on its columns alone. */
+    /**
+     * The first subexpression that is not known to be pure. A pure expression depends only on the values of its
+     * columns.
+     */
     default Optional<Expression> firstImpurePart(Expression expression) {
         if (!isPureNode(expression)) {
             return Optional.of(expression);
@@ -54,11 +57,11 @@ public interface Dialect {
             return isPureCall(call.name(), call.children());
         }
         if (node instanceof Expression.Other other) {
-            OpaqueSyntax opaqueSyntax = other.syntax();
-            return opaqueSyntax.kind().matches("CAST|TYPE|OPERATOR")
-                    || (opaqueSyntax.kind().equals("FUNCTION")
-                            && opaqueSyntax.qualifiedName().size() == 1
-                            && isPureCall(Sql.fold(opaqueSyntax.property("function_name")), opaqueSyntax.children()));
+            OpaqueSyntax syntax = other.syntax();
+            return syntax.kind().matches("CAST|TYPE|OPERATOR")
+                    || (syntax.kind().equals("FUNCTION")
+                            && syntax.qualifiedName().size() == 1
+                            && isPureCall(Sql.fold(syntax.property("function_name")), syntax.children()));
         }
         return !(node instanceof Expression.Star || node instanceof Expression.Parameter);
     }
@@ -76,10 +79,11 @@ public interface Dialect {
 
     /** What a function's result depends on. */
     enum FunctionKind {
-        /** Its arguments alone. */
+        /** Only its arguments. */
         PURE,
+        /** Many rows. */
         AGGREGATE,
-        /** The clock, chance or a setting; or the function is unknown. */
+        /** The clock, randomness or a setting. Unknown functions are of this kind too. */
         OTHER
     }
 }

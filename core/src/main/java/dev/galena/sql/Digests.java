@@ -9,17 +9,18 @@ import java.util.List;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 
-/** Hashes that name things in the warehouse. They are part of the storage format. */
+/** The hashes that identify things in the warehouse. They are part of the storage format, so they must never change. */
 public final class Digests {
     private Digests() {}
 
+    /** The XXH3-64 hash of the strings, in order. */
     public static long of(List<String> parts) {
         var stream = Hashing.xxh3_64().hashStream();
         parts.forEach(stream::putString);
         return stream.getAsLong();
     }
 
-    /** Sixteen hexadecimal digits. */
+    /** The same hash as 16 hexadecimal digits, for use as a name or an id. */
     public static String name(List<String> parts) {
         return HexFormat.of().toHexDigits(of(parts));
     }

@@ -42,6 +42,7 @@ public enum ErrorCode {
     SOURCE_VANISHED,
     /** A fact row matches several rows of a dimension table. */
     DUPLICATE_KEY,
+    /** The request would change sealed periods, or give an answer that leaves out their rows. */
     SEALED,
     /** Another writer changed the cube first. */
     CONFLICT,
@@ -49,14 +50,14 @@ public enum ErrorCode {
     STORAGE,
     /** Spark, a metastore or a remote file system failed, or cannot be reached. */
     CLUSTER,
-    /** A fault in Galena. */
+    /** A bug in Galena. */
     INTERNAL;
 
     public boolean isUnreadableTable() {
         return this == SOURCE_MISSING || this == SOURCE_UNREADABLE;
     }
 
-    /** Whether the invocation or the model is at fault, rather than the work. */
+    /** Whether the user must correct the command or the model, as opposed to a failure while it ran. */
     public boolean isUsage() {
         return this == INVALID_MODEL || this == INVALID_ARGUMENT || this == UNKNOWN_CUBE;
     }

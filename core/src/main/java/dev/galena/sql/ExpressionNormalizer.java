@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Gives expressions an identity that does not depend on how they were spelled. */
+/** Rewrites expressions into a normal form, so that different spellings of one expression compare equal. */
 public final class ExpressionNormalizer {
     private static final Map<String, String> FUNCTION_SYNONYMS = Map.of(
             "mean",
@@ -41,7 +41,7 @@ public final class ExpressionNormalizer {
 
     private ExpressionNormalizer() {}
 
-    /** Rewrites synonyms, and sorts the operands whose order means nothing. Subqueries are left alone. */
+    /** Replaces synonyms, and orders the operands of comparisons and products. Subqueries are left alone. */
     public static Expression normalize(Expression expression) {
         Expression node = expression.mapChildren(child -> child instanceof Expression inner ? normalize(inner) : child);
         if (node instanceof Expression.Call call) {
@@ -88,7 +88,9 @@ public final class ExpressionNormalizer {
                 <= 0;
     }
 
-    /** The text under which the warehouse knows an expression. Part of the storage format. */
+    /**
+     * The text that identifies a normalized expression. Stored column names are digests of it, so it must never change.
+     */
     public static String text(Node node) {
         if (node instanceof Expression.Column column) {
             return column.path().stream().map(Sql::fold).map(Sql::name).collect(Collectors.joining("."));

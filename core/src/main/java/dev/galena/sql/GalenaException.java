@@ -2,7 +2,7 @@ package dev.galena.sql;
 
 import java.util.Objects;
 
-/** The one exception that Galena throws. Its message names the values at fault and the way out. */
+/** The exception that Galena throws to its callers. Its message names the offending values and says what to do. */
 public final class GalenaException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -22,7 +22,7 @@ public final class GalenaException extends RuntimeException {
         return code;
     }
 
-    /** The same fault, without DuckDB's excerpt of a statement that the user did not write. */
+    /** The same error without DuckDB's excerpt of the SQL, for a statement that the user did not write. */
     public GalenaException withoutExcerpt() {
         return new GalenaException(code, getMessage().replaceAll("(?s)\\s*LINE \\d+:.*", ""), this);
     }

@@ -4,28 +4,33 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a condition says about a set of rows of which only the least and greatest values are known.
+ * A condition rewritten for a set of rows of which only the minimum and maximum values are known, as in pruning by zone
+ * maps.
  *
- * @param all true only if every row passes
- * @param any true whenever some row may pass
- * @param inexact whether some part of the condition could not be judged
+ * @param all a predicate that is true only if every row passes
+ * @param any a predicate that is true whenever some row may pass
+ * @param inexact whether part of the condition could not be rewritten, so that the predicates are more cautious than
+ *     needed
  */
 public record MinMaxPredicates(Expression all, Expression any, boolean inexact) {
     private static final MinMaxPredicates UNKNOWN =
             new MinMaxPredicates(Expression.Literal.FALSE, Expression.Literal.TRUE, true);
 
-    /** The least and greatest value of a variable in the set. Either every row is NULL there, or none is. */
+    /** The minimum and maximum of a variable over the set. The variable must be NULL in every row or in none. */
     public record Bounds(Expression least, Expression greatest) {}
 
-    /** Tells the parts of a condition that vary within the set from those that do not. */
+    /** Tells which subexpressions are variables, whose values differ among the rows, and which are constant. */
     public interface Variables {
-        /** The span of an expression that is a variable. */
+        /** The bounds of an expression; absent if it is not a variable. */
         Optional<Bounds> bounds(Expression expression);
 
-        /** The form in which to evaluate an expression that has one value throughout the set. */
+        /** The expression to evaluate in place of a constant one; absent if it is not constant over the set. */
         Optional<Expression> constant(Expression expression);
 
-        /** Whether the sides of an equality can also be compared by order. Text and another type cannot. */
+        /**
+         * Whether an equality of these operands may be rewritten as a range. It may not if it compares text with
+         * another type.
+         */
         boolean canOrder(List<Expression> operands);
     }
 
@@ -81,8 +86,8 @@ public record MinMaxPredicates(Expression all, Expression any, boolean inexact) 
                 .flatMap(bounds -> variables.constant(comparison.operand(1)).map(limit -> {
                     Expression atLeast = new Expression.Operation(operator, bounds.least(), limit);
                     Expression atGreatest = new Expression.Operation(operator, bounds.greatest(), limit);
-                    boolean rising = operator == Operator.GREATER || operator == Operator.GREATER_OR_EQUAL;
-                    return rising
+                    boolean isLowerLimit = operator == Operator.GREATER || operator == Operator.GREATER_OR_EQUAL;
+                    return isLowerLimit
                             ? new MinMaxPredicates(atLeast, atGreatest, false)
                             : new MinMaxPredicates(atGreatest, atLeast, false);
                 }));

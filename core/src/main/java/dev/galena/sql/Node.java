@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
-/** A node of DuckDB's parse tree. Every nested node is reachable, even below those that Galena does not know. */
+/** A node of DuckDB's parse tree. A traversal reaches every nested node, even those inside {@link OpaqueSyntax}. */
 public sealed interface Node permits Expression, Query, Relation {
     /** This node with each direct child replaced by one of the same kind. */
     Node mapChildren(Mapper mapper);
@@ -46,7 +46,7 @@ public sealed interface Node permits Expression, Query, Relation {
         return found;
     }
 
-    /** Replaces a node by one of the same kind. */
+    /** Replaces a node by one of the same kind: an expression, a query or a relation. */
     @FunctionalInterface
     interface Mapper {
         Node apply(Node node);

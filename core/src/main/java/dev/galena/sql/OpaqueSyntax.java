@@ -6,9 +6,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Syntax that Galena has no type for: DuckDB's JSON, with numbered holes where the nested nodes go.
+ * Syntax for which Galena has no node class. It is kept as DuckDB's JSON, so that it can be printed again.
  *
  * @param kind DuckDB's name for it, such as {@code WINDOW} or {@code ORDER_MODIFIER}
+ * @param json DuckDB's JSON, with a numbered placeholder in place of each nested node
+ * @param children the nested nodes, by the number of their placeholder
  */
 public record OpaqueSyntax(String kind, JsonNode json, List<Node> children) {
     public OpaqueSyntax map(Node.Mapper mapper) {
@@ -36,9 +38,9 @@ public record OpaqueSyntax(String kind, JsonNode json, List<Node> children) {
         return new OpaqueSyntax(kind, ParseTreeWriter.withQualifiedName(copy, "table_name", path), children);
     }
 
-    /** The node that fills a property of the skeleton. */
+    /** The nested node that is the value of a property; absent if the value is not a node. */
     public Optional<Node> child(String name) {
-        JsonNode hole = json.path(name).path(ParseTreeReader.PLACEHOLDER);
-        return hole.isInt() ? Optional.of(children.get(hole.intValue())) : Optional.empty();
+        JsonNode placeholder = json.path(name).path(ParseTreeReader.PLACEHOLDER);
+        return placeholder.isInt() ? Optional.of(children.get(placeholder.intValue())) : Optional.empty();
     }
 }

@@ -3,7 +3,10 @@ package dev.galena.sql;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** The operators that are not functions in DuckDB's parse tree, with their class and type there. */
+/**
+ * The operators that DuckDB does not parse as function calls, each with the {@code class} and {@code type} of its JSON
+ * node.
+ */
 public enum Operator {
     AND("CONJUNCTION", "CONJUNCTION_AND"),
     OR("CONJUNCTION", "CONJUNCTION_OR"),

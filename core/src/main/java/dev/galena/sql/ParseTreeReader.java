@@ -12,6 +12,7 @@ import java.util.function.Function;
 
 /** Turns the JSON of {@code json_serialize_sql}, with defaults skipped, into typed nodes. */
 public final class ParseTreeReader {
+    /** The property that marks a nested node in {@link OpaqueSyntax#json}. Stored digests include this text. */
     static final String PLACEHOLDER = "$hole";
 
     private static final Set<String> RELATION_PROPERTIES = Set.of("from_table", "left", "right", "source", "table");
@@ -44,7 +45,7 @@ public final class ParseTreeReader {
 
     private ParseTreeReader() {}
 
-    /** Reads a statement's {@code node}, which it consumes. */
+    /** Reads a statement's {@code node}. The JSON is modified, and must not be used afterwards. */
     public static Query read(JsonNode node) {
         dropLocations(node);
         return query(node);
@@ -123,6 +124,7 @@ public final class ParseTreeReader {
         return alias == null ? bare : new Expression.Named(bare, alias.asText());
     }
 
+    /** Absent if the expression has no node class of its own. */
     private static Optional<Expression> typedExpression(JsonNode node) {
         return switch (node.path("class").asText()) {
             case "COLUMN_REF" -> Optional.of(new Expression.Column(texts(node.path("column_names"))));
@@ -188,33 +190,34 @@ public final class ParseTreeReader {
     }
 
     private static OpaqueSyntax opaque(JsonNode node, String kindProperty) {
-        List<Node> holes = new ArrayList<>();
-        extractChildren(node, holes);
-        return new OpaqueSyntax(node.path(kindProperty).asText(), node, List.copyOf(holes));
+        List<Node> children = new ArrayList<>();
+        extractChildren(node, children);
+        return new OpaqueSyntax(node.path(kindProperty).asText(), node, List.copyOf(children));
     }
 
-    private static void extractChildren(JsonNode node, List<Node> holes) {
+    private static void extractChildren(JsonNode node, List<Node> children) {
         if (node instanceof ObjectNode object) {
-            object.properties().forEach(entry -> entry.setValue(extract(entry.getKey(), entry.getValue(), holes)));
+            object.properties().forEach(entry -> entry.setValue(extract(entry.getKey(), entry.getValue(), children)));
         } else if (node instanceof ArrayNode array) {
             for (int i = 0; i < array.size(); i++) {
-                array.set(i, extract("", array.get(i), holes));
+                array.set(i, extract("", array.get(i), children));
             }
         }
     }
 
-    private static JsonNode extract(String property, JsonNode node, List<Node> holes) {
+    /** Moves each nested node into {@code children}, and returns the JSON with placeholders in their place. */
+    private static JsonNode extract(String property, JsonNode node, List<Node> children) {
         if (node.has("class")) {
-            holes.add(expression(node));
+            children.add(expression(node));
         } else if (node.has("cte_map")) {
-            holes.add(query(node));
+            children.add(query(node));
         } else if (RELATION_PROPERTIES.contains(property) && node.has("type")) {
-            holes.add(relation(node));
+            children.add(relation(node));
         } else {
-            extractChildren(node, holes);
+            extractChildren(node, children);
             return node;
         }
-        return JsonNodeFactory.instance.objectNode().put(PLACEHOLDER, holes.size() - 1);
+        return JsonNodeFactory.instance.objectNode().put(PLACEHOLDER, children.size() - 1);
     }
 
     private static boolean hasOnly(JsonNode node, Set<String> properties) {

@@ -13,7 +13,9 @@ import java.util.regex.Pattern;
 
 /** Turns typed nodes back into the JSON that {@code json_deserialize_sql} prints. */
 public final class ParseTreeWriter {
-    /** Verbatim SQL is printed as a name that no user can guess, and swapped in afterwards. */
+    /**
+     * Verbatim SQL passes through DuckDB as a placeholder name that no user can guess, and is substituted afterwards.
+     */
     private static final String PLACEHOLDER_PREFIX =
             "galena" + UUID.randomUUID().toString().replace("-", "") + "_";
 
@@ -30,7 +32,8 @@ public final class ParseTreeWriter {
         document.putArray("statements").addObject().set("node", writer.query(query));
         return PLACEHOLDER
                 .matcher(deserialize.apply(document.toString()))
-                .replaceAll(mark -> Matcher.quoteReplacement(writer.verbatim.get(Integer.parseInt(mark.group(1)))));
+                .replaceAll(placeholder ->
+                        Matcher.quoteReplacement(writer.verbatim.get(Integer.parseInt(placeholder.group(1)))));
     }
 
     private String placeholderFor(String sql) {
@@ -85,7 +88,7 @@ public final class ParseTreeWriter {
             ObjectNode node = nodeOfType("JOIN")
                     .put("join_type", join.kind().name())
                     .put("ref_type", cross ? "CROSS" : "REGULAR");
-            // Printed with its keyword and in parentheses, which keeps the tree's shape.
+            // An explicit join is printed with its keyword and in parentheses, which keeps the tree's shape.
             node.put("is_implicit", false);
             node.set("left", relation(join.left()));
             node.set("right", relation(join.right()));
@@ -172,29 +175,30 @@ public final class ParseTreeWriter {
         return node;
     }
 
-    private ObjectNode expand(OpaqueSyntax opaqueSyntax) {
-        return (ObjectNode) expand(opaqueSyntax.json(), opaqueSyntax.children());
+    /** The JSON with its nested nodes back in place of their placeholders. */
+    private ObjectNode expand(OpaqueSyntax syntax) {
+        return (ObjectNode) expand(syntax.json(), syntax.children());
     }
 
-    private JsonNode expand(JsonNode skeleton, List<Node> holes) {
-        if (skeleton.has(ParseTreeReader.PLACEHOLDER)) {
-            Node child = holes.get(skeleton.get(ParseTreeReader.PLACEHOLDER).intValue());
+    private JsonNode expand(JsonNode json, List<Node> children) {
+        if (json.has(ParseTreeReader.PLACEHOLDER)) {
+            Node child = children.get(json.get(ParseTreeReader.PLACEHOLDER).intValue());
             if (child instanceof Expression expression) {
                 return expression(expression);
             }
             return child instanceof Query query ? query(query) : relation((Relation) child);
         }
-        if (skeleton.isObject()) {
+        if (json.isObject()) {
             ObjectNode copy = JsonNodeFactory.instance.objectNode();
-            skeleton.properties().forEach(entry -> copy.set(entry.getKey(), expand(entry.getValue(), holes)));
+            json.properties().forEach(entry -> copy.set(entry.getKey(), expand(entry.getValue(), children)));
             return copy;
         }
-        if (skeleton.isArray()) {
+        if (json.isArray()) {
             ArrayNode copy = JsonNodeFactory.instance.arrayNode();
-            skeleton.forEach(element -> copy.add(expand(element, holes)));
+            json.forEach(element -> copy.add(expand(element, children)));
             return copy;
         }
-        return skeleton;
+        return json;
     }
 
     private ArrayNode expressions(List<? extends Expression> expressions) {

@@ -81,7 +81,7 @@ public sealed interface Query extends Node {
         }
     }
 
-    /** Anything else: set operations, recursion, a sampled SELECT, or a write inside a CTE. */
+    /** Anything else: set operations, recursion, a sampled SELECT, or a data-modifying statement inside a CTE. */
     record Other(OpaqueSyntax syntax) implements Query {
         @Override
         public Other mapChildren(Mapper mapper) {

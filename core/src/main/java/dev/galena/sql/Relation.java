@@ -3,19 +3,22 @@ package dev.galena.sql;
 import java.util.List;
 import java.util.Optional;
 
-/** What stands in a FROM clause. An alias is empty text when none was written. */
+/** An item of a FROM clause. An alias is empty text when none was written. */
 public sealed interface Relation extends Node {
     @Override
     default Relation mapChildren(Mapper mapper) {
         return this;
     }
 
-    /** The name of the table or CTE that it reads, sampled or not, if that has no qualifier; else empty text. */
+    /**
+     * The name of the table or CTE that it reads, with or without a sample. Empty if the name is qualified or it reads
+     * none.
+     */
     default String bareName() {
         return path().size() == 1 ? path().get(0) : "";
     }
 
-    /** That name with its qualifiers; empty if it reads none. */
+    /** The qualified name of the table or CTE that it reads; empty if it reads none. */
     default List<String> path() {
         return this instanceof Other other ? other.syntax().qualifiedName() : List.of();
     }
@@ -35,7 +38,7 @@ public sealed interface Relation extends Node {
         }
     }
 
-    /** A subquery. */
+    /** A derived table: a subquery in FROM. */
     record Derived(Query query, String alias, List<String> columnAliases) implements Relation {
         @Override
         public Derived mapChildren(Mapper mapper) {
@@ -60,7 +63,7 @@ public sealed interface Relation extends Node {
         }
     }
 
-    /** A query that Galena wrote itself, printed as it stands. */
+    /** A subquery whose text Galena generated. It is printed unchanged. */
     record Verbatim(String select, String alias) implements Relation {}
 
     /** Anything else: table functions, VALUES, PIVOT, samples and the rarer joins. */

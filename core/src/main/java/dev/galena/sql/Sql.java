@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 public final class Sql {
     private Sql() {}
 
+    /** A quoted identifier. */
     public static String name(String identifier) {
         return '"' + identifier.replace("\"", "\"\"") + '"';
     }
@@ -18,6 +19,7 @@ public final class Sql {
         return name(qualifier) + '.' + name(identifier);
     }
 
+    /** A string literal. */
     public static String text(String value) {
         String quoted = '\'' + value.replace("'", "''") + '\'';
         // A NUL would end the statement's text.
@@ -42,6 +44,7 @@ public final class Sql {
         return "[" + list(paths, Sql::file) + "]";
     }
 
+    /** The SQL of each item, separated by commas. */
     public static <T> String list(Collection<T> items, Function<? super T, String> toSql) {
         return items.stream().map(toSql).collect(Collectors.joining(", "));
     }
@@ -51,11 +54,16 @@ public final class Sql {
         return conditions.isEmpty() ? "true" : "(" + String.join(") AND (", conditions) + ")";
     }
 
+    /** A condition that is true if none of the values is NULL. */
+    public static String noneNull(Collection<String> values) {
+        return and(values.stream().map(value -> value + " IS NOT NULL").toList());
+    }
+
     public static String unionAll(Collection<String> selects) {
         return "(" + String.join(") UNION ALL (", selects) + ")";
     }
 
-    /** The form in which DuckDB compares names: only ASCII letters ignore case. */
+    /** Folds a name to lower case as DuckDB does to compare names: only ASCII letters change. */
     public static String fold(String identifier) {
         char[] letters = identifier.toCharArray();
         for (int i = 0; i < letters.length; i++) {

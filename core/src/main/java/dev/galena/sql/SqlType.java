@@ -8,7 +8,10 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A type, spelled as DuckDB prints it. Never made from users' text: {@code Engine.type} checks that. */
+/**
+ * A type, spelled as DuckDB prints it. The name goes into SQL unquoted, so a user's text must pass through
+ * {@code Engine.type} first.
+ */
 public record SqlType(@JsonValue String name) implements Serializable {
     public static final SqlType BOOLEAN = new SqlType("BOOLEAN");
     public static final SqlType INTEGER = new SqlType("INTEGER");
@@ -77,7 +80,7 @@ public record SqlType(@JsonValue String name) implements Serializable {
                 || name.startsWith("TUPLE");
     }
 
-    /** Digits in all; 0 for anything but a decimal. */
+    /** The total number of digits; 0 for anything but a decimal. */
     public int precision() {
         return decimalPart(1);
     }
@@ -85,6 +88,13 @@ public record SqlType(@JsonValue String name) implements Serializable {
     /** Digits after the point; 0 for anything but a decimal. */
     public int scale() {
         return decimalPart(2);
+    }
+
+    /** Whether values may be converted to another type after they are aggregated, instead of before. */
+    public boolean widensTo(SqlType wider) {
+        return equals(wider)
+                || (isNumber() && wider.equals(DOUBLE))
+                || (isExactNumber() && wider.isExactNumber() && wider.scale() >= scale());
     }
 
     private int decimalPart(int group) {

@@ -35,7 +35,10 @@ public final class StatementSplitter {
         return statements;
     }
 
-    /** One statement in a form to which more can be added on a new line: without its semicolon. */
+    /**
+     * Strips the semicolon from a single statement, so that a clause can be appended on a new line. Other text is
+     * unchanged.
+     */
     public static String withoutSemicolon(String statement) {
         List<Statement> parts = statement.indexOf(';') < 0 ? List.of() : split(statement);
         return parts.size() == 1 ? parts.get(0).sql() : statement;

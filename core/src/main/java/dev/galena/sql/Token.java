@@ -6,7 +6,7 @@ import java.util.Optional;
 
 /** A piece of SQL text, and where it starts. Spaces and comments are not tokens. */
 public record Token(Kind kind, String text, int start) {
-    /** What it is, as far as that shows without parsing. */
+    /** The kinds of token that can be told apart without parsing. */
     public enum Kind {
         /** A keyword or a bare name. */
         WORD,
@@ -16,7 +16,7 @@ public record Token(Kind kind, String text, int start) {
         STRING,
         /** A string with a prefix, such as {@code E'\n'} or {@code X'41'}, or in dollar quotes. */
         SPECIAL_STRING,
-        /** Without its sign. */
+        /** A number. Its sign is a separate token. */
         NUMBER,
         /** Such as {@code $1}. */
         PARAMETER,
@@ -26,7 +26,7 @@ public record Token(Kind kind, String text, int start) {
         UNCLOSED
     }
 
-    /** All the tokens of a text. Any text has them, whether or not it is valid SQL. */
+    /** All the tokens of a text. This never fails, even if the text is not valid SQL. */
     public static List<Token> of(String sql) {
         List<Token> tokens = new ArrayList<>();
         for (Optional<Token> next = first(sql, 0);
@@ -51,7 +51,7 @@ public record Token(Kind kind, String text, int start) {
         return Sql.sameName(text, keyword);
     }
 
-    /** What it stands for: a word in lower case, or what is within the quotes of a name or a plain string. */
+    /** A word in lower case, or a quoted name or plain string without its quotes. Any other token is its own text. */
     public String value() {
         if (kind != Kind.QUOTED_NAME && kind != Kind.STRING) {
             return kind == Kind.WORD ? Sql.fold(text) : text;

@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /** The one place that knows where DuckDB's strings, names, numbers and comments start and end. */
 record Tokenizer(String sql) {
-    /** The end of a quote or comment that is never closed. */
+    /** Returned as the end position of a quote or comment that is never closed. */
     private static final int UNCLOSED = -1;
 
     Optional<Token> next(int from) {
@@ -40,7 +40,7 @@ record Tokenizer(String sql) {
         if (!isLetter(first)) {
             return tokenBetween(Kind.SYMBOL, start, start + 1);
         }
-        // A whole word, so that the end of date'...' or a$b$ opens nothing.
+        // Take the whole word, so that the e of date'...' or the $b$ of a$b$ does not start a string.
         int end = start + 1;
         while (isLetter(charAt(end)) || isDigit(charAt(end)) || charAt(end) == '$') {
             end++;
@@ -103,7 +103,7 @@ record Tokenizer(String sql) {
         return UNCLOSED;
     }
 
-    /** The start itself, if no comment begins there. Block comments nest. */
+    /** The end of the comment that begins at a position, or that position if none does. Block comments nest. */
     private int commentEnd(int start) {
         int position = start;
         if (sql.startsWith("--", start)) {
@@ -130,7 +130,7 @@ record Tokenizer(String sql) {
                 : new Token(kind, sql.substring(start, end), start);
     }
 
-    /** A space follows the text. */
+    /** Positions past the end read as spaces. */
     private char charAt(int position) {
         return position < sql.length() ? sql.charAt(position) : ' ';
     }
@@ -139,14 +139,14 @@ record Tokenizer(String sql) {
         return character >= '0' && character <= '9';
     }
 
-    /** DuckDB takes whatever it has no other use for as part of a name. */
+    /** DuckDB takes any character outside printable ASCII, other than a space, as part of a name. */
     private static boolean isLetter(char character) {
         return (character > ' ' && character < 127)
                 ? character == '_' || Character.isLetter(character)
                 : !isSpace(character);
     }
 
-    /** DuckDB's list, which is not Java's. */
+    /** DuckDB's whitespace, which differs from Java's. */
     private static boolean isSpace(char character) {
         return character < 127
                 ? character == ' ' || (character >= '\t' && character <= '\r')

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A cube that does not fit its tables is refused with the line, the cause and a way out. */
+/** A cube that does not fit its tables is refused with the line, the cause and what to do. */
 class CubeErrorsTest {
     private static final String MODEL = """
             tables:

@@ -6,7 +6,7 @@ import java.time.temporal.TemporalAdjusters;
 import java.util.Collections;
 import java.util.List;
 
-/** A stretch of the calendar into which segments merge. Each nests in the next: weeks are cut at month ends. */
+/** A calendar unit into which segments are merged. Each nests in the next, because weeks are cut at month ends. */
 public enum MergeWindow {
     DAY,
     WEEK,

@@ -21,7 +21,7 @@ public record PeriodSet(@JsonValue List<PeriodRange> ranges) implements Serializ
     private static final int MAX_LISTED_RANGES = 4;
     private static final int MAX_LISTED_PERIODS = 1_000;
 
-    /** A longer range or gap is not spelled out in bits. */
+    /** {@link #sqlContains} puts no longer range or gap than this into a bit string. */
     private static final int MAX_BIT_RUN = 10_000;
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
@@ -131,7 +131,10 @@ public record PeriodSet(@JsonValue List<PeriodRange> ranges) implements Serializ
         return ranges.get(0).span(ranges.get(ranges.size() - 1));
     }
 
-    /** Each period in order. Only for sets of periods that hold data, which are few. */
+    /**
+     * Each period in order. Use it only on sets of periods that hold data: a set such as {@link #ALL} is too large to
+     * list.
+     */
     public List<Integer> periods() {
         return ranges.stream()
                 .flatMap(range -> IntStream.range(range.from(), range.to()).boxed())

@@ -4,8 +4,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The rows that have one combination of a {@link TimeSpec}'s keys. Values are cast to VARCHAR, and absent for NULL.
+ * One combination of the values of a {@link TimeSpec}'s keys that occurs in the rows. Values are cast to VARCHAR, and
+ * absent for NULL.
  *
- * @param least the least instant among them, if the probe has one
+ * @param least the earliest {@link TimeSpec#instant} of those rows, if the spec has one
  */
 public record TimePoint(List<Optional<String>> keys, Optional<String> least, Optional<String> greatest) {}

@@ -5,7 +5,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a cube asks about the time of its fact table's rows. Columns are unqualified names that are not computed.
+ * Tells a source how to assign the fact table's rows to periods. Its expressions use the unqualified names of columns
+ * that are not computed.
  *
  * @param period gives a row's period, as an INTEGER that is never NULL
  * @param keys the time values that cuboids store; rows with equal keys are in one period

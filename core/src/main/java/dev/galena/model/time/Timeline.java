@@ -22,7 +22,9 @@ public record Timeline(ZoneId zone, Grain grain) {
     /** The period of rows whose time is NULL, unreadable or outside the years 1 to 9999. It sorts first. */
     public static final int UNDATED = -1_000_000_000;
 
-    /** Undated rows that a seal keeps apart have numbers from here up to {@link #UNDATED}. */
+    /**
+     * The undated rows of sealed files are stored in periods of their own, numbered from here up to {@link #UNDATED}.
+     */
     public static final int FIRST_UNDATED = -1_600_000_000;
 
     private static final LocalDateTime ORIGIN = LocalDate.EPOCH.atStartOfDay();
@@ -46,6 +48,7 @@ public record Timeline(ZoneId zone, Grain grain) {
         return ORIGIN.plus(period, grain.unit());
     }
 
+    /** The periods of the merge window that holds a period. */
     public PeriodRange window(MergeWindow window, int period) {
         LocalDate day = start(period).toLocalDate();
         return new PeriodRange(
@@ -53,12 +56,15 @@ public record Timeline(ZoneId zone, Grain grain) {
                 periodOf(window.end(day).atStartOfDay()));
     }
 
-    /** The first period that reaches into the given age, counted back from the end of a period. */
+    /** The oldest period that lies at least partly within an age, counted back from the end of the given period. */
     public int oldestWithin(int period, CalendarAge age) {
         return periodOf(start(period + 1).minus(age.amount(), age.unit()));
     }
 
-    /** The times within a period, after its start, at which clocks resume after skipping forward. */
+    /**
+     * The wall-clock times inside a period at which clocks resume after skipping forward. The period's start is left
+     * out.
+     */
     public List<LocalDateTime> clockGapEnds(int period) {
         if (isUndated(period)) {
             return List.of();
@@ -88,7 +94,7 @@ public record Timeline(ZoneId zone, Grain grain) {
         return isUndated(range.from()) ? "undated" : "[" + label(range.from()) + ", " + label(range.to()) + ")";
     }
 
-    /** The ranges as a phrase for a message, cut short if there are many. */
+    /** A set's ranges as text for a message, cut short if there are many. */
     public String format(PeriodSet periods) {
         List<String> ranges =
                 periods.ranges().stream().map(this::format).distinct().toList();

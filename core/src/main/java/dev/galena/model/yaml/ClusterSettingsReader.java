@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Reads what galena.yaml says of Spark, Hive and remote files. */
+/** Reads the settings of galena.yaml for Spark, Hive and remote files. */
 final class ClusterSettingsReader {
     private static final int DEFAULT_ROWS_PER_TASK = 8_000_000;
     private static final long DEFAULT_CACHE = 10_000_000_000L;
@@ -77,7 +77,7 @@ final class ClusterSettingsReader {
         return uri;
     }
 
-    /** A path on this machine, or a URI without a closing slash. */
+    /** Reads a local path or a remote URI. A URI is checked, and loses repeated and closing slashes. */
     static LocatedText path(YamlValue value) {
         LocatedText path = value.text();
         if (path.value().indexOf('\0') >= 0) {

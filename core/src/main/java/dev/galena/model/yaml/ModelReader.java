@@ -32,7 +32,7 @@ public final class ModelReader {
     /**
      * The model of the project in a folder.
      *
-     * @throws GalenaException with {@code INVALID_MODEL}, and the file and line at fault
+     * @throws GalenaException with {@code INVALID_MODEL}, naming the file and line of the error
      */
     public static Model read(Path projectDirectory) {
         return parse(projectDirectory, text(projectDirectory));
@@ -57,7 +57,7 @@ public final class ModelReader {
         return parse(directory, directory.resolve(Model.FILE_NAME), text);
     }
 
-    /** The model that a project in an absolute folder would have, if this file were its galena.yaml. */
+    /** The model that a project would have, if this file were its galena.yaml. The folder must be absolute. */
     public static Model read(Path directory, Path file) {
         return parse(directory, file, YamlFile.readText(file));
     }
@@ -107,7 +107,7 @@ public final class ModelReader {
         });
     }
 
-    /** Clean-up deletes what it does not know in the warehouse, so the project must not be inside it. */
+    /** Clean-up deletes files in the warehouse, so the project must not be inside it. */
     private static Path warehouse(YamlValue value, Path directory) {
         String path = ClusterSettingsReader.path(value).value();
         if (RemoteUri.parse(path).isPresent()) {

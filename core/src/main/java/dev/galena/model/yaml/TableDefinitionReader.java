@@ -82,18 +82,18 @@ final class TableDefinitionReader {
         return new Union(List.copyOf(members));
     }
 
-    private static void checkCycles(List<String> trail, Map<String, TableDefinition> tables, Set<String> checked) {
-        String name = trail.get(trail.size() - 1);
+    private static void checkCycles(List<String> path, Map<String, TableDefinition> tables, Set<String> checked) {
+        String name = path.get(path.size() - 1);
         TableDefinition table = Objects.requireNonNull(tables.get(name));
-        if (trail.indexOf(name) < trail.size() - 1) {
-            throw table.position().error("The union contains itself: " + String.join(" -> ", trail) + ".");
+        if (path.indexOf(name) < path.size() - 1) {
+            throw table.position().error("The union contains itself: " + String.join(" -> ", path) + ".");
         }
-        if (trail.size() > MAX_UNION_DEPTH) {
+        if (path.size() > MAX_UNION_DEPTH) {
             throw table.position().error("Unions are nested more than " + MAX_UNION_DEPTH + " deep.");
         }
         if (table.origin() instanceof Union union && checked.add(name)) {
             for (String member : union.members()) {
-                checkCycles(Stream.concat(trail.stream(), Stream.of(member)).toList(), tables, checked);
+                checkCycles(Stream.concat(path.stream(), Stream.of(member)).toList(), tables, checked);
             }
         }
     }

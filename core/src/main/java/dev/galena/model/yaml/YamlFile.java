@@ -31,13 +31,16 @@ import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
 
-/** Parses a YAML file within fixed bounds, and gives each fault its line. */
+/** Parses a YAML file within limits of size and depth, and reports each error with its line. */
 final class YamlFile {
     private static final int MAX_BYTES = 1 << 20;
     private static final int MAX_DEPTH = 20;
     private static final long MAX_EXPANDED_SIZE = 4L * MAX_BYTES;
 
-    /** What comes along from a web page or another keyboard: a code fence, or a look-alike around a line's key. */
+    /**
+     * Matches common results of pasting: a code fence, or a Unicode look-alike of a space or colon next to a line's
+     * key.
+     */
     private static final Pattern PASTE_ARTIFACT = Pattern.compile("```| *+[\\p{L}\\w-]*+:?([\u00A0\u3000：])");
 
     private static final LoadSettings SETTINGS = LoadSettings.builder()
@@ -92,7 +95,10 @@ final class YamlFile {
         }
     }
 
-    /** Runs before the tree is made, because making it recurses, and aliases multiply what a reader walks. */
+    /**
+     * Checks the limits before the tree is built, because building it recurses, and aliases can expand it
+     * exponentially.
+     */
     private static void checkBounds(Path file, String text) {
         record Open(Optional<Anchor> anchor, long sizeBefore) {}
         Deque<Open> open = new ArrayDeque<>();
@@ -105,19 +111,19 @@ final class YamlFile {
                 open.push(new Open(start.getAnchor(), size++));
             } else if (event instanceof CollectionEndEvent) {
                 Open closed = open.pop();
-                long held = size - closed.sizeBefore();
-                closed.anchor().ifPresent(anchor -> sizes.put(anchor, held));
+                long expanded = size - closed.sizeBefore();
+                closed.anchor().ifPresent(anchor -> sizes.put(anchor, expanded));
             } else if (event instanceof ScalarEvent scalar) {
-                long held = scalar.getValue().length() + 1L;
-                scalar.getAnchor().ifPresent(anchor -> sizes.put(anchor, held));
-                size += held;
+                long expanded = scalar.getValue().length() + 1L;
+                scalar.getAnchor().ifPresent(anchor -> sizes.put(anchor, expanded));
+                size += expanded;
             } else if (event instanceof AliasEvent alias) {
-                Long held = sizes.get(alias.getAlias());
-                if (held == null) {
+                Long expanded = sizes.get(alias.getAlias());
+                if (expanded == null) {
                     throw position.error("*" + alias.getAlias().getValue() + " is read as a YAML alias, but no"
                             + " value before it has that anchor. Put text that starts with * in quotes.");
                 }
-                size += held;
+                size += expanded;
             }
             if (open.size() > MAX_DEPTH) {
                 throw position.error("Values are nested more than " + MAX_DEPTH + " deep.");

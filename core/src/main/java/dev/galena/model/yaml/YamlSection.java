@@ -53,7 +53,7 @@ final class YamlSection {
                 .findFirst();
     }
 
-    /** Fails at the key's line if it is there. */
+    /** Fails with this message, at the key's line, if the key is present. */
     void forbid(String key, String message) {
         YamlValue.Entry entry = entries.get(key);
         if (entry != null) {

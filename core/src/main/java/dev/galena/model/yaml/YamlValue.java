@@ -26,9 +26,9 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 
 /**
- * A value in galena.yaml, read as the kind that its key calls for.
+ * A value in galena.yaml, with a method to read it as each kind of setting. Each fails with the value's line.
  *
- * @param label what messages call it: its key, or that of the list that holds it
+ * @param label its name in messages: its key, or that of the list that holds it
  */
 record YamlValue(Path file, String label, Node node) {
     /** A key and its value. */
@@ -38,6 +38,7 @@ record YamlValue(Path file, String label, Node node) {
         return YamlFile.position(file, node.getStartMark());
     }
 
+    /** The error for a value that is not what was expected. */
     GalenaException mustBe(String expected) {
         String found = node instanceof ScalarNode scalar
                 ? scalar.getValue().isBlank()
@@ -97,7 +98,7 @@ record YamlValue(Path file, String label, Node node) {
         return Boolean.parseBoolean(scalar.getValue());
     }
 
-    /** The value as groups of a pattern, ignoring case. */
+    /** Matches the whole value against a pattern, ignoring case. Fails if it does not match. */
     Matcher match(String pattern, String expected) {
         if (node instanceof ScalarNode scalar) {
             Matcher parts = Pattern.compile(pattern, Pattern.CASE_INSENSITIVE)
@@ -118,7 +119,7 @@ record YamlValue(Path file, String label, Node node) {
         return number;
     }
 
-    /** The constant whose name is written. */
+    /** The enum constant that the value names, ignoring case. */
     <E extends Enum<E>> E enumConstant(Class<E> type) {
         List<String> words = Stream.of(type.getEnumConstants())
                 .map(constant -> Sql.fold(constant.name()))
@@ -135,7 +136,7 @@ record YamlValue(Path file, String label, Node node) {
         return sequence.getValue().stream().map(item -> child(label, item)).toList();
     }
 
-    /** A list, for which a lone item may stand. */
+    /** The items of a list. A single value counts as a list of one. */
     List<YamlValue> oneOrMore() {
         return isList() ? list() : List.of(this);
     }

@@ -1,4 +1,7 @@
-/** Reads galena.yaml into definitions, and gives each error its line. */
+/**
+ * Reads galena.yaml into the definitions of {@code model}, and reports each error with its line. Start at
+ * {@link ModelReader}.
+ */
 @NullMarked
 package dev.galena.model.yaml;
 

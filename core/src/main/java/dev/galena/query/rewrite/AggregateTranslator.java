@@ -231,10 +231,11 @@ final class AggregateTranslator {
 
     private List<List<String>> statesOf(
             Expression value, SqlType type, AggregateCall aggregate, AggregateFormula target) {
-        Optional<List<List<String>>> stored = value.columns().isEmpty() || !convertsExactly(typeOf(value), type)
-                ? Optional.empty()
-                : rows.attempt(
-                        () -> stored(formulas.of(aggregate.withArgument(value), AggregateFormulas.DEFAULT_PRECISION)));
+        Optional<List<List<String>>> stored =
+                value.columns().isEmpty() || !typeOf(value).widensTo(type)
+                        ? Optional.empty()
+                        : rows.attempt(() -> stored(
+                                formulas.of(aggregate.withArgument(value), AggregateFormulas.DEFAULT_PRECISION)));
         if (stored.isPresent()) {
             return eachState(
                     target,
@@ -250,7 +251,7 @@ final class AggregateTranslator {
                     .map(measure -> measure.statesOfRepeatedValue(sql, count).orElseThrow())
                     .toList();
         }
-        if (!convertsExactly(typeOf(value), type)) {
+        if (!typeOf(value).widensTo(type)) {
             throw new CubeMissException("");
         }
         if (value instanceof Expression.Cast cast
@@ -292,13 +293,6 @@ final class AggregateTranslator {
                         .mapToObj(column -> state.apply(measure, column))
                         .toList())
                 .toList();
-    }
-
-    /** Whether aggregating before a conversion gives what aggregating after it would. */
-    private static boolean convertsExactly(SqlType from, SqlType to) {
-        return from.equals(to)
-                || (from.isNumber() && to.equals(SqlType.DOUBLE))
-                || (from.isExactNumber() && to.isExactNumber() && to.scale() >= from.scale());
     }
 
     private String condition(Expression canonical) {
