@@ -8,6 +8,7 @@ import dev.galena.lifecycle.AuditOptions;
 import dev.galena.lifecycle.AuditReport;
 import dev.galena.lifecycle.CheckReport;
 import dev.galena.lifecycle.CubeProfile;
+import dev.galena.lifecycle.LatestSnapshot;
 import dev.galena.lifecycle.PublishReport;
 import dev.galena.lifecycle.PublishRequest;
 import dev.galena.lifecycle.SegmentListing;
@@ -26,8 +27,6 @@ import dev.galena.query.QueryResult;
 import dev.galena.query.Queryable;
 import dev.galena.query.execute.Materializer;
 import dev.galena.query.execute.QueryExecutor;
-import dev.galena.snapshot.Snapshot;
-import dev.galena.snapshot.SourceReadRetry;
 import dev.galena.snapshot.Workspace;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
@@ -38,7 +37,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -215,14 +213,16 @@ public final class Galena implements AutoCloseable {
 
     public SegmentListing segments(String cube) {
         CubeDefinition definition = model().requireCube(cube);
-        return read(snapshot ->
-                SegmentListing.of(snapshot.status(definition), workspace.clock().instant()));
+        return LatestSnapshot.read(
+                workspace,
+                snapshot -> SegmentListing.of(
+                        snapshot.status(definition), workspace.clock().instant()));
     }
 
     /** A cube's parts, sizes and freshness. */
     public CubeProfile profile(String cube) {
         CubeDefinition definition = model().requireCube(cube);
-        return read(snapshot -> CubeProfile.of(snapshot, definition));
+        return LatestSnapshot.read(workspace, snapshot -> CubeProfile.of(snapshot, definition));
     }
 
     /** Every change to a cube, oldest first. */
@@ -262,15 +262,7 @@ public final class Galena implements AutoCloseable {
 
     /** Validates the model against the data. A cube that does not fit its tables is among the report's failures. */
     public CheckReport check() {
-        return read(CheckReport::of);
-    }
-
-    private <T> T read(Function<Snapshot, T> reader) {
-        return SourceReadRetry.retrying(again -> {
-            try (Snapshot snapshot = workspace.snapshot(Duration.ZERO)) {
-                return reader.apply(snapshot);
-            }
-        });
+        return LatestSnapshot.read(workspace, CheckReport::of);
     }
 
     @Override

@@ -44,6 +44,14 @@ public record Segment(
         return PeriodSet.unionOf(parts.stream().map(SegmentPart::periods));
     }
 
+    /** The periods whose bitmaps hold the codes of the global dictionary with this id. */
+    public PeriodSet periodsEncodedWith(String dictionary) {
+        return PeriodSet.unionOf(parts.stream()
+                .filter(part -> part.layer().columns().stream()
+                        .anyMatch(column -> column.encoding().equals(dictionary)))
+                .map(SegmentPart::periods));
+    }
+
     public Stream<Layer> layers() {
         return Stream.concat(parts.stream().map(SegmentPart::layer), rollUp.stream());
     }

@@ -12,10 +12,7 @@ import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.Timeline;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.PeriodStatus;
-import dev.galena.snapshot.Snapshot;
-import dev.galena.snapshot.SourceReadRetry;
 import dev.galena.snapshot.Workspace;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -73,19 +70,17 @@ public final class Advisor {
                     .filter(choice -> !choice.advised().equals(CuboidChoice.NONE.advised()))
                     .isPresent()) {
                 // The choice goes too, since it may have been made around the advice.
-                update.commit(state, List.of(), List.of(), state.settings().withChoice(Optional.empty()), List.of());
+                update.commitSettings(state, state.settings().withChoice(Optional.empty()), List.of());
             }
         });
     }
 
     private Finding find(Cancellation cancellation) {
         List<QueryLog.Entry> log = workspace.catalog().queryLog().entries();
-        return SourceReadRetry.retrying(again -> {
-            try (Snapshot snapshot = workspace.snapshot(Duration.ZERO)) {
-                CubeStatus status = snapshot.status(cube);
-                return new Finding(
-                        CuboidAdvisor.propose(snapshot, status, log, cancellation), missing(log), merges(status));
-            }
+        return LatestSnapshot.read(workspace, snapshot -> {
+            CubeStatus status = snapshot.status(cube);
+            return new Finding(
+                    CuboidAdvisor.propose(snapshot, status, log, cancellation), missing(log), merges(status));
         });
     }
 

@@ -3,7 +3,6 @@ package dev.galena.lifecycle;
 import dev.galena.catalog.ChecksumVerifier;
 import dev.galena.catalog.CubeState;
 import dev.galena.catalog.Segment;
-import dev.galena.lifecycle.audit.ChecksumAudit;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.time.PeriodRange;
 import dev.galena.model.time.PeriodSet;
@@ -129,7 +128,7 @@ public final class DamageRepair {
         CubeStatus status = planner.status();
         Set<String> dictionaries = damagedDictionaries(status.state());
         PeriodSet users = PeriodSet.unionOf(status.segments().stream()
-                .flatMap(segment -> dictionaries.stream().map(id -> ChecksumAudit.numberedBy(id, segment))));
+                .flatMap(segment -> dictionaries.stream().map(segment::periodsEncodedWith)));
         List<SegmentPlan> steps = steps(planner, users);
         PeriodSet fromSource = PeriodSet.unionOf(steps.stream().map(SegmentPlan::fromSource));
         PeriodSet removed = PeriodSet.unionOf(steps.stream().map(SegmentPlan::removed));

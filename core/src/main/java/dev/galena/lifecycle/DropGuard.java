@@ -8,16 +8,11 @@ import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.Timeline;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.Snapshot;
-import dev.galena.snapshot.SourceReadRetry;
 import dev.galena.snapshot.Workspace;
-import dev.galena.source.SourceFile;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Refuses to drop what may be the only copy, unless the user has confirmed those periods. */
 final class DropGuard {
@@ -65,13 +60,11 @@ final class DropGuard {
 
     private static Optional<Risk> assess(Workspace workspace, CubeDefinition cube, PeriodSet built) {
         try {
-            return SourceReadRetry.retrying(again -> {
-                try (Snapshot snapshot = workspace.snapshot(Duration.ZERO)) {
-                    CubeStatus status = snapshot.status(cube);
-                    return status.segmentsOnOtherAxis().isEmpty()
-                            ? vanished(status, built)
-                            : lostInputs(snapshot, status, built);
-                }
+            return LatestSnapshot.read(workspace, snapshot -> {
+                CubeStatus status = snapshot.status(cube);
+                return status.segmentsOnOtherAxis().isEmpty()
+                        ? vanished(status, built)
+                        : lostInputs(snapshot, status, built);
             });
         } catch (GalenaException fault) {
             if (fault.code() == ErrorCode.CANCELLED) {
@@ -96,10 +89,8 @@ final class DropGuard {
         List<Segment> segments = status.segmentsOnOtherAxis().stream()
                 .filter(segment -> built.overlaps(segment.range()))
                 .toList();
-        Set<String> joinedFiles = status.cube().storedJoins().stream()
-                .flatMap(join -> snapshot.source().table(join.table()).files().stream())
-                .map(SourceFile::hash)
-                .collect(Collectors.toSet());
-        return RebuildCheck.find(segments, status, joinedFiles).map(loss -> new Risk(built, loss));
+
+        return RebuildCheck.find(segments, status, RebuildCheck.joinedFileHashes(snapshot, status))
+                .map(loss -> new Risk(built, loss));
     }
 }

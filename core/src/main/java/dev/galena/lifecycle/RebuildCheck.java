@@ -3,7 +3,9 @@ package dev.galena.lifecycle;
 import dev.galena.catalog.BuiltPeriod;
 import dev.galena.catalog.Segment;
 import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.Snapshot;
 import dev.galena.source.PeriodFingerprint;
+import dev.galena.source.SourceFile;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,6 +36,14 @@ final class RebuildCheck {
                                 .anyMatch(input -> !joinedFiles.containsAll(input.snapshot())))
                         .map(join -> "a snapshot of " + join.table() + " is gone")
                         .findFirst());
+    }
+
+    /** The content hashes of the files that the cube's joined tables have now. */
+    static Set<String> joinedFileHashes(Snapshot snapshot, CubeStatus status) {
+        return status.cube().storedJoins().stream()
+                .flatMap(join -> snapshot.source().table(join.table()).files().stream())
+                .map(SourceFile::hash)
+                .collect(Collectors.toSet());
     }
 
     private static Map<String, Long> rowsByFile(Stream<PeriodFingerprint> periods) {

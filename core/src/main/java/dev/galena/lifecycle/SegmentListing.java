@@ -100,7 +100,7 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
             PeriodSet allStale,
             SortedMap<Integer, String> damage) {
         Timeline timeline = status.cube().timeline();
-        PeriodSet own = UpdatePlanner.rangesOf(segments);
+        PeriodSet own = SegmentRanges.of(segments);
         List<StalePeriod> stale = allStale.intersect(own).periods().stream()
                 .map(period -> new StalePeriod(
                         TimeRange.of(timeline, PeriodRange.of(period)),

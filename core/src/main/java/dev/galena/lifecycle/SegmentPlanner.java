@@ -12,7 +12,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** Turns periods that are due into the steps that write their segments, in order. It does no I/O. */
 final class SegmentPlanner {
@@ -37,15 +36,14 @@ final class SegmentPlanner {
         PeriodSet mendable =
                 status.damaged().intersect(status.needingBuild().minus(blocked).union(due));
         // Merging or reshaping such a segment would gain nothing, since it cannot have a new roll-up.
-        PeriodSet stuck = UpdatePlanner.rangesOf(live.stream()
+        PeriodSet stuck = SegmentRanges.of(live.stream()
                 .filter(segment -> status.damaged().minus(mendable).overlaps(segment.range()))
                 .toList());
         Predicate<Segment> rewrite = segment -> !stuck.overlaps(segment.range()) && needsRewrite.test(segment);
         List<Segment> dated = live.stream()
                 .filter(segment -> !Timeline.isUndated(segment.range().from()))
                 .toList();
-        PeriodSet added =
-                due.intersect(hasSource).minus(UpdatePlanner.rangesOf(live)).minus(PeriodSet.UNDATED);
+        PeriodSet added = due.intersect(hasSource).minus(SegmentRanges.of(live)).minus(PeriodSet.UNDATED);
         List<SegmentPlan> plans = new ArrayList<>();
         for (MergePolicy.Group group : mergePolicy.avoiding(stuck).group(dated, added)) {
             if (due.overlaps(group.range())
@@ -69,16 +67,17 @@ final class SegmentPlanner {
                 && wanted.containsAll(status.vanished().intersect(PeriodSet.UNDATED));
         PeriodSet due = possible ? all : PeriodSet.EMPTY;
         List<PeriodRange> ranges = UNDATED_SEGMENTS.stream()
-                .filter(range -> due.overlaps(range) || within(live, range).anyMatch(needsRewrite))
+                .filter(range -> due.overlaps(range)
+                        || SegmentRanges.overlapping(live, range).stream().anyMatch(needsRewrite))
                 .toList();
         return ranges.isEmpty()
                 ? Optional.empty()
                 : Optional.of(step(
-                        ranges.stream().flatMap(range -> within(live, range)).toList(), ranges, due.union(mendable)));
-    }
-
-    private static Stream<Segment> within(List<Segment> segments, PeriodRange range) {
-        return segments.stream().filter(segment -> segment.range().overlaps(range));
+                        ranges.stream()
+                                .flatMap(range -> SegmentRanges.overlapping(live, range).stream())
+                                .toList(),
+                        ranges,
+                        due.union(mendable)));
     }
 
     private SegmentPlan step(List<Segment> replaced, List<PeriodRange> ranges, PeriodSet due) {

@@ -71,7 +71,7 @@ final class UpdatePlanner {
                         Collectors.partitioningBy(segment -> pastRetention.containsAll(PeriodSet.of(segment.range()))));
         List<Segment> live = Objects.requireNonNull(expiring.get(false));
         PeriodSet expired =
-                pastRetention.union(status.expiredEarlier().minus(exempt)).minus(rangesOf(live));
+                pastRetention.union(status.expiredEarlier().minus(exempt)).minus(SegmentRanges.of(live));
 
         // The seals of format 1 have no scope, and have not set their undated rows apart. They are made again.
         CubeSettings settings = status.state().settings();
@@ -90,7 +90,7 @@ final class UpdatePlanner {
         PeriodSet due = status.needingBuild().intersect(open).union(consented);
         PeriodSet gaps = status.withCondition(Condition.UNBUILT)
                 .minus(due)
-                .minus(rangesOf(live))
+                .minus(SegmentRanges.of(live))
                 .union(expired);
         MergePolicy mergePolicy = options.merging() || live.isEmpty() ? byPolicy(gaps) : MergePolicy.none(timeline);
         List<SegmentPlan> steps = segments.plan(mergePolicy, live, due, this::hasOtherCuboids);
@@ -104,7 +104,7 @@ final class UpdatePlanner {
                 // Deleting sealed source is expected, but a change that comes afterwards is news.
                 .withIgnored(status.where(period -> period.change().other().isPresent())
                         .intersect(status.frozen())
-                        .intersect(rangesOf(live)));
+                        .intersect(SegmentRanges.of(live)));
         return discardingForeign(plan, options);
     }
 
@@ -113,10 +113,11 @@ final class UpdatePlanner {
         PeriodSet vanished = status.vanished().intersect(PeriodSet.UNDATED);
         PeriodSet consented = vanished.intersect(options.deletable(timeline));
         PeriodSet due = status.needingBuild().intersect(PeriodSet.UNDATED).union(consented);
-        return UpdatePlan.of(
-                segments.plan(MergePolicy.none(timeline), status.segments(), due, segment -> false),
-                refuseVanished(vanished.minus(consented)),
-                SEALED);
+        return UpdatePlan.of(stepsWithoutMerging(due), refuseVanished(vanished.minus(consented)), SEALED);
+    }
+
+    private List<SegmentPlan> stepsWithoutMerging(PeriodSet due) {
+        return segments.plan(MergePolicy.none(timeline), status.segments(), due, segment -> false);
     }
 
     private static PeriodSet updatedBy(List<SegmentPlan> steps) {
@@ -124,8 +125,8 @@ final class UpdatePlanner {
     }
 
     private static PeriodSet coveredAfter(List<Segment> live, List<SegmentPlan> steps) {
-        return rangesOf(live)
-                .minus(rangesOf(
+        return SegmentRanges.of(live)
+                .minus(SegmentRanges.of(
                         steps.stream().flatMap(step -> step.replaced().stream()).toList()))
                 .union(PeriodSet.unionOf(
                         steps.stream().filter(UpdatePlanner::leavesSegment).map(step -> new PeriodSet(step.ranges()))));
@@ -135,7 +136,7 @@ final class UpdatePlanner {
     UpdatePlan mergeDue() {
         PeriodSet gaps = status.withCondition(Condition.UNBUILT)
                 .union(status.expired(now))
-                .minus(rangesOf(status.segments()));
+                .minus(SegmentRanges.of(status.segments()));
         return UpdatePlan.of(
                 segments.plan(byPolicy(gaps), status.segments(), PeriodSet.EMPTY, segment -> false), "policy");
     }
@@ -149,7 +150,7 @@ final class UpdatePlanner {
         PeriodSet open = periods.minus(status.frozen()).minus(blocked).minus(finished);
         PeriodSet held = status.vanished().intersect(open).minus(options.deletable(timeline));
         PeriodSet due = status.where(period -> true).intersect(open).minus(held);
-        List<SegmentPlan> steps = segments.plan(MergePolicy.none(timeline), status.segments(), due, segment -> false);
+        List<SegmentPlan> steps = stepsWithoutMerging(due);
         return discardingForeign(
                 UpdatePlan.of(steps, refuseVanished(held), why)
                         .withIgnored(status.frozen().intersect(periods)),
@@ -183,14 +184,14 @@ final class UpdatePlanner {
     }
 
     UpdatePlan merge(PeriodRange range) {
-        List<Segment> inside = overlapping(range);
+        List<Segment> inside = SegmentRanges.overlapping(status.segments(), range);
         if (inside.isEmpty()) {
             throw new GalenaException(
                     ErrorCode.SOURCE_MISSING,
                     status.cube().name() + " has no segments in " + timeline.format(range)
                             + ". Build the range first.");
         }
-        PeriodRange whole = rangesOf(inside).span();
+        PeriodRange whole = SegmentRanges.of(inside).span();
         if (!range.contains(whole)) {
             if (inside.size() == 1 && whole.contains(range)) {
                 return UpdatePlan.of(List.of(), REQUESTED);
@@ -226,8 +227,9 @@ final class UpdatePlanner {
                     "The segments of " + status.cube().name()
                             + " were built under other time settings, so they can only be dropped whole.");
         }
-        List<Segment> touched = overlapping(range);
-        List<PeriodRange> left = rangesOf(touched).minus(PeriodSet.of(range)).ranges();
+        List<Segment> touched = SegmentRanges.overlapping(status.segments(), range);
+        List<PeriodRange> left =
+                SegmentRanges.of(touched).minus(PeriodSet.of(range)).ranges();
         return UpdatePlan.of(List.of(new SegmentPlan(touched, left, PeriodSet.EMPTY, PeriodSet.EMPTY)), REQUESTED);
     }
 
@@ -254,7 +256,7 @@ final class UpdatePlanner {
                 .intersect(asked.union(status.damaged())
                         .union(check.needsUndatedRows() ? PeriodSet.UNDATED : PeriodSet.EMPTY))
                 .minus(blocked);
-        List<SegmentPlan> steps = segments.plan(MergePolicy.none(timeline), status.segments(), due, segment -> false);
+        List<SegmentPlan> steps = stepsWithoutMerging(due);
         SealPlan seal = check.after(updatedBy(steps), coveredAfter(status.segments(), steps), true);
         return UpdatePlan.of(steps, check.refusals(), REQUESTED).withSeal(seal);
     }
@@ -306,15 +308,5 @@ final class UpdatePlanner {
                                                 + " have changed, so it must be built anew, but " + loss
                                                 + ", and the cube may hold the only copy. Run again with --allow-deletes, or restore the settings and `galena seal` it.")))
                 .orElseGet(() -> plan.withDiscarded(status.segmentsOnOtherAxis()));
-    }
-
-    private List<Segment> overlapping(PeriodRange range) {
-        return status.segments().stream()
-                .filter(segment -> segment.range().overlaps(range))
-                .toList();
-    }
-
-    static PeriodSet rangesOf(List<Segment> segments) {
-        return new PeriodSet(segments.stream().map(Segment::range).toList());
     }
 }

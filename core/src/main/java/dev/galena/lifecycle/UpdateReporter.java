@@ -74,7 +74,7 @@ final class UpdateReporter {
                     was.cause()));
         }
         PeriodSet after = new PeriodSet(plan.ranges());
-        PeriodSet dropped = UpdatePlanner.rangesOf(plan.replaced()).minus(after);
+        PeriodSet dropped = SegmentRanges.droppedBy(plan);
         if (!dropped.isEmpty()) {
             entries.addAll(entries(Action.DROPPED, timeline, dropped, why));
         } else if (plan.reshapes()

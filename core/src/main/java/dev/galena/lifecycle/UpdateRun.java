@@ -5,6 +5,7 @@ import dev.galena.catalog.CubeSettings;
 import dev.galena.catalog.CubeState;
 import dev.galena.catalog.CuboidChoice;
 import dev.galena.catalog.ExpiredPeriods;
+import dev.galena.catalog.GarbageCollector;
 import dev.galena.catalog.Segment;
 import dev.galena.catalog.WarehouseLocks;
 import dev.galena.cuboid.CuboidPlanner;
@@ -23,7 +24,6 @@ import dev.galena.snapshot.PeriodStatus;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.snapshot.SourceReadRetry;
 import dev.galena.snapshot.Workspace;
-import dev.galena.source.SourceFile;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -35,7 +35,6 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One writer's turn at one cube: it plans, writes and commits a segment at a time, and then cleans up. */
@@ -77,11 +76,29 @@ final class UpdateRun {
                 .locks()
                 .acquire("cube " + Sql.fold(cube), () -> report(Progress.Phase.WAITING, ""));
         try (lock) {
-            attempt(() -> new ExclusiveWrite(workspace, cube)
-                    .cleanAfter(
-                            () -> attempt(() -> work.accept(this)), folder -> report(Progress.Phase.CLEANING, folder)));
+            attempt(() -> writeAndCleanUp(work));
         }
         return updateReporter.report();
+    }
+
+    /**
+     * Does the work, and then deletes the folders that no reader can need. The work does not start unless the catalog
+     * accounts for all the cube's files.
+     */
+    private void writeAndCleanUp(Consumer<UpdateRun> work) {
+        GarbageCollector collector = new GarbageCollector(workspace.warehouse(), workspace.catalog(), cube);
+        collector.begin();
+        try {
+            attempt(() -> work.accept(this));
+        } catch (GalenaException fault) {
+            try {
+                collector.abandon();
+            } catch (GalenaException second) {
+                fault.addSuppressed(second);
+            }
+            throw fault;
+        }
+        collector.finish(folder -> report(Progress.Phase.CLEANING, folder));
     }
 
     /** What was committed before a failure is still reported. Wrong requests are thrown, since nothing was done. */
@@ -156,10 +173,7 @@ final class UpdateRun {
             Optional<CuboidChoice> choice = Optional.of(chooser.apply(snapshot, status));
             LayerCuboids layerCuboids =
                     new LayerCuboids(status.layout(), CuboidPlanner.cuboids(status.layout(), choice));
-            Set<String> files = status.cube().storedJoins().stream()
-                    .flatMap(join -> snapshot.source().table(join.table()).files().stream())
-                    .map(SourceFile::hash)
-                    .collect(Collectors.toSet());
+            Set<String> files = RebuildCheck.joinedFileHashes(snapshot, status);
             PeriodSet finished = built.intersect(status.withCondition(PeriodStatus.Condition.FRESH));
             UpdatePlan plan = request.apply(
                     new UpdatePlanner(status, layerCuboids, workspace.clock().instant(), files, blocked, finished));
@@ -211,9 +225,8 @@ final class UpdateRun {
             List<UpdateReporter.Entry> entries =
                     new ArrayList<>(UpdateReporter.entries(Action.REMOVED, discarded, "model"));
             entries.addAll(UpdateReporter.entries(step, status, plan.why()));
-            PeriodSet dropped = UpdatePlanner.rangesOf(step.replaced()).minus(new PeriodSet(step.ranges()));
             CubeSettings settings = state.settings()
-                    .withoutSeal(dropped)
+                    .withoutSeal(SegmentRanges.droppedBy(step))
                     .withDictionaries(writer.dictionaries())
                     .withChoice(choice)
                     .withExpiry(expiry);
@@ -239,17 +252,15 @@ final class UpdateRun {
         }
         if (!state.segments().isEmpty() && !state.settings().choice().equals(choice)) {
             // No segment had to change for it, but it must not be measured again.
-            state = commit(state, List.of(), List.of(), state.settings().withChoice(choice), List.of());
+            state = commitSettings(state, state.settings().withChoice(choice), List.of());
         }
         if (!state.settings().expiry().equals(expiry)) {
-            state = commit(state, List.of(), List.of(), state.settings().withExpiry(expiry), List.of());
+            state = commitSettings(state, state.settings().withExpiry(expiry), List.of());
         }
         if (!state.settings().sealScope().containsAll(plan.seal().scope())
                 || !plan.seal().added().isEmpty()) {
-            commit(
+            commitSettings(
                     state,
-                    List.of(),
-                    List.of(),
                     state.settings().withSeal(plan.seal().scope()),
                     UpdateReporter.entries(Action.SEALED, timeline, plan.seal().added(), plan.why()));
             sealedWithUndatedRows = !options.dryRun()
@@ -271,11 +282,16 @@ final class UpdateRun {
 
     private CubeState remove(
             CubeState state, CubeSettings settings, List<Segment> segments, Action action, String why) {
-        CubeSettings unsealed = settings.withoutSeal(UpdatePlanner.rangesOf(segments));
+        CubeSettings unsealed = settings.withoutSeal(SegmentRanges.of(segments));
         return commit(state, segments, List.of(), unsealed, UpdateReporter.entries(action, segments, why));
     }
 
-    CubeState commit(
+    /** Commits new settings, and leaves the segments as they are. */
+    CubeState commitSettings(CubeState state, CubeSettings settings, List<UpdateReporter.Entry> entries) {
+        return commit(state, List.of(), List.of(), settings, entries);
+    }
+
+    private CubeState commit(
             CubeState state,
             List<Segment> removed,
             List<Segment> added,

@@ -80,10 +80,8 @@ public final class UpdateService {
             PeriodSet asked = PeriodSet.of(timeline.parseRange(from, to));
             PeriodSet opened = state.settings().sealed().intersect(asked);
             if (!opened.isEmpty() || state.settings().sealScope().overlaps(asked)) {
-                update.commit(
+                update.commitSettings(
                         state,
-                        List.of(),
-                        List.of(),
                         state.settings().withoutSeal(asked),
                         UpdateReporter.entries(Action.UNSEALED, timeline, opened, UpdatePlanner.REQUESTED));
             }
@@ -104,9 +102,7 @@ public final class UpdateService {
             Timeline timeline = storedTimeline(cube, state);
             PeriodRange range = bounds.apply(timeline);
             DropGuard.require(workspace, cube, state, timeline, range, options);
-            List<Segment> touched = state.segments().stream()
-                    .filter(segment -> segment.range().overlaps(range))
-                    .toList();
+            List<Segment> touched = SegmentRanges.overlapping(state.segments(), range);
             if (!touched.stream().allMatch(segment -> range.contains(segment.range()))) {
                 update.carryOut(workspace.model().requireCube(cube), planner -> planner.drop(range));
             } else if (!touched.isEmpty()) {

@@ -29,21 +29,7 @@ public record QueryPlan(Route route, boolean approximate, List<Block> blocks) {
             List<SourceRead> source,
             long rows,
             Optional<String> reason,
-            Optional<String> advice) {
-
-        public static Block missed(String reason, Optional<String> advice) {
-            return new Block(
-                    Optional.empty(),
-                    new Needs(List.of(), false, false),
-                    List.of(),
-                    false,
-                    List.of(),
-                    List.of(),
-                    0,
-                    Optional.of(reason),
-                    advice);
-        }
-    }
+            Optional<String> advice) {}
 
     /**
      * What a block asks of a cuboid.

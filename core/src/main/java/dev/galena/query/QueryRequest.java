@@ -39,8 +39,4 @@ public record QueryRequest(
     public QueryRequest withCancellation(Cancellation value) {
         return new QueryRequest(sql, parameters, sourceOnly, maxRows, value);
     }
-
-    public QueryRequest withWrittenParameters(String written) {
-        return new QueryRequest(written, List.of(), sourceOnly, maxRows, cancellation);
-    }
 }

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Compares every file of a cube with the checksum that the catalog has for it. */
-public final class ChecksumAudit {
+final class ChecksumAudit {
     private final CubeState state;
     private final List<StoredFile> files;
     private final Map<StoredFile, String> damage;
@@ -41,7 +41,7 @@ public final class ChecksumAudit {
                 .dictionaries()
                 .forEach((id, entries) -> damage(entries.stream()).ifPresent(detail -> {
                     for (Segment segment : state.segments()) {
-                        PeriodSet numbered = numberedBy(id, segment);
+                        PeriodSet numbered = segment.periodsEncodedWith(id);
                         if (!numbered.isEmpty()) {
                             findings.add(new AuditFinding(
                                     AuditFinding.Kind.PERIODS,
@@ -53,14 +53,6 @@ public final class ChecksumAudit {
                     }
                 }));
         return findings;
-    }
-
-    /** The periods of a segment whose bitmaps hold a dictionary's numbers. */
-    public static PeriodSet numberedBy(String dictionary, Segment segment) {
-        return PeriodSet.unionOf(segment.parts().stream()
-                .filter(part -> part.layer().columns().stream()
-                        .anyMatch(column -> column.encoding().equals(dictionary)))
-                .map(SegmentPart::periods));
     }
 
     boolean isIntact(Layer layer) {

@@ -2,6 +2,7 @@ package dev.galena.lifecycle.publish;
 
 import dev.galena.cluster.ClusterAccess;
 import dev.galena.engine.Session;
+import dev.galena.lifecycle.LatestSnapshot;
 import dev.galena.lifecycle.PublishReport;
 import dev.galena.lifecycle.PublishRequest;
 import dev.galena.model.CubeDefinition;
@@ -11,18 +12,15 @@ import dev.galena.model.time.Timeline;
 import dev.galena.segment.Progress;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.Snapshot;
-import dev.galena.snapshot.SourceReadRetry;
 import dev.galena.snapshot.Workspace;
 import dev.galena.sql.Sql;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Brings a published table up to date: one Parquet file for each period, replaced only if its rows have changed. */
@@ -58,7 +56,8 @@ public final class Publisher {
         Runnable waiting = () -> report(Progress.Phase.WAITING, "", 0, 0);
         return workspace.attending(request.cancellation(), notes, () -> {
             // A wrong name must not leave a folder or a table behind.
-            ResultTable table = read(snapshot -> new ResultTable(snapshot, snapshot.status(cube), request));
+            ResultTable table = LatestSnapshot.read(
+                    workspace, snapshot -> new ResultTable(snapshot, snapshot.status(cube), request));
             if (hive.isEmpty()) {
                 return publish(
                         PublishedFolder.open(workspace.model(), cube.name(), Path.of(request.target()), waiting));
@@ -75,7 +74,7 @@ public final class Publisher {
     private PublishReport publish(PublishTarget publishTarget) {
         try (publishTarget) {
             // Looked at under the lock, so that older rows never replace another publisher's newer ones.
-            return read(snapshot -> update(snapshot, publishTarget));
+            return LatestSnapshot.read(workspace, snapshot -> update(snapshot, publishTarget));
         }
     }
 
@@ -138,14 +137,6 @@ public final class Publisher {
             removed.add(partition);
             written.remove(partition);
         }
-    }
-
-    private <T> T read(Function<Snapshot, T> reader) {
-        return SourceReadRetry.retrying(again -> {
-            try (Snapshot snapshot = workspace.snapshot(Duration.ZERO)) {
-                return reader.apply(snapshot);
-            }
-        });
     }
 
     private void report(Progress.Phase phase, String subject, int done, int total) {

@@ -10,6 +10,7 @@ import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
+import dev.galena.sql.Node;
 import dev.galena.sql.Query;
 import dev.galena.sql.Relation;
 import dev.galena.sql.Sql;
@@ -40,7 +41,7 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
         this(
                 snapshot,
                 request.sql(),
-                query -> StatementExpander.withParameters(
+                query -> ParameterValue.substitute(
                         query,
                         request.parameters().stream().map(ParameterValue::of).toList(),
                         snapshot.dialect()));
@@ -85,6 +86,12 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
 
     public static Relation.Table reference(String table, String alias, List<String> columnAliases) {
         return new Relation.Table(List.of("temp", "main", table), alias, columnAliases);
+    }
+
+    /** Whether a node is a DESCRIBE, which reads no rows of the query inside it. */
+    public static boolean isDescribe(Node node) {
+        return node instanceof Relation.Other other
+                && other.syntax().property("show_type").equals("DESCRIBE");
     }
 
     public Query query() {

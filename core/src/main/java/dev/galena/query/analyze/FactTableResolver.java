@@ -4,7 +4,6 @@ import dev.galena.model.CubeDefinition;
 import dev.galena.model.Model;
 import dev.galena.model.TableDefinition;
 import dev.galena.snapshot.Snapshot;
-import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Relation;
 import dev.galena.sql.Sql;
@@ -29,9 +28,7 @@ public final class FactTableResolver {
                     .map(Relation.Table::name)
                     .orElse("");
         } catch (GalenaException fault) {
-            if (fault.code() == ErrorCode.CANCELLED || fault.code() == ErrorCode.INTERNAL) {
-                throw fault;
-            }
+            CubeErrors.rethrowIfFatal(fault);
             return "";
         }
     }

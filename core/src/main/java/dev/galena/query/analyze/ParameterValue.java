@@ -4,6 +4,7 @@ import dev.galena.sql.Dialect;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
 import dev.galena.sql.GalenaException;
+import dev.galena.sql.Query;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.math.BigDecimal;
@@ -13,9 +14,13 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The value of a {@code ?}, as the constant that stands for it. A string has no type, so it fits in as a literal does. */
@@ -49,6 +54,30 @@ public record ParameterValue(Optional<String> text, Optional<SqlType> type) {
         return new ParameterValue(Optional.of(text), Optional.of(type));
     }
 
+    /** Replaces the parameters of a query by constants. Fails unless there is exactly one value for each. */
+    public static Query substitute(Query query, List<ParameterValue> values, Dialect dialect) {
+        Set<String> wanted = query.collect(Expression.Parameter.class).stream()
+                .map(Expression.Parameter::identifier)
+                .collect(Collectors.toSet());
+        if (!wanted.equals(IntStream.rangeClosed(1, values.size())
+                .mapToObj(String::valueOf)
+                .collect(Collectors.toSet()))) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_QUERY,
+                    "The statement has " + wanted.size() + " parameters, and " + values.size()
+                            + " values were given. Write them as ?, or as $1, $2 and so on.");
+        }
+        return values.isEmpty()
+                ? query
+                : ResultColumnNames.rewriting(
+                                dialect,
+                                node -> node instanceof Expression.Parameter parameter
+                                        ? values.get(Integer.parseInt(parameter.identifier()) - 1)
+                                                .expression(dialect)
+                                        : node)
+                        .query(query);
+    }
+
     private static SqlType typeOf(Object value) {
         if (value instanceof BigDecimal number) {
             int scale = Math.max(number.scale(), 0);
@@ -75,7 +104,7 @@ public record ParameterValue(Optional<String> text, Optional<SqlType> type) {
                 .orElseGet(() -> text.map(Sql::text).orElse("NULL"));
     }
 
-    Expression expression(Dialect dialect) {
+    private Expression expression(Dialect dialect) {
         if (!isLiteral()) {
             return dialect.parseExpression(sql());
         }

@@ -3,10 +3,8 @@ package dev.galena.query.analyze;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.sql.CompatibilityRewriter;
 import dev.galena.sql.Dialect;
-import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
-import dev.galena.sql.GalenaException;
 import dev.galena.sql.Node;
 import dev.galena.sql.Query;
 import dev.galena.sql.Relation;
@@ -18,11 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Writes out what a statement leaves implicit: parameters, the clock, Kylin's spellings, and cubes named as tables. */
-public final class StatementExpander {
+final class StatementExpander {
     private static final Map<String, SqlType> CLOCK = Map.of(
             "current_date",
             SqlType.DATE,
@@ -62,29 +59,6 @@ public final class StatementExpander {
                 .query(measured);
         return ResultColumnNames.rewriting(dialect, node -> CompatibilityRewriter.translateOne(node, dialect))
                 .query(viewed);
-    }
-
-    public static Query withParameters(Query query, List<ParameterValue> values, Dialect dialect) {
-        Set<String> wanted = query.collect(Expression.Parameter.class).stream()
-                .map(Expression.Parameter::identifier)
-                .collect(Collectors.toSet());
-        if (!wanted.equals(IntStream.rangeClosed(1, values.size())
-                .mapToObj(String::valueOf)
-                .collect(Collectors.toSet()))) {
-            throw new GalenaException(
-                    ErrorCode.INVALID_QUERY,
-                    "The statement has " + wanted.size() + " parameters, and " + values.size()
-                            + " values were given. Write them as ?, or as $1, $2 and so on.");
-        }
-        return values.isEmpty()
-                ? query
-                : ResultColumnNames.rewriting(
-                                dialect,
-                                node -> node instanceof Expression.Parameter parameter
-                                        ? values.get(Integer.parseInt(parameter.identifier()) - 1)
-                                                .expression(dialect)
-                                        : node)
-                        .query(query);
     }
 
     /** Makes the clock a constant, so that choosing periods and running the statement agree on it. */

@@ -2,18 +2,18 @@ package dev.galena.query.execute;
 
 import dev.galena.engine.Cancellation;
 import dev.galena.engine.Cursor;
+import dev.galena.engine.ResultSpool;
 import dev.galena.engine.Session;
 import dev.galena.query.Answer;
 import dev.galena.query.QueryRequest;
-import dev.galena.query.ResultSpool;
 import dev.galena.query.Route;
 import dev.galena.query.plan.PlannedStatement;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.snapshot.SourceReadRetry;
 import dev.galena.sql.ErrorCode;
-import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.SqlType;
+import dev.galena.sql.StatementSplitter;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -43,7 +43,11 @@ final class QueryExecution implements Answer.Batches {
             try {
                 session.defineViews(statement.views());
                 spool = spooled
-                        ? Optional.of(new ResultSpool(session, statement, request.maxRows()))
+                        ? Optional.of(new ResultSpool(
+                                session,
+                                StatementSplitter.withoutSemicolon(statement.sql()),
+                                statement.types(),
+                                request.maxRows()))
                         : Optional.empty();
                 cursor = spool.map(ResultSpool::nextPage).orElseGet(() -> session.open(statement.sql()));
             } catch (GalenaException fault) {
@@ -59,7 +63,7 @@ final class QueryExecution implements Answer.Batches {
     private void check(PlannedStatement statement) {
         try {
             SourceReadRetry.requireUnchanged(snapshot.source(), statement.files());
-            List<SqlType> wanted = statement.columns().stream().map(Field::type).toList();
+            List<SqlType> wanted = statement.types();
             if (statement.plan().route() != Route.SOURCE && !cursor.types().equals(wanted)) {
                 throw new GalenaException(
                         ErrorCode.INTERNAL, "its types would be " + cursor.types() + " instead of " + wanted);

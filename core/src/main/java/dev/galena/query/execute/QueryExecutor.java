@@ -10,9 +10,7 @@ import dev.galena.query.QueryResult;
 import dev.galena.query.Queryable;
 import dev.galena.query.Route;
 import dev.galena.query.analyze.AnalyzedStatement;
-import dev.galena.query.analyze.Paging;
 import dev.galena.query.memory.InMemoryExecutor;
-import dev.galena.query.memory.ParameterInliner;
 import dev.galena.query.memory.QueryFingerprint;
 import dev.galena.query.plan.PeriodSelector;
 import dev.galena.query.plan.PlannedStatement;
@@ -38,7 +36,6 @@ public final class QueryExecutor implements AutoCloseable {
     private final Duration listingAge;
     private final PeriodSelector selector;
     private final Optional<InMemoryExecutor> hot;
-    private final ParameterInliner parameterInliner;
 
     /** An answer, and its statement's text without literals. */
     public record Unlogged(Answer answer, String shape) {}
@@ -48,7 +45,6 @@ public final class QueryExecutor implements AutoCloseable {
         this.workspace = workspace;
         listingAge = serving ? freshness : Duration.ZERO;
         selector = new PeriodSelector(workspace.engine());
-        parameterInliner = new ParameterInliner(workspace.engine().dialect());
         hot = serving ? Optional.of(new InMemoryExecutor(workspace, selector, listingAge)) : Optional.empty();
     }
 
@@ -121,7 +117,8 @@ public final class QueryExecutor implements AutoCloseable {
 
     private Unlogged answer(QueryRequest asked, boolean spooled) {
         long startedAt = System.nanoTime();
-        QueryRequest request = hot.isPresent() ? parameterInliner.apply(asked) : asked;
+        QueryRequest request =
+                hot.map(executor -> executor.inlineParameters(asked)).orElse(asked);
         request.cancellation().check();
         QueryFingerprint queryFingerprint = QueryFingerprint.of(request.sql());
         Optional<InMemoryExecutor> memory =

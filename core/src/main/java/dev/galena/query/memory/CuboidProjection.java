@@ -2,7 +2,7 @@ package dev.galena.query.memory;
 
 import dev.galena.engine.Engine;
 import dev.galena.measure.StoredColumn;
-import dev.galena.query.rewrite.RowTranslator;
+import dev.galena.query.rewrite.CuboidRows;
 import dev.galena.sql.Field;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
@@ -80,7 +80,7 @@ final class CuboidProjection {
     /** A query for the period, the text of each axis and each state, over a leg's rows. */
     String select(String leg, boolean byPeriod) {
         List<String> keys = new ArrayList<>(
-                List.of(byPeriod ? Sql.name(RowTranslator.CUBOID, StoredColumn.PERIOD.name()) : "CAST(0 AS INTEGER)"));
+                List.of(byPeriod ? Sql.name(CuboidRows.ALIAS, StoredColumn.PERIOD.name()) : "CAST(0 AS INTEGER)"));
         definition.axes().forEach(axis -> keys.add(axis.name()));
         List<Integer> numbers = IntStream.range(0, keys.size()).boxed().toList();
         List<String> inner = new ArrayList<>(

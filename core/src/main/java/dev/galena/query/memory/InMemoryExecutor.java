@@ -40,6 +40,7 @@ public final class InMemoryExecutor implements AutoCloseable {
     private final PeriodSelector selector;
     private final Duration listingAge;
     private final InMemoryTableCache tables;
+    private final ParameterInliner parameterInliner;
     private final Cache<String, Form> forms = bounded();
     private final Cache<List<Object>, PlanTemplate> templates = bounded();
     private final Cache<CuboidProjection.Definition, CuboidProjection> projections = bounded();
@@ -52,6 +53,7 @@ public final class InMemoryExecutor implements AutoCloseable {
         this.selector = selector;
         this.listingAge = listingAge;
         tables = new InMemoryTableCache(workspace);
+        parameterInliner = new ParameterInliner(workspace.engine().dialect());
     }
 
     private static <K, V> Cache<K, V> bounded() {
@@ -59,6 +61,11 @@ public final class InMemoryExecutor implements AutoCloseable {
                 .executor(Runnable::run)
                 .maximumSize(TEMPLATES_KEPT)
                 .build();
+    }
+
+    /** The request with its parameters written into its text as literals; unchanged if that would change its meaning. */
+    public QueryRequest inlineParameters(QueryRequest request) {
+        return parameterInliner.apply(request);
     }
 
     /** Keeps a statement's plan for the next of its shape. */

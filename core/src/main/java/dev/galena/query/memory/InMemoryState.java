@@ -3,7 +3,7 @@ package dev.galena.query.memory;
 import dev.galena.measure.Measure;
 import dev.galena.measure.SketchMeasure;
 import dev.galena.measure.StoredColumn;
-import dev.galena.query.rewrite.RowTranslator;
+import dev.galena.query.rewrite.CuboidRows;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.math.BigDecimal;
@@ -38,7 +38,7 @@ record InMemoryState(Kind kind, StoredColumn column, String load, String sketch)
         if (measure.columns().size() > 1) {
             return Optional.empty();
         }
-        String merged = measure.merge(List.of(Sql.name(RowTranslator.CUBOID, column.name())), Measure.Reducer.EVERY_ROW)
+        String merged = measure.merge(List.of(Sql.name(CuboidRows.ALIAS, column.name())), Measure.Reducer.EVERY_ROW)
                 .get(0);
         if (measure instanceof SketchMeasure sketch) {
             return Optional.of(new InMemoryState(Kind.SKETCH, column, "to_base64(" + merged + ")", sketch.kind()));

@@ -1,8 +1,8 @@
 package dev.galena.query.memory;
 
+import dev.galena.engine.ResultSpool;
 import dev.galena.engine.Session;
 import dev.galena.measure.DecodedSketch;
-import dev.galena.query.ResultSpool;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.sql.ResultSet;

@@ -1,8 +1,8 @@
 package dev.galena.query.memory;
 
 import dev.galena.engine.Cancellation;
+import dev.galena.engine.ResultSpool;
 import dev.galena.measure.DecodedSketch;
-import dev.galena.query.ResultSpool;
 import dev.galena.sql.SqlType;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -4,7 +4,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.analyze.ParameterValue;
-import dev.galena.query.analyze.StatementExpander;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Token;
@@ -17,17 +16,17 @@ import java.util.Optional;
  * Writes parameters into a statement's text, so that a prepared statement has a {@link QueryFingerprint} like any other. The parser
  * confirms, once for each statement, that this gives the same tree as putting them into its tree. Thread-safe.
  */
-public final class ParameterInliner {
+final class ParameterInliner {
     private final Dialect dialect;
     private final Cache<List<Object>, Boolean> confirmed =
             Caffeine.newBuilder().executor(Runnable::run).maximumSize(1_000).build();
 
-    public ParameterInliner(Dialect dialect) {
+    ParameterInliner(Dialect dialect) {
         this.dialect = dialect;
     }
 
     /** The same request without parameters, if there is one. */
-    public QueryRequest apply(QueryRequest request) {
+    QueryRequest apply(QueryRequest request) {
         if (request.parameters().isEmpty() || request.sql().length() > InMemoryExecutor.LONGEST_SQL) {
             return request;
         }
@@ -37,7 +36,8 @@ public final class ParameterInliner {
         values.forEach(value -> key.add(List.of(value.text().isPresent(), value.type(), value.isLiteral())));
         return write(request.sql(), values)
                 .filter(sql -> confirmed.get(key, unknown -> meansTheSame(request.sql(), values, sql)))
-                .map(request::withWrittenParameters)
+                .map(sql -> new QueryRequest(
+                        sql, List.of(), request.sourceOnly(), request.maxRows(), request.cancellation()))
                 .orElse(request);
     }
 
@@ -70,7 +70,7 @@ public final class ParameterInliner {
     /** Not if a parameter names a column, which keeps its {@code $1}. */
     private boolean meansTheSame(String original, List<ParameterValue> values, String written) {
         try {
-            return StatementExpander.withParameters(dialect.parse(original), values, dialect)
+            return ParameterValue.substitute(dialect.parse(original), values, dialect)
                     .equals(dialect.parse(written));
         } catch (GalenaException reportedByTheOriginal) {
             return false;

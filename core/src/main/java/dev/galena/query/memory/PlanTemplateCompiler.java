@@ -3,11 +3,11 @@ package dev.galena.query.memory;
 import dev.galena.measure.StoredColumn;
 import dev.galena.model.Cube;
 import dev.galena.model.Join;
+import dev.galena.query.analyze.AnalyzedStatement;
 import dev.galena.query.plan.QueryPlanner;
 import dev.galena.query.plan.SealedSourceGuard;
-import dev.galena.query.plan.SourceTableReads;
+import dev.galena.query.rewrite.CuboidRows;
 import dev.galena.query.rewrite.RequiredColumns;
-import dev.galena.query.rewrite.RowTranslator;
 import dev.galena.query.rewrite.TruncatedComparisons;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.CuboidLayout;
@@ -68,7 +68,7 @@ final class PlanTemplateCompiler {
             Function<CuboidProjection.Definition, CuboidProjection> projections) {
         // A subquery's literals are part of its column's name, and a collation would be lost with a value's type.
         // DESCRIBE needs the tables' views, which a session has only while a statement runs on the files.
-        boolean plain = !planned.query().contains(SourceTableReads::onlyDescribes)
+        boolean plain = !planned.query().contains(AnalyzedStatement::isDescribe)
                 && !planned.query()
                         .contains(node -> node instanceof Expression.Other other
                                 && other.syntax().kind().matches("SUBQUERY|COLLATE"));
@@ -108,8 +108,7 @@ final class PlanTemplateCompiler {
         List<Integer> grouped =
                 plain
                         .map(SimpleSelect::keys)
-                        .orElseGet(
-                                () -> keys.stream().map(RowTranslator::column).toList())
+                        .orElseGet(() -> keys.stream().map(CuboidRows::column).toList())
                         .stream()
                         .map(this::axis)
                         .toList();
@@ -180,7 +179,7 @@ final class PlanTemplateCompiler {
         CuboidLayout layout = planned.block().status().layout();
         return layout.cube().time().instant().isPresent()
                 && conjunct.columns()
-                        .contains(RowTranslator.column(layout.timeKeys().get(0).column()));
+                        .contains(CuboidRows.column(layout.timeKeys().get(0).column()));
     }
 
     /** Whether cuboids may serve such a condition depends on its literals; see {@link TruncatedComparisons}. */
@@ -245,7 +244,7 @@ final class PlanTemplateCompiler {
 
     private String from() {
         Relation from = Node.Mapper.bottomUp(node -> node instanceof Relation.Verbatim
-                        ? new Relation.Table(List.of(CuboidProjection.Definition.ROWS), RowTranslator.CUBOID, List.of())
+                        ? new Relation.Table(List.of(CuboidProjection.Definition.ROWS), CuboidRows.ALIAS, List.of())
                         : node)
                 .relation(block.from());
         Query.Select select = Query.Select.of(List.of(Expression.Literal.of(1)), from)
@@ -255,7 +254,7 @@ final class PlanTemplateCompiler {
 
     /** The whole statement, with the block reading these rows, which have passed its WHERE. */
     private String withGroups(String groups) {
-        Query.Select over = block.withFrom(new Relation.Verbatim(groups, RowTranslator.CUBOID), Optional.empty());
+        Query.Select over = block.withFrom(new Relation.Verbatim(groups, CuboidRows.ALIAS), Optional.empty());
         return planned.statement()
                 .print(Node.Mapper.bottomUp(node -> node.equals(block) ? over : node)
                         .query(planned.query()));

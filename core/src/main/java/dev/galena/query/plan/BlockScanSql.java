@@ -6,8 +6,8 @@ import dev.galena.measure.GlobalDictionary;
 import dev.galena.measure.StoredColumn;
 import dev.galena.measure.StoredParquet;
 import dev.galena.model.time.PeriodSet;
+import dev.galena.query.rewrite.CuboidRows;
 import dev.galena.query.rewrite.RequiredColumns;
-import dev.galena.query.rewrite.RowTranslator;
 import dev.galena.query.rewrite.TimeConditionEvaluator;
 import dev.galena.segment.AggregationSql;
 import dev.galena.snapshot.CubeStatus;
@@ -112,7 +112,7 @@ public final class BlockScanSql {
                                         .sqlContains(StoredColumn.PERIOD.name()));
         return first.partial()
                 ? "SELECT " + Sql.list(requiredColumns.columns(), StoredColumn::name) + " FROM (" + select + ") AS "
-                        + RowTranslator.CUBOID + " WHERE " + keyConditions()
+                        + CuboidRows.ALIAS + " WHERE " + keyConditions()
                 : select;
     }
 
@@ -121,7 +121,7 @@ public final class BlockScanSql {
                 .flatMap(condition -> TimeConditionEvaluator.overKeys(
                         condition,
                         status.cube().time(),
-                        key -> RowTranslator.column(status.layout().timeKey(key).column()))
+                        key -> CuboidRows.column(status.layout().timeKey(key).column()))
                         .stream())
                 .map(dialect::print)
                 .toList());

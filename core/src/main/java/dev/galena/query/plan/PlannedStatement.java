@@ -4,6 +4,7 @@ import dev.galena.query.QueryPlan;
 import dev.galena.source.SourceFile;
 import dev.galena.source.Table;
 import dev.galena.sql.Field;
+import dev.galena.sql.SqlType;
 import java.util.List;
 import java.util.Map;
 
@@ -19,4 +20,8 @@ public record PlannedStatement(
         Map<String, String> views,
         List<Field> columns,
         QueryPlan plan,
-        Map<Table, List<SourceFile>> files) {}
+        Map<Table, List<SourceFile>> files) {
+    public List<SqlType> types() {
+        return columns.stream().map(Field::type).toList();
+    }
+}

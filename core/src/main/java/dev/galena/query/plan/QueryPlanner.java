@@ -4,6 +4,7 @@ import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.Route;
 import dev.galena.query.analyze.AnalyzedStatement;
+import dev.galena.query.rewrite.CubeMissException;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.source.SourceFile;
 import dev.galena.source.Table;
@@ -64,10 +65,7 @@ public final class QueryPlanner {
         QueryRewriter rewriter = new QueryRewriter(snapshot, selector, statement, request.cancellation());
         Query rewritten = rewriter.rewrite(statement.query());
         if (rewriter.served().isEmpty()) {
-            return onSource(
-                    rewriter.reports().isEmpty()
-                            ? List.of(QueryPlan.Block.missed(whyNoBlock(), Optional.empty()))
-                            : rewriter.reports());
+            return rewriter.reports().isEmpty() ? planOnSource(whyNoBlock()) : onSource(rewriter.reports());
         }
         SourceTableReads access = new SourceTableReads(snapshot, selector, statement, rewritten, true);
         access.requireUnsealed(rewriter.reports());
@@ -103,7 +101,7 @@ public final class QueryPlanner {
     }
 
     public PlannedStatement planOnSource(String reason) {
-        return onSource(List.of(QueryPlan.Block.missed(reason, Optional.empty())));
+        return onSource(List.of(new CubeMissException(reason).report()));
     }
 
     private PlannedStatement onSource(List<QueryPlan.Block> reports) {

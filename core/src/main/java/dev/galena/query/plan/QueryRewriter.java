@@ -8,6 +8,7 @@ import dev.galena.model.Join;
 import dev.galena.model.UnsupportedSqlException;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.analyze.AnalyzedStatement;
+import dev.galena.query.analyze.CubeErrors;
 import dev.galena.query.analyze.FactTableResolver;
 import dev.galena.query.analyze.ResultColumnNames;
 import dev.galena.query.rewrite.AggregateBlock;
@@ -76,7 +77,7 @@ final class QueryRewriter {
             }
             return new Query.With(tables, (Query) visit(with.body(), visible, nested));
         }
-        if (SourceTableReads.onlyDescribes(node)) {
+        if (AnalyzedStatement.isDescribe(node)) {
             return node;
         }
         Node result = node instanceof Query.Select select && AggregateBlock.aggregates(select, snapshot.dialect())
@@ -141,9 +142,7 @@ final class QueryRewriter {
         try {
             return snapshot.status(cube);
         } catch (GalenaException fault) {
-            if (fault.code() == ErrorCode.CANCELLED || fault.code() == ErrorCode.INTERNAL) {
-                throw fault;
-            }
+            CubeErrors.rethrowIfFatal(fault);
             throw new CubeMissException(cube.name()
                     + (fault.code() == ErrorCode.INVALID_MODEL
                             ? " does not fit its tables. "
@@ -182,7 +181,7 @@ final class QueryRewriter {
         BlockPlan plan = BlockPlan.of(snapshot.workspace(), status, translator.demand(), selector);
         if (!plan.isAllSource()) {
             new SealedSourceGuard(snapshot, selector, statement.tables())
-                    .violation(new SourceTableReads.Read(star.fact().table(), star.factConditions()), Optional.of(plan))
+                    .violation(SourceTableReads.Read.of(star.fact(), block.rows()), Optional.of(plan))
                     .ifPresent(violation -> {
                         throw new CubeMissException(
                                 plan.source().isPresent()

@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Keeps a query from leaving out rows that the source has lost and a frozen period holds. */
 public final class SealedSourceGuard {
@@ -43,13 +42,15 @@ public final class SealedSourceGuard {
 
     /** Whether a cube's answer over some range might be refused for what other cubes hold, or for its joined tables. */
     public static boolean mayRefuse(CubeStatus status, List<Join> joins, Snapshot snapshot) {
-        return losses(status.cube().star().factTable(), snapshot).stream()
-                        .anyMatch(loss -> !isSame(loss.holder(), status))
+        String factTable = status.cube().star().factTable();
+        List<CubeStatus> others = holders(factTable, snapshot).stream()
+                .filter(holder -> !isSame(holder, status))
+                .toList();
+        return !losses(factTable, others, snapshot).isEmpty()
                 || joins.stream()
                         .anyMatch(join -> !losses(join.table(), snapshot).isEmpty())
                 || (!joins.isEmpty()
-                        && withSameFacts(status.cube().star().factTable(), snapshot).stream()
-                                .anyMatch(holder -> !isSame(holder, status)));
+                        && !withSameFacts(factTable, others, snapshot).isEmpty());
     }
 
     /**
@@ -57,7 +58,8 @@ public final class SealedSourceGuard {
      * fails outright for sealed data that cannot be compared with its source, since no other plan could do better.
      */
     Optional<String> violation(SourceTableReads.Read read, Optional<BlockPlan> plan) {
-        for (Loss loss : losses(read.table(), snapshot)) {
+        List<CubeStatus> holders = holders(read.table(), snapshot);
+        for (Loss loss : losses(read.table(), holders, snapshot)) {
             CubeStatus holder = loss.holder();
             PeriodSet missed = PeriodSet.of(loss.slices().keySet())
                     .minus(plan.map(own -> answered(loss, own)).orElse(PeriodSet.EMPTY));
@@ -69,13 +71,16 @@ public final class SealedSourceGuard {
                 return Optional.of(describe(holder, missed));
             }
         }
-        return lostSnapshot(read, plan).or(() -> plan.flatMap(this::lostInJoinedTable));
+        return lostSnapshot(read, holders, plan).or(() -> plan.flatMap(this::lostInJoinedTable));
     }
 
     private static List<Loss> losses(String name, Snapshot snapshot) {
-        SealedFactTableCheck.requireNoOrphanMayCover(snapshot.model(), snapshot.catalog(), name);
+        return losses(name, holders(name, snapshot), snapshot);
+    }
+
+    private static List<Loss> losses(String name, List<CubeStatus> holders, Snapshot snapshot) {
         List<Loss> losses = new ArrayList<>();
-        for (CubeStatus holder : holders(name, snapshot)) {
+        for (CubeStatus holder : holders) {
             Map<Integer, List<Slice>> slices =
                     SealedLocations.lostTo(snapshot.source().table(name), holder, snapshot);
             if (!slices.isEmpty()) {
@@ -87,6 +92,7 @@ public final class SealedSourceGuard {
 
     /** The cubes with frozen periods that may have been built from a table's files. */
     private static List<CubeStatus> holders(String name, Snapshot snapshot) {
+        SealedFactTableCheck.requireNoOrphanMayCover(snapshot.model(), snapshot.catalog(), name);
         List<CubeStatus> holders = new ArrayList<>();
         for (CubeDefinition definition : snapshot.model().cubes()) {
             CubeState state = snapshot.catalog().cube(definition.name());
@@ -98,9 +104,10 @@ public final class SealedSourceGuard {
                     snapshot.model(), state, FactTableResolver.of(definition, snapshot), table);
             try {
                 if (relation != SealedLocations.Relation.UNRELATED) {
-                    Stream.of(snapshot.status(definition))
-                            .filter(status -> !status.frozen().isEmpty())
-                            .forEach(holders::add);
+                    CubeStatus status = snapshot.status(definition);
+                    if (!status.frozen().isEmpty()) {
+                        holders.add(status);
+                    }
                 }
             } catch (GalenaException fault) {
                 if (isAboutTheStatement(fault.code())) {
@@ -117,8 +124,8 @@ public final class SealedSourceGuard {
     }
 
     /** The cubes with frozen periods whose fact table lies where a table does. */
-    private static List<CubeStatus> withSameFacts(String name, Snapshot snapshot) {
-        return holders(name, snapshot).stream()
+    private static List<CubeStatus> withSameFacts(String name, List<CubeStatus> holders, Snapshot snapshot) {
+        return holders.stream()
                 .filter(holder -> TableLocations.overlap(
                         snapshot.model(), holder.cube().star().factTable(), name))
                 .toList();
@@ -136,8 +143,9 @@ public final class SealedSourceGuard {
     }
 
     /** A period that froze with its snapshot has all its facts, but they no longer join to what the cube holds. */
-    private Optional<String> lostSnapshot(SourceTableReads.Read read, Optional<BlockPlan> plan) {
-        for (CubeStatus holder : withSameFacts(read.table(), snapshot)) {
+    private Optional<String> lostSnapshot(
+            SourceTableReads.Read read, List<CubeStatus> holders, Optional<BlockPlan> plan) {
+        for (CubeStatus holder : withSameFacts(read.table(), holders, snapshot)) {
             Cube cube = holder.cube();
             List<String> joined = cube.storedJoins().stream()
                     .map(Join::table)

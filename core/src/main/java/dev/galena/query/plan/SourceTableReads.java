@@ -12,6 +12,7 @@ import dev.galena.model.UnsupportedSqlException;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.analyze.AnalyzedStatement;
+import dev.galena.query.analyze.CubeErrors;
 import dev.galena.query.analyze.FactTableResolver;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.source.SourceFile;
@@ -33,7 +34,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The tables that a statement reads directly, and which of their periods it can need. */
-public final class SourceTableReads {
+final class SourceTableReads {
     private final Snapshot snapshot;
     private final PeriodSelector selector;
     private final AnalyzedStatement statement;
@@ -49,6 +50,18 @@ public final class SourceTableReads {
      * @param conditions pure conjuncts that its rows must pass to matter, with the table's id as {@link StarSchema#FACT}
      */
     record Read(String table, List<Expression> conditions) {
+        /** The read of one table of a FROM clause, with the conjuncts that use that table alone. */
+        static Read of(FlatFromClause.TableRef tableRef, FlatFromClause from) {
+            return new Read(
+                    tableRef.table(),
+                    tableRef.outerConditions().orElse(from.filters()).stream()
+                            .filter(condition -> condition.columns().stream()
+                                    .allMatch(column -> column.qualifier().equals(tableRef.id())))
+                            .map(condition -> condition.replaceColumns(
+                                    column -> new Expression.Column(StarSchema.FACT, column.name())))
+                            .toList());
+        }
+
         /** The conditions that are about a cube's time. */
         List<Expression> aboutTime(Cube cube, Snapshot snapshot) {
             TableSchema own = snapshot.source().table(table).schema();
@@ -80,21 +93,6 @@ public final class SourceTableReads {
                     .filter(table -> !views.containsKey(table.name()))
                     .ifPresent(table -> define(table, prune));
         }
-    }
-
-    public static boolean onlyDescribes(Node node) {
-        return node instanceof Relation.Other other
-                && other.syntax().property("show_type").equals("DESCRIBE");
-    }
-
-    /** The conjuncts over one table alone. */
-    public static List<Expression> conditionsOn(FlatFromClause.TableRef tableRef, FlatFromClause rows) {
-        return tableRef.outerConditions().orElse(rows.filters()).stream()
-                .filter(condition -> condition.columns().stream()
-                        .allMatch(column -> column.qualifier().equals(tableRef.id())))
-                .map(condition ->
-                        condition.replaceColumns(column -> new Expression.Column(StarSchema.FACT, column.name())))
-                .toList();
     }
 
     Map<String, String> views() {
@@ -134,7 +132,7 @@ public final class SourceTableReads {
     }
 
     private void visit(Node node) {
-        if (onlyDescribes(node)) {
+        if (AnalyzedStatement.isDescribe(node)) {
             return;
         }
         if (node instanceof Query.With with && !statement.repeatsCommonNames()) {
@@ -182,7 +180,7 @@ public final class SourceTableReads {
             return false;
         }
         FlatFromClause rows = from.filteredBy(conjuncts);
-        rows.tables().forEach(tableRef -> reads.add(new Read(tableRef.table(), conditionsOn(tableRef, rows))));
+        rows.tables().forEach(tableRef -> reads.add(Read.of(tableRef, rows)));
         select.children().stream().filter(Expression.class::isInstance).forEach(this::visit);
         return true;
     }
@@ -194,9 +192,7 @@ public final class SourceTableReads {
             table.periods(cube.time().probe());
             return Optional.of(cube);
         } catch (GalenaException fault) {
-            if (fault.code() == ErrorCode.CANCELLED || fault.code() == ErrorCode.INTERNAL) {
-                throw fault;
-            }
+            CubeErrors.rethrowIfFatal(fault);
             return Optional.empty();
         }
     }

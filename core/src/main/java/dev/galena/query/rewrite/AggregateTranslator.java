@@ -118,8 +118,7 @@ final class AggregateTranslator {
     }
 
     private Optional<Expression> intersect(Expression.Call call) {
-        AggregateCall values = AggregateCall.of(
-                new Expression.Call("count", call.arguments().subList(0, 1), true, call.filter(), false));
+        AggregateCall values = AggregateCall.of(distinctCountOf(call));
         List<String> sets = AggregateLowering.intersectedSets(call).stream()
                 .map(ExpressionNormalizer::normalize)
                 .map(this::condition)
@@ -146,7 +145,7 @@ final class AggregateTranslator {
         AggregateCall aggregate = AggregateCall.of(semiAdditiveCall.aggregate());
         Found found = find(aggregate).orElseThrow(() -> missing(semiAdditiveCall.aggregate()));
         String filter = Sql.and(call.conditions().stream().map(this::condition).toList());
-        String period = dialect.print(RowTranslator.column(StoredColumn.PERIOD));
+        String period = dialect.print(CuboidRows.column(StoredColumn.PERIOD));
         rows.use(layout.timeKeys().get(0));
         byPeriod = true;
         Measure.Reducer inOnePeriod = (function, arguments) -> SemiAdditiveCall.reduce(
@@ -308,12 +307,22 @@ final class AggregateTranslator {
     }
 
     private Expression typed(String sql, AggregateCall aggregate) {
+
+        SqlType type =
+                aggregate.function().contains("count") ? SqlType.BIGINT : typeOf(withoutConditions(aggregate, false));
+        return new Expression.Verbatim(Sql.cast(sql, type));
+    }
+
+    /** The exact distinct count whose bitmaps an {@code intersect_count} reads. */
+    private static Expression.Call distinctCountOf(Expression.Call intersectCount) {
+        return new Expression.Call(
+                "count", intersectCount.arguments().subList(0, 1), true, intersectCount.filter(), false);
+    }
+
+    private static Expression.Call withoutConditions(AggregateCall aggregate, boolean distinct) {
         List<Expression> arguments = Stream.concat(Stream.of(aggregate.argument()), aggregate.parameters().stream())
                 .toList();
-        SqlType type = aggregate.function().contains("count")
-                ? SqlType.BIGINT
-                : typeOf(new Expression.Call(aggregate.function(), arguments, false, Optional.empty(), false));
-        return new Expression.Verbatim(Sql.cast(sql, type));
+        return new Expression.Call(aggregate.function(), arguments, distinct, Optional.empty(), false);
     }
 
     private SqlType typeOf(Expression expression) {
@@ -339,9 +348,7 @@ final class AggregateTranslator {
         if (intersects) {
             AggregateLowering.intersectedSets(written).forEach(set -> condition(ExpressionNormalizer.normalize(set)));
         }
-        Expression.Call call = intersects
-                ? new Expression.Call("count", written.arguments().subList(0, 1), true, written.filter(), false)
-                : written;
+        Expression.Call call = intersects ? distinctCountOf(written) : written;
         AggregateCall aggregate = AggregateCall.of(call);
         Set<Expression.Column> columns = call.columns();
         if (call.children().stream()
@@ -365,13 +372,7 @@ final class AggregateTranslator {
         Expression.Call plain = aggregate.argument().equals(AggregateCall.EVERY_ROW)
                         && aggregate.function().equals("count")
                 ? Expression.Call.of("count_star")
-                : new Expression.Call(
-                        aggregate.function(),
-                        Stream.concat(Stream.of(aggregate.argument()), aggregate.parameters().stream())
-                                .toList(),
-                        aggregate.distinct(),
-                        Optional.empty(),
-                        false);
+                : withoutConditions(aggregate, aggregate.distinct());
         String measure = cube.star().describe(plain.filteredBy(needed), dialect);
         String name = aggregate.function()
                 + (aggregate.distinct() ? "_distinct" : "")

@@ -129,7 +129,7 @@ public final class BlockTranslator {
 
     /** The translated block over these legs, and the tables that are looked up. */
     public Query.Select over(Query.Select translated, String legs) {
-        Relation from = new Relation.Verbatim(legs, RowTranslator.CUBOID);
+        Relation from = new Relation.Verbatim(legs, CuboidRows.ALIAS);
         for (FlatFromClause.TableRef tableRef : star.lookups().stream()
                 .sorted(Comparator.comparing(FlatFromClause.TableRef::isOuter))
                 .toList()) {

@@ -1,6 +1,7 @@
 package dev.galena.query.rewrite;
 
 import dev.galena.query.QueryPlan;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -35,6 +36,15 @@ public final class CubeMissException extends RuntimeException {
     }
 
     public QueryPlan.Block report() {
-        return QueryPlan.Block.missed(String.valueOf(getMessage()), advice());
+        return new QueryPlan.Block(
+                Optional.empty(),
+                new QueryPlan.Needs(List.of(), false, false),
+                List.of(),
+                false,
+                List.of(),
+                List.of(),
+                0,
+                Optional.of(String.valueOf(getMessage())),
+                advice());
     }
 }

@@ -48,7 +48,7 @@ final class InexactEqualityCheck {
     private Optional<CuboidLayout.Key> carried(Expression expression) {
         if (expression instanceof Expression.Column) {
             return loose.stream()
-                    .filter(key -> RowTranslator.column(key.column()).equals(expression))
+                    .filter(key -> CuboidRows.column(key.column()).equals(expression))
                     .findFirst();
         }
         List<Optional<CuboidLayout.Key>> children = expression.children().stream()

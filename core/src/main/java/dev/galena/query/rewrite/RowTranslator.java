@@ -1,7 +1,6 @@
 package dev.galena.query.rewrite;
 
 import dev.galena.measure.Measure;
-import dev.galena.measure.StoredColumn;
 import dev.galena.model.Cube;
 import dev.galena.model.UnsupportedSqlException;
 import dev.galena.model.yaml.YamlQuoting;
@@ -19,9 +18,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** Rewrites expressions over joined rows into expressions over a cuboid's rows, and notes the columns that they use. */
-public final class RowTranslator {
-    /** The alias of the cuboid's rows. */
-    public static final String CUBOID = "galena_cuboid";
+final class RowTranslator {
 
     private final AggregateBlock block;
     private final StarSchemaMatch star;
@@ -50,19 +47,15 @@ public final class RowTranslator {
 
     Expression use(CuboidLayout.Key key) {
         keys.add(key);
-        return column(key.column());
+        return CuboidRows.column(key.column());
     }
 
     /** The SQL for each of a stored measure's columns. */
     List<String> use(Measure measure) {
         measures.add(measure);
         return measure.columns().stream()
-                .map(column -> dialect.print(column(column)))
+                .map(column -> dialect.print(CuboidRows.column(column)))
                 .toList();
-    }
-
-    public static Expression column(StoredColumn column) {
-        return new Expression.Column(CUBOID, column.name());
     }
 
     /** The result of a translation, unless it misses; then it leaves no trace. */

@@ -5,7 +5,6 @@ import dev.galena.model.FlatFromClause;
 import dev.galena.model.Join;
 import dev.galena.model.StarSchema;
 import dev.galena.query.analyze.FactTableResolver;
-import dev.galena.query.plan.SourceTableReads;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
@@ -108,10 +107,6 @@ public final class StarSchemaMatch {
 
     public FlatFromClause.TableRef fact() {
         return fact;
-    }
-
-    public List<Expression> factConditions() {
-        return SourceTableReads.conditionsOn(fact, rows);
     }
 
     /** The cube's joins that the block makes. */

@@ -1,4 +1,4 @@
-package dev.galena.query.analyze;
+package dev.galena.query.execute;
 
 import dev.galena.sql.Dialect;
 import dev.galena.sql.GalenaException;
@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Adds LIMIT and OFFSET to a statement, as Kylin does: where it has its own, those win. */
-public final class Paging {
+final class Paging {
     private Paging() {}
 
-    public static String apply(String sql, long limit, long offset, Dialect dialect) {
+    static String apply(String sql, long limit, long offset, Dialect dialect) {
         if ((limit <= 0 && offset <= 0) || describesAnother(sql)) {
             return sql;
         }

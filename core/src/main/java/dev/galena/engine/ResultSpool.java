@@ -1,14 +1,9 @@
-package dev.galena.query;
+package dev.galena.engine;
 
-import dev.galena.engine.Cursor;
-import dev.galena.engine.Session;
-import dev.galena.query.plan.PlannedStatement;
 import dev.galena.sql.ErrorCode;
-import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
-import dev.galena.sql.StatementSplitter;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -27,14 +22,6 @@ public final class ResultSpool {
     private final long rows;
     private final int pageRows;
     private long read;
-
-    public ResultSpool(Session session, PlannedStatement statement, long mostRows) {
-        this(
-                session,
-                StatementSplitter.withoutSemicolon(statement.sql()),
-                statement.columns().stream().map(Field::type).toList(),
-                mostRows);
-    }
 
     public ResultSpool(Session session, String sql, List<SqlType> types, long mostRows) {
         this.session = session;
