@@ -20,7 +20,9 @@ import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 
-/** The record of which segments are live. Many processes may use it at once. Thread-safe. */
+/**
+ * Records each cube's live segments, settings and history in SQLite. Many processes may use it at once. Thread-safe.
+ */
 public final class Catalog implements AutoCloseable {
     /** The version of the storage format that this code reads and writes. */
     public static final int FORMAT = 2;
@@ -35,7 +37,7 @@ public final class Catalog implements AutoCloseable {
     private final SqliteDatabase writer;
     private final CatalogMetadataStore memory;
     private final QueryLog queryLog;
-    /** By cube, the damage that could not be written to the file. It holds for this process alone. */
+    /** By cube, the damage that could not be written to the catalog's file. Only this process knows of it. */
     private final Map<String, DamageRecord> unsavedDamage = new ConcurrentHashMap<>();
 
     private volatile Contents latest = new Contents(0, Map.of());
@@ -59,7 +61,9 @@ public final class Catalog implements AutoCloseable {
                 false);
     }
 
-    /** For the caller that has kept all others out. It takes the catalog as it is. */
+    /**
+     * Opens the catalog without checking it against the manifests. The caller must have locked all other catalogs out.
+     */
     static Catalog forRecovery(Warehouse warehouse) {
         return new Catalog(warehouse, () -> {}, true);
     }
@@ -72,7 +76,8 @@ public final class Catalog implements AutoCloseable {
         try {
             writer = new SqliteDatabase(file, SQLiteConfig.SynchronousMode.FULL);
             undo.push(writer::close);
-            // In this order, because another process may be making the catalog and then its first cube.
+            // Look for cubes before reading the format, because another process may be creating the catalog and then
+            // its first cube.
             if (!recovering && warehouse.hasCubes() && CatalogSchema.format(writer) == 0) {
                 throw CatalogIntegrityCheck.mismatchError(
                         "The warehouse has segments, but its catalog " + file + " is missing or empty");
@@ -95,7 +100,7 @@ public final class Catalog implements AutoCloseable {
         }
     }
 
-    /** A cube that has a writer gets its manifest from that writer. */
+    /** Writes the manifests after a migration. A locked cube is skipped, because its writer will write its manifest. */
     private void writeFirstManifests() {
         for (String cube : contents().cubes().keySet()) {
             warehouse.locks().tryAcquire("cube " + cube).ifPresent(lock -> {
@@ -131,8 +136,11 @@ public final class Catalog implements AutoCloseable {
                 .findOne();
     }
 
-    /** Puts a state from a manifest in place of the catalog's, at a version beyond the given one. It retires nothing. */
-    void restore(Manifests.Manifest manifest, long beyond) {
+    /**
+     * Replaces a cube's state by a manifest's, at a version greater than the given one. No folder is marked for
+     * deletion.
+     */
+    void restore(Manifests.Manifest manifest, long afterVersion) {
         CubeState state = manifest.state();
         Manifests.Commit commit = writer.write(handle -> {
             manifest.schemas()
@@ -140,7 +148,7 @@ public final class Catalog implements AutoCloseable {
                             "INSERT OR REPLACE INTO memory VALUES (?, ?, ?)", row.scope(), row.key(), row.value()));
             handle.execute("DELETE FROM segments WHERE cube = ?", state.cube());
             handle.execute("DELETE FROM retired WHERE cube = ?", state.cube());
-            long version = Math.max(version(handle), beyond) + 1;
+            long version = Math.max(version(handle), afterVersion) + 1;
             return store(
                     handle,
                     new CubeState(state.cube(), version, state.segments(), state.settings(), state.damage()),
@@ -165,7 +173,10 @@ public final class Catalog implements AutoCloseable {
         return memory;
     }
 
-    /** A version that is no later than the next that {@link #contents} returns. */
+    /**
+     * The version that this process last read, without I/O. The next call of {@link #contents} returns this one or a
+     * later one.
+     */
     public long lastSeenVersion() {
         return latest.version();
     }
@@ -190,6 +201,7 @@ public final class Catalog implements AutoCloseable {
         return new Contents(recorded.version(), Map.copyOf(cubes));
     }
 
+    /** The contents of the file. They are read again only if its version has changed. */
     private Contents storedContents() {
         Contents known = latest;
         integrityCheck.requireSameFiles();
@@ -233,6 +245,7 @@ public final class Catalog implements AutoCloseable {
         return damage.isEmpty() ? null : CatalogJson.write(damage);
     }
 
+    /** Reads a cube's current state, and reuses the segments of an earlier state that have not changed. */
     private static CubeState load(Handle handle, CubeState known) {
         long version = version(handle, known.cube());
         if (known.version() == version) {
@@ -265,8 +278,9 @@ public final class Catalog implements AutoCloseable {
     }
 
     /**
-     * Publishes a change in one transaction, and returns the new state. Fails with {@code CONFLICT} if another commit
-     * has followed its base. Damage that was recorded meanwhile is no conflict, and stays where it still applies.
+     * Commits a change in one transaction, and returns the new state. Fails with {@code CONFLICT} if the cube has had
+     * another commit since the change's base. Damage that was recorded meanwhile is no conflict, and is kept where it
+     * still applies.
      */
     public CubeState commit(CubeChange change) {
         String cube = change.base().cube();
@@ -291,7 +305,8 @@ public final class Catalog implements AutoCloseable {
             return next;
         });
         if (!state.settings().sealed().equals(change.base().settings().sealed())) {
-            // Whoever learns of a seal may delete the source at once, so it cannot wait for the end of the update.
+            // A user who sees the seal may delete the source at once, so the manifest cannot wait for the end of the
+            // update.
             writeManifest(cube);
         }
         return state;
@@ -317,12 +332,13 @@ public final class Catalog implements AutoCloseable {
     }
 
     /**
-     * Adds to a cube's damage, and takes away what has proved intact. It needs no lock of the cube. A change gives the
-     * catalog a new version, so that every process plans anew. It works on a full or read-only disk too.
+     * Records the damage that was found in a cube, and clears the entries that proved intact. It does not need the
+     * cube's lock. Any change gives the catalog a new version, so that every process plans its queries again. If the
+     * disk is full or read-only, the damage is kept in this process's memory.
      */
-    public void recordDamage(String cube, DamageRecord found, DamageRecord mended) {
+    public void recordDamage(String cube, DamageRecord found, DamageRecord intact) {
         String name = Sql.fold(cube);
-        UnaryOperator<DamageRecord> revise = known -> DamageRecord.union(List.of(known.minus(mended), found));
+        UnaryOperator<DamageRecord> revise = known -> DamageRecord.union(List.of(known.minus(intact), found));
         DamageRecord known = storedContents().cube(name).damage();
         try {
             if (!revise.apply(known).equals(known)) {
@@ -340,7 +356,7 @@ public final class Catalog implements AutoCloseable {
                 storedContents();
             }
             unsavedDamage.computeIfPresent(name, (key, damage) -> {
-                DamageRecord left = damage.minus(mended).minus(found);
+                DamageRecord left = damage.minus(intact).minus(found);
                 return left.isEmpty() ? null : left;
             });
         } catch (GalenaException fault) {

@@ -5,7 +5,7 @@ import dev.galena.sql.GalenaException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Checks that an open catalog is still the warehouse's, and that it has lost no commit. Thread-safe. */
+/** Checks that an open catalog's files have not been replaced, and that it has lost no commit. Thread-safe. */
 final class CatalogIntegrityCheck {
     private static final String RECOVERY_ADVICE =
             "Nothing has been deleted. Stop every Galena process of this project. Then run `galena recover` to go on from the newest files,"
@@ -18,7 +18,7 @@ final class CatalogIntegrityCheck {
     CatalogIntegrityCheck(Warehouse warehouse, SqliteDatabase reader) {
         this.warehouse = warehouse;
         this.reader = reader;
-        // The first read makes the write-ahead log, which then stays as long as any connection does.
+        // The first read creates the write-ahead log, which then exists as long as any connection is open.
         CatalogSchema.format(reader);
         identities = List.of(
                 warehouse.locks().identity(),
@@ -68,7 +68,7 @@ final class CatalogIntegrityCheck {
                 .isPresent());
     }
 
-    /** A cube's manifest, if it has one. A second one can only have come from a backup. */
+    /** A cube's manifest, if it has one. Fails if it has several: the older one can only have come from a backup. */
     List<Manifests.Commit> requireAtMostOneManifest(String cube) {
         List<Manifests.Commit> manifests = warehouse.manifests().of(cube);
         if (manifests.size() > 1) {

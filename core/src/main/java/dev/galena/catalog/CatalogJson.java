@@ -8,7 +8,7 @@ import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 
-/** The catalog's records as text. Their components' names are the storage format. */
+/** Converts the catalog's records to and from JSON. The names of their components are part of the storage format. */
 public final class CatalogJson {
     private static final ObjectMapper MAPPER = new ObjectMapper()
             .registerModule(new Jdk8Module())

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.sqlite.SQLiteConfig;
 
-/** Makes the catalog agree with the warehouse's files again, from the manifests. It deletes nothing. */
+/** Restores lost commits from the manifests, for {@code galena recover}. It deletes nothing. */
 public final class CatalogRecovery {
     private final Warehouse warehouse;
     private final List<String> restored = new ArrayList<>();
@@ -39,14 +39,14 @@ public final class CatalogRecovery {
     public static Report run(Model model) {
         try (Warehouse warehouse = new Warehouse(model)) {
             CatalogRecovery recovery = new CatalogRecovery(warehouse);
-            WarehouseLocks.Held alone = warehouse
+            WarehouseLocks.Held exclusiveLock = warehouse
                     .locks()
                     .tryExcludeCatalogs()
                     .orElseThrow(
                             () -> new GalenaException(
                                     ErrorCode.CONFLICT,
                                     "Another Galena process has this warehouse open. Stop it, and run `galena recover` again."));
-            try (alone) {
+            try (exclusiveLock) {
                 recovery.recover(
                         model.cubes().stream().map(CubeDefinition::name).toList());
             }
@@ -56,9 +56,9 @@ public final class CatalogRecovery {
 
     private void recover(List<String> cubesOfModel) {
         Manifests manifests = warehouse.manifests();
-        List<Manifests.Commit> all = manifests.list();
+        List<Manifests.Commit> commits = manifests.list();
         if (!isCatalogIntact()) {
-            if (all.isEmpty() && warehouse.hasCubes()) {
+            if (commits.isEmpty() && warehouse.hasCubes()) {
                 throw new GalenaException(
                         ErrorCode.STORAGE,
                         "The catalog " + warehouse.catalogFile()
@@ -68,18 +68,18 @@ public final class CatalogRecovery {
             setCatalogAside();
         }
         Map<String, Manifests.Commit> newest = new LinkedHashMap<>();
-        all.forEach(commit -> newest.put(commit.cubeFolder(), commit));
+        commits.forEach(commit -> newest.put(commit.cubeFolder(), commit));
         try (Catalog catalog = Catalog.forRecovery(warehouse)) {
             for (Manifests.Commit commit :
-                    all.stream().filter(newest::containsValue).toList()) {
+                    commits.stream().filter(newest::containsValue).toList()) {
                 if (!catalog.integrityCheck().hasCommit(commit)) {
                     Manifests.Manifest manifest = manifests.read(commit);
-                    catalog.restore(manifest, all.get(all.size() - 1).version());
+                    catalog.restore(manifest, commits.get(commits.size() - 1).version());
                     restored.add(manifest.state().cube());
                     manifests.setAside(commit);
                 }
             }
-            all.stream().filter(commit -> !newest.containsValue(commit)).forEach(manifests::setAside);
+            commits.stream().filter(commit -> !newest.containsValue(commit)).forEach(manifests::setAside);
             Set<String> cubes = new TreeSet<>(catalog.contents().cubes().keySet());
             cubesOfModel.forEach(cube -> cubes.add(Sql.fold(cube)));
             for (String cube : cubes) {

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Set;
 import org.jdbi.v3.core.Handle;
 
-/** Makes the catalog's tables, and migrates those of an earlier format. A new catalog passes through every format. */
+/**
+ * Creates the catalog's tables, and migrates those of an earlier format. A new catalog runs every migration in turn.
+ */
 final class CatalogSchema {
     private static final String FORMAT_1 = """
             CREATE TABLE cubes (name TEXT PRIMARY KEY, version INTEGER NOT NULL, settings TEXT NOT NULL);
@@ -18,7 +20,7 @@ final class CatalogSchema {
             CREATE TABLE memory (scope TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (scope, key)) WITHOUT ROWID;
             """;
 
-    /** The new column also fails every commit of an older process that is still running. */
+    /** The new column also makes every commit fail in an older Galena process that is still running. */
     private static final String FORMAT_2 = """
             ALTER TABLE cubes ADD COLUMN damage TEXT;
             CREATE TABLE commits (version INTEGER PRIMARY KEY, cube TEXT NOT NULL, id TEXT NOT NULL);
@@ -31,11 +33,11 @@ final class CatalogSchema {
 
     private CatalogSchema() {}
 
-    /** Brings the file to the current format, in one transaction. Tells whether it had to. */
+    /** Brings the file to the current format, in one transaction. Returns whether it was new or in an older format. */
     static boolean prepare(SqliteDatabase database, Warehouse warehouse) {
-        boolean behind = format(database) < Catalog.FORMAT;
-        if (behind) {
-            // Switching to WAL does not wait for other connections, so first users take turns.
+        boolean outdated = format(database) < Catalog.FORMAT;
+        if (outdated) {
+            // Switching to WAL does not wait for other connections, so processes take turns under a lock.
             warehouse.locks().withCreationLock(() -> migrate(database, warehouse));
         }
         int format = format(database);
@@ -45,7 +47,7 @@ final class CatalogSchema {
                     warehouse.catalogFile() + " has storage format " + format + ", and this Galena reads format "
                             + Catalog.FORMAT + ". Upgrade Galena.");
         }
-        return behind;
+        return outdated;
     }
 
     static int format(SqliteDatabase database) {

@@ -34,7 +34,7 @@ public final class ChecksumVerifier {
             .maximumSize(MAX_CACHED_FILES)
             .build();
 
-    /** The cause of a fault that tells of recorded damage. */
+    /** The cause of an error that reports damage which has been recorded. */
     private static final class DamagedFileException extends Exception {
         private static final long serialVersionUID = 1L;
     }
@@ -45,12 +45,15 @@ public final class ChecksumVerifier {
         warehouse.remote().ifPresent(clusterAccess -> clusterAccess.mirror().whenFetchFails(this::requireIntactAt));
     }
 
-    /** Whether a fault tells of damage that has been recorded, so that a new plan may avoid it. */
+    /** Whether an error reports damage that has been recorded, so that planning again may avoid the damaged file. */
     public static boolean isDamage(GalenaException fault) {
         return fault.getCause() instanceof DamagedFileException;
     }
 
-    /** Where SQL finds some files. Fails if one is damaged. A remote one is checked later, when it is fetched. */
+    /**
+     * The paths by which SQL reads some files. Fails if one is damaged. A remote file is checked later, when it is
+     * fetched.
+     */
     public List<Path> paths(String cube, List<StoredFile> files) {
         if (!warehouse.hasRemoteSegments()) {
             requireNoDamage(cube, findDamage(cube, files));
@@ -58,7 +61,10 @@ public final class ChecksumVerifier {
         return files.stream().map(file -> warehouse.path(cube, file)).toList();
     }
 
-    /** What is wrong with each damaged one of some files. Of remote files it tells only what has been recorded. */
+    /**
+     * The cause of the damage to each damaged file. It skips local files that have passed, and reads no remote file:
+     * for those it reports only recorded damage.
+     */
     public Map<StoredFile, String> findDamage(String cube, Collection<StoredFile> files) {
         if (warehouse.hasRemoteSegments()) {
             DamageRecord known = catalog.lastSeen().cube(cube).damage();
@@ -75,13 +81,13 @@ public final class ChecksumVerifier {
                         : readAndCompare(cube, file));
     }
 
-    /** Reads the files behind some periods now, whatever is known of them. Tells whether any is damaged. */
+    /** Reads the files of some periods, even those that have passed before. Returns whether any is damaged. */
     public boolean verify(CubeState state, PeriodSet periods, Cancellation cancellation) {
         return !verify(state.cube(), state.filesOf(periods).toList(), cancellation)
                 .isEmpty();
     }
 
-    /** Reads some files now, whatever is known of them. Gives what is wrong with each damaged one. */
+    /** Reads some files, even those that have passed before. Returns the cause of the damage to each damaged one. */
     public Map<StoredFile, String> verify(String cube, Collection<StoredFile> files, Cancellation cancellation) {
         return checkAndRecord(cube, files, file -> {
             cancellation.check();
@@ -119,18 +125,18 @@ public final class ChecksumVerifier {
     }
 
     private Optional<String> readAndCompare(String cube, StoredFile file) {
-        // Taken first, so that a write during the read cannot pass for checked.
-        String stamp = attributesOf(cube, file);
+        // Taken before the read, so that a write during the read does not count as verified.
+        String attributes = attributesOf(cube, file);
         Optional<String> damage = warehouse.damage(cube, file);
-        if (damage.isEmpty() && !stamp.isEmpty()) {
-            verified.put(file, stamp);
+        if (damage.isEmpty() && !attributes.isEmpty()) {
+            verified.put(file, attributes);
         } else {
             verified.invalidate(file);
         }
         return damage;
     }
 
-    /** Empty for a file that is not on this machine. */
+    /** The file's size, time and inode as text; empty for a file that is not on this machine. */
     private String attributesOf(String cube, StoredFile file) {
         try {
             BasicFileAttributes now = Files.readAttributes(warehouse.place(cube, file), BasicFileAttributes.class);
@@ -140,13 +146,16 @@ public final class ChecksumVerifier {
         }
     }
 
-    /** A file that passes loses its record, which is how a restored file heals. */
+    /**
+     * Tests files and records the results. A file that passes is cleared, so restoring it from a backup repairs the
+     * cube.
+     */
     private Map<StoredFile, String> checkAndRecord(
             String cube, Collection<StoredFile> files, Function<StoredFile, Optional<String>> test) {
         DamageRecord known = catalog.lastSeen().cube(cube).damage();
         Map<StoredFile, String> causes = new LinkedHashMap<>();
         List<DamageRecord> found = new ArrayList<>();
-        List<DamageRecord> mended = new ArrayList<>();
+        List<DamageRecord> intact = new ArrayList<>();
         for (StoredFile file : files) {
             test.apply(file)
                     .ifPresentOrElse(
@@ -154,10 +163,10 @@ public final class ChecksumVerifier {
                                 causes.put(file, cause);
                                 found.add(DamageRecord.inFile(file, cause));
                             },
-                            () -> known.of(file).ifPresent(cause -> mended.add(DamageRecord.inFile(file, cause))));
+                            () -> known.of(file).ifPresent(cause -> intact.add(DamageRecord.inFile(file, cause))));
         }
-        if (!found.isEmpty() || !mended.isEmpty()) {
-            catalog.recordDamage(cube, DamageRecord.union(found), DamageRecord.union(mended));
+        if (!found.isEmpty() || !intact.isEmpty()) {
+            catalog.recordDamage(cube, DamageRecord.union(found), DamageRecord.union(intact));
         }
         return causes;
     }

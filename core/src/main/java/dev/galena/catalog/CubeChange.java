@@ -11,13 +11,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * One step from a state of a cube to the next: the only thing that is ever committed. Its files are on disk already.
+ * A change from one state of a cube to the next. Every commit is one of these. Its files are on disk already.
  *
  * @param base the state that it was planned on, which must still be the current one
  */
 public record CubeChange(
         CubeState base, List<Segment> removed, List<Segment> added, CubeSettings settings, List<Event> events) {
-    /** The state afterwards. Seals and dictionaries go with the last segment that they belong to. */
+    /** The state after the change. Seals and dictionaries that no remaining segment uses are dropped. */
     CubeState resultingState(long version) {
         Set<String> removedIds = removed.stream().map(Segment::id).collect(Collectors.toSet());
         List<Segment> segments = Stream.concat(

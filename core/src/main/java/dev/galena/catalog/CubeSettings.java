@@ -8,12 +8,13 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What the catalog keeps of a cube besides its segments.
+ * What the catalog stores for a cube besides its segments. Updates set these; they are not the settings of galena.yaml.
  *
- * @param sealed ranges of its segments whose source may go
- * @param sealScope the ranges that seals were asked for, with or without segments. What is built there is sealed.
- * @param dictionaries the files of each dictionary, oldest first
- * @param expiry absent while retention has left nothing out
+ * @param sealed the periods within its segments whose source may be deleted
+ * @param sealScope the periods that seals were requested for, built or not. Whatever is built there is sealed.
+ * @param dictionaries the files of each global dictionary by its id, oldest first
+ * @param choice the cuboids that Galena chose, once it has
+ * @param expiry the periods that retention has left out, if any
  */
 public record CubeSettings(
         PeriodSet sealed,
@@ -24,7 +25,7 @@ public record CubeSettings(
     public static final CubeSettings NONE =
             new CubeSettings(PeriodSet.EMPTY, PeriodSet.EMPTY, Map.of(), Optional.empty(), Optional.empty());
 
-    /** Format 1 has no scope. */
+    /** Storage format 1 has no {@code sealScope}. */
     @JsonCreator
     static CubeSettings read(
             @JsonProperty("sealed") PeriodSet sealed,
@@ -44,10 +45,13 @@ public record CubeSettings(
         return new CubeSettings(sealed.minus(periods), sealScope.minus(periods), dictionaries, choice, expiry);
     }
 
-    /** Fits the seals to the segments' ranges. The scope goes with the last seal, since the time axis may then change. */
+    /**
+     * Seals the part of the scope that has segments, and drops other seals. Once nothing is sealed the scope is cleared
+     * too, because the time axis, and with it the periods' numbers, may then change.
+     */
     CubeSettings withSealsWithin(PeriodSet ranges) {
-        PeriodSet held = sealed.union(sealScope).intersect(ranges);
-        return new CubeSettings(held, held.isEmpty() ? held : sealScope, dictionaries, choice, expiry);
+        PeriodSet covered = sealed.union(sealScope).intersect(ranges);
+        return new CubeSettings(covered, covered.isEmpty() ? covered : sealScope, dictionaries, choice, expiry);
     }
 
     public CubeSettings withDictionaries(Map<String, List<StoredFile>> newDictionaries) {

@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A cube as the catalog has it at one version.
+ * A cube's segments, settings and known damage at one version of the catalog.
  *
  * @param version the catalog's version when the cube last changed
  * @param segments in order of time
@@ -24,7 +24,7 @@ public record CubeState(String cube, long version, List<Segment> segments, CubeS
         return new CubeState(cube, 0, List.of(), CubeSettings.NONE);
     }
 
-    /** With as much of some damage as concerns this state. */
+    /** This state with the entries of a damage record that apply to it. */
     CubeState withDamage(DamageRecord found) {
         return new CubeState(cube, version, segments, settings, found.restrictedTo(this));
     }
@@ -60,7 +60,10 @@ public record CubeState(String cube, long version, List<Segment> segments, CubeS
         return files().map(StoredFile::folder).collect(Collectors.toSet());
     }
 
-    /** The periods that only their source or a backup can mend, each with the cause. A roll-up is none of them. */
+    /**
+     * The periods with damaged files or wrong values, each with the cause. Only their source or a backup can repair
+     * them. A damaged roll-up does not count: see {@link #rollUpDamage}.
+     */
     public SortedMap<Integer, String> damagedPeriods() {
         SortedMap<Integer, String> causes = periodsWithWrongValues();
         if (!damage.files().isEmpty()) {
@@ -72,7 +75,10 @@ public record CubeState(String cube, long version, List<Segment> segments, CubeS
         return causes;
     }
 
-    /** The damaged periods whose files have their checksums, so that only this record keeps them from being read. */
+    /**
+     * The periods in which an audit found wrong values. Their files pass their checksums, so only this record keeps
+     * them from being read.
+     */
     public SortedMap<Integer, String> periodsWithWrongValues() {
         SortedMap<Integer, String> causes = new TreeMap<>();
         if (!damage.periods().isEmpty()) {

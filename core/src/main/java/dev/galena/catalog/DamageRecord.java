@@ -7,11 +7,13 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * What has been found wrong with a cube, each with its cause. An entry lasts as long as the cube uses what it names.
+ * The damage that has been found in a cube. Each map's values are the causes. An entry lasts as long as the cube uses
+ * the file, period or roll-up that it names.
  *
- * @param files those that are missing or fail their checksums, by folder and name
- * @param periods those in which an audit found wrong values, by build and number, because a merge copies the values
- * @param rollUps those in which an audit found wrong values, by their folders
+ * @param files the files that are missing or fail their checksums, by folder and name
+ * @param periods the periods in which an audit found wrong values. The key is the build's id and the period's number,
+ *     not a file, because a merge copies wrong values into new files.
+ * @param rollUps the roll-ups in which an audit found wrong values, by folder
  */
 public record DamageRecord(Map<String, String> files, Map<String, String> periods, Map<String, String> rollUps) {
     public static final DamageRecord NONE = new DamageRecord(Map.of(), Map.of(), Map.of());
@@ -50,12 +52,12 @@ public record DamageRecord(Map<String, String> files, Map<String, String> period
         return Optional.ofNullable(periods.get(key(period, built)));
     }
 
-    /** Only wrong values. Damage to its files is listed by file. */
+    /** Why a segment's roll-up has wrong values, if it has. Damage to its files is recorded by file. */
     public Optional<String> ofRollUp(Segment segment) {
         return segment.rollUp().map(rollUp -> rollUps.get(key(rollUp)));
     }
 
-    /** Without what the other names, whatever its causes. */
+    /** This record without the other's keys, whatever their causes. */
     DamageRecord minus(DamageRecord other) {
         DamageRecord left = union(Set.of(this));
         left.files.keySet().removeAll(other.files.keySet());
@@ -64,7 +66,7 @@ public record DamageRecord(Map<String, String> files, Map<String, String> period
         return left;
     }
 
-    /** Only what a state of the cube uses. */
+    /** Only the entries for what a state of the cube uses. */
     DamageRecord restrictedTo(CubeState state) {
         if (isEmpty()) {
             return NONE;

@@ -4,13 +4,16 @@ import dev.galena.model.TimeRange;
 import java.util.Map;
 
 /**
- * One line of a cube's history.
+ * One entry of a cube's history.
  *
  * @param at an ISO instant
- * @param action {@code built}, {@code removed}, {@code merged}, {@code expired}, {@code dropped}, {@code sealed} or {@code unsealed}
+ * @param action {@code built}, {@code removed}, {@code merged}, {@code expired}, {@code dropped}, {@code sealed} or
+ *     {@code unsealed}
  * @param why a short word, such as {@code new} or {@code dimension}
  * @param cause which files or which dimension keys, if any
- * @param before the totals of a single period by measure, and its {@code source_rows}; empty if there were none
+ * @param before for a single period, its earlier totals by measure and its {@code source_rows}; empty if there were
+ *     none
+ * @param after the same totals after the event
  */
 public record Event(
         String at,

@@ -18,7 +18,10 @@ public record ExpiredPeriods(Segment.Axis axis, CalendarAge retention, PeriodSet
                 .map(retention -> new ExpiredPeriods(Segment.Axis.of(cube.time()), retention, periods));
     }
 
-    /** Other time settings, or a longer retention, bring the periods back. */
+    /**
+     * Whether the record still applies. Changing the time settings, or lengthening the retention, brings the periods
+     * back.
+     */
     public boolean isValidFor(Cube cube) {
         return axis.equals(Segment.Axis.of(cube.time()))
                 && cube.definition()

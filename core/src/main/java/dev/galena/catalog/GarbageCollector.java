@@ -8,10 +8,12 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Accounts for every folder of a cube while one writer holds its lock, and deletes those that nothing can need.
+ * Deletes the folders of a cube that nothing can need. The cube's writer calls it before and after its work, under the
+ * cube's lock.
  *
- * <p>A folder is live, retired, kept by a recovery, or left by a writer that the catalog knows not to have finished.
- * Any other was put there behind the catalog's back, and may be the only copy of its data.
+ * <p>Every folder must be accounted for. It is <em>live</em> if the current state uses it, <em>retired</em> if an
+ * earlier version did, <em>kept</em> if a recovery found it unused, or left by a writer that the catalog knows did not
+ * finish. Any other folder may be the only copy of its data, and stops the writer.
  */
 public final class GarbageCollector {
     private final Warehouse warehouse;
@@ -28,7 +30,10 @@ public final class GarbageCollector {
         cubeFolder = Warehouse.folderName(cube);
     }
 
-    /** Fails unless the catalog accounts for all the cube's files. Then notes that new ones are this writer's. */
+    /**
+     * Fails unless the catalog accounts for all the cube's folders. Then records that a writer has begun, so that
+     * unknown folders count as its leftovers from now on.
+     */
     public void begin() {
         catalog.integrityCheck().requireCurrent();
         warehouse.requireOwnership();
@@ -48,22 +53,28 @@ public final class GarbageCollector {
         database.write(handle -> handle.execute("INSERT INTO writing VALUES (?)", cubeFolder));
     }
 
-    /** Makes what has been committed survive the loss of the catalog, for a writer that stops without cleaning up. */
+    /**
+     * For a writer that stops without cleaning up: writes the manifest, so that its commits survive the loss of the
+     * catalog.
+     */
     public void abandon() {
         catalog.writeManifest(cube);
     }
 
-    /** Writes the cube's manifest, and cleans up. The callback hears of each folder beforehand. */
+    /**
+     * Writes the cube's manifest, and deletes leftovers and unleased retired folders. The callback runs before each
+     * deletion.
+     */
     public void finish(Consumer<String> beforeDelete) {
         catalog.integrityCheck().requireCurrent();
         catalog.integrityCheck().requireAtMostOneManifest(cube);
         try {
-            // First, because the manifest may need the room that these take.
+            // Delete these first, because the manifest may need their disk space.
             warehouse.delete(cube, unknownFolders(), beforeDelete);
         } finally {
             catalog.writeManifest(cube);
         }
-        // Only now does no manifest name a retired folder.
+        // Retired folders may go only now, because the previous manifest still named them.
         Set<String> live = catalog.contents().cube(cube).folders();
         List<String> unleased = retiredFolders().entrySet().stream()
                 .filter(folder -> !warehouse.locks().isLeasedBefore(folder.getValue()))
@@ -81,7 +92,10 @@ public final class GarbageCollector {
         warehouse.removeAbandonedSpills();
     }
 
-    /** Puts the folders that the catalog does not know out of the reach of clean-up, and tells where they are. */
+    /**
+     * Marks the folders that the catalog does not know as kept, so that they are never deleted. Returns their
+     * locations.
+     */
     List<String> keepUnknownFolders() {
         List<String> unknown = warehouse.withFiles(cube, unknownFolders());
         database.write(handle -> {
@@ -92,7 +106,7 @@ public final class GarbageCollector {
     }
 
     private List<String> unknownFolders() {
-        // Read anew, because a commit that reported a failure may have gone through.
+        // Read the catalog again, because a commit that reported a failure may have gone through.
         Set<String> known = new HashSet<>(catalog.contents().cube(cube).folders());
         known.addAll(retiredFolders().keySet());
         known.addAll(database.run(handle -> handle.select("SELECT folder FROM kept WHERE cube_folder = ?", cubeFolder)

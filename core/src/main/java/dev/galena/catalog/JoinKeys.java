@@ -3,9 +3,11 @@ package dev.galena.catalog;
 import java.util.List;
 
 /**
- * The keys with which a layer's periods joined one table, and a digest of what each key found.
+ * The files of the keys with which a layer's periods joined one table. Each key has a digest of the rows that it
+ * matched, which shows later whether a change to that table makes a period stale.
  *
  * @param attributes the columns of the joined table that the digests cover
- * @param unmatched apart from the others, because new dimension rows can affect only these
+ * @param unmatched the keys that matched no row. They have a file of their own, because new dimension keys can affect
+ *     only these.
  */
 public record JoinKeys(String join, List<String> attributes, StoredFile matched, StoredFile unmatched) {}

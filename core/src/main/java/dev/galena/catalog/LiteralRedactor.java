@@ -7,11 +7,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Takes the literals out of what the query log keeps, since every user can read it. Each becomes {@code ?}. Comments
- * go too, and long texts are cut. Redacting a text again changes nothing.
+ * Replaces each literal in a text of the query log by {@code ?}, since every user can read the log. It also removes
+ * comments and truncates long texts. Redacting a text again changes nothing.
  */
 public final class LiteralRedactor {
-    /** Starts a reason that goes on with DuckDB's message. That may quote a value in any form, so it is left out. */
+    /**
+     * The start of a reason that continues with DuckDB's message. The message may quote a value in any form, so it is
+     * dropped.
+     */
     public static final String CUBE_FAILED = "The cube could not answer";
 
     /** Advice ends in SQL, written as a YAML scalar. Its closing quote may have been cut off. */
@@ -24,7 +27,7 @@ public final class LiteralRedactor {
         return redact(sql, false);
     }
 
-    /** A reason is prose, with pieces of SQL as DuckDB prints it. */
+    /** Redacts why no cube served a query. The text is prose, with pieces of SQL as DuckDB prints it. */
     static String reason(String reason) {
         return reason.startsWith(CUBE_FAILED) ? CUBE_FAILED + "." : redact(reason, true);
     }
@@ -53,13 +56,13 @@ public final class LiteralRedactor {
             String gap = text.substring(position, token.start());
             result.append(result.isEmpty() ? "" : gap.isBlank() ? gap : " ");
             position = token.end();
-            // DuckDB reads 0x1F as a number and an alias, but its writer meant one value.
+            // DuckDB reads 0x1F as a number and an alias, but the user meant one value, so both parts go.
             if (afterNumber && gap.isEmpty() && token.kind() == Token.Kind.WORD) {
                 continue;
             }
             afterNumber = token.kind() == Token.Kind.NUMBER;
             result.append(mayBeLiteral(token) ? "?" : token.text());
-            // An apostrophe. Printed SQL has a space between a word and a string.
+            // A quote right after a word is an apostrophe, because printed SQL has a space between a word and a string.
             if (prose && token.kind() == Token.Kind.WORD && text.startsWith("'", position)) {
                 result.append('\'');
                 position++;

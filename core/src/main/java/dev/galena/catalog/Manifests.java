@@ -18,8 +18,9 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
 /**
- * A copy of each cube's state outside the catalog, as its last update left it. A manifest is named after its commit,
- * so a listing shows whether the catalog has lost a commit, and its content can bring that commit back.
+ * Reads and writes manifests. A manifest is a copy of a cube's state outside the catalog, as its last update left it.
+ * Its file is named after its commit, so a listing shows whether the catalog has lost a commit, and its content can
+ * restore that commit.
  */
 final class Manifests {
     private static final Pattern NAME =
@@ -27,17 +28,20 @@ final class Manifests {
 
     private final Path folder;
 
-    /** One commit of a cube. The random id tells it from that of another history with the same version. */
+    /**
+     * One commit of a cube. The random id distinguishes commits that got the same version, as after a restore from a
+     * backup.
+     */
     record Commit(String cubeFolder, long version, String id) {}
 
     /**
      * What a manifest holds.
      *
-     * @param schemas the tables' last columns, which cannot be learnt again once all their files are gone
+     * @param schemas the tables' last known columns, which cannot be inferred again once all their files are gone
      */
     record Manifest(CubeState state, List<MetadataRow> schemas) {}
 
-    /** A row of the catalog's {@code memory}. */
+    /** A row of the catalog's {@code memory} table, which caches metadata. */
     record MetadataRow(String scope, String key, String value) {}
 
     Manifests(Path folder) {
@@ -102,7 +106,7 @@ final class Manifests {
         }
     }
 
-    /** Keeps a manifest under a name that no listing heeds. */
+    /** Renames a manifest so that {@link #list} ignores it. */
     void setAside(Commit commit) {
         Path file = path(commit);
         try {

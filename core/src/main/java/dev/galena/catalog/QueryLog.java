@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 
 /**
- * The latest query blocks of all processes, in the catalog's {@code query_log} table. Entries wait in memory and are
- * written in the background, so a process that is killed loses its last few seconds. Thread-safe.
+ * How the latest aggregate blocks of all processes were answered, in the catalog's {@code query_log} table. Entries are
+ * buffered and written in the background, so a process that is killed loses its last few seconds. Thread-safe.
  */
 public final class QueryLog implements AutoCloseable {
-    /** Older entries are forgotten. */
+    /** Older entries are deleted. */
     public static final int MAX_ENTRIES = 10_000;
-    /** Longer texts are cut. */
+    /** Longer texts are truncated. */
     public static final int MAX_TEXT_LENGTH = 1_000;
 
     private static final System.Logger LOG = System.getLogger(QueryLog.class.getName());
@@ -33,13 +33,13 @@ public final class QueryLog implements AutoCloseable {
     /**
      * How one aggregate block was answered. Its texts are {@linkplain LiteralRedactor without their literals}.
      *
-     * @param shape the statement's SQL
+     * @param shape the statement's SQL without its literals
      * @param needs the names of the dimensions that it needs, apart from time
      * @param byPeriod whether it needs time too, so that no roll-up can serve it
      * @param sketches whether it needs the states of distinct counts or quantiles
      * @param cuboid the dimensions of the cuboid that served it; without time if that was a roll-up
      * @param exact whether that cuboid has no dimension beyond those that it needs
-     * @param rows those of the cuboid files and source periods that were read
+     * @param rows the rows in the cuboid files and source periods that were read
      * @param reason why no cube served it
      * @param advice what to add to galena.yaml so that one would
      */
@@ -58,7 +58,7 @@ public final class QueryLog implements AutoCloseable {
             Optional<String> reason,
             Optional<String> advice) {
         public Entry {
-            // Here, so that it also holds for the entries that an older version stored.
+            // Redacting here also covers the entries that an older release stored.
             shape = LiteralRedactor.sql(shape);
             reason = reason.map(LiteralRedactor::reason);
             advice = advice.map(LiteralRedactor::advice);
@@ -84,7 +84,7 @@ public final class QueryLog implements AutoCloseable {
         }
     }
 
-    /** Oldest first. What other processes have yet to write is missing. */
+    /** The entries, oldest first, without those that other processes have not yet written. */
     public synchronized List<Entry> entries() {
         flush();
         return database()
@@ -93,7 +93,7 @@ public final class QueryLog implements AutoCloseable {
                         .list());
     }
 
-    /** Writes the entries that wait, so that other logs of this catalog see them. */
+    /** Writes the buffered entries, so that other users of this catalog see them. */
     public synchronized void flush() {
         List<Entry> entries;
         synchronized (pending) {

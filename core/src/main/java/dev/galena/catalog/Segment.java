@@ -14,8 +14,9 @@ import java.util.stream.Stream;
 /**
  * The immutable cuboids of a run of periods. A period in its range without an entry had no rows when it was built.
  *
- * @param parts its cuboids by period; no period is in two parts
+ * @param parts the layers that hold its cuboids by period; no period is in two parts
  * @param rollUp its cuboids over all its periods at once, if it has several
+ * @param periods an entry for each period that had rows, by number
  */
 public record Segment(
         String id,

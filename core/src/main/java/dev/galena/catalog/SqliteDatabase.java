@@ -29,7 +29,7 @@ public final class SqliteDatabase implements AutoCloseable {
                 "Run `galena recover`, which makes it anew and deletes nothing, or restore the warehouse from a backup.");
     }
 
-    /** With what to tell a user who finds the file damaged. */
+    /** Opens a file, with the advice to give a user if it turns out to be corrupt. */
     public SqliteDatabase(Path file, SQLiteConfig.SynchronousMode durability, String corruptionAdvice) {
         this.file = file;
         this.corruptionAdvice = corruptionAdvice;
@@ -55,7 +55,7 @@ public final class SqliteDatabase implements AutoCloseable {
         }
     }
 
-    /** Reads from one version of the file. */
+    /** Runs reads in one transaction, so that they see one version of the file. */
     <T> T read(Function<Handle, T> work) {
         return transaction("BEGIN", work);
     }
@@ -64,7 +64,10 @@ public final class SqliteDatabase implements AutoCloseable {
         return transaction("BEGIN IMMEDIATE", work);
     }
 
-    /** In SQL, not through JDBC, whose state goes wrong when SQLite rolls back by itself on a full disk. */
+    /**
+     * Uses SQL's BEGIN and COMMIT, because JDBC's transaction state goes wrong when SQLite rolls back by itself on a
+     * full disk.
+     */
     private synchronized <T> T transaction(String begin, Function<Handle, T> work) {
         run(open -> open.execute(begin));
         try {
@@ -81,7 +84,7 @@ public final class SqliteDatabase implements AutoCloseable {
         }
     }
 
-    /** Moves the write-ahead log into the file itself, unless a reader holds that up. The log is durable anyway. */
+    /** Moves the write-ahead log into the main file, unless a reader blocks that. Commits are durable either way. */
     synchronized void checkpoint() {
         pragma("busy_timeout = " + CHECKPOINT_MILLISECONDS);
         try {
@@ -96,7 +99,7 @@ public final class SqliteDatabase implements AutoCloseable {
                 open -> open.createQuery("PRAGMA " + text).mapTo(String.class).first());
     }
 
-    /** Whether a fault says that the file is no sound database. */
+    /** Whether an error says that the file is corrupt, or is not a database. */
     static boolean isCorruption(Throwable fault) {
         return fault instanceof SQLiteException failure
                 ? failure.getResultCode() == SQLiteErrorCode.SQLITE_NOTADB

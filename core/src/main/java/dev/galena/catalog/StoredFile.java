@@ -5,6 +5,6 @@ import java.io.Serializable;
 /**
  * An immutable Parquet file.
  *
- * @param folder the folder of its cube that holds it; folders are written, published and deleted whole
+ * @param folder the folder, within its cube's, that holds it. Folders are written, committed and deleted whole.
  */
 public record StoredFile(String folder, String name, long rows, long bytes, String checksum) implements Serializable {}

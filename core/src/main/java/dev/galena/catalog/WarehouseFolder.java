@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 
-/** Makes the folders that hold SQLite files and the source's values. */
+/** Creates a folder for SQLite files and private data: only its owner may read it, and it must be on a local disk. */
 public final class WarehouseFolder {
     /** The types that Linux, macOS and the BSDs give to file systems that other machines share. */
     private static final Set<String> NETWORK_TYPES = Set.of(
@@ -38,7 +38,9 @@ public final class WarehouseFolder {
 
     private WarehouseFolder() {}
 
-    /** Gives a folder's real path. A new folder is its owner's alone; one that was made beforehand keeps its mode. */
+    /**
+     * Creates a folder if need be, and returns its real path. A new one gets mode 700; an existing one keeps its mode.
+     */
     public static Path open(Path folder) {
         Path absolute = folder.toAbsolutePath();
         try {
@@ -64,13 +66,13 @@ public final class WarehouseFolder {
 
     private static String typeOf(Path folder) {
         if (folder.toString().startsWith("\\\\")) {
-            // Windows gives the type that the share has on its server.
+            // For a network share, Windows reports the type that the file system has on the server.
             return "smbfs";
         }
         try {
             return Files.getFileStore(folder).type();
         } catch (IOException noMountTable) {
-            // As in a chroot, which is no reason to refuse.
+            // The type cannot be found in a chroot, for example. That is no reason to refuse the folder.
             return "";
         }
     }

@@ -23,16 +23,17 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Readers' leases and writers' locks, as locks on bytes of one file, so that they die with their process.
+ * Readers' leases and writers' locks. They are OS locks on bytes of one file, so they end with their process. A lease
+ * is a shared lock on a version of the catalog. A named lock is exclusive.
  *
  * <p>Closing any channel to a file drops all of a process's locks on it, so a JVM keeps one instance for each file.
  * Only {@code tryLock} is used, because an interrupt in {@code lock} would close the channel.
  */
 public final class WarehouseLocks {
-    /** Leases lie below this, at the number of their version. */
+    /** Named locks use the bytes from here on. A lease uses the byte whose position is its version. */
     private static final long FIRST_NAMED_BYTE = 1L << 61;
 
-    /** Each open catalog leases this, which no version reaches. */
+    /** Each open catalog holds a lease on this byte. No version gets this high. */
     private static final long CATALOG_BYTE = FIRST_NAMED_BYTE - 1;
 
     private static final long POLL_NANOSECONDS = 20_000_000;
@@ -60,7 +61,10 @@ public final class WarehouseLocks {
         identity = FileIdentity.of(file, true);
     }
 
-    /** Locks on a file that has been replaced keep nobody out. A copy over it in place shows in its time. */
+    /**
+     * Detects a replaced lock file, whose locks would keep nobody out. A copy over it in place changes its modification
+     * time.
+     */
     FileIdentity identity() {
         return identity;
     }
@@ -118,7 +122,7 @@ public final class WarehouseLocks {
     public synchronized Held lease(long version) {
         Lease lease = leases.get(version);
         while (lease == null) {
-            // Only a cleaner's test, which is over at once, can be in the way.
+            // Only another process's brief check for leases can hold this byte exclusively, so spinning is enough.
             lease = tryLock(version, 1, true)
                     .map(lock -> new Lease(lock, new AtomicInteger()))
                     .orElse(null);
@@ -137,7 +141,7 @@ public final class WarehouseLocks {
         }
     }
 
-    /** Tells others that a catalog is open. Absent while a recovery runs. */
+    /** Takes the lease that marks a catalog as open. Absent while a recovery runs. */
     synchronized Optional<Held> tryOpenCatalog() {
         if (!leases.containsKey(CATALOG_BYTE)) {
             Optional<FileLock> lock = catalogsExcluded ? Optional.empty() : tryLock(CATALOG_BYTE, 1, true);
@@ -149,7 +153,7 @@ public final class WarehouseLocks {
         return Optional.of(lease(CATALOG_BYTE));
     }
 
-    /** Keeps any process from opening the catalog, unless one has it open. */
+    /** Keeps every process from opening the catalog. Absent if one has it open already. */
     synchronized Optional<Held> tryExcludeCatalogs() {
         if (catalogsExcluded || leases.containsKey(CATALOG_BYTE)) {
             return Optional.empty();
@@ -174,7 +178,10 @@ public final class WarehouseLocks {
         return lock.isEmpty();
     }
 
-    /** Does brief work, during which nobody can lease this version, unless somebody has. Tells whether it did. */
+    /**
+     * Runs brief work unless this version is leased, and blocks new leases on it meanwhile. Returns whether the work
+     * ran.
+     */
     synchronized boolean unlessLeased(long version, Runnable work) {
         Optional<FileLock> lock = leases.containsKey(version) ? Optional.empty() : tryLock(version, 1, false);
         try {
@@ -211,6 +218,7 @@ public final class WarehouseLocks {
         return held.get();
     }
 
+    /** Runs work under the lock that lets one process at a time set up the warehouse. */
     void withCreationLock(Runnable work) {
         Held held = acquire("catalog", () -> {});
         try (held) {

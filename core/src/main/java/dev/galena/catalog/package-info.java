@@ -1,4 +1,8 @@
-/** What the warehouse holds and how it changes: segments as values, the SQLite catalog, locks and folders. */
+/**
+ * The record of each cube's segments, the SQLite {@link Catalog} that commits changes to it, and the warehouse's
+ * folders, locks and clean-up. Most records here are stored as JSON, so their components' names are part of the format
+ * in docs/storage-format.md.
+ */
 @NullMarked
 package dev.galena.catalog;
 

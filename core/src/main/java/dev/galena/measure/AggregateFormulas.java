@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Knows which states each aggregate function needs, and how its value follows from them. */
+/** Maps each aggregate function to the states that it needs, and to the SQL that computes its value from them. */
 public final class AggregateFormulas {
     public static final int DEFAULT_PRECISION = 14;
 
@@ -27,7 +27,7 @@ public final class AggregateFormulas {
     /**
      * The formula of an aggregate; fails with {@link UnsupportedSqlException} if it has none.
      *
-     * @param precision that of a HyperLogLog
+     * @param precision the precision of the HyperLogLog sketch, if the aggregate needs one
      */
     public AggregateFormula of(AggregateCall aggregate, int precision) {
         String function = aggregate.function();
@@ -64,7 +64,10 @@ public final class AggregateFormulas {
         return CountMeasure.of(AggregateCall.EVERY_ROW, star);
     }
 
-    /** The measures to store for a declared aggregate. A sum brings its count, so that its average follows. */
+    /**
+     * The measures to store for a declared aggregate. A sum is stored with its count, so that the cube can answer avg
+     * too.
+     */
     public List<Measure> measuresToStore(AggregateCall aggregate, AggregateFormula formula) {
         return aggregate.function().equals("sum")
                 ? List.of(formula.measures().get(0), CountMeasure.of(aggregate.input(), star))
@@ -106,7 +109,7 @@ public final class AggregateFormulas {
         GlobalDictionary dictionary = GlobalDictionary.of(
                 aggregate.argument(), typeOf(aggregate), distinctKey(aggregate.argument()), dialect);
         StoredColumn column = StoredColumn.of("bitmap", aggregate.input(), star, SqlType.BLOB, dictionary.id());
-        // The input only tells whether a row counts: its number comes from the dictionary.
+        // The input only tells whether a row counts. The number that goes into the bitmap comes from the dictionary.
         Expression counts = aggregate.filtered(Expression.Literal.TRUE);
         return new SketchMeasure(counts, column, SketchFunctions.BITMAP, Optional.of(dictionary));
     }
@@ -153,7 +156,9 @@ public final class AggregateFormulas {
                 true);
     }
 
-    /** Text that is equal exactly when the values are, and NULL for NULL. */
+    /**
+     * A value as text for counting distinct values: two texts are equal exactly when the values are. NULL stays NULL.
+     */
     private Expression distinctKey(Expression value) {
         if (value instanceof Expression.Call row && row.name().equals("row")) {
             Expression[] fields =
@@ -165,7 +170,7 @@ public final class AggregateFormulas {
             throw new UnsupportedSqlException(
                     "A cube cannot count distinct values of type " + type + ". Cast them to text.");
         }
-        // Zero has two signs, and so has NaN.
+        // Zero and NaN each have two signs, which are equal as values but not as text.
         return type.isFloating()
                 ? dialect.template(
                         "CASE WHEN isnan($1) THEN 'nan' WHEN $1 = 0 THEN '0' ELSE CAST($1 AS VARCHAR) END", value)

@@ -11,8 +11,8 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** An exact set of 32-bit numbers. */
 final class BitmapSketch implements Sketch {
-    /** Up to here a list is never larger than a Roaring bitmap of scattered numbers, and is quicker to make. */
-    private static final int MAX_LIST_SIZE = 128;
+    /** Up to this size, a list is never larger than a Roaring bitmap of scattered numbers, and is quicker to make. */
+    static final int MAX_LIST_SIZE = 128;
 
     private static final int MAX_PENDING = 1 << 20;
 
@@ -51,7 +51,7 @@ final class BitmapSketch implements Sketch {
         bitmaps.add(bitmap);
     }
 
-    /** The bitmap is never changed. */
+    /** Never modifies the given bitmap, so threads may share it. */
     void merge(RoaringBitmap bitmap) {
         bitmaps.add(bitmap);
     }

@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** A sketch's state, ready to be merged many times by many threads. */
+/** A sketch's state, decoded once so that queries in memory can merge it many times. Thread-safe. */
 public final class DecodedSketch {
     private static final int OBJECT_OVERHEAD_BYTES = 48;
 

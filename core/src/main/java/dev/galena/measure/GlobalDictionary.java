@@ -13,10 +13,11 @@ import java.util.List;
  * other values are looked up by their text in append-only files.
  *
  * @param key the text by which a row's value is looked up; NULL if it needs no lookup
- * @param ownNumber the number of a row's value that needs no lookup; else NULL
- * @param firstNumber the number of the first entry
+ * @param ownNumber a row's number if its value needs no lookup; else NULL
+ * @param firstNumber the number of the first entry in the files
  */
 public record GlobalDictionary(String id, Expression key, Expression ownNumber, long firstNumber) {
+    /** How many numbers a bitmap can hold. */
     public static final long NUMBERS = 1L << 32;
 
     static GlobalDictionary of(Expression value, SqlType type, Expression text, Dialect dialect) {
@@ -41,7 +42,10 @@ public record GlobalDictionary(String id, Expression key, Expression ownNumber, 
         return lookUp(values(keyColumn, rows), files, (firstNumber + size - 1) + " + row_number() OVER ()");
     }
 
-    /** Adds a {@code number} to distinct values: the one that the files have, or else that of a window function over the rest. */
+    /**
+     * A query that adds a {@code number} to distinct values. A value that the files hold keeps its number. The others
+     * get that of {@code newNumber}, a window function over just those.
+     */
     public static String lookUp(String values, List<Path> files, String newNumber) {
         String fresh = "SELECT value, " + newNumber + " AS number FROM ";
         if (files.isEmpty()) {

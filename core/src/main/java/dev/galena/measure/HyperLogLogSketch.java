@@ -6,7 +6,10 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** An estimate of how many distinct 64-bit hashes there are. It is exact while the hashes take less room than the registers. */
+/**
+ * Estimates the number of distinct 64-bit hashes. It keeps the hashes themselves, and is exact, until they would take
+ * more space than the HyperLogLog's registers.
+ */
 final class HyperLogLogSketch implements Sketch {
     private final int precision;
     private final Set<Long> hashes = new HashSet<>();

@@ -4,23 +4,29 @@ import dev.galena.sql.Expression;
 import java.util.List;
 import java.util.Optional;
 
-/** One kind of state over one input: its columns, and the SQL that builds, merges and finishes them. */
+/**
+ * One kind of state over one input, such as the sum of a column: its stored columns, and the SQL that builds and merges
+ * them. An {@link AggregateFormula} turns states into the value that a query asks for.
+ */
 public sealed interface Measure permits CountMeasure, SumMeasure, MinMaxMeasure, MomentsMeasure, SketchMeasure {
     /** The value that it aggregates, NULL in the rows that it skips. */
     Expression input();
 
     List<StoredColumn> columns();
 
-    /** One aggregate for each column, over rows whose input is {@code value}. */
+    /** The SQL that builds the state from source rows: one aggregate for each column, given the SQL of the input. */
     List<String> build(String value);
 
-    /** One aggregate for each column, over rows of states. */
+    /** The SQL that merges states: one aggregate for each column, given the SQL of the columns. */
     List<String> merge(List<String> states, Reducer reducer);
 
-    /** The states of {@code rows} rows that all have one value, if they can be written down without aggregating. */
+    /**
+     * The SQL of the state of {@code rows} rows that all have one value. It lets a query aggregate a dimension from the
+     * row count. Only a sketch may return empty.
+     */
     Optional<List<String>> statesOfRepeatedValue(String value, String rows);
 
-    /** Writes an aggregate over the rows that a query's call takes in. */
+    /** Writes the SQL of an aggregate call. A query passes one that restricts the rows, as with a FILTER clause. */
     @FunctionalInterface
     interface Reducer {
         Reducer EVERY_ROW = (function, arguments) -> function + "(" + String.join(", ", arguments) + ")";

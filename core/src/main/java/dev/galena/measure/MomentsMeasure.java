@@ -7,7 +7,10 @@ import dev.galena.sql.SqlType;
 import java.util.List;
 import java.util.Optional;
 
-/** The count, the mean and M2, the sum of squared distances from it. A sum of squares would lose the variance to rounding. */
+/**
+ * The state of a variance: the count, the mean, and M2, which is the sum of squared distances from the mean. A plain
+ * sum of squares would lose the variance to rounding.
+ */
 record MomentsMeasure(Expression input, List<StoredColumn> columns) implements Measure {
     static MomentsMeasure of(Expression input, StarSchema star) {
         return new MomentsMeasure(
@@ -53,10 +56,10 @@ record MomentsMeasure(Expression input, List<StoredColumn> columns) implements M
 
     /** One of the four standard deviations and variances, from merged states. */
     static String finish(String function, List<String> merged) {
-        String freedom = "(" + merged.get(0) + (function.endsWith("_samp") ? " - 1)" : ")");
+        String degreesOfFreedom = "(" + merged.get(0) + (function.endsWith("_samp") ? " - 1)" : ")");
         // One value has no spread, even if it is NaN or infinite.
-        String variance = "CASE WHEN " + freedom + " <= 0 THEN NULL WHEN " + merged.get(0) + " = 1 THEN 0e0 ELSE "
-                + merged.get(2) + " / " + freedom + " END";
+        String variance = "CASE WHEN " + degreesOfFreedom + " <= 0 THEN NULL WHEN " + merged.get(0)
+                + " = 1 THEN 0e0 ELSE " + merged.get(2) + " / " + degreesOfFreedom + " END";
         return function.startsWith("stddev") ? "sqrt(" + variance + ")" : variance;
     }
 }

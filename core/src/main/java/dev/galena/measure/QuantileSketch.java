@@ -11,8 +11,9 @@ final class QuantileSketch implements Sketch {
     private static final int MAX_LIST_SIZE = 512;
 
     static {
-        // It asserts that its outermost centroids hold one value each. Merging digests with many values tied at an
-        // extreme breaks that, though not the quantiles, and would fail in any JVM that runs with -ea.
+        // The library asserts that its outermost centroids hold one value each. Merging digests with many values tied
+        // at an extreme breaks that assertion, though the quantiles stay right, and would fail in any JVM that runs
+        // with -ea.
         MergingDigest.class.getClassLoader().setClassAssertionStatus(MergingDigest.class.getName(), false);
     }
 

@@ -6,7 +6,10 @@ import java.util.Arrays;
 import java.util.Base64;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The SQL functions over sketches. Each takes a kind, and a comma-separated text of values or of base64 states. */
+/**
+ * The scalar SQL functions that build, merge and finish sketches. Each takes the kind of sketch, and a comma-separated
+ * text of values or of base64 states.
+ */
 public final class SketchFunctions {
     /** Users' SQL may call no function with this prefix. */
     public static final String PREFIX = "galena_";

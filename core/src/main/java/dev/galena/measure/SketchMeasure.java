@@ -8,11 +8,11 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * A state that Java keeps as bytes. DuckDB has no aggregate functions in Java, so a group's values or states are
- * joined into one text and handed to a scalar function; see {@link SketchFunctions}.
+ * A state that Java keeps as bytes. DuckDB has no aggregate functions in Java, so a group's values or states are joined
+ * into one text and handed to a scalar function; see {@link SketchFunctions}.
  *
- * @param kind the name by which {@link SketchFunctions} knows its kind
- * @param dictionary numbers the input's values, for an exact distinct count
+ * @param kind the name by which {@link SketchFunctions} knows the kind of sketch
+ * @param dictionary the dictionary that numbers the input's values, for an exact distinct count
  */
 public record SketchMeasure(Expression input, StoredColumn column, String kind, Optional<GlobalDictionary> dictionary)
         implements Measure {
@@ -58,7 +58,7 @@ public record SketchMeasure(Expression input, StoredColumn column, String kind, 
         return reducer.reduce("string_agg", "to_base64(" + state + ")");
     }
 
-    private static String call(String function, String sketch, String text) {
-        return function + "(" + Sql.text(sketch) + ", " + text + ")";
+    private static String call(String function, String kind, String text) {
+        return function + "(" + Sql.text(kind) + ", " + text + ")";
     }
 }

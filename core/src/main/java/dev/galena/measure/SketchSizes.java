@@ -1,17 +1,17 @@
 package dev.galena.measure;
 
-/** About how much room the state of a sketch takes in a file. */
+/** Estimates the bytes that a sketch's state takes in a file. */
 public final class SketchSizes {
-    private static final double LISTED_NUMBERS = 128;
+
     private static final double NUMBERS_IN_A_CONTAINER = 65_536;
-    /** From here on a container is a bit set, which compresses about as far as theory allows. */
+    /** From this density on, a Roaring container is a bit set, which compresses almost to its entropy. */
     private static final double DENSE = 1.0 / 16;
 
     private static final double MAX_T_DIGEST_BYTES = 3_500;
 
     private SketchSizes() {}
 
-    /** Whether a value that comes twice takes room twice. */
+    /** Whether a value that occurs twice takes twice the space. */
     public static boolean growsWithDuplicates(SketchMeasure measure) {
         return measure.kind().equals(SketchFunctions.T_DIGEST);
     }
@@ -19,17 +19,18 @@ public final class SketchSizes {
     /**
      * The bytes of one group's state.
      *
-     * @param values how many the group has
-     * @param universe how many the whole cube has
+     * @param values the number of values in the group
+     * @param cubeValues the number of distinct values in the whole cube
      */
-    public static double bytes(SketchMeasure measure, double values, double universe) {
+    public static double bytes(SketchMeasure measure, double values, double cubeValues) {
         if (measure.kind().equals(SketchFunctions.BITMAP)) {
             // Compression takes the unused high bits out of a list.
-            double listed = values * Math.min(Integer.BYTES, 0.4 + Math.log1p(universe) / Math.log(256));
-            double headers = 8 * Math.min(values, 1 + universe / NUMBERS_IN_A_CONTAINER);
-            double density = Math.min(0.999, values / Math.max(1, universe));
-            double packed = density < DENSE ? Short.BYTES * values + headers : universe / Byte.SIZE * entropy(density);
-            return values <= LISTED_NUMBERS ? listed : Math.min(listed, packed);
+            double listed = values * Math.min(Integer.BYTES, 0.4 + Math.log1p(cubeValues) / Math.log(256));
+            double headers = 8 * Math.min(values, 1 + cubeValues / NUMBERS_IN_A_CONTAINER);
+            double density = Math.min(0.999, values / Math.max(1, cubeValues));
+            double roaring =
+                    density < DENSE ? Short.BYTES * values + headers : cubeValues / Byte.SIZE * entropy(density);
+            return values <= BitmapSketch.MAX_LIST_SIZE ? listed : Math.min(listed, roaring);
         }
         if (growsWithDuplicates(measure)) {
             return Math.min(5 * values, MAX_T_DIGEST_BYTES);

@@ -12,9 +12,9 @@ import java.util.regex.Pattern;
 /**
  * A column of cuboid files.
  *
- * @param definition a digest of what it holds, which is the same in every segment
+ * @param definition a prefix and a digest of its expression, which identify the column in every segment
  * @param reading a digest of the types and formats with which its inputs were read
- * @param encoding what its states need in common to be merged, such as a dictionary; often empty
+ * @param encoding what two of its states must share to be merged, such as a dictionary's id; often empty
  */
 public record StoredColumn(String definition, String reading, SqlType type, String encoding) implements Serializable {
     /** Types that Parquet would change, which are stored as text. */
@@ -23,7 +23,10 @@ public record StoredColumn(String definition, String reading, SqlType type, Stri
 
     public static final StoredColumn PERIOD = new StoredColumn("period", "", SqlType.INTEGER, "");
 
-    /** A column for an expression over a cube's star. The prefix tells its role, so that a file is easier to read. */
+    /**
+     * A column for a canonical expression. The prefix says what it holds, such as {@code sum}. The prefixes
+     * {@code time}, {@code dim} and {@code join} mark the columns that cuboids group by.
+     */
     public static StoredColumn of(
             String prefix, Expression expression, StarSchema star, SqlType type, String encoding) {
         return new StoredColumn(
@@ -35,7 +38,7 @@ public record StoredColumn(String definition, String reading, SqlType type, Stri
                 encoding);
     }
 
-    /** Its name in files, which needs no quotes. Columns with one name have one meaning and one type. */
+    /** Its name in files, which needs no quotes. Two columns with the same name have the same meaning and type. */
     public String name() {
         return reading.isEmpty() ? definition : definition + "_" + reading;
     }
@@ -53,7 +56,10 @@ public record StoredColumn(String definition, String reading, SqlType type, Stri
         return definition.replaceFirst("_.*", "");
     }
 
-    /** A value in the form that Parquet keeps whole. */
+    /**
+     * The SQL that converts a value for writing: a cast to the column's type, and then to text if Parquet would change
+     * that type.
+     */
     public String toFile(String value) {
         return survivesParquet(type) ? Sql.cast(value, type) : Sql.cast(Sql.cast(value, type), SqlType.VARCHAR);
     }
@@ -62,6 +68,7 @@ public record StoredColumn(String definition, String reading, SqlType type, Stri
         return !STORED_AS_TEXT.matcher(type.name()).find();
     }
 
+    /** The SQL that reads this column back in its own type. */
     public String fromFile() {
         return Sql.cast(name(), type);
     }

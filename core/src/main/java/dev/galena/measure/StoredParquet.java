@@ -8,7 +8,10 @@ import java.util.Collection;
 public final class StoredParquet {
     private StoredParquet() {}
 
-    /** A table function. A {@code key=value} folder above the warehouse must not become a column. */
+    /**
+     * A table function over the files. Hive partitioning is off, so that a {@code key=value} folder above the warehouse
+     * does not become a column.
+     */
     public static String read(Collection<Path> files) {
         return "read_parquet(" + Sql.files(files) + ", hive_partitioning = false)";
     }

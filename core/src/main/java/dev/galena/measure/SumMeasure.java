@@ -37,7 +37,10 @@ record SumMeasure(Expression input, StoredColumn column) implements Measure {
         return Optional.of(List.of("(" + Sql.cast(value, column.type()) + " * " + rows + ")"));
     }
 
-    /** Divides whole numbers, as DuckDB does. Rounding the sum first could move an average across a half. */
+    /**
+     * The SQL of an average. It scales a decimal sum to a whole number before dividing, as DuckDB does. Converting the
+     * sum to a double first could change how the average rounds.
+     */
     String average(String sum, String count) {
         if (column.type().scale() == 0) {
             return Sql.cast(sum, SqlType.DOUBLE) + " / " + count;
