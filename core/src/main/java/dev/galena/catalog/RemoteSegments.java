@@ -5,6 +5,8 @@ import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.storage.LocalFiles;
 import dev.galena.storage.RemoteFile;
+import dev.galena.storage.RemoteFileCache;
+import dev.galena.storage.RemoteFileSystem;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,12 +20,14 @@ final class RemoteSegments {
     /** Made in the warehouse before its first remote segment. */
     static final String ID_FILE = "id";
 
-    private final ClusterAccess clusterAccess;
+    private final RemoteFileSystem fileSystem;
+    private final RemoteFileCache cache;
     private final String root;
     private final Path warehouse;
 
-    RemoteSegments(ClusterAccess clusterAccess, String root, Path warehouse) {
-        this.clusterAccess = clusterAccess;
+    RemoteSegments(ClusterAccess cluster, String root, Path warehouse) {
+        fileSystem = cluster.fileSystem(root);
+        cache = cluster.mirror();
         this.root = root;
         this.warehouse = warehouse;
     }
@@ -34,34 +38,29 @@ final class RemoteSegments {
     }
 
     Path copyOf(Path local, StoredFile file) {
-        return clusterAccess.mirror().path(new RemoteFile.Stored(uri(local), file.bytes(), file.checksum()));
+        return cache.path(new RemoteFile.Stored(uri(local), file.bytes(), file.checksum()));
     }
 
     String checksum(Path local) {
-        String uri = uri(local);
-        return clusterAccess.ask(backend -> backend.storage().checksum(uri));
+        return fileSystem.checksum(uri(local));
     }
 
     List<String> names(Path local) {
-        String uri = uri(local);
-        return clusterAccess.ask(backend -> backend.storage().names(uri));
+        return fileSystem.names(uri(local));
     }
 
     /** The size of each file below a folder, by URI. */
     Map<String, Long> sizes(Path local) {
-        String uri = uri(local);
-        List<RemoteFile.Listed> files =
-                clusterAccess.ask(backend -> backend.storage().names(uri).isEmpty()
-                        ? List.of()
-                        : backend.storage().list(uri));
-        return files.stream().collect(Collectors.toMap(RemoteFile::uri, RemoteFile::bytes));
+        return fileSystem.listRecursively(uri(local)).stream()
+                .flatMap(tree -> tree.files().stream())
+                .collect(Collectors.toMap(RemoteFile::uri, RemoteFile::bytes));
     }
 
     void delete(List<Path> folders) {
         List<String> uris = folders.stream().map(this::uri).toList();
         if (!uris.isEmpty()) {
-            clusterAccess.order(backend -> backend.storage().delete(uris));
-            clusterAccess.mirror().forget(uris);
+            fileSystem.delete(uris);
+            cache.forget(uris);
         }
     }
 
@@ -69,7 +68,7 @@ final class RemoteSegments {
     void requireOwnership() {
         String marker = root + "/owner";
         String own = id() + " " + warehouse;
-        String owner = clusterAccess.ask(backend -> backend.storage().claim(marker, own));
+        String owner = fileSystem.createIfAbsent(marker, own);
         if (!owner.equals(own)) {
             throw new GalenaException(
                     ErrorCode.STORAGE,

@@ -5,6 +5,7 @@ import dev.galena.model.Model;
 import dev.galena.storage.LocalFiles;
 import dev.galena.storage.RemoteFile;
 import dev.galena.storage.RemoteFileCache;
+import dev.galena.storage.RemoteFileSystem;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,6 +15,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** One open project's access to the cluster. It starts nothing until it is used. Thread-safe. */
 public final class ClusterAccess implements AutoCloseable {
@@ -27,6 +29,7 @@ public final class ClusterAccess implements AutoCloseable {
     private final Model model;
     private final Path own;
     private final SparkClient sparkClient;
+    private final SparkRequest.Sender sender = this::send;
     private final RemoteFileCache remoteFileCache;
 
     /** Takes a folder for the cache, and one that is this process's own, named by its id. */
@@ -34,7 +37,7 @@ public final class ClusterAccess implements AutoCloseable {
         this.model = model;
         this.own = own;
         sparkClient = SparkClient.open(model);
-        remoteFileCache = new RemoteFileCache(this, cache, guard, model.cluster());
+        remoteFileCache = new RemoteFileCache(this::download, cache, own, guard, model.cluster());
     }
 
     public RemoteFileCache mirror() {
@@ -64,17 +67,43 @@ public final class ClusterAccess implements AutoCloseable {
         return within(new Cancellation(), work);
     }
 
-    public <T> T within(Cancellation cancellation, Function<RemoteJobContext, T> work) {
+    private <T> T within(Cancellation cancellation, Function<RemoteJobContext, T> work) {
         RemoteJobContext current = ERRANDS.get().get(this);
         return current == null ? attending(cancellation, text -> {}, () -> within(work)) : work.apply(current);
     }
 
-    public <T> T ask(ClusterBackend.Request<T> request) {
-        return within(remoteJobContext -> remoteJobContext.call(request));
+    /** The file system that serves a URI. Its calls belong to this thread's job. */
+    public RemoteFileSystem fileSystem(String uri) {
+        return fileSystem(uri, sender);
     }
 
-    public void order(ClusterBackend.Order order) {
-        ask(order.asRequest());
+    /** The one place that chooses the file system for a URI. The Spark JVM's Hadoop serves every scheme. */
+    RemoteFileSystem fileSystem(String uri, SparkRequest.Sender sender) {
+        return new FileSystemClient(sender);
+    }
+
+    /** Splits a batch of files, given by any key, between the file systems that serve them. */
+    public <F extends RemoteFile> Map<RemoteFileSystem, Map<String, F>> byFileSystem(Map<String, F> files) {
+        return files.entrySet().stream()
+                .collect(Collectors.groupingBy(
+                        entry -> fileSystem(entry.getValue().uri()),
+                        Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    }
+
+    /** Its calls belong to this thread's job. */
+    public Metastore metastore() {
+        return new MetastoreClient(sender);
+    }
+
+    private <T> T send(SparkRequest<T> request) {
+        return within(job -> job.send(request));
+    }
+
+    private void download(Map<String, RemoteFile> files, Cancellation cancellation) {
+        within(cancellation, job -> {
+            job.download(files);
+            return true;
+        });
     }
 
     private RemoteJobContext errand(Runnable check, Consumer<String> listener) {

@@ -3,7 +3,7 @@ package dev.galena.cluster;
 import dev.galena.engine.Cancellation;
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
-import dev.galena.storage.RemoteStorage;
+import dev.galena.storage.RemoteFileSystem;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -21,7 +21,7 @@ public interface ExecutorTask<T> extends Serializable {
      * @param engine the job's own, which fetches remote files when a statement names them
      * @param folder an empty one, deleted afterwards
      */
-    record Site(Engine engine, Cancellation cancellation, RemoteStorage storage, Path folder, int threads) {
+    record Site(Engine engine, Cancellation cancellation, RemoteFileSystem storage, Path folder, int threads) {
         public Session session() {
             return engine.session(cancellation);
         }

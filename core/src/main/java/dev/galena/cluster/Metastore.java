@@ -44,22 +44,20 @@ public interface Metastore {
     Listing list(HiveTableName table);
 
     /** The rows in each file. */
-    List<Long> count(List<RemoteFile.Convertible> files);
+    List<Long> countRows(List<RemoteFile.Convertible> files);
 
     /** Writes each file as Parquet below a folder, without its partition columns. */
-    List<RemoteFile.Listed> convert(List<RemoteFile.Convertible> files, String folder);
+    List<RemoteFile.Listed> convertToParquet(List<RemoteFile.Convertible> files, String folder);
 
     /** Creates a result table, unless it exists. Fails if it belongs to something else than this cube, or has other columns. */
-    void provide(HiveTableName table, String cube, List<Column> columns, List<String> partitionColumns);
+    void createResultTable(HiveTableName table, String cube, List<Column> columns, List<String> partitionColumns);
 
-    /** Replaces partitions, as {@code INSERT OVERWRITE} does. */
-    void overwrite(HiveTableName table, List<Replacement> partitions);
-
-    void drop(HiveTableName table, List<String> partitions);
+    /** Overwrites some partitions, as {@code INSERT OVERWRITE} does. Then drops others, given by name, with their files. */
+    void replacePartitions(HiveTableName table, List<Replacement> written, List<String> dropped);
 
     /** Runs Spark SQL statements in one session, and gives the rows of the last as text. */
     List<List<String>> sql(List<String> statements);
 
     /** A text for each partition, by name, that changes with its files. */
-    Map<String, String> versions(HiveTableName table);
+    Map<String, String> partitionVersions(HiveTableName table);
 }

@@ -4,6 +4,7 @@ import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import dev.galena.storage.RemoteFile;
+import dev.galena.storage.RemoteFileSystem;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ public final class RemoteJobContext {
         this.scratch = scratch;
     }
 
-    public <T> T call(ClusterBackend.Request<T> request) {
+    <T> T send(SparkRequest<T> request) {
         return clusterAccess.link().call(request, this::note, this::attend);
     }
 
@@ -100,22 +101,23 @@ public final class RemoteJobContext {
         List<TaskPayload<T>> parcels = IntStream.range(0, jobs.size())
                 .mapToObj(i -> clusterAccess.parcel(jobs.get(i), inputs.get(i)))
                 .toList();
-        return call(backend -> backend.run(parcels));
+        return send(new SparkRequest.RunTasks<>(parcels));
     }
 
     /** Copies files to paths on this machine. */
-    public boolean fetch(Map<String, RemoteFile> files) {
+    void download(Map<String, RemoteFile> files) {
         Map<String, RemoteFile> plain = new HashMap<>(files);
         convert(List.of(plain));
-        ClusterBackend.Order order = backend -> backend.storage().fetch(plain);
-        return call(order.asRequest());
+        clusterAccess.byFileSystem(plain).forEach(RemoteFileSystem::download);
     }
 
     /** Work that is tried again because the file has changed must not get the old copy. */
     private synchronized RemoteFile upload(Path path, String version) {
         return copies.computeIfAbsent(List.of(path, version), key -> {
             Map<String, String> uris = Map.of(path.toString(), scratch + "/" + UUID.randomUUID());
-            return call(backend -> backend.storage().put(uris))
+            return clusterAccess
+                    .fileSystem(scratch)
+                    .upload(uris)
                     .values()
                     .iterator()
                     .next();
@@ -134,8 +136,7 @@ public final class RemoteJobContext {
             String folder = scratch + "/" + UUID.randomUUID();
             // Noted first, so that what a failure leaves is deleted too.
             copies.put(folder, due.get(0));
-            List<RemoteFile.Listed> converted =
-                    call(backend -> backend.metastore().convert(due, folder));
+            List<RemoteFile.Listed> converted = clusterAccess.metastore().convertToParquet(due, folder);
             IntStream.range(0, due.size()).forEach(i -> copies.put(due.get(i), converted.get(i)));
         }
         inputs.forEach(files -> files.replaceAll((path, file) -> copies.getOrDefault(file, file)));
@@ -164,27 +165,31 @@ public final class RemoteJobContext {
         boolean any = !copies.isEmpty();
         if (any) {
             copies.clear();
-            List<String> folders = List.of(scratch);
-            tidy(backend -> backend.storage().delete(folders));
+            cleanUp(() ->
+                    clusterAccess.fileSystem(scratch, this::sendUncancellable).delete(List.of(scratch)));
         }
         return any;
     }
 
     void end(boolean cancelled) {
         if (cancelled && usedApplication) {
-            tidy(ClusterBackend::stopApplication);
+            cleanUp(() -> sendUncancellable(new SparkRequest.StopApplication()));
         }
         dropCopies();
     }
 
     /** What this leaves undone goes with the process, or with the next update's clean-up. */
-    private void tidy(ClusterBackend.Order order) {
+    private void cleanUp(Runnable work) {
         try {
             if (clusterAccess.link().isRunning()) {
-                clusterAccess.link().call(order.asRequest(), text -> {}, () -> {});
+                work.run();
             }
         } catch (GalenaException fault) {
-            LOG.log(System.Logger.Level.DEBUG, "Not tidied", fault);
+            LOG.log(System.Logger.Level.DEBUG, "Clean-up failed", fault);
         }
+    }
+
+    private <T> T sendUncancellable(SparkRequest<T> request) {
+        return clusterAccess.link().call(request, text -> {}, () -> {});
     }
 }

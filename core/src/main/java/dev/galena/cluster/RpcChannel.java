@@ -1,14 +1,9 @@
 package dev.galena.cluster;
 
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
+import java.io.OutputStream;
 import java.io.Serializable;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -25,7 +20,7 @@ final class RpcChannel implements AutoCloseable {
 
     private final Socket socket;
     private final DataInputStream input;
-    private final DataOutputStream output;
+    private final OutputStream output;
 
     /** What is sent. The number is that of a request. */
     sealed interface Message extends Serializable {}
@@ -33,7 +28,7 @@ final class RpcChannel implements AutoCloseable {
     /** The first message: the credentials that the Spark JVM knows, so that they are kept out of logs and errors. */
     record Hello(List<String> secrets) implements Message {}
 
-    record Ask(long number, ClusterBackend.Request<?> request) implements Message {}
+    record Ask(long number, SparkRequest<?> request) implements Message {}
 
     record Stop(long number) implements Message {}
 
@@ -45,7 +40,7 @@ final class RpcChannel implements AutoCloseable {
         this.socket = socket;
         socket.setTcpNoDelay(true);
         input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
-        output = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
+        output = socket.getOutputStream();
     }
 
     /** The same in both JVMs, whichever family of addresses they prefer. */
@@ -70,26 +65,15 @@ final class RpcChannel implements AutoCloseable {
         }
     }
 
-    /** Serializes first, so that a message that cannot be sent leaves the connection usable. */
     void send(Message message) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (ObjectOutputStream objects = new ObjectOutputStream(bytes)) {
-            objects.writeObject(message);
-        }
+        byte[] bytes = MessageCodec.encode(message);
         synchronized (output) {
-            output.writeInt(bytes.size());
-            bytes.writeTo(output);
-            output.flush();
+            output.write(bytes);
         }
     }
 
     Message receive() throws IOException {
-        try (ObjectInputStream objects =
-                new ObjectInputStream(new ByteArrayInputStream(input.readNBytes(input.readInt())))) {
-            return (Message) objects.readObject();
-        } catch (ClassNotFoundException fault) {
-            throw new IOException("The two JVMs run different versions of Galena", fault);
-        }
+        return (Message) MessageCodec.read(input);
     }
 
     @Override

@@ -89,9 +89,9 @@ public final class RpcServer {
         thread.start();
     }
 
-    private TaskResult<?> answer(ClusterBackend.Request<?> request, Call call) {
+    private TaskResult<?> answer(SparkRequest<?> request, Call call) {
         try {
-            return new TaskResult.Done<>(request.answer(backends.apply(call)));
+            return new TaskResult.Done<>(request.execute(backends.apply(call)));
         } catch (Throwable fault) {
             // Scala throws checked exceptions undeclared, and Galena has none of their classes.
             Optional<GalenaException> own = causes(fault)

@@ -57,7 +57,7 @@ public final class SparkClient implements AutoCloseable {
     }
 
     /** Waits for the answer. Both callbacks run on this thread, and stop the request if they throw. */
-    public <T> T call(ClusterBackend.Request<T> request, Consumer<String> notes, Runnable whileWaiting) {
+    <T> T call(SparkRequest<T> request, Consumer<String> notes, Runnable whileWaiting) {
         whileWaiting.run();
         if (relay.isPresent()) {
             relayed = true;
@@ -68,8 +68,7 @@ public final class SparkClient implements AutoCloseable {
 
     /** Runs Spark SQL beside Galena's own jobs, as to make or read a Hive table. It gives the last statement's rows, as text. */
     public List<List<String>> sql(String... statements) {
-        List<String> all = List.of(statements);
-        return call(backend -> backend.metastore().sql(all), note -> {}, () -> {});
+        return call(new SparkRequest.RunSql(List.of(statements)), note -> {}, () -> {});
     }
 
     boolean isRunning() {

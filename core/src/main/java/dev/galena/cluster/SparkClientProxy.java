@@ -3,12 +3,8 @@ package dev.galena.cluster;
 import dev.galena.model.Model;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
@@ -38,7 +34,7 @@ public final class SparkClientProxy implements AutoCloseable {
 
     /** Answers requests, as {@link SparkClient#call} does. */
     interface Target {
-        Object call(ClusterBackend.Request<?> request, Consumer<String> notes, Runnable whileWaiting);
+        Object call(SparkRequest<?> request, Consumer<String> notes, Runnable whileWaiting);
     }
 
     SparkClientProxy(Path socket, Target target) throws IOException {
@@ -75,7 +71,7 @@ public final class SparkClientProxy implements AutoCloseable {
 
     private void answer(SocketChannel child) {
         try (child) {
-            ClusterBackend.Request<?> request = (ClusterBackend.Request<?>) receive(child);
+            SparkRequest<?> request = (SparkRequest<?>) receive(child);
             FutureTask<Integer> hangUp = new FutureTask<>(() -> child.read(ByteBuffer.allocate(1)));
             CancellableWait.start("galena-spark-relayed-stop", hangUp);
             TaskResult<?> taskResult;
@@ -103,7 +99,7 @@ public final class SparkClientProxy implements AutoCloseable {
     }
 
     /** The child's end. Both callbacks run on this thread, and stop the request if they throw. */
-    static <T> T call(Path socket, ClusterBackend.Request<T> request, Consumer<String> notes, Runnable whileWaiting) {
+    static <T> T call(Path socket, SparkRequest<T> request, Consumer<String> notes, Runnable whileWaiting) {
         try (SocketChannel parent = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
             send(parent, request);
             Queue<String> received = new ConcurrentLinkedQueue<>();
@@ -140,27 +136,14 @@ public final class SparkClientProxy implements AutoCloseable {
 
     /** Not through a stream, which would wait for the thread that is reading. */
     private static void send(SocketChannel channel, Object message) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (ObjectOutputStream objects = new ObjectOutputStream(bytes)) {
-            objects.writeObject(message);
-        }
-        ByteBuffer frame = ByteBuffer.allocate(Integer.BYTES + bytes.size())
-                .putInt(bytes.size())
-                .put(bytes.toByteArray())
-                .flip();
+        ByteBuffer frame = ByteBuffer.wrap(MessageCodec.encode(message));
         while (frame.hasRemaining()) {
             channel.write(frame);
         }
     }
 
     private static Object receive(SocketChannel channel) throws IOException {
-        DataInputStream input = new DataInputStream(Channels.newInputStream(channel));
-        try (ObjectInputStream objects =
-                new ObjectInputStream(new ByteArrayInputStream(input.readNBytes(input.readInt())))) {
-            return objects.readObject();
-        } catch (ClassNotFoundException fault) {
-            throw new IOException("The two JVMs run different versions of Galena", fault);
-        }
+        return MessageCodec.read(new DataInputStream(Channels.newInputStream(channel)));
     }
 
     @Override

@@ -110,7 +110,7 @@ final class SparkProcess implements AutoCloseable {
     }
 
     /** Waits for the answer. Both callbacks run on this thread, and stop the request if they throw. */
-    <T> T call(ClusterBackend.Request<T> request, Consumer<String> notes, Runnable whileWaiting) {
+    <T> T call(SparkRequest<T> request, Consumer<String> notes, Runnable whileWaiting) {
         long number = numbers.incrementAndGet();
         Pending call = new Pending(new CompletableFuture<>(), new ConcurrentLinkedQueue<>());
         Runnable passNotes = () ->

@@ -8,7 +8,7 @@ import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import dev.galena.storage.RemoteFile;
-import dev.galena.storage.RemoteStorage;
+import dev.galena.storage.RemoteFileSystem;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +29,7 @@ public record TaskPayload<T>(
         ExecutorTask<T> job, Map<String, RemoteFile> inputs, ZoneId zone, long memory, String shared)
         implements Serializable {
     /** Runs the job, with an empty folder to work in. */
-    public TaskResult<T> open(RemoteStorage storage, Path folder, int threads, Cancellation cancellation) {
+    public TaskResult<T> open(RemoteFileSystem storage, Path folder, int threads, Cancellation cancellation) {
         if (!shared.isEmpty() && !Files.isDirectory(Path.of(shared))) {
             throw new GalenaException(
                     ErrorCode.CLUSTER,
@@ -47,12 +47,12 @@ public record TaskPayload<T>(
 
     /** Each copy keeps its whole path below the folder, since {@code key=value} folders in it may be read. */
     private static final class Inputs implements FileResolver.Loan {
-        private final RemoteStorage storage;
+        private final RemoteFileSystem storage;
         private final Path folder;
         private final Map<String, RemoteFile> missing;
         private final Map<String, String> paths = new HashMap<>();
 
-        Inputs(RemoteStorage storage, Path folder, Map<String, RemoteFile> inputs) {
+        Inputs(RemoteFileSystem storage, Path folder, Map<String, RemoteFile> inputs) {
             this.storage = storage;
             this.folder = folder;
             missing = new HashMap<>(inputs);
@@ -71,7 +71,7 @@ public record TaskPayload<T>(
                         Optional.ofNullable(missing.get(path)).ifPresent(file -> due.put(copy.toString(), file));
                         return Sql.file(copy);
                     }));
-            storage.fetch(due);
+            storage.download(due);
             named.forEach(missing::remove);
             return local;
         }

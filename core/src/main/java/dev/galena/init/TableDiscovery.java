@@ -1,9 +1,10 @@
 package dev.galena.init;
 
-import dev.galena.source.file.LocalFormats;
+import dev.galena.source.file.TableFormatDetector;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
-import dev.galena.storage.RemoteStorage;
+import dev.galena.storage.HiddenNames;
+import dev.galena.storage.LocalFileSystem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -44,7 +45,7 @@ final class TableDiscovery {
     private final Set<Path> given = new HashSet<>();
     private final Set<Path> visited = new HashSet<>();
     private final List<FileGroup> groups = new ArrayList<>();
-    private final LocalFormats formats = new LocalFormats();
+    private final TableFormatDetector formats = new TableFormatDetector(new LocalFileSystem());
     private final List<Path> unread = new ArrayList<>();
 
     /** {@code columnsOf} gives no columns for a file that cannot be read. */
@@ -60,7 +61,7 @@ final class TableDiscovery {
             if (!Files.exists(path)) {
                 throw new GalenaException(ErrorCode.INVALID_ARGUMENT, path + " does not exist.");
             }
-            formats.requirePlain(path.toString(), path);
+            formats.requirePlain(path.toString(), path.toString());
         }
         for (Path path : paths) {
             if (paths.stream().anyMatch(other -> !other.equals(path) && path.startsWith(other))) {
@@ -131,7 +132,7 @@ final class TableDiscovery {
         try {
             boolean isNew = visited.add(entry.toRealPath());
             if (isNew && !Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS)) {
-                formats.requirePlain(entry.toString(), entry);
+                formats.requirePlain(entry.toString(), entry.toString());
             }
             return isNew;
         } catch (IOException broken) {
@@ -298,7 +299,7 @@ final class TableDiscovery {
     /** As for a table, hidden names and markers are not data, and nor is a warehouse. */
     private static List<Path> children(Path folder) {
         try (Stream<Path> entries = Files.list(folder)) {
-            return entries.filter(entry -> !RemoteStorage.isHidden(String.valueOf(entry.getFileName())))
+            return entries.filter(entry -> !HiddenNames.isHidden(String.valueOf(entry.getFileName())))
                     .filter(entry -> !isMarker(entry))
                     .filter(entry -> !isWarehouse(entry))
                     .sorted()

@@ -179,7 +179,7 @@ public final class BuildContext {
         return clusterAccess.withTemporaryFolder(root -> {
             BuildTask.Output output = write(task, root);
             Map<String, String> uploads = RemoteBuildTask.uploads(output, root, uri.get());
-            clusterAccess.order(backend -> backend.storage().put(uploads));
+            clusterAccess.fileSystem(uri.get()).upload(uploads);
             return output;
         });
     }

@@ -1,6 +1,5 @@
 package dev.galena.storage;
 
-import dev.galena.cluster.ClusterAccess;
 import dev.galena.cluster.FileLiterals;
 import dev.galena.engine.Cancellation;
 import dev.galena.engine.FileResolver;
@@ -43,8 +42,9 @@ public final class RemoteFileCache implements FileResolver {
     /** Files share so many locks, which bounds those that a session holds. */
     private static final int LOCKS = 4096;
 
-    private final ClusterAccess clusterAccess;
+    private final Downloader downloader;
     private final Path root;
+    private final Path temporary;
     private final String prefix;
     private final Guard guard;
     private final ClusterSettings limits;
@@ -65,10 +65,18 @@ public final class RemoteFileCache implements FileResolver {
         boolean unlessHeld(int number, Runnable work);
     }
 
+    /** Copies each remote file to the path that is its key. */
+    @FunctionalInterface
+    public interface Downloader {
+        void download(Map<String, RemoteFile> files, Cancellation cancellation);
+    }
+
     private record Copy(Path path, long bytes, FileTime used) {}
 
-    public RemoteFileCache(ClusterAccess clusterAccess, Path root, Guard guard, ClusterSettings limits) {
-        this.clusterAccess = clusterAccess;
+    /** Downloads go to a folder below {@code temporary} first, which must be on the same disk as the root. */
+    public RemoteFileCache(Downloader downloader, Path root, Path temporary, Guard guard, ClusterSettings limits) {
+        this.downloader = downloader;
+        this.temporary = temporary;
         this.root = root;
         this.guard = guard;
         this.limits = limits;
@@ -175,11 +183,11 @@ public final class RemoteFileCache implements FileResolver {
     private void fetch(Map<String, RemoteFile> files, Cancellation cancellation) throws IOException {
         Files.createDirectories(root);
         evict(files.values().stream().mapToLong(RemoteFile::bytes).sum());
-        clusterAccess.withTemporaryFolder(folder -> {
+        LocalFiles.withTemporaryFolder(temporary, folder -> {
             Map<String, RemoteFile> partial = new HashMap<>();
             files.forEach((path, file) ->
                     partial.put(folder.resolve(Path.of(path).getFileName()).toString(), file));
-            clusterAccess.within(cancellation, remoteJobContext -> remoteJobContext.fetch(partial));
+            downloader.download(partial, cancellation);
             for (String path : partial.keySet()) {
                 Path copy = Path.of(path);
                 try (FileChannel channel = FileChannel.open(copy, StandardOpenOption.WRITE)) {

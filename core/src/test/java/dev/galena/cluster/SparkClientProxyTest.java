@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.engine.Cancellation;
+import dev.galena.model.HiveTableName;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.io.IOException;
@@ -25,15 +26,17 @@ class SparkClientProxyTest {
         List<String> notes = new ArrayList<>();
         SparkClientProxy relay = new SparkClientProxy(socket, (request, note, whileWaiting) -> {
             note.accept("Spark is starting");
-            return request.answer(null);
+            if (request instanceof SparkRequest.ListTable) {
+                throw new GalenaException(ErrorCode.SOURCE_MISSING, "No such table.");
+            }
+            return "x".repeat(1_000_000);
         });
         try (relay) {
-            String answer = SparkClientProxy.call(socket, backend -> "x".repeat(1_000_000), notes::add, () -> {});
+            String answer =
+                    SparkClientProxy.call(socket, new SparkRequest.Checksum("hdfs://a/b"), notes::add, () -> {});
             assertThat(answer).hasSize(1_000_000);
             assertThat(notes).containsExactly("Spark is starting");
-            ClusterBackend.Request<String> failing = backend -> {
-                throw new GalenaException(ErrorCode.SOURCE_MISSING, "No such table.");
-            };
+            SparkRequest<Metastore.Listing> failing = new SparkRequest.ListTable(new HiveTableName("ods", "missing"));
             assertThatThrownBy(() -> SparkClientProxy.call(socket, failing, notes::add, () -> {}))
                     .isInstanceOfSatisfying(
                             GalenaException.class,
@@ -57,7 +60,10 @@ class SparkClientProxyTest {
         });
         try (relay) {
             assertThatThrownBy(() -> SparkClientProxy.call(
-                            socket, backend -> 1, note -> cancellation.cancel(), cancellation::check))
+                            socket,
+                            new SparkRequest.StopApplication(),
+                            note -> cancellation.cancel(),
+                            cancellation::check))
                     .hasMessage("Cancelled.");
             assertThat(stopped).isTrue();
         }

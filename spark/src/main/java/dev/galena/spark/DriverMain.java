@@ -21,11 +21,11 @@ public final class DriverMain {
         SparkConf conf = new SparkConf();
         Configuration hadoop = org.apache.spark.deploy.SparkHadoopUtil.get().newConfiguration(conf);
         SparkApplication application = new SparkApplication(conf);
-        HadoopStorage storage = new HadoopStorage(hadoop);
-        HiveCatalog catalog = new HiveCatalog(conf, hadoop, storage);
+        HadoopFileSystem fileSystem = new HadoopFileSystem(hadoop);
+        HiveCatalog catalog = new HiveCatalog(conf, hadoop, fileSystem);
         int status = 0;
         try {
-            RpcServer.serve(secrets(conf, hadoop), call -> new SparkBackend(application, storage, catalog, call));
+            RpcServer.serve(secrets(conf, hadoop), call -> new SparkBackend(application, fileSystem, catalog, call));
         } catch (IOException fault) {
             System.getLogger(DriverMain.class.getName()).log(System.Logger.Level.ERROR, "Cannot serve Galena", fault);
             status = 1;

@@ -2,14 +2,16 @@ package dev.galena.spark;
 
 import dev.galena.cluster.Metastore;
 import dev.galena.model.HiveTableName;
-import dev.galena.source.file.RemoteFormats;
 import dev.galena.source.file.TableFormat;
+import dev.galena.source.file.TableFormatDetector;
 import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
+import dev.galena.storage.HiddenNames;
+import dev.galena.storage.RemoteEntry;
 import dev.galena.storage.RemoteFile;
-import dev.galena.storage.RemoteStorage;
+import dev.galena.storage.RemoteFileSystem;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -40,13 +42,13 @@ final class HiveCatalog {
 
     private final SparkConf conf;
     private final Configuration hadoop;
-    private final HadoopStorage storage;
+    private final HadoopFileSystem fileSystem;
     private @Nullable HiveExternalCatalog metastore;
 
-    HiveCatalog(SparkConf conf, Configuration hadoop, HadoopStorage storage) {
+    HiveCatalog(SparkConf conf, Configuration hadoop, HadoopFileSystem fileSystem) {
         this.conf = conf;
         this.hadoop = hadoop;
-        this.storage = storage;
+        this.fileSystem = fileSystem;
     }
 
     private synchronized HiveExternalCatalog metastore() {
@@ -96,7 +98,7 @@ final class HiveCatalog {
         requirePlainFolders(name, table, listed);
         List<Metastore.Partition> partitions = table.partitionColumnNames().isEmpty()
                 ? List.of(partition(name, table, Map.of(), table.storage()))
-                : HadoopStorage.each(
+                : HadoopFileSystem.each(
                         listed,
                         partition -> partition(
                                 name, table, CollectionConverters.asJava(partition.spec()), partition.storage()));
@@ -162,10 +164,10 @@ final class HiveCatalog {
         Stream<String> elsewhere = partitions.stream()
                 .map(partition -> folderOf(partition.location()))
                 .filter(folder -> !folder.startsWith(root + "/"));
-        RemoteFormats.requirePlainAround(
-                name.toString(),
-                Stream.concat(Stream.of(root + "/*"), elsewhere).toList(),
-                storage);
+        new TableFormatDetector(fileSystem)
+                .requirePlainAbove(
+                        name.toString(),
+                        Stream.concat(Stream.of(root + "/*"), elsewhere).toList());
     }
 
     private static String provider(CatalogTable table) {
@@ -204,12 +206,13 @@ final class HiveCatalog {
         String partition = nameOf(table, values);
         String what = (partition.isEmpty() ? "" : "the partition " + partition + " of ") + name;
         String folder = folderOf(format.locationUri().get());
-        RemoteStorage.Tree tree = treeOf(folder)
+        RemoteFileSystem.Tree tree = fileSystem
+                .listRecursively(folder)
                 .orElseThrow(() -> new GalenaException(
                         ErrorCode.SOURCE_MISSING,
                         "The metastore lists " + what + ", but its folder " + folder
                                 + " is missing. Restore it, or drop it with ALTER TABLE."));
-        RemoteFormats.requirePlainBelow(what, folder, tree, uri -> true);
+        TableFormatDetector.requirePlainBelow(what, RemoteEntry.of(fileSystem, tree));
         List<RemoteFile.Listed> files = dataFiles(tree);
         files.stream()
                 .filter(file -> file.uri().indexOf('/', folder.length() + 1) >= 0)
@@ -240,26 +243,14 @@ final class HiveCatalog {
 
     /** Absent if the folder is. */
     Optional<List<RemoteFile.Listed>> filesIn(String folder) {
-        return treeOf(folder).map(HiveCatalog::dataFiles);
+        return fileSystem.listRecursively(folder).map(HiveCatalog::dataFiles);
     }
 
-    private static List<RemoteFile.Listed> dataFiles(RemoteStorage.Tree tree) {
+    private static List<RemoteFile.Listed> dataFiles(RemoteFileSystem.Tree tree) {
         return tree.files().stream()
                 .filter(file -> file.bytes() > 0
-                        && !RemoteStorage.isHidden(
-                                file.uri().substring(file.uri().lastIndexOf('/') + 1)))
+                        && !HiddenNames.isHidden(file.uri().substring(file.uri().lastIndexOf('/') + 1)))
                 .toList();
-    }
-
-    private Optional<RemoteStorage.Tree> treeOf(String folder) {
-        try {
-            return Optional.of(storage.tree(folder));
-        } catch (GalenaException fault) {
-            if (fault.code() != ErrorCode.SOURCE_MISSING) {
-                throw fault;
-            }
-            return Optional.empty();
-        }
     }
 
     /** Drops partitions by name, with their files. */

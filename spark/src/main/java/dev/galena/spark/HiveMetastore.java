@@ -44,12 +44,12 @@ record HiveMetastore(SparkBackend backend) implements Metastore {
     }
 
     @Override
-    public List<Long> count(List<RemoteFile.Convertible> files) {
+    public List<Long> countRows(List<RemoteFile.Convertible> files) {
         return scan(files, HiveScan::count);
     }
 
     @Override
-    public List<RemoteFile.Listed> convert(List<RemoteFile.Convertible> files, String folder) {
+    public List<RemoteFile.Listed> convertToParquet(List<RemoteFile.Convertible> files, String folder) {
         return scan(files, scan -> scan.convert(folder + "/" + UUID.randomUUID()));
     }
 
@@ -78,7 +78,8 @@ record HiveMetastore(SparkBackend backend) implements Metastore {
     }
 
     @Override
-    public void provide(HiveTableName table, String cube, List<Column> columns, List<String> partitionColumns) {
+    public void createResultTable(
+            HiveTableName table, String cube, List<Column> columns, List<String> partitionColumns) {
         List<String> data = columns.stream()
                 .map(column -> quoted(Sql.fold(column.name())) + " " + HiveTypes.inHive(column.type()))
                 .toList();
@@ -116,10 +117,16 @@ record HiveMetastore(SparkBackend backend) implements Metastore {
     }
 
     @Override
-    public void overwrite(HiveTableName table, List<Replacement> partitions) {
-        if (partitions.isEmpty()) {
-            return;
+    public void replacePartitions(HiveTableName table, List<Replacement> written, List<String> dropped) {
+        if (!written.isEmpty()) {
+            overwrite(table, written);
         }
+        if (!dropped.isEmpty()) {
+            backend.catalog().drop(table, dropped);
+        }
+    }
+
+    private void overwrite(HiveTableName table, List<Replacement> partitions) {
         // Executors can read the table's own folder, and readers of the table skip this name.
         String staging = HiveCatalog.folderOf(backend.catalog().require(table).location()) + "/_galena_staging";
         String folder = staging + "/" + UUID.randomUUID();
@@ -127,7 +134,7 @@ record HiveMetastore(SparkBackend backend) implements Metastore {
                 .collect(Collectors.toMap(
                         Replacement::path, partition -> folder + "/" + partition.partition() + "/data.parquet"));
         try {
-            backend.storage().put(uris);
+            backend.fileSystem().upload(uris);
             backend.withSession(session -> {
                 session.conf().set("spark.sql.sources.partitionOverwriteMode", "dynamic");
                 session.conf().set("hive.exec.dynamic.partition.mode", "nonstrict");
@@ -138,14 +145,7 @@ record HiveMetastore(SparkBackend backend) implements Metastore {
                 return true;
             });
         } finally {
-            backend.storage().delete(List.of(staging));
-        }
-    }
-
-    @Override
-    public void drop(HiveTableName table, List<String> partitions) {
-        if (!partitions.isEmpty()) {
-            backend.catalog().drop(table, partitions);
+            backend.fileSystem().delete(List.of(staging));
         }
     }
 
@@ -165,10 +165,10 @@ record HiveMetastore(SparkBackend backend) implements Metastore {
     }
 
     @Override
-    public Map<String, String> versions(HiveTableName name) {
+    public Map<String, String> partitionVersions(HiveTableName name) {
         HiveCatalog catalog = backend.catalog();
         CatalogTable table = catalog.require(name);
-        return HadoopStorage.each(
+        return HadoopFileSystem.each(
                         catalog.partitions(name),
                         partition -> Map.entry(
                                 HiveCatalog.nameOf(table, CollectionConverters.asJava(partition.spec())),

@@ -102,7 +102,7 @@ final class HiveScan {
             return backend.withSession(work);
         } finally {
             if (!backend.call().cancellation().isCancelled()) {
-                backend.storage()
+                backend.fileSystem()
                         .requireCurrent(files.stream()
                                 .map(RemoteFile.Convertible::original)
                                 .toList());
@@ -147,7 +147,7 @@ final class HiveScan {
         files.stream()
                 .map(file -> file.uri().substring(0, file.uri().lastIndexOf('/')))
                 .distinct()
-                .forEach(folder -> backend.storage()
+                .forEach(folder -> backend.fileSystem()
                         .names(folder)
                         .forEach(name -> byPath.put(Places.pathOf(folder + "/" + name), UNWANTED)));
         IntStream.range(0, files.size())

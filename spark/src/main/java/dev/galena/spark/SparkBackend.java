@@ -12,7 +12,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 
 /** Serves one request. */
-record SparkBackend(SparkApplication application, HadoopStorage storage, HiveCatalog catalog, RpcServer.Call call)
+record SparkBackend(SparkApplication application, HadoopFileSystem fileSystem, HiveCatalog catalog, RpcServer.Call call)
         implements ClusterBackend {
     @Override
     public Metastore metastore() {

@@ -5,7 +5,7 @@ import dev.galena.cluster.TaskPayload;
 import dev.galena.cluster.TaskResult;
 import dev.galena.engine.Cancellation;
 import dev.galena.storage.LocalFiles;
-import dev.galena.storage.RemoteStorage;
+import dev.galena.storage.RemoteFileSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,12 +33,12 @@ record TaskPayloadRunner<T>(Broadcast<SerializableConfiguration> hadoop, int thr
                 Path.of(org.apache.spark.util.Utils.getLocalDir(
                         org.apache.spark.SparkEnv.get().conf())),
                 "galena-");
-        RemoteStorage storage = new HadoopStorage(hadoop.value().value());
+        RemoteFileSystem fileSystem = new HadoopFileSystem(hadoop.value().value());
         Cancellation cancellation = new Cancellation();
         FutureTask<TaskResult<T>> work = new FutureTask<>(() -> {
             try {
                 return taskPayload.open(
-                        storage,
+                        fileSystem,
                         folder,
                         threads == 0 ? Runtime.getRuntime().availableProcessors() : threads,
                         cancellation);

@@ -79,7 +79,7 @@ final class PublishedHiveTable implements PublishTarget {
                 .map(column -> new Metastore.Column(column.name(), column.type().name()))
                 .toList();
         List<String> keys = result.partitionColumns();
-        clusterAccess.order(backend -> backend.metastore().provide(name, cube, columns, keys));
+        clusterAccess.metastore().createResultTable(name, cube, columns, keys);
         readVersions();
         metadataStore
                 .load(name())
@@ -88,8 +88,7 @@ final class PublishedHiveTable implements PublishTarget {
     }
 
     private void readVersions() {
-        HiveTableName name = table;
-        versions = clusterAccess.ask(backend -> backend.metastore().versions(name));
+        versions = clusterAccess.metastore().partitionVersions(table);
     }
 
     private String versionOf(String partition) {
@@ -174,14 +173,10 @@ final class PublishedHiveTable implements PublishTarget {
 
     @Override
     public void save() {
-        HiveTableName name = table;
         List<Metastore.Replacement> written = List.copyOf(replacements);
         List<String> gone = List.copyOf(dropped);
         if (!written.isEmpty() || !gone.isEmpty()) {
-            clusterAccess.order(backend -> {
-                backend.metastore().overwrite(name, written);
-                backend.metastore().drop(name, gone);
-            });
+            clusterAccess.metastore().replacePartitions(table, written, gone);
             readVersions();
             unwritten.forEach((partition, entry) ->
                     partitions.put(partition, new Entry(entry.inputs(), entry.checksum(), versionOf(partition))));

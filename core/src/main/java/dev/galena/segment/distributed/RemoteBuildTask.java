@@ -29,7 +29,7 @@ public record RemoteBuildTask(BuildTask task, String cubeFolder, boolean remote)
         BuildTask.Output output =
                 new BuildTaskRunner(site::session, task.inNewFolders(), root, site.threads(), file -> {}).run();
         if (remote) {
-            site.storage().put(uploads(output, root, cubeFolder));
+            site.storage().upload(uploads(output, root, cubeFolder));
         }
         return output;
     }

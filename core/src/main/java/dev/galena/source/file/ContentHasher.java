@@ -10,7 +10,9 @@ import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
 import dev.galena.source.text.GrowingFileCopies;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.FileAttributes;
 import dev.galena.storage.RemoteFileCache;
+import dev.galena.storage.RemoteVersions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -69,8 +71,8 @@ public final class ContentHasher {
     }
 
     public Hint hash(String location, FileAttributes listed) {
-        if (RemoteFileLister.isVersion(listed.version())) {
-            return new Hint(listed.version(), RemoteFileLister.hash(location, listed.version()));
+        if (RemoteVersions.isRemote(listed.version())) {
+            return new Hint(listed.version(), RemoteVersions.hash(location, listed.version()));
         }
         Path path = project.resolve(location);
         Instant started = clock.instant();
@@ -144,7 +146,7 @@ public final class ContentHasher {
 
     public boolean hasMoved(SourceFile file) {
         // Of a remote file, a copy of that very version was read. Of an unreadable one, nothing was.
-        if (RemoteFileLister.isVersion(file.version()) || UnreadableFile.isVersion(file.version())) {
+        if (RemoteVersions.isRemote(file.version()) || UnreadableFile.isVersion(file.version())) {
             return false;
         }
         Optional<Path> copy = GrowingFileCopies.pathOf(file.version());

@@ -3,207 +3,213 @@ package dev.galena.source.file;
 import dev.galena.model.Model;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.YamlPosition;
+import dev.galena.source.SourceContext;
 import dev.galena.source.SourceErrors;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
-import dev.galena.storage.RemoteStorage;
-import java.io.File;
+import dev.galena.storage.FileAttributes;
+import dev.galena.storage.FileEntry;
+import dev.galena.storage.FileSystem;
+import dev.galena.storage.HiddenNames;
+import dev.galena.storage.LocalFileSystem;
+import dev.galena.storage.RemoteFile;
 import java.io.IOException;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
-/** One pass over a table's folders, which finds its data files in the order of their names. */
+/** Finds a table's data files, in the order of their names, in one pass over its folders on any {@link FileSystem}. */
 public final class DirectoryWalker {
     private final TableDefinition.FileSet files;
     private final PathGlob glob;
-    private final Optional<Object> warehouse;
+    private final TableFormatDetector formats;
+    private final Function<RemoteFile, Path> cache;
+    /** Whether something is one of Galena's own files or folders, which are never data. */
+    private final Predicate<Visit> isOwn;
+
     private final Set<Object> ancestors = new HashSet<>();
-    private final LocalFormats formats = new LocalFormats();
     private final Result result = new Result(new ArrayList<>(), new ArrayList<>());
 
     /**
      * What a listing has found.
      *
-     * @param copying the files that would count, had Hadoop's shell finished copying them
+     * @param copying the files that would count if Hadoop's shell had finished copying them
      */
-    record Result(List<Found> files, List<Found> copying) {
-        /** As in Spark, a file without bytes is no data, whatever its name. That covers the markers of S3's folders. */
-        void add(Found file) {
-            if (file.stat().bytes() > 0) {
-                (file.copying() ? copying : files).add(file);
-            }
-        }
-    }
+    record Result(List<Found> files, List<Found> copying) {}
 
-    /** A data file, with the names of the {@code key=value} folders between the root and it. */
-    public record Found(String location, Path path, FileAttributes stat, List<String> folders) {
-        private boolean copying() {
-            return location.endsWith(RemoteStorage.COPYING);
-        }
-    }
+    /**
+     * A data file.
+     *
+     * @param path where it is read; for a remote file, its path in the cache
+     * @param folders the partition folders between the table's root and the file, each as {@code key=value}
+     */
+    public record Found(String location, Path path, FileAttributes stat, List<String> folders) {}
 
-    private DirectoryWalker(Model model, TableDefinition.FileSet files) {
+    /** A file or folder that the walk has reached, with the partition folders that lead to it. */
+    private record Visit(FileEntry entry, String location, FileAttributes attributes, List<String> folders) {}
+
+    private DirectoryWalker(
+            SourceContext context, TableDefinition.FileSet files, PathGlob glob, FileSystem fileSystem) {
         this.files = files;
-        glob = PathGlob.parse(model.directory(), files.path());
-        warehouse = identity(model.warehouse());
+        this.glob = glob;
+        formats = new TableFormatDetector(fileSystem);
+        cache = file -> context.remote().orElseThrow().mirror().path(file);
+        isOwn = files.isRemote() ? inRemoteSegments(context.model()) : isWarehouse(context.model());
     }
 
-    static Result list(Model model, TableDefinition.FileSet files) {
-        DirectoryWalker walk = new DirectoryWalker(model, files);
-        String location = walk.glob.root().normalize().toString().replace(File.separatorChar, '/');
+    static Result list(SourceContext context, TableDefinition.FileSet files) {
+        TablePath path = TablePath.of(context.model(), files);
+        FileSystem fileSystem =
+                files.isRemote() ? context.remote().orElseThrow().fileSystem(path.root()) : new LocalFileSystem();
+        String root = files.isRemote() ? path.root() : localRoot(context.model(), files, path.root());
+        DirectoryWalker walker = new DirectoryWalker(context, files, path.glob(), fileSystem);
+        try {
+            TableFormatDetector.Ancestors above = walker.formats.ancestors(List.of(root));
+            FileSystem.Listing listing =
+                    fileSystem.list(root, above.markers()).orElseThrow(() -> missing(files, path.root(), root));
+            TableFormatDetector.throwIfPresent(above.check(files.path().value(), listing.existing()));
+            walker.root(new Visit(listing.root(), path.root(), listing.root().attributes(), List.of()));
+        } catch (IOException fault) {
+            throw SourceErrors.unreadable(path.root(), fault);
+        }
+        return walker.result;
+    }
+
+    private static String localRoot(Model model, TableDefinition.FileSet files, String location) {
         Path root = model.directory().resolve(location);
         if (root.normalize().startsWith(model.warehouse().normalize())) {
             throw files.path().position().error(location + " is in the warehouse, which holds no source data.");
         }
-        try {
-            FileAttributes fileAttributes = FileAttributes.of(root);
-            refuse(walk.around(root));
-            if (fileAttributes.folder()) {
-                walk.folder(
-                        new Found(location, root, fileAttributes, List.of()),
-                        walk.glob.start(),
-                        false,
-                        Optional.empty());
-            } else if (files.ready()
-                    .map(marker -> Files.exists(root.resolveSibling(marker)))
-                    .orElse(true)) {
-                walk.file(new Found(location, root, fileAttributes, List.of()));
-            }
-        } catch (NoSuchFileException missing) {
-            YamlPosition position = files.path().position();
-            throw new GalenaException(
-                    ErrorCode.SOURCE_MISSING,
-                    location + " does not exist (looked for " + root + "). Restore it, or mend `path` at "
-                            + position.file() + ":" + position.line() + ".",
-                    missing);
-        } catch (IOException fault) {
-            throw SourceErrors.unreadable(location, fault);
-        }
-        return walk.result;
+        return root.toString();
     }
 
-    private static Optional<Object> identity(Path folder) {
+    private static GalenaException missing(TableDefinition.FileSet files, String location, String resolved) {
+        YamlPosition position = files.path().position();
+        return new GalenaException(
+                ErrorCode.SOURCE_MISSING,
+                files.isRemote()
+                        ? location + " does not exist. Restore it, or mend its address."
+                        : location + " does not exist (looked for " + resolved + "). Restore it, or mend `path` at "
+                                + position.file() + ":" + position.line() + ".");
+    }
+
+    private static Predicate<Visit> inRemoteSegments(Model model) {
+        Optional<String> prefix = model.cluster().segments().map(uri -> uri + "/");
+        return visit -> prefix.filter(visit.location()::startsWith).isPresent();
+    }
+
+    /** Compares inodes, since a link may lead to the warehouse. */
+    private static Predicate<Visit> isWarehouse(Model model) {
         try {
-            return FileAttributes.of(folder).identity();
+            Optional<Object> warehouse = FileAttributes.of(model.warehouse()).identity();
+            return visit ->
+                    warehouse.isPresent() && warehouse.equals(visit.attributes().identity());
         } catch (IOException notMadeYet) {
-            return Optional.empty();
+            return visit -> false;
         }
     }
 
-    private Optional<GalenaException> around(Path path) {
-        return formats.around(files.path().value(), path);
-    }
-
-    private static void refuse(Optional<GalenaException> refusal) {
-        if (refusal.isPresent()) {
-            throw refusal.get();
+    private void root(Visit root) {
+        if (root.attributes().folder()) {
+            folder(root, glob.start(), false, Optional.empty());
+        } else if (files.ready().map(root.entry()::hasSibling).orElse(true)) {
+            file(root);
         }
     }
 
-    /** A pattern may pass through a table format, so the refusal waits until something in it matches. */
-    private void folder(Found folder, BitSet state, boolean readyAbove, Optional<GalenaException> refusalAbove) {
-        Object identity = folder.stat().identity().orElse(folder.path());
+    /**
+     * Adds the files below a folder.
+     *
+     * @param readyAbove whether a partition folder above has the ready marker
+     * @param refusalAbove the error for a table format that holds the folder. A glob may pass through one, so the error
+     *     is thrown only when something inside matches.
+     */
+    private void folder(Visit folder, BitSet state, boolean readyAbove, Optional<GalenaException> refusalAbove) {
+        Object identity = folder.attributes().identity().orElse(folder.location());
         // A link back to an ancestor leads only to files that are listed anyway.
-        if (warehouse.equals(Optional.of(identity)) || !ancestors.add(identity)) {
+        if (isOwn.test(folder) || !ancestors.add(identity)) {
             return;
         }
         // The marker is looked for first: once it is there, the listing that follows is complete.
-        boolean marked = files.ready()
-                .map(marker -> Files.exists(folder.path().resolve(marker)))
-                .orElse(true);
+        boolean marked = files.ready().map(folder.entry()::hasChild).orElse(true);
         boolean partitioned = !folder.folders().isEmpty();
         boolean ready = readyAbove
                 || (marked
                         && partitioned
                         && (!files.partitions().isEmpty()
-                                || PartitionColumns.isFolder(
-                                        String.valueOf(folder.path().getFileName()))));
+                                || PartitionColumns.isFolder(folder.entry().name())));
+        boolean filesCount = partitioned ? ready : marked;
+        String reader = files.path().value();
         String prefix = folder.location().isEmpty() ? "" : folder.location() + "/";
-        List<Path> children = children(folder);
-        Optional<GalenaException> refusal = refusalAbove.or(() -> LocalFormats.refusal(
-                files.path().value(),
-                folder.path(),
-                children.stream().map(path -> path.getFileName().toString()).toList(),
-                folder.location().isEmpty() ? "." : folder.location()));
+        List<FileEntry> children = children(folder);
+        Optional<GalenaException> refusal = refusalAbove.or(() -> TableFormatDetector.checkFolder(
+                reader, folder.entry(), children, folder.location().isEmpty() ? "." : folder.location()));
         if (glob.matches(state)) {
-            refuse(refusal);
+            TableFormatDetector.throwIfPresent(refusal);
         }
-        for (Path path : children) {
-            String name = path.getFileName().toString();
-            if (isHidden(name, path) || files.ready().equals(Optional.of(name))) {
+        for (FileEntry child : children) {
+            String name = child.name();
+            if (isHidden(name, child) || files.ready().equals(Optional.of(name))) {
                 continue;
             }
-            BitSet next = glob.after(state, path.getFileName());
-            if (next.isEmpty()) {
+            BitSet next = glob.after(state, child::nameMatches);
+            if (next.isEmpty() || (!filesCount && !child.isFolder())) {
                 continue;
             }
             String location = prefix + name;
-            boolean counts = partitioned ? ready : marked;
-            if (!counts && !Files.isDirectory(path)) {
-                continue;
-            }
-            FileAttributes fileAttributes = stat(location, path);
-            Optional<GalenaException> own = fileAttributes.link() ? refusal.or(() -> around(path)) : refusal;
-            if (fileAttributes.folder()) {
+            FileAttributes attributes = attributes(location, child);
+            Optional<GalenaException> own = attributes.link()
+                    ? refusal.or(
+                            () -> formats.ancestors(List.of(child.location())).check(reader))
+                    : refusal;
+            if (attributes.folder()) {
                 List<String> folders = new ArrayList<>(folder.folders());
                 PartitionColumns.folder(name, folder.folders(), files.partitions())
                         .ifPresent(folders::add);
-                folder(new Found(location, path, fileAttributes, folders), next, ready, own);
+                folder(new Visit(child, location, attributes, folders), next, ready, own);
             } else if (glob.matches(next)) {
-                refuse(own);
-                file(new Found(location, path, fileAttributes, folder.folders()));
+                TableFormatDetector.throwIfPresent(own);
+                file(new Visit(child, location, attributes, folder.folders()));
             }
         }
         ancestors.remove(identity);
     }
 
-    private static boolean isHidden(String name, Path path) {
-        return RemoteStorage.isHidden(name) && !(isCopying(name) && Files.isRegularFile(path));
+    /** A file that is being copied passes, so that it gets into {@link Result#copying}. */
+    private static boolean isHidden(String name, FileEntry entry) {
+        return HiddenNames.isHidden(name) && !(HiddenNames.isCopying(name) && entry.isFile());
     }
 
-    /** Whether a name is hidden only because its file is being copied. */
-    static boolean isCopying(String name) {
-        return name.endsWith(RemoteStorage.COPYING) && !RemoteStorage.isHidden(name.substring(0, name.length() - 1));
-    }
-
-    private void file(Found file) {
-        if (!file.stat().regular()) {
+    private void file(Visit file) {
+        if (!file.attributes().regular()) {
             throw SourceErrors.unreadable(file.location(), "it is a pipe or a device, not a file.");
         }
-        result.add(file);
+        // As in Spark, an empty file is not data, whatever its name. That covers S3's markers for folders.
+        if (file.attributes().bytes() > 0 && !isOwn.test(file)) {
+            (file.location().endsWith(HiddenNames.COPYING) ? result.copying() : result.files())
+                    .add(new Found(file.location(), file.entry().localPath(cache), file.attributes(), file.folders()));
+        }
     }
 
-    private static List<Path> children(Found folder) {
-        List<Path> children = new ArrayList<>();
-        try (DirectoryStream<Path> stream = Files.newDirectoryStream(folder.path())) {
-            stream.forEach(children::add);
+    private static List<FileEntry> children(Visit folder) {
+        try {
+            return folder.entry().children();
         } catch (IOException fault) {
             throw SourceErrors.unreadable(folder.location(), fault);
-        } catch (DirectoryIteratorException fault) {
-            throw SourceErrors.unreadable(folder.location(), Objects.requireNonNull(fault.getCause()));
         }
-        Collections.sort(children);
-        return children;
     }
 
-    private static FileAttributes stat(String location, Path path) {
+    private static FileAttributes attributes(String location, FileEntry entry) {
         try {
-            return FileAttributes.of(path);
+            return entry.attributes();
         } catch (IOException fault) {
-            throw fault instanceof NoSuchFileException && Files.isSymbolicLink(path)
-                    ? SourceErrors.unreadable(location, "it is a link to something that does not exist.")
-                    : SourceErrors.unreadable(location, fault);
+            throw SourceErrors.unreadable(location, fault);
         }
     }
 }

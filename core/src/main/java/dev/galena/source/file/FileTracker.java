@@ -118,9 +118,7 @@ public final class FileTracker {
     }
 
     private List<DataFile> compareWithLatest() {
-        DirectoryWalker.Result listing = definition.isRemote()
-                ? RemoteFileLister.list(context, definition)
-                : DirectoryWalker.list(context.model(), definition);
+        DirectoryWalker.Result listing = DirectoryWalker.list(context, definition);
         skipped = listing.copying();
         Pass pass = new Pass();
         try {
@@ -358,7 +356,7 @@ public final class FileTracker {
             Map<SourceFile, FileMetadata> facts;
             try {
                 facts = definition.isRemote()
-                        ? RemoteFileLister.inspect(context, format, sources, some -> inspect(format, some))
+                        ? RemoteFileInspector.inspect(context, format, sources, some -> inspect(format, some))
                         : inspect(format, sources);
             } catch (GalenaException fault) {
                 context.contents().requireUnmoved(sources);

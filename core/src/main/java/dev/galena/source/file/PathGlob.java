@@ -3,12 +3,15 @@ package dev.galena.source.file;
 import dev.galena.model.LocatedText;
 import java.io.File;
 import java.nio.file.FileSystems;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
@@ -24,7 +27,7 @@ record PathGlob(Path root, List<Optional<PathMatcher>> patterns) {
         return parse(written, (root, part) -> new File(project.resolve(root).toFile(), part).exists());
     }
 
-    static PathGlob parse(LocatedText written, java.util.function.BiPredicate<Path, String> exists) {
+    static PathGlob parse(LocatedText written, BiPredicate<Path, String> exists) {
         Path root = Path.of(written.value().startsWith("/") ? "/" : "");
         List<Optional<PathMatcher>> patterns = new ArrayList<>();
         try {
@@ -37,7 +40,7 @@ record PathGlob(Path root, List<Optional<PathMatcher>> patterns) {
                     patterns.add(Optional.of(FileSystems.getDefault().getPathMatcher("glob:" + part)));
                 }
             }
-        } catch (PatternSyntaxException | java.nio.file.InvalidPathException fault) {
+        } catch (PatternSyntaxException | InvalidPathException fault) {
             throw written.position().error("\"" + written.value() + "\" is neither a path nor a valid glob.");
         }
         return new PathGlob(root, patterns);
@@ -54,7 +57,17 @@ record PathGlob(Path root, List<Optional<PathMatcher>> patterns) {
         return state.get(patterns.size());
     }
 
-    BitSet after(BitSet state, Path name) {
+    /** Whether the names that lead from the root to a file match. */
+    boolean matches(Iterable<Path> names) {
+        BitSet state = start();
+        for (Path name : names) {
+            state = after(state, pattern -> pattern.matches(name));
+        }
+        return matches(state);
+    }
+
+    /** The state after one more name, which the predicate tests against a pattern. It is empty if nothing below can match. */
+    BitSet after(BitSet state, Predicate<PathMatcher> nameMatches) {
         if (matches(state)) {
             return state;
         }
@@ -63,7 +76,7 @@ record PathGlob(Path root, List<Optional<PathMatcher>> patterns) {
             Optional<PathMatcher> pattern = patterns.get(position);
             if (pattern.isEmpty()) {
                 enter(next, position);
-            } else if (pattern.get().matches(name)) {
+            } else if (nameMatches.test(pattern.get())) {
                 enter(next, position + 1);
             }
         });

@@ -7,6 +7,7 @@ import dev.galena.model.time.TimeSpec;
 import dev.galena.source.PeriodStatistics;
 import dev.galena.source.SourceContext;
 import dev.galena.source.SourceFile;
+import dev.galena.storage.RemoteVersions;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +33,7 @@ public record PeriodCountTask(String query) implements ExecutorTask<List<List<@N
             Function<List<DataFile>, String> rows,
             String hash) {
         if (!context.model().buildsOnSpark()
-                || !RemoteFileLister.isVersion(files.get(0).source().version())) {
+                || !RemoteVersions.isRemote(files.get(0).source().version())) {
             return PeriodStatistics.count(context.engine(), time, rows.apply(files), hash);
         }
         List<PeriodCountTask> jobs = files.stream()

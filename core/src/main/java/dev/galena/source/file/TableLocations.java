@@ -7,7 +7,6 @@ import dev.galena.source.SourceFile;
 import dev.galena.storage.LocalFiles;
 import java.io.File;
 import java.nio.file.Path;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -42,8 +41,7 @@ public final class TableLocations {
         }
         TableDefinition.FileSet files = ((TableDefinition.Stored) origin).files();
         if (files.isRemote()) {
-            RemoteFileLister.Address address = RemoteFileLister.Address.of(files.path());
-            return location -> address.namesOf(location).isPresent();
+            return TablePath.of(model, files)::includes;
         }
         PathGlob glob = PathGlob.parse(model.directory(), files.path());
         Path project = model.directory().toAbsolutePath().normalize();
@@ -57,7 +55,7 @@ public final class TableLocations {
                 return false;
             }
             Path file = project.resolve(location).normalize();
-            return file.startsWith(root) && matches(glob, root.relativize(file));
+            return file.startsWith(root) && glob.matches(root.relativize(file));
         };
     }
 
@@ -103,14 +101,6 @@ public final class TableLocations {
         if (!folder.startsWith(root) || root.equals(folder)) {
             return root.startsWith(folder);
         }
-        return matches(glob, root.relativize(folder.resolve(file)));
-    }
-
-    private static boolean matches(PathGlob glob, Path belowRoot) {
-        BitSet state = glob.start();
-        for (Path name : belowRoot) {
-            state = glob.after(state, name);
-        }
-        return glob.matches(state);
+        return glob.matches(root.relativize(folder.resolve(file)));
     }
 }

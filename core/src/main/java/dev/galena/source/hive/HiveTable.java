@@ -20,7 +20,7 @@ import dev.galena.source.file.FileScanSql;
 import dev.galena.source.file.FileTracker;
 import dev.galena.source.file.NestedValues;
 import dev.galena.source.file.PartitionColumns;
-import dev.galena.source.file.RemoteFileLister;
+import dev.galena.source.file.RemoteFileInspector;
 import dev.galena.source.file.UnreadableFile;
 import dev.galena.source.text.ValueNotation;
 import dev.galena.sql.Digests;
@@ -28,6 +28,7 @@ import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import dev.galena.storage.RemoteFile;
+import dev.galena.storage.RemoteVersions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -85,9 +86,7 @@ public final class HiveTable {
 
     /** The same object as last time if nothing has changed. */
     public TableRows list() {
-        HiveTableName table = name;
-        Metastore.Listing listing =
-                clusterAccess.ask(backend -> backend.metastore().list(table));
+        Metastore.Listing listing = clusterAccess.metastore().list(name);
         if (rows == null || !latest.equals(Optional.of(listing))) {
             rows = rowsOf(listing);
             latest = Optional.of(listing);
@@ -160,15 +159,10 @@ public final class HiveTable {
                                 .filter(text -> !text.equals(Metastore.NO_VALUE))
                                 .map(text ->
                                         paddedKeys.contains(Sql.fold(key)) ? text.replaceFirst(" +$", "") : text)));
-        String hash = RemoteFileLister.hash(file.uri(), file.version() + partition.reading());
+        String hash = RemoteVersions.hash(file.uri(), file.version() + partition.reading());
         String reading = Digests.name(columns, partition.reading());
         SourceFile source = new SourceFile(
-                location,
-                clusterAccess.mirror().path(file),
-                RemoteFileLister.version(file),
-                hash,
-                file.bytes(),
-                values);
+                location, clusterAccess.mirror().path(file), RemoteVersions.of(file), hash, file.bytes(), values);
         return new Entry(
                 partition,
                 new RemoteFile.Convertible(file, name, partition.values(), reading),
@@ -196,7 +190,7 @@ public final class HiveTable {
                 .filter(entry -> entry.partition().parquet())
                 .forEach(entry -> parquet.put(entry.source(), entry));
         Map<String, FileTracker.Known> learnt = new HashMap<>();
-        RemoteFileLister.footers(
+        RemoteFileInspector.footers(
                         context,
                         List.copyOf(parquet.keySet()),
                         file -> Objects.requireNonNull(parquet.get(file)).file().original(),
@@ -217,9 +211,7 @@ public final class HiveTable {
         if (!others.isEmpty()) {
             List<RemoteFile.Convertible> files =
                     others.stream().map(Entry::file).toList();
-            Iterator<Long> counts = clusterAccess
-                    .ask(backend -> backend.metastore().count(files))
-                    .iterator();
+            Iterator<Long> counts = clusterAccess.metastore().countRows(files).iterator();
             others.forEach(entry -> learnt.put(entry.content(), new FileTracker.Known(CONVERTED, counts.next())));
         }
         known.putAll(learnt);

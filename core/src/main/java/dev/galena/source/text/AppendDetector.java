@@ -5,7 +5,7 @@ import dev.galena.source.SourceErrors;
 import dev.galena.source.file.ContentHasher;
 import dev.galena.source.file.DataFile;
 import dev.galena.source.file.DirectoryWalker;
-import dev.galena.source.file.RemoteFileLister;
+import dev.galena.storage.RemoteVersions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -51,7 +51,7 @@ public record AppendDetector(
     }
 
     private boolean hasFreshLines(DirectoryWalker.Found file, Duration time) {
-        return !RemoteFileLister.isVersion(file.stat().version())
+        return !RemoteVersions.isRemote(file.stat().version())
                 && !TextDecoder.isCompressed(file.path())
                 && contents.wasWrittenWithin(file.stat(), time);
     }

@@ -14,6 +14,7 @@ import dev.galena.source.SourceFixture;
 import dev.galena.source.SourceSnapshot;
 import dev.galena.source.Table;
 import dev.galena.sql.ErrorCode;
+import dev.galena.storage.FileAttributes;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;

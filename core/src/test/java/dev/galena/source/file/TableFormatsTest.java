@@ -7,6 +7,7 @@ import dev.galena.init.InitRequest;
 import dev.galena.init.ModelInitializer;
 import dev.galena.source.SourceFixture;
 import dev.galena.sql.ErrorCode;
+import dev.galena.storage.LocalFileSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -83,7 +84,8 @@ class TableFormatsTest extends SourceFixture {
             model("t: {path: '" + path + "'}");
             assertRefused(ErrorCode.SOURCE_UNREADABLE, "Iceberg");
         }
-        assertThatThrownBy(() -> new LocalFormats().requirePlain("init", project.resolve("ice/data")))
+        assertThatThrownBy(() -> new TableFormatDetector(new LocalFileSystem())
+                        .requirePlain("init", project.resolve("ice/data").toString()))
                 .hasMessageContaining("Iceberg");
         model("t: {path: disk}");
         assertThat(rows()).containsExactly("1|1");

@@ -1,4 +1,4 @@
-package dev.galena.source.file;
+package dev.galena.storage;
 
 import java.io.IOException;
 import java.nio.file.FileSystems;
@@ -38,7 +38,7 @@ public record FileAttributes(
 
     private static final Duration COARSE_TICK = Duration.ofSeconds(2);
 
-    static FileAttributes of(Path path) throws IOException {
+    public static FileAttributes of(Path path) throws IOException {
         Map<String, Object> values = Files.readAttributes(path, ATTRIBUTES, LinkOption.NOFOLLOW_LINKS);
         boolean link = Objects.equals(values.get("isSymbolicLink"), true);
         if (link) {
@@ -59,7 +59,7 @@ public record FileAttributes(
     }
 
     /** The size of a file at one of these versions. */
-    static long bytesOf(String version) {
+    public static long bytesOf(String version) {
         return Long.parseLong(version.substring(0, version.indexOf('-')));
     }
 
@@ -68,7 +68,7 @@ public record FileAttributes(
     }
 
     /** Whether any write after that moment is sure to change the version. One in the same tick might not. */
-    boolean isSettledAt(Instant moment) {
+    public boolean isSettledAt(Instant moment) {
         return changed.plus(changed.equals(changed.truncatedTo(ChronoUnit.SECONDS)) ? COARSE_TICK : FINE_TICK)
                 .isBefore(moment);
     }

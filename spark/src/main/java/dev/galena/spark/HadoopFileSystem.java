@@ -5,8 +5,9 @@ import dev.galena.cluster.RpcServer;
 import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.HiddenNames;
 import dev.galena.storage.RemoteFile;
-import dev.galena.storage.RemoteStorage;
+import dev.galena.storage.RemoteFileSystem;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,7 +47,7 @@ import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 import org.apache.hadoop.security.AccessControlException;
 
 /** Remote files through Hadoop's file systems, with the credentials that Hadoop finds. */
-record HadoopStorage(Configuration hadoop) implements RemoteStorage {
+record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
     private static final int AT_ONCE = 8;
     /** A Parquet file ends with the length of its footer and four letters. */
     private static final int TAIL_BYTES = 8;
@@ -85,7 +86,7 @@ record HadoopStorage(Configuration hadoop) implements RemoteStorage {
     }
 
     @Override
-    public Tree tree(String uri) {
+    public Optional<Tree> listRecursively(String uri) {
         return at(uri, "list", (files, root) -> {
             List<FileStatus> found = new ArrayList<>();
             try {
@@ -98,8 +99,7 @@ record HadoopStorage(Configuration hadoop) implements RemoteStorage {
                     walk(files, files.listStatus(root), found);
                 }
             } catch (FileNotFoundException missing) {
-                throw new GalenaException(
-                        ErrorCode.SOURCE_MISSING, uri + " does not exist. Restore it, or mend its address.", missing);
+                return Optional.empty();
             }
             // Named as the root was written, whatever name the file system has for itself.
             int depth = files.makeQualified(root)
@@ -119,14 +119,14 @@ record HadoopStorage(Configuration hadoop) implements RemoteStorage {
                 }
             }
             listed.sort(Comparator.comparing(RemoteFile::uri));
-            return new Tree(listed, hiddenFolders);
+            return Optional.of(new Tree(uri, listed, hiddenFolders));
         });
     }
 
     /** The part of a path up to its first hidden folder. */
     private static Optional<String> hiddenFolder(String path) {
         for (int start = 1, end = path.indexOf('/', 1); end > 0; start = end + 1, end = path.indexOf('/', start)) {
-            if (RemoteStorage.isHidden(path.substring(start, end))) {
+            if (HiddenNames.isHidden(path.substring(start, end))) {
                 return Optional.of(path.substring(0, end));
             }
         }
@@ -135,7 +135,7 @@ record HadoopStorage(Configuration hadoop) implements RemoteStorage {
 
     private static void walk(FileSystem files, FileStatus[] entries, List<FileStatus> found) throws IOException {
         for (FileStatus entry : entries) {
-            if (!entry.isDirectory() || RemoteStorage.isHidden(entry.getPath().getName())) {
+            if (!entry.isDirectory() || HiddenNames.isHidden(entry.getPath().getName())) {
                 found.add(entry);
             } else {
                 try {
@@ -236,15 +236,15 @@ record HadoopStorage(Configuration hadoop) implements RemoteStorage {
     }
 
     @Override
-    public void fetch(Map<String, RemoteFile> wanted) {
+    public void download(Map<String, RemoteFile> wanted) {
         each(
                 wanted.entrySet(),
                 entry -> entry.getValue() instanceof RemoteFile.Stored stored
-                        ? fetchChecked(stored, entry.getKey())
+                        ? downloadChecked(stored, entry.getKey())
                         : reading(entry.getValue(), (files, path) -> copy(files, path, entry.getKey())));
     }
 
-    private long fetchChecked(RemoteFile.Stored file, String target) {
+    private long downloadChecked(RemoteFile.Stored file, String target) {
         return at(file.uri(), "read", (files, path) -> {
             String damage = "does not match its checksum";
             try {
@@ -272,7 +272,7 @@ record HadoopStorage(Configuration hadoop) implements RemoteStorage {
     }
 
     @Override
-    public void fetchFooters(Map<String, RemoteFile.Listed> wanted) {
+    public void downloadFooters(Map<String, RemoteFile.Listed> wanted) {
         each(
                 wanted.entrySet(),
                 entry -> reading(entry.getValue(), (files, path) -> {
@@ -301,7 +301,7 @@ record HadoopStorage(Configuration hadoop) implements RemoteStorage {
     }
 
     @Override
-    public Map<String, RemoteFile.Listed> put(Map<String, String> uris) {
+    public Map<String, RemoteFile.Listed> upload(Map<String, String> uris) {
         return each(
                         uris.entrySet(),
                         entry -> at(entry.getValue(), "write", (files, path) -> {
@@ -337,7 +337,7 @@ record HadoopStorage(Configuration hadoop) implements RemoteStorage {
     }
 
     @Override
-    public String claim(String uri, String text) {
+    public String createIfAbsent(String uri, String text) {
         return at(uri, "write", (files, path) -> {
             if (!files.exists(path.getParent())) {
                 // Like a new warehouse, it is its owner's alone.

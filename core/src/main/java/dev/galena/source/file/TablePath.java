@@ -1,0 +1,48 @@
+package dev.galena.source.file;
+
+import dev.galena.model.LocatedText;
+import dev.galena.model.Model;
+import dev.galena.model.TableDefinition;
+import dev.galena.storage.HiddenNames;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * A table's {@code path}, split at its first glob pattern.
+ *
+ * @param root the part before the pattern, as the locations of the table's files begin: a URI, or a path that may be
+ *     relative to the project
+ */
+record TablePath(String root, PathGlob glob) {
+    static TablePath of(Model model, TableDefinition.FileSet files) {
+        LocatedText path = files.path();
+        if (!files.isRemote()) {
+            PathGlob glob = PathGlob.parse(model.directory(), path);
+            return new TablePath(rootOf(glob), glob);
+        }
+        String uri = path.value();
+        int slash = uri.indexOf('/', uri.indexOf("://") + "://".length());
+        int end = slash < 0 ? uri.length() : slash;
+        PathGlob glob = PathGlob.parse(
+                new LocatedText(slash < 0 ? "/" : uri.substring(end), path.position()), (root, part) -> false);
+        String folder = rootOf(glob);
+        return new TablePath(uri.substring(0, end) + (folder.equals("/") ? "" : folder), glob);
+    }
+
+    private static String rootOf(PathGlob glob) {
+        return glob.root().normalize().toString().replace(File.separatorChar, '/');
+    }
+
+    /** For a remote table, whether a file at a URI would match the path without being hidden. */
+    boolean includes(String uri) {
+        if (!uri.startsWith(root + "/")) {
+            return uri.equals(root);
+        }
+        List<String> names = List.of(uri.substring(root.length() + 1).split("/", -1));
+        String file = names.get(names.size() - 1);
+        return glob.matches(names.stream().map(Path::of).toList())
+                && names.subList(0, names.size() - 1).stream().noneMatch(HiddenNames::isHidden)
+                && (!HiddenNames.isHidden(file) || HiddenNames.isCopying(file));
+    }
+}
