@@ -145,6 +145,12 @@
           <version>3.27.7</version>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>com.tngtech.archunit</groupId>
+          <artifactId>archunit</artifactId>
+          <version>1.5.1</version>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
     </profile>
     <profile>

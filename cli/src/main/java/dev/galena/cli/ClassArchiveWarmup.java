@@ -1,12 +1,16 @@
 package dev.galena.cli;
 
+import dev.galena.cli.command.GalenaCommand;
 import dev.galena.cli.demo.DemoData;
 import dev.galena.cli.demo.DemoFolder;
 import dev.galena.cli.output.OutputFormat;
 import dev.galena.cli.output.StandardStreams;
 import java.nio.file.Path;
 
-/** Runs the usual commands on a tiny project, so that the launcher can archive the classes that they load. */
+/**
+ * Runs the usual commands on a tiny project. The start script has the JVM save the classes that they load in a
+ * class-data sharing archive, which shortens later starts.
+ */
 public final class ClassArchiveWarmup {
     private static final String SQL = """
             SELECT dt, city, sum(pay_amount), count(DISTINCT user_id)
@@ -15,7 +19,7 @@ public final class ClassArchiveWarmup {
 
     private ClassArchiveWarmup() {}
 
-    /** Takes a folder to work in. */
+    /** The only argument is a folder to work in. */
     public static void main(String[] arguments) {
         String folder = arguments[0];
         DemoFolder.prepare(Path.of(folder));
@@ -23,9 +27,9 @@ public final class ClassArchiveWarmup {
             data.writeDimensions();
             data.writeOrders(0, 0);
         }
-        Main.run(StandardStreams.silent(), "-C", folder, "sync");
+        GalenaCommand.run(StandardStreams.silent(), "-C", folder, "sync");
         for (OutputFormat format : OutputFormat.values()) {
-            Main.run(StandardStreams.silent(), "-C", folder, "query", SQL, "--format", format.toString());
+            GalenaCommand.run(StandardStreams.silent(), "-C", folder, "query", SQL, "--format", format.toString());
         }
     }
 }

@@ -1,4 +1,4 @@
-/** The {@code galena} command: arguments in, tables and JSON out. The work itself is the facade's. */
+/** The entry points that the start scripts name. The commands are in {@code command}; the work is done by core. */
 @NullMarked
 package dev.galena.cli;
 

@@ -2,6 +2,8 @@ package dev.galena.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.galena.cli.testing.CommandResult;
+import dev.galena.cli.testing.SampleProject;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -24,27 +26,28 @@ class ArchiveIT {
     static Path folder;
 
     private static Path home;
-    private static Shop shop;
+    private static SampleProject shop;
 
     @BeforeAll
     static void install() throws Exception {
         home = Files.createDirectory(folder.resolve("galena"));
         String archive = System.getProperty("galena.archive");
-        Outcome.of(new ProcessBuilder("tar", "-xzf", archive, "--strip-components=1", "-C", home.toString()).start())
-                .expect(0);
+        CommandResult.of(new ProcessBuilder("tar", "-xzf", archive, "--strip-components=1", "-C", home.toString())
+                        .start())
+                .assertStatus(0);
         Files.createSymbolicLink(Files.createDirectory(folder.resolve("bin")).resolve("galena"), Path.of("../link"));
         Files.createSymbolicLink(folder.resolve("link"), home.resolve("bin/galena"));
-        shop = Shop.in(folder.resolve("商店"));
-        galena(Map.of(), "sync").expect(0);
+        shop = SampleProject.create(folder.resolve("商店"));
+        galena(Map.of(), "sync").assertStatus(0);
     }
 
     @Test
     void runsThroughLinksAndStartsFromItsClassArchive() throws Exception {
-        assertThat(galena(Map.of(), "--version").expect(0).output()).matches("galena \\d+\\.\\d+.*\n");
+        assertThat(galena(Map.of(), "--version").assertStatus(0).output()).matches("galena \\d+\\.\\d+.*\n");
 
         Path log = folder.resolve("classes.log");
-        assertThat(galena(Map.of("GALENA_OPTS", "-Xlog:class+load:file=" + log), "query", Shop.BY_CITY)
-                        .expect(0)
+        assertThat(galena(Map.of("GALENA_OPTS", "-Xlog:class+load:file=" + log), "query", SampleProject.BY_CITY)
+                        .assertStatus(0)
                         .output())
                 .contains("杭州   11.50", "route cube");
         assertThat(Files.readAllLines(log))
@@ -65,7 +68,7 @@ class ArchiveIT {
         Files.createSymbolicLink(home, moved);
         try {
             assertThat(galena(Map.of("HOME", "/dev/null"), "query", "--format", "csv", "SELECT '杭州' AS city")
-                            .expect(0)
+                            .assertStatus(0)
                             .output())
                     .isEqualToNormalizingNewlines("city\n杭州\n");
         } finally {
@@ -105,7 +108,7 @@ class ArchiveIT {
     }
 
     @Test
-    void theShellEditsCompletesCancelsAndRemembers(@TempDir Path work) throws Exception {
+    void theShellEditsCompletesCancelsAndKeepsHistory(@TempDir Path work) throws Exception {
         String command = "trap : INT; galena query -C " + shop.folder() + "; echo status $?; cat";
         try (Tmux tmux = new Tmux(work, environment(), command)) {
             tmux.await("1 table, 1 cube.*galena>");
@@ -157,9 +160,9 @@ class ArchiveIT {
                 .directory(work.toFile());
         shell.environment().clear();
         shell.environment().putAll(environment());
-        Outcome outcome = Outcome.of(shell.start());
-        assertThat(outcome.status()).as(outcome.toString()).isZero();
-        assertThat(outcome.output().replaceAll(" +", " "))
+        CommandResult result = CommandResult.of(shell.start());
+        assertThat(result.status()).as(result.toString()).isZero();
+        assertThat(result.output().replaceAll(" +", " "))
                 .containsSubsequence(String.join("", blocks(page, "text"))
                         .replaceAll(" +", " ")
                         .lines()
@@ -181,14 +184,14 @@ class ArchiveIT {
                 "JAVA_HOME", System.getProperty("java.home"));
     }
 
-    private static Outcome galena(Map<String, String> variables, String... arguments) throws Exception {
+    private static CommandResult galena(Map<String, String> variables, String... arguments) throws Exception {
         ProcessBuilder builder = new ProcessBuilder(folder.resolve("bin/galena").toString())
                 .directory(shop.folder().toFile());
         builder.command().addAll(List.of(arguments));
         builder.environment().clear();
         builder.environment().putAll(environment());
         builder.environment().putAll(variables);
-        return Outcome.of(builder.start());
+        return CommandResult.of(builder.start());
     }
 
     private static List<String> names(Path directory) throws IOException {

@@ -2,6 +2,7 @@ package dev.galena.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.galena.cli.testing.CommandResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,15 +47,15 @@ class LauncherTest {
     void buildsOnceForTwoAndAgainAfterAnEdit() throws Exception {
         Process first = start("query", "SELECT * FROM t");
         Process second = start("sync");
-        assertThat(Outcome.of(first).output())
+        assertThat(CommandResult.of(first).output())
                 .startsWith("C.UTF-8\n")
                 .endsWith("-Xmx3g\n-Da=b\ndev.galena.cli.Main\nquery\nSELECT * FROM t\n");
-        assertThat(Outcome.of(second).status()).isZero();
-        Outcome.of(start("sync")).expect(0);
+        assertThat(CommandResult.of(second).status()).isZero();
+        CommandResult.of(start("sync")).assertStatus(0);
         assertThat(Files.readAllLines(checkout.resolve("builds"))).hasSize(1);
 
         Files.setLastModifiedTime(source, FileTime.from(Instant.now()));
-        assertThat(Outcome.of(start("sync")).errors()).contains("Building");
+        assertThat(CommandResult.of(start("sync")).errors()).contains("Building");
         assertThat(Files.readAllLines(checkout.resolve("builds"))).hasSize(2);
     }
 
@@ -62,21 +63,23 @@ class LauncherTest {
     void aFailedOrKilledBuildBlocksNoLaterOne() throws Exception {
         Path broken = write(checkout.resolve("broken"), "");
         Process failing = start("sync");
-        Outcome failed = Outcome.of(failing).expect(1);
+        CommandResult failed = CommandResult.of(failing).assertStatus(1);
         assertThat(failed.output()).isEmpty();
         assertThat(failed.errors()).contains("no compiler");
 
         Files.delete(broken);
         Files.createSymbolicLink(checkout.resolve("cli/target/launcher.lock"), Path.of(Long.toString(failing.pid())));
-        assertThat(Outcome.of(start("sync")).output()).endsWith("sync\n");
+        assertThat(CommandResult.of(start("sync")).output()).endsWith("sync\n");
     }
 
     @Test
     void anOldOrMissingJavaIsNamed() throws Exception {
         write(folder.resolve("bin/java"), "#!/bin/sh\necho 'openjdk version \"11.0.2\" 2019-01-15' >&2\n");
-        assertThat(Outcome.of(start("sync")).expect(1).errors()).contains("is Java 11.0.2. Install Java 17 or later");
+        assertThat(CommandResult.of(start("sync")).assertStatus(1).errors())
+                .contains("is Java 11.0.2. Install Java 17 or later");
         Files.delete(folder.resolve("bin/java"));
-        assertThat(Outcome.of(start("sync")).expect(1).errors()).contains("Cannot find " + folder.resolve("bin/java"));
+        assertThat(CommandResult.of(start("sync")).assertStatus(1).errors())
+                .contains("Cannot find " + folder.resolve("bin/java"));
     }
 
     private Process start(String... arguments) throws IOException {

@@ -3,6 +3,8 @@ package dev.galena.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.cli.output.ErrorReporter;
+import dev.galena.cli.testing.CommandResult;
+import dev.galena.cli.testing.SampleProject;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -13,30 +15,37 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What shows only in a real process: pipes, exit statuses and a bare locale. */
+/** Tests what needs a real process: pipes, exit statuses and the C locale. */
 class ProcessTest {
     @TempDir
     Path folder;
 
-    private Shop shop;
+    private SampleProject shop;
 
     @BeforeEach
     void makeProject() throws IOException {
-        shop = Shop.in(folder);
+        shop = SampleProject.create(folder);
     }
 
     @Test
     void twoSyncsAtOnceBuildEachPeriodOnce() throws Exception {
         Process first = start("sync", "--format", "json");
         Process second = start("sync", "--format", "json");
-        assertThat(Outcome.of(first).expect(0).json().get("source_rows_read").asInt()
-                        + Outcome.of(second)
-                                .expect(0)
+        assertThat(CommandResult.of(first)
+                                .assertStatus(0)
+                                .json()
+                                .get("source_rows_read")
+                                .asInt()
+                        + CommandResult.of(second)
+                                .assertStatus(0)
                                 .json()
                                 .get("source_rows_read")
                                 .asInt())
                 .isEqualTo(4);
-        assertThat(Outcome.of(start("query", Shop.BY_CITY)).expect(0).output()).contains("杭州   11.50", "route cube");
+        assertThat(CommandResult.of(start("query", SampleProject.BY_CITY))
+                        .assertStatus(0)
+                        .output())
+                .contains("杭州   11.50", "route cube");
     }
 
     @Test

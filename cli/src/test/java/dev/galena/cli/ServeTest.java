@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.galena.cli.testing.CommandResult;
+import dev.galena.cli.testing.SampleProject;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -43,7 +45,10 @@ class ServeTest {
         }
     }
 
-    /** Waits for the worker too, which must end by itself. One that nobody has reaped yet has no command. */
+    /**
+     * Kills the server, and waits for its worker, which must exit by itself. A process that has exited but has not been
+     * reaped has no command.
+     */
     private static void kill(Process server) throws InterruptedException {
         List<ProcessHandle> workers = server.children().toList();
         server.destroyForcibly().waitFor();
@@ -59,7 +64,7 @@ class ServeTest {
 
     @Test
     void aJobSurvivesAKillAndSigtermEndsTheServerCleanly() throws Exception {
-        Shop shop = Shop.in(folder);
+        SampleProject shop = SampleProject.create(folder);
         Files.writeString(
                 shop.file(4),
                 IntStream.range(3, DAYS)
@@ -76,8 +81,8 @@ class ServeTest {
         assertThat(folder).isDirectoryContaining(WORKER_FOLDER);
         kill(processes.get(0));
         assertThat(folder).isDirectoryNotContaining(WORKER_FOLDER);
-        assertThat(shop.json("segments", "sales")
-                        .expect(0)
+        assertThat(shop.runJson("segments", "sales")
+                        .assertStatus(0)
                         .json()
                         .path("segments")
                         .size())
@@ -86,23 +91,26 @@ class ServeTest {
         JsonNode second = serve();
         assertThat(second.path("admin_password").isNull()).isTrue();
         String reader = "bi:"
-                + shop.json("user", "add", "BI")
-                        .expect(0)
+                + shop.runJson("user", "add", "BI")
+                        .assertStatus(0)
                         .json()
                         .path("password")
                         .asText();
         JsonNode finished = call(second, reader, "GET", job + "?wait=120");
         assertThat(finished.path("status").asText()).isEqualTo("finished");
         assertThat(finished.path("log").toString()).contains("The server died");
-        JsonNode answer = shop.json("query", Shop.BY_CITY).expect(0).json();
+        JsonNode answer =
+                shop.runJson("query", SampleProject.BY_CITY).assertStatus(0).json();
         assertThat(answer.path("rows"))
-                .isEqualTo(shop.json("query", "--source", Shop.BY_CITY).json().path("rows"));
+                .isEqualTo(shop.runJson("query", "--source", SampleProject.BY_CITY)
+                        .json()
+                        .path("rows"));
         assertThat(answer.path("route").asText()).isEqualTo("cube");
-        assertThat(shop.run("serve", "--port=0", "--pg-port=0").expect(1).errors())
+        assertThat(shop.run("serve", "--port=0", "--pg-port=0").assertStatus(1).errors())
                 .contains("Another `galena serve`");
 
         processes.get(1).toHandle().destroy();
-        assertThat(Outcome.of(processes.get(1)))
+        assertThat(CommandResult.of(processes.get(1)))
                 .satisfies(
                         end -> assertThat(end.status()).isZero(),
                         end -> assertThat(end.errors()).contains("Stopped."));
@@ -111,38 +119,41 @@ class ServeTest {
 
     @Test
     void unsafeOrImpossibleSettingsAreRefused() throws IOException {
-        Shop shop = Shop.in(folder);
-        assertThat(shop.run("serve", "--host", "0.0.0.0").expect(2).errors()).contains("--tls-cert", "--no-tls");
+        SampleProject shop = SampleProject.create(folder);
+        assertThat(shop.run("serve", "--host", "0.0.0.0").assertStatus(2).errors())
+                .contains("--tls-cert", "--no-tls");
         assertThat(shop.run("serve", "--tls-cert", "a.pem", "--tls-key", "b.pem")
-                        .expect(2)
+                        .assertStatus(2)
                         .errors())
                 .contains("no file a.pem");
-        assertThat(shop.run("serve", "--webhook", "file:///tmp/hook").expect(2).errors())
+        assertThat(shop.run("serve", "--webhook", "file:///tmp/hook")
+                        .assertStatus(2)
+                        .errors())
                 .contains("http://");
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
             assertThat(shop.run("serve", "--port=" + taken.getLocalPort(), "--pg-port=0")
-                            .expect(1)
+                            .assertStatus(1)
                             .errors())
                     .contains("another port with --port");
         }
-        assertThat(shop.run("user", "list").expect(0).output()).contains("No users");
+        assertThat(shop.run("user", "list").assertStatus(0).output()).contains("No users");
     }
 
     @Test
     void usersAreManagedByACommand() throws IOException {
-        Shop shop = Shop.in(folder);
+        SampleProject shop = SampleProject.create(folder);
         String[] add = {"-C", folder.toString(), "user", "add", "etl", "--password-stdin"};
-        assertThat(Outcome.of("short\n", add).expect(2).errors()).contains("8 to");
-        assertThat(Outcome.of("long enough\r\n", add).expect(0).output())
+        assertThat(CommandResult.of("short\n", add).assertStatus(2).errors()).contains("8 to");
+        assertThat(CommandResult.of("long enough\r\n", add).assertStatus(0).output())
                 .contains("reader")
                 .doesNotContain("long enough");
-        assertThat(shop.run("user", "add", "ETL").expect(2).errors()).contains("exists already");
+        assertThat(shop.run("user", "add", "ETL").assertStatus(2).errors()).contains("exists already");
         assertThat(shop.run("user", "role", "etl", "--role", "operator")
-                        .expect(0)
+                        .assertStatus(0)
                         .output())
                 .contains("operator");
-        assertThat(shop.run("user", "remove", "etk").expect(2).errors()).contains("\"etl\"");
-        assertThat(shop.json("user", "remove", "etl").expect(0).json().path("users"))
+        assertThat(shop.run("user", "remove", "etk").assertStatus(2).errors()).contains("\"etl\"");
+        assertThat(shop.runJson("user", "remove", "etl").assertStatus(0).json().path("users"))
                 .isEmpty();
     }
 

@@ -3,6 +3,7 @@ package dev.galena.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.galena.cli.testing.CommandResult;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,7 +13,7 @@ import java.util.regex.Pattern;
 
 /** A program on a real pseudo-terminal, in a tmux server of its own. */
 final class Tmux implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final Duration TIMEOUT = Duration.ofSeconds(90);
 
     private final Path socket;
 
@@ -23,10 +24,10 @@ final class Tmux implements AutoCloseable {
         server.environment().clear();
         server.environment().putAll(Map.of("LC_ALL", "C.UTF-8", "SHELL", "/bin/sh"));
         server.environment().putAll(variables);
-        Outcome.of(server.start()).expect(0);
+        CommandResult.of(server.start()).assertStatus(0);
     }
 
-    /** Skips the test for want of a program, but never in CI. */
+    /** Skips the test if the program is not installed, except in CI. */
     static void require(String program) throws Exception {
         assumeTrue(
                 System.getenv("CI") != null
@@ -38,12 +39,12 @@ final class Tmux implements AutoCloseable {
     }
 
     Tmux type(String text) throws Exception {
-        // tmux takes a semicolon that ends an argument for the end of its command.
+        // tmux treats a semicolon at the end of an argument as the end of its own command.
         run("send-keys", "-l", "--", text.replaceFirst(";$", "\\\\;"));
         return this;
     }
 
-    /** Takes a name such as Enter or C-c. */
+    /** Presses a key, given by a name such as Enter or C-c. */
     Tmux press(String key) throws Exception {
         run("send-keys", key);
         return this;
@@ -53,10 +54,10 @@ final class Tmux implements AutoCloseable {
         return type(line).press("Enter");
     }
 
-    /** Waits until the screen's text ends in what matches. */
+    /** Waits until the end of the screen's text matches the pattern. */
     Tmux await(String pattern) throws Exception {
         Pattern wanted = Pattern.compile("(?s)" + pattern + "\\s*\\z");
-        Instant deadline = Instant.now().plus(PATIENCE);
+        Instant deadline = Instant.now().plus(TIMEOUT);
         while (true) {
             String screen = run("capture-pane", "-p");
             if (wanted.matcher(screen).find()) {
@@ -72,7 +73,7 @@ final class Tmux implements AutoCloseable {
     }
 
     private String run(String... arguments) throws Exception {
-        return Outcome.of(tmux(arguments).start()).expect(0).output();
+        return CommandResult.of(tmux(arguments).start()).assertStatus(0).output();
     }
 
     private ProcessBuilder tmux(String... arguments) {

@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
         name = "advise",
         description = "Names cuboids to add and drop, and what the model lacks, from the query log.",
         footer = {"  galena advise sales_cube", "  galena advise sales_cube --apply"})
-public final class AdviseCommand extends Subcommand {
+final class AdviseCommand extends Subcommand {
     private static final int MISSING_SHOWN = 10;
 
     @Parameters(paramLabel = "CUBE", description = "The cube's name.")
@@ -35,19 +35,20 @@ public final class AdviseCommand extends Subcommand {
     private boolean reset;
 
     @Override
-    public int run(CommandContext context) {
+    int run(CommandContext context) {
         if (apply && reset) {
             throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "Give either --apply or --reset, not both.");
         }
-        return UpdateOutput.warn(context.terminal(), (reset ? forget(context) : advise(context)).failures());
+        return UpdateOutput.printFailures(
+                context.streams(), (reset ? resetAdvice(context) : advise(context)).failures());
     }
 
-    private UpdateReport forget(CommandContext context) {
+    private UpdateReport resetAdvice(CommandContext context) {
         UpdateReport report = context.withProject(galena -> galena.forgetAdvice(cube, context.updateOptions()));
         if (context.wantsJson()) {
             context.print(ReportJson.of(report));
         } else if (report.failures().isEmpty()) {
-            context.terminal().println("No advice applies now. `galena sync` restores the model's cuboids.");
+            context.streams().println("No advice applies now. `galena sync` restores the model's cuboids.");
         }
         return report;
     }
@@ -57,36 +58,36 @@ public final class AdviseCommand extends Subcommand {
         if (context.wantsJson()) {
             context.print(ReportJson.of(advice, apply));
         } else {
-            printCuboids(context.terminal(), advice);
-            printOthers(context.terminal(), advice);
+            printCuboids(context.streams(), advice);
+            printOthers(context.streams(), advice);
         }
         return advice.applied();
     }
 
-    private void printCuboids(StandardStreams standardStreams, Advice advice) {
+    private void printCuboids(StandardStreams streams, Advice advice) {
         CuboidAdvice cuboids = advice.cuboids();
         if (cuboids.queries() == 0) {
-            standardStreams.say(
+            streams.printEscaped(
                     "The log has no query that " + advice.cube() + " served, so there is no advice on cuboids.");
             return;
         }
         String logged =
                 HumanUnits.count(cuboids.queries()) + (cuboids.queries() == 1 ? " logged query" : " logged queries");
         if (!cuboids.changesCuboids()) {
-            standardStreams.println("No other cuboid within the budget would help the " + logged + ".");
+            streams.println("No other cuboid within the budget would help the " + logged + ".");
             return;
         }
-        new TextTable(standardStreams, TextTable.left("advice", "cuboid"), TextTable.right("size", "queries"))
+        new TextTable(streams, TextTable.left("advice", "cuboid"), TextTable.right("size", "queries"))
                 .print(Stream.concat(
                                 cuboids.add().stream().map(item -> row("add", item)),
                                 cuboids.drop().stream().map(item -> row("drop", item)))
                         .toList());
-        standardStreams.println(String.format(
+        streams.println(String.format(
                 Locale.ROOT, "Expected gain: %.1f times less to read for the %s.", cuboids.gain(), logged));
         if (!apply) {
-            standardStreams.println("Run again with --apply to follow this advice.");
+            streams.println("Run again with --apply to follow this advice.");
         } else if (advice.applied().failures().isEmpty()) {
-            standardStreams.println("Applied.");
+            streams.println("Applied.");
         }
     }
 
@@ -98,15 +99,14 @@ public final class AdviseCommand extends Subcommand {
                 HumanUnits.count(item.queries()));
     }
 
-    private static void printOthers(StandardStreams standardStreams, Advice advice) {
+    private static void printOthers(StandardStreams streams, Advice advice) {
         advice.missing().stream()
                 .limit(MISSING_SHOWN)
-                .forEach(missing -> standardStreams.say(
+                .forEach(missing -> streams.printEscaped(
                         "Missed " + HumanUnits.count(missing.queries(), "time") + ". " + missing.advice()));
         if (advice.missing().size() > MISSING_SHOWN) {
-            standardStreams.println(
-                    "Missed: " + (advice.missing().size() - MISSING_SHOWN) + " more; --format json lists all.");
+            streams.println("Missed: " + (advice.missing().size() - MISSING_SHOWN) + " more; --format json lists all.");
         }
-        advice.merges().forEach(range -> standardStreams.println("Due to be merged by `galena sync`: " + range));
+        advice.merges().forEach(range -> streams.println("Due to be merged by `galena sync`: " + range));
     }
 }

@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
         name = "audit",
         description = "Recomputes periods from the source, compares them with the cube, and checks its files.",
         footer = {"  galena audit sales_cube", "  galena audit sales_cube --all --repair"})
-public final class AuditCommand extends Subcommand {
+final class AuditCommand extends Subcommand {
     @Parameters(paramLabel = "CUBE", description = "The cube's name.")
     private String cube;
 
@@ -43,13 +43,13 @@ public final class AuditCommand extends Subcommand {
     private boolean repair;
 
     @Override
-    public int run(CommandContext context) {
+    int run(CommandContext context) {
         if ((from == null) != (to == null)
                 || Collections.frequency(List.of(all, sample != null, from != null), true) > 1) {
             throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "Give either --sample or --all, or --from and --to.");
         }
         AuditOptions options =
-                AuditOptions.defaults().withAll(all).withRepair(repair).withProgress(context::show);
+                AuditOptions.defaults().withAll(all).withRepair(repair).withProgress(context::showProgress);
         AuditOptions chosen = from != null && to != null
                 ? options.withRange(from, to)
                 : sample == null ? options : options.withSample(sample);
@@ -57,31 +57,31 @@ public final class AuditCommand extends Subcommand {
         if (context.wantsJson()) {
             context.print(ReportJson.of(report));
         } else {
-            print(context.terminal(), report);
+            print(context.streams(), report);
         }
         return Math.max(
-                UpdateOutput.warn(context.terminal(), report.failures()), report.isSound() ? 0 : ErrorReporter.FAILED);
+                UpdateOutput.printFailures(context.streams(), report.failures()),
+                report.isSound() ? 0 : ErrorReporter.FAILED);
     }
 
-    private void print(StandardStreams standardStreams, AuditReport report) {
-        standardStreams.println("Checked " + HumanUnits.count(report.checked(), "period")
+    private void print(StandardStreams streams, AuditReport report) {
+        streams.println("Checked " + HumanUnits.count(report.checked(), "period")
                 + " against the source, and the checksums of " + HumanUnits.count(report.files(), "file") + ".");
         if (report.widened()) {
-            standardStreams.println("The sample was past the tolerance, so it was widened to every period.");
+            streams.println("The sample was past the tolerance, so it was widened to every period.");
         }
-        report.stale()
-                .forEach(range -> standardStreams.println("Skipped: " + range + " is stale, and waits for a sync."));
+        report.stale().forEach(range -> streams.println("Skipped: " + range + " is stale, and waits for a sync."));
         report.unverifiable()
-                .forEach(range -> standardStreams.println(
-                        "Unverifiable: " + range + " is sealed, and its source has changed or gone."));
+                .forEach(range ->
+                        streams.println("Unverifiable: " + range + " is sealed, and its source has changed or gone."));
         report.mismatches()
-                .forEach(mismatch -> standardStreams.say(
+                .forEach(mismatch -> streams.printEscaped(
                         "Wrong: " + mismatch.range() + " in segment " + mismatch.segment() + ": " + mismatch.detail()));
-        report.repaired().forEach(range -> standardStreams.println("Repaired: " + range));
+        report.repaired().forEach(range -> streams.println("Repaired: " + range));
         if (report.mismatches().isEmpty()) {
-            standardStreams.println("No differences.");
+            streams.println("No differences.");
         } else if (!repair) {
-            standardStreams.println("Run again with --repair to rebuild what is wrong.");
+            streams.println("Run again with --repair to rebuild what is wrong.");
         }
     }
 }

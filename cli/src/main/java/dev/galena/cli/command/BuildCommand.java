@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
         name = "build",
         description = "Builds a range from the source, fresh or not. Running it twice is harmless.",
         footer = "  galena build sales_cube --from 2024-01-08 --to 2024-01-09")
-public final class BuildCommand extends UpdateCommand {
+final class BuildCommand extends UpdateCommand {
     @Mixin
     private RangeArguments range;
 

@@ -15,54 +15,54 @@ import picocli.CommandLine.Command;
         name = "check",
         description = "Validates the model against the data, and shows what it comes to.",
         footer = "  galena -C galena-demo check")
-public final class CheckCommand extends Subcommand {
+final class CheckCommand extends Subcommand {
     @Override
-    public int run(CommandContext context) {
-        context.terminal().progress("Reading the tables");
+    int run(CommandContext context) {
+        context.streams().showProgress("Reading the tables");
         CheckReport report = context.withProject(Galena::check);
         if (context.wantsJson()) {
             context.print(ReportJson.of(report));
-            return UpdateOutput.warn(context.terminal(), report.failures());
+            return UpdateOutput.printFailures(context.streams(), report.failures());
         }
-        StandardStreams standardStreams = context.terminal();
-        report.tables().forEach(table -> print(standardStreams, table));
-        report.cubes().forEach(cube -> print(standardStreams, cube));
+        StandardStreams streams = context.streams();
+        report.tables().forEach(table -> print(streams, table));
+        report.cubes().forEach(cube -> print(streams, cube));
         report.leftBehind().stream()
                 .filter(cube -> report.failures().stream()
                         .noneMatch(failure -> failure.cube().equals(cube)))
-                .forEach(cube -> standardStreams.say(
+                .forEach(cube -> streams.printEscaped(
                         "The cube " + cube + " has left the model, but still has segments. `galena drop " + cube
                                 + " --all` removes them."));
         if (report.failures().isEmpty()) {
-            standardStreams.println("The model is valid.");
+            streams.println("The model is valid.");
         }
-        return UpdateOutput.warn(standardStreams, report.failures());
+        return UpdateOutput.printFailures(streams, report.failures());
     }
 
-    private static void print(StandardStreams standardStreams, TableSummary table) {
-        standardStreams.say("Table " + table.name() + ": " + HumanUnits.count(table.files(), "file") + ", "
+    private static void print(StandardStreams streams, TableSummary table) {
+        streams.printEscaped("Table " + table.name() + ": " + HumanUnits.count(table.files(), "file") + ", "
                 + HumanUnits.bytes(table.bytes()));
-        standardStreams.sayList(
+        streams.printList(
                 "columns",
                 table.columns().stream()
                         .map(column -> column.name() + " " + column.type())
                         .toList());
     }
 
-    private static void print(StandardStreams standardStreams, CubeSummary cube) {
-        standardStreams.say("Cube " + cube.name() + ": " + HumanUnits.count(cube.sourceRows(), "row") + " in "
+    private static void print(StandardStreams streams, CubeSummary cube) {
+        streams.printEscaped("Cube " + cube.name() + ": " + HumanUnits.count(cube.sourceRows(), "row") + " in "
                 + HumanUnits.count(cube.periods(), "period")
                 + cube.range().map(range -> ", " + range).orElse(""));
-        standardStreams.sayList("dimensions", cube.dimensions());
-        standardStreams.sayList("measures", cube.measures());
-        standardStreams.sayList(
+        streams.printList("dimensions", cube.dimensions());
+        streams.printList("measures", cube.measures());
+        streams.printList(
                 "cuboids",
                 List.of(HumanUnits.count(cube.cuboids())
                         + cube.estimatedBytes()
                                 .map(bytes -> ", estimated at " + HumanUnits.bytes(bytes))
                                 .orElse("")));
         if (cube.undatedRows() > 0) {
-            standardStreams.sayList(
+            streams.printList(
                     "undated",
                     List.of(HumanUnits.count(cube.undatedRows(), "row") + " whose time is NULL or unreadable"));
         }

@@ -14,42 +14,42 @@ import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** Completes the last word of a command line. Where it offers nothing, bash and zsh offer file names. */
+/** Completes the last word of a command line. Where it has no candidates, bash and zsh offer file names. */
 final class CommandCompleter {
     private CommandSpec command;
     private Path project = Path.of("");
     private int position;
-    private @Nullable OptionSpec awaitsValue;
+    private @Nullable OptionSpec pendingOption;
 
     private CommandCompleter(CommandSpec root) {
         command = root;
     }
 
     /** Takes the words after "galena", of which the last may be empty. */
-    static List<String> complete(CommandSpec root, List<String> typed) {
+    static List<String> complete(CommandSpec root, List<String> words) {
         CommandCompleter completer = new CommandCompleter(root);
-        typed.subList(0, typed.size() - 1).forEach(word -> completer.pass(unquote(word)));
-        String last = typed.get(typed.size() - 1);
-        String begun = last.equals("=") ? "" : unquote(last);
+        words.subList(0, words.size() - 1).forEach(word -> completer.consume(unquote(word)));
+        String last = words.get(words.size() - 1);
+        String prefix = last.equals("=") ? "" : unquote(last);
         return completer
-                .offer(begun)
+                .candidates(prefix)
                 .filter(word ->
-                        word.startsWith(begun) && TerminalText.escape(word).equals(word))
+                        word.startsWith(prefix) && TerminalText.escape(word).equals(word))
                 .sorted()
                 .toList();
     }
 
-    private void pass(String word) {
+    private void consume(String word) {
         if (word.equals("=")) {
             // bash makes three words of --format=json.
             return;
         }
-        if (awaitsValue != null) {
-            project = awaitsValue.longestName().equals("-C") ? Path.of(word) : project;
-            awaitsValue = null;
+        if (pendingOption != null) {
+            project = pendingOption.longestName().equals("-C") ? Path.of(word) : project;
+            pendingOption = null;
         } else if (word.startsWith("-")) {
             OptionSpec option = command.optionsMap().get(word);
-            awaitsValue = option != null && option.arity().min() > 0 ? option : null;
+            pendingOption = option != null && option.arity().min() > 0 ? option : null;
         } else if (command.subcommands().containsKey(word)) {
             command = command.subcommands().get(word).getCommandSpec();
             position = 0;
@@ -58,11 +58,11 @@ final class CommandCompleter {
         }
     }
 
-    private Stream<String> offer(String begun) {
-        if (awaitsValue != null) {
-            return values(awaitsValue);
+    private Stream<String> candidates(String prefix) {
+        if (pendingOption != null) {
+            return values(pendingOption);
         }
-        if (begun.startsWith("-")) {
+        if (prefix.startsWith("-")) {
             return command.options().stream().filter(option -> !option.hidden()).map(OptionSpec::longestName);
         }
         return Stream.concat(
@@ -90,7 +90,7 @@ final class CommandCompleter {
         }
     }
 
-    /** The shells pass words as they were typed. */
+    /** Removes quotes and backslashes, because bash and zsh pass words as they were typed. */
     private static String unquote(String word) {
         return word.replaceAll("\\\\(.)|[\"']", "$1");
     }

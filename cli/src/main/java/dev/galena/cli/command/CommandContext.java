@@ -2,6 +2,7 @@ package dev.galena.cli.command;
 
 import dev.galena.Galena;
 import dev.galena.cli.output.OutputFormat;
+import dev.galena.cli.output.QueryOutput;
 import dev.galena.cli.output.StandardStreams;
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.segment.Progress;
@@ -9,24 +10,28 @@ import dev.galena.server.format.JsonObject;
 import java.nio.file.Path;
 import java.util.function.Function;
 
-/** What every command is given. */
-public record CommandContext(StandardStreams terminal, Path project, OutputFormat format) {
+/** What every command gets: the streams, and the values of {@code -C} and {@code --format}. */
+record CommandContext(StandardStreams streams, Path project, OutputFormat format) {
     boolean wantsJson() {
         return format == OutputFormat.JSON;
     }
 
+    QueryOutput queryOutput() {
+        return new QueryOutput(streams, format);
+    }
+
     void print(JsonObject json) {
-        terminal.println(json.toString());
+        streams.println(json.toString());
     }
 
-    /** How to run a command on a project, for a user to copy. */
-    static String command(Path folder) {
-        return quote(System.getProperty("galena.command", "galena"))
-                + (folder.toString().isEmpty() ? "" : " -C " + quote(folder.toString()));
+    /** Returns the start of a command line that runs Galena on a project, for a user to copy. */
+    static String commandLine(Path folder) {
+        return shellQuote(System.getProperty("galena.command", "galena"))
+                + (folder.toString().isEmpty() ? "" : " -C " + shellQuote(folder.toString()));
     }
 
-    /** A word that a shell takes as it is. */
-    static String quote(String word) {
+    /** Quotes a word for a POSIX shell, if it needs quotes. */
+    static String shellQuote(String word) {
         return word.matches("[\\w./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 
@@ -38,11 +43,11 @@ public record CommandContext(StandardStreams terminal, Path project, OutputForma
     }
 
     UpdateOptions updateOptions() {
-        return UpdateOptions.defaults().withProgress(this::show);
+        return UpdateOptions.defaults().withProgress(this::showProgress);
     }
 
-    void show(Progress.Step step) {
-        String doing = switch (step.phase()) {
+    void showProgress(Progress.Step step) {
+        String activity = switch (step.phase()) {
             case WAITING -> "waiting for another writer";
             case CHECKING -> "comparing with the source";
             case READING -> "reading " + step.subject();
@@ -51,7 +56,7 @@ public record CommandContext(StandardStreams terminal, Path project, OutputForma
             case CLEANING -> "cleaning up";
             case SPARK -> step.subject();
         };
-        String share = step.total() == 0 ? "" : " " + step.done() + "/" + step.total();
-        terminal.progress(step.cube() + share + ": " + doing);
+        String count = step.total() == 0 ? "" : " " + step.done() + "/" + step.total();
+        streams.showProgress(step.cube() + count + ": " + activity);
     }
 }

@@ -22,7 +22,7 @@ import picocli.CommandLine.Spec;
             "  galena completion bash > ~/.galena.bash  # and source it in ~/.bashrc",
             "  galena completion zsh > ~/.galena.zsh    # and source it in ~/.zshrc, after compinit"
         })
-public final class CompletionCommand extends Subcommand {
+final class CompletionCommand extends Subcommand {
     private static final List<String> SHELLS = List.of("bash", "zsh");
 
     @Spec
@@ -31,11 +31,11 @@ public final class CompletionCommand extends Subcommand {
     @Parameters(index = "0", paramLabel = "SHELL", completionCandidates = Shells.class, description = "bash or zsh.")
     private String shell;
 
-    /** The scripts pass what has been typed, so that they never fall behind the commands or the model. */
+    /** The words typed so far. The scripts ask Galena each time, so they always match the commands and the model. */
     @Parameters(index = "1..*", hidden = true)
     private List<String> typed = new ArrayList<>();
 
-    /** For picocli. */
+    /** The completion candidates of SHELL, in the form that picocli needs. */
     static final class Shells implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
@@ -44,15 +44,15 @@ public final class CompletionCommand extends Subcommand {
     }
 
     @Override
-    public int run(CommandContext context) {
+    int run(CommandContext context) {
         if (!SHELLS.contains(shell)) {
             throw new GalenaException(
                     ErrorCode.INVALID_ARGUMENT, "There is no completion for \"" + shell + "\". Choose bash or zsh.");
         }
         if (typed.isEmpty()) {
-            context.terminal().println(script().stripTrailing());
+            context.streams().println(script().stripTrailing());
         } else {
-            CommandCompleter.complete(spec.root(), typed).forEach(context.terminal()::println);
+            CommandCompleter.complete(spec.root(), typed).forEach(context.streams()::println);
         }
         return 0;
     }

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;
 
-/** The ranges that a command may remove though the cube may hold their only copy. */
+/** The option {@code --confirm}: the ranges that a command may remove even if the cube holds their only copy. */
 final class ConfirmOption {
     @Option(
             names = "--confirm",

@@ -19,9 +19,9 @@ import picocli.CommandLine.Parameters;
         name = "demo",
         description = "Makes a sample project and shows the whole story, with timings measured then and there.",
         footer = {"  galena demo", "  galena demo bigger --orders 1000000"})
-public final class DemoCommand extends Subcommand {
-    private static final int FEWEST_ORDERS = 10;
-    private static final int MOST_ORDERS = 10_000_000;
+final class DemoCommand extends Subcommand {
+    private static final int MIN_ORDERS = 10;
+    private static final int MAX_ORDERS = 10_000_000;
 
     @Parameters(
             arity = "0..1",
@@ -33,31 +33,31 @@ public final class DemoCommand extends Subcommand {
     private int ordersPerDay = 250_000;
 
     @Override
-    public int run(CommandContext context) {
-        if (ordersPerDay < FEWEST_ORDERS || ordersPerDay > MOST_ORDERS) {
+    int run(CommandContext context) {
+        if (ordersPerDay < MIN_ORDERS || ordersPerDay > MAX_ORDERS) {
             throw new GalenaException(
-                    ErrorCode.INVALID_ARGUMENT, "--orders must be from " + FEWEST_ORDERS + " to " + MOST_ORDERS + ".");
+                    ErrorCode.INVALID_ARGUMENT, "--orders must be from " + MIN_ORDERS + " to " + MAX_ORDERS + ".");
         }
         Path named = Objects.requireNonNullElse(folder, context.project());
         Path project = named.toString().isEmpty() ? Path.of("galena-demo") : named;
         DemoFolder.prepare(project);
-        StandardStreams narration = context.wantsJson() ? StandardStreams.silent() : context.terminal();
-        JsonObject figures = new DemoTour(narration, context.updateOptions(), ordersPerDay).run(project);
+        StandardStreams streams = context.wantsJson() ? StandardStreams.silent() : context.streams();
+        JsonObject measurements = new DemoTour(streams, context.updateOptions(), ordersPerDay).run(project);
         if (context.wantsJson()) {
-            context.print(figures);
+            context.print(measurements);
         }
-        String galena = CommandContext.command(project);
-        narration.say("\nThe project is yours to play with. Try:\n");
+        String galena = CommandContext.commandLine(project);
+        streams.printEscaped("\nThe project is yours to play with. Try:\n");
         Stream.of(
                         "query \"SELECT channel, measure(gmv), measure(uv) FROM sales_cube GROUP BY channel\"",
                         "explain \"SELECT product_id, sum(pay_amount) FROM dwd_fact_orders GROUP BY product_id\"",
                         "segments sales_cube",
                         "history sales_cube")
-                .forEach(command -> narration.say("  " + galena + " " + command));
-        narration.say("\nOr add a dimension to " + project.resolve(Model.FILE_NAME) + ", and sync again.");
-        narration.say("\nTo see the cube in the console, start the server:\n");
-        narration.say("  " + galena + " serve");
-        narration.say("\nThen open http://localhost:7070, and log in as admin with the password that it shows.");
+                .forEach(command -> streams.printEscaped("  " + galena + " " + command));
+        streams.printEscaped("\nOr add a dimension to " + project.resolve(Model.FILE_NAME) + ", and sync again.");
+        streams.printEscaped("\nTo see the cube in the console, start the server:\n");
+        streams.printEscaped("  " + galena + " serve");
+        streams.printEscaped("\nThen open http://localhost:7070, and log in as admin with the password that it shows.");
         return 0;
     }
 }

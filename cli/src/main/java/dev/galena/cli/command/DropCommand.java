@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
         name = "drop",
         description = "Removes a range from a cube. Queries then read it from the source, until the next sync.",
         footer = {"  galena drop sales_cube --from 2024-01-01 --to 2024-01-08", "  galena drop old_cube --all"})
-public final class DropCommand extends UpdateCommand {
+final class DropCommand extends UpdateCommand {
     @Parameters(paramLabel = "CUBE", description = "The cube's name. It may have left the model.")
     private String cube;
 

@@ -14,19 +14,19 @@ import picocli.CommandLine.Parameters;
         name = "history",
         description = "Lists each change to a cube: when, why, and the totals before and after.",
         footer = "  galena history sales_cube | grep '\\[2024-01-10'")
-public final class HistoryCommand extends Subcommand {
+final class HistoryCommand extends Subcommand {
     @Parameters(paramLabel = "CUBE", description = "The cube's name.")
     private String cube;
 
     @Override
-    public int run(CommandContext context) {
+    int run(CommandContext context) {
         List<Event> events = context.withProject(galena -> galena.history(cube));
         if (context.wantsJson()) {
             context.print(ReportJson.history(events));
         } else if (events.isEmpty()) {
-            context.terminal().println("No changes yet.");
+            context.streams().println("No changes yet.");
         } else {
-            new TextTable(context.terminal(), TextTable.left("at", "action", "range", "why", "totals", "cause"))
+            new TextTable(context.streams(), TextTable.left("at", "action", "range", "why", "totals", "cause"))
                     .print(events.stream()
                             .map(event -> List.of(
                                     event.at(),
@@ -40,7 +40,7 @@ public final class HistoryCommand extends Subcommand {
         return 0;
     }
 
-    /** The totals that moved. */
+    /** Describes the totals that the event changed. */
     private static String totals(Event event) {
         return Stream.concat(event.after().keySet().stream(), event.before().keySet().stream())
                 .distinct()

@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
             "  galena init data",
             "  galena -C shop init exports/*.csv --zone Asia/Shanghai --csv encoding=GB18030"
         })
-public final class InitCommand extends Subcommand {
+final class InitCommand extends Subcommand {
     @Parameters(arity = "1..*", paramLabel = "PATH", description = "Parquet, CSV or JSON files, or folders of them.")
     private List<Path> paths = List.of();
 
@@ -50,8 +50,8 @@ public final class InitCommand extends Subcommand {
     private boolean dryRun;
 
     @Override
-    public int run(CommandContext context) {
-        StandardStreams standardStreams = context.terminal();
+    int run(CommandContext context) {
+        StandardStreams streams = context.streams();
         InitReport report = ModelInitializer.run(
                 new InitRequest(
                         context.project(),
@@ -61,40 +61,40 @@ public final class InitCommand extends Subcommand {
                         Optional.ofNullable(fact),
                         Optional.ofNullable(time),
                         dryRun),
-                standardStreams::progress);
+                streams::showProgress);
         if (context.wantsJson()) {
             context.print(json(report));
         } else if (dryRun) {
-            standardStreams.say(report.model().stripTrailing());
+            streams.printEscaped(report.model().stripTrailing());
         } else {
-            print(standardStreams, report);
-            String galena = CommandContext.command(context.project());
-            standardStreams.say("\nWrote " + report.file() + ". Read it over, then:\n");
-            standardStreams.say("  " + galena + " sync");
-            standardStreams.say("  " + galena + " query " + CommandContext.quote(report.example()));
+            print(streams, report);
+            String galena = CommandContext.commandLine(context.project());
+            streams.printEscaped("\nWrote " + report.file() + ". Read it over, then:\n");
+            streams.printEscaped("  " + galena + " sync");
+            streams.printEscaped("  " + galena + " query " + CommandContext.shellQuote(report.example()));
         }
         return 0;
     }
 
-    private static void print(StandardStreams standardStreams, InitReport report) {
+    private static void print(StandardStreams streams, InitReport report) {
         report.tables()
                 .forEach(table ->
-                        standardStreams.say("Table " + table.name() + ": " + HumanUnits.count(table.rows(), "row")
+                        streams.printEscaped("Table " + table.name() + ": " + HumanUnits.count(table.rows(), "row")
                                 + " in " + HumanUnits.count(table.files(), "file") + ", " + table.path()));
         InitReport.CubeSummary cube = report.cube();
-        standardStreams.say("Cube " + cube.name() + ", over " + cube.fact());
-        standardStreams.sayList(
+        streams.printEscaped("Cube " + cube.name() + ", over " + cube.fact());
+        streams.printList(
                 "time",
                 cube.time().map(column -> column + ", by " + cube.grain()).stream()
                         .toList());
         for (InitReport.JoinSummary join : cube.joins()) {
-            standardStreams.sayList(
+            streams.printList(
                     "join",
                     List.of(join.table() + " on " + join.on() + " (" + (int) (join.matched() * 100) + "% match)"));
         }
-        standardStreams.sayList("dimensions", cube.dimensions());
-        standardStreams.sayList("measures", cube.measures());
-        report.notes().forEach(note -> standardStreams.say("Note: " + note));
+        streams.printList("dimensions", cube.dimensions());
+        streams.printList("measures", cube.measures());
+        report.notes().forEach(note -> streams.printEscaped("Note: " + note));
     }
 
     private JsonObject json(InitReport report) {

@@ -10,7 +10,7 @@ import picocli.CommandLine.Mixin;
         name = "merge",
         description = "Merges the segments of a range into one, without reading the source.",
         footer = "  galena merge sales_cube --from 2024-01-01 --to 2024-02-01")
-public final class MergeCommand extends UpdateCommand {
+final class MergeCommand extends UpdateCommand {
     @Mixin
     private RangeArguments range;
 

@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
         name = "publish",
         description = "Writes a dt=-partitioned Parquet result table, overwriting only changed partitions.",
         footer = "  galena publish sales_cube --by province,channel --to out/sales_by_province")
-public final class PublishCommand extends Subcommand {
+final class PublishCommand extends Subcommand {
     @Parameters(paramLabel = "CUBE", description = "The cube's name.")
     private String cube;
 
@@ -39,29 +39,29 @@ public final class PublishCommand extends Subcommand {
     private String target;
 
     @Override
-    public int run(CommandContext context) {
+    int run(CommandContext context) {
         boolean folder = !target.startsWith(HiveTableName.PREFIX) && !target.contains("://");
         PublishRequest request = PublishRequest.of(
                         names(by), folder ? Path.of(target).toAbsolutePath().toString() : target)
                 .withMeasures(names(measures))
-                .withProgress(context::show);
+                .withProgress(context::showProgress);
         PublishReport report = context.withProject(galena -> galena.publish(cube, request));
         if (context.wantsJson()) {
             context.print(ReportJson.of(report));
             return 0;
         }
-        StandardStreams standardStreams = context.terminal();
-        standardStreams.say(report.target() + ": "
+        StandardStreams streams = context.streams();
+        streams.printEscaped(report.target() + ": "
                 + HumanUnits.count(report.written().size(), "partition") + " written, "
                 + HumanUnits.count(report.removed().size()) + " removed, " + HumanUnits.count(report.unchanged())
                 + " unchanged");
-        standardStreams.sayList(
+        streams.printList(
                 "columns",
                 report.columns().stream()
                         .map(column -> column.name() + " " + column.type())
                         .toList());
         if (!report.leftOut().isEmpty()) {
-            standardStreams.say("Left out, since they cannot be summed: " + String.join(", ", report.leftOut())
+            streams.printEscaped("Left out, since they cannot be summed: " + String.join(", ", report.leftOut())
                     + ". --measures writes those it names.");
         }
         return 0;

@@ -1,13 +1,9 @@
 package dev.galena.cli.command;
 
 import dev.galena.Galena;
-import dev.galena.cli.output.AnswerOutput;
-import dev.galena.cli.output.ErrorReporter;
 import dev.galena.cli.output.StandardStreams;
 import dev.galena.cli.shell.Shell;
-import dev.galena.query.Answer;
 import dev.galena.query.QueryRequest;
-import dev.galena.server.format.JsonObject;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.StatementSplitter;
@@ -20,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -37,8 +32,8 @@ import picocli.CommandLine.Parameters;
             "  galena query --file report.sql --format json",
             "  galena query"
         })
-public final class QueryCommand extends Subcommand {
-    private static final int LARGEST_SCRIPT = 64 << 20;
+final class QueryCommand extends Subcommand {
+    private static final int MAX_SCRIPT_BYTES = 64 << 20;
 
     @Parameters(arity = "0..1", paramLabel = "SQL", description = "One read-only statement.")
     private @Nullable String sql;
@@ -53,76 +48,62 @@ public final class QueryCommand extends Subcommand {
     private boolean sourceOnly;
 
     @Override
-    public boolean writesCsv() {
+    boolean writesCsv() {
         return true;
     }
 
     @Override
-    public int run(CommandContext context) {
-        StandardStreams standardStreams = context.terminal();
+    int run(CommandContext context) {
+        StandardStreams streams = context.streams();
         if (sql != null) {
             if (file != null) {
                 throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "Give either a statement or --file, not both.");
             }
             QueryRequest request = request(sql);
-            return context.withProject(galena -> answer(context, galena, request, ""));
+            return context.withProject(galena -> context.queryOutput().runAndPrint(galena, request, ""));
         }
-        if (file == null && standardStreams.screen().input()) {
-            if (standardStreams.screen().output()) {
-                Shell.run(context, sourceOnly);
+        if (file == null && streams.capabilities().input()) {
+            if (streams.capabilities().output()) {
+                Shell.run(context.project(), context.queryOutput(), sourceOnly);
                 return 0;
             }
-            standardStreams.warn(
+            streams.printError(
                     "note: The output is not a terminal, so no shell opens. Type statements, and then Ctrl-D.");
         }
         List<StatementSplitter.Statement> script =
-                StatementSplitter.split(read(file == null ? "-" : file, standardStreams));
+                StatementSplitter.split(readScript(file == null ? "-" : file, streams));
         if (file == null && script.isEmpty()) {
             throw new GalenaException(
                     ErrorCode.INVALID_ARGUMENT,
                     "Standard input holds no statement. Give one in quotes, or --file; at a terminal, a shell opens.");
         }
-        return context.withProject(galena -> answerAll(context, galena, script));
+        return context.withProject(galena -> runScript(context, galena, script));
     }
 
     private QueryRequest request(String statement) {
         return QueryRequest.of(statement).withSourceOnly(sourceOnly);
     }
 
-    private int answerAll(CommandContext context, Galena galena, List<StatementSplitter.Statement> script) {
+    private int runScript(CommandContext context, Galena galena, List<StatementSplitter.Statement> script) {
         int status = 0;
         for (int index = 0; index < script.size(); index++) {
             if (index > 0 && !context.wantsJson()) {
-                context.terminal().println("");
+                context.streams().println("");
             }
             StatementSplitter.Statement statement = script.get(index);
             status = Math.max(
-                    status, answer(context, galena, request(statement.sql()), "line " + statement.line() + ": "));
+                    status,
+                    context.queryOutput()
+                            .runAndPrint(galena, request(statement.sql()), "line " + statement.line() + ": "));
         }
         return status;
     }
 
-    /** Writes the answer or else the fault, after a place that may be empty. Returns the exit status. */
-    public static int answer(CommandContext context, Galena galena, QueryRequest request, String place) {
-        Optional<GalenaException> fault;
-        try (Answer answer = galena.stream(request)) {
-            fault = AnswerOutput.print(context, answer);
-        } catch (GalenaException refusal) {
-            fault = Optional.of(refusal);
-            if (context.wantsJson()) {
-                context.print(JsonObject.error(refusal));
-            }
-        }
-        context.terminal().flush();
-        return fault.map(failed -> ErrorReporter.warn(context.terminal(), place, failed))
-                .orElse(0);
-    }
-
-    private static String read(String file, StandardStreams standardStreams) {
+    private static String readScript(String file, StandardStreams streams) {
         String name = file.equals("-") ? "Standard input" : file;
-        try (InputStream input = file.equals("-") ? standardStreams.input() : Files.newInputStream(Path.of(file))) {
-            byte[] bytes = input.readNBytes(LARGEST_SCRIPT + 1);
-            if (bytes.length > LARGEST_SCRIPT) {
+        try (InputStream input = file.equals("-") ? streams.input() : Files.newInputStream(Path.of(file))) {
+            byte[] bytes = input.readNBytes(MAX_SCRIPT_BYTES + 1);
+            if (bytes.length > MAX_SCRIPT_BYTES) {
                 throw new GalenaException(
                         ErrorCode.LIMIT_EXCEEDED, name + " is larger than 64 MiB, the limit for a script.");
             }

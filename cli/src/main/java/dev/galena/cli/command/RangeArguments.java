@@ -3,7 +3,7 @@ package dev.galena.cli.command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A cube and a half-open range of its time. */
+/** The arguments that name a cube and a half-open time range. */
 final class RangeArguments {
     @Parameters(paramLabel = "CUBE", description = "The cube's name.")
     String cube;

@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
         description =
                 "Makes the cube the record for its built periods before a bound, so that their source may be deleted.",
         footer = "  galena seal sales_cube --before 2024-01-15")
-public final class SealCommand extends UpdateCommand {
+final class SealCommand extends UpdateCommand {
     @Parameters(paramLabel = "CUBE", description = "The cube's name.")
     private String cube;
 

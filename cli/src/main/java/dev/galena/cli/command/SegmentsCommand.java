@@ -13,28 +13,28 @@ import picocli.CommandLine.Parameters;
         name = "segments",
         description = "Lists a cube's segments, with stale, frozen and damaged periods, and gaps.",
         footer = "  galena segments sales_cube")
-public final class SegmentsCommand extends Subcommand {
+final class SegmentsCommand extends Subcommand {
     private static final int PERIODS_SHOWN = 20;
 
     @Parameters(paramLabel = "CUBE", description = "The cube's name.")
     private String cube;
 
     @Override
-    public int run(CommandContext context) {
+    int run(CommandContext context) {
         SegmentListing listing = context.withProject(galena -> galena.segments(cube));
         if (context.wantsJson()) {
             context.print(ReportJson.of(listing));
         } else {
-            print(context.terminal(), listing);
+            print(context.streams(), listing);
         }
         return 0;
     }
 
-    private static void print(StandardStreams standardStreams, SegmentListing listing) {
+    private static void print(StandardStreams streams, SegmentListing listing) {
         if (listing.segments().isEmpty()) {
-            standardStreams.println("No segments. `galena sync` builds them.");
+            streams.println("No segments. `galena sync` builds them.");
         } else {
-            new TextTable(standardStreams, TextTable.left("range", "state"), TextTable.right("source rows", "size"))
+            new TextTable(streams, TextTable.left("range", "state"), TextTable.right("source rows", "size"))
                     .print(listing.segments().stream()
                             .map(segment -> List.of(
                                     segment.range(),
@@ -43,8 +43,8 @@ public final class SegmentsCommand extends Subcommand {
                                     HumanUnits.bytes(segment.bytes())))
                             .toList());
         }
-        printSome(
-                standardStreams,
+        printLimited(
+                streams,
                 "Damaged: ",
                 listing.segments().stream()
                         .flatMap(segment -> segment.damaged().stream())
@@ -52,8 +52,8 @@ public final class SegmentsCommand extends Subcommand {
                                 + (damage.repairable() ? "until the next sync" : "and its source is gone") + ": "
                                 + damage.cause())
                         .toList());
-        printSome(
-                standardStreams,
+        printLimited(
+                streams,
                 "Stale: ",
                 listing.segments().stream()
                         .flatMap(segment -> segment.stale().stream())
@@ -63,22 +63,22 @@ public final class SegmentsCommand extends Subcommand {
         listing.segments().stream()
                 .filter(segment -> segment.state() != SegmentListing.State.SEALED)
                 .flatMap(segment -> segment.sealed().stream())
-                .forEach(range -> standardStreams.println("Sealed: " + range));
-        printSome(
-                standardStreams,
+                .forEach(range -> streams.println("Sealed: " + range));
+        printLimited(
+                streams,
                 "Frozen: ",
                 listing.segments().stream()
                         .flatMap(segment -> segment.frozen().stream())
                         .map(range -> range + ", of which the cube has the only whole copy")
                         .toList());
-        listing.gaps().forEach(range -> standardStreams.println("Not built: " + range));
-        listing.expired().forEach(range -> standardStreams.println("Past retention: " + range));
+        listing.gaps().forEach(range -> streams.println("Not built: " + range));
+        listing.expired().forEach(range -> streams.println("Past retention: " + range));
     }
 
-    private static void printSome(StandardStreams standardStreams, String label, List<String> lines) {
-        lines.stream().limit(PERIODS_SHOWN).forEach(line -> standardStreams.say(label + line));
+    private static void printLimited(StandardStreams streams, String label, List<String> lines) {
+        lines.stream().limit(PERIODS_SHOWN).forEach(line -> streams.printEscaped(label + line));
         if (lines.size() > PERIODS_SHOWN) {
-            standardStreams.println(label + (lines.size() - PERIODS_SHOWN) + " more; --format json lists all.");
+            streams.println(label + (lines.size() - PERIODS_SHOWN) + " more; --format json lists all.");
         }
     }
 }

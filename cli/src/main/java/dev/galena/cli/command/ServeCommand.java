@@ -30,7 +30,7 @@ import picocli.CommandLine.Option;
         name = "serve",
         description = "Serves the console, REST, Kylin's API and the PostgreSQL protocol, and runs the schedules.",
         footer = {"  galena serve", "  galena serve --host 0.0.0.0 --tls-cert cert.pem --tls-key key.pem"})
-public final class ServeCommand extends Subcommand {
+final class ServeCommand extends Subcommand {
     private static final String DEFAULT = " Default: ${DEFAULT-VALUE}.";
 
     @Option(names = "--port", paramLabel = "N", description = "The port of the console and REST." + DEFAULT)
@@ -92,13 +92,13 @@ public final class ServeCommand extends Subcommand {
     private @Nullable Integer spillMebibytes;
 
     @Override
-    public int run(CommandContext context) {
-        StandardStreams standardStreams = context.terminal();
+    int run(CommandContext context) {
+        StandardStreams streams = context.streams();
         ServerOptions options =
-                options(message -> standardStreams.warn(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + message));
+                options(message -> streams.printError(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + message));
         CountDownLatch stopping = new CountDownLatch(1);
         try (Server server = Server.start(context.project(), options)) {
-            // SIGTERM and Ctrl-C are how a server is meant to end, so the status is 0.
+            // SIGTERM and Ctrl-C are the normal way to stop a server, so the exit status is 0.
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                 if (stopping.getCount() > 0) {
                     server.close();
@@ -106,7 +106,7 @@ public final class ServeCommand extends Subcommand {
                     Runtime.getRuntime().halt(0);
                 }
             }));
-            announce(context, server, options);
+            printAddresses(context, server, options);
             server.queries().startWorker();
             stopping.await();
         } catch (InterruptedException interrupt) {
@@ -123,7 +123,7 @@ public final class ServeCommand extends Subcommand {
                     ErrorCode.INVALID_ARGUMENT, "--tls-cert and --tls-key go together, and not with --no-tls.");
         }
         try {
-            Optional<String> hook = Optional.ofNullable(webhook).or(() -> variable("GALENA_WEBHOOK"));
+            Optional<String> hook = Optional.ofNullable(webhook).or(() -> environmentVariable("GALENA_WEBHOOK"));
             return new ServerOptions(
                     InetAddress.getByName(host),
                     port,
@@ -132,7 +132,7 @@ public final class ServeCommand extends Subcommand {
                             ? Optional.empty()
                             : Optional.of(TlsCertificate.fromPem(certificate, key)),
                     allowPlainText,
-                    variable("GALENA_ADMIN_PASSWORD"),
+                    environmentVariable("GALENA_ADMIN_PASSWORD"),
                     new ServerLimits(
                             ServerLimits.DEFAULT.requestBytes(),
                             connections,
@@ -159,29 +159,29 @@ public final class ServeCommand extends Subcommand {
         return mebibytes == null ? OptionalLong.empty() : OptionalLong.of((long) mebibytes << 20);
     }
 
-    private static Optional<String> variable(String name) {
+    private static Optional<String> environmentVariable(String name) {
         return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isEmpty());
     }
 
-    private void announce(CommandContext context, Server server, ServerOptions options) {
+    private void printAddresses(CommandContext context, Server server, ServerOptions options) {
         String name = options.host().isAnyLocalAddress() || host.equals("127.0.0.1")
                 ? "localhost"
                 : host.contains(":") ? "[" + host + "]" : host;
         String url = (options.tls().isPresent() ? "https://" : "http://") + name + ":" + server.port();
         String postgres = "postgresql://" + UserStore.ADMIN + "@" + name + ":" + server.postgresPort() + "/galena";
-        StandardStreams standardStreams = context.terminal();
+        StandardStreams streams = context.streams();
         if (context.wantsJson()) {
             context.print(new JsonObject()
                     .put("url", url)
                     .put("postgres_url", postgres)
                     .put("admin_password", server.newAdminPassword()));
         } else {
-            standardStreams.println("Console and REST  " + url);
-            standardStreams.println("PostgreSQL        " + postgres);
+            streams.println("Console and REST  " + url);
+            streams.println("PostgreSQL        " + postgres);
             server.newAdminPassword()
-                    .ifPresent(password -> standardStreams.println("\nLog in as admin with the password " + password
+                    .ifPresent(password -> streams.println("\nLog in as admin with the password " + password
                             + "\nIt is shown only now. `galena user password admin` sets another."));
         }
-        standardStreams.flush();
+        streams.flush();
     }
 }

@@ -2,13 +2,13 @@ package dev.galena.cli.command;
 
 import picocli.CommandLine.Command;
 
-/** One of the commands. Picocli fills in its fields. */
+/** The base class of the commands that {@link GalenaCommand} lists. Picocli sets their annotated fields. */
 @Command(footerHeading = "%nExample:%n", sortOptions = false, sortSynopsis = false)
-public abstract class Subcommand {
+abstract class Subcommand {
     /** Does the work, and returns the exit status. */
-    public abstract int run(CommandContext context);
+    abstract int run(CommandContext context);
 
-    public boolean writesCsv() {
+    boolean writesCsv() {
         return false;
     }
 }

@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
             "  galena sync sales_cube --dry-run",
             "  galena sync sales_cube --confirm 2024-01-03/2024-01-04"
         })
-public final class SyncCommand extends UpdateCommand {
+final class SyncCommand extends UpdateCommand {
     @Parameters(arity = "0..1", paramLabel = "CUBE", description = "The cube's name. Default: every cube.")
     private @Nullable String cube;
 

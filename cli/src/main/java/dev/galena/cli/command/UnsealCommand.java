@@ -10,7 +10,7 @@ import picocli.CommandLine.Mixin;
         name = "unseal",
         description = "Removes the seal of a range, so that it needs its source again.",
         footer = "  galena unseal sales_cube --from 2024-01-01 --to 2024-01-15")
-public final class UnsealCommand extends UpdateCommand {
+final class UnsealCommand extends UpdateCommand {
     @Mixin
     private RangeArguments range;
 

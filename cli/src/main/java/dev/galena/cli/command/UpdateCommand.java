@@ -16,15 +16,15 @@ abstract class UpdateCommand extends Subcommand {
     abstract UpdateReport update(Galena galena, UpdateOptions options);
 
     @Override
-    public final int run(CommandContext context) {
+    final int run(CommandContext context) {
         long startedAt = System.nanoTime();
         UpdateReport report = context.withProject(
                 galena -> update(galena, context.updateOptions().withDryRun(dryRun)));
         if (context.wantsJson()) {
             context.print(ReportJson.of(report).put("dry_run", dryRun));
         } else {
-            UpdateOutput.print(context.terminal(), report, dryRun, Duration.ofNanos(System.nanoTime() - startedAt));
+            UpdateOutput.print(context.streams(), report, dryRun, Duration.ofNanos(System.nanoTime() - startedAt));
         }
-        return UpdateOutput.warn(context.terminal(), report.failures());
+        return UpdateOutput.printFailures(context.streams(), report.failures());
     }
 }

@@ -33,7 +33,7 @@ import picocli.CommandLine.Parameters;
             "  galena user add scheduler --role operator --password-stdin",
             "  galena user list"
         })
-public final class UserCommand extends Subcommand {
+final class UserCommand extends Subcommand {
     private enum Action {
         LIST,
         ADD,
@@ -60,7 +60,7 @@ public final class UserCommand extends Subcommand {
     private boolean readsPassword;
 
     @Override
-    public int run(CommandContext context) {
+    int run(CommandContext context) {
         boolean setsPassword = action == Action.ADD || action == Action.PASSWORD;
         if ((name == null) != (action == Action.LIST)
                 || (readsPassword && !setsPassword)
@@ -72,31 +72,31 @@ public final class UserCommand extends Subcommand {
         String user = Objects.requireNonNullElse(name, "");
         Role chosen = Objects.requireNonNullElse(role, Role.READER);
         try (ServerStore store = new ServerStore(ModelReader.read(context.project()))) {
-            UserStore userStore = new UserStore(store);
-            String password = readsPassword ? read(context.terminal()) : RandomTokens.word();
+            UserStore users = new UserStore(store);
+            String password = readsPassword ? readPassword(context.streams()) : RandomTokens.word();
             switch (action) {
                 case LIST -> {}
-                case ADD -> userStore.add(user, chosen, password);
-                case PASSWORD -> userStore.setPassword(user, password);
-                case ROLE -> userStore.setRole(user, chosen);
-                case REMOVE -> userStore.remove(user);
+                case ADD -> users.add(user, chosen, password);
+                case PASSWORD -> users.setPassword(user, password);
+                case ROLE -> users.setRole(user, chosen);
+                case REMOVE -> users.remove(user);
             }
-            print(context, userStore.all(), Optional.of(password).filter(madeUp -> setsPassword && !readsPassword));
+            print(context, users.all(), Optional.of(password).filter(generated -> setsPassword && !readsPassword));
         }
         return 0;
     }
 
-    private static String read(StandardStreams standardStreams) {
+    private static String readPassword(StandardStreams streams) {
         try {
             return Objects.requireNonNullElse(
-                    new BufferedReader(new InputStreamReader(standardStreams.input(), UTF_8)).readLine(), "");
+                    new BufferedReader(new InputStreamReader(streams.input(), UTF_8)).readLine(), "");
         } catch (IOException fault) {
             throw new UncheckedIOException(fault);
         }
     }
 
     private static void print(CommandContext context, List<User> users, Optional<String> password) {
-        StandardStreams standardStreams = context.terminal();
+        StandardStreams streams = context.streams();
         if (context.wantsJson()) {
             context.print(new JsonObject()
                     .put(
@@ -107,13 +107,13 @@ public final class UserCommand extends Subcommand {
                                     .put("role", user.role().word()))
                     .put("password", password));
         } else if (users.isEmpty()) {
-            standardStreams.println("No users. `galena serve` makes admin when it starts.");
+            streams.println("No users. `galena serve` makes admin when it starts.");
         } else {
-            new TextTable(standardStreams, TextTable.left("user", "role"))
+            new TextTable(streams, TextTable.left("user", "role"))
                     .print(users.stream()
                             .map(user -> List.of(user.name(), user.role().word()))
                             .toList());
-            password.ifPresent(text -> standardStreams.println("The password is " + text + "\nIt is shown only now."));
+            password.ifPresent(text -> streams.println("The password is " + text + "\nIt is shown only now."));
         }
     }
 }

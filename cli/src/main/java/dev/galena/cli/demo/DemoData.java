@@ -13,7 +13,7 @@ import java.time.ZoneId;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Makes up an orders warehouse. Every value is a hash of its row's number, so each run gives the same data. */
+/** Generates the demo's tables. Every value is a hash of its row's number, so each run gives the same data. */
 public final class DemoData implements AutoCloseable {
     static final String ORDERS = "data/dwd_fact_orders";
 
@@ -76,7 +76,7 @@ public final class DemoData implements AutoCloseable {
                         first + ordersPerDay - leftOut));
     }
 
-    /** A number from 1 to a bound, with small ones more common. */
+    /** Returns SQL for a number from 1 to the bound. Small numbers are more common. */
     private static String skewed(String salt, int bound) {
         String uniform = "(hash(hash(i, " + Sql.text(salt) + ")) % 1000000 / 1e6)";
         return "(floor(" + uniform + " * " + uniform + " * " + bound + ")::INTEGER + 1)";

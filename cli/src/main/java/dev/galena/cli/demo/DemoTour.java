@@ -22,7 +22,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
-/** The demo's story. Every figure that it tells is measured, and every answer is compared with the source's. */
+/**
+ * Runs and explains the steps of the demo. It measures every figure that it prints, and compares every answer with the
+ * source's.
+ */
 public final class DemoTour {
     private static final int DAYS = 30;
     private static final int CORRECTED_DAY = 9;
@@ -38,19 +41,19 @@ public final class DemoTour {
             GROUP BY ALL ORDER BY buyers DESC, r.city LIMIT 4""";
     private static final String TOTAL = "SELECT count(*) AS orders, sum(pay_amount) AS gmv FROM dwd_fact_orders";
 
-    private final StandardStreams narration;
+    private final StandardStreams streams;
     private final UpdateOptions options;
     private final int ordersPerDay;
     private final List<JsonObject> syncs = new ArrayList<>();
     private final List<JsonObject> queries = new ArrayList<>();
 
-    public DemoTour(StandardStreams narration, UpdateOptions options, int ordersPerDay) {
-        this.narration = narration;
+    public DemoTour(StandardStreams streams, UpdateOptions options, int ordersPerDay) {
+        this.streams = streams;
         this.options = options;
         this.ordersPerDay = ordersPerDay;
     }
 
-    /** Tells the story in a prepared folder, and returns its figures. */
+    /** Runs the demo in a folder that {@link DemoFolder} has prepared, and returns its measurements. */
     public JsonObject run(Path folder) {
         try (DemoData data = new DemoData(folder, ordersPerDay);
                 Galena galena = Galena.open(folder)) {
@@ -58,10 +61,10 @@ public final class DemoTour {
                     + " daily Parquet files, and 4 dimension tables");
             data.writeDimensions();
             for (int day = 0; day < DAYS; day++) {
-                narration.progress("Writing " + DemoData.day(day));
+                streams.showProgress("Writing " + DemoData.day(day));
                 data.writeOrders(day, 0);
             }
-            narration.say("It is in " + folder + ", with its model in galena.yaml.");
+            streams.printEscaped("It is in " + folder + ", with its model in galena.yaml.");
 
             heading("\n2. Build the cube: galena sync");
             sync(galena);
@@ -69,7 +72,7 @@ public final class DemoTour {
             heading("\n3. Ask in plain SQL, of the cube and of the source (the median of " + TIMED_RUNS
                     + " runs each)");
             compare(galena, BY_DEPARTMENT);
-            narration.println("");
+            streams.println("");
             compare(galena, BUYERS);
 
             heading("\n4. A new day arrives. Before any sync the answer has it, read from the source");
@@ -83,7 +86,7 @@ public final class DemoTour {
                     + DemoData.day(CORRECTED_DAY) + " are withdrawn. galena sync reads only that day");
             data.writeOrders(CORRECTED_DAY, withdrawn);
             sync(galena);
-            narration.println("");
+            streams.println("");
             compare(galena, TOTAL);
         }
         return new JsonObject()
@@ -93,14 +96,14 @@ public final class DemoTour {
     }
 
     private void heading(String text) {
-        narration.println(text + "\n");
-        narration.flush();
+        streams.println(text + "\n");
+        streams.flush();
     }
 
     private void sync(Galena galena) {
         long startedAt = System.nanoTime();
         UpdateReport report = galena.sync(options).requireSuccess();
-        UpdateOutput.print(narration, report, false, Duration.ofNanos(System.nanoTime() - startedAt));
+        UpdateOutput.print(streams, report, false, Duration.ofNanos(System.nanoTime() - startedAt));
         syncs.add(ReportJson.of(report));
     }
 
@@ -112,8 +115,8 @@ public final class DemoTour {
             throw new GalenaException(
                     ErrorCode.INTERNAL, "The cube answered " + cube.rows() + ", but the source " + source.rows() + ".");
         }
-        TextTable.of(narration, cube.columns()).print(cube.rows());
-        narration.println(String.format(
+        TextTable.of(streams, cube.columns()).print(cube.rows());
+        streams.println(String.format(
                 Locale.ROOT,
                 "Route %s: %s. Source: %s, %.1f times as long, with the same answer.",
                 cube.route().word(),

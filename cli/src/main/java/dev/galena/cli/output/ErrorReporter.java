@@ -11,42 +11,45 @@ import java.io.StringWriter;
 public final class ErrorReporter {
     public static final int FAILED = 1;
     public static final int WRONG_USAGE = 2;
-    /** What a shell reports for any program that wrote to a closed pipe. */
+    /** The exit status that a shell reports for a program that wrote to a closed pipe. */
     public static final int CLOSED_PIPE = 141;
 
     private ErrorReporter() {}
 
-    public static int report(StandardStreams standardStreams, OutputFormat format, Throwable thrown) {
+    public static int report(StandardStreams streams, OutputFormat format, Throwable thrown) {
         if (thrown instanceof StandardStreams.OutputFailure failure) {
             if (failure.isClosedPipe()) {
                 return CLOSED_PIPE;
             }
-            standardStreams.warn("error: Cannot write the output: " + failure.getMessage());
+            streams.printError("error: Cannot write the output: " + failure.getMessage());
             return FAILED;
         }
         GalenaException fault = ErrorTranslator.explain(thrown);
         try {
             if (format == OutputFormat.JSON) {
-                standardStreams.println(JsonObject.error(fault).toString());
+                streams.println(JsonObject.error(fault).toString());
             }
-            standardStreams.flush();
+            streams.flush();
         } catch (StandardStreams.OutputFailure failure) {
-            report(standardStreams, format, failure);
+            report(streams, format, failure);
         }
-        return warn(standardStreams, "", fault);
+        return print(streams, "", fault);
     }
 
     static int status(ErrorCode code) {
         return code.isUsage() ? WRONG_USAGE : FAILED;
     }
 
-    /** Writes the message after a place, which may be empty. Only Galena's own faults come with a stack trace. */
-    public static int warn(StandardStreams standardStreams, String place, GalenaException fault) {
-        standardStreams.warn("error: " + place + fault.getMessage());
+    /**
+     * Writes the message after a prefix, which may be empty, and returns the exit status. Only internal errors get a
+     * stack trace, unless the property {@code galena.trace} is set.
+     */
+    public static int print(StandardStreams streams, String prefix, GalenaException fault) {
+        streams.printError("error: " + prefix + fault.getMessage());
         if (fault.code() == ErrorCode.INTERNAL || Boolean.getBoolean("galena.trace")) {
             StringWriter trace = new StringWriter();
             fault.printStackTrace(new PrintWriter(trace));
-            standardStreams.warn(trace.toString().replace("\t", "    "));
+            streams.printError(trace.toString().replace("\t", "    "));
         }
         return status(fault.code());
     }

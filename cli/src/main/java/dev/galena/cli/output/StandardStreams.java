@@ -12,7 +12,10 @@ import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 
-/** A command's three streams, in UTF-8. Results go to the output; progress and errors do not. */
+/**
+ * A command's standard input, output and error, in UTF-8. Results go to the output; progress and errors go to standard
+ * error.
+ */
 public final class StandardStreams {
     private static final String ERASE_LINE = "\r\033[K";
 
@@ -22,7 +25,7 @@ public final class StandardStreams {
     private final TerminalCapabilities capabilities;
     private boolean progressShown;
 
-    /** The output cannot be written, so the command has no reason to go on. */
+    /** Thrown when standard output cannot be written. It ends the command. */
     public static final class OutputFailure extends UncheckedIOException {
         private static final long serialVersionUID = 1L;
 
@@ -35,7 +38,7 @@ public final class StandardStreams {
         }
     }
 
-    /** One without a keyboard or colour. */
+    /** Creates streams whose input and output are not terminals, and that use no colour. */
     public StandardStreams(InputStream input, OutputStream output, OutputStream errors, boolean showsProgress) {
         this(input, output, errors, new TerminalCapabilities(false, false, showsProgress, false));
     }
@@ -48,18 +51,18 @@ public final class StandardStreams {
         this.capabilities = capabilities;
     }
 
-    /** One that reads nothing, and shows nothing. */
+    /** Returns streams that have no input and discard all output. */
     public static StandardStreams silent() {
         return new StandardStreams(
                 InputStream.nullInputStream(), OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), false);
     }
 
-    public TerminalCapabilities screen() {
+    public TerminalCapabilities capabilities() {
         return capabilities;
     }
 
-    /** Text for the output, in a style if that is a terminal which takes colour. */
-    public String paint(TextStyle style, String text) {
+    /** Returns the text in a style if standard output takes colour, and otherwise unchanged. */
+    public String styled(TextStyle style, String text) {
         return capabilities.coloursOutput() ? style.apply(text) : text;
     }
 
@@ -72,7 +75,7 @@ public final class StandardStreams {
         return output;
     }
 
-    /** Prints a line as it is; text from data must have been through {@link TerminalText}. */
+    /** Prints a line as it is. Text that comes from data must have been escaped with {@link TerminalText}. */
     public void println(String line) {
         try {
             output().append(line).append('\n');
@@ -81,14 +84,14 @@ public final class StandardStreams {
         }
     }
 
-    /** Prints a message, which may quote data. */
-    public void say(String message) {
+    /** Prints a message that may quote data, with its control characters escaped. */
+    public void printEscaped(String message) {
         println(TerminalText.escapeLines(message));
     }
 
-    /** Prints items beside an indented label, wrapping between them; nothing if there are none. */
-    public void sayList(String label, List<String> items) {
-        LabelledList.lines(label, items, TerminalText::width).forEach(this::say);
+    /** Prints items beside an indented label, and wraps lines between items. Prints nothing if there are no items. */
+    public void printList(String label, List<String> items) {
+        LabelledList.lines(label, items, TerminalText::width).forEach(this::printEscaped);
     }
 
     public void flush() {
@@ -99,7 +102,8 @@ public final class StandardStreams {
         }
     }
 
-    public void warn(String message) {
+    /** Writes an error, a warning or a note to standard error, with its control characters escaped. */
+    public void printError(String message) {
         clearProgress();
         String text = TerminalText.escapeLines(message);
         errors.println(
@@ -109,8 +113,10 @@ public final class StandardStreams {
                         : text);
     }
 
-    /** Replaces the line of progress. Wrapping is off meanwhile, since a wrapped line could not be erased. */
-    public synchronized void progress(String line) {
+    /**
+     * Replaces the progress line. Line wrapping is off while it is written, since a wrapped line could not be erased.
+     */
+    public synchronized void showProgress(String line) {
         if (capabilities.progress()) {
             errors.print(ERASE_LINE + "\033[?7l" + TerminalText.escape(line) + "\033[?7h");
             errors.flush();

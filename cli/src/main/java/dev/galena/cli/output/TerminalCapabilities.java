@@ -3,7 +3,7 @@ package dev.galena.cli.output;
 import java.util.Map;
 
 /**
- * What a person at a terminal can see and do.
+ * Which standard streams are terminals, and what they support.
  *
  * @param input whether standard input is a terminal
  * @param output whether standard output is one
@@ -12,9 +12,8 @@ import java.util.Map;
  */
 public record TerminalCapabilities(boolean input, boolean output, boolean progress, boolean colour) {
     /** Java knows only whether input and output are both terminals, so bin/galena lists the streams that are. */
-    @SuppressWarnings("SystemConsoleNull")
-    public // lib/jvm.options makes it null without a terminal, on every Java.
-    static TerminalCapabilities detect() {
+    @SuppressWarnings("SystemConsoleNull") // lib/jvm.options makes it null without a terminal, on every Java.
+    public static TerminalCapabilities detect() {
         String terminals = System.getProperty("galena.terminals");
         if (terminals == null) {
             terminals = System.console() == null ? "" : "01";

@@ -7,27 +7,27 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jline.utils.WCWidth;
 
-/** Text as a terminal shows it. */
+/** Escapes and measures text for a terminal. */
 public final class TerminalText {
-    /** Controls, line separators, and the marks that reverse the direction of what follows. */
+    /** Control characters, line separators, and the marks that reverse the direction of the text after them. */
     private static final Pattern UNSAFE =
             Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}]");
 
     private TerminalText() {}
 
-    /** One line, in which data can neither move the cursor nor give the terminal commands. */
+    /** Escapes text to one line, so that data can neither move the cursor nor send commands to the terminal. */
     public static String escape(String text) {
         return UNSAFE.matcher(text)
-                .replaceAll(
-                        found -> Matcher.quoteReplacement(spell(found.group().charAt(0))));
+                .replaceAll(found ->
+                        Matcher.quoteReplacement(escapeSequence(found.group().charAt(0))));
     }
 
-    /** Like {@link #escape}, for a message that has lines of its own. */
+    /** Like {@link #escape}, but keeps line breaks. */
     static String escapeLines(String text) {
         return Stream.of(text.split("\r?\n", -1)).map(TerminalText::escape).collect(Collectors.joining("\n"));
     }
 
-    /** The columns that escaped text takes. */
+    /** Returns the number of terminal columns that escaped text takes. */
     static int width(String text) {
         if (text.chars().allMatch(character -> character < 0x80)) {
             return text.length();
@@ -39,7 +39,7 @@ public final class TerminalText {
         return width;
     }
 
-    private static String spell(char character) {
+    private static String escapeSequence(char character) {
         return switch (character) {
             case '\n' -> "\\n";
             case '\r' -> "\\r";

@@ -2,7 +2,7 @@ package dev.galena.cli.output;
 
 import dev.galena.query.Route;
 
-/** The colours in use. They are among the terminal's own, so that they suit its theme. */
+/** ANSI text styles. The colours come from the terminal's own palette, so that they suit its theme. */
 public enum TextStyle {
     BOLD(1),
     FAINT(2),

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** Prints rows in aligned columns, batch by batch. A later batch may widen a column. */
 public final class TextTable {
     /** Longer values are printed whole, but the other rows are not padded to match them. */
-    private static final int WIDEST_COLUMN = 100;
+    private static final int MAX_COLUMN_WIDTH = 100;
 
-    private final StandardStreams standardStreams;
+    private final StandardStreams streams;
     private final List<Column> columns;
     private final int[] widths;
     private boolean started;
@@ -22,15 +22,15 @@ public final class TextTable {
     /** A heading, and the side on which values line up. */
     public record Column(String heading, boolean rightAligned) {}
 
-    public TextTable(StandardStreams standardStreams, List<Column> columns) {
-        this.standardStreams = standardStreams;
+    public TextTable(StandardStreams streams, List<Column> columns) {
+        this.streams = streams;
         this.columns = columns;
         widths = new int[columns.size()];
     }
 
     /** Columns of text, then columns of figures. */
-    public TextTable(StandardStreams standardStreams, List<Column> first, List<Column> second) {
-        this(standardStreams, Stream.concat(first.stream(), second.stream()).toList());
+    public TextTable(StandardStreams streams, List<Column> first, List<Column> second) {
+        this(streams, Stream.concat(first.stream(), second.stream()).toList());
     }
 
     public static List<Column> left(String... headings) {
@@ -41,26 +41,26 @@ public final class TextTable {
         return Stream.of(headings).map(heading -> new Column(heading, true)).toList();
     }
 
-    public static TextTable of(StandardStreams standardStreams, List<Field> fields) {
+    public static TextTable of(StandardStreams streams, List<Field> fields) {
         return new TextTable(
-                standardStreams,
+                streams,
                 fields.stream()
                         .map(field -> new Column(field.name(), field.type().isNumber()))
                         .toList());
     }
 
     public void print(List<? extends List<? extends @Nullable Object>> rows) {
-        List<List<String>> cells = rows.stream().map(this::measure).toList();
+        List<List<String>> cells = rows.stream().map(this::formatAndWiden).toList();
         if (!started) {
             started = true;
             List<String> headings =
-                    measure(columns.stream().map(Column::heading).toList());
-            standardStreams.println(standardStreams.paint(TextStyle.BOLD, line(headings)));
-            standardStreams.println(standardStreams.paint(
+                    formatAndWiden(columns.stream().map(Column::heading).toList());
+            streams.println(streams.styled(TextStyle.BOLD, line(headings)));
+            streams.println(streams.styled(
                     TextStyle.FAINT,
                     line(IntStream.of(widths).mapToObj("-"::repeat).toList())));
         }
-        cells.forEach(row -> standardStreams.println(line(row)));
+        cells.forEach(row -> streams.println(line(row)));
         rowsPrinted += rows.size();
     }
 
@@ -68,11 +68,11 @@ public final class TextTable {
         return rowsPrinted;
     }
 
-    private List<String> measure(List<? extends @Nullable Object> row) {
+    private List<String> formatAndWiden(List<? extends @Nullable Object> row) {
         List<String> cells = new ArrayList<>(widths.length);
         for (int column = 0; column < widths.length; column++) {
             String cell = TerminalText.escape(ValueFormatter.text(row.get(column)));
-            widths[column] = Math.max(widths[column], Math.min(WIDEST_COLUMN, TerminalText.width(cell)));
+            widths[column] = Math.max(widths[column], Math.min(MAX_COLUMN_WIDTH, TerminalText.width(cell)));
             cells.add(cell);
         }
         return cells;

@@ -11,32 +11,32 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** An update's report, as text. */
+/** Prints the report of an update as text. */
 public final class UpdateOutput {
     private static final int RANGES_LISTED = 8;
 
     private UpdateOutput() {}
 
-    public static void print(StandardStreams standardStreams, UpdateReport report, boolean dryRun, Duration elapsed) {
+    public static void print(StandardStreams streams, UpdateReport report, boolean dryRun, Duration elapsed) {
         if (report.items().isEmpty()) {
             if (report.failures().isEmpty()) {
-                standardStreams.println("Nothing to do.");
+                streams.println("Nothing to do.");
             }
             return;
         }
-        new TextTable(standardStreams, TextTable.left("cube", dryRun ? "would be" : "action", "range", "why"))
+        new TextTable(streams, TextTable.left("cube", dryRun ? "would be" : "action", "range", "why"))
                 .print(rows(report, dryRun));
         if (dryRun) {
-            standardStreams.println("A dry run: nothing was changed.");
+            streams.println("A dry run: nothing was changed.");
         } else if (report.sourceRowsRead() > 0) {
-            standardStreams.println("Read " + HumanUnits.count(report.sourceRowsRead(), "source row") + " in "
+            streams.println("Read " + HumanUnits.count(report.sourceRowsRead(), "source row") + " in "
                     + HumanUnits.time(elapsed) + ".");
         }
     }
 
-    /** Many ranges that were treated alike make one row, unless the plan itself was asked for. */
+    /** Many ranges with the same cube, action and reason are summarized in one row. A dry run lists them all. */
     private static List<List<Object>> rows(UpdateReport report, boolean dryRun) {
-        Map<List<Object>, List<Item>> alike = report.items().stream()
+        Map<List<Object>, List<Item>> groups = report.items().stream()
                 .collect(Collectors.groupingBy(
                         item -> List.of(
                                 item.cube(),
@@ -46,7 +46,7 @@ public final class UpdateOutput {
                         LinkedHashMap::new,
                         Collectors.toList()));
         List<List<Object>> rows = new ArrayList<>();
-        for (List<Item> items : alike.values()) {
+        for (List<Item> items : groups.values()) {
             if (dryRun || items.size() <= RANGES_LISTED) {
                 items.forEach(item -> rows.add(row(item, item.range().toString())));
             } else {
@@ -64,9 +64,9 @@ public final class UpdateOutput {
     }
 
     /** Reports the failures, and returns the exit status. */
-    public static int warn(StandardStreams standardStreams, List<Failure> failures) {
-        standardStreams.flush();
-        failures.forEach(failure -> standardStreams.warn("error: " + failure.message()));
+    public static int printFailures(StandardStreams streams, List<Failure> failures) {
+        streams.flush();
+        failures.forEach(failure -> streams.printError("error: " + failure.message()));
         return failures.stream()
                 .mapToInt(failure -> ErrorReporter.status(failure.code()))
                 .max()

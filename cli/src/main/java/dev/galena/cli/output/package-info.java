@@ -1,4 +1,7 @@
-/** Writes answers, reports and errors to the terminal. */
+/**
+ * Writes answers, reports and errors to the standard streams, and escapes data so that it cannot control the terminal.
+ * It knows nothing of particular commands.
+ */
 @NullMarked
 package dev.galena.cli.output;
 

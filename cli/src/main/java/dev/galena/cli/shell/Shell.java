@@ -1,8 +1,8 @@
 package dev.galena.cli.shell;
 
-import dev.galena.cli.command.CommandContext;
 import dev.galena.cli.output.ErrorReporter;
 import dev.galena.cli.output.HumanUnits;
+import dev.galena.cli.output.QueryOutput;
 import dev.galena.cli.output.StandardStreams;
 import dev.galena.cli.output.TextStyle;
 import dev.galena.engine.Cancellation;
@@ -11,99 +11,105 @@ import dev.galena.server.format.ErrorTranslator;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import org.jline.reader.EndOfFileException;
 import org.jline.reader.LineReader;
 import org.jline.reader.LineReaderBuilder;
 import org.jline.reader.UserInterruptException;
+import org.jline.terminal.Terminal;
 import org.jline.terminal.Terminal.Signal;
 import org.jline.terminal.TerminalBuilder;
 import org.jline.terminal.impl.DumbTerminal;
 import org.jline.utils.Signals;
 
-/** Reads what is typed at a terminal, until the user leaves. {@link ShellSession} acts on it. */
+/**
+ * The interactive loop. It reads statements from the terminal until the user leaves, and {@link ShellSession} runs
+ * them.
+ */
 public final class Shell {
-    private final StandardStreams standardStreams;
+    private final StandardStreams streams;
     private final ShellProject project;
     private final ShellSession session;
     private volatile Cancellation running = new Cancellation();
 
-    private Shell(CommandContext context, ShellProject project, boolean sourceOnly) {
+    private Shell(ShellProject project, QueryOutput output, boolean sourceOnly) {
         this.project = project;
-        standardStreams = context.terminal();
-        session = new ShellSession(context, project, sourceOnly);
+        streams = output.streams();
+        session = new ShellSession(project, output, sourceOnly);
     }
 
-    public static void run(CommandContext context, boolean sourceOnly) {
-        try (ShellProject project = new ShellProject(context.project());
-                org.jline.terminal.Terminal console = TerminalBuilder.builder()
+    public static void run(Path directory, QueryOutput output, boolean sourceOnly) {
+        try (ShellProject project = new ShellProject(directory);
+                Terminal terminal = TerminalBuilder.builder()
                         .system(true)
                         .dumb(true)
                         .encoding(StandardCharsets.UTF_8)
-                        // Asking the terminal about this would swallow what was typed ahead.
+                        // Asking the terminal whether it supports grapheme clusters would discard what the user has
+                        // typed ahead.
                         .graphemeCluster(false)
                         .build()) {
-            new Shell(context, project, sourceOnly).converse(console);
+            new Shell(project, output, sourceOnly).readLoop(terminal);
         } catch (IOException fault) {
             throw new UncheckedIOException(fault);
         }
     }
 
-    private void converse(org.jline.terminal.Terminal console) {
+    private void readLoop(Terminal terminal) {
         // While a line is being read, JLine puts its own handler in place of this one.
-        console.handle(Signal.INT, signal -> running.cancel());
-        if (console instanceof DumbTerminal) {
-            // JLine does not listen there, and Ctrl-C would end the process.
-            Signals.register("INT", () -> console.raise(Signal.INT));
+        terminal.handle(Signal.INT, signal -> running.cancel());
+        if (terminal instanceof DumbTerminal) {
+            // JLine installs no signal handler on a dumb terminal, so Ctrl-C would end the process.
+            Signals.register("INT", () -> terminal.raise(Signal.INT));
         }
-        LineReader reader = reader(console);
-        greet(project.galena().model());
+        LineReader reader = reader(terminal);
+        printBanner(project.galena().model());
         while (!session.hasEnded()) {
-            standardStreams.flush();
+            streams.flush();
             try {
-                String typed = reader.readLine(standardStreams.paint(TextStyle.BOLD, "galena>") + " ");
+                String input = reader.readLine(streams.styled(TextStyle.BOLD, "galena>") + " ");
                 running = new Cancellation();
-                session.accept(typed, running);
-            } catch (UserInterruptException dropped) {
-                if (dropped.getPartialLine().isEmpty()) {
-                    standardStreams.println("To leave, press Ctrl-D or type \\quit.");
+                session.execute(input, running);
+            } catch (UserInterruptException interrupt) {
+                if (interrupt.getPartialLine().isEmpty()) {
+                    streams.println("To leave, press Ctrl-D or type \\quit.");
                 }
-            } catch (EndOfFileException left) {
+            } catch (EndOfFileException endOfInput) {
                 return;
-            } catch (StandardStreams.OutputFailure gone) {
-                throw gone;
+            } catch (StandardStreams.OutputFailure failure) {
+                throw failure;
             } catch (RuntimeException | OutOfMemoryError fault) {
-                standardStreams.flush();
-                ErrorReporter.warn(standardStreams, "", ErrorTranslator.explain(fault));
+                streams.flush();
+                ErrorReporter.print(streams, "", ErrorTranslator.explain(fault));
             }
         }
     }
 
-    private void greet(Model model) {
-        standardStreams.say(
+    private void printBanner(Model model) {
+        streams.printEscaped(
                 model.directory() + ": " + HumanUnits.count(model.tables().size(), "table") + ", "
                         + HumanUnits.count(model.cubes().size(), "cube") + ".");
-        standardStreams.println(standardStreams.paint(
-                TextStyle.FAINT, "End a statement with a semicolon. Tab completes; \\help tells more."));
+        streams.println(
+                streams.styled(TextStyle.FAINT, "End a statement with a semicolon. Tab completes; \\help tells more."));
     }
 
-    private LineReader reader(org.jline.terminal.Terminal console) {
+    private LineReader reader(Terminal terminal) {
         LineReaderBuilder builder = LineReaderBuilder.builder()
-                .terminal(console)
+                .terminal(terminal)
                 .appName("galena")
                 .parser(new ShellParser())
-                .completer(new ShellCompleter(project::names))
+                .completer(new ShellCompleter(project::relations))
                 .variable(LineReader.SECONDARY_PROMPT_PATTERN, "   ...> ")
                 .variable(LineReader.HISTORY_SIZE, ShellHistory.ENTRIES_KEPT)
                 .variable(LineReader.HISTORY_FILE_SIZE, ShellHistory.ENTRIES_KEPT)
                 .variable(LineReader.COMPLETION_STYLE_STARTING, "bold")
                 .variable(LineReader.COMPLETION_STYLE_DESCRIPTION, "faint")
                 .variable(LineReader.COMPLETION_STYLE_SELECTION, "inverse")
-                // In SQL, ! and \ stand for themselves.
+                // In SQL, ! and \ are ordinary characters.
                 .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
                 .option(LineReader.Option.CASE_INSENSITIVE, true)
                 .option(LineReader.Option.CASE_INSENSITIVE_SEARCH, true)
                 .option(LineReader.Option.COMPLETE_MATCHER_TYPO, false);
-        ShellHistory.prepare(System.getenv(), standardStreams)
+        ShellHistory.prepare(System.getenv(), streams)
                 .ifPresent(file -> builder.variable(LineReader.HISTORY_FILE, file));
         return builder.build();
     }

@@ -19,14 +19,14 @@ import org.jline.reader.Completer;
 import org.jline.reader.LineReader;
 import org.jline.reader.ParsedLine;
 
-/** Offers what may stand at the cursor. An unfinished statement does not parse, so it goes by the words around it. */
-public final class ShellCompleter implements Completer {
+/** Completes the word at the cursor. An unfinished statement does not parse, so it looks only at the nearby tokens. */
+final class ShellCompleter implements Completer {
     private static final List<String> KEYWORDS = words("""
             all and as asc between by case cast cross cube desc describe distinct else end except exists explain false
             filter from full group grouping having ilike in inner intersect interval is join left like limit not null
             nulls offset on or order outer over partition pivot qualify right rollup select sets show summarize then
             true union unpivot using values when where window with""");
-    /** Not worth offering, but a column of such a name needs quotes. */
+    /** Keywords that are too rare to offer. A column with such a name still needs quotes. */
     private static final List<String> RARE_KEYWORDS = words("""
             analyze any array at both check collate column constraint create default do fetch for foreign into lambda
             lateral leading natural only primary references returning some table to trailing unique""");
@@ -40,7 +40,7 @@ public final class ShellCompleter implements Completer {
 
     private final Supplier<List<Relation>> relations;
 
-    public ShellCompleter(Supplier<List<Relation>> relations) {
+    ShellCompleter(Supplier<List<Relation>> relations) {
         this.relations = relations;
     }
 
@@ -50,34 +50,34 @@ public final class ShellCompleter implements Completer {
         candidates.addAll(CompletableFuture.supplyAsync(() -> candidates(line)).join());
     }
 
-    /** JLine keeps those that match the word. */
-    public List<Candidate> candidates(ParsedLine line) {
-        return offer(line.line(), line.line().substring(0, line.cursor() - line.wordCursor()), line.word())
+    /** Returns the candidates for the cursor's position. JLine then filters them by the word that was typed. */
+    List<Candidate> candidates(ParsedLine line) {
+        return candidatesAt(line.line(), line.line().substring(0, line.cursor() - line.wordCursor()), line.word())
                 .filter(candidate -> TerminalText.escape(candidate.value()).equals(candidate.value()))
                 .distinct()
                 .toList();
     }
 
-    private Stream<Candidate> offer(String line, String before, String word) {
+    private Stream<Candidate> candidatesAt(String line, String before, String word) {
         Matcher command = AFTER_COMMAND.matcher(before);
         if (command.find()) {
             return command.group(1) == null
-                    ? ShellCommand.words().stream().map(Candidate::new)
-                    : ShellCommand.named(command.group(1)).stream().flatMap(this::arguments);
+                    ? MetaCommand.words().stream().map(Candidate::new)
+                    : MetaCommand.named(command.group(1)).stream().flatMap(this::arguments);
         }
         if (before.isBlank()) {
             return keywords(word);
         }
-        List<Relation> known = known();
+        List<Relation> known = relationsOrNone();
         List<Token> earlier = Token.of(before);
         if (Stream.of("from", "join", "describe", "summarize").anyMatch(keyword -> endsWith(earlier, keyword))) {
             return tables(known);
         }
-        // Without the word, which may open a quote.
+        // The word being typed is left out, since it may have an unclosed quote.
         List<Token> tokens = Token.of(before + " " + line.substring(before.length() + word.length()));
-        List<Relation> named = named(known, tokens);
+        List<Relation> named = mentioned(known, tokens);
         if (endsWith(earlier, "measure", "(")) {
-            return measures(named).map(name -> open(name + ")"));
+            return measures(named).map(name -> withoutSpace(name + ")"));
         }
         if (earlier.size() > 1 && endsWith(earlier, ".")) {
             String qualifier = earlier.get(earlier.size() - 2).value();
@@ -89,20 +89,20 @@ public final class ShellCompleter implements Completer {
         return Stream.of(
                         columns(named),
                         tables(known),
-                        measures(named).map(name -> open("measure(" + name + ")")),
-                        FUNCTIONS.stream().map(name -> open(name + "(")),
+                        measures(named).map(name -> withoutSpace("measure(" + name + ")")),
+                        FUNCTIONS.stream().map(name -> withoutSpace(name + "(")),
                         keywords(word))
                 .flatMap(offers -> offers);
     }
 
-    private Stream<Candidate> arguments(ShellCommand command) {
-        return command == ShellCommand.TABLES
-                ? tables(known())
+    private Stream<Candidate> arguments(MetaCommand command) {
+        return command == MetaCommand.TABLES
+                ? tables(relationsOrNone())
                 : command.choices().stream().map(Candidate::new);
     }
 
-    /** The next statement will say what is wrong with the model; Tab is not the place. */
-    private List<Relation> known() {
+    /** Returns none if the model is invalid. The next statement reports that error, and Tab should not. */
+    private List<Relation> relationsOrNone() {
         try {
             return relations.get();
         } catch (GalenaException invalidModel) {
@@ -110,8 +110,8 @@ public final class ShellCompleter implements Completer {
         }
     }
 
-    /** Those that the line names, if it names any. */
-    private static List<Relation> named(List<Relation> all, List<Token> line) {
+    /** Returns the relations that the line names, or all of them if it names none. */
+    private static List<Relation> mentioned(List<Relation> all, List<Token> line) {
         List<Relation> named = all.stream()
                 .filter(relation -> line.stream().anyMatch(token -> token.isName(relation.name())))
                 .toList();
@@ -136,33 +136,33 @@ public final class ShellCompleter implements Completer {
     }
 
     private static Stream<Candidate> tables(List<Relation> relations) {
-        return relations.stream().map(relation -> new Candidate(spell(relation.name())));
+        return relations.stream().map(relation -> new Candidate(quoteIfNeeded(relation.name())));
     }
 
     private static Stream<Candidate> columns(List<Relation> relations) {
         return relations.stream()
                 .flatMap(relation -> relation.queryable().columns().stream())
-                .map(column -> open(spell(column.name())));
+                .map(column -> withoutSpace(quoteIfNeeded(column.name())));
     }
 
     private static Stream<String> measures(List<Relation> relations) {
         return relations.stream()
                 .flatMap(relation -> relation.measures().stream())
-                .map(measure -> spell(measure.name()));
+                .map(measure -> quoteIfNeeded(measure.name()));
     }
 
-    /** In the case in which the word was begun. */
+    /** Returns the keywords in lower case if the word starts in lower case, and otherwise in upper case. */
     private static Stream<Candidate> keywords(String word) {
         boolean lower = !word.isEmpty() && Character.isLowerCase(word.charAt(0));
         return KEYWORDS.stream().map(keyword -> new Candidate(lower ? keyword : keyword.toUpperCase(Locale.ROOT)));
     }
 
-    /** One that gets no space after it, since a comma or a bracket may follow. */
-    private static Candidate open(String value) {
+    /** A candidate that gets no space after it, since a comma or a bracket may follow. */
+    private static Candidate withoutSpace(String value) {
         return new Candidate(value, value, null, null, null, null, false);
     }
 
-    private static String spell(String name) {
+    private static String quoteIfNeeded(String name) {
         boolean keyword = KEYWORDS.contains(Sql.fold(name)) || RARE_KEYWORDS.contains(Sql.fold(name));
         return PLAIN_NAME.matcher(name).matches() && !keyword ? name : Sql.name(name);
     }

@@ -9,14 +9,17 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import java.util.Optional;
 
-/** Where the shell's history is kept. Statements quote data, so it is the user's own, and not in the project. */
-public final class ShellHistory {
+/**
+ * Finds the shell's history file. Statements may quote data, so the file is private to the user and outside the
+ * project.
+ */
+final class ShellHistory {
     static final int ENTRIES_KEPT = 5_000;
 
     private ShellHistory() {}
 
-    /** The file, ready for writing; or else nothing, and a note. */
-    public static Optional<Path> prepare(Map<String, String> environment, StandardStreams standardStreams) {
+    /** Returns the file, ready for writing. If it cannot be written, prints a note and returns nothing. */
+    static Optional<Path> prepare(Map<String, String> environment, StandardStreams streams) {
         String state = environment.getOrDefault("XDG_STATE_HOME", "");
         Path folder = state.isEmpty()
                 ? Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")), ".local/state/galena")
@@ -29,13 +32,15 @@ public final class ShellHistory {
             restrict(file, "rw-------");
             return Optional.of(file);
         } catch (IOException fault) {
-            standardStreams.warn("note: History will not be kept, because " + file
+            streams.printError("note: History will not be kept, because " + file
                     + " cannot be written. XDG_STATE_HOME chooses another folder.");
             return Optional.empty();
         }
     }
 
-    /** Not what a link points to, which may be /dev/null. On Windows, a user's profile is private already. */
+    /**
+     * Leaves the target of a link alone, since it may be /dev/null. On Windows, a user's profile is private already.
+     */
     private static void restrict(Path path, String permissions) throws IOException {
         if (!Files.isSymbolicLink(path)
                 && path.getFileSystem().supportedFileAttributeViews().contains("posix")) {

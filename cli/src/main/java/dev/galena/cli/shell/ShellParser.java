@@ -9,11 +9,11 @@ import org.jline.reader.ParsedLine;
 import org.jline.reader.Parser;
 
 /** Tells JLine whether Enter ends the input, and which word Tab is to complete. */
-public final class ShellParser implements Parser {
+final class ShellParser implements Parser {
     private static final String PROBE = "next";
 
     /** The text of a line from the start of a name to the cursor. An opening quote is part of it. */
-    public record Word(String line, int start, int cursor) implements CompletingParsedLine {
+    record Word(String line, int start, int cursor) implements CompletingParsedLine {
         @Override
         public String word() {
             return line.substring(start, cursor);
@@ -63,16 +63,16 @@ public final class ShellParser implements Parser {
         return false;
     }
 
-    /** SQL is complete if whatever came next would be a statement of its own. */
-    public static boolean isComplete(String typed) {
-        if (ShellCommand.isCall(typed)) {
+    /** SQL is complete if a word appended to it would start a new statement. */
+    static boolean isComplete(String input) {
+        if (MetaCommand.isCall(input)) {
             return true;
         }
-        List<StatementSplitter.Statement> statements = StatementSplitter.split(typed + "\n" + PROBE);
+        List<StatementSplitter.Statement> statements = StatementSplitter.split(input + "\n" + PROBE);
         return statements.get(statements.size() - 1).sql().equals(PROBE);
     }
 
-    public static Word wordAt(String line, int cursor) {
+    static Word wordAt(String line, int cursor) {
         int start = Token.of(line.substring(0, cursor)).stream()
                 .filter(token -> token.end() == cursor && isStartOfName(token))
                 .mapToInt(Token::start)

@@ -12,10 +12,10 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The project of a shell. Each statement sees what a new command would: galena.yaml and the source as they are now.
- * It stays open in between, so that repeated queries are answered from memory.
+ * Keeps a shell's project open, so that repeated queries are answered from memory. Each statement still sees the
+ * current galena.yaml and source, as a new command would.
  */
-public final class ShellProject implements AutoCloseable {
+final class ShellProject implements AutoCloseable {
     private static final Galena.Options OPTIONS =
             Galena.Options.DEFAULT.withServing(true).withFreshness(Duration.ZERO);
 
@@ -24,7 +24,7 @@ public final class ShellProject implements AutoCloseable {
     private Galena galena;
 
     /** A table or a cube, with the cube's named measures. */
-    public record Relation(Queryable queryable, List<CubeDefinition.MeasureEntry> measures) {
+    record Relation(Queryable queryable, List<CubeDefinition.MeasureEntry> measures) {
         String name() {
             return queryable.name();
         }
@@ -34,14 +34,14 @@ public final class ShellProject implements AutoCloseable {
         }
     }
 
-    public ShellProject(Path directory) {
+    ShellProject(Path directory) {
         this.directory = directory;
         modelText = readModel();
         galena = Galena.open(directory, OPTIONS);
     }
 
-    /** Fails for as long as galena.yaml is invalid. */
-    public Galena galena() {
+    /** Returns the project, opened again if galena.yaml has changed. Fails for as long as that file is invalid. */
+    Galena galena() {
         byte[] text = readModel();
         if (!Arrays.equals(text, modelText)) {
             Galena old = galena;
@@ -52,7 +52,7 @@ public final class ShellProject implements AutoCloseable {
         return galena;
     }
 
-    public List<Relation> names() {
+    List<Relation> relations() {
         Galena open = galena();
         return open.queryables().stream()
                 .map(queryable -> new Relation(
@@ -67,7 +67,7 @@ public final class ShellProject implements AutoCloseable {
     private byte[] readModel() {
         try {
             return Files.readAllBytes(directory.resolve(Model.FILE_NAME));
-        } catch (IOException leftForOpeningToExplain) {
+        } catch (IOException reportedWhenOpened) {
             return new byte[0];
         }
     }

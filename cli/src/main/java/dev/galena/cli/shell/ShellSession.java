@@ -1,10 +1,8 @@
 package dev.galena.cli.shell;
 
-import dev.galena.cli.command.CommandContext;
-import dev.galena.cli.command.ExplainCommand;
-import dev.galena.cli.command.QueryCommand;
 import dev.galena.cli.output.HumanUnits;
 import dev.galena.cli.output.OutputFormat;
+import dev.galena.cli.output.QueryOutput;
 import dev.galena.cli.output.StandardStreams;
 import dev.galena.cli.output.TextTable;
 import dev.galena.cli.shell.ShellProject.Relation;
@@ -21,34 +19,34 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Acts on what is typed in the shell, and holds its settings. */
-public final class ShellSession {
+/** Runs the statements and meta-commands of one shell, and holds its settings. */
+final class ShellSession {
 
     private final ShellProject project;
-    private final StandardStreams standardStreams;
-    private CommandContext context;
+    private final StandardStreams streams;
+    private QueryOutput output;
     private boolean sourceOnly;
     private boolean ended;
 
-    public ShellSession(CommandContext context, ShellProject project, boolean sourceOnly) {
-        this.context = context;
+    ShellSession(ShellProject project, QueryOutput output, boolean sourceOnly) {
+        this.output = output;
         this.project = project;
         this.sourceOnly = sourceOnly;
-        standardStreams = context.terminal();
+        streams = output.streams();
     }
 
-    public boolean hasEnded() {
+    boolean hasEnded() {
         return ended;
     }
 
-    /** Takes one command, or any number of statements. A cancellation drops those that have not begun. */
-    public void accept(String typed, Cancellation cancellation) {
-        Optional<ShellCommand.Call> call = ShellCommand.parse(typed);
+    /** Runs one meta-command, or any number of statements. A cancellation skips the statements that have not begun. */
+    void execute(String input, Cancellation cancellation) {
+        Optional<MetaCommand.Call> call = MetaCommand.parse(input);
         if (call.isPresent()) {
-            obey(call.get().command(), call.get().argument());
+            runMetaCommand(call.get().command(), call.get().argument());
             return;
         }
-        for (StatementSplitter.Statement statement : StatementSplitter.split(typed)) {
+        for (StatementSplitter.Statement statement : StatementSplitter.split(input)) {
             if (cancellation.isCancelled()) {
                 return;
             }
@@ -60,15 +58,15 @@ public final class ShellSession {
                     .withSourceOnly(sourceOnly)
                     .withCancellation(cancellation);
             if (explain.isPresent()) {
-                ExplainCommand.print(context, project.galena().explain(request));
+                output.printPlan(project.galena().explain(request));
             } else {
-                QueryCommand.answer(context, project.galena(), request, "");
+                output.runAndPrint(project.galena(), request, "");
             }
-            standardStreams.println("");
+            streams.println("");
         }
     }
 
-    private void obey(ShellCommand command, String argument) {
+    private void runMetaCommand(MetaCommand command, String argument) {
         String choice = Sql.fold(argument);
         if (!command.choices().isEmpty() && !command.choices().contains(choice)) {
             throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "Write " + command.usage() + ".");
@@ -76,14 +74,12 @@ public final class ShellSession {
         switch (command) {
             case TABLES -> {
                 if (argument.isEmpty()) {
-                    list(project.names());
+                    list(project.relations());
                 } else {
                     describe(find(argument));
                 }
             }
-            case FORMAT ->
-                context = new CommandContext(
-                        standardStreams, context.project(), OutputFormat.valueOf(choice.toUpperCase(Locale.ROOT)));
+            case FORMAT -> output = new QueryOutput(streams, OutputFormat.valueOf(choice.toUpperCase(Locale.ROOT)));
             case SOURCE -> sourceOnly = choice.equals("on");
             case HELP -> help();
             case QUIT -> ended = true;
@@ -108,7 +104,7 @@ public final class ShellSession {
     }
 
     private Relation find(String name) {
-        List<Relation> relations = project.names();
+        List<Relation> relations = project.relations();
         return relations.stream()
                 .filter(relation ->
                         Sql.sameName(relation.name(), name) || Sql.sameName(Sql.name(relation.name()), name))
@@ -139,7 +135,7 @@ public final class ShellSession {
         List<List<String>> rows = new ArrayList<>(List.of(
                 List.of("SELECT ...;", "Answers a statement, which may take several lines."),
                 List.of("EXPLAIN SELECT ...;", "Shows how it would be answered.")));
-        for (ShellCommand command : ShellCommand.values()) {
+        for (MetaCommand command : MetaCommand.values()) {
             rows.add(List.of(command.usage(), command.description()));
         }
         rows.add(List.of("Tab", "Completes a keyword, table, column or measure."));
@@ -149,7 +145,7 @@ public final class ShellSession {
     }
 
     private void show(List<TextTable.Column> columns, List<List<String>> rows) {
-        new TextTable(standardStreams, columns).print(rows);
-        standardStreams.println("");
+        new TextTable(streams, columns).print(rows);
+        streams.println("");
     }
 }

@@ -1,4 +1,4 @@
-/** The interactive SQL shell. */
+/** The interactive SQL shell that {@code galena query} opens: line editing, completion, history and meta-commands. */
 @NullMarked
 package dev.galena.cli.shell;
 

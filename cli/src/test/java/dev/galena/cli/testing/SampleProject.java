@@ -1,4 +1,4 @@
-package dev.galena.cli;
+package dev.galena.cli.testing;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,10 +7,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A project of three days, small enough to add up by eye. */
-record Shop(Path folder) {
-    static final String BY_CITY = "SELECT city, sum(amount) AS gmv FROM orders GROUP BY city ORDER BY city";
+public record SampleProject(Path folder) {
+    public static final String BY_CITY = "SELECT city, sum(amount) AS gmv FROM orders GROUP BY city ORDER BY city";
 
-    static Shop in(Path folder) throws IOException {
+    public static SampleProject create(Path folder) throws IOException {
         Files.createDirectories(folder.resolve("orders"));
         Files.writeString(folder.resolve("galena.yaml"), """
                 tables:
@@ -27,18 +27,18 @@ record Shop(Path folder) {
                     cuboids: all
                     merge: []
                 """);
-        Shop shop = new Shop(folder);
+        SampleProject shop = new SampleProject(folder);
         shop.write(1, "杭州,1.25", "Oslo,2.00");
         shop.write(2, "杭州,10.25");
         shop.write(3, "Oslo,100.00");
         return shop;
     }
 
-    Path file(int day) {
+    public Path file(int day) {
         return folder.resolve("orders/" + day + ".csv");
     }
 
-    void write(int day, String... rows) throws IOException {
+    public void write(int day, String... rows) throws IOException {
         Files.writeString(
                 file(day),
                 Stream.of(rows)
@@ -46,14 +46,14 @@ record Shop(Path folder) {
                         .collect(Collectors.joining("", "dt,city,amount\n", "")));
     }
 
-    Outcome run(String... arguments) {
-        return Outcome.of(
+    public CommandResult run(String... arguments) {
+        return CommandResult.of(
                 "",
                 Stream.concat(Stream.of("-C", folder.toString()), Stream.of(arguments))
                         .toArray(String[]::new));
     }
 
-    Outcome json(String... arguments) {
+    public CommandResult runJson(String... arguments) {
         return run(Stream.concat(Stream.of(arguments), Stream.of("--format", "json"))
                 .toArray(String[]::new));
     }

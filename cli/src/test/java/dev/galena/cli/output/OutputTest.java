@@ -1,11 +1,7 @@
-package dev.galena.cli;
+package dev.galena.cli.output;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.cli.output.StandardStreams;
-import dev.galena.cli.output.TerminalText;
-import dev.galena.cli.output.TextTable;
-import dev.galena.cli.output.UpdateOutput;
 import dev.galena.lifecycle.UpdateReport;
 import dev.galena.model.TimeRange;
 import dev.galena.model.time.Grain;
@@ -33,14 +29,14 @@ class OutputTest {
     @Test
     void tablesLineUpWithWideCharacters() {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        StandardStreams standardStreams = new StandardStreams(InputStream.nullInputStream(), output, output, false);
-        new TextTable(standardStreams, TextTable.left("城市"), TextTable.right("n"))
+        StandardStreams streams = new StandardStreams(InputStream.nullInputStream(), output, output, false);
+        new TextTable(streams, TextTable.left("城市"), TextTable.right("n"))
                 .print(List.of(
                         List.of("哈尔滨", 1),
                         List.of("👨‍👩‍👧🇨🇳", 22),
                         List.of("e\u0301", 333),
                         Arrays.asList("a\nb", null)));
-        standardStreams.flush();
+        streams.flush();
         assertThat(output.toString(StandardCharsets.UTF_8).lines())
                 .containsExactly(
                         "城市       n",
@@ -52,7 +48,7 @@ class OutputTest {
     }
 
     @Test
-    void manyRangesAreSummedUpExceptInADryRun() {
+    void manyRangesAreSummarizedExceptInADryRun() {
         Timeline days = new Timeline(ZoneId.of("UTC"), Grain.DAY);
         UpdateReport report = new UpdateReport(
                 IntStream.range(0, 10)
@@ -62,17 +58,17 @@ class OutputTest {
                 List.of(),
                 10);
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        StandardStreams standardStreams = new StandardStreams(InputStream.nullInputStream(), output, output, false);
-        UpdateOutput.print(standardStreams, report, false, Duration.ZERO);
-        UpdateOutput.print(standardStreams, report, true, Duration.ZERO);
-        standardStreams.flush();
+        StandardStreams streams = new StandardStreams(InputStream.nullInputStream(), output, output, false);
+        UpdateOutput.print(streams, report, false, Duration.ZERO);
+        UpdateOutput.print(streams, report, true, Duration.ZERO);
+        streams.flush();
         assertThat(output.toString(StandardCharsets.UTF_8))
                 .containsOnlyOnce("10 ranges within [1970-01-01, 1970-01-20)")
                 .containsOnlyOnce("[1970-01-03, 1970-01-04)");
     }
 
     @Test
-    void dataCannotCommandTheTerminal() {
+    void controlCharactersInDataAreEscaped() {
         assertThat(TerminalText.escape("\033[2J\u009b\u202e")).isEqualTo("\\u001b[2J\\u009b\\u202e");
     }
 
@@ -83,7 +79,7 @@ class OutputTest {
     }
 
     @Test
-    void csvDisarmsFormulasButNotNumbers() throws IOException {
+    void csvEscapesFormulasButNotNumbers() throws IOException {
         assertThat(csv("=1+1", "@x", " +a", "-1+1", "-5", -5, new BigDecimal("-1.50")))
                 .isEqualTo("'=1+1,'@x,' +a,'-1+1,-5,-5,-1.50\n");
     }

@@ -10,8 +10,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What the shell takes besides SQL. The short names are those that psql and DuckDB have taught. */
-enum ShellCommand {
+/** The shell's backslash commands. The aliases are those of psql and DuckDB. */
+enum MetaCommand {
     TABLES("[NAME]", "Lists the tables and cubes, or the columns and measures of one.", "d", "dt"),
     FORMAT("table|json|csv", "Chooses how answers are written."),
     SOURCE("on|off", "Bypasses the cubes, or uses them again."),
@@ -28,9 +28,9 @@ enum ShellCommand {
     private final List<String> aliases;
 
     /** A command as it was typed. The argument may be empty. */
-    record Call(ShellCommand command, String argument) {}
+    record Call(MetaCommand command, String argument) {}
 
-    ShellCommand(String argument, String description, String... aliases) {
+    MetaCommand(String argument, String description, String... aliases) {
         this.argument = argument;
         this.description = description;
         this.aliases = List.of(aliases);
@@ -41,13 +41,13 @@ enum ShellCommand {
         return LINE.matcher(line.strip()).matches();
     }
 
-    /** Nothing if the line is SQL. */
+    /** Returns nothing if the line is SQL. */
     static Optional<Call> parse(String line) {
         Matcher call = LINE.matcher(line.strip());
         if (!call.matches()) {
             return Optional.empty();
         }
-        ShellCommand command = named(call.group(1))
+        MetaCommand command = named(call.group(1))
                 .orElseThrow(() -> new GalenaException(
                         ErrorCode.INVALID_ARGUMENT,
                         "Unknown command \"" + call.group(1) + "\"."
@@ -55,7 +55,7 @@ enum ShellCommand {
         return Optional.of(new Call(command, call.group(2).strip()));
     }
 
-    static Optional<ShellCommand> named(String word) {
+    static Optional<MetaCommand> named(String word) {
         return Stream.of(values())
                 .filter(command -> Sql.sameName(command.name(), word) || command.aliases.contains(word))
                 .findFirst();
@@ -65,7 +65,7 @@ enum ShellCommand {
         return Stream.of(values()).map(command -> Sql.fold(command.name())).toList();
     }
 
-    /** The words that may follow, if they are fixed. */
+    /** The values that the argument may have. Empty unless there is a fixed set. */
     List<String> choices() {
         return argument.contains("|") ? List.of(argument.split("\\|")) : List.of();
     }

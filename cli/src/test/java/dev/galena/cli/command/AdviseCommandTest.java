@@ -1,11 +1,12 @@
-package dev.galena.cli;
+package dev.galena.cli.command;
 
-import static dev.galena.cli.Outcome.expected;
+import static dev.galena.cli.testing.CommandResult.parseJson;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.catalog.Catalog;
 import dev.galena.catalog.QueryLog;
 import dev.galena.catalog.Warehouse;
+import dev.galena.cli.testing.SampleProject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +21,7 @@ class AdviseCommandTest {
     private static final String QUERY = "SELECT a, b, count(*) FROM facts GROUP BY a, b";
 
     @Test
-    void advisesAppliesAndForgets(@TempDir Path folder) throws IOException {
+    void advisesAppliesAndResets(@TempDir Path folder) throws IOException {
         Files.writeString(folder.resolve("galena.yaml"), """
                 tables:
                   facts: {path: facts.csv}
@@ -32,12 +33,15 @@ class AdviseCommandTest {
                 IntStream.range(0, 1000)
                         .mapToObj(i -> "2024-01-01," + i % 2 + "," + i % 3 + "," + i + "\n")
                         .collect(Collectors.joining("", "dt,a,b,c\n", "")));
-        Shop project = new Shop(folder);
-        assertThat(project.run("check").expect(0).output()).contains("5, estimated at ");
-        assertThat(project.json("check").json().at("/cubes/0/estimated_bytes").asLong())
+        SampleProject project = new SampleProject(folder);
+        assertThat(project.run("check").assertStatus(0).output()).contains("5, estimated at ");
+        assertThat(project.runJson("check")
+                        .json()
+                        .at("/cubes/0/estimated_bytes")
+                        .asLong())
                 .isPositive();
-        project.run("sync").expect(0);
-        assertThat(project.run("advise", "wide").expect(0).output()).contains("no query");
+        project.run("sync").assertStatus(0);
+        assertThat(project.run("advise", "wide").assertStatus(0).output()).contains("no query");
 
         try (Warehouse warehouse = new Warehouse(folder.resolve("warehouse"));
                 Catalog catalog = new Catalog(warehouse)) {
@@ -57,15 +61,19 @@ class AdviseCommandTest {
                             Optional.empty(),
                             Optional.empty()));
         }
-        assertThat(project.run("advise", "wide").expect(0).output()).contains("add", "a, b", "--apply");
-        assertThat(project.json("advise", "wide", "--apply").expect(0).json().at("/add/0/dimensions"))
-                .isEqualTo(expected("['a','b']"));
-        assertThat(project.json("explain", QUERY).json().at("/plan/0/cuboid")).isEqualTo(expected("['dt','a','b']"));
+        assertThat(project.run("advise", "wide").assertStatus(0).output()).contains("add", "a, b", "--apply");
+        assertThat(project.runJson("advise", "wide", "--apply")
+                        .assertStatus(0)
+                        .json()
+                        .at("/add/0/dimensions"))
+                .isEqualTo(parseJson("['a','b']"));
+        assertThat(project.runJson("explain", QUERY).json().at("/plan/0/cuboid"))
+                .isEqualTo(parseJson("['dt','a','b']"));
 
-        project.run("advise", "wide", "--apply", "--reset").expect(2);
-        project.run("advise", "wide", "--reset").expect(0);
-        project.run("sync").expect(0);
-        assertThat(project.json("explain", QUERY).json().at("/plan/0/cuboid"))
-                .isEqualTo(expected("['dt','a','b','c']"));
+        project.run("advise", "wide", "--apply", "--reset").assertStatus(2);
+        project.run("advise", "wide", "--reset").assertStatus(0);
+        project.run("sync").assertStatus(0);
+        assertThat(project.runJson("explain", QUERY).json().at("/plan/0/cuboid"))
+                .isEqualTo(parseJson("['dt','a','b','c']"));
     }
 }

@@ -1,9 +1,10 @@
-package dev.galena.cli;
+package dev.galena.cli.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.galena.cli.demo.DemoData;
+import dev.galena.cli.testing.CommandResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,8 +16,8 @@ class InitCommandTest {
     @TempDir
     Path folder;
 
-    private Outcome run(String... arguments) {
-        return Outcome.of(
+    private CommandResult run(String... arguments) {
+        return CommandResult.of(
                 "",
                 Stream.concat(Stream.of("-C", folder.toString()), Stream.of(arguments))
                         .toArray(String[]::new));
@@ -29,18 +30,20 @@ class InitCommandTest {
             data.writeOrders(0, 0);
             data.writeOrders(1, 0);
         }
-        assertThat(run("init", folder.resolve("data").toString()).expect(0).output())
+        assertThat(run("init", folder.resolve("data").toString())
+                        .assertStatus(0)
+                        .output())
                 .contains("Table dwd_fact_orders: 600 rows in 2 files", "dt, by day", "(100% match)", " sync\n");
-        run("sync").expect(0);
+        run("sync").assertStatus(0);
         String sql = "SELECT province, channel, sum(pay_amount), count(*) FROM dwd_fact_orders"
                 + " JOIN dim_region USING (region_id) JOIN dim_channel USING (channel_id) GROUP BY ALL ORDER BY ALL";
-        JsonNode answer = run("query", sql, "--format", "json").expect(0).json();
+        JsonNode answer = run("query", sql, "--format", "json").assertStatus(0).json();
         assertThat(answer.get("route").asText()).isEqualTo("cube");
         assertThat(answer.get("rows"))
                 .isNotEmpty()
                 .isEqualTo(
                         run("query", sql, "--source", "--format", "json").json().get("rows"));
-        assertThat(run("init", folder.toString()).expect(2).errors()).contains("exists already");
+        assertThat(run("init", folder.toString()).assertStatus(2).errors()).contains("exists already");
     }
 
     @Test
@@ -51,16 +54,16 @@ class InitCommandTest {
         JsonNode report = run(("init --fact b --time sent --zone Asia/Shanghai --csv decimal=, --dry-run --format json"
                                 + " " + path)
                         .split(" ", 13))
-                .expect(0)
+                .assertStatus(0)
                 .json();
         assertThat(report.get("written").asBoolean()).isFalse();
         assertThat(report.get("cube"))
-                .isEqualTo(Outcome.expected("{'name':'b_cube','fact':'b','time':'sent','grain':'day','joins':[],"
+                .isEqualTo(CommandResult.parseJson("{'name':'b_cube','fact':'b','time':'sent','grain':'day','joins':[],"
                         + "'dimensions':[],'measures':['total_fee','avg_fee','row_count']}"));
         assertThat(report.get("model").asText()).contains("zone: Asia/Shanghai");
-        assertThat(run("init", path, "--fact", "c").expect(2).errors()).contains("a, b");
-        assertThat(run("init", path, "--zone", "Mars").expect(2).errors()).contains("Unknown zone");
-        assertThat(run("init", path + "/none").expect(2).errors()).contains("does not exist");
+        assertThat(run("init", path, "--fact", "c").assertStatus(2).errors()).contains("a, b");
+        assertThat(run("init", path, "--zone", "Mars").assertStatus(2).errors()).contains("Unknown zone");
+        assertThat(run("init", path + "/none").assertStatus(2).errors()).contains("does not exist");
         assertThat(folder.resolve("galena.yaml")).doesNotExist();
     }
 }

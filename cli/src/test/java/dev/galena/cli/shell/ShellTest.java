@@ -1,16 +1,13 @@
-package dev.galena.cli;
+package dev.galena.cli.shell;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.galena.cli.command.CommandContext;
 import dev.galena.cli.output.OutputFormat;
+import dev.galena.cli.output.QueryOutput;
 import dev.galena.cli.output.StandardStreams;
-import dev.galena.cli.shell.ShellCompleter;
-import dev.galena.cli.shell.ShellHistory;
-import dev.galena.cli.shell.ShellParser;
-import dev.galena.cli.shell.ShellProject;
-import dev.galena.cli.shell.ShellSession;
+import dev.galena.cli.testing.CommandResult;
+import dev.galena.cli.testing.SampleProject;
 import dev.galena.engine.Cancellation;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
@@ -29,22 +26,21 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The shell behind its line editor. {@link ArchiveIT} has it on a terminal. */
+/** Tests the shell without its line editor. {@code ArchiveIT} runs it on a terminal. */
 class ShellTest {
     private final ByteArrayOutputStream screen = new ByteArrayOutputStream();
-    private final StandardStreams standardStreams =
-            new StandardStreams(InputStream.nullInputStream(), screen, screen, false);
+    private final StandardStreams streams = new StandardStreams(InputStream.nullInputStream(), screen, screen, false);
 
-    private Shop shop;
+    private SampleProject shop;
     private ShellProject project;
     private ShellSession session;
 
     @BeforeEach
     void open(@TempDir Path folder) throws IOException {
-        shop = Shop.in(folder);
+        shop = SampleProject.create(folder);
         editModel("tables:", "freshness: 1h\ntables:");
         project = new ShellProject(folder);
-        session = new ShellSession(new CommandContext(standardStreams, folder, OutputFormat.TABLE), project, false);
+        session = new ShellSession(project, new QueryOutput(streams, OutputFormat.TABLE), false);
     }
 
     @AfterEach
@@ -54,30 +50,30 @@ class ShellTest {
 
     @Test
     void answersFromMemoryYetSeesEachChangeAtOnce() throws IOException {
-        shop.run("sync").expect(0);
-        project.galena().query(Shop.BY_CITY);
-        QueryResult again = project.galena().query(Shop.BY_CITY);
+        shop.run("sync").assertStatus(0);
+        project.galena().query(SampleProject.BY_CITY);
+        QueryResult again = project.galena().query(SampleProject.BY_CITY);
         assertThat(again.fromMemory()).isTrue();
         assertThat(again.route()).isEqualTo(Route.CUBE);
 
         shop.write(3, "Oslo,900.00");
-        QueryResult changed = project.galena().query(Shop.BY_CITY);
+        QueryResult changed = project.galena().query(SampleProject.BY_CITY);
         assertThat(changed.rows().get(0)).containsExactly("Oslo", new BigDecimal("902.00"));
         assertThat(changed.route()).isEqualTo(Route.MIXED);
 
         editModel("gmv: sum(o.amount)", "gmv: sum(o.amount)\n      most: max(o.amount)");
-        shop.run("sync").expect(0);
+        shop.run("sync").assertStatus(0);
         assertThat(type("SELECT measure(most) FROM sales;")).contains("900.00", "route cube");
 
         editModel("dimensions", "dimension");
         assertThatThrownBy(() -> type("SELECT 1;")).hasMessageContaining("galena.yaml:");
-        assertThat(offers("SELECT * FROM |")).isEmpty();
+        assertThat(completions("SELECT * FROM |")).isEmpty();
         editModel("dimension", "dimensions");
-        assertThat(type("\\source on") + type(Shop.BY_CITY + ";")).contains("902.00", "route source");
+        assertThat(type("\\source on") + type(SampleProject.BY_CITY + ";")).contains("902.00", "route source");
     }
 
     @Test
-    void obeysCommands() {
+    void runsMetaCommands() {
         assertThat(type("\\tables")).contains("orders  table  3 columns", "sales   cube   3 columns, 1 measure");
         assertThat(type(".d SALES;")).contains("amount        DECIMAL(9,2)", "measure(gmv)  sum(o.amount)");
         assertThat(type("help")).contains("\\format table|json|csv", "EXPLAIN");
@@ -102,51 +98,52 @@ class ShellTest {
     }
 
     @Test
-    void completesByWhatStandsAroundTheCursor() throws IOException {
+    void completesFromTheTokensAroundTheCursor() throws IOException {
         Files.writeString(shop.folder().resolve("notes.csv"), "order,paid at,城市,a\033b\n1,2,3,4\n");
         editModel("tables:", "tables:\n  my notes: {path: notes.csv}");
-        assertThat(offers("sel|")).containsExactly("select");
-        assertThat(offers("SELECT 1 FROM orders GR|")).containsExactly("GROUP", "GROUPING");
-        assertThat(offers("SELECT * FROM |")).containsExactlyInAnyOrder("\"my notes\"", "orders", "sales");
-        assertThat(offers("SELECT | FROM orders")).containsExactly("dt", "city", "amount");
-        assertThat(offers("SELECT n.| FROM orders o JOIN \"my notes\" AS n"))
+        assertThat(completions("sel|")).containsExactly("select");
+        assertThat(completions("SELECT 1 FROM orders GR|")).containsExactly("GROUP", "GROUPING");
+        assertThat(completions("SELECT * FROM |")).containsExactlyInAnyOrder("\"my notes\"", "orders", "sales");
+        assertThat(completions("SELECT | FROM orders")).containsExactly("dt", "city", "amount");
+        assertThat(completions("SELECT n.| FROM orders o JOIN \"my notes\" AS n"))
                 .containsExactly("\"order\"", "\"paid at\"", "城市");
-        assertThat(offers("SELECT \"paid a|")).containsExactly("\"paid at\"");
-        assertThat(offers("SELECT mea|")).containsExactly("measure(gmv)", "measure(");
-        assertThat(offers("SELECT measure(g|")).containsExactly("gmv)");
-        assertThat(offers("\\f|")).containsExactly("format");
-        assertThat(offers("\\format j|")).containsExactly("json");
-        assertThat(offers("\\d s|")).containsExactly("sales");
+        assertThat(completions("SELECT \"paid a|")).containsExactly("\"paid at\"");
+        assertThat(completions("SELECT mea|")).containsExactly("measure(gmv)", "measure(");
+        assertThat(completions("SELECT measure(g|")).containsExactly("gmv)");
+        assertThat(completions("\\f|")).containsExactly("format");
+        assertThat(completions("\\format j|")).containsExactly("json");
+        assertThat(completions("\\d s|")).containsExactly("sales");
     }
 
     @Test
-    void aPipeIsAScript() {
+    void pipedInputRunsAsAScript() {
         String folder = shop.folder().toString();
-        Outcome piped =
-                Outcome.of("SELECT 1 a;\nSELECT nothing;\nSELECT 2 b", "-C", folder, "query", "--format", "json");
-        assertThat(piped.expect(1).lines()).hasSize(3);
+        CommandResult piped =
+                CommandResult.of("SELECT 1 a;\nSELECT nothing;\nSELECT 2 b", "-C", folder, "query", "--format", "json");
+        assertThat(piped.assertStatus(1).jsonLines()).hasSize(3);
         assertThat(piped.errors()).startsWith("error: line 2: ");
-        assertThat(Outcome.of("", "-C", folder, "query").expect(2).errors()).contains("no statement");
+        assertThat(CommandResult.of("", "-C", folder, "query").assertStatus(2).errors())
+                .contains("no statement");
     }
 
     @Test
-    void doesWithoutAHistoryThatCannotBeKept() {
-        assertThat(ShellHistory.prepare(Map.of("XDG_STATE_HOME", shop.file(1).toString()), standardStreams))
+    void worksWithoutAWritableHistoryFile() {
+        assertThat(ShellHistory.prepare(Map.of("XDG_STATE_HOME", shop.file(1).toString()), streams))
                 .isEmpty();
         assertThat(screen.toString(StandardCharsets.UTF_8)).startsWith("note: History will not be kept");
     }
 
     private String type(String typed) {
         screen.reset();
-        session.accept(typed, new Cancellation());
-        standardStreams.flush();
+        session.execute(typed, new Cancellation());
+        streams.flush();
         return screen.toString(StandardCharsets.UTF_8);
     }
 
     /** A bar marks the cursor. */
-    private List<String> offers(String line) {
+    private List<String> completions(String line) {
         ShellParser.Word word = ShellParser.wordAt(line.replace("|", ""), line.indexOf('|'));
-        return new ShellCompleter(project::names)
+        return new ShellCompleter(project::relations)
                 .candidates(word).stream()
                         .map(Candidate::value)
                         .filter(value -> value.startsWith(word.word()))

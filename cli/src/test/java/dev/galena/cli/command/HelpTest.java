@@ -1,9 +1,10 @@
-package dev.galena.cli;
+package dev.galena.cli.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.cli.output.StandardStreams;
 import dev.galena.cli.output.TerminalCapabilities;
+import dev.galena.cli.testing.CommandResult;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -18,7 +19,7 @@ import picocli.CommandLine;
 
 class HelpTest {
     static Stream<String> commands() {
-        return withSubcommands(new Main(StandardStreams.silent()).parser())
+        return withSubcommands(new GalenaCommand(StandardStreams.silent()).parser())
                 .map(command -> command.getCommandSpec().qualifiedName());
     }
 
@@ -30,8 +31,9 @@ class HelpTest {
     @ParameterizedTest
     @MethodSource("commands")
     void showsAnExampleThatParses(String command) {
-        String help = Outcome.of("", command.replaceFirst("galena", "help").split(" "))
-                .expect(0)
+        String help = CommandResult.of(
+                        "", command.replaceFirst("galena", "help").split(" "))
+                .assertStatus(0)
                 .output();
         assertThat(help).contains("\nExample:\n").doesNotContain("\033");
         List<String> examples = help.substring(help.indexOf("\nExample:\n"))
@@ -49,14 +51,17 @@ class HelpTest {
                         .skip(1)
                         .takeWhile(word -> !word.matches("[|<>#&]+"))
                         .toArray(String[]::new);
-        List<CommandLine> chain =
-                new Main(StandardStreams.silent()).parser().parseArgs(arguments).asCommandLineList();
+        List<CommandLine> chain = new GalenaCommand(StandardStreams.silent())
+                .parser()
+                .parseArgs(arguments)
+                .asCommandLineList();
         return chain.get(chain.size() - 1).getCommandSpec().qualifiedName();
     }
 
     @Test
     void aFolderMayBeNamedLikeACommand() {
-        assertThat(Outcome.of("", "-C", "demo", "check").expect(2).errors()).contains("galena.yaml");
+        assertThat(CommandResult.of("", "-C", "demo", "check").assertStatus(2).errors())
+                .contains("galena.yaml");
     }
 
     @Test
@@ -77,10 +82,9 @@ class HelpTest {
     private static List<Boolean> coloured(TerminalCapabilities capabilities) {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
-        StandardStreams standardStreams =
-                new StandardStreams(InputStream.nullInputStream(), output, errors, capabilities);
-        Main.run(standardStreams, "sync", "--help");
-        Main.run(standardStreams, "sink");
+        StandardStreams streams = new StandardStreams(InputStream.nullInputStream(), output, errors, capabilities);
+        GalenaCommand.run(streams, "sync", "--help");
+        GalenaCommand.run(streams, "sink");
         return Stream.of(output, errors)
                 .map(written -> written.toString(StandardCharsets.UTF_8).contains("\033"))
                 .toList();

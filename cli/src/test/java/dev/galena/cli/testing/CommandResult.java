@@ -1,4 +1,4 @@
-package dev.galena.cli;
+package dev.galena.cli.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,34 +6,36 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.galena.cli.command.GalenaCommand;
 import dev.galena.cli.output.StandardStreams;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 
-/** What a command left behind. */
-record Outcome(int status, String output, String errors) {
+/** The exit status and the output of a command. */
+public record CommandResult(int status, String output, String errors) {
     private static final ObjectMapper JSON = new ObjectMapper()
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-    static Outcome of(String input, String... arguments) {
+    public static CommandResult of(String input, String... arguments) {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
-        int status = Main.run(
+        int status = GalenaCommand.run(
                 new StandardStreams(
                         new ByteArrayInputStream(input.getBytes(StandardCharsets.UTF_8)), output, errors, false),
                 arguments);
-        return new Outcome(status, output.toString(StandardCharsets.UTF_8), errors.toString(StandardCharsets.UTF_8));
+        return new CommandResult(
+                status, output.toString(StandardCharsets.UTF_8), errors.toString(StandardCharsets.UTF_8));
     }
 
-    static Outcome of(Process process) throws Exception {
+    public static CommandResult of(Process process) throws Exception {
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         String errors = new String(process.getErrorStream().readAllBytes(), StandardCharsets.UTF_8);
-        return new Outcome(process.waitFor(), output, errors);
+        return new CommandResult(process.waitFor(), output, errors);
     }
 
-    Outcome expect(int wanted) {
+    public CommandResult assertStatus(int wanted) {
         assertThat(status).as(output + errors).isEqualTo(wanted);
         assertThat(errors).doesNotContain("at dev.galena");
         if (wanted == 0) {
@@ -42,17 +44,17 @@ record Outcome(int status, String output, String errors) {
         return this;
     }
 
-    JsonNode json() {
-        assertThat(lines()).hasSize(1);
-        return lines().get(0);
+    public JsonNode json() {
+        assertThat(jsonLines()).hasSize(1);
+        return jsonLines().get(0);
     }
 
-    List<JsonNode> lines() {
-        return output.lines().map(Outcome::parse).toList();
+    public List<JsonNode> jsonLines() {
+        return output.lines().map(CommandResult::parse).toList();
     }
 
-    /** JSON in which single quotes may stand for double ones. */
-    static JsonNode expected(String json) {
+    /** Parses JSON in which single quotes may stand for double ones. */
+    public static JsonNode parseJson(String json) {
         return parse(json.replace('\'', '"'));
     }
 
