@@ -1,9 +1,13 @@
 package dev.galena;
 
+import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.properties.HasName;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
+import dev.galena.engine.SqlWithFiles;
+import dev.galena.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -73,6 +77,17 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.sqlite..", "org.jdbi..")
+                .check(CORE);
+    }
+
+    @Test
+    void onlyDeclaredFilesBecomePathsInSql() {
+        ArchRuleDefinition.noClasses()
+                .that()
+                .doNotBelongToAnyOf(SqlWithFiles.class)
+                .should()
+                .accessTargetWhere(JavaAccess.Predicates.target(
+                        HasName.AndFullName.Predicates.fullName(Sql.class.getName() + ".file(java.nio.file.Path)")))
                 .check(CORE);
     }
 

@@ -1,18 +1,17 @@
 package dev.galena.cluster;
 
+import dev.galena.engine.InputFile;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
-import dev.galena.sql.Sql;
 import dev.galena.storage.RemoteFile;
 import dev.galena.storage.RemoteFileSystem;
+import dev.galena.storage.RemoteFileCache;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -69,39 +68,34 @@ public final class RemoteJobContext {
         }
     }
 
-    /**
-     * Runs jobs side by side on executors.
-     *
-     * @param localFiles the version of each file that they may read. Those of this machine are sent along if need be.
-     */
-    public <T> List<TaskResult<T>> run(List<? extends ExecutorTask<T>> jobs, Map<Path, String> localFiles) {
+    /** Runs tasks side by side on executors. */
+    public <T> List<TaskResult<T>> run(List<? extends ExecutorTask<T>> jobs) {
         if (jobs.isEmpty()) {
             return List.of();
         }
-        Map<String, Path> local = new HashMap<>();
-        if (clusterAccess.segments().isPresent()) {
-            localFiles.keySet().stream()
-                    .filter(path -> !clusterAccess.mirror().holds(path))
-                    .forEach(path -> local.put(Sql.file(path), path));
-        }
-        List<Map<String, RemoteFile>> inputs = new ArrayList<>();
-        for (ExecutorTask<T> executorTask : jobs) {
-            Map<String, RemoteFile> own = new HashMap<>();
-            executorTask.statements().forEach(sql -> {
-                own.putAll(clusterAccess.mirror().named(sql));
-                FileLiterals.forEach(
-                        sql,
-                        literal -> Optional.ofNullable(local.get(literal))
-                                .ifPresent(path ->
-                                        own.put(path.toString(), upload(path, localFiles.getOrDefault(path, "")))));
-            });
-            inputs.add(own);
-        }
+        List<Map<String, RemoteFile>> inputs = jobs.stream().map(this::inputsOf).toList();
         convert(inputs);
         List<TaskPayload<T>> parcels = IntStream.range(0, jobs.size())
                 .mapToObj(i -> clusterAccess.parcel(jobs.get(i), inputs.get(i)))
                 .toList();
         return send(new SparkRequest.RunTasks<>(parcels));
+    }
+
+    /**
+     * What an executor must fetch for a task, by declared path. Where segments are remote, executors share no folder
+     * with this machine, so its files are uploaded.
+     */
+    private Map<String, RemoteFile> inputsOf(ExecutorTask<?> task) {
+        RemoteFileCache cache = clusterAccess.mirror();
+        List<InputFile> declared = task.inputs().distinct().toList();
+        Map<String, RemoteFile> inputs = new HashMap<>(cache.remoteFiles(
+                declared.stream().map(file -> Path.of(file.path())).toList()));
+        if (clusterAccess.segments().isPresent()) {
+            declared.stream()
+                    .filter(file -> !cache.holds(Path.of(file.path())))
+                    .forEach(file -> inputs.put(file.path(), upload(file)));
+        }
+        return inputs;
     }
 
     /** Copies files to paths on this machine. */
@@ -112,12 +106,10 @@ public final class RemoteJobContext {
     }
 
     /** Work that is tried again because the file has changed must not get the old copy. */
-    private synchronized RemoteFile upload(Path path, String version) {
-        return copies.computeIfAbsent(List.of(path, version), key -> {
-            Map<String, String> uris = Map.of(path.toString(), scratch + "/" + UUID.randomUUID());
-            return clusterAccess
-                    .fileSystem(scratch)
-                    .upload(uris)
+    private synchronized RemoteFile upload(InputFile file) {
+        return copies.computeIfAbsent(file, key -> {
+            Map<String, String> uris = Map.of(file.path(), scratch + "/" + UUID.randomUUID());
+            return clusterAccess.fileSystem(scratch).upload(uris)
                     .values()
                     .iterator()
                     .next();

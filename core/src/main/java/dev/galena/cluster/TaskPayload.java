@@ -6,23 +6,22 @@ import dev.galena.engine.FileResolver;
 import dev.galena.engine.Session;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
-import dev.galena.sql.Sql;
 import dev.galena.storage.RemoteFile;
 import dev.galena.storage.RemoteFileSystem;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 
 /**
  * A job with all that an executor needs for it.
  *
- * @param inputs the file that stands for each path in the job's SQL, as the coordinator would read it
+ * @param inputs the file to fetch for each declared path. The executor reads any other path as it is.
  * @param shared a folder of the coordinator that the executor must see too; empty if none
  */
 public record TaskPayload<T>(
@@ -35,7 +34,7 @@ public record TaskPayload<T>(
                     ErrorCode.CLUSTER,
                     "An executor cannot see the warehouse. Set `remote: {segments: hdfs://...}` in galena.yaml, or mount the project at the same path on every machine.");
         }
-        Inputs files = new Inputs(storage, folder.resolve("in"), inputs);
+        InputCopies files = new InputCopies(storage, folder.resolve("in"), inputs);
         try (Engine engine = new Engine(zone, memory, folder.resolve("spill"), stop -> files)) {
             try (Session session = engine.session()) {
                 session.execute("SET threads = " + threads);
@@ -45,35 +44,37 @@ public record TaskPayload<T>(
         }
     }
 
-    /** Each copy keeps its whole path below the folder, since {@code key=value} folders in it may be read. */
-    private static final class Inputs implements FileResolver.Loan {
+    /** The executor's copies of the inputs. All sessions of the task share them. */
+    private static final class InputCopies implements FileResolver.PinnedFiles {
         private final RemoteFileSystem storage;
         private final Path folder;
-        private final Map<String, RemoteFile> missing;
-        private final Map<String, String> paths = new HashMap<>();
+        private final Map<String, RemoteFile> inputs;
+        private final Set<String> fetched = new HashSet<>();
 
-        Inputs(RemoteFileSystem storage, Path folder, Map<String, RemoteFile> inputs) {
+        InputCopies(RemoteFileSystem storage, Path folder, Map<String, RemoteFile> inputs) {
             this.storage = storage;
             this.folder = folder;
-            missing = new HashMap<>(inputs);
-            inputs.keySet().forEach(path -> paths.put(Sql.file(Path.of(path)), path));
+            this.inputs = inputs;
         }
 
         @Override
-        public synchronized String provide(String sql) {
-            Map<String, RemoteFile> due = new HashMap<>();
-            List<String> named = new ArrayList<>();
-            String local = FileLiterals.replace(
-                    sql,
-                    literal -> Optional.ofNullable(paths.get(literal)).map(path -> {
-                        Path copy = Path.of(folder.toString(), path);
-                        named.add(path);
-                        Optional.ofNullable(missing.get(path)).ifPresent(file -> due.put(copy.toString(), file));
-                        return Sql.file(copy);
-                    }));
-            storage.download(due);
-            named.forEach(missing::remove);
-            return local;
+        public synchronized void pin(Collection<Path> paths) {
+            Map<String, RemoteFile> missing = new HashMap<>();
+            for (Path path : paths) {
+                RemoteFile file = inputs.get(path.toString());
+                String copy = locate(path).toString();
+                if (file != null && !fetched.contains(copy)) {
+                    missing.put(copy, file);
+                }
+            }
+            storage.download(missing);
+            fetched.addAll(missing.keySet());
+        }
+
+        /** Each copy keeps its whole path below the folder, since {@code key=value} folders in it may be read. */
+        @Override
+        public Path locate(Path path) {
+            return inputs.containsKey(path.toString()) ? Path.of(folder.toString(), path.toString()) : path;
         }
     }
 }

@@ -2,8 +2,8 @@ package dev.galena.cuboid;
 
 import dev.galena.catalog.Layer;
 import dev.galena.catalog.StoredFile;
-import dev.galena.cluster.QueryBatchTask;
 import dev.galena.engine.Cancellation;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.GlobalDictionary;
 import dev.galena.measure.SketchMeasure;
 import dev.galena.measure.SketchSizes;
@@ -15,6 +15,7 @@ import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.CuboidLayout;
 import dev.galena.snapshot.JoinedRowSource;
 import dev.galena.snapshot.PeriodStatus;
+import dev.galena.snapshot.QueryBatchTask;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.source.PeriodFingerprint;
 import dev.galena.source.TableSplit;
@@ -115,7 +116,7 @@ final class Sampler {
         sketches.forEach(sketch -> values.add(sourceValue(sketch)));
         joins.forEach(join -> values.add(hashOf(join.keys(), key -> dialect.print(key.left()))));
         JoinedRowSource source = status.rows(periods, joins).restrictedTo(tableSplit);
-        List<Sample.Column> columns = read(values, source.from(), rows, List.of(source));
+        List<Sample.Column> columns = read(values, source.from(), rows);
         double joinKeys = columns.subList(columns.size() - joins.size(), columns.size()).stream()
                 .mapToDouble(column -> column.frequencies().groupsIn((double) rows))
                 .sum();
@@ -152,18 +153,17 @@ final class Sampler {
                         layer.columns().stream().map(StoredColumn::name).toList())
                 .orElseThrow()
                 .file();
-        String from = "(SELECT *, unnest(range("
-                + Sql.cast(held.apply(layout.rowCount().columns().get(0)), SqlType.BIGINT)
-                + ")) FROM "
-                + StoredParquet.read(snapshot.workspace()
+        SqlWithFiles from = StoredParquet.read(snapshot.workspace()
                         .checksumVerifier()
                         .paths(layout.cube().name(), List.of(base)))
-                + " WHERE " + StoredColumn.PERIOD.name() + " = " + period + ")";
+                .map(file -> "(SELECT *, unnest(range("
+                        + Sql.cast(held.apply(layout.rowCount().columns().get(0)), SqlType.BIGINT)
+                        + ")) FROM " + file + " WHERE " + StoredColumn.PERIOD.name() + " = " + period + ")");
         double joinBytes = layer.joins().stream()
                 .mapToLong(keys -> keys.matched().bytes() + keys.unmatched().bytes())
                 .sum();
         return assemble(
-                read(values, from, rows, List.of()),
+                read(values, from, rows),
                 joinBytes / (double) (rows * layer.periods().size()));
     }
 
@@ -189,20 +189,22 @@ final class Sampler {
     }
 
     /** Takes rows by a hash of their number, which needs no seed. The limit stops a join that multiplies rows. */
-    private List<Sample.Column> read(List<String> values, String from, long rows, List<JoinedRowSource> sources) {
+    private List<Sample.Column> read(List<String> values, SqlWithFiles source, long rows) {
         List<Integer> places = IntStream.range(0, values.size()).boxed().toList();
         QueryBatchTask queryBatchTask = QueryBatchTask.over(
                 TABLE,
-                "SELECT " + Sql.list(places, i -> Sql.cast("value" + i, SqlType.VARCHAR) + " AS value" + i)
-                        + " FROM (SELECT row_number() OVER () AS place, "
-                        + Sql.list(places, i -> values.get(i) + " AS value" + i) + " FROM " + from
-                        + ") WHERE place <= " + rows + " AND hash(place, 0) % " + rows + " < " + SAMPLE_ROWS
-                        + " LIMIT " + 2 * SAMPLE_ROWS,
+                source.map(from ->
+                        "SELECT " + Sql.list(places, i -> Sql.cast("value" + i, SqlType.VARCHAR) + " AS value" + i)
+                                + " FROM (SELECT row_number() OVER () AS place, "
+                                + Sql.list(places, i -> values.get(i) + " AS value" + i) + " FROM " + from
+                                + ") WHERE place <= " + rows + " AND hash(place, 0) % " + rows + " < " + SAMPLE_ROWS
+                                + " LIMIT " + 2 * SAMPLE_ROWS),
                 places.stream()
                         .flatMap(i -> Stream.of(hashQuery(i), widthQuery(i)))
+                        .map(SqlWithFiles::of)
                         .toList());
         QueryBatchTask.Answers answers = QueryBatchTask.run(
-                        snapshot.workspace(), layout.cube(), List.of(queryBatchTask), sources, cancellation)
+                        snapshot.workspace(), layout.cube(), List.of(queryBatchTask), cancellation)
                 .get(0)
                 .get();
         return places.stream()
@@ -225,7 +227,7 @@ final class Sampler {
     }
 
     private static long[] numbers(QueryBatchTask.Answers answers, String query) {
-        return answers.of(query).stream()
+        return answers.of(SqlWithFiles.of(query)).stream()
                 .mapToLong(row -> Long.parseLong(Objects.requireNonNull(row.get(0))))
                 .toArray();
     }

@@ -87,8 +87,8 @@ public final class Engine implements AutoCloseable {
     }
 
     private <T> T overEmpty(Map<String, List<Field>> tables, Function<Session, T> work) {
-        Map<String, String> views = new HashMap<>();
-        tables.forEach((name, fields) -> views.put(name, noRows(fields)));
+        Map<String, SqlWithFiles> views = new HashMap<>();
+        tables.forEach((name, fields) -> views.put(name, SqlWithFiles.of(noRows(fields))));
         try (Session session = sandbox.session()) {
             session.defineViews(views);
             return work.apply(session);

@@ -3,6 +3,7 @@ package dev.galena.engine;
 import dev.galena.sql.Field;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
+import java.nio.file.Path;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -22,28 +23,43 @@ public final class Session implements AutoCloseable {
     private final ConnectionPool pool;
     private final ConnectionPool.Entry entry;
     private final Cancellation cancellation;
-    private final FileResolver.Loan files;
+    private final FileResolver.PinnedFiles files;
+    private final SqlWithFiles.Parts declared = new SqlWithFiles.Parts();
     private final Set<String> temporaryTables = new HashSet<>();
     private final Set<String> sharedTables = new HashSet<>();
 
-    Session(ConnectionPool pool, ConnectionPool.Entry entry, Cancellation cancellation, FileResolver.Loan files) {
+    Session(
+            ConnectionPool pool,
+            ConnectionPool.Entry entry,
+            Cancellation cancellation,
+            FileResolver.PinnedFiles files) {
         this.files = files;
         this.pool = pool;
         this.entry = entry;
         this.cancellation = cancellation;
     }
 
+    /** Fetches the files of some SQL and pins them until the session closes. Returns text that only this session can run. */
+    public String declare(SqlWithFiles sql) {
+        files.pin(sql.files().stream().map(file -> Path.of(file.path())).toList());
+        return declared.add(sql);
+    }
+
+    private String bind(String sql) {
+        return declared.bind(sql, files::locate);
+    }
+
     /** Runs a statement, and returns how many rows it wrote. */
     public long execute(String sql) {
         return run(statement -> {
-            statement.execute(files.provide(sql));
+            statement.execute(bind(sql));
             return statement.getLargeUpdateCount();
         });
     }
 
     public <T> List<T> list(String sql, RowReader<T> reader) {
         return run(statement -> {
-            try (ResultSet rows = statement.executeQuery(files.provide(sql))) {
+            try (ResultSet rows = statement.executeQuery(bind(sql))) {
                 List<T> items = new ArrayList<>();
                 while (rows.next()) {
                     items.add(reader.read(rows));
@@ -55,7 +71,7 @@ public final class Session implements AutoCloseable {
 
     public void forEach(String sql, RowConsumer consumer) {
         run(statement -> {
-            try (ResultSet rows = statement.executeQuery(files.provide(sql))) {
+            try (ResultSet rows = statement.executeQuery(bind(sql))) {
                 while (rows.next()) {
                     consumer.accept(rows);
                 }
@@ -102,9 +118,9 @@ public final class Session implements AutoCloseable {
     }
 
     /** Makes these names, and no others, stand for queries on this connection alone. */
-    public void defineViews(Map<String, String> selectsByName) {
+    public void defineViews(Map<String, SqlWithFiles> selectsByName) {
         // A view that is defined already needs its files too.
-        selectsByName.values().forEach(files::provide);
+        selectsByName.values().forEach(this::declare);
         for (String name : List.copyOf(entry.views().keySet())) {
             if (!selectsByName.containsKey(name)) {
                 execute("DROP VIEW " + Sql.name(name));
@@ -112,9 +128,9 @@ public final class Session implements AutoCloseable {
             }
         }
         selectsByName.forEach((name, select) -> {
-            if (!select.equals(entry.views().get(name))) {
-                execute("CREATE OR REPLACE TEMP VIEW " + Sql.name(name) + " AS " + select);
-                entry.views().put(name, select);
+            if (!select.text().equals(entry.views().get(name))) {
+                execute("CREATE OR REPLACE TEMP VIEW " + Sql.name(name) + " AS " + select.text());
+                entry.views().put(name, select.text());
             }
         });
     }
@@ -159,10 +175,10 @@ public final class Session implements AutoCloseable {
 
     /** Runs a query. DuckDB holds its rows until they are fetched. */
     public Cursor open(String sql) {
-        String provided = files.provide(sql);
+        String bound = bind(sql);
         try {
             Statement statement = entry.connection().createStatement();
-            return new Cursor(statement, () -> statement.executeQuery(provided), true, pool.zone(), cancellation);
+            return new Cursor(statement, () -> statement.executeQuery(bound), true, pool.zone(), cancellation);
         } catch (SQLException fault) {
             throw DuckDbErrors.translate(fault);
         }
@@ -171,7 +187,7 @@ public final class Session implements AutoCloseable {
     /** Runs a query with one text parameter. The connection keeps it planned for the next time. */
     public Cursor openPrepared(String sql, String parameter) {
         try {
-            PreparedStatement statement = entry.prepared(files.provide(sql));
+            PreparedStatement statement = entry.prepared(bind(sql));
             statement.setString(1, parameter);
             return new Cursor(statement, statement::executeQuery, false, pool.zone(), cancellation);
         } catch (SQLException fault) {

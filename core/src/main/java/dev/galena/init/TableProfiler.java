@@ -32,10 +32,11 @@ final class TableProfiler {
     }
 
     TableProfile profile(TableDraft draft, Table table, boolean text) {
-        String from = "(" + table.scan() + ")";
+        String scan = session.declare(table.scan());
+        String from = "(" + scan + ")";
         // Text is slow to read again for each question.
         if (text && table.files().stream().mapToLong(SourceFile::bytes).sum() <= MOST_BYTES_KEPT) {
-            session.materialize("rows of " + draft.name(), table.scan());
+            session.materialize("rows of " + draft.name(), scan);
             from = Sql.name("rows of " + draft.name());
         }
         long rows = session.number("SELECT count(*) FROM " + from);

@@ -1,5 +1,6 @@
 package dev.galena.measure;
 
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Expression;
@@ -38,7 +39,7 @@ public record GlobalDictionary(String id, Expression key, Expression ownNumber, 
      * A query for the {@code value} and {@code number} of each distinct key of some rows. Values that the files lack
      * are numbered from {@code firstNumber + size} on.
      */
-    public String numbering(String keyColumn, String rows, List<Path> files, long size) {
+    public SqlWithFiles numbering(String keyColumn, String rows, List<Path> files, long size) {
         return lookUp(values(keyColumn, rows), files, (firstNumber + size - 1) + " + row_number() OVER ()");
     }
 
@@ -46,15 +47,16 @@ public record GlobalDictionary(String id, Expression key, Expression ownNumber, 
      * A query that adds a {@code number} to distinct values. A value that the files hold keeps its number. The others
      * get that of {@code newNumber}, a window function over just those.
      */
-    public static String lookUp(String values, List<Path> files, String newNumber) {
+    public static SqlWithFiles lookUp(String values, List<Path> files, String newNumber) {
         String fresh = "SELECT value, " + newNumber + " AS number FROM ";
         if (files.isEmpty()) {
-            return fresh + "(" + values + ")";
+            return SqlWithFiles.of(fresh + "(" + values + ")");
         }
-        return "WITH found AS MATERIALIZED (SELECT value, number FROM (" + values + ") LEFT JOIN "
-                + StoredParquet.read(files)
-                + " USING (value)) SELECT value, number FROM found WHERE number IS NOT NULL UNION ALL " + fresh
-                + "found WHERE number IS NULL";
+        return StoredParquet.read(files)
+                .map(entries -> "WITH found AS MATERIALIZED (SELECT value, number FROM (" + values + ") LEFT JOIN "
+                        + entries
+                        + " USING (value)) SELECT value, number FROM found WHERE number IS NOT NULL UNION ALL " + fresh
+                        + "found WHERE number IS NULL");
     }
 
     /** A query for each distinct key of some rows, as {@code value}. */

@@ -1,6 +1,7 @@
 package dev.galena.measure;
 
-import dev.galena.sql.Sql;
+import dev.galena.engine.InputFile;
+import dev.galena.engine.SqlWithFiles;
 import java.nio.file.Path;
 import java.util.Collection;
 
@@ -12,7 +13,6 @@ public final class StoredParquet {
      * A table function over the files. Hive partitioning is off, so that a {@code key=value} folder above the warehouse
      * does not become a column.
      */
-    public static String read(Collection<Path> files) {
-        return "read_parquet(" + Sql.files(files) + ", hive_partitioning = false)";
+    public static SqlWithFiles read(Collection<Path> files) { return SqlWithFiles.fileList(files.stream().map(InputFile::immutable).toList()).map(list -> "read_parquet(" + list + ", hive_partitioning = false)");
     }
 }

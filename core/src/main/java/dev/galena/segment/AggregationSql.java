@@ -1,5 +1,6 @@
 package dev.galena.segment;
 
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.GlobalDictionary;
 import dev.galena.measure.Measure;
 import dev.galena.measure.SketchMeasure;
@@ -72,7 +73,7 @@ public final class AggregationSql {
     }
 
     /** Numbers a dictionary's values in the projected rows. The result must be available as {@link #numbersTable}. */
-    public String number(GlobalDictionary dictionary, String rows, List<Path> files, long size) {
+    public SqlWithFiles number(GlobalDictionary dictionary, String rows, List<Path> files, long size) {
         return dictionary.numbering(input(dictionary.key()), rows, files, size);
     }
 

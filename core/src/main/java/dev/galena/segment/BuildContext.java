@@ -12,7 +12,6 @@ import dev.galena.measure.StoredColumn;
 import dev.galena.segment.distributed.RemoteBuildTask;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.CuboidLayout;
-import dev.galena.snapshot.JoinedRowSource;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.snapshot.Workspace;
 import dev.galena.source.SourceSnapshot;
@@ -138,11 +137,11 @@ public final class BuildContext {
     }
 
     BuildTask.Output run(BuildTask task) {
-        return run(List.of(task), List.of()).get(0).get();
+        return run(List.of(task)).get(0).get();
     }
 
-    /** Runs tasks one by one in this process, or side by side on Spark. They may read the source files that are given. */
-    public List<TaskResult<BuildTask.Output>> run(List<BuildTask> tasks, List<JoinedRowSource> sources) {
+    /** Runs tasks one by one in this process, or side by side on Spark.  */
+    public List<TaskResult<BuildTask.Output>> run(List<BuildTask> tasks) {
         Optional<ClusterAccess> spark = spark();
         if (spark.isEmpty()) {
             return tasks.stream()
@@ -154,8 +153,8 @@ public final class BuildContext {
         List<RemoteBuildTask> shipments = tasks.stream()
                 .map(task -> new RemoteBuildTask(task, folder, uri.isPresent()))
                 .toList();
-        List<TaskResult<BuildTask.Output>> outcomes = spark.get()
-                .within(remoteJobContext -> remoteJobContext.run(shipments, JoinedRowSource.versions(sources)));
+        List<TaskResult<BuildTask.Output>> outcomes =
+                spark.get().within(remoteJobContext -> remoteJobContext.run(shipments));
         if (outcomes.stream()
                 .anyMatch(taskResult -> taskResult instanceof TaskResult.Failed<?> failed
                         && failed.fault().code() == ErrorCode.STORAGE)) {
@@ -165,9 +164,9 @@ public final class BuildContext {
         return outcomes;
     }
 
-    /** For tasks that read no source. */
+    /** Like {@link #run(List)}, but throws the first failure. */
     public List<BuildTask.Output> runAll(List<BuildTask> tasks) {
-        return run(tasks, List.of()).stream().map(TaskResult::get).toList();
+        return run(tasks).stream().map(TaskResult::get).toList();
     }
 
     private BuildTask.Output runHere(BuildTask task) {

@@ -3,6 +3,8 @@ package dev.galena.segment;
 import dev.galena.catalog.CuboidFile;
 import dev.galena.catalog.StoredFile;
 import dev.galena.catalog.Warehouse;
+import dev.galena.engine.InputFile;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.StoredColumn;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -41,22 +43,22 @@ public record BuildTask(
      *
      * @param shared whether cuboids are made from it, on other connections; its name must then be unique
      */
-    public record Step(String table, String select, long mostRows, boolean shared) implements Serializable {
-        public Step(String table, String select) {
+    public record Step(String table, SqlWithFiles select, long mostRows, boolean shared) implements Serializable {
+        public Step(String table, SqlWithFiles select) {
             this(table, select, ANY_SIZE, false);
         }
     }
 
     /** A query to write to a file. */
-    public record Copy(String folder, String name, String select) implements Serializable {
+    public record Copy(String folder, String name, SqlWithFiles select) implements Serializable {
         /** The file of the keys that found a row in a join, or of those that found none. */
-        public static Copy ofJoinKeys(String folder, String join, boolean matched, String select) {
+        public static Copy ofJoinKeys(String folder, String join, boolean matched, SqlWithFiles select) {
             return new Copy(folder, join + (matched ? "-matched" : "-unmatched") + ".parquet", select);
         }
     }
 
     /** Grouped rows, as what follows FROM in a query. Those of a step are counted when the task runs. */
-    public record Rows(String from, Set<String> columns, long count) implements Serializable {}
+    public record Rows(SqlWithFiles from, Set<String> columns, long count) implements Serializable {}
 
     /**
      * What was written, with the copies in the order of the task's.
@@ -75,12 +77,14 @@ public record BuildTask(
         return new BuildTask("", steps, copies, List.of(), false, List.of(), Map.of(), packed);
     }
 
-    public Stream<String> statements() {
+    /** The files that it may read. Of each feed, it reads only the relations that it chooses. */
+    public Stream<InputFile> inputs() {
         return Stream.of(
                         steps.stream().map(Step::select),
                         copies.stream().map(Copy::select),
                         feeds.stream().flatMap(List::stream).map(Rows::from))
-                .flatMap(Function.identity());
+                .flatMap(Function.identity())
+                .flatMap(sql -> sql.files().stream());
     }
 
     /** The same task with folders of new names, so that no two attempts at it meet. */

@@ -4,6 +4,7 @@ import dev.galena.catalog.CuboidFile;
 import dev.galena.catalog.StoredFile;
 import dev.galena.catalog.Warehouse;
 import dev.galena.engine.Session;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.StoredColumn;
 import dev.galena.measure.StoredParquet;
 import dev.galena.sql.Sql;
@@ -45,7 +46,7 @@ public final class BuildTaskRunner {
     private final Map<String, Long> tableRows = new HashMap<>();
 
     /** One file to write from so many rows. The columns are those of a cuboid, and empty for other files. */
-    private record Job(Path file, String select, long rows, Set<String> columns) {}
+    private record Job(Path file, SqlWithFiles select, long rows, Set<String> columns) {}
 
     public BuildTaskRunner(
             Supplier<Session> sessions, BuildTask task, Path root, int threads, Consumer<String> beforeWrite) {
@@ -65,9 +66,9 @@ public final class BuildTaskRunner {
     private BuildTask.Output run(Session session) {
         for (BuildTask.Step step : task.steps()) {
             if (step.shared()) {
-                session.share(step.table(), step.select());
+                session.share(step.table(), session.declare(step.select()));
             } else {
-                session.materialize(step.table(), step.select());
+                session.materialize(step.table(), session.declare(step.select()));
             }
             if (step.shared() || step.mostRows() != BuildTask.ANY_SIZE) {
                 long rows = session.number("SELECT count(*) FROM " + step.table());
@@ -148,8 +149,8 @@ public final class BuildTaskRunner {
         boolean grouped = (parents.size() == 1 || (!task.overlapping() && names.contains(StoredColumn.PERIOD.name())))
                 && parents.stream().allMatch(parent -> keysOf(parent.columns()).size() == keys.size());
         String typed = Sql.list(columns, column -> column.fromFile() + " AS " + column.name());
-        String rows = Sql.unionAll(parents.stream()
-                .map(parent -> "SELECT " + typed + " FROM " + parent.from())
+        SqlWithFiles rows = SqlWithFiles.unionAll(parents.stream()
+                .map(parent -> parent.from().map(from -> "SELECT " + typed + " FROM " + from))
                 .toList());
         String list = Sql.list(
                 columns,
@@ -157,9 +158,9 @@ public final class BuildTaskRunner {
                                 grouped ? column.name() : task.merges().getOrDefault(column.name(), column.name()))
                         + " AS " + column.name());
         String order = Sql.list(keys, key -> "parent." + key);
-        String select = "SELECT " + list + " FROM (" + rows + ") AS parent"
+        SqlWithFiles select = rows.map(union -> "SELECT " + list + " FROM (" + union + ") AS parent"
                 + (grouped ? "" : keys.isEmpty() ? " HAVING count(*) > 0" : " GROUP BY " + order)
-                + (task.packed() && !keys.isEmpty() ? " ORDER BY " + order : "");
+                + (task.packed() && !keys.isEmpty() ? " ORDER BY " + order : ""));
         return new Job(cuboidPath("cuboid-" + number + ".parquet"), select, count(parents), names);
     }
 
@@ -176,7 +177,7 @@ public final class BuildTaskRunner {
 
     private long count(List<BuildTask.Rows> relations) {
         return relations.stream()
-                .mapToLong(rows -> tableRows.getOrDefault(rows.from(), rows.count()))
+                .mapToLong(rows -> tableRows.getOrDefault(rows.from().text(), rows.count()))
                 .sum();
     }
 
@@ -189,7 +190,7 @@ public final class BuildTaskRunner {
     }
 
     private StoredFile write(Session session, Job job) {
-        long rows = session.execute("COPY (" + job.select() + ") TO "
+        long rows = session.execute("COPY (" + session.declare(job.select()) + ") TO "
                 + Sql.text(job.file().toString()) + " (FORMAT parquet, WRITE_BLOOM_FILTER false, COMPRESSION "
                 + (task.packed() ? "zstd" : "snappy") + ")");
         Warehouse.sync(job.file());

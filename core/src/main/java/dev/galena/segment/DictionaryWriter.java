@@ -2,6 +2,7 @@ package dev.galena.segment;
 
 import dev.galena.catalog.StoredFile;
 import dev.galena.catalog.Warehouse;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.GlobalDictionary;
 import dev.galena.measure.StoredParquet;
 import dev.galena.sql.ErrorCode;
@@ -57,7 +58,7 @@ public final class DictionaryWriter {
     }
 
     /** Writes entries. They get a folder of their own, because they outlive the layer. */
-    public static BuildTask.Copy entries(DictionaryShard shard, String select) {
+    public static BuildTask.Copy entries(DictionaryShard shard, SqlWithFiles select) {
         return new BuildTask.Copy(Warehouse.newId(), shard.fileName(), select);
     }
 
@@ -76,9 +77,9 @@ public final class DictionaryWriter {
             if (alike.size() > FILES_BEFORE_PACKING) {
                 List<StoredFile> tail = tailOf(alike);
                 buildContext.requireIntact(tail);
-                String select = "SELECT value, number FROM "
-                        + StoredParquet.read(
-                                tail.stream().map(buildContext::path).toList());
+                SqlWithFiles select = StoredParquet.read(
+                                tail.stream().map(buildContext::path).toList())
+                        .map(from -> "SELECT value, number FROM " + from);
                 packing.add(BuildTask.copying(List.of(), List.of(entries(DictionaryShard.of(file), select)), true));
                 all.removeAll(tail);
             }

@@ -7,10 +7,10 @@ import dev.galena.catalog.StoredFile;
 import dev.galena.catalog.Warehouse;
 import dev.galena.cuboid.Cuboid;
 import dev.galena.cuboid.LayerCuboids;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.StoredColumn;
 import dev.galena.measure.StoredParquet;
 import dev.galena.model.time.PeriodSet;
-import dev.galena.sql.Sql;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -117,17 +117,19 @@ public final class LayerDeriver {
     /** Pieces of a period may have seen one key alike, and a key that is held twice would have twice its digest. */
     private BuildTask.Copy copyKeys(
             List<SegmentPart> parts, boolean overlapping, String join, String folder, boolean matched) {
-        List<String> reads = parts.stream()
+        List<SqlWithFiles> reads = parts.stream()
                 .map(part -> {
                     JoinKeys keys = part.layer().keysOf(join).orElseThrow();
-                    return "SELECT * FROM " + read(part, matched ? keys.matched() : keys.unmatched());
+                    return read(part, matched ? keys.matched() : keys.unmatched())
+                            .map(from -> "SELECT * FROM " + from);
                 })
                 .toList();
         return BuildTask.Copy.ofJoinKeys(
                 folder,
                 join,
                 matched,
-                overlapping ? "SELECT DISTINCT * FROM (" + Sql.unionAll(reads) + ")" : Sql.unionAll(reads));
+                SqlWithFiles.unionAll(reads)
+                        .map(union -> overlapping ? "SELECT DISTINCT * FROM (" + union + ")" : union));
     }
 
     private List<JoinKeys> joinsOf(Layer layer) {
@@ -136,8 +138,11 @@ public final class LayerDeriver {
                 .toList();
     }
 
-    private String read(SegmentPart part, StoredFile file) {
+    private SqlWithFiles read(SegmentPart part, StoredFile file) {
         return StoredParquet.read(List.of(buildContext.path(file)))
-                + (part.hidesPeriods() ? " WHERE " + part.periods().sqlContains(StoredColumn.PERIOD.name()) : "");
+                .map(from -> from
+                        + (part.hidesPeriods()
+                                ? " WHERE " + part.periods().sqlContains(StoredColumn.PERIOD.name())
+                                : ""));
     }
 }

@@ -7,6 +7,7 @@ import dev.galena.catalog.StoredFile;
 import dev.galena.cluster.TaskResult;
 import dev.galena.cuboid.Cuboid;
 import dev.galena.engine.Session;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.StoredColumn;
 import dev.galena.measure.StoredParquet;
 import dev.galena.model.Cube;
@@ -80,8 +81,8 @@ public final class SourceAggregator {
         List<BuildTask.Copy> entries = whole.dictionaries().stream()
                 .map(dictionary -> DictionaryWriter.entries(
                         DictionaryShard.WHOLE,
-                        "SELECT value, number FROM " + AggregationSql.numbersTable(dictionary) + " WHERE number >= "
-                                + dictionaryWriter.reserve(dictionary, whole.mostRows())))
+                        SqlWithFiles.of("SELECT value, number FROM " + AggregationSql.numbersTable(dictionary)
+                                + " WHERE number >= " + dictionaryWriter.reserve(dictionary, whole.mostRows()))))
                 .toList();
         BuildTask task = whole.task(
                 (dictionary, column, rows) -> dictionary.numbering(
@@ -92,8 +93,8 @@ public final class SourceAggregator {
                 entries,
                 cuboids,
                 packed);
-        BuildTask.Output output = verified(List.of(whole), buildContext.run(List.of(task), List.of(whole.source())))
-                .get(0);
+        BuildTask.Output output =
+                verified(List.of(whole), buildContext.run(List.of(task))).get(0);
         Iterator<StoredFile> files =
                 output.copies().listIterator(output.copies().size() - entries.size());
         whole.dictionaries().forEach(dictionary -> dictionaryWriter.append(dictionary, List.of(files.next())));
@@ -118,7 +119,7 @@ public final class SourceAggregator {
                                     .anyMatch(output -> output.cuboids().isEmpty()))) {
                 throw DuplicateKeyCheck.explainRowCount(
                         buildContext.workspace(),
-                        buildContext.status().cube(),
+                        cube,
                         pieces.stream().map(BuildSplit::source).toList(),
                         periods,
                         buildContext.cancellation());
@@ -183,11 +184,12 @@ public final class SourceAggregator {
         CuboidFile apex = layer.smallestWith(
                         columns.stream().map(StoredColumn::name).toList())
                 .orElseThrow();
-        String sql = "SELECT " + String.join(", ", values) + " FROM (SELECT "
-                + Sql.list(columns, column -> column.fromFile() + " AS " + column.name()) + " FROM "
-                + StoredParquet.read(List.of(buildContext.path(apex.file()))) + ") GROUP BY 1";
+        SqlWithFiles sql = StoredParquet.read(List.of(buildContext.path(apex.file())))
+                .map(from -> "SELECT " + String.join(", ", values) + " FROM (SELECT "
+                        + Sql.list(columns, column -> column.fromFile() + " AS " + column.name()) + " FROM "
+                        + from + ") GROUP BY 1");
         try (Session session = buildContext.session()) {
-            return session.list(sql, this::readTotals).stream()
+            return session.list(session.declare(sql), this::readTotals).stream()
                     .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
         }
     }

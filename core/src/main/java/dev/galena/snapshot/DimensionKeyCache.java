@@ -70,7 +70,8 @@ final class DimensionKeyCache {
         try {
             session.materialize(
                     CHANGED_KEYS,
-                    "SELECT " + keys + ", earlier.digest IS NULL AS added FROM " + StoredParquet.read(List.of(old))
+                    "SELECT " + keys + ", earlier.digest IS NULL AS added FROM "
+                            + session.declare(StoredParquet.read(List.of(old)))
                             + " AS earlier FULL JOIN " + KEY_DIGESTS
                             + " AS later USING (" + keys + ") WHERE earlier.digest IS DISTINCT FROM later.digest AND "
                             + Sql.and(digests.keyNames().stream()

@@ -1,8 +1,8 @@
 package dev.galena.snapshot;
 
-import dev.galena.cluster.QueryBatchTask;
 import dev.galena.engine.Cancellation;
 import dev.galena.engine.Session;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.Cube;
 import dev.galena.model.Join;
 import dev.galena.model.time.PeriodSet;
@@ -13,6 +13,7 @@ import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
@@ -67,7 +68,7 @@ public final class DuplicateKeyCheck {
                     status.cube(),
                     source.joins(),
                     join -> hasDuplicateKey(session, dialect, source, join),
-                    place -> session.texts(duplicatesQuery(dialect, status.cube(), source, place)));
+                    place -> session.texts(session.declare(duplicatesQuery(dialect, status.cube(), source, place))));
             SourceReadRetry.requireUnchanged(snapshot.source(), source.files());
             return found.map(Duplicates::fault);
         } catch (GalenaException fault) {
@@ -78,7 +79,7 @@ public final class DuplicateKeyCheck {
     private static boolean hasDuplicateKey(Session session, Dialect dialect, JoinedRowSource source, Join join) {
         List<String> keys =
                 join.keys().stream().map(key -> dialect.print(key.right())).toList();
-        return session.number("SELECT count(*) FROM (SELECT 1 FROM " + source.joined(join) + " WHERE "
+        return session.number("SELECT count(*) FROM (SELECT 1 FROM " + session.declare(source.joined(join)) + " WHERE "
                         + Sql.and(keys.stream().map(key -> key + " IS NOT NULL").toList())
                         + " GROUP BY " + String.join(", ", keys) + " HAVING count(*) > 1)")
                 > 0;
@@ -115,10 +116,9 @@ public final class DuplicateKeyCheck {
         Optional<Duplicates> found = firstJoinWithDuplicates(cube, cube.storedJoins(), join -> true, place -> {
             List<QueryBatchTask> scripts = pieces.stream()
                     .map(piece -> new QueryBatchTask(
-                            List.of(),
-                            List.of(duplicatesQuery(workspace.engine().dialect(), cube, piece, place))))
+                            Map.of(), List.of(duplicatesQuery(workspace.engine().dialect(), cube, piece, place))))
                     .toList();
-            return QueryBatchTask.run(workspace, cube, scripts, pieces, cancellation).stream()
+            return QueryBatchTask.run(workspace, cube, scripts, cancellation).stream()
                     .flatMap(answers -> answers.get().byQuery().values().stream())
                     .flatMap(rows -> rows.get().stream())
                     .toList();
@@ -136,7 +136,7 @@ public final class DuplicateKeyCheck {
     }
 
     /** One key that matches several rows, for each period that has any. */
-    private static String duplicatesQuery(Dialect dialect, Cube cube, JoinedRowSource source, int place) {
+    private static SqlWithFiles duplicatesQuery(Dialect dialect, Cube cube, JoinedRowSource source, int place) {
         List<Join> earlier = source.joins().subList(0, place);
         Join join = source.joins().get(place);
         Expression condition = Expression.and(join.conditions());
@@ -145,20 +145,21 @@ public final class DuplicateKeyCheck {
                 .toList();
         UnaryOperator<Expression> inDistinctRows = expression -> expression.replaceColumns(
                 column -> join.owns(column) ? column : new Expression.Column("fact", "c" + outer.indexOf(column)));
-        String facts = "SELECT DISTINCT "
-                + source.storedPeriod(dialect.print(cube.time().period())) + " AS period, "
-                + Sql.list(outer, column -> dialect.print(column) + " AS c" + outer.indexOf(column)) + " FROM "
-                + source.from(earlier);
+        SqlWithFiles facts = source.from(earlier)
+                .map(from -> "SELECT DISTINCT "
+                        + source.storedPeriod(dialect.print(cube.time().period())) + " AS period, "
+                        + Sql.list(outer, column -> dialect.print(column) + " AS c" + outer.indexOf(column)) + " FROM "
+                        + from);
         String key = "concat_ws(', ', "
                 + Sql.list(
                         join.keys(),
                         part -> Sql.text(cube.star().describe(part.right(), dialect) + " = ") + " || "
                                 + Sql.cast(dialect.print(inDistinctRows.apply(part.left())), SqlType.VARCHAR))
                 + ")";
-        return "SELECT period, min(key) FROM (SELECT fact.period, " + key + " AS key FROM (" + facts + ") AS fact JOIN "
-                + source.joined(join) + " ON "
+        return SqlWithFiles.compose(parts -> "SELECT period, min(key) FROM (SELECT fact.period, " + key
+                + " AS key FROM (" + parts.add(facts) + ") AS fact JOIN " + parts.add(source.joined(join)) + " ON "
                 + dialect.print(inDistinctRows.apply(condition)) + " GROUP BY fact.period, "
                 + Sql.list(outer, column -> "fact.c" + outer.indexOf(column))
-                + " HAVING count(*) > 1) GROUP BY 1 ORDER BY 1";
+                + " HAVING count(*) > 1) GROUP BY 1 ORDER BY 1");
     }
 }

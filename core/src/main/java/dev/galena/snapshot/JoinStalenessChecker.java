@@ -7,6 +7,7 @@ import dev.galena.catalog.Segment;
 import dev.galena.catalog.SegmentPart;
 import dev.galena.catalog.StoredFile;
 import dev.galena.engine.Session;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.StoredColumn;
 import dev.galena.measure.StoredParquet;
 import dev.galena.model.Cube;
@@ -180,7 +181,8 @@ final class JoinStalenessChecker {
             DimensionKeyCache images = new DimensionKeyCache(workspace, session, digests, cube, join, attributes);
             DimensionKeyCache.Difference difference = snapshot
                     ? DimensionKeyCache.Difference.UNKNOWN
-                    : images.compare(group.get(0).freshAt(), joined.table().version(), read.joined(join));
+                    : images.compare(
+                            group.get(0).freshAt(), joined.table().version(), session.declare(read.joined(join)));
             if (difference != DimensionKeyCache.Difference.NONE) {
                 changed.putAll(compare(session, digests, group, read, difference));
             }
@@ -205,7 +207,7 @@ final class JoinStalenessChecker {
             List<PendingCheck> group,
             JoinedRowSource read,
             DimensionKeyCache.Difference difference) {
-        List<String> reads = new ArrayList<>();
+        List<SqlWithFiles> reads = new ArrayList<>();
         boolean onlyUnmatched = difference == DimensionKeyCache.Difference.ADDED_KEYS && digests.matchesAtMostOneKey();
         group.stream().collect(Collectors.groupingBy(PendingCheck::keys)).forEach((keys, suspects) -> {
             List<Path> files = Stream.of(keys.matched(), keys.unmatched())
@@ -213,20 +215,22 @@ final class JoinStalenessChecker {
                     .map(file -> workspace.warehouse().path(cube.name(), file))
                     .toList();
             if (!files.isEmpty()) {
-                reads.add("SELECT " + Sql.list(digests.columns(), column -> column.fromFile() + " AS " + column.name())
-                        + ", " + JoinKeyDigests.DIGEST
-                        + " FROM " + StoredParquet.read(files) + " WHERE "
-                        + PeriodSet.of(suspects.stream()
-                                        .map(PendingCheck::period)
-                                        .toList())
-                                .sqlContains(StoredColumn.PERIOD.name()));
+                reads.add(StoredParquet.read(files)
+                        .map(from -> "SELECT "
+                                + Sql.list(digests.columns(), column -> column.fromFile() + " AS " + column.name())
+                                + ", " + JoinKeyDigests.DIGEST
+                                + " FROM " + from + " WHERE "
+                                + PeriodSet.of(suspects.stream()
+                                                .map(PendingCheck::period)
+                                                .toList())
+                                        .sqlContains(StoredColumn.PERIOD.name())));
             }
         });
         if (reads.isEmpty()) {
             return Map.of();
         }
         String names = String.join(", ", digests.keyNames());
-        String held = "SELECT * FROM (" + Sql.unionAll(reads) + ")"
+        String held = "SELECT * FROM (" + session.declare(SqlWithFiles.unionAll(reads)) + ")"
                 + (difference == DimensionKeyCache.Difference.UNKNOWN
                         ? ""
                         : " SEMI JOIN " + DimensionKeyCache.CHANGED_KEYS + " USING (" + names + ")");
@@ -235,7 +239,9 @@ final class JoinStalenessChecker {
                         "SELECT period, count(*), array_to_string(min(concat_ws('/', " + names + "), " + KEYS_SHOWN
                                 + "), ', ') FROM ("
                                 + digests.withDigests(
-                                        held, read.joined(join), group.get(0).misread())
+                                        held,
+                                        session.declare(read.joined(join)),
+                                        group.get(0).misread())
                                 + ") WHERE found IS DISTINCT FROM " + JoinKeyDigests.DIGEST + " GROUP BY period",
                         row -> Map.entry(row.getInt(1), describe(row.getString(3), row.getLong(2))))
                 .stream()

@@ -1,5 +1,6 @@
 package dev.galena.snapshot;
 
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.Cube;
 import dev.galena.model.Join;
 import dev.galena.model.StarSchema;
@@ -14,7 +15,6 @@ import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -81,27 +81,25 @@ public final class JoinedRowSource {
         return new JoinedRowSource(this, some);
     }
 
-    public static Map<Path, String> versions(List<JoinedRowSource> sources) {
-        return SourceFile.versions(
-                sources.stream().flatMap(rows -> rows.files().values().stream()).flatMap(List::stream));
-    }
-
     /** A FROM clause in which canonical expressions can be evaluated. Every join is a left join. */
-    public String from() {
+    public SqlWithFiles from() {
         return from(joins);
     }
 
-    String from(List<Join> someJoins) {
-        List<String> scans = new ArrayList<>();
+    SqlWithFiles from(List<Join> someJoins) {
+        List<SqlWithFiles> scans = new ArrayList<>();
         factReads().forEach((some, files) -> scans.add(facts().scan(cube.time().probe(), some, files)));
-        StringBuilder from = new StringBuilder("(" + Sql.unionAll(scans) + ") AS " + StarSchema.FACT);
-        for (Join join : someJoins) {
-            from.append(" LEFT JOIN ")
-                    .append(joined(join))
-                    .append(" ON ")
-                    .append(dialect.print(Expression.and(join.conditions())));
-        }
-        return from.toString();
+        return SqlWithFiles.compose(parts -> {
+            StringBuilder from =
+                    new StringBuilder("(" + parts.add(SqlWithFiles.unionAll(scans)) + ") AS " + StarSchema.FACT);
+            for (Join join : someJoins) {
+                from.append(" LEFT JOIN ")
+                        .append(parts.add(joined(join)))
+                        .append(" ON ")
+                        .append(dialect.print(Expression.and(join.conditions())));
+            }
+            return from.toString();
+        });
     }
 
     /**
@@ -130,11 +128,11 @@ public final class JoinedRowSource {
     }
 
     /** A joined table under its id: all of it, or the snapshots of our periods. */
-    public String joined(Join join) {
+    public SqlWithFiles joined(Join join) {
         Table table = source.table(join.table());
         List<SourceFile> snapshot = snapshots.get(join.id());
-        return "(SELECT *, true AS " + Sql.name(MATCHED) + " FROM ("
-                + (snapshot == null ? table.scan() : table.scan(snapshot)) + ")) AS " + join.id();
+        SqlWithFiles scan = snapshot == null ? table.scan() : table.scan(snapshot);
+        return scan.map(sql -> "(SELECT *, true AS " + Sql.name(MATCHED) + " FROM (" + sql + ")) AS " + join.id());
     }
 
     List<Join> joins() {

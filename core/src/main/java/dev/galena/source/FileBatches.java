@@ -3,6 +3,7 @@ package dev.galena.source;
 import dev.galena.engine.Engine;
 import dev.galena.engine.RowReader;
 import dev.galena.engine.Session;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.util.Collection;
@@ -45,9 +46,9 @@ public final class FileBatches {
     }
 
     /** Runs a query that files may fail. It is stored first: the driver loses the error of a result that it streams. */
-    public static <T> List<T> query(Engine engine, String sql, RowReader<T> reader) {
+    public static <T> List<T> query(Engine engine, SqlWithFiles sql, RowReader<T> reader) {
         try (Session session = engine.session()) {
-            session.materialize("answer", sql);
+            session.materialize("answer", session.declare(sql));
             return session.list("FROM answer", reader);
         }
     }

@@ -1,5 +1,6 @@
 package dev.galena.source;
 
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
@@ -32,7 +33,7 @@ final class ListedTable implements Table {
     private final List<SourceFile> files;
     private final ChangeDetector comparison;
     private final Map<TimeSpec, NavigableMap<Integer, PeriodFingerprint>> periods = new ConcurrentHashMap<>();
-    private volatile @Nullable String scan;
+    private volatile @Nullable SqlWithFiles scan;
 
     ListedTable(SourceContext context, TableDefinition definition, TableRows rows) {
         this.rows = rows;
@@ -96,8 +97,8 @@ final class ListedTable implements Table {
     }
 
     @Override
-    public String scan() {
-        String sql = scan;
+    public SqlWithFiles scan() {
+        SqlWithFiles sql = scan;
         if (sql == null) {
             sql = complete(rows.scan());
             scan = sql;
@@ -106,7 +107,7 @@ final class ListedTable implements Table {
     }
 
     @Override
-    public String scan(List<SourceFile> some) {
+    public SqlWithFiles scan(List<SourceFile> some) {
         if (!(rows instanceof FileRows plain)) {
             throw new IllegalStateException("The rows of " + name + " do not belong to single files");
         }
@@ -114,7 +115,7 @@ final class ListedTable implements Table {
     }
 
     @Override
-    public String scan(TimeSpec time, PeriodSet wanted, TableSplit tableSplit) {
+    public SqlWithFiles scan(TimeSpec time, PeriodSet wanted, TableSplit tableSplit) {
         return complete(rows.select(time, wanted, tableSplit).scan().get());
     }
 
@@ -148,9 +149,9 @@ final class ListedTable implements Table {
         return comparison.skippedContents(revision);
     }
 
-    private String complete(String stored) {
-        return computed.isEmpty() && stored.startsWith("SELECT")
+    private SqlWithFiles complete(SqlWithFiles stored) {
+        return computed.isEmpty() && stored.text().startsWith("SELECT")
                 ? stored
-                : "SELECT *" + computed + " FROM (" + stored + ")";
+                : stored.map(sql -> "SELECT *" + computed + " FROM (" + sql + ")");
     }
 }

@@ -2,6 +2,7 @@ package dev.galena.source;
 
 import dev.galena.engine.Engine;
 import dev.galena.engine.RowReader;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.source.file.FileScanSql;
@@ -53,8 +54,9 @@ public record PeriodStatistics(String stamp, List<Group> groups) {
     }
 
     /** Counts the rows of a query, for each value of its column {@link FileScanSql#FILE}. */
-    public static Map<Integer, List<Group>> count(Engine engine, TimeSpec time, String rows, String hash) {
-        return groups(FileBatches.query(engine, query(engine.dialect(), time, rows, hash), RowReader.TEXTS));
+    public static Map<Integer, List<Group>> count(Engine engine, TimeSpec time, SqlWithFiles rows, String hash) {
+        return groups(
+                FileBatches.query(engine, rows.map(sql -> query(engine.dialect(), time, sql, hash)), RowReader.TEXTS));
     }
 
     /** The query whose rows, as text, {@link #groups} takes. */

@@ -1,10 +1,11 @@
 package dev.galena.source;
 
+import dev.galena.engine.InputFile;
+import dev.galena.engine.SqlWithFiles;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * One data file as it was listed.
@@ -22,9 +23,10 @@ public record SourceFile(
         return new SourceFile(location, copy, version, hash, bytes, partition);
     }
 
-    /** By where DuckDB reads each file, a text that changes with its content. */
-    public static Map<Path, String> versions(Stream<SourceFile> files) {
-        return files.collect(Collectors.toMap(
-                SourceFile::local, file -> file.version() + " " + file.hash(), (first, second) -> first));
+    /** SQL for a list of these files, as DuckDB's readers take it. */
+    public static SqlWithFiles sqlList(List<SourceFile> files) {
+        return SqlWithFiles.fileList(files.stream()
+                .map(file -> new InputFile(file.local.toString(), file.version + " " + file.hash))
+                .toList());
     }
 }

@@ -1,5 +1,6 @@
 package dev.galena.source;
 
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
@@ -11,8 +12,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * A table of the model as it was at one listing. Thread-safe. Its scans are SELECT statements that carry their own
- * file lists and return every column of the schema, in order and with its type.
+ * A table of the model as it was at one listing. Thread-safe. Its scans are SELECT statements that declare the
+ * files that they read, and return every column of the schema, in order and with its type.
  */
 public interface Table {
     String name();
@@ -32,18 +33,18 @@ public interface Table {
     List<GalenaException> unreadable();
 
     /** Reads all rows. */
-    String scan();
+    SqlWithFiles scan();
 
     /** Reads the rows of some files. Only for a table that has a partition column, which excludes unions and corrections. */
-    String scan(List<SourceFile> files);
+    SqlWithFiles scan(List<SourceFile> files);
 
     /** Reads exactly the rows of some periods, from the files that hold them. */
-    default String scan(TimeSpec time, PeriodSet periods) {
+    default SqlWithFiles scan(TimeSpec time, PeriodSet periods) {
         return scan(time, periods, TableSplit.ALL);
     }
 
     /** Reads the rows that some files have of some periods. */
-    String scan(TimeSpec time, PeriodSet periods, TableSplit tableSplit);
+    SqlWithFiles scan(TimeSpec time, PeriodSet periods, TableSplit tableSplit);
 
     /** The files that {@link #scan(TimeSpec, PeriodSet)} reads. */
     default List<SourceFile> files(TimeSpec time, PeriodSet periods) {

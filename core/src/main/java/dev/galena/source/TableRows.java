@@ -1,5 +1,6 @@
 package dev.galena.source;
 
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
@@ -18,7 +19,7 @@ public interface TableRows {
     /** The sets of files behind it. */
     List<FileRows> parts();
 
-    String scan();
+    SqlWithFiles scan();
 
     Selection select(TimeSpec time, PeriodSet periods, TableSplit tableSplit);
 
@@ -28,5 +29,5 @@ public interface TableRows {
     Set<String> misread(ReaderRevisionCheck.Build build);
 
     /** The files that hold some periods, and how to read those periods. */
-    record Selection(List<SourceFile> files, Supplier<String> scan) {}
+    record Selection(List<SourceFile> files, Supplier<SqlWithFiles> scan) {}
 }

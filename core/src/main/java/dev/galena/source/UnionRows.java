@@ -1,6 +1,7 @@
 package dev.galena.source;
 
 import dev.galena.engine.Engine;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
@@ -83,8 +84,8 @@ final class UnionRows implements TableRows {
     }
 
     @Override
-    public String scan() {
-        return Sql.unionAll(
+    public SqlWithFiles scan() {
+        return SqlWithFiles.unionAll(
                 members.stream().map(member -> align(member, member.scan())).toList());
     }
 
@@ -95,7 +96,7 @@ final class UnionRows implements TableRows {
                         .flatMap(member -> member.files(translate(time, member), periods, tableSplit).stream())
                         .distinct()
                         .toList(),
-                () -> Sql.unionAll(members.stream()
+                () -> SqlWithFiles.unionAll(members.stream()
                         .map(member -> align(member, member.scan(translate(time, member), periods, tableSplit)))
                         .toList()));
     }
@@ -123,8 +124,8 @@ final class UnionRows implements TableRows {
         return locations;
     }
 
-    private String align(Table member, String scan) {
-        return "SELECT "
+    private SqlWithFiles align(Table member, SqlWithFiles scan) {
+        return scan.map(sql -> "SELECT "
                 + Sql.list(
                         columns,
                         column -> Sql.cast(
@@ -134,7 +135,7 @@ final class UnionRows implements TableRows {
                                                 .orElse("NULL"),
                                         column.type())
                                 + " AS " + Sql.name(column.name()))
-                + " FROM (" + scan + ") AS member";
+                + " FROM (" + sql + ") AS member");
     }
 
     private TimeSpec translate(TimeSpec time, Table member) {

@@ -4,10 +4,13 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The one place where names and values become SQL text. */
 public final class Sql {
+    private static final Pattern GLOB_CHARACTER = Pattern.compile("[\\[*?]");
+
     private Sql() {}
 
     /** A quoted identifier. */
@@ -35,13 +38,12 @@ public final class Sql {
         return "CAST(" + sql + " AS " + type.name() + ")";
     }
 
-    /** A file to read. DuckDB takes file names as globs, so their special characters are escaped. */
+    /**
+     * A path as DuckDB's readers take it. They take names as globs, so special characters are escaped. Statements name
+     * their files through {@code SqlWithFiles}, which calls this.
+     */
     public static String file(Path path) {
-        return text(path.toString().replaceAll("[\\[*?]", "[$0]"));
-    }
-
-    public static String files(Collection<Path> paths) {
-        return "[" + list(paths, Sql::file) + "]";
+        return text(GLOB_CHARACTER.matcher(path.toString()).replaceAll("[$0]"));
     }
 
     /** The SQL of each item, separated by commas. */

@@ -1,13 +1,11 @@
 package dev.galena.storage;
 
-import dev.galena.cluster.FileLiterals;
 import dev.galena.engine.Cancellation;
 import dev.galena.engine.FileResolver;
 import dev.galena.model.ClusterSettings;
 import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
-import dev.galena.sql.Sql;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -25,7 +23,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
@@ -33,8 +30,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The bounded cache of remote files on this machine. Every remote file has a path in it, which SQL names like any
- * other, and the file is fetched when a session first does. Processes share the folder. Thread-safe.
+ * The bounded cache of remote files on this machine. Every remote file has a path in it, which SQL declares like any
+ * other. The file is fetched when a session first pins that path. Processes share the folder. Thread-safe.
  */
 public final class RemoteFileCache implements FileResolver {
     private static final int DIGITS = 16;
@@ -45,7 +42,7 @@ public final class RemoteFileCache implements FileResolver {
     private final Downloader downloader;
     private final Path root;
     private final Path temporary;
-    private final String prefix;
+    
     private final Guard guard;
     private final ClusterSettings limits;
     /** The latest version of each file, by the digest of its URI. */
@@ -80,8 +77,6 @@ public final class RemoteFileCache implements FileResolver {
         this.root = root;
         this.guard = guard;
         this.limits = limits;
-        String literal = Sql.file(root);
-        prefix = literal.substring(0, literal.length() - 1) + "/";
     }
 
     /** Names who hears of the URIs of stored files that could not be fetched. It may throw a better fault. */
@@ -125,36 +120,37 @@ public final class RemoteFileCache implements FileResolver {
                 });
     }
 
-    /** The remote files that some SQL names, by their paths. */
-    public Map<String, RemoteFile> named(String sql) {
+    /** The remote file for each of these paths that is in the cache. Fails if one has since been listed with another version. */
+    public Map<String, RemoteFile> remoteFiles(Collection<Path> paths) {
         Map<String, RemoteFile> files = new LinkedHashMap<>();
-        FileLiterals.forEach(sql, literal -> {
-            if (literal.startsWith(prefix) && literal.length() > prefix.length() + DIGITS) {
-                RemoteFile file = known.get(literal.substring(prefix.length(), prefix.length() + DIGITS));
-                if (file != null && !Sql.file(place(file)).equals(literal)) {
-                    throw new GalenaException(
-                            ErrorCode.SOURCE_CHANGING, file.uri() + " changed while it was read. Try again.");
-                }
-                Optional.ofNullable(file)
-                        .ifPresent(found -> files.put(place(found).toString(), found));
+        for (Path path : paths) {
+            RemoteFile file =
+                    holds(path) ? known.get(path.getFileName().toString().substring(0, DIGITS)) : null;
+            if (file == null) {
+                continue;
             }
-        });
+            if (!place(file).equals(path)) {
+                throw new GalenaException(
+                        ErrorCode.SOURCE_CHANGING, file.uri() + " changed while it was read. Try again.");
+            }
+            files.put(path.toString(), file);
+        }
         return files;
     }
 
     @Override
-    public Loan open(Cancellation cancellation) {
-        return new Borrowed(cancellation);
+    public PinnedFiles open(Cancellation cancellation) {
+        return new SessionFiles(cancellation);
     }
 
     /** Fetches files for a reader other than DuckDB, and keeps them until it is closed. */
-    public Loan borrow(Collection<Path> paths) {
-        Loan loan = open(new Cancellation());
+    public PinnedFiles pin(Collection<Path> paths) {
+        PinnedFiles pinned = open(new Cancellation());
         try {
-            loan.provide(Sql.files(paths));
-            return loan;
+            pinned.pin(paths);
+            return pinned;
         } catch (RuntimeException fault) {
-            loan.close();
+            pinned.close();
             throw fault;
         }
     }
@@ -213,20 +209,20 @@ public final class RemoteFileCache implements FileResolver {
         }
     }
 
-    private final class Borrowed implements Loan {
+    private final class SessionFiles implements PinnedFiles {
         private final Cancellation cancellation;
         private final Set<String> paths = new HashSet<>();
         private final Map<Integer, Runnable> held = new HashMap<>();
         private long pulled;
         private boolean fetched;
 
-        Borrowed(Cancellation cancellation) {
+        SessionFiles(Cancellation cancellation) {
             this.cancellation = cancellation;
         }
 
         @Override
-        public String provide(String sql) {
-            Map<String, RemoteFile> files = named(sql);
+        public void pin(Collection<Path> declared) {
+            Map<String, RemoteFile> files = remoteFiles(declared);
             files.keySet().removeAll(paths);
             long bytes = pulled
                     + files.values().stream()
@@ -261,7 +257,6 @@ public final class RemoteFileCache implements FileResolver {
             }
             paths.addAll(files.keySet());
             pulled = bytes;
-            return sql;
         }
 
         private GalenaException refusal(long bytes) {

@@ -9,6 +9,7 @@ import dev.galena.catalog.Layer;
 import dev.galena.catalog.Segment;
 import dev.galena.catalog.StoredFile;
 import dev.galena.catalog.Warehouse;
+import dev.galena.engine.BoundSql;
 import dev.galena.measure.StoredColumn;
 import dev.galena.measure.StoredParquet;
 import dev.galena.sql.Sql;
@@ -62,8 +63,8 @@ final class Tampering {
         StoredFile old = cuboid.file();
         Path file = path(old).resolveSibling(Warehouse.newId() + ".parquet");
         project.oracle()
-                .execute("COPY (WITH cuboid AS (FROM " + StoredParquet.read(List.of(path(old))) + ") " + select
-                        + ") TO " + Sql.text(file.toString()));
+                .execute("COPY (WITH cuboid AS (FROM " + BoundSql.of(StoredParquet.read(List.of(path(old)))) + ") "
+                        + select + ") TO " + Sql.text(file.toString()));
         String json = CatalogJson.write(segment)
                 .replace(CatalogJson.write(old), CatalogJson.write(Warehouse.describe(file, old.rows())));
         Segment altered = CatalogJson.read(

@@ -3,6 +3,7 @@ package dev.galena.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.galena.engine.BoundSql;
 import dev.galena.model.time.TimePoint;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.sql.Expression;
@@ -28,7 +29,7 @@ class PeriodsTest extends SourceFixture {
         assertThat(first.rows()).isEqualTo(5);
         assertThat(first.points())
                 .containsExactly(new TimePoint(List.of(Optional.of("2024-01-01")), Optional.empty(), Optional.empty()));
-        assertThat(table.scan(days("dt"), periods(0))).doesNotContain("WHERE", "2024");
+        assertThat(BoundSql.of(table.scan(days("dt"), periods(0)))).doesNotContain("WHERE", "2024");
         assertThat(rows(table.scan(days("dt"), periods(9)))).isEmpty();
         assertThat(rows(table.scan(table.files(days("dt"), periods(0))))).containsExactly("0|null");
     }
@@ -104,7 +105,7 @@ class PeriodsTest extends SourceFixture {
         write("data/a.csv", "ts\n2024-01-01 10:00:00\n2024-01-02 10:00:00\n");
         write("data/b.csv", "ts\n2024-01-03 10:00:00\n");
         model("t: {path: data}");
-        assertThat(table().scan(days("ts"), periods(1, 2))).doesNotContain("WHERE", "b.csv");
+        assertThat(BoundSql.of(table().scan(days("ts"), periods(1, 2)))).doesNotContain("WHERE", "b.csv");
         assertThat(rows(table().scan(days("ts"), periods(2, 3))))
                 .containsExactly("2024-01-02 10:00:00", "2024-01-03 10:00:00");
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.model.yaml.ModelReader;
@@ -142,17 +143,22 @@ public abstract class SourceFixture {
     public static List<String> types(Table table) {
         List<Field> fields = table.schema().fields();
         try (Session session = engine.session()) {
-            assertThat(session.describe(table.scan())).isEqualTo(fields);
+            assertThat(session.describe(session.declare(table.scan()))).isEqualTo(fields);
         }
         return fields.stream().map(field -> field.name() + " " + field.type()).toList();
     }
 
-    /** Sorted rows, with their values as text between bars. */
     public static List<String> rows(String select) {
+        return rows(SqlWithFiles.of(select));
+    }
+
+    /** Sorted rows, with their values as text between bars. */
+    public static List<String> rows(SqlWithFiles query) {
         // Without the fence, DuckDB would hand the cast to its CSV reader.
         return FileBatches.query(
                         engine,
-                        "WITH fence AS MATERIALIZED (" + select + ") SELECT CAST(COLUMNS(*) AS VARCHAR) FROM fence",
+                        query.map(select -> "WITH fence AS MATERIALIZED (" + select
+                                + ") SELECT CAST(COLUMNS(*) AS VARCHAR) FROM fence"),
                         row -> {
                             List<String> values = new ArrayList<>();
                             for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.galena.catalog.Warehouse;
 import dev.galena.model.HiveTableName;
 import dev.galena.model.yaml.ModelReader;
-import dev.galena.sql.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,8 +24,8 @@ class RemoteFileCacheTest {
                 new RemoteFile.Convertible(file, new HiveTableName("default", "fields"), Map.of(), "several");
         try (Warehouse warehouse = new Warehouse(ModelReader.read(folder))) {
             RemoteFileCache remoteFileCache = warehouse.remote().orElseThrow().mirror();
-            String sql = Sql.files(List.of(remoteFileCache.path(lines), remoteFileCache.path(fields)));
-            assertThat(remoteFileCache.named(sql).values()).containsExactly(lines, fields);
+            List<Path> paths = List.of(remoteFileCache.path(lines), remoteFileCache.path(fields));
+            assertThat(remoteFileCache.remoteFiles(paths).values()).containsExactly(lines, fields);
         }
     }
 }

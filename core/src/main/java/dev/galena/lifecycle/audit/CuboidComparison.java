@@ -2,11 +2,12 @@ package dev.galena.lifecycle.audit;
 
 import dev.galena.catalog.CuboidFile;
 import dev.galena.catalog.StoredFile;
-import dev.galena.cluster.QueryBatchTask;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.StoredColumn;
 import dev.galena.measure.StoredParquet;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.snapshot.CuboidLayout;
+import dev.galena.snapshot.QueryBatchTask;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -30,7 +31,10 @@ final class CuboidComparison {
      * @param rows a relation that has the keys under their stored names
      */
     record Reference(
-            String name, String rows, List<ValueCheck> checks, Function<ValueCheck, ValueCheck.Expectation> side) {}
+            String name,
+            SqlWithFiles rows,
+            List<ValueCheck> checks,
+            Function<ValueCheck, ValueCheck.Expectation> side) {}
 
     /** The first wrong group of a period; or of all the periods together, if it is absent. */
     record Difference(Optional<Integer> period, String detail) {}
@@ -42,11 +46,13 @@ final class CuboidComparison {
     }
 
     /** A query for some columns of a cuboid. */
-    String read(CuboidFile cuboid, List<StoredColumn> columns, PeriodSet periods) {
+    SqlWithFiles read(CuboidFile cuboid, List<StoredColumn> columns, PeriodSet periods) {
         String period = StoredColumn.PERIOD.name();
-        return "SELECT " + Sql.list(columns, column -> column.fromFile() + " AS " + column.name()) + " FROM "
-                + StoredParquet.read(List.of(paths.apply(cuboid.file())))
-                + (cuboid.columns().contains(period) ? " WHERE " + periods.sqlContains(period) : "");
+        return StoredParquet.read(List.of(paths.apply(cuboid.file())))
+                .map(file ->
+                        "SELECT " + Sql.list(columns, column -> column.fromFile() + " AS " + column.name()) + " FROM "
+                                + file
+                                + (cuboid.columns().contains(period) ? " WHERE " + periods.sqlContains(period) : ""));
     }
 
     /** The columns of a cuboid that the model knows. */
@@ -57,7 +63,7 @@ final class CuboidComparison {
     }
 
     /** The queries whose answers {@link #differences} takes. */
-    List<String> queries(CuboidFile cuboid, PeriodSet periods, Reference reference) {
+    List<SqlWithFiles> queries(CuboidFile cuboid, PeriodSet periods, Reference reference) {
         List<ValueCheck> checks =
                 reference.checks().stream().filter(check -> check.isIn(cuboid)).toList();
         List<String> keys = columnsOf(cuboid).stream()
@@ -65,14 +71,14 @@ final class CuboidComparison {
                 .filter(StoredColumn::isKey)
                 .toList();
         List<ValueCheck> sketches = checks.stream().filter(ValueCheck::isSketch).toList();
-        String byGroup = compare(cuboid, periods, keys, checks, reference);
+        SqlWithFiles byGroup = compare(cuboid, periods, keys, checks, reference);
         // A set can have the right size and the wrong members, which shows only in a union.
         return sketches.isEmpty()
                 ? List.of(byGroup)
                 : List.of(byGroup, compare(cuboid, periods, List.of(), sketches, reference));
     }
 
-    List<Difference> differences(CuboidFile cuboid, List<String> queries, QueryBatchTask.Answers answers) {
+    List<Difference> differences(CuboidFile cuboid, List<SqlWithFiles> queries, QueryBatchTask.Answers answers) {
         try {
             return queries.stream()
                     .map(answers::of)
@@ -96,7 +102,7 @@ final class CuboidComparison {
         }
     }
 
-    private String compare(
+    private SqlWithFiles compare(
             CuboidFile cuboid, PeriodSet periods, List<String> keys, List<ValueCheck> checks, Reference reference) {
         List<String> expected = new ArrayList<>(keys);
         List<String> stored = new ArrayList<>(keys);
@@ -119,14 +125,16 @@ final class CuboidComparison {
         }
         String period =
                 keys.contains(StoredColumn.PERIOD.name()) ? either(StoredColumn.PERIOD.name()) : "NULL::INTEGER";
-        return "SELECT period, min(verdict), count(*) FROM (SELECT " + period + " AS period, " + verdict + " END || "
-                + group(keys) + " AS verdict FROM " + grouped(expected, reference.rows(), keys)
-                + " AS expected FULL JOIN "
-                + grouped(stored, "(" + read(cuboid, columnsOf(cuboid), periods) + ")", keys) + " AS stored ON "
-                + Sql.and(keys.stream()
-                        .map(key -> "expected." + key + " IS NOT DISTINCT FROM stored." + key)
-                        .toList())
-                + ") WHERE verdict IS NOT NULL GROUP BY period ORDER BY period";
+        return SqlWithFiles.compose(parts ->
+                "SELECT period, min(verdict), count(*) FROM (SELECT " + period + " AS period, " + verdict + " END || "
+                        + group(keys) + " AS verdict FROM " + grouped(expected, parts.add(reference.rows()), keys)
+                        + " AS expected FULL JOIN "
+                        + grouped(stored, "(" + parts.add(read(cuboid, columnsOf(cuboid), periods)) + ")", keys)
+                        + " AS stored ON "
+                        + Sql.and(keys.stream()
+                                .map(key -> "expected." + key + " IS NOT DISTINCT FROM stored." + key)
+                                .toList())
+                        + ") WHERE verdict IS NOT NULL GROUP BY period ORDER BY period");
     }
 
     private static String grouped(List<String> columns, String rows, List<String> keys) {

@@ -3,20 +3,20 @@ package dev.galena.lifecycle.audit;
 import dev.galena.catalog.CuboidFile;
 import dev.galena.catalog.Layer;
 import dev.galena.catalog.Segment;
-import dev.galena.cluster.QueryBatchTask;
 import dev.galena.cluster.TaskResult;
 import dev.galena.engine.Cancellation;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.StoredColumn;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.CuboidLayout;
 import dev.galena.snapshot.JoinedRowSource;
+import dev.galena.snapshot.QueryBatchTask;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.snapshot.SourceReadRetry;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import dev.galena.sql.GalenaException;
-import dev.galena.sql.Sql;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -42,13 +42,13 @@ final class SegmentAudit {
     private final CuboidComparison comparison;
 
     /** The queries that compare each cuboid of a layer, in some periods. */
-    private record Trial(PeriodSet periods, Map<CuboidFile, List<String>> queries) {
-        List<String> all() {
+    private record Trial(PeriodSet periods, Map<CuboidFile, List<SqlWithFiles>> queries) {
+        List<SqlWithFiles> all() {
             return queries.values().stream().flatMap(List::stream).toList();
         }
     }
 
-    private record Recomputation(Trial trial, JoinedRowSource source, String rows) {}
+    private record Recomputation(Trial trial, JoinedRowSource source, SqlWithFiles rows) {}
 
     SegmentAudit(Snapshot snapshot, CubeStatus status, Segment segment, Cancellation cancellation) {
         this.snapshot = snapshot;
@@ -66,12 +66,10 @@ final class SegmentAudit {
         List<Recomputation> batches = status.batches(periods, ROWS_AT_ONCE).stream()
                 .map(batch -> recomputing(layer, batch))
                 .toList();
-        Iterator<TaskResult<QueryBatchTask.Answers>> outcomes = run(
-                        batches.stream()
-                                .map(batch -> QueryBatchTask.over(
-                                        ROWS, batch.rows(), batch.trial().all()))
-                                .toList(),
-                        batches.stream().map(Recomputation::source).toList())
+        Iterator<TaskResult<QueryBatchTask.Answers>> outcomes = run(batches.stream()
+                        .map(batch -> QueryBatchTask.over(
+                                ROWS, batch.rows(), batch.trial().all()))
+                        .toList())
                 .iterator();
         List<AuditFinding> findings = new ArrayList<>();
         for (Recomputation batch : batches) {
@@ -112,15 +110,19 @@ final class SegmentAudit {
                 source.storedPeriod(dialect.print(layout.cube().time().period())) + " AS "
                         + StoredColumn.PERIOD.name());
         return new Recomputation(
-                trial(layer, periods, new CuboidComparison.Reference("the source", ROWS, checks, ValueCheck::fromRows)),
+                trial(
+                        layer,
+                        periods,
+                        new CuboidComparison.Reference(
+                                "the source", SqlWithFiles.of(ROWS), checks, ValueCheck::fromRows)),
                 source,
-                "SELECT " + String.join(", ", items) + " FROM " + source.from());
+                source.from().map(from -> "SELECT " + String.join(", ", items) + " FROM " + from));
     }
 
     /** For periods without a source: checks that a layer's cuboids at least agree with each other. */
     List<AuditFinding> againstItself(Layer layer, PeriodSet periods) {
         CuboidFile base = baseOf(layer);
-        String rows = "(" + comparison.read(base, comparison.columnsOf(base), periods) + ")";
+        SqlWithFiles rows = comparison.read(base, comparison.columnsOf(base), periods);
         Trial trial = trial(layer, periods, states("the base cuboid", rows, layer));
         return findings(trial, answer(trial));
     }
@@ -129,29 +131,27 @@ final class SegmentAudit {
     Optional<AuditFinding> rollUpAgainstParts(Layer rollUp) {
         List<StoredColumn> columns =
                 rollUp.columns().stream().filter(layout::stores).toList();
-        String rows = Sql.unionAll(segment.parts().stream()
+        SqlWithFiles rows = SqlWithFiles.unionAll(segment.parts().stream()
                 .map(part -> comparison.read(baseOf(part.layer()), columns, part.periods()))
                 .toList());
-        Trial trial = trial(rollUp, PeriodSet.ALL, states("the merge of its periods", "(" + rows + ")", rollUp));
+        Trial trial = trial(rollUp, PeriodSet.ALL, states("the merge of its periods", rows, rollUp));
         return differences(trial, answer(trial))
                 .findFirst()
                 .map(difference -> AuditFinding.inRollUp(segment, "its roll-up is wrong: " + difference.detail()));
     }
 
     private Trial trial(Layer layer, PeriodSet periods, CuboidComparison.Reference reference) {
-        Map<CuboidFile, List<String>> queries = new LinkedHashMap<>();
+        Map<CuboidFile, List<SqlWithFiles>> queries = new LinkedHashMap<>();
         layer.cuboids().forEach(cuboid -> queries.put(cuboid, comparison.queries(cuboid, periods, reference)));
         return new Trial(periods, queries);
     }
 
     private QueryBatchTask.Answers answer(Trial trial) {
-        return run(List.of(new QueryBatchTask(List.of(), trial.all())), List.of())
-                .get(0)
-                .get();
+        return run(List.of(new QueryBatchTask(Map.of(), trial.all()))).get(0).get();
     }
 
-    private List<TaskResult<QueryBatchTask.Answers>> run(List<QueryBatchTask> scripts, List<JoinedRowSource> sources) {
-        return QueryBatchTask.run(snapshot.workspace(), layout.cube(), scripts, sources, cancellation);
+    private List<TaskResult<QueryBatchTask.Answers>> run(List<QueryBatchTask> scripts) {
+        return QueryBatchTask.run(snapshot.workspace(), layout.cube(), scripts, cancellation);
     }
 
     private Stream<CuboidComparison.Difference> differences(Trial trial, QueryBatchTask.Answers answers) {
@@ -172,9 +172,12 @@ final class SegmentAudit {
         return List.copyOf(findings.values());
     }
 
-    private CuboidComparison.Reference states(String name, String rows, Layer layer) {
+    private CuboidComparison.Reference states(String name, SqlWithFiles rows, Layer layer) {
         return new CuboidComparison.Reference(
-                name, rows, checks(layer, snapshot.dialect()::print), ValueCheck::fromStates);
+                name,
+                rows.map(select -> "(" + select + ")"),
+                checks(layer, snapshot.dialect()::print),
+                ValueCheck::fromStates);
     }
 
     private List<ValueCheck> checks(Layer layer, Function<Expression, String> overRows) {

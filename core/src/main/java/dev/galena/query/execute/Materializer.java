@@ -19,7 +19,7 @@ public final class Materializer {
         PlannedStatement statement = new QueryPlanner(snapshot, selector, QueryRequest.of(sql)).plan();
         try {
             session.defineViews(statement.views());
-            session.materialize(table, statement.sql());
+            session.materialize(table, session.declare(statement.sql()));
         } catch (GalenaException fault) {
             throw SourceReadRetry.explain(fault, snapshot.source(), statement.files());
         }

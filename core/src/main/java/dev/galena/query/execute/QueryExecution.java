@@ -45,11 +45,12 @@ final class QueryExecution implements Answer.Batches {
                 spool = spooled
                         ? Optional.of(new ResultSpool(
                                 session,
-                                StatementSplitter.withoutSemicolon(statement.sql()),
+                                StatementSplitter.withoutSemicolon(session.declare(statement.sql())),
                                 statement.types(),
                                 request.maxRows()))
                         : Optional.empty();
-                cursor = spool.map(ResultSpool::nextPage).orElseGet(() -> session.open(statement.sql()));
+                cursor = spool.map(ResultSpool::nextPage)
+                        .orElseGet(() -> session.open(session.declare(statement.sql())));
             } catch (GalenaException fault) {
                 throw SourceReadRetry.explain(fault, snapshot.source(), statement.files());
             }

@@ -6,6 +6,7 @@ import com.github.benmanes.caffeine.cache.RemovalCause;
 import dev.galena.catalog.StoredFile;
 import dev.galena.engine.Cancellation;
 import dev.galena.engine.Session;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.StoredColumn;
 import dev.galena.model.time.PeriodRange;
 import dev.galena.model.time.PeriodSet;
@@ -219,7 +220,7 @@ final class InMemoryTableCache implements AutoCloseable {
     }
 
     private InMemoryTable load(
-            Session session, PlanTemplate template, Key key, String leg, Map<Table, List<SourceFile>> read) {
+            Session session, PlanTemplate template, Key key, SqlWithFiles leg, Map<Table, List<SourceFile>> read) {
         Map<Table, List<SourceFile>> files = new HashMap<>(read);
         template.lookups().forEach(table -> files.put(table, table.files()));
         SourceSnapshot source = template.view().source();
@@ -227,13 +228,16 @@ final class InMemoryTableCache implements AutoCloseable {
             session.defineViews(
                     template.lookups().stream().distinct().collect(Collectors.toMap(Table::name, Table::scan)));
             return InMemoryTable.load(
-                    session, key.projection(), key.projection().select(leg, key.byPeriod()), budget / 2);
+                    session,
+                    key.projection(),
+                    key.projection().select(session.declare(leg), key.byPeriod()),
+                    budget / 2);
         } finally {
             SourceReadRetry.requireUnchanged(source, files);
         }
     }
 
-    private String legSql(PlanTemplate template, CuboidScan cuboidScan, boolean byPeriod) {
+    private SqlWithFiles legSql(PlanTemplate template, CuboidScan cuboidScan, boolean byPeriod) {
         Map<StoredColumn, StoredColumn> columns = new LinkedHashMap<>(cuboidScan.columns());
         if (byPeriod) {
             columns.put(StoredColumn.PERIOD, StoredColumn.PERIOD);

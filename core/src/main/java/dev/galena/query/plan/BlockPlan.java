@@ -1,5 +1,6 @@
 package dev.galena.query.plan;
 
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.rewrite.RequiredColumns;
@@ -13,7 +14,8 @@ import java.util.Optional;
  *
  * @param sql the union of the legs
  */
-public record BlockPlan(ScanPlanner planner, ScanPlanner.Choice choice, Optional<JoinedRowSource> source, String sql) {
+public record BlockPlan(
+        ScanPlanner planner, ScanPlanner.Choice choice, Optional<JoinedRowSource> source, SqlWithFiles sql) {
     static BlockPlan of(
             Workspace workspace, CubeStatus status, RequiredColumns requiredColumns, PeriodSelector selector) {
         ScanPlanner planner = new ScanPlanner(status, requiredColumns, workspace.clock());

@@ -2,6 +2,7 @@ package dev.galena.query.plan;
 
 import dev.galena.catalog.StoredFile;
 import dev.galena.engine.Engine;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.GlobalDictionary;
 import dev.galena.measure.StoredColumn;
 import dev.galena.measure.StoredParquet;
@@ -44,7 +45,7 @@ public final class BlockScanSql {
         dialect = workspace.engine().dialect();
     }
 
-    String union(List<CuboidScan> legs, Optional<JoinedRowSource> source) {
+    SqlWithFiles union(List<CuboidScan> legs, Optional<JoinedRowSource> source) {
         // Files that are read alike share one scan.
         Map<List<Object>, List<CuboidScan>> alike = legs.stream()
                 .collect(Collectors.groupingBy(
@@ -52,17 +53,17 @@ public final class BlockScanSql {
                                 cuboidScan.columns(), cuboidScan.periods().isPresent(), cuboidScan.partial()),
                         LinkedHashMap::new,
                         Collectors.toList()));
-        List<String> selects = new ArrayList<>(alike.values().stream()
+        List<SqlWithFiles> selects = new ArrayList<>(alike.values().stream()
                 .flatMap(group -> scans(group).stream())
                 .map(this::cuboids)
                 .toList());
         // Numbers that meet no stored bitmap need no stored dictionary, which may be damaged.
         source.ifPresent(rows -> selects.add(legs.isEmpty() ? source(rows, Map.of()) : source(rows)));
         return selects.isEmpty()
-                ? Engine.noRows(requiredColumns.columns().stream()
+                ? SqlWithFiles.of(Engine.noRows(requiredColumns.columns().stream()
                         .map(column -> new Field(column.name(), column.type()))
-                        .toList())
-                : Sql.unionAll(selects);
+                        .toList()))
+                : SqlWithFiles.unionAll(selects);
     }
 
     /** Legs also share a filter on periods, unless one keeps a period of which another's file holds replaced rows. */
@@ -92,27 +93,29 @@ public final class BlockScanSql {
     }
 
     /** One scan of the files of some legs. */
-    public String cuboids(List<CuboidScan> alike) {
+    public SqlWithFiles cuboids(List<CuboidScan> alike) {
         CuboidScan first = alike.get(0);
-        String select = "SELECT "
-                + Sql.list(
-                        first.columns().entrySet(),
-                        column -> Sql.cast(
-                                        column.getValue().name(),
-                                        column.getKey().type()) + " AS "
-                                + column.getKey().name())
-                + " FROM "
-                + StoredParquet.read(paths(alike.stream()
-                        .map(cuboidScan -> cuboidScan.cuboid().file())
-                        .toList()))
-                + (first.periods().isEmpty()
-                        ? ""
-                        : " WHERE "
-                                + PeriodSet.unionOf(alike.stream().flatMap(cuboidScan -> cuboidScan.periods().stream()))
-                                        .sqlContains(StoredColumn.PERIOD.name()));
+        List<Path> files =
+                paths(alike.stream().map(scan -> scan.cuboid().file()).toList());
+        SqlWithFiles select = StoredParquet.read(files)
+                .map(from -> "SELECT "
+                        + Sql.list(
+                                first.columns().entrySet(),
+                                column -> Sql.cast(
+                                                column.getValue().name(),
+                                                column.getKey().type()) + " AS "
+                                        + column.getKey().name())
+                        + " FROM "
+                        + from
+                        + (first.periods().isEmpty()
+                                ? ""
+                                : " WHERE "
+                                        + PeriodSet.unionOf(alike.stream()
+                                                        .flatMap(cuboidScan -> cuboidScan.periods().stream()))
+                                                .sqlContains(StoredColumn.PERIOD.name())));
         return first.partial()
-                ? "SELECT " + Sql.list(requiredColumns.columns(), StoredColumn::name) + " FROM (" + select + ") AS "
-                        + CuboidRows.ALIAS + " WHERE " + keyConditions()
+                ? select.map(rows -> "SELECT " + Sql.list(requiredColumns.columns(), StoredColumn::name) + " FROM ("
+                        + rows + ") AS " + CuboidRows.ALIAS + " WHERE " + keyConditions())
                 : select;
     }
 
@@ -128,30 +131,33 @@ public final class BlockScanSql {
     }
 
     /** Aggregates source rows into the same states. Values that no dictionary has yet are numbered for this query alone. */
-    public String source(JoinedRowSource source) {
+    public SqlWithFiles source(JoinedRowSource source) {
         return source(source, status.state().settings().dictionaries());
     }
 
-    private String source(JoinedRowSource source, Map<String, List<StoredFile>> dictionaries) {
+    private SqlWithFiles source(JoinedRowSource source, Map<String, List<StoredFile>> dictionaries) {
         AggregationSql aggregation =
                 new AggregationSql(dialect, status.cube().time(), requiredColumns.keys(), requiredColumns.measures());
         String conditions =
                 Sql.and(Stream.concat(requiredColumns.timeConditions().stream(), requiredColumns.filters().stream())
                         .map(dialect::print)
                         .toList());
-        List<String> steps = new ArrayList<>(
-                List.of(SOURCE_ROWS + " AS (" + aggregation.project(source.from() + " WHERE " + conditions) + ")"));
-        for (GlobalDictionary dictionary : aggregation.dictionaries()) {
-            List<StoredFile> files = dictionaries.getOrDefault(dictionary.id(), List.of());
-            steps.add(AggregationSql.numbersTable(dictionary) + " AS ("
-                    + aggregation.number(
-                            dictionary,
-                            SOURCE_ROWS,
-                            paths(files),
-                            files.stream().mapToLong(StoredFile::rows).sum())
-                    + ")");
-        }
-        return "WITH " + String.join(", ", steps) + " " + aggregation.group(SOURCE_ROWS, requiredColumns.byPeriod());
+        return SqlWithFiles.compose(parts -> {
+            List<String> steps = new ArrayList<>(List.of(SOURCE_ROWS + " AS ("
+                    + aggregation.project(parts.add(source.from()) + " WHERE " + conditions) + ")"));
+            for (GlobalDictionary dictionary : aggregation.dictionaries()) {
+                List<StoredFile> files = dictionaries.getOrDefault(dictionary.id(), List.of());
+                steps.add(AggregationSql.numbersTable(dictionary) + " AS ("
+                        + parts.add(aggregation.number(
+                                dictionary,
+                                SOURCE_ROWS,
+                                paths(files),
+                                files.stream().mapToLong(StoredFile::rows).sum()))
+                        + ")");
+            }
+            return "WITH " + String.join(", ", steps) + " "
+                    + aggregation.group(SOURCE_ROWS, requiredColumns.byPeriod());
+        });
     }
 
     private List<Path> paths(List<StoredFile> files) {

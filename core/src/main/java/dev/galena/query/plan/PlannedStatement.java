@@ -1,5 +1,6 @@
 package dev.galena.query.plan;
 
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.query.QueryPlan;
 import dev.galena.source.SourceFile;
 import dev.galena.source.Table;
@@ -16,8 +17,8 @@ import java.util.Map;
  * @param files the source files that it reads
  */
 public record PlannedStatement(
-        String sql,
-        Map<String, String> views,
+        SqlWithFiles sql,
+        Map<String, SqlWithFiles> views,
         List<Field> columns,
         QueryPlan plan,
         Map<Table, List<SourceFile>> files) {

@@ -1,5 +1,6 @@
 package dev.galena.query.plan;
 
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.Route;
@@ -87,7 +88,12 @@ public final class QueryPlanner {
         }
         QueryPlan plan =
                 new QueryPlan(readsFacts ? Route.MIXED : Route.CUBE, statement.isApproximate(), rewriter.reports());
-        return new PlannedStatement(statement.print(rewritten), access.views(), columns, plan, files);
+        // The tree holds the text of each block's scan, without its files.
+        SqlWithFiles sql = SqlWithFiles.compose(parts -> {
+            rewriter.served().forEach(block -> parts.add(block.sql()));
+            return statement.print(rewritten);
+        });
+        return new PlannedStatement(sql, access.views(), columns, plan, files);
     }
 
     /** What {@link #plan} made, if the statement has one aggregate block and a cube serves it. */
@@ -109,7 +115,7 @@ public final class QueryPlanner {
                 new SourceTableReads(snapshot, selector, statement, statement.query(), !request.sourceOnly());
         access.requireUnsealed(reports);
         return new PlannedStatement(
-                statement.sourceSql(),
+                SqlWithFiles.of(statement.sourceSql()),
                 access.views(),
                 columns,
                 new QueryPlan(Route.SOURCE, statement.isApproximate(), reports),

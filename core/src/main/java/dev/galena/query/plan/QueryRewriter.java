@@ -189,7 +189,7 @@ final class QueryRewriter {
                                         : violation);
                     });
         }
-        return new Candidate(translator.over(translated, plan.sql()), plan);
+        return new Candidate(translator.over(translated, plan.sql().text()), plan);
     }
 
     private void requireOneMeaning(TruncatedComparisons.Found found) {

@@ -1,6 +1,7 @@
 package dev.galena.query.plan;
 
 import dev.galena.engine.Engine;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.Cube;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.FlatFromClause;
@@ -41,7 +42,7 @@ final class SourceTableReads {
     private final Map<String, Query.Cte> commons = new HashMap<>();
     private final Set<String> visited = new HashSet<>();
     private final List<Read> reads = new ArrayList<>();
-    private final Map<String, String> views = new LinkedHashMap<>();
+    private final Map<String, SqlWithFiles> views = new LinkedHashMap<>();
     private final Map<Table, List<SourceFile>> files = new LinkedHashMap<>();
 
     /**
@@ -95,7 +96,7 @@ final class SourceTableReads {
         }
     }
 
-    Map<String, String> views() {
+    Map<String, SqlWithFiles> views() {
         return views;
     }
 
@@ -202,7 +203,7 @@ final class SourceTableReads {
                 .filter(read -> Sql.sameName(read.table(), table.name()))
                 .toList();
         if (own.isEmpty()) {
-            views.put(table.name(), Engine.noRows(table.schema().fields()));
+            views.put(table.name(), SqlWithFiles.of(Engine.noRows(table.schema().fields())));
             return;
         }
         Optional<Cube> cube = snapshot.model().cubes().stream()

@@ -5,6 +5,7 @@ import dev.galena.catalog.Layer;
 import dev.galena.catalog.SegmentPart;
 import dev.galena.catalog.StoredFile;
 import dev.galena.catalog.Warehouse;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.GlobalDictionary;
 import dev.galena.measure.StoredColumn;
 import dev.galena.model.Cube;
@@ -40,7 +41,7 @@ public final class BuildSplit {
 
     /** Gives SQL for the {@code value} and {@code number} of each value that a column of some rows has. */
     public interface Numbers {
-        String of(GlobalDictionary dictionary, String column, String rows);
+        SqlWithFiles of(GlobalDictionary dictionary, String column, String rows);
     }
 
     public BuildSplit(BuildContext buildContext, PeriodSet periods, TableSplit tableSplit) {
@@ -66,14 +67,16 @@ public final class BuildSplit {
     }
 
     /** A query for the distinct values that a dictionary must number. */
-    String values(GlobalDictionary dictionary) {
-        return GlobalDictionary.values(aggregation.input(dictionary.key()), "(" + rows() + ")");
+    SqlWithFiles values(GlobalDictionary dictionary) {
+        String column = aggregation.input(dictionary.key());
+        return rows().map(rows -> GlobalDictionary.values(column, "(" + rows + ")"));
     }
 
     /** The limit stops a join that multiplies rows. */
-    private String rows() {
-        return "SELECT * FROM (" + aggregation.project(source.from()) + ")"
-                + (cube.storedJoins().isEmpty() ? "" : " LIMIT " + (mostRows + 1));
+    private SqlWithFiles rows() {
+        return source.from()
+                .map(from -> "SELECT * FROM (" + aggregation.project(from) + ")"
+                        + (cube.storedJoins().isEmpty() ? "" : " LIMIT " + (mostRows + 1)));
     }
 
     /** Its copies are two files of keys for each join, and then those that are given. */
@@ -84,23 +87,28 @@ public final class BuildSplit {
         List<BuildTask.Copy> copies = new ArrayList<>();
         cube.storedJoins().forEach(join -> addKeys(join, folder, steps, copies));
         copies.addAll(others);
-        String rows = "(" + rows() + ")";
+        SqlWithFiles rows;
         if (!cube.storedJoins().isEmpty() || !dictionaries().isEmpty()) {
             // Read once, used several times.
             steps.add(0, new BuildTask.Step(ROWS, rows(), mostRows, false));
-            rows = ROWS;
+            rows = SqlWithFiles.of(ROWS);
+        } else {
+            rows = rows().map(select -> "(" + select + ")");
         }
         for (GlobalDictionary dictionary : dictionaries()) {
             steps.add(new BuildTask.Step(
                     AggregationSql.numbersTable(dictionary),
-                    numbers.of(dictionary, aggregation.input(dictionary.key()), rows)));
+                    numbers.of(dictionary, aggregation.input(dictionary.key()), ROWS)));
         }
         String table = "galena_base_" + folder;
         steps.add(new BuildTask.Step(
-                table, aggregation.groupWithPeriod(rows, source::storedPeriod), BuildTask.ANY_SIZE, true));
+                table,
+                rows.map(from -> aggregation.groupWithPeriod(from, source::storedPeriod)),
+                BuildTask.ANY_SIZE,
+                true));
         Set<String> columns =
                 buildContext.layout().columns().stream().map(StoredColumn::name).collect(Collectors.toSet());
-        BuildTask.Rows base = new BuildTask.Rows(table, columns, BuildTask.ANY_SIZE);
+        BuildTask.Rows base = new BuildTask.Rows(SqlWithFiles.of(table), columns, BuildTask.ANY_SIZE);
         return new BuildTask(
                 folder, steps, copies, List.of(List.of(base)), false, cuboids, buildContext.merges(), packed);
     }
@@ -119,13 +127,13 @@ public final class BuildSplit {
                                 .periodOf(new Expression.Column(aggregation.input(
                                         cube.time().keys().get(0).expression()))));
         String table = "galena_keys_" + join.id();
-        steps.add(new BuildTask.Step(
-                table, digests.withDigests(digests.keysOf(ROWS, period, aggregation::input), source.joined(join))));
+        String keys = digests.keysOf(ROWS, period, aggregation::input);
+        steps.add(new BuildTask.Step(table, source.joined(join).map(joined -> digests.withDigests(keys, joined))));
         String select =
                 "SELECT " + Sql.list(digests.columns(), column -> column.toFile(column.name()) + " AS " + column.name())
                         + ", found AS " + JoinKeyDigests.DIGEST + " FROM " + table + " WHERE found IS ";
-        copies.add(BuildTask.Copy.ofJoinKeys(folder, join.id(), true, select + "NOT NULL"));
-        copies.add(BuildTask.Copy.ofJoinKeys(folder, join.id(), false, select + "NULL"));
+        copies.add(BuildTask.Copy.ofJoinKeys(folder, join.id(), true, SqlWithFiles.of(select + "NOT NULL")));
+        copies.add(BuildTask.Copy.ofJoinKeys(folder, join.id(), false, SqlWithFiles.of(select + "NULL")));
     }
 
     /** How many joined rows its task saw, if it had cause to count them. */

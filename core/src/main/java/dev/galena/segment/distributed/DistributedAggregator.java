@@ -135,14 +135,8 @@ public final class DistributedAggregator {
     private Map<BuildSplit, BuildTask.Output> stage(BiFunction<SourceAggregator, BuildSplit, BuildTask> taskOf) {
         List<BuildTask> tasks = new ArrayList<>();
         pieces.forEach((scan, own) -> own.forEach(buildSplit -> tasks.add(taskOf.apply(scan, buildSplit))));
-        Iterator<TaskResult<BuildTask.Output>> outcomes = buildContext
-                .run(
-                        tasks,
-                        pieces.values().stream()
-                                .flatMap(List::stream)
-                                .map(BuildSplit::source)
-                                .toList())
-                .iterator();
+        Iterator<TaskResult<BuildTask.Output>> outcomes =
+                buildContext.run(tasks).iterator();
         Map<BuildSplit, BuildTask.Output> outputs = new LinkedHashMap<>();
         for (SourceAggregator scan : List.copyOf(pieces.keySet())) {
             List<BuildSplit> own = piecesOf(scan);

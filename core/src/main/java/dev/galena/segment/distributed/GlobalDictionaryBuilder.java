@@ -3,6 +3,7 @@ package dev.galena.segment.distributed;
 import dev.galena.catalog.StoredFile;
 import dev.galena.catalog.Warehouse;
 import dev.galena.engine.Engine;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.GlobalDictionary;
 import dev.galena.measure.StoredParquet;
 import dev.galena.segment.BuildContext;
@@ -10,7 +11,6 @@ import dev.galena.segment.BuildTask;
 import dev.galena.segment.DictionaryShard;
 import dev.galena.segment.DictionaryWriter;
 import dev.galena.sql.Field;
-import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,7 +38,7 @@ final class GlobalDictionaryBuilder {
     private final GlobalDictionary dictionary;
     private final List<DictionaryShard> shards;
     private final Map<BuildSplit, List<StoredFile>> values = new LinkedHashMap<>();
-    private final Map<BuildSplit, List<String>> lookUps = new HashMap<>();
+    private final Map<BuildSplit, List<SqlWithFiles>> lookUps = new HashMap<>();
     private final List<StoredFile> spent = new ArrayList<>();
 
     GlobalDictionaryBuilder(
@@ -62,8 +62,10 @@ final class GlobalDictionaryBuilder {
     BuildTask.Step collecting(BuildSplit buildSplit) {
         return new BuildTask.Step(
                 VALUES + dictionary.id(),
-                "SELECT value, " + DictionaryShard.numberOf("value", shards.size()) + " AS shard FROM ("
-                        + buildSplit.values(dictionary) + ")");
+                buildSplit
+                        .values(dictionary)
+                        .map(select -> "SELECT value, " + DictionaryShard.numberOf("value", shards.size())
+                                + " AS shard FROM (" + select + ")"));
     }
 
     List<BuildTask.Copy> splitting() {
@@ -72,7 +74,8 @@ final class GlobalDictionaryBuilder {
                 .map(shard -> new BuildTask.Copy(
                         folder,
                         "values-" + shard.number() + ".parquet",
-                        "SELECT value FROM " + VALUES + dictionary.id() + " WHERE shard = " + shard.number()))
+                        SqlWithFiles.of(
+                                "SELECT value FROM " + VALUES + dictionary.id() + " WHERE shard = " + shard.number())))
                 .toList();
     }
 
@@ -103,12 +106,13 @@ final class GlobalDictionaryBuilder {
             if (fresh.rows() > 0) {
                 entries.add(BuildTask.copying(
                         List.of(),
-                        List.of(DictionaryWriter.entries(used.get(i), numbered + read(List.of(fresh)))),
+                        List.of(DictionaryWriter.entries(
+                                used.get(i), read(List.of(fresh)).map(numbered::concat))),
                         false));
             }
             for (BuildSplit buildSplit : piecesIn(used.get(i))) {
                 lookUps.computeIfAbsent(buildSplit, key -> new ArrayList<>())
-                        .add(numbered + read(List.of(files.next())));
+                        .add(read(List.of(files.next())).map(numbered::concat));
             }
             next += fresh.rows();
             spent.add(fresh);
@@ -137,26 +141,29 @@ final class GlobalDictionaryBuilder {
                 .toList();
         String folder = Warehouse.newId();
         List<BuildTask.Copy> copies = new ArrayList<>();
-        copies.add(new BuildTask.Copy(folder, "new.parquet", "SELECT * FROM " + FOUND + " WHERE number < 0"));
+        copies.add(new BuildTask.Copy(
+                folder, "new.parquet", SqlWithFiles.of("SELECT * FROM " + FOUND + " WHERE number < 0")));
         for (StoredFile input : inputs) {
             copies.add(new BuildTask.Copy(
                     folder,
                     "numbers-" + copies.size() + ".parquet",
-                    "SELECT * FROM " + FOUND + " SEMI JOIN " + read(List.of(input)) + " USING (value)"));
+                    read(List.of(input))
+                            .map(file -> "SELECT * FROM " + FOUND + " SEMI JOIN " + file + " USING (value)")));
         }
-        String found = GlobalDictionary.lookUp(
-                GlobalDictionary.values("value", read(inputs)),
+        SqlWithFiles found = SqlWithFiles.compose(parts -> parts.add(GlobalDictionary.lookUp(
+                GlobalDictionary.values("value", parts.add(read(inputs))),
                 dictionaryWriter.paths(dictionary, shard),
-                "-row_number() OVER ()");
+                "-row_number() OVER ()")));
         return BuildTask.copying(List.of(new BuildTask.Step(FOUND, found)), copies, false);
     }
 
     /** A query for the {@code value} and {@code number} of each of a piece's values. */
-    String numbersOf(BuildSplit buildSplit) {
-        List<String> reads = lookUps.getOrDefault(buildSplit, List.of());
+    SqlWithFiles numbersOf(BuildSplit buildSplit) {
+        List<SqlWithFiles> reads = lookUps.getOrDefault(buildSplit, List.of());
         return reads.isEmpty()
-                ? Engine.noRows(List.of(new Field("value", SqlType.VARCHAR), new Field("number", SqlType.BIGINT)))
-                : Sql.unionAll(reads);
+                ? SqlWithFiles.of(Engine.noRows(
+                        List.of(new Field("value", SqlType.VARCHAR), new Field("number", SqlType.BIGINT))))
+                : SqlWithFiles.unionAll(reads);
     }
 
     /** A file of each folder that is of no use once the pieces are aggregated. */
@@ -164,7 +171,7 @@ final class GlobalDictionaryBuilder {
         return spent.stream();
     }
 
-    private String read(List<StoredFile> files) {
+    private SqlWithFiles read(List<StoredFile> files) {
         return StoredParquet.read(files.stream().map(buildContext::path).toList());
     }
 }

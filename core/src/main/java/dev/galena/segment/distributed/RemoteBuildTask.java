@@ -1,6 +1,7 @@
 package dev.galena.segment.distributed;
 
 import dev.galena.cluster.ExecutorTask;
+import dev.galena.engine.InputFile;
 import dev.galena.measure.SketchFunctions;
 import dev.galena.segment.BuildTask;
 import dev.galena.segment.BuildTaskRunner;
@@ -18,8 +19,8 @@ import java.util.stream.Stream;
 public record RemoteBuildTask(BuildTask task, String cubeFolder, boolean remote)
         implements ExecutorTask<BuildTask.Output> {
     @Override
-    public Stream<String> statements() {
-        return task.statements();
+    public Stream<InputFile> inputs() {
+        return task.inputs();
     }
 
     @Override

@@ -62,11 +62,11 @@ public final class ContentHasher {
 
     /** Does work that opens these files itself, which must be fetched first if they are remote. */
     public void opening(List<Path> paths, Runnable work) {
-        Optional<FileResolver.Loan> loan = mirror.map(cache -> cache.borrow(paths));
+        Optional<FileResolver.PinnedFiles> pinned = mirror.map(cache -> cache.pin(paths));
         try {
             work.run();
         } finally {
-            loan.ifPresent(FileResolver.Loan::close);
+            pinned.ifPresent(FileResolver.PinnedFiles::close);
         }
     }
 

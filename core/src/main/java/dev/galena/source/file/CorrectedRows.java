@@ -1,5 +1,6 @@
 package dev.galena.source.file;
 
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
@@ -85,8 +86,8 @@ public final class CorrectedRows implements TableRows {
     }
 
     @Override
-    public String scan() {
-        return isUncorrected() ? base.scan() : Sql.unionAll(List.of(join(base.scan(), "ANTI"), live()));
+    public SqlWithFiles scan() {
+        return isUncorrected() ? base.scan() : SqlWithFiles.unionAll(List.of(join(base.scan(), "ANTI"), live()));
     }
 
     @Override
@@ -99,7 +100,8 @@ public final class CorrectedRows implements TableRows {
                 Stream.concat(own.files().stream(), DataFile.sources(fixes.files()).stream())
                         .toList(),
                 () -> tableSplit.corrections()
-                        ? Sql.unionAll(List.of(join(own.scan().get(), "ANTI"), base.within(live(), time, periods)))
+                        ? SqlWithFiles.unionAll(
+                                List.of(join(own.scan().get(), "ANTI"), base.within(live(), time, periods)))
                         : join(own.scan().get(), "ANTI"));
     }
 
@@ -107,21 +109,23 @@ public final class CorrectedRows implements TableRows {
         return Sql.list(key, field -> Sql.name(field.name()));
     }
 
-    private String join(String rows, String kind) {
-        return "SELECT * FROM (" + rows + ") AS base " + kind + " JOIN (" + fixes.scan() + ") AS fixes ON "
+    private SqlWithFiles join(SqlWithFiles rows, String kind) {
+        return SqlWithFiles.compose(parts -> "SELECT * FROM (" + parts.add(rows) + ") AS base " + kind + " JOIN ("
+                + parts.add(fixes.scan()) + ") AS fixes ON "
                 + Sql.and(key.stream()
                         .map(field -> Sql.name("base", field.name()) + " IS NOT DISTINCT FROM "
                                 + Sql.name("fixes", field.name()))
-                        .toList());
+                        .toList()));
     }
 
     /** The latest fix of each key, unless it deletes. Ties go by the values, so that no file's name matters. */
-    private String live() {
+    private SqlWithFiles live() {
         String names = Sql.list(columns, column -> Sql.name(column.name()));
         String values = Sql.list(byName(), field -> Sql.name(field.name()) + " DESC NULLS LAST");
-        return "SELECT " + names + " FROM (" + fixes.scan() + ") QUALIFY row_number() OVER (PARTITION BY " + keyNames()
-                + " ORDER BY " + order + " DESC NULLS LAST, " + deleted + " DESC, " + values + ") = 1 AND NOT "
-                + deleted;
+        return fixes.scan()
+                .map(scan -> "SELECT " + names + " FROM (" + scan + ") QUALIFY row_number() OVER (PARTITION BY "
+                        + keyNames() + " ORDER BY " + order + " DESC NULLS LAST, " + deleted + " DESC, " + values
+                        + ") = 1 AND NOT " + deleted);
     }
 
     private List<Field> byName() {
@@ -141,7 +145,10 @@ public final class CorrectedRows implements TableRows {
         List<PeriodStatistics.Group> live = aboutFixes("live-" + question, time, live(), byName());
         TimeSpec timeless = new TimeSpec(Expression.Literal.of(0), List.of(), Optional.empty());
         PeriodStatistics.Group keys = aboutFixes(
-                        "keys", timeless, "SELECT DISTINCT " + keyNames() + " FROM (" + fixes.scan() + ")", key)
+                        "keys",
+                        timeless,
+                        fixes.scan().map(scan -> "SELECT DISTINCT " + keyNames() + " FROM (" + scan + ")"),
+                        key)
                 .get(0);
         String keySet = Digests.name(
                 keys.rows() + " " + keys.digest(),
@@ -183,7 +190,8 @@ public final class CorrectedRows implements TableRows {
     }
 
     /** Counts something over all the fixes, and keeps it with their first file until any of them changes. */
-    private List<PeriodStatistics.Group> aboutFixes(String question, TimeSpec time, String rows, List<Field> hashed) {
+    private List<PeriodStatistics.Group> aboutFixes(
+            String question, TimeSpec time, SqlWithFiles rows, List<Field> hashed) {
         String entry = fixes.files().get(0).identity() + ":" + question;
         String stamp = fixesVersion();
         Optional<PeriodStatistics> known = fixes.statistics()
@@ -197,7 +205,7 @@ public final class CorrectedRows implements TableRows {
             groups = PeriodStatistics.count(
                             context.engine(),
                             time,
-                            "SELECT *, 0 AS " + FileScanSql.FILE + " FROM (" + rows + ")",
+                            rows.map(sql -> "SELECT *, 0 AS " + FileScanSql.FILE + " FROM (" + sql + ")"),
                             context.engine().rowHash().ofColumns(hashed))
                     .getOrDefault(0, List.of());
         } catch (GalenaException fault) {
@@ -216,7 +224,6 @@ public final class CorrectedRows implements TableRows {
                         context,
                         time,
                         batch,
-                        fixes.files(),
                         some -> join(
                                 base.scanSql()
                                         .selectNumbered(some, context.engine().rowHash()),

@@ -1,11 +1,12 @@
 package dev.galena.source.file;
 
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableDefinition;
+import dev.galena.source.SourceFile;
 import dev.galena.source.text.CsvDialect;
 import dev.galena.source.text.ValueNotation;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,9 +75,9 @@ public record FileLayout(
     }
 
     /** A FROM item with the files' columns as they are stored, which for CSV and JSON is text. */
-    String read(List<Path> paths, Map<String, SqlType> folderTypes) {
+    SqlWithFiles read(List<SourceFile> files, Map<String, SqlType> folderTypes) {
         List<Integer> positions = IntStream.range(0, columns.size()).boxed().toList();
-        String arguments = Sql.files(paths) + (options.isEmpty() ? "" : ", " + options);
+        String arguments = options.isEmpty() ? "" : ", " + options;
         if (holdsText()) {
             arguments += ", columns = {"
                     + Sql.list(
@@ -98,11 +99,11 @@ public record FileLayout(
                                 folder -> Sql.name(folder.getKey()) + ": "
                                         + Sql.text(folder.getValue().name()))
                         + "}";
-        return "read_" + Sql.fold(format.name()) + "(" + arguments + ") AS files("
-                + Sql.list(positions, FileLayout::alias) + ")";
+        String rest = arguments + ") AS files(" + Sql.list(positions, FileLayout::alias) + ")";
+        return SourceFile.sqlList(files).map(list -> "read_" + Sql.fold(format.name()) + "(" + list + rest);
     }
 
-    public String read(List<Path> paths) {
-        return read(paths, Map.of());
+    public SqlWithFiles read(List<SourceFile> files) {
+        return read(files, Map.of());
     }
 }

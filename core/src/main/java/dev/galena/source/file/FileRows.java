@@ -1,5 +1,6 @@
 package dev.galena.source.file;
 
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
@@ -109,7 +110,7 @@ public final class FileRows implements TableRows {
     }
 
     @Override
-    public String scan() {
+    public SqlWithFiles scan() {
         return fileScanSql.select(files);
     }
 
@@ -143,9 +144,9 @@ public final class FileRows implements TableRows {
                 () -> filtered ? within(fileScanSql.select(chosen), time, periods) : fileScanSql.select(chosen));
     }
 
-    public String within(String rows, TimeSpec time, PeriodSet periods) {
-        return "SELECT * FROM (" + rows + ") WHERE "
-                + periods.sqlContains("(" + context.engine().dialect().print(time.period()) + ")");
+    public SqlWithFiles within(SqlWithFiles rows, TimeSpec time, PeriodSet periods) {
+        return rows.map(sql -> "SELECT * FROM (" + sql + ") WHERE "
+                + periods.sqlContains("(" + context.engine().dialect().print(time.period()) + ")"));
     }
 
     /** One for each file, in order. */
@@ -232,13 +233,14 @@ public final class FileRows implements TableRows {
             rows.append(", " + Sql.cast("unnest(" + PartitionColumns.list(samples, column) + ")", column.type())
                     + " AS " + Sql.name(column.name()));
         }
-        PeriodStatistics.count(context.engine(), time, rows.toString(), "0").forEach((index, groups) -> {
-            for (DataFile file : partitions.get(index)) {
-                List<String> parts = DataFile.partitionTexts(file.source());
-                parts.add(file.source().hash());
-                counted.put(file.identity(), List.of(groups.get(0).with(file.rows(), Digests.of(parts))));
-            }
-        });
+        PeriodStatistics.count(context.engine(), time, SqlWithFiles.of(rows.toString()), "0")
+                .forEach((index, groups) -> {
+                    for (DataFile file : partitions.get(index)) {
+                        List<String> parts = DataFile.partitionTexts(file.source());
+                        parts.add(file.source().hash());
+                        counted.put(file.identity(), List.of(groups.get(0).with(file.rows(), Digests.of(parts))));
+                    }
+                });
     }
 
     private void countByScan(TimeSpec time, List<DataFile> batch, Map<String, List<PeriodStatistics.Group>> counted) {
@@ -246,7 +248,6 @@ public final class FileRows implements TableRows {
                 context,
                 time,
                 batch,
-                List.of(),
                 some -> fileScanSql.selectNumbered(some, context.engine().rowHash()),
                 FileScanSql.ROW_HASH);
         context.contents().requireUnmoved(DataFile.sources(batch));

@@ -2,6 +2,7 @@ package dev.galena.source.file;
 
 import dev.galena.engine.Engine;
 import dev.galena.engine.RowHash;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
 import dev.galena.source.FileBatches;
@@ -44,33 +45,34 @@ public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv 
         return new FileScanSql(columns, csv, true);
     }
 
-    public String select(List<DataFile> files) {
+    public SqlWithFiles select(List<DataFile> files) {
         return select(files, Optional.empty());
     }
 
     /** Also returns {@link #FILE} and {@link #ROW_HASH}, which cost nothing unless they are used. */
-    public String selectNumbered(List<DataFile> files, RowHash hash) {
+    public SqlWithFiles selectNumbered(List<DataFile> files, RowHash hash) {
         return selectNumbered(files, layout -> rowHash(layout, hash) + " AS " + ROW_HASH);
     }
 
     /** Also returns {@link #FILE}, and one more item, which may use the columns as a layout stores them. */
-    String selectNumbered(List<DataFile> files, Function<FileLayout, String> item) {
+    SqlWithFiles selectNumbered(List<DataFile> files, Function<FileLayout, String> item) {
         return select(files, Optional.of(item));
     }
 
-    private String select(List<DataFile> files, Optional<Function<FileLayout, String>> extra) {
+    private SqlWithFiles select(List<DataFile> files, Optional<Function<FileLayout, String>> extra) {
         IdentityHashMap<FileLayout, Map<Set<String>, Group>> known = new IdentityHashMap<>();
         List<Integer> filled = IntStream.range(0, files.size())
                 .filter(index -> files.get(index).rows() > 0
                         && (extra.isPresent() || files.get(index).unreadable().isEmpty()))
                 .boxed()
                 .toList();
-        List<String> selects = new ArrayList<>();
+        List<SqlWithFiles> selects = new ArrayList<>();
         if (extra.isPresent()) {
             UnreadableFile.requireCountable(files);
         } else {
             // They come first, so that a statement fails before it has read the rest.
-            files.forEach(file -> file.unreadable().ifPresent(why -> selects.add(why.select(file, columns))));
+            files.forEach(file ->
+                    file.unreadable().ifPresent(why -> selects.add(SqlWithFiles.of(why.select(file, columns)))));
         }
         FileBatches.group(filled, index -> {
                     DataFile file = files.get(index);
@@ -85,17 +87,17 @@ public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv 
                     selects.add(select(group, alike, extras));
                 });
         if (selects.isEmpty()) {
-            return Engine.noRows(new TableSchema(columns).fields());
+            return SqlWithFiles.of(Engine.noRows(new TableSchema(columns).fields()));
         }
         return selects.size() == 1 ? selects.get(0) : unionAll(selects);
     }
 
     /** Balanced, since DuckDB limits the depth of a statement. */
-    private static String unionAll(List<String> selects) {
+    private static SqlWithFiles unionAll(List<SqlWithFiles> selects) {
         int half = selects.size() / 2;
         return selects.size() <= 16
-                ? Sql.unionAll(selects)
-                : Sql.unionAll(
+                ? SqlWithFiles.unionAll(selects)
+                : SqlWithFiles.unionAll(
                         List.of(unionAll(selects.subList(0, half)), unionAll(selects.subList(half, selects.size()))));
     }
 
@@ -122,7 +124,7 @@ public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv 
                 : Optional.of(ColumnConversion.of(file.layout(), position.getAsInt(), column.type(), csv, validating));
     }
 
-    private String select(Group group, List<DataFile> files, String extras) {
+    private SqlWithFiles select(Group group, List<DataFile> files, String extras) {
         DataFile first = files.get(0);
         boolean varies = files.stream()
                 .anyMatch(
@@ -135,9 +137,9 @@ public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv 
                     : group.conversions().get(items.size());
             items.add(value + " AS " + Sql.name(column.name()));
         }
-        return "SELECT " + String.join(", ", items) + extras + " FROM "
-                + first.layout()
-                        .read(files.stream().map(file -> file.source().local()).toList(), folderTypes);
+        return first.layout()
+                .read(DataFile.sources(files), folderTypes)
+                .map(from -> "SELECT " + String.join(", ", items) + extras + " FROM " + from);
     }
 
     private static String folderValue(List<DataFile> files, TableSchema.Column column, boolean natively) {

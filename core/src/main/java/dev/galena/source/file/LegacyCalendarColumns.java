@@ -3,6 +3,7 @@ package dev.galena.source.file;
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
 import dev.galena.source.FileBatches;
+import dev.galena.source.SourceFile;
 import dev.galena.sql.Field;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
@@ -29,16 +30,17 @@ record LegacyCalendarColumns(List<Boolean> doubtful, ZoneId writer) {
     private record Notes(Path path, boolean dates, boolean int96, Optional<String> zone) {}
 
     /** Those of the files that have such columns. One whose statistics show only later values has none. */
-    static Map<Path, LegacyCalendarColumns> find(Engine engine, String paths, ZoneId modelZone) {
+    static Map<Path, LegacyCalendarColumns> find(Engine engine, List<SourceFile> files, ZoneId modelZone) {
         String version = note("version");
         List<Notes> legacy = FileBatches.query(
                 engine,
-                "FROM (SELECT file_name, " + version + " < '3.0.0' OR " + note("legacyDateTime")
-                        + " IS NOT NULL AS dates, "
-                        + version + " < '3.1.0' OR " + note("legacyINT96") + " IS NOT NULL AS int96, "
-                        + note("timeZone")
-                        + " FROM parquet_kv_metadata(" + paths + ") GROUP BY file_name HAVING " + version
-                        + " IS NOT NULL) WHERE dates OR int96",
+                SourceFile.sqlList(files)
+                        .map(paths -> "FROM (SELECT file_name, " + version + " < '3.0.0' OR " + note("legacyDateTime")
+                                + " IS NOT NULL AS dates, "
+                                + version + " < '3.1.0' OR " + note("legacyINT96") + " IS NOT NULL AS int96, "
+                                + note("timeZone")
+                                + " FROM parquet_kv_metadata(" + paths + ") GROUP BY file_name HAVING " + version
+                                + " IS NOT NULL) WHERE dates OR int96"),
                 row -> new Notes(
                         Path.of(row.getString(1)),
                         row.getBoolean(2),
@@ -54,8 +56,10 @@ record LegacyCalendarColumns(List<Boolean> doubtful, ZoneId writer) {
         FileBatches.group(
                         FileBatches.query(
                                 engine,
-                                leaves(Sql.files(
-                                        legacy.stream().map(Notes::path).toList())),
+                                SourceFile.sqlList(files.stream()
+                                                .filter(file -> notes.containsKey(file.local()))
+                                                .toList())
+                                        .map(LegacyCalendarColumns::leaves),
                                 row -> new Leaf(Path.of(row.getString(1)), row.getBoolean(2), row.getBoolean(3))),
                         Leaf::path)
                 .forEach((path, leaves) -> {

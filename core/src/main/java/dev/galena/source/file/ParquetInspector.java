@@ -10,7 +10,6 @@ import dev.galena.source.text.ValueNotation;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
-import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -89,20 +88,24 @@ public final class ParquetInspector {
     }
 
     private void inspect(List<SourceFile> files) {
-        String paths = Sql.files(files.stream().map(SourceFile::local).toList());
+
         Map<Path, Footer> footers = new HashMap<>();
         // The count for the whole file can be wrong. Readers go by those of the row groups.
         FileBatches.query(
                         engine,
-                        "SELECT file_name, columns, num_rows, coalesce(counted, 0) FROM parquet_file_metadata(" + paths
-                                + ") JOIN (SELECT file_name, CAST(list((name, type, duckdb_type, num_children) ORDER BY"
-                                + " column_id) AS VARCHAR) AS columns FROM parquet_schema(" + paths
-                                + ") GROUP BY file_name) USING (file_name) LEFT JOIN (SELECT file_name,"
-                                + " CAST(sum(row_group_num_rows) AS BIGINT) AS counted FROM parquet_metadata(" + paths
-                                + ") WHERE column_id = 0 GROUP BY file_name) USING (file_name)",
+                        SourceFile.sqlList(files)
+                                .map(paths ->
+                                        "SELECT file_name, columns, num_rows, coalesce(counted, 0) FROM parquet_file_metadata("
+                                                + paths
+                                                + ") JOIN (SELECT file_name, CAST(list((name, type, duckdb_type, num_children) ORDER BY"
+                                                + " column_id) AS VARCHAR) AS columns FROM parquet_schema(" + paths
+                                                + ") GROUP BY file_name) USING (file_name) LEFT JOIN (SELECT file_name,"
+                                                + " CAST(sum(row_group_num_rows) AS BIGINT) AS counted FROM parquet_metadata("
+                                                + paths
+                                                + ") WHERE column_id = 0 GROUP BY file_name) USING (file_name)"),
                         row -> new Footer(Path.of(row.getString(1)), row.getString(2), row.getLong(3), row.getLong(4)))
                 .forEach(footer -> footers.put(footer.path(), footer));
-        Map<Path, LegacyCalendarColumns> legacy = LegacyCalendarColumns.find(engine, paths, zone);
+        Map<Path, LegacyCalendarColumns> legacy = LegacyCalendarColumns.find(engine, files, zone);
         for (SourceFile file : files) {
             Footer footer = footers.get(file.local());
             if (footer == null) {
@@ -119,11 +122,10 @@ public final class ParquetInspector {
 
     private FileLayout describe(SourceFile file, Shape shape) {
         try (Session session = engine.session()) {
+            String path = session.declare(SourceFile.sqlList(List.of(file)));
             List<String> int96 = session.list(
-                    "SELECT name FROM parquet_schema(" + Sql.file(file.local()) + ") WHERE type = 'INT96'",
-                    row -> row.getString(1));
-            List<Field> fields =
-                    session.describe("FROM read_parquet(" + Sql.file(file.local()) + ", hive_partitioning = false)");
+                    "SELECT name FROM parquet_schema(" + path + ") WHERE type = 'INT96'", row -> row.getString(1));
+            List<Field> fields = session.describe("FROM read_parquet(" + path + ", hive_partitioning = false)");
             Map<Integer, String> decodings = shape.legacy()
                     .map(legacy -> legacy.decodings(session, fields))
                     .orElse(Map.of());

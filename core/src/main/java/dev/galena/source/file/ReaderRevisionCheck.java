@@ -6,6 +6,7 @@ import dev.galena.source.FileBatches;
 import dev.galena.source.FileContribution;
 import dev.galena.source.PeriodStatistics;
 import dev.galena.source.SourceContext;
+import dev.galena.source.SourceFile;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
@@ -133,8 +134,9 @@ public final class ReaderRevisionCheck {
                         context,
                         time,
                         batch,
-                        List.of(),
-                        some -> "SELECT * FROM (" + rows.scanSql().selectNumbered(some, item) + ") WHERE " + SUSPECT,
+                        some -> rows.scanSql()
+                                .selectNumbered(some, item)
+                                .map(sql -> "SELECT * FROM (" + sql + ") WHERE " + SUSPECT),
                         "0")
                 .forEach((place, groups) -> {
                     DataFile file = batch.get(place);
@@ -151,7 +153,14 @@ public final class ReaderRevisionCheck {
 
     /** Some writers count the NaNs of a row group, or give it no bounds. Such a group was read right. */
     private boolean statisticsOmitNan(DataFile file, String column) {
-        String path = Sql.file(file.source().local());
+        return FileBatches.query(
+                        context.engine(),
+                        SourceFile.sqlList(List.of(file.source())).map(path -> hasNanInBoundedGroup(path, column)),
+                        row -> row.getBoolean(1))
+                .get(0);
+    }
+
+    private static String hasNanInBoundedGroup(String path, String column) {
         String groups = "SELECT sum(row_group_num_rows) OVER (ORDER BY row_group_id) - row_group_num_rows AS first,"
                 + " coalesce(stats_nan_count, 0) = 0 AND NOT (isnan(TRY_CAST(coalesce(stats_min_value, stats_min) AS DOUBLE))"
                 + " OR isnan(TRY_CAST(coalesce(stats_max_value, stats_max) AS DOUBLE))) AS bounded"
@@ -159,11 +168,6 @@ public final class ReaderRevisionCheck {
                 + Sql.text(column);
         String nans = "SELECT file_row_number AS number FROM read_parquet(" + path
                 + ", hive_partitioning = false, can_have_nan = true) WHERE isnan(" + Sql.name(column) + ")";
-        return FileBatches.query(
-                        context.engine(),
-                        "SELECT count(*) > 0 FROM (" + nans + ") ASOF JOIN (" + groups
-                                + ") ON number >= first WHERE bounded",
-                        row -> row.getBoolean(1))
-                .get(0);
+        return "SELECT count(*) > 0 FROM (" + nans + ") ASOF JOIN (" + groups + ") ON number >= first WHERE bounded";
     }
 }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.source.FileBatches;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
@@ -34,8 +35,9 @@ public final class ErrorLineLocator {
         int position = file.layout().positionOf(column).orElseThrow();
         return FileBatches.query(
                         engine,
-                        "FROM (" + numbered(file, position) + ") WHERE regexp_matches(" + FileLayout.alias(position)
-                                + ", " + Sql.text(pattern) + ") ORDER BY number LIMIT 1",
+                        numbered(file, position)
+                                .map(rows -> "FROM (" + rows + ") WHERE regexp_matches(" + FileLayout.alias(position)
+                                        + ", " + Sql.text(pattern) + ") ORDER BY number LIMIT 1"),
                         row -> place(file, row.getLong(1)) + " has " + Sql.text(row.getString(2)))
                 .stream()
                 .findFirst()
@@ -46,7 +48,9 @@ public final class ErrorLineLocator {
     static String firstFailure(Engine engine, DataFile file, String column, ColumnConversion conversion) {
         try (Session session = engine.session()) {
             session.materialize(
-                    "numbered", numbered(file, file.layout().positionOf(column).orElseThrow()));
+                    "numbered",
+                    session.declare(
+                            numbered(file, file.layout().positionOf(column).orElseThrow())));
             long low = 1;
             long high = file.rows();
             while (low < high) {
@@ -68,9 +72,10 @@ public final class ErrorLineLocator {
         }
     }
 
-    private static String numbered(DataFile file, int position) {
-        return "SELECT row_number() OVER () AS number, " + FileLayout.alias(position) + " FROM "
-                + file.layout().read(List.of(file.source().local()));
+    private static SqlWithFiles numbered(DataFile file, int position) {
+        return file.layout()
+                .read(List.of(file.source()))
+                .map(from -> "SELECT row_number() OVER () AS number, " + FileLayout.alias(position) + " FROM " + from);
     }
 
     private static String place(DataFile file, long row) {

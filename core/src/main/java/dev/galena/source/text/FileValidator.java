@@ -1,6 +1,7 @@
 package dev.galena.source.text;
 
 import dev.galena.engine.Session;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableSchema;
 import dev.galena.source.FileBatches;
 import dev.galena.source.PeriodStatistics;
@@ -75,7 +76,7 @@ public final class FileValidator {
             session.materialize(
                     "proof",
                     "SELECT " + Sql.list(columns, column -> "max(hash(" + Sql.name(column.name()) + "))") + " FROM ("
-                            + fileScanSql.select(files) + ")");
+                            + session.declare(fileScanSql.select(files)) + ")");
         }
     }
 
@@ -148,8 +149,8 @@ public final class FileValidator {
                 doubtful,
                 batch -> FileBatches.query(
                         context.engine(),
-                        "SELECT max(hash(" + value + ")) FROM unnest(CAST(" + PartitionColumns.list(batch, column)
-                                + " AS VARCHAR[])) AS folders(text)",
+                        SqlWithFiles.of("SELECT max(hash(" + value + ")) FROM unnest(CAST("
+                                + PartitionColumns.list(batch, column) + " AS VARCHAR[])) AS folders(text)"),
                         row -> row.getString(1)),
                 (file, fault) -> {
                     throw SourceErrors.unreadable(

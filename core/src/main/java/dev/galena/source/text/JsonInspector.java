@@ -2,6 +2,7 @@ package dev.galena.source.text;
 
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableDefinition;
 import dev.galena.source.FileBatches;
 import dev.galena.source.SourceErrors;
@@ -99,14 +100,15 @@ public final class JsonInspector {
     }
 
     private Map<SourceFile, List<Key>> keys(String options, List<SourceFile> files) {
-        String sql = "SELECT file, name, string_agg(DISTINCT kind, ' ') FILTER (kind <> 'NULL') FROM ("
-                + "SELECT file, unnest(names) AS name, unnest(kinds) AS kind, generate_subscripts(names, 1) AS place"
-                + " FROM (SELECT DISTINCT " + FileLayout.FILE_INDEX
-                + " AS file, CASE WHEN starts_with(ltrim(json), '{')"
-                + " THEN json_keys(json) ELSE error('a row is not an object: ' || left(json, 50)) END AS names,"
-                + " json_type(json, '$.*') AS kinds FROM read_json_objects("
-                + Sql.files(files.stream().map(SourceFile::local).toList()) + ", hive_partitioning = false, " + options
-                + "))) GROUP BY file, name ORDER BY file, max(place), name";
+        SqlWithFiles sql = SourceFile.sqlList(files)
+                .map(paths -> "SELECT file, name, string_agg(DISTINCT kind, ' ') FILTER (kind <> 'NULL') FROM ("
+                        + "SELECT file, unnest(names) AS name, unnest(kinds) AS kind, generate_subscripts(names, 1) AS place"
+                        + " FROM (SELECT DISTINCT " + FileLayout.FILE_INDEX
+                        + " AS file, CASE WHEN starts_with(ltrim(json), '{')"
+                        + " THEN json_keys(json) ELSE error('a row is not an object: ' || left(json, 50)) END AS names,"
+                        + " json_type(json, '$.*') AS kinds FROM read_json_objects("
+                        + paths + ", hive_partitioning = false, " + options
+                        + "))) GROUP BY file, name ORDER BY file, max(place), name");
         Map<SourceFile, List<Key>> keys = new HashMap<>();
         FileBatches.query(engine, sql, row -> {
                     String kinds = row.getString(3);
@@ -126,7 +128,7 @@ public final class JsonInspector {
     private Map<String, SqlType> nestedTypes(String options, SourceFile file) {
         try (Session session = engine.session()) {
             return session
-                    .describe("FROM read_json(" + Sql.file(file.local()) + ", " + options
+                    .describe("FROM read_json(" + session.declare(SourceFile.sqlList(List.of(file))) + ", " + options
                             + ", hive_partitioning = false, records = true, sample_size = -1, dateformat = 'iso',"
                             + " timestampformat = 'iso')")
                     .stream()

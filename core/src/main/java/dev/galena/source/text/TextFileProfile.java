@@ -1,6 +1,7 @@
 package dev.galena.source.text;
 
 import dev.galena.engine.Engine;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableDefinition;
 import dev.galena.source.FileBatches;
 import dev.galena.source.SourceFile;
@@ -61,11 +62,12 @@ record TextFileProfile(long rows, boolean suspect, List<Integer> fits, List<Bool
                         Collections.nCopies(width, false))));
         // COLUMNS repeats the long expression, so that it is parsed only once.
         String text = ColumnConversion.blankAsNull("COLUMNS('^=')", layout, csv);
-        String sql = "SELECT file, count(*), bool_or(" + isSuspect.apply("coalesce(*COLUMNS('^='), NULL)")
-                + "), coalesce(bit_and(" + bits("COLUMNS('^=')", csv, mark) + "), "
-                + (TypeInference.ANYTHING | UNMARKED)
-                + ") FROM (SELECT " + FileLayout.FILE_INDEX + " AS file, " + text + " AS \"=\\0\" FROM "
-                + layout.read(files.stream().map(SourceFile::local).toList()) + ") GROUP BY file";
+        SqlWithFiles sql = layout.read(files)
+                .map(from -> "SELECT file, count(*), bool_or(" + isSuspect.apply("coalesce(*COLUMNS('^='), NULL)")
+                        + "), coalesce(bit_and(" + bits("COLUMNS('^=')", csv, mark) + "), "
+                        + (TypeInference.ANYTHING | UNMARKED)
+                        + ") FROM (SELECT " + FileLayout.FILE_INDEX + " AS file, " + text + " AS \"=\\0\" FROM "
+                        + from + ") GROUP BY file");
         FileBatches.query(engine, sql, row -> {
                     List<Integer> fits = new ArrayList<>();
                     List<Boolean> marked = new ArrayList<>();

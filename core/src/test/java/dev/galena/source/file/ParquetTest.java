@@ -2,9 +2,12 @@ package dev.galena.source.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.galena.engine.BoundSql;
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableSchema;
+import dev.galena.source.FileBatches;
 import dev.galena.source.SourceFixture;
 import dev.galena.source.Table;
 import dev.galena.sql.ErrorCode;
@@ -51,7 +54,7 @@ class ParquetTest extends SourceFixture {
         String plain = "FROM read_parquet(" + Sql.text(project + "/data/**/*.parquet") + ")";
         assertThat(types(table())).containsExactly("id INTEGER", "dt DATE", "last INTEGER", "b VARCHAR", "z BIGINT");
         assertThat(rows()).isEqualTo(rows(plain));
-        assertThat(table().scan()).contains("hive_partitioning = true");
+        assertThat(BoundSql.of(table().scan())).contains("hive_partitioning = true");
         assertThat(table().schema().columns())
                 .extracting(TableSchema.Column::partition)
                 .containsExactly(false, true, false, true, true);
@@ -73,12 +76,13 @@ class ParquetTest extends SourceFixture {
         }
         model("t: {path: data}");
         assertThat(rows()).containsExactly("NULL|null", "Null|Null", "null|null", "x|x");
-        assertThat(rows("SELECT id FROM (" + table().scan() + ") WHERE _k IS NULL"))
+        assertThat(rows(table().scan().map(scan -> "SELECT id FROM (" + scan + ") WHERE _k IS NULL")))
                 .containsExactly("NULL");
 
         List.of("null", "Null", "x").forEach(value -> parquet("plain/k=" + value + "/f.parquet", "SELECT 1 AS id"));
         model("t: {path: plain}");
-        assertThat(rows("SELECT count(k) FROM (" + table().scan() + ")")).containsExactly("3");
+        assertThat(rows(table().scan().map(scan -> "SELECT count(k) FROM (" + scan + ")")))
+                .containsExactly("3");
 
         List.of("%E8", "%E9").forEach(value -> parquet("latin/k=" + value + "/f.parquet", "SELECT 1 AS id"));
         model("t: {path: latin}");
@@ -100,9 +104,9 @@ class ParquetTest extends SourceFixture {
             parquet(root + "/dt=2024-01-02/f.parquet", "SELECT 2 AS id");
             parquet(root + "/dt=2024-01-03/f.parquet", "SELECT 3 AS id");
             model("t: {path: " + root + ", computed: {twice: id * 2}}");
-            String scan = table().scan();
+            SqlWithFiles scan = table().scan();
             write(root + "/dt=2024-01-03/f.parquet", "no longer Parquet");
-            assertThat(rows("SELECT twice FROM (" + scan + ") WHERE dt = '2024-01-02'"))
+            assertThat(rows(scan.map(sql -> "SELECT twice FROM (" + sql + ") WHERE dt = '2024-01-02'")))
                     .containsExactly("4");
         }
     }
@@ -150,8 +154,9 @@ class ParquetTest extends SourceFixture {
 
         parquet("data/dt=2024-01-02/000000_0", "SELECT 2 AS id, TIMESTAMPTZ '2024-01-02 20:00:00Z' AS ts");
         try (Engine eastern = new Engine(ZoneId.of("Asia/Shanghai"), 1L << 28, project.resolve("spill"))) {
-            assertThat(eastern.list(
-                            "SELECT CAST(ts AS VARCHAR) FROM (" + table().scan() + ") ORDER BY id",
+            assertThat(FileBatches.query(
+                            eastern,
+                            table().scan().map(scan -> "SELECT CAST(ts AS VARCHAR) FROM (" + scan + ") ORDER BY id"),
                             row -> row.getString(1)))
                     .containsExactly("2024-01-02 04:00:00.123456+08", "2024-01-03 04:00:00+08");
         }
@@ -213,7 +218,8 @@ class ParquetTest extends SourceFixture {
     private GalenaException blame(String expression) {
         Table table = table();
         try {
-            throw new AssertionError("Read " + rows("SELECT " + expression + " FROM (" + table.scan() + ")"));
+            throw new AssertionError(
+                    "Read " + rows(table.scan().map(scan -> "SELECT " + expression + " FROM (" + scan + ")")));
         } catch (GalenaException fault) {
             return source.blame(fault, table, table.files());
         }

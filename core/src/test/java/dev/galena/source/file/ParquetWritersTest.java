@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.engine.Engine;
 import dev.galena.query.Route;
+import dev.galena.source.SourceFile;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -161,7 +163,11 @@ class ParquetWritersTest {
         // Statistics clear this file, so a filter can still skip its row groups.
         store("data/a.parquet", "SELECT DATE '1582-10-15' AS day, TIMESTAMPTZ '2024-01-01' AS seen", SPARK_2, false);
         try (Engine engine = new Engine(ZoneId.of("UTC"), 1L << 28, folder.resolve("spill"))) {
-            assertThat(LegacyCalendarColumns.find(engine, Sql.file(project.path("data/a.parquet")), ZoneId.of("UTC")))
+            assertThat(LegacyCalendarColumns.find(
+                            engine,
+                            List.of(new SourceFile(
+                                    "data/a.parquet", project.path("data/a.parquet"), "", "", 0, Map.of())),
+                            ZoneId.of("UTC")))
                     .isEmpty();
         }
     }

@@ -50,7 +50,7 @@ class CsvTest extends SourceFixture {
         write("data/d.csv", "");
         model("t: {path: data}");
         assertThat(types(table())).containsExactly("id VARCHAR", "amount DOUBLE", "late DATE");
-        assertThat(rows("SELECT count(*), sum(amount) FROM (" + table().scan() + ")"))
+        assertThat(rows(table().scan().map(scan -> "SELECT count(*), sum(amount) FROM (" + scan + ")")))
                 .containsExactly("30002|60003.5");
     }
 
@@ -61,7 +61,8 @@ class CsvTest extends SourceFixture {
         write("data/b.csv", "other;key\nx;2\n");
         assertThat(table().schema().require("key").reading()).isEqualTo(reading);
         write("data/c.csv", "key\nx\n");
-        assertThat(rows("SELECT key FROM (" + table().scan() + ")")).containsExactly("1.1", "1.10", "2", "x");
+        assertThat(rows(table().scan().map(scan -> "SELECT key FROM (" + scan + ")")))
+                .containsExactly("1.1", "1.10", "2", "x");
         String asText = table().schema().require("key").reading();
         assertThat(asText).isNotEqualTo(reading).doesNotContain("data");
         model("t: {path: data, csv: {nulls: [x]}}");
@@ -275,7 +276,8 @@ class CsvTest extends SourceFixture {
                 gzip(IntStream.range(0, 100_000).mapToObj(id -> id + "\n").collect(Collectors.joining("", "id\n", "")));
         write("data/a.csv.gz", whole);
         model("t: {path: data}");
-        assertThat(rows("SELECT count(*) FROM (" + table().scan() + ")")).containsExactly("100000");
+        assertThat(rows(table().scan().map(scan -> "SELECT count(*) FROM (" + scan + ")")))
+                .containsExactly("100000");
         for (int length : new int[] {1, 10, 500, whole.length - 5000, whole.length - 9, whole.length - 1}) {
             write("data/a.csv.gz", Arrays.copyOf(whole, length));
             assertRefused(ErrorCode.SOURCE_UNREADABLE, "data/a.csv.gz");

@@ -150,7 +150,7 @@ class ExportedCsvTest extends SourceFixture {
                                 "31 Dec 2024 21:00Z"))
                 .forEach((expected, dates) -> {
                     read("d\n\"" + String.join("\"\n\"", dates) + "\"\n", "");
-                    assertThat(rows("SELECT typeof(d), d FROM (" + table().scan() + ")"))
+                    assertThat(rows(table().scan().map(scan -> "SELECT typeof(d), d FROM (" + scan + ")")))
                             .hasSameSizeAs(dates)
                             .containsOnly(expected);
                 });
@@ -207,7 +207,7 @@ class ExportedCsvTest extends SourceFixture {
         }
         assertThat(outcome("id;n\n1;5-\n2;1.234\n", "columns: {n: DOUBLE}")).contains("line 3", "`decimal`");
         read(text, "");
-        assertThatThrownBy(() -> rows("SELECT sum(n) FROM (" + table().scan() + ")"))
+        assertThatThrownBy(() -> rows(table().scan().map(scan -> "SELECT sum(n) FROM (" + scan + ")")))
                 .hasMessageContaining("Declare it as a number")
                 .hasMessageNotContaining("Candidate");
     }

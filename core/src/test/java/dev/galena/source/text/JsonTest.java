@@ -96,7 +96,8 @@ class JsonTest extends SourceFixture {
         model("t: {path: data, columns: {n: 'DECIMAL(38,3)'}}");
         write("data/a.json", "{\"n\":0.30000000000000004,\"in\":{\"n\":12345678901234567.891}}\n");
         write("data/b.json", "{\"n\":\"12345678901234567.891\"}\n");
-        assertThat(rows("SELECT n FROM (" + table().scan() + ")")).containsExactly("0.300", "12345678901234567.891");
+        assertThat(rows(table().scan().map(scan -> "SELECT n FROM (" + scan + ")")))
+                .containsExactly("0.300", "12345678901234567.891");
         write("data/b.json", "[{\"n\":1},\n{\"n\":12345678901234567.891}]");
         assertRefused(ErrorCode.SOURCE_UNREADABLE, "data/b.json", "line 2", "as a string");
     }
