@@ -4,8 +4,8 @@ import dev.galena.engine.InputFile;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.storage.RemoteFile;
-import dev.galena.storage.RemoteFileSystem;
 import dev.galena.storage.RemoteFileCache;
+import dev.galena.storage.RemoteFileSystem;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -109,7 +109,9 @@ public final class RemoteJobContext {
     private synchronized RemoteFile upload(InputFile file) {
         return copies.computeIfAbsent(file, key -> {
             Map<String, String> uris = Map.of(file.path(), scratch + "/" + UUID.randomUUID());
-            return clusterAccess.fileSystem(scratch).upload(uris)
+            return clusterAccess
+                    .fileSystem(scratch)
+                    .upload(uris)
                     .values()
                     .iterator()
                     .next();

@@ -13,6 +13,8 @@ public final class StoredParquet {
      * A table function over the files. Hive partitioning is off, so that a {@code key=value} folder above the warehouse
      * does not become a column.
      */
-    public static SqlWithFiles read(Collection<Path> files) { return SqlWithFiles.fileList(files.stream().map(InputFile::immutable).toList()).map(list -> "read_parquet(" + list + ", hive_partitioning = false)");
+    public static SqlWithFiles read(Collection<Path> files) {
+        return SqlWithFiles.fileList(files.stream().map(InputFile::immutable).toList())
+                .map(list -> "read_parquet(" + list + ", hive_partitioning = false)");
     }
 }

@@ -42,7 +42,7 @@ public final class RemoteFileCache implements FileResolver {
     private final Downloader downloader;
     private final Path root;
     private final Path temporary;
-    
+
     private final Guard guard;
     private final ClusterSettings limits;
     /** The latest version of each file, by the digest of its URI. */
