@@ -53,7 +53,7 @@ public final class Server implements AutoCloseable {
             closers.push(project::close);
             ServerStore store = new ServerStore(project.model());
             closers.push(store::close);
-            closers.push(store.claim()::close);
+            closers.push(store.lock()::close);
             UserStore users = new UserStore(store);
             meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
             closers.push(meters::close);

@@ -35,12 +35,12 @@ class RestoreTest {
         copy(warehouse, backup);
 
         try (ServerFixture serverFixture = new ServerFixture(shop)) {
-            serverFixture.run("drop", "{'all': true, 'force': true}", "finished");
+            serverFixture.runJob("drop", "{'all': true, 'force': true}", "finished");
             assertThat(segmentFiles(warehouse)).isEmpty();
 
             // In place, so that the server's open files keep their inodes.
             copy(backup, warehouse);
-            assertThat(serverFixture.run("sync", "{}", "failed").toString()).contains("STORAGE", "was replaced");
+            assertThat(serverFixture.runJob("sync", "{}", "failed").toString()).contains("STORAGE", "was replaced");
             assertThat(serverFixture.query(COUNT).error(500, "STORAGE")).contains("Stop every Galena process");
         }
         assertThat(segmentFiles(warehouse)).isEqualTo(segmentFiles(backup)).isNotEmpty();
@@ -56,7 +56,7 @@ class RestoreTest {
     }
 
     @Test
-    void nothingThatARunningServerStartsLaterTakesAnotherWarehouse(@TempDir Path folder) throws Exception {
+    void aRunningServerNeverOpensAReplacedWarehouse(@TempDir Path folder) throws Exception {
         Shop shop = Shop.in(folder, 2);
         Path warehouse = shop.folder().resolve("warehouse");
         try (Galena galena = Galena.open(shop.folder())) {

@@ -102,7 +102,7 @@ final class ServeCommand extends Subcommand {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                 if (stopping.getCount() > 0) {
                     server.close();
-                    options.log().say("Stopped.");
+                    options.log().write("Stopped.");
                     Runtime.getRuntime().halt(0);
                 }
             }));

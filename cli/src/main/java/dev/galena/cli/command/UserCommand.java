@@ -73,7 +73,7 @@ final class UserCommand extends Subcommand {
         Role chosen = Objects.requireNonNullElse(role, Role.READER);
         try (ServerStore store = new ServerStore(ModelReader.read(context.project()))) {
             UserStore users = new UserStore(store);
-            String password = readsPassword ? readPassword(context.streams()) : RandomTokens.word();
+            String password = readsPassword ? readPassword(context.streams()) : RandomTokens.token();
             switch (action) {
                 case LIST -> {}
                 case ADD -> users.add(user, chosen, password);

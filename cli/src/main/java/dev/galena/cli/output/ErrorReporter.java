@@ -24,7 +24,7 @@ public final class ErrorReporter {
             streams.printError("error: Cannot write the output: " + failure.getMessage());
             return FAILED;
         }
-        GalenaException fault = ErrorTranslator.explain(thrown);
+        GalenaException fault = ErrorTranslator.translate(thrown);
         try {
             if (format == OutputFormat.JSON) {
                 streams.println(JsonObject.error(fault).toString());

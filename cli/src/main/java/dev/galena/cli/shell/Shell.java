@@ -79,7 +79,7 @@ public final class Shell {
                 throw failure;
             } catch (RuntimeException | OutOfMemoryError fault) {
                 streams.flush();
-                ErrorReporter.print(streams, "", ErrorTranslator.explain(fault));
+                ErrorReporter.print(streams, "", ErrorTranslator.translate(fault));
             }
         }
     }

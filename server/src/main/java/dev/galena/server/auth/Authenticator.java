@@ -23,40 +23,41 @@ import java.util.stream.Collectors;
  * guessing. Thread-safe.
  */
 public final class Authenticator {
-    private static final Duration USERS_KEPT = Duration.ofSeconds(1);
+    private static final Duration USER_CACHE_TTL = Duration.ofSeconds(1);
 
     private final byte[] secret = RandomTokens.bytes(32);
     private final LoginThrottle byUser;
     private final LoginThrottle byAddress;
-    private final LoadingCache<Boolean, Map<String, User>> known;
+    private final LoadingCache<Boolean, Map<String, User>> users;
     /** Which passwords were right and which wrong, under a keyed hash, so that only a new one costs the slow hash. */
     private final Cache<Attempt, Boolean> outcomes =
             Caffeine.newBuilder().executor(Runnable::run).maximumSize(10_000).build();
 
     private record Attempt(String name, Optional<ScramVerifier> verifier, String password) {}
 
-    public Authenticator(UserStore userStore, Clock clock) {
+    public Authenticator(UserStore store, Clock clock) {
         byUser = new LoginThrottle(5, clock);
         byAddress = new LoginThrottle(30, clock);
-        known = Caffeine.newBuilder()
+        users = Caffeine.newBuilder()
                 .executor(Runnable::run)
-                .expireAfterWrite(USERS_KEPT)
-                .build(key -> userStore.all().stream().collect(Collectors.toMap(User::name, user -> user)));
+                .expireAfterWrite(USER_CACHE_TTL)
+                .build(key -> store.all().stream().collect(Collectors.toMap(User::name, user -> user)));
     }
 
     /** Checks a password that a client sent. One that it repeats is one guess, so a stale script locks nobody out. */
-    public User withPassword(InetAddress client, String name, String password) {
+    public User authenticate(InetAddress client, String name, String password) {
         requireUnlocked(client, name);
-        String keyed = HexFormat.of().formatHex(keyed(password));
-        Optional<User> proven = find(name)
-                .filter(user -> Boolean.TRUE.equals(outcomes.getIfPresent(attempt(name, Optional.of(user), keyed))));
-        if (proven.isPresent()) {
-            return proven.get();
+        String passwordHmac = HexFormat.of().formatHex(hmac(password));
+        Optional<User> verified = find(name)
+                .filter(user ->
+                        Boolean.TRUE.equals(outcomes.getIfPresent(attempt(name, Optional.of(user), passwordHmac))));
+        if (verified.isPresent()) {
+            return verified.get();
         }
-        Optional<User> user = findAnew(name);
-        Attempt attempt = attempt(name, user, keyed);
-        if (Boolean.FALSE.equals(outcomes.getIfPresent(attempt)) || !tryOnce(client, attempt, password)) {
-            throw wrong();
+        Optional<User> user = findUncached(name);
+        Attempt attempt = attempt(name, user, passwordHmac);
+        if (Boolean.FALSE.equals(outcomes.getIfPresent(attempt)) || !verify(client, attempt, password)) {
+            throw wrongPassword();
         }
         return user.orElseThrow();
     }
@@ -66,58 +67,58 @@ public final class Authenticator {
     }
 
     /** One at a time, so that guesses made together are still counted, and use one core at most. */
-    private synchronized boolean tryOnce(InetAddress client, Attempt attempt, String password) {
+    private synchronized boolean verify(InetAddress client, Attempt attempt, String password) {
         Boolean outcome = outcomes.getIfPresent(attempt);
         if (outcome != null) {
             return outcome;
         }
         requireUnlocked(client, attempt.name());
-        boolean right = password.length() <= UserStore.LONGEST_PASSWORD
+        boolean right = password.length() <= UserStore.MAX_PASSWORD_LENGTH
                 && attempt.verifier().orElseGet(() -> decoy(attempt.name())).matches(password);
         if (!right) {
-            fail(client, attempt.name());
+            recordFailure(client, attempt.name());
         }
         outcomes.put(attempt, right);
         return right;
     }
 
     /** What to run a SCRAM exchange with. An unknown name gets a decoy, so that it cannot be told from a wrong password. */
-    public ScramVerifier challenge(InetAddress client, String name) {
+    public ScramVerifier startScram(InetAddress client, String name) {
         requireUnlocked(client, name);
-        return findAnew(name).map(User::verifier).orElseGet(() -> decoy(name));
+        return findUncached(name).map(User::verifier).orElseGet(() -> decoy(name));
     }
 
     /** Ends a SCRAM exchange that used the given verifier. */
-    public synchronized User withProof(InetAddress client, String name, ScramVerifier verifier, boolean proven) {
+    public synchronized User finishScram(InetAddress client, String name, ScramVerifier verifier, boolean verified) {
         requireUnlocked(client, name);
         Optional<User> user =
-                find(name).filter(found -> proven && found.verifier().equals(verifier));
+                find(name).filter(found -> verified && found.verifier().equals(verifier));
         if (user.isEmpty()) {
-            fail(client, name);
+            recordFailure(client, name);
         }
-        return user.orElseThrow(Authenticator::wrong);
+        return user.orElseThrow(Authenticator::wrongPassword);
     }
 
     /** A user who logged in earlier, with today's role; absent if they were removed or their password has changed. */
-    public Optional<User> stillValid(User user) {
+    public Optional<User> revalidate(User user) {
         return find(user.name()).filter(now -> now.verifier().equals(user.verifier()));
     }
 
     private Optional<User> find(String name) {
-        return Optional.ofNullable(known.get(true).get(User.fold(name)));
+        return Optional.ofNullable(users.get(true).get(User.fold(name)));
     }
 
     /** A password that was set a moment ago must not count as a guess. */
-    private Optional<User> findAnew(String name) {
-        known.invalidateAll();
+    private Optional<User> findUncached(String name) {
+        users.invalidateAll();
         return find(name);
     }
 
     private ScramVerifier decoy(String name) {
-        return ScramVerifier.decoy(Arrays.copyOf(keyed("salt of " + User.fold(name)), ScramVerifier.SALT_BYTES));
+        return ScramVerifier.decoy(Arrays.copyOf(hmac("salt of " + User.fold(name)), ScramVerifier.SALT_BYTES));
     }
 
-    private byte[] keyed(String text) {
+    private byte[] hmac(String text) {
         return ScramFunctions.hmac(ScramVerifier.MECHANISM, secret, text.getBytes(UTF_8));
     }
 
@@ -129,12 +130,12 @@ public final class Authenticator {
         }
     }
 
-    private void fail(InetAddress client, String name) {
-        byUser.fail(List.of(client, User.fold(name)));
-        byAddress.fail(client);
+    private void recordFailure(InetAddress client, String name) {
+        byUser.recordFailure(List.of(client, User.fold(name)));
+        byAddress.recordFailure(client);
     }
 
-    private static GalenaException wrong() {
+    private static GalenaException wrongPassword() {
         return new GalenaException(ErrorCode.UNAUTHENTICATED, "The user name or the password is wrong.");
     }
 }

@@ -8,8 +8,8 @@ import java.time.Instant;
 
 /** Slows guessing: after some free failures, each one locks its key for twice as long as the last. Not thread-safe to update. */
 final class LoginThrottle {
-    private static final Duration LONGEST_LOCK = Duration.ofMinutes(1);
-    private static final Duration MEMORY = Duration.ofMinutes(15);
+    private static final Duration MAX_LOCK = Duration.ofMinutes(1);
+    private static final Duration FAILURE_EXPIRY = Duration.ofMinutes(15);
 
     private final int freeFailures;
     private final Clock clock;
@@ -24,10 +24,10 @@ final class LoginThrottle {
     }
 
     /** A success does not reset the count, or an honest client would clear the way for a guesser beside it. */
-    void fail(Object key) {
+    void recordFailure(Object key) {
         Instant now = clock.instant();
         Failures known = failures.getIfPresent(key);
-        boolean recent = known != null && known.last().plus(MEMORY).isAfter(now);
+        boolean recent = known != null && known.last().plus(FAILURE_EXPIRY).isAfter(now);
         failures.put(key, new Failures(known != null && recent ? known.count() + 1 : 1, now));
     }
 
@@ -37,7 +37,7 @@ final class LoginThrottle {
         if (known == null || known.count() <= freeFailures) {
             return 0;
         }
-        long lock = Math.min(1L << Math.min(known.count() - freeFailures, 10), LONGEST_LOCK.toSeconds());
+        long lock = Math.min(1L << Math.min(known.count() - freeFailures, 10), MAX_LOCK.toSeconds());
         long left = Duration.between(clock.instant(), known.last().plusSeconds(lock))
                 .toMillis();
         return Math.max(0, Math.floorDiv(left + 999, 1000));

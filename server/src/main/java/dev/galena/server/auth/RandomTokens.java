@@ -16,7 +16,7 @@ public final class RandomTokens {
     }
 
     /** 128 bits as letters and digits, which need no quoting in a shell, URL or cookie. */
-    public static String word() {
+    public static String token() {
         return HexFormat.of().formatHex(bytes(16));
     }
 }

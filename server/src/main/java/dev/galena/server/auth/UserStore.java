@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 /** The users of a project's server. Commands change them while it runs. */
 public final class UserStore {
     public static final String ADMIN = "admin";
-    private static final int SHORTEST_PASSWORD = 8;
-    static final int LONGEST_PASSWORD = 1_024;
+    private static final int MIN_PASSWORD_LENGTH = 8;
+    static final int MAX_PASSWORD_LENGTH = 1_024;
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_.@-]{0,62}");
 
     private final SqliteDatabase database;
@@ -85,7 +85,7 @@ public final class UserStore {
         if (given.isEmpty() && (admin.isPresent() || all().stream().anyMatch(user -> user.role() == Role.OPERATOR))) {
             return Optional.empty();
         }
-        String password = given.orElseGet(RandomTokens::word);
+        String password = given.orElseGet(RandomTokens::token);
         requireLength("GALENA_ADMIN_PASSWORD", password);
         if (admin.isEmpty()) {
             add(ADMIN, Role.OPERATOR, password);
@@ -101,10 +101,10 @@ public final class UserStore {
     }
 
     private static void requireLength(String what, String password) {
-        if (password.length() < SHORTEST_PASSWORD || password.length() > LONGEST_PASSWORD) {
+        if (password.length() < MIN_PASSWORD_LENGTH || password.length() > MAX_PASSWORD_LENGTH) {
             throw new GalenaException(
                     ErrorCode.INVALID_ARGUMENT,
-                    what + " needs " + SHORTEST_PASSWORD + " to " + LONGEST_PASSWORD + " characters.");
+                    what + " needs " + MIN_PASSWORD_LENGTH + " to " + MAX_PASSWORD_LENGTH + " characters.");
         }
     }
 

@@ -8,7 +8,7 @@ import java.io.UncheckedIOException;
 public final class ErrorTranslator {
     private ErrorTranslator() {}
 
-    public static GalenaException explain(Throwable thrown) {
+    public static GalenaException translate(Throwable thrown) {
         if (thrown instanceof GalenaException fault) {
             return fault;
         }

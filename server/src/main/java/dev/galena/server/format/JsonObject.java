@@ -43,7 +43,7 @@ public final class JsonObject {
     }
 
     public JsonObject put(String name, @Nullable Object value) {
-        fields.put(name, plain(value));
+        fields.put(name, unwrap(value));
         return this;
     }
 
@@ -60,12 +60,12 @@ public final class JsonObject {
         return fields;
     }
 
-    private static @Nullable Object plain(@Nullable Object value) {
+    private static @Nullable Object unwrap(@Nullable Object value) {
         if (value instanceof Optional<?> optional) {
-            return plain(optional.orElse(null));
+            return unwrap(optional.orElse(null));
         }
         if (value instanceof List<?> items) {
-            return items.stream().map(JsonObject::plain).toList();
+            return items.stream().map(JsonObject::unwrap).toList();
         }
         return value instanceof JsonObject object ? object.fields : value;
     }

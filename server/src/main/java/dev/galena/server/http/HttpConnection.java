@@ -15,7 +15,7 @@ import org.eclipse.jetty.util.BufferUtil;
 public final class HttpConnection {
     private final Context context;
     private final ConnectionMetaData connection;
-    private boolean sentMore;
+    private boolean sawPipelinedRequest;
 
     public HttpConnection(Context context) {
         this.context = context;
@@ -29,18 +29,18 @@ public final class HttpConnection {
     }
 
     /** Whether this is the first request on a connection beyond the limit. */
-    boolean isOneTooMany(int limit) {
+    boolean exceedsLimit(int limit) {
         return connection.getConnection().getMessagesIn() <= 1
                 && connection.getConnector().getConnectedEndPoints().size() > limit;
     }
 
     /** Only a read tells, and Jetty makes none while a handler runs. Call this only once the body has been read. */
-    public synchronized boolean hasLeft() {
+    public synchronized boolean isDisconnected() {
         try {
-            int read = sentMore ? 0 : endPoint().fill(BufferUtil.allocate(1));
+            int read = sawPipelinedRequest ? 0 : endPoint().fill(BufferUtil.allocate(1));
             if (read > 0) {
                 // That byte began a pipelined request, which the client sends again on a new connection.
-                sentMore = true;
+                sawPipelinedRequest = true;
                 context.header("Connection", "close");
             }
             return read < 0;

@@ -37,14 +37,14 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 /** The HTTP listener. */
 public final class HttpListener implements AutoCloseable {
     private static final int IDLE_MILLISECONDS = 30_000;
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration SLOW_CLIENT_TIMEOUT = Duration.ofSeconds(30);
     private static final int SPARE_THREADS = 16;
 
     private final RequestAuthenticator authenticator;
     private final ServerLimits limits;
     private final ServerLog log;
-    private final Map<String, BiConsumer<Context, GalenaException>> errorForms = new HashMap<>();
-    private final AtomicInteger underWay = new AtomicInteger();
+    private final Map<String, BiConsumer<Context, GalenaException>> errorWriters = new HashMap<>();
+    private final AtomicInteger activeRequests = new AtomicInteger();
     private final Javalin javalin;
     private final SlowClientMonitor monitor;
     private volatile boolean closing;
@@ -55,7 +55,7 @@ public final class HttpListener implements AutoCloseable {
             ServerLimits limits,
             ServerLog log,
             Consumer<RouteRegistry> routes) {
-        this(endpoint, authenticator, limits, log, routes, PATIENCE);
+        this(endpoint, authenticator, limits, log, routes, SLOW_CLIENT_TIMEOUT);
     }
 
     HttpListener(
@@ -64,7 +64,7 @@ public final class HttpListener implements AutoCloseable {
             ServerLimits limits,
             ServerLog log,
             Consumer<RouteRegistry> routes,
-            Duration patience) {
+            Duration timeout) {
         this.authenticator = authenticator;
         this.limits = limits;
         this.log = log;
@@ -83,10 +83,10 @@ public final class HttpListener implements AutoCloseable {
                     null,
                     ServerThreads.named("http"));
             config.jetty.addConnector((server, http) -> connector(server, http, endpoint));
-            config.routes.before(this::receive);
-            config.routes.exception(Exception.class, (fault, context) -> refuse(context, log.explain(fault)));
-            config.routes.exception(HttpResponseException.class, this::refuseRoute);
-            routes.accept(new Table(config));
+            config.routes.before(this::beforeRequest);
+            config.routes.exception(Exception.class, (fault, context) -> sendError(context, log.translate(fault)));
+            config.routes.exception(HttpResponseException.class, this::sendRouteError);
+            routes.accept(new JavalinRoutes(config));
         });
         try {
             javalin.start();
@@ -97,7 +97,7 @@ public final class HttpListener implements AutoCloseable {
             }
             throw endpoint.unavailable("--port", cause);
         }
-        monitor = new SlowClientMonitor(javalin.jettyServer().server().getConnectors()[0], patience, log);
+        monitor = new SlowClientMonitor(javalin.jettyServer().server().getConnectors()[0], timeout, log);
     }
 
     public int port() {
@@ -125,11 +125,11 @@ public final class HttpListener implements AutoCloseable {
         return connector;
     }
 
-    private void receive(Context context) {
+    private void beforeRequest(Context context) {
         context.header("X-Content-Type-Options", "nosniff");
         context.header("Cache-Control", "no-store");
         context.header("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'");
-        if (closing || new HttpConnection(context).isOneTooMany(limits.connections())) {
+        if (closing || new HttpConnection(context).exceedsLimit(limits.connections())) {
             context.header("Connection", "close");
             throw new GalenaException(
                     ErrorCode.BUSY,
@@ -141,23 +141,23 @@ public final class HttpListener implements AutoCloseable {
     }
 
     private void handle(Context context, RouteAccess access, Handler handler) {
-        underWay.incrementAndGet();
+        activeRequests.incrementAndGet();
         try {
-            authenticator.admit(context, access);
+            authenticator.authorize(context, access);
             handler.handle(context);
         } catch (IOException clientGone) {
             new HttpConnection(context).disconnect();
         } catch (Exception | OutOfMemoryError | StackOverflowError thrown) {
-            refuse(context, log.explain(thrown));
+            sendError(context, log.translate(thrown));
         } finally {
-            underWay.decrementAndGet();
+            activeRequests.decrementAndGet();
         }
     }
 
-    private void refuseRoute(HttpResponseException unknown, Context context) {
+    private void sendRouteError(HttpResponseException unknown, Context context) {
         boolean wrongMethod = unknown.getStatus() == HttpStatus.METHOD_NOT_ALLOWED.getCode();
         String allowed = String.join(", ", unknown.getDetails().values());
-        refuse(
+        sendError(
                 context,
                 new GalenaException(
                         ErrorCode.NOT_FOUND,
@@ -170,7 +170,7 @@ public final class HttpListener implements AutoCloseable {
         }
     }
 
-    private void refuse(Context context, GalenaException fault) {
+    private void sendError(Context context, GalenaException fault) {
         if (context.res().isCommitted()) {
             new HttpConnection(context).disconnect();
             return;
@@ -179,8 +179,8 @@ public final class HttpListener implements AutoCloseable {
         if (fault.code() == ErrorCode.UNAUTHENTICATED && context.header("X-Requested-With") == null) {
             context.header("WWW-Authenticate", "Basic realm=\"Galena\", charset=\"UTF-8\"");
         }
-        errorForms.entrySet().stream()
-                .filter(form -> context.path().startsWith(form.getKey()))
+        errorWriters.entrySet().stream()
+                .filter(writer -> context.path().startsWith(writer.getKey()))
                 .map(Map.Entry::getValue)
                 .findFirst()
                 .orElse(HttpResponses::error)
@@ -191,7 +191,7 @@ public final class HttpListener implements AutoCloseable {
     public void drain(Duration time) {
         closing = true;
         long deadline = System.nanoTime() + time.toNanos();
-        while (underWay.get() > 0 && deadline - System.nanoTime() > 0) {
+        while (activeRequests.get() > 0 && deadline - System.nanoTime() > 0) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
         }
     }
@@ -203,10 +203,10 @@ public final class HttpListener implements AutoCloseable {
         javalin.stop();
     }
 
-    private final class Table implements RouteRegistry {
+    private final class JavalinRoutes implements RouteRegistry {
         private final JavalinConfig config;
 
-        Table(JavalinConfig config) {
+        JavalinRoutes(JavalinConfig config) {
             this.config = config;
         }
 
@@ -216,8 +216,8 @@ public final class HttpListener implements AutoCloseable {
         }
 
         @Override
-        public void errorsUnder(String prefix, BiConsumer<Context, GalenaException> reply) {
-            errorForms.put(prefix, reply);
+        public void addErrorWriter(String prefix, BiConsumer<Context, GalenaException> reply) {
+            errorWriters.put(prefix, reply);
         }
     }
 }

@@ -36,14 +36,14 @@ public final class JsonBody {
         this.fields = fields;
     }
 
-    public static JsonBody of(Context context, int largest) {
+    public static JsonBody of(Context context, int maxBytes) {
         try {
-            byte[] bytes = context.req().getContentLengthLong() > largest
+            byte[] bytes = context.req().getContentLengthLong() > maxBytes
                     ? null
-                    : context.bodyInputStream().readNBytes(largest + 1);
-            if (bytes == null || bytes.length > largest) {
+                    : context.bodyInputStream().readNBytes(maxBytes + 1);
+            if (bytes == null || bytes.length > maxBytes) {
                 throw new GalenaException(
-                        ErrorCode.TOO_LARGE, "The request is larger than " + largest + " bytes, which is the limit.");
+                        ErrorCode.TOO_LARGE, "The request is larger than " + maxBytes + " bytes, which is the limit.");
             }
             JsonNode body = JSON.readTree(bytes);
             return new JsonBody(body.isMissingNode() ? body : object(body, "The body"));
@@ -64,7 +64,7 @@ public final class JsonBody {
     }
 
     /** Refuses other fields: a misspelt {@code dry_run} must not start the real thing. */
-    public JsonBody allowing(Collection<String> names) {
+    public JsonBody allowOnly(Collection<String> names) {
         for (Map.Entry<String, JsonNode> field : fields.properties()) {
             if (!names.contains(field.getKey())) {
                 throw new GalenaException(
@@ -96,7 +96,7 @@ public final class JsonBody {
                 .orElse(false);
     }
 
-    public Optional<Long> whole(String name) {
+    public Optional<Long> integer(String name) {
         return field(
                         name,
                         node -> node.asText().matches("-?\\d{1,19}") && new BigInteger(node.asText()).bitLength() < 64,

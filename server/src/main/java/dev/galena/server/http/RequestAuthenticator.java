@@ -45,7 +45,7 @@ public final class RequestAuthenticator {
         if (credentials(context, BASIC).isEmpty()) {
             throw new GalenaException(ErrorCode.UNAUTHENTICATED, "A session needs a user name and password.");
         }
-        String token = RandomTokens.word();
+        String token = RandomTokens.token();
         tokens.put(token, user(context));
         return token;
     }
@@ -54,11 +54,11 @@ public final class RequestAuthenticator {
         credentials(context, BEARER).ifPresent(tokens::invalidate);
     }
 
-    void admit(Context context, RouteAccess access) {
+    void authorize(Context context, RouteAccess access) {
         if (access == RouteAccess.ANYONE) {
             return;
         }
-        refuseOtherSites(context);
+        rejectCrossSiteRequest(context);
         User user = credentials(context, BASIC)
                 .map(encoded -> withPassword(context, encoded))
                 .or(() -> credentials(context, BEARER).map(this::withToken))
@@ -72,13 +72,13 @@ public final class RequestAuthenticator {
     }
 
     /** A browser adds a remembered password to a request from any site, but it also says where the request is from. */
-    private static void refuseOtherSites(Context context) {
+    private static void rejectCrossSiteRequest(Context context) {
         String site = context.header("Sec-Fetch-Site");
         String origin = context.header("Origin");
-        boolean ours = site != null
+        boolean sameSite = site != null
                 ? site.equals("same-origin") || site.equals("none")
                 : origin == null || origin.replaceFirst("^https?://", "").equalsIgnoreCase(context.header("Host"));
-        if (!ours && !SAFE_METHODS.contains(context.req().getMethod())) {
+        if (!sameSite && !SAFE_METHODS.contains(context.req().getMethod())) {
             throw new GalenaException(ErrorCode.FORBIDDEN, "The request comes from a page of another site.");
         }
     }
@@ -97,13 +97,13 @@ public final class RequestAuthenticator {
             throw new GalenaException(
                     ErrorCode.UNAUTHENTICATED, "The Authorization header is not valid Base64.", malformed);
         }
-        return authenticator.withPassword(
+        return authenticator.authenticate(
                 new HttpConnection(context).address(), parts[0], parts.length == 2 ? parts[1] : "");
     }
 
     private User withToken(String token) {
         return Optional.ofNullable(tokens.getIfPresent(token))
-                .flatMap(authenticator::stillValid)
+                .flatMap(authenticator::revalidate)
                 .orElseThrow(
                         () -> new GalenaException(ErrorCode.UNAUTHENTICATED, "The session has ended. Log in again."));
     }

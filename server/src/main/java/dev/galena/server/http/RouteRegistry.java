@@ -17,5 +17,5 @@ public interface RouteRegistry {
     }
 
     /** Gives the errors of the paths under a prefix a form of their own. */
-    void errorsUnder(String prefix, BiConsumer<Context, GalenaException> reply);
+    void addErrorWriter(String prefix, BiConsumer<Context, GalenaException> reply);
 }

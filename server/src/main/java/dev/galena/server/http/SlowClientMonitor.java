@@ -15,54 +15,54 @@ import org.eclipse.jetty.server.Connector;
 
 /**
  * Closes connections that trickle. A client may keep the server waiting only so long for each request's head, and for
- * each {@value #STEP_BYTES} bytes of a body or an answer. The time that the server computes does not count.
+ * each {@value #CHECKPOINT_BYTES} bytes of a body or an answer. The time that the server computes does not count.
  *
  * <p>Jetty's idle timeout starts again with every byte. Its {@code MinimumDataRateHandler} sees neither the TLS handshake
  * nor the head, counts the server's time, and fails a client whose first packet is short.
  */
 final class SlowClientMonitor implements AutoCloseable {
-    private static final int STEP_BYTES = 32 << 10;
+    private static final int CHECKPOINT_BYTES = 32 << 10;
     private static final Duration INTERVAL = Duration.ofMillis(100);
 
     private final Connector connector;
-    private final Duration patience;
+    private final Duration timeout;
     private final ExecutorService watchdog;
-    private Map<EndPoint, Step> steps = Map.of();
+    private Map<EndPoint, Checkpoint> checkpoints = Map.of();
 
     /** What a connection had carried when it last made a step, and how long the server has waited for it since. */
-    private record Step(long bytes, long requests, Duration waited) {}
+    private record Checkpoint(long bytes, long requests, Duration waited) {}
 
-    SlowClientMonitor(Connector connector, Duration patience, ServerLog log) {
+    SlowClientMonitor(Connector connector, Duration timeout, ServerLog log) {
         this.connector = connector;
-        this.patience = patience;
+        this.timeout = timeout;
         watchdog = ServerThreads.repeat("http-watch", INTERVAL, log, this::watch);
     }
 
     private void watch() {
-        Map<EndPoint, Step> latest = new HashMap<>();
+        Map<EndPoint, Checkpoint> latest = new HashMap<>();
         for (EndPoint socket : connector.getConnectedEndPoints()) {
-            Step step = advance(socket);
-            if (step.waited().compareTo(patience) > 0) {
+            Checkpoint checkpoint = advance(socket);
+            if (checkpoint.waited().compareTo(timeout) > 0) {
                 socket.close();
             } else {
-                latest.put(socket, step);
+                latest.put(socket, checkpoint);
             }
         }
-        steps = latest;
+        checkpoints = latest;
     }
 
     /** Waiting is counted in intervals, so a pause of this process is not held against its clients. */
-    private Step advance(EndPoint socket) {
+    private Checkpoint advance(EndPoint socket) {
         Connection outer = socket.getConnection();
         Connection http =
                 outer instanceof SslConnection tls ? tls.getSslEndPoint().getConnection() : outer;
-        Step now = new Step(http.getBytesIn() + http.getBytesOut(), http.getMessagesIn(), Duration.ZERO);
-        Step last = Objects.requireNonNullElse(steps.get(socket), now);
-        if (now.requests() != last.requests() || now.bytes() - last.bytes() >= STEP_BYTES) {
+        Checkpoint now = new Checkpoint(http.getBytesIn() + http.getBytesOut(), http.getMessagesIn(), Duration.ZERO);
+        Checkpoint last = Objects.requireNonNullElse(checkpoints.get(socket), now);
+        if (now.requests() != last.requests() || now.bytes() - last.bytes() >= CHECKPOINT_BYTES) {
             return now;
         }
         return isWaitedFor(socket)
-                ? new Step(last.bytes(), last.requests(), last.waited().plus(INTERVAL))
+                ? new Checkpoint(last.bytes(), last.requests(), last.waited().plus(INTERVAL))
                 : last;
     }
 

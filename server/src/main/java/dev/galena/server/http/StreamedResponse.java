@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A body that is held back while it is small, so that an early fault still gets its status, and streamed after that. */
 public final class StreamedResponse extends Writer {
-    private static final int HELD_CHARACTERS = 1 << 18;
+    private static final int BUFFER_CHARACTERS = 1 << 18;
 
     private final Context context;
     private final String contentType;
-    private final StringBuilder held = new StringBuilder();
+    private final StringBuilder buffer = new StringBuilder();
     private @Nullable Writer stream;
 
     public StreamedResponse(Context context, String contentType) {
@@ -28,7 +28,7 @@ public final class StreamedResponse extends Writer {
     public void write(char[] characters, int offset, int length) throws IOException {
         if (stream != null) {
             stream.write(characters, offset, length);
-        } else if (held.append(characters, offset, length).length() > HELD_CHARACTERS) {
+        } else if (buffer.append(characters, offset, length).length() > BUFFER_CHARACTERS) {
             // A part must not pass for the whole. Jetty sends no chunks unasked after "Connection: close", and
             // HTTP/1.0,
             // which proxies still speak, has none.
@@ -36,7 +36,7 @@ public final class StreamedResponse extends Writer {
             new HttpConnection(context).resetOnClose(true);
             stream = new OutputStreamWriter(
                     context.contentType(contentType).res().getOutputStream(), UTF_8);
-            stream.append(held);
+            stream.append(buffer);
         }
     }
 
@@ -48,12 +48,12 @@ public final class StreamedResponse extends Writer {
         } else if (fault.isPresent()) {
             throw fault.get();
         } else {
-            context.contentType(contentType).result(held.toString().getBytes(UTF_8));
+            context.contentType(contentType).result(buffer.toString().getBytes(UTF_8));
         }
     }
 
     /** Ends a body that has no place for a fault. One that comes late breaks the connection, so that no client takes a part for the whole. */
-    public void endOrBreak(Optional<GalenaException> fault) throws IOException {
+    public void endOrDisconnect(Optional<GalenaException> fault) throws IOException {
         if (stream != null && fault.isPresent()) {
             new HttpConnection(context).disconnect();
         } else {

@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A job that is pending or running. Thread-safe. */
 final class ActiveJob {
-    private static final int STEPS_KEPT = 200;
-    private static final int LINES_KEPT = 500;
+    private static final int MAX_STEPS = 200;
+    private static final int MAX_LOG_LINES = 500;
 
-    private final Job first;
+    private final Job initial;
     private final Clock clock;
     private final Cancellation cancellation = new Cancellation();
     private final Deque<Job.Step> steps = new ArrayDeque<>();
-    private final Deque<Job.Line> log;
+    private final Deque<Job.LogLine> log;
     private final int crashes;
     private Status status = Status.PENDING;
     private int progress;
@@ -37,7 +37,7 @@ final class ActiveJob {
 
     /** A new attempt at a job, which keeps its log. */
     ActiveJob(Job job, int crashes, Clock clock) {
-        first = job;
+        initial = job;
         this.crashes = crashes;
         this.clock = clock;
         log = new ArrayDeque<>(job.log());
@@ -45,11 +45,11 @@ final class ActiveJob {
     }
 
     String id() {
-        return first.id();
+        return initial.id();
     }
 
     JobRequest request() {
-        return first.request();
+        return initial.request();
     }
 
     Cancellation cancellation() {
@@ -60,7 +60,7 @@ final class ActiveJob {
         return status == Status.RUNNING;
     }
 
-    synchronized void waitFor(String what) {
+    synchronized void setWaitingFor(String what) {
         waitingFor = Optional.of(what);
     }
 
@@ -68,7 +68,7 @@ final class ActiveJob {
         status = Status.RUNNING;
         startedAt = OptionalLong.of(clock.millis());
         waitingFor = Optional.empty();
-        note("Started.");
+        log("Started.");
     }
 
     /** Takes on an equal request, unless it is too late for that. */
@@ -77,7 +77,7 @@ final class ActiveJob {
             return false;
         }
         joinedWhileRunning |= isRunning();
-        note("The same request from " + submitter + " joined this job.");
+        log("The same request from " + submitter + " joined this job.");
         return true;
     }
 
@@ -90,7 +90,7 @@ final class ActiveJob {
     void cancel(String user) {
         synchronized (this) {
             cancelledByUser = true;
-            note("Cancelled by " + user + ".");
+            log("Cancelled by " + user + ".");
         }
         cancellation.cancel();
     }
@@ -99,12 +99,12 @@ final class ActiveJob {
         return cancelledByUser;
     }
 
-    synchronized void note(String text) {
+    synchronized void log(String text) {
         changedAt = clock.millis();
-        keep(log, new Job.Line(changedAt, text), LINES_KEPT);
+        addBounded(log, new Job.LogLine(changedAt, text), MAX_LOG_LINES);
     }
 
-    synchronized void follow(Progress.Step next) {
+    synchronized void onProgress(Progress.Step next) {
         waitingFor = next.phase() == Progress.Phase.WAITING
                 ? Optional.of("a command that is changing " + next.cube())
                 : Optional.empty();
@@ -112,18 +112,18 @@ final class ActiveJob {
             progress = Math.max(progress, Math.min(99, 100 * next.done() / next.total()));
         }
         switch (next.phase()) {
-            case WAITING -> begin("Wait for another writer");
-            case CHECKING -> begin("Compare with the source");
-            case READING -> begin("Read " + next.subject());
-            case WRITING -> begin("Write files");
-            case COMMITTING -> begin("Commit");
-            case COMMITTED -> note("Committed " + next.subject() + ", " + next.done() + " of " + next.total() + ".");
-            case CLEANING -> begin("Clean up");
-            case SPARK -> note(next.subject() + ".");
+            case WAITING -> beginStep("Wait for another writer");
+            case CHECKING -> beginStep("Compare with the source");
+            case READING -> beginStep("Read " + next.subject());
+            case WRITING -> beginStep("Write files");
+            case COMMITTING -> beginStep("Commit");
+            case COMMITTED -> log("Committed " + next.subject() + ", " + next.done() + " of " + next.total() + ".");
+            case CLEANING -> beginStep("Clean up");
+            case SPARK -> log(next.subject() + ".");
         }
     }
 
-    private void begin(String name) {
+    private void beginStep(String name) {
         if (step.filter(current -> current.name().equals(name)).isEmpty()) {
             endStep(Status.FINISHED);
             changedAt = clock.millis();
@@ -132,22 +132,22 @@ final class ActiveJob {
     }
 
     private void endStep(Status outcome) {
-        step.ifPresent(current -> keep(
+        step.ifPresent(current -> addBounded(
                 steps,
                 new Job.Step(current.name(), outcome, current.startedAt(), OptionalLong.of(clock.millis())),
-                STEPS_KEPT));
+                MAX_STEPS));
         step = Optional.empty();
     }
 
-    private static <T> void keep(Deque<T> items, T item, int most) {
+    private static <T> void addBounded(Deque<T> items, T item, int limit) {
         items.addLast(item);
-        if (items.size() > most) {
+        if (items.size() > limit) {
             items.removeFirst();
         }
     }
 
-    synchronized Job now() {
-        return describe(Optional.empty(), Optional.empty());
+    synchronized Job snapshot() {
+        return toJob(Optional.empty(), Optional.empty());
     }
 
     /** Ends this attempt. A job that ends as pending is taken up at the next start. */
@@ -157,21 +157,21 @@ final class ActiveJob {
         endStep(outcome == Status.PENDING ? Status.CANCELLED : outcome);
         if (outcome == Status.FINISHED) {
             progress = 100;
-            note("Finished.");
+            log("Finished.");
         }
-        fault.ifPresent(failure -> note("Failed: " + failure.message()));
-        return describe(result.map(JsonObject::fields), fault);
+        fault.ifPresent(failure -> log("Failed: " + failure.message()));
+        return toJob(result.map(JsonObject::fields), fault);
     }
 
-    private Job describe(Optional<Map<String, @Nullable Object>> result, Optional<Job.Fault> fault) {
+    private Job toJob(Optional<Map<String, @Nullable Object>> result, Optional<Job.Fault> fault) {
         return new Job(
-                first.id(),
-                first.request(),
-                first.submitter(),
+                initial.id(),
+                initial.request(),
+                initial.submitter(),
                 status,
                 progress,
                 crashes,
-                first.submittedAt(),
+                initial.submittedAt(),
                 startedAt,
                 status.isOver() ? OptionalLong.of(changedAt) : OptionalLong.empty(),
                 changedAt,

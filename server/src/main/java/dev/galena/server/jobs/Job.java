@@ -31,7 +31,7 @@ public record Job(
         long changedAt,
         Optional<String> waitingFor,
         List<Step> steps,
-        List<Line> log,
+        List<LogLine> log,
         Optional<Map<String, @Nullable Object>> result,
         Optional<Fault> fault) {
 
@@ -56,7 +56,7 @@ public record Job(
     public record Step(String name, Status status, long startedAt, OptionalLong endedAt) {}
 
     /** One line of the log. */
-    public record Line(long at, String text) {}
+    public record LogLine(long at, String text) {}
 
     /** Why it failed. */
     public record Fault(ErrorCode code, String message) {}

@@ -10,7 +10,7 @@ public final class JobJson {
     private JobJson() {}
 
     /** Without its steps, log and result. */
-    public static JsonObject brief(Job job) {
+    public static JsonObject summary(Job job) {
         JobRequest request = job.request();
         return new JsonObject()
                 .put("id", job.id())
@@ -36,8 +36,8 @@ public final class JobJson {
                 .put("error", job.fault().map(fault -> JsonObject.of(fault.code(), fault.message())));
     }
 
-    public static JsonObject whole(Job job) {
-        return brief(job)
+    public static JsonObject details(Job job) {
+        return summary(job)
                 .put(
                         "steps",
                         job.steps(),

@@ -28,14 +28,14 @@ import java.util.concurrent.TimeUnit;
  */
 public final class JobManager implements AutoCloseable {
     private static final String SCHEDULE = "schedule";
-    private static final int MOST_ACTIVE = 1_000;
+    private static final int MAX_ACTIVE = 1_000;
     /** A job that keeps killing the server must not keep it down. */
-    private static final int MOST_CRASHES = 3;
+    private static final int MAX_CRASHES = 3;
 
     private final ReloadingProject project;
     private final JobStore store;
     private final Slots slots;
-    private final QueryThrottle share;
+    private final QueryThrottle throttle;
     private final Clock clock;
     private final ServerLog log;
     private final Listener listener;
@@ -59,11 +59,11 @@ public final class JobManager implements AutoCloseable {
             ReloadingProject project,
             ServerStore store,
             Slots slots,
-            QueryThrottle share,
+            QueryThrottle throttle,
             Clock clock,
             ServerLog log,
             Listener listener) {
-        this.share = share;
+        this.throttle = throttle;
         this.project = project;
         this.store = new JobStore(store);
         this.slots = slots;
@@ -76,7 +76,7 @@ public final class JobManager implements AutoCloseable {
     private void recover(Job job) {
         int crashes = job.crashes() + (job.status() == Status.RUNNING ? 1 : 0);
         ActiveJob again = new ActiveJob(job, crashes, clock);
-        if (crashes >= MOST_CRASHES) {
+        if (crashes >= MAX_CRASHES) {
             end(
                     again,
                     Status.FAILED,
@@ -89,8 +89,8 @@ public final class JobManager implements AutoCloseable {
             return;
         }
         if (job.status() == Status.RUNNING) {
-            again.note("The server died while this job ran. What it had committed stays, and it runs again.");
-            store.save(again.now());
+            again.log("The server died while this job ran. What it had committed stays, and it runs again.");
+            store.save(again.snapshot());
         }
         active.put(job.id(), again);
     }
@@ -104,11 +104,11 @@ public final class JobManager implements AutoCloseable {
     /** Queues a request, or joins the job that is under way for an equal one. */
     public Job submit(JobRequest request, String submitter) {
         JobRequest normal = JobRunner.normalize(project.model(), request);
-        return enqueue(Job.pending(normal, submitter, clock.millis()), submitter, "Submitted by ", MOST_ACTIVE);
+        return enqueue(Job.pending(normal, submitter, clock.millis()), submitter, "Submitted by ", MAX_ACTIVE);
     }
 
     /** Even if the queues are full: a run that is due must neither be lost nor keep the server from starting. */
-    void submitDue(JobRequest request) {
+    void submitScheduled(JobRequest request) {
         enqueue(Job.pending(request, SCHEDULE, clock.millis()), SCHEDULE, "Submitted by ", Integer.MAX_VALUE);
     }
 
@@ -118,24 +118,24 @@ public final class JobManager implements AutoCloseable {
         if (job.status() == Status.FINISHED) {
             throw new GalenaException(ErrorCode.CONFLICT, "The job " + id + " has finished. Submit a new one.");
         }
-        return job.status().isOver() ? enqueue(job, user, "Retried by ", MOST_ACTIVE) : job;
+        return job.status().isOver() ? enqueue(job, user, "Retried by ", MAX_ACTIVE) : job;
     }
 
     private synchronized Job enqueue(Job job, String user, String verb, int limit) {
         Optional<ActiveJob> same = joinable(job.request());
         if (same.isPresent() && same.get().join(user)) {
-            return same.get().now();
+            return same.get().snapshot();
         }
         if (active.size() >= limit) {
             throw new GalenaException(
                     ErrorCode.BUSY, limit + " jobs are waiting, which is the limit. Try again when some have run.");
         }
         ActiveJob added = new ActiveJob(job, 0, clock);
-        added.note(verb + user + ".");
-        store.enqueue(added.now());
+        added.log(verb + user + ".");
+        store.enqueue(added.snapshot());
         active.put(added.id(), added);
         dispatch();
-        return added.now();
+        return added.snapshot();
     }
 
     /**
@@ -149,14 +149,14 @@ public final class JobManager implements AutoCloseable {
             if (other.equals(request)) {
                 same = Optional.of(job);
             } else if (Sql.sameName(other.cube(), request.cube())
-                    && (undoes(other) || !request.type().readsSource())) {
+                    && (isDropOrUnseal(other) || !request.type().readsSource())) {
                 same = Optional.empty();
             }
         }
         return same;
     }
 
-    private static boolean undoes(JobRequest request) {
+    private static boolean isDropOrUnseal(JobRequest request) {
         return request.type() == JobRequest.Command.DROP || request.type() == JobRequest.Command.UNSEAL;
     }
 
@@ -180,7 +180,7 @@ public final class JobManager implements AutoCloseable {
 
     public synchronized Job require(String id) {
         return Optional.ofNullable(active.get(id))
-                .map(ActiveJob::now)
+                .map(ActiveJob::snapshot)
                 .or(() -> store.find(id))
                 .orElseThrow(() -> new GalenaException(ErrorCode.NOT_FOUND, "There is no job " + id + "."));
     }
@@ -202,7 +202,7 @@ public final class JobManager implements AutoCloseable {
     public synchronized List<Job> list(Filter filter) {
         return store.list(filter).stream()
                 .map(job -> Optional.ofNullable(active.get(job.id()))
-                        .map(ActiveJob::now)
+                        .map(ActiveJob::snapshot)
                         .orElse(job))
                 .toList();
     }
@@ -224,9 +224,10 @@ public final class JobManager implements AutoCloseable {
             boolean builds = request.type().readsSource();
             int limit = builds ? slots.builds() : slots.merges();
             if (ahead != null) {
-                job.waitFor("the job " + ahead.id() + " (" + ahead.request().name() + ")");
+                job.setWaitingFor(
+                        "the job " + ahead.id() + " (" + ahead.request().name() + ")");
             } else if (running(builds) >= limit) {
-                job.waitFor("a free " + (builds ? "build" : "merge") + " slot; the server has " + limit);
+                job.setWaitingFor("a free " + (builds ? "build" : "merge") + " slot; the server has " + limit);
             } else {
                 job.start();
                 workers.execute(() -> run(job));
@@ -243,15 +244,15 @@ public final class JobManager implements AutoCloseable {
     private void run(ActiveJob job) {
         try {
             synchronized (this) {
-                store.save(job.now());
+                store.save(job.snapshot());
             }
-            JobRunner.Outcome outcome = share.asJob(() -> project.use(galena -> JobRunner.run(galena, job)));
+            JobRunner.Outcome outcome = throttle.runJob(() -> project.use(galena -> JobRunner.run(galena, job)));
             end(
                     job,
                     outcome.fault().isEmpty() ? Status.FINISHED : Status.FAILED,
                     Optional.of(outcome.result()),
                     outcome.fault(),
-                    outcome.alarming());
+                    outcome.auditFoundFaults());
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError thrown) {
             if (job.cancellation().isCancelled()) {
                 end(
@@ -261,7 +262,7 @@ public final class JobManager implements AutoCloseable {
                         Optional.empty(),
                         false);
             } else {
-                GalenaException fault = log.explain(thrown);
+                GalenaException fault = log.translate(thrown);
                 end(
                         job,
                         Status.FAILED,
@@ -273,19 +274,23 @@ public final class JobManager implements AutoCloseable {
     }
 
     private synchronized void end(
-            ActiveJob job, Status status, Optional<JsonObject> result, Optional<Job.Fault> fault, boolean alarming) {
+            ActiveJob job,
+            Status status,
+            Optional<JsonObject> result,
+            Optional<Job.Fault> fault,
+            boolean auditFoundFaults) {
         Job ended = job.end(status, result, fault);
         active.remove(job.id());
         try {
             store.save(ended);
         } catch (GalenaException unsaved) {
-            log.say("The end of the job " + job.id() + " was not recorded, so it will run again at the next start. "
+            log.write("The end of the job " + job.id() + " was not recorded, so it will run again at the next start. "
                     + unsaved.getMessage());
         }
         if (status.isOver()) {
-            log.say(job.request().name() + ": " + status.word()
+            log.write(job.request().name() + ": " + status.word()
                     + fault.map(failure -> ". " + failure.message()).orElse("."));
-            listener.ended(ended, alarming);
+            listener.ended(ended, auditFoundFaults);
         }
         notifyAll();
         dispatch();
@@ -297,7 +302,7 @@ public final class JobManager implements AutoCloseable {
         synchronized (this) {
             open = false;
             active.values().stream().filter(ActiveJob::isRunning).forEach(job -> {
-                job.note("The server is shutting down. This job goes on when it starts again.");
+                job.log("The server is shutting down. This job goes on when it starts again.");
                 job.cancellation().cancel();
             });
             notifyAll();

@@ -36,9 +36,9 @@ public final class JobRunner {
     /**
      * How a request ended.
      *
-     * @param alarming whether an audit found something wrong, repaired or not
+     * @param auditFoundFaults whether an audit found something wrong, repaired or not
      */
-    record Outcome(JsonObject result, Optional<Job.Fault> fault, boolean alarming) {
+    record Outcome(JsonObject result, Optional<Job.Fault> fault, boolean auditFoundFaults) {
         static Outcome of(JsonObject result, List<UpdateReport.Failure> failures) {
             return new Outcome(
                     result,
@@ -66,7 +66,7 @@ public final class JobRunner {
         ConfirmedRanges.periods(request.confirmed(), timeline);
         UnaryOperator<String> label = bound -> timeline.label(timeline.parseBound(bound));
         request.sample().ifPresent(AuditOptions.defaults()::withSample);
-        request.publication().ifPresent(publication -> target(model, publication));
+        request.publication().ifPresent(publication -> publishTarget(model, publication));
         return new JobRequest(
                 type,
                 cube.name(),
@@ -89,7 +89,7 @@ public final class JobRunner {
     static Outcome run(Galena galena, ActiveJob job) {
         JobRequest request = job.request();
         UpdateOptions options =
-                UpdateOptions.defaults().withProgress(job::follow).withCancellation(job.cancellation());
+                UpdateOptions.defaults().withProgress(job::onProgress).withCancellation(job.cancellation());
         return switch (request.type()) {
             case AUDIT -> audit(galena, request, options);
             case PUBLISH -> publish(galena, job, options);
@@ -98,8 +98,8 @@ public final class JobRunner {
             case SYNC, BUILD -> {
                 UpdateReport report = update(galena, request, options);
                 // Whoever joined may have changed the source after this job had listed it.
-                if (job.closeToJoins() && report.failures().isEmpty() && isBehind(galena, request)) {
-                    job.note("The source changed meanwhile, so the job goes round again.");
+                if (job.closeToJoins() && report.failures().isEmpty() && hasStaleOrUnbuiltPeriods(galena, request)) {
+                    job.log("The source changed meanwhile, so the job goes round again.");
                     report = report.followedBy(update(galena, request, options));
                 }
                 yield Outcome.of(report);
@@ -107,8 +107,8 @@ public final class JobRunner {
         };
     }
 
-    private static UpdateReport update(Galena galena, JobRequest request, UpdateOptions plain) {
-        UpdateOptions options = plain.withAllowDeletes(request.has(Flag.ALLOW_DELETES))
+    private static UpdateReport update(Galena galena, JobRequest request, UpdateOptions base) {
+        UpdateOptions options = base.withAllowDeletes(request.has(Flag.ALLOW_DELETES))
                 .withAllowEmpty(request.has(Flag.ALLOW_EMPTY))
                 .withForce(request.has(Flag.FORCE))
                 .withConfirmed(request.confirmed())
@@ -131,7 +131,7 @@ public final class JobRunner {
     }
 
     /** Bounds of one cube are ISO text of one length, so they compare as text. */
-    private static boolean isBehind(Galena galena, JobRequest request) {
+    private static boolean hasStaleOrUnbuiltPeriods(Galena galena, JobRequest request) {
         SegmentListing listing = galena.segments(request.cube());
         return Stream.concat(
                         listing.gaps().stream(),
@@ -156,7 +156,7 @@ public final class JobRunner {
                 options.cancellation());
         AuditReport report = galena.audit(request.cube(), audit);
         Outcome outcome = Outcome.of(ReportJson.of(report), report.failures());
-        Optional<Job.Fault> unsound = report.mismatches().stream()
+        Optional<Job.Fault> mismatchFault = report.mismatches().stream()
                 .filter(mismatch -> !report.isSound())
                 .findFirst()
                 .map(first -> new Job.Fault(
@@ -165,7 +165,7 @@ public final class JobRunner {
                                 + ". Audit again with repair."));
         return new Outcome(
                 outcome.result(),
-                outcome.fault().or(() -> unsound),
+                outcome.fault().or(() -> mismatchFault),
                 !report.mismatches().isEmpty());
     }
 
@@ -180,20 +180,20 @@ public final class JobRunner {
     private static Outcome publish(Galena galena, ActiveJob job, UpdateOptions options) {
         String cube = job.request().cube();
         JobRequest.Publication publication = job.request().publication().orElseThrow();
-        PublishRequest request = PublishRequest.of(publication.by(), target(galena.model(), publication))
+        PublishRequest request = PublishRequest.of(publication.by(), publishTarget(galena.model(), publication))
                 .withMeasures(publication.measures())
                 .withProgress(options.progress())
                 .withCancellation(options.cancellation());
         PublishReport report = galena.publish(cube, request);
         if (job.closeToJoins()) {
-            job.note("The source may have changed meanwhile, so the job goes round again.");
+            job.log("The source may have changed meanwhile, so the job goes round again.");
             report = report.followedBy(galena.publish(cube, request));
         }
         return Outcome.of(ReportJson.of(report), List.of());
     }
 
     /** An operator runs the cubes, and does not get to write anywhere on the machine, not even through a link. */
-    private static String target(Model model, JobRequest.Publication publication) {
+    private static String publishTarget(Model model, JobRequest.Publication publication) {
         String written = publication.folder();
         if (written.startsWith(HiveTableName.PREFIX)) {
             return written;

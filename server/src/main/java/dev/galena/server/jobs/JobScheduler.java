@@ -26,18 +26,17 @@ import java.util.concurrent.ExecutorService;
 public final class JobScheduler implements AutoCloseable {
     private final ReloadingProject project;
     private final SqliteDatabase database;
-    private final JobManager jobManager;
+    private final JobManager jobs;
     private final Clock clock;
-    private final Map<Entry, Instant> due = new ConcurrentHashMap<>();
+    private final Map<Entry, Instant> nextRuns = new ConcurrentHashMap<>();
     private final ExecutorService timer;
 
     private record Entry(String cube, CronSchedule.Task task, CronSchedule schedule, ZoneId zone) {}
 
-    public JobScheduler(
-            ReloadingProject project, ServerStore store, JobManager jobManager, Clock clock, ServerLog log) {
+    public JobScheduler(ReloadingProject project, ServerStore store, JobManager jobs, Clock clock, ServerLog log) {
         this.project = project;
         database = store.database();
-        this.jobManager = jobManager;
+        this.jobs = jobs;
         this.clock = clock;
         tick();
         timer = ServerThreads.repeat("schedule", Duration.ofMillis(250), log, this::tick);
@@ -45,7 +44,7 @@ public final class JobScheduler implements AutoCloseable {
 
     /** When a task of a cube runs next. */
     public Optional<Instant> next(String cube, CronSchedule.Task task) {
-        return due.entrySet().stream()
+        return nextRuns.entrySet().stream()
                 .filter(entry -> entry.getKey().cube().equals(Sql.fold(cube))
                         && entry.getKey().task() == task)
                 .map(Map.Entry::getValue)
@@ -60,15 +59,15 @@ public final class JobScheduler implements AutoCloseable {
             cube.policy().schedule().forEach((task, schedule) -> {
                 Entry entry = new Entry(Sql.fold(cube.name()), task, schedule, model.zone());
                 wanted.add(entry);
-                if (!due.computeIfAbsent(entry, key -> schedule.next(doneUntil(key, now), key.zone()))
+                if (!nextRuns.computeIfAbsent(entry, key -> schedule.next(doneUntil(key, now), key.zone()))
                         .isAfter(now)) {
                     // In this order, a crash in between costs a second run, and not a lost one.
-                    jobManager.submitDue(request(cube, task));
-                    due.put(entry, schedule.next(record(entry, now), entry.zone()));
+                    jobs.submitScheduled(request(cube, task));
+                    nextRuns.put(entry, schedule.next(saveDoneUntil(entry, now), entry.zone()));
                 }
             });
         }
-        due.keySet().retainAll(wanted);
+        nextRuns.keySet().retainAll(wanted);
     }
 
     private static JobRequest request(CubeDefinition cube, CronSchedule.Task task) {
@@ -94,10 +93,10 @@ public final class JobScheduler implements AutoCloseable {
                         .mapTo(long.class)
                         .findOne())
                 .map(Instant::ofEpochMilli)
-                .orElseGet(() -> record(entry, now));
+                .orElseGet(() -> saveDoneUntil(entry, now));
     }
 
-    private Instant record(Entry entry, Instant now) {
+    private Instant saveDoneUntil(Entry entry, Instant now) {
         database.write(handle -> handle.execute(
                 "INSERT OR REPLACE INTO schedule VALUES (?, ?, ?, ?)",
                 entry.cube(),

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Jobs in the server's store, each as the JSON of its {@link Job}. */
 final class JobStore {
-    private static final int ENDED_JOBS_KEPT = 1_000;
+    private static final int MAX_ENDED_JOBS = 1_000;
     private static final ObjectMapper JSON = JsonMapper.builder()
             .addModule(new Jdk8Module())
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
@@ -46,7 +46,7 @@ final class JobStore {
                     job.id());
             return !job.status().isOver() ? 0 : handle.execute("""
                     DELETE FROM jobs WHERE number IN (SELECT number FROM jobs WHERE status NOT IN ('PENDING', 'RUNNING')
-                        ORDER BY number DESC LIMIT -1 OFFSET ?)""", ENDED_JOBS_KEPT);
+                        ORDER BY number DESC LIMIT -1 OFFSET ?)""", MAX_ENDED_JOBS);
         });
     }
 

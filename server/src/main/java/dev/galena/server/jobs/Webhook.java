@@ -45,7 +45,7 @@ public final class Webhook implements JobManager.Listener {
                                 + job.fault()
                                         .map(fault -> " failed. " + fault.message())
                                         .orElse(" found faults, and repaired them."))
-                .put("job", JobJson.brief(job));
+                .put("job", JobJson.summary(job));
         send(
                 HttpRequest.newBuilder(url)
                         .timeout(TIMEOUT)
@@ -66,7 +66,7 @@ public final class Webhook implements JobManager.Listener {
                 CompletableFuture.delayedExecutor(1L << (2 * (attempt - 1)), TimeUnit.SECONDS)
                         .execute(() -> send(request, job, attempt + 1));
             } else {
-                log.say("The webhook was not told of the job " + job.id() + ": "
+                log.write("The webhook was not told of the job " + job.id() + ": "
                         + (fault == null ? "it answered with status " + response.statusCode() : "it cannot be reached")
                         + ".");
             }

@@ -40,7 +40,7 @@ public record KylinApi(
         for (HandlerType method : List.of(HandlerType.GET, HandlerType.POST)) {
             routes.json(method, PREFIX + "/user/authentication", RouteAccess.READERS, KylinApi::authentication);
         }
-        routes.errorsUnder(PREFIX, KylinApi::error);
+        routes.addErrorWriter(PREFIX, KylinApi::error);
     }
 
     /** Zero stands for no limit. */

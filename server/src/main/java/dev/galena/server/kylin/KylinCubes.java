@@ -91,7 +91,7 @@ final class KylinCubes {
                 .skip(UrlParameters.count(context, "offset", 0))
                 .limit(KylinApi.limit(context))
                 .toList();
-        return inspections.ofEach(names, timeLimit, Galena::segments).entrySet().stream()
+        return inspections.startAll(names, timeLimit, Galena::segments).entrySet().stream()
                 .map(cube -> cube(cube.getKey(), cube.getValue()))
                 .toList();
     }

@@ -109,8 +109,8 @@ final class KylinJobs {
                     ErrorCode.INVALID_ARGUMENT, "buildType is BUILD, REFRESH or MERGE, not \"" + buildType + "\".");
         }
         boolean merges = buildType.equals("MERGE");
-        long start = body.whole("startTime").orElse(0L);
-        long end = body.whole("endTime").orElse(0L);
+        long start = body.integer("startTime").orElse(0L);
+        long end = body.integer("endTime").orElse(0L);
         if (!merges && start == 0 && (end == 0 || end == Long.MAX_VALUE)) {
             // Kylin's full build.
             return submit(context, JobRequest.of(Command.SYNC, cube.name()));

@@ -87,15 +87,15 @@ final class KylinQueries {
     private void query(Context context) throws IOException {
         JsonBody body = JsonBody.of(context, limits.requestBytes());
         String sql = body.requireText("sql");
-        long limit = body.whole("limit").orElse(0L);
-        long offset = body.whole("offset").orElse(0L);
+        long limit = body.integer("limit").orElse(0L);
+        long offset = body.integer("offset").orElse(0L);
         QueryRequest request = QueryRequest.of(
                 queries.paged(sql, limit, offset),
                 body.objects("params").stream().map(KylinType::parameter).toArray());
         StreamedResponse reply = new StreamedResponse(context, HttpResponses.JSON);
-        try (Answer answer = queries.start(request, new HttpConnection(context)::hasLeft)) {
+        try (Answer answer = queries.start(request, new HttpConnection(context)::isDisconnected)) {
             // kylinpy would not look at isException after status 200.
-            reply.endOrBreak(write(reply, answer));
+            reply.endOrDisconnect(write(reply, answer));
         }
     }
 
@@ -112,7 +112,7 @@ final class KylinQueries {
                 for (List<@Nullable Object> row : rows) {
                     json.writeStartArray();
                     for (Object value : row) {
-                        json.writeString(KylinType.cell(value));
+                        json.writeString(KylinType.format(value));
                     }
                     json.writeEndArray();
                 }

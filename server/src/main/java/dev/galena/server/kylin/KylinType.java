@@ -40,7 +40,7 @@ record KylinType(JDBCType type, int precision, int scale) {
     }
 
     /** A timestamp with a zone is written as the wall clock of the model's. */
-    static @Nullable String cell(@Nullable Object value) {
+    static @Nullable String format(@Nullable Object value) {
         Object local = value instanceof OffsetDateTime zoned ? zoned.toLocalDateTime() : value;
         return local == null
                 ? null

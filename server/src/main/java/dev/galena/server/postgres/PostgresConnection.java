@@ -18,11 +18,11 @@ final class PostgresConnection {
     /** How long a connection that must end has to say why, before its socket is closed. */
     private static final Duration GRACE = Duration.ofSeconds(1);
 
-    private final MessageChannel messageChannel;
+    private final MessageChannel channel;
     private final int id;
     private final PostgresServer server;
     private final long connectedAt = System.nanoTime();
-    private volatile Optional<Ending> ending = Optional.empty();
+    private volatile Optional<Termination> termination = Optional.empty();
     private volatile Optional<LoggedIn> loggedIn = Optional.empty();
 
     /** Set before the login is published. */
@@ -30,56 +30,55 @@ final class PostgresConnection {
 
     private record LoggedIn(User user, PostgresSession session) {}
 
-    private record Ending(PostgresException why, long since) {}
+    private record Termination(PostgresException why, long since) {}
 
-    PostgresConnection(MessageChannel messageChannel, int id, PostgresServer server) {
-        this.messageChannel = messageChannel;
+    PostgresConnection(MessageChannel channel, int id, PostgresServer server) {
+        this.channel = channel;
         this.id = id;
         this.server = server;
     }
 
     void serve() {
         try {
-            Optional<StartupMessage> startup = StartupMessage.read(messageChannel, server.tls(), server::cancel);
+            Optional<StartupMessage> startup = StartupMessage.read(channel, server.tls(), server::cancel);
             if (startup.isPresent()) {
-                server.enter();
+                server.acquireSlot();
                 try {
-                    converse(startup.get());
+                    runSession(startup.get());
                 } finally {
-                    server.leave();
+                    server.releaseSlot();
                 }
             }
         } catch (IOException ended) {
-            whyEnded().ifPresent(this::sayFarewell);
+            terminationReason().ifPresent(this::sendFatal);
         } catch (RuntimeException | OutOfMemoryError fault) {
-            sayFarewell(PostgresException.of(fault, server.services().log()));
+            sendFatal(PostgresException.of(fault, server.services().log()));
         }
     }
 
-    private void converse(StartupMessage startup) throws IOException {
-        messageChannel.opened();
-        User user = new ScramExchange(messageChannel, server.authenticator()).authenticate(startup.user());
+    private void runSession(StartupMessage startup) throws IOException {
+        channel.finishStartup();
+        User user = new ScramExchange(channel, server.authenticator()).authenticate(startup.user());
         ClientIdentity identity = new ClientIdentity(user.name(), startup.database(), id);
-        try (PostgresSession session =
-                new PostgresSession(server.services(), messageChannel, identity, startup.settings())) {
+        try (PostgresSession session = new PostgresSession(server.services(), channel, identity, startup.settings())) {
             cancelKey = RandomTokens.bytes(startup.cancelKeyBytes());
             loggedIn = Optional.of(new LoggedIn(user, session));
-            messageChannel.replies().begin('R').integer(0).end();
-            messageChannel.replies().begin('K').integer(id).bytes(cancelKey).end();
-            new ProtocolHandler(messageChannel, session, this::whyEnded).run();
+            channel.writer().begin('R').int32(0).end();
+            channel.writer().begin('K').int32(id).bytes(cancelKey).end();
+            new ProtocolHandler(channel, session, this::terminationReason).run();
         }
     }
 
-    private Optional<PostgresException> whyEnded() {
-        return ending.map(Ending::why);
+    private Optional<PostgresException> terminationReason() {
+        return termination.map(Termination::why);
     }
 
-    void sayFarewell(PostgresException why) {
+    void sendFatal(PostgresException why) {
         try {
-            messageChannel.replies().fatal(why);
-            messageChannel.flush();
-        } catch (IOException nobodyListens) {
-            messageChannel.close();
+            channel.writer().fatal(why);
+            channel.flush();
+        } catch (IOException disconnected) {
+            channel.close();
         }
     }
 
@@ -88,41 +87,42 @@ final class PostgresConnection {
                 .ifPresent(login -> login.session().cancel("The query was cancelled at the client's request."));
     }
 
-    synchronized void end(PostgresException why) {
-        if (ending.isEmpty()) {
-            ending = Optional.of(new Ending(why, System.nanoTime()));
+    synchronized void terminate(PostgresException why) {
+        if (termination.isEmpty()) {
+            termination = Optional.of(new Termination(why, System.nanoTime()));
             loggedIn.ifPresent(login -> login.session().cancel(why.getMessage()));
-            messageChannel.stopReading();
+            channel.stopReading();
         }
     }
 
-    void watch(Timeouts timeouts) {
+    void enforceTimeouts(Timeouts timeouts) {
         long now = System.nanoTime();
-        if (ending.filter(known -> now - known.since() > GRACE.toNanos()).isPresent()) {
-            messageChannel.close();
+        if (termination.filter(known -> now - known.since() > GRACE.toNanos()).isPresent()) {
+            channel.close();
         } else if (loggedIn.isEmpty() && now - connectedAt > timeouts.login().toNanos()) {
-            end(new PostgresException(
+            terminate(new PostgresException(
                     SqlState.NOT_AUTHORIZED,
                     "The login took more than " + timeouts.login().toSeconds() + " s."));
-        } else if (messageChannel.receiving().compareTo(timeouts.message()) > 0) {
-            end(new PostgresException(
+        } else if (channel.receiveWait().compareTo(timeouts.message()) > 0) {
+            terminate(new PostgresException(
                     SqlState.STALLED,
                     "The client did not finish its message within "
                             + timeouts.message().toSeconds() + " s."));
-        } else if (messageChannel.sending().compareTo(timeouts.stall()) > 0) {
-            end(new PostgresException(
+        } else if (channel.sendWait().compareTo(timeouts.stall()) > 0) {
+            terminate(new PostgresException(
                     SqlState.STALLED,
                     "The client did not read its answer for more than "
                             + timeouts.stall().toSeconds() + " s."));
         }
-        loggedIn.ifPresent(login -> login.session().watch(timeouts.stall()));
+        loggedIn.ifPresent(login -> login.session().enforceTimeouts(timeouts.stall()));
     }
 
     void checkUser() {
         if (loggedIn.filter(
-                        login -> server.authenticator().stillValid(login.user()).isEmpty())
+                        login -> server.authenticator().revalidate(login.user()).isEmpty())
                 .isPresent()) {
-            end(new PostgresException(SqlState.NOT_AUTHORIZED, "The user was removed, or their password was changed."));
+            terminate(new PostgresException(
+                    SqlState.NOT_AUTHORIZED, "The user was removed, or their password was changed."));
         }
     }
 }

@@ -33,8 +33,8 @@ public final class PostgresServer implements AutoCloseable {
     private final SessionServices services;
     private final Timeouts timeouts;
     private final ServerSocket listener;
-    private final Map<Integer, PostgresConnection> clients = new ConcurrentHashMap<>();
-    private final AtomicInteger admitted = new AtomicInteger();
+    private final Map<Integer, PostgresConnection> connections = new ConcurrentHashMap<>();
+    private final AtomicInteger slotsInUse = new AtomicInteger();
     private final ExecutorService threads = Executors.newCachedThreadPool(ServerThreads.named("postgres"));
     private final ExecutorService watchdog;
 
@@ -61,7 +61,7 @@ public final class PostgresServer implements AutoCloseable {
         } catch (IOException fault) {
             throw endpoint.unavailable("--pg-port", fault);
         }
-        meters.gauge("galena.postgres.connections", admitted);
+        meters.gauge("galena.postgres.connections", slotsInUse);
         watchdog = ServerThreads.repeat("postgres-watch", WATCH_INTERVAL, services.log(), this::watch);
         threads.execute(this::listen);
     }
@@ -75,45 +75,46 @@ public final class PostgresServer implements AutoCloseable {
         while (!listener.isClosed()) {
             lastId = lastId % Integer.MAX_VALUE + 1;
             try {
-                take(listener.accept(), lastId);
+                accept(listener.accept(), lastId);
             } catch (IOException | RuntimeException | OutOfMemoryError fault) {
                 if (!listener.isClosed()) {
                     // Such as too many open files, which would fail again at once.
-                    services.log().say("The PostgreSQL port could not take a connection: " + fault);
+                    services.log().write("The PostgreSQL port could not take a connection: " + fault);
                     LockSupport.parkNanos(WATCH_INTERVAL.toNanos());
                 }
             }
         }
     }
 
-    private synchronized void take(Socket socket, int id) throws IOException {
+    private synchronized void accept(Socket socket, int id) throws IOException {
         try {
-            MessageChannel messageChannel = new MessageChannel(socket, threads);
-            PostgresConnection connection = new PostgresConnection(messageChannel, id, this);
+            MessageChannel channel = new MessageChannel(socket, threads);
+            PostgresConnection connection = new PostgresConnection(channel, id, this);
             if (listener.isClosed()
-                    || clients.size() - SPARE_CONNECTIONS >= services.limits().connections()) {
-                connection.sayFarewell(listener.isClosed() ? shuttingDown() : tooMany());
-                messageChannel.close();
+                    || connections.size() - SPARE_CONNECTIONS
+                            >= services.limits().connections()) {
+                connection.sendFatal(listener.isClosed() ? shuttingDown() : tooManyConnections());
+                channel.close();
                 return;
             }
-            clients.put(id, connection);
+            connections.put(id, connection);
             threads.execute(() -> {
-                try (messageChannel) {
+                try (channel) {
                     connection.serve();
                 } finally {
-                    clients.remove(id);
+                    connections.remove(id);
                 }
             });
         } catch (IOException | RuntimeException | OutOfMemoryError fault) {
-            clients.remove(id);
+            connections.remove(id);
             socket.close();
             throw fault;
         }
     }
 
     private void watch() {
-        clients.values().forEach(connection -> connection.watch(timeouts));
-        clients.values().forEach(PostgresConnection::checkUser);
+        connections.values().forEach(connection -> connection.enforceTimeouts(timeouts));
+        connections.values().forEach(PostgresConnection::checkUser);
     }
 
     Optional<SSLContext> tls() {
@@ -128,23 +129,23 @@ public final class PostgresServer implements AutoCloseable {
         return services;
     }
 
-    /** Takes one of the places that the limit allows, until {@link #leave}. */
-    void enter() {
+    /** Takes one of the places that the limit allows, until {@link #releaseSlot}. */
+    void acquireSlot() {
         int limit = services.limits().connections();
-        if (admitted.getAndUpdate(count -> count < limit ? count + 1 : count) >= limit) {
-            throw tooMany();
+        if (slotsInUse.getAndUpdate(count -> count < limit ? count + 1 : count) >= limit) {
+            throw tooManyConnections();
         }
     }
 
-    void leave() {
-        admitted.decrementAndGet();
+    void releaseSlot() {
+        slotsInUse.decrementAndGet();
     }
 
     void cancel(int id, byte[] key) {
-        Optional.ofNullable(clients.get(id)).ifPresent(connection -> connection.cancel(key));
+        Optional.ofNullable(connections.get(id)).ifPresent(connection -> connection.cancel(key));
     }
 
-    private PostgresException tooMany() {
+    private PostgresException tooManyConnections() {
         return new PostgresException(
                 SqlState.TOO_MANY_CONNECTIONS,
                 "The server has " + services.limits().connections()
@@ -162,9 +163,9 @@ public final class PostgresServer implements AutoCloseable {
             try {
                 listener.close();
             } catch (IOException fault) {
-                services.log().say("The PostgreSQL port did not close: " + fault);
+                services.log().write("The PostgreSQL port did not close: " + fault);
             }
-            clients.values().forEach(connection -> connection.end(shuttingDown()));
+            connections.values().forEach(connection -> connection.terminate(shuttingDown()));
         }
         ServerThreads.stop(threads);
         ServerThreads.stop(watchdog);

@@ -26,51 +26,46 @@ final class ScramExchange {
     private static final String BOUND = "SCRAM-SHA-256-PLUS";
 
     /** The library's parser is for clients, and refuses the empty name that PostgreSQL's send here. */
-    private static final Pattern FIRST = Pattern.compile(
+    private static final Pattern CLIENT_FIRST = Pattern.compile(
             "(?s)(?<header>(?<binding>n|y|p=tls-server-end-point),,)(?<bare>n=[^,]*,r=(?<nonce>[!-+\\--~]+)(?:,.*)?)");
 
-    private static final Pattern LAST = Pattern.compile(
+    private static final Pattern CLIENT_FINAL = Pattern.compile(
             "(?s)(?<signed>c=(?<channel>[^,]*),r=(?<nonce>[^,]*)(?:,.*)?),p=(?<proof>[A-Za-z0-9+/]{43}=)");
 
-    private final MessageChannel messageChannel;
+    private final MessageChannel channel;
     private final Authenticator authenticator;
 
-    ScramExchange(MessageChannel messageChannel, Authenticator authenticator) {
-        this.messageChannel = messageChannel;
+    ScramExchange(MessageChannel channel, Authenticator authenticator) {
+        this.channel = channel;
         this.authenticator = authenticator;
     }
 
     User authenticate(String name) throws IOException {
-        ScramVerifier verifier = authenticator.challenge(messageChannel.client(), name);
-        Optional<byte[]> certificateHash = messageChannel.certificate().flatMap(ScramExchange::hash);
-        BackendMessageWriter offer = messageChannel.replies().begin('R').integer(10);
+        ScramVerifier verifier = authenticator.startScram(channel.clientAddress(), name);
+        Optional<byte[]> certificateHash = channel.certificate().flatMap(ScramExchange::hash);
+        BackendMessageWriter offer = channel.writer().begin('R').int32(10);
         certificateHash.ifPresent(hash -> offer.text(BOUND));
-        offer.text(PLAIN).letter('\0').end();
+        offer.text(PLAIN).int8('\0').end();
 
-        FrontendMessage choice = exchange();
+        FrontendMessage choice = flushAndRead();
         String mechanism = choice.text();
-        Matcher first = match(FIRST, choice.bytes(choice.integer()));
+        Matcher first = match(CLIENT_FIRST, choice.bytes(choice.int32()));
         boolean bound = first.group("binding").startsWith("p");
         // "y" says that the client saw no offer to bind: if there was one, somebody has removed it.
         if (!mechanism.equals(bound ? BOUND : PLAIN)
                 || (certificateHash.isPresent() ? first.group("binding").equals("y") : bound)) {
             throw PostgresException.violation("The client and the server disagree about the login's mechanism.");
         }
-        String nonce = first.group("nonce") + RandomTokens.word();
+        String nonce = first.group("nonce") + RandomTokens.token();
         String challenge = "r=" + nonce + ",s=" + verifier.salt() + ",i=" + verifier.iterations();
-        messageChannel
-                .replies()
-                .begin('R')
-                .integer(11)
-                .bytes(challenge.getBytes(UTF_8))
-                .end();
+        channel.writer().begin('R').int32(11).bytes(challenge.getBytes(UTF_8)).end();
 
-        Matcher last = match(LAST, exchange().rest());
-        ByteArrayOutputStream channel = new ByteArrayOutputStream();
-        channel.writeBytes(first.group("header").getBytes(UTF_8));
-        certificateHash.filter(hash -> bound).ifPresent(channel::writeBytes);
+        Matcher last = match(CLIENT_FINAL, flushAndRead().rest());
+        ByteArrayOutputStream binding = new ByteArrayOutputStream();
+        binding.writeBytes(first.group("header").getBytes(UTF_8));
+        certificateHash.filter(hash -> bound).ifPresent(binding::writeBytes);
         if (!last.group("nonce").equals(nonce)
-                || !last.group("channel").equals(ScramVerifier.encode(channel.toByteArray()))) {
+                || !last.group("channel").equals(ScramVerifier.encode(binding.toByteArray()))) {
             throw PostgresException.violation("The login's messages belong to another connection.");
         }
         String transcript = first.group("bare") + "," + challenge + "," + last.group("signed");
@@ -79,13 +74,12 @@ final class ScramExchange {
                 ScramVerifier.decode(last.group("proof")),
                 ScramVerifier.decode(verifier.storedKey()),
                 transcript);
-        User user = authenticator.withProof(messageChannel.client(), name, verifier, proven);
+        User user = authenticator.finishScram(channel.clientAddress(), name, verifier, proven);
         byte[] signature = ScramFunctions.serverSignature(
                 ScramVerifier.MECHANISM, ScramVerifier.decode(verifier.serverKey()), transcript);
-        messageChannel
-                .replies()
+        channel.writer()
                 .begin('R')
-                .integer(12)
+                .int32(12)
                 .bytes(("v=" + ScramVerifier.encode(signature)).getBytes(UTF_8))
                 .end();
         return user;
@@ -100,9 +94,9 @@ final class ScramExchange {
         }
     }
 
-    private FrontendMessage exchange() throws IOException {
-        messageChannel.flush();
-        FrontendMessage message = messageChannel.read(MessageChannel.LOGIN_BYTES);
+    private FrontendMessage flushAndRead() throws IOException {
+        channel.flush();
+        FrontendMessage message = channel.read(MessageChannel.LOGIN_BYTES);
         if (message.type() != 'p') {
             throw PostgresException.violation("The client must log in first, with " + PLAIN + ".");
         }

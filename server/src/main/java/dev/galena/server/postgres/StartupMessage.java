@@ -30,32 +30,31 @@ record StartupMessage(String user, String database, Map<String, String> settings
 
     /** Settles encryption and the protocol's version. Absent if the client came only to cancel a query. */
     static Optional<StartupMessage> read(
-            MessageChannel messageChannel, Optional<SSLContext> tls, BiConsumer<Integer, byte[]> cancel)
-            throws IOException {
+            MessageChannel channel, Optional<SSLContext> tls, BiConsumer<Integer, byte[]> cancel) throws IOException {
         Set<Integer> asked = new HashSet<>();
         while (true) {
-            FrontendMessage message = messageChannel.readOpening(tls);
-            int code = message.integer();
+            FrontendMessage message = channel.readStartup(tls);
+            int code = message.int32();
             if (code == CANCEL_REQUEST) {
                 // Taken without TLS too, as most drivers send it so. It holds nothing but its key.
-                cancel.accept(message.integer(), message.rest());
+                cancel.accept(message.int32(), message.rest());
                 return Optional.empty();
             }
             if (code != TLS_REQUEST && code != GSS_REQUEST) {
-                if (tls.isPresent() && !messageChannel.isSecure()) {
+                if (tls.isPresent() && !channel.isSecure()) {
                     throw new PostgresException(
                             SqlState.NOT_AUTHORIZED, "This server needs TLS. Connect with sslmode=require.");
                 }
-                return Optional.of(parse(code, message, messageChannel.replies()));
+                return Optional.of(parse(code, message, channel.writer()));
             }
-            if (messageChannel.isSecure() || !asked.add(code)) {
+            if (channel.isSecure() || !asked.add(code)) {
                 throw PostgresException.violation("The client asked for encryption twice.");
             }
             boolean granted = code == TLS_REQUEST && tls.isPresent();
-            messageChannel.replies().answer(granted ? 'S' : 'N');
-            messageChannel.flush();
+            channel.writer().encryptionResponse(granted ? 'S' : 'N');
+            channel.flush();
             if (granted) {
-                messageChannel.startTls(tls.orElseThrow());
+                channel.startTls(tls.orElseThrow());
             }
         }
     }
@@ -71,12 +70,12 @@ record StartupMessage(String user, String database, Map<String, String> settings
         for (String name = message.text(); !name.isEmpty(); name = message.text()) {
             settings.put(name, message.text());
         }
-        message.end();
+        message.requireEnd();
         List<String> extensions = settings.keySet().stream()
                 .filter(name -> name.startsWith("_pq_."))
                 .toList();
         if (minor > NEWEST_MINOR || !extensions.isEmpty()) {
-            writer.begin('v').integer(3 << 16 | Math.min(minor, NEWEST_MINOR)).integer(extensions.size());
+            writer.begin('v').int32(3 << 16 | Math.min(minor, NEWEST_MINOR)).int32(extensions.size());
             extensions.forEach(writer::text);
             writer.end();
         }

@@ -203,11 +203,11 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
             current = openChecked(old.galena(), read(old.text().number() + 1));
             applied = text;
             refusedEdit = Optional.empty();
-            log.say("Now serving the edited " + Model.FILE_NAME + ".");
+            log.write("Now serving the edited " + Model.FILE_NAME + ".");
             old.release();
         } catch (GalenaException fault) {
             if (!refusedEdit.equals(Optional.of(fault.getMessage()))) {
-                log.say("The edit of " + Model.FILE_NAME + " is refused, and the old model stays. "
+                log.write("The edit of " + Model.FILE_NAME + " is refused, and the old model stays. "
                         + fault.getMessage());
             }
             refusedEdit = Optional.of(fault.getMessage());

@@ -9,15 +9,15 @@ import java.io.StringWriter;
 /** Where the server says what happens to it. Thread-safe. */
 @FunctionalInterface
 public interface ServerLog {
-    void say(String message);
+    void write(String message);
 
     /** What to tell a client of something that was thrown. Galena's own faults are also logged, with their stack. */
-    default GalenaException explain(Throwable thrown) {
-        GalenaException fault = ErrorTranslator.explain(thrown);
+    default GalenaException translate(Throwable thrown) {
+        GalenaException fault = ErrorTranslator.translate(thrown);
         if (fault.code() == ErrorCode.INTERNAL) {
             StringWriter trace = new StringWriter();
             fault.printStackTrace(new PrintWriter(trace));
-            say(trace.toString().replace("\t", "    "));
+            write(trace.toString().replace("\t", "    "));
         }
         return fault;
     }

@@ -34,7 +34,7 @@ public final class ServerThreads {
                     try {
                         task.run();
                     } catch (RuntimeException | OutOfMemoryError fault) {
-                        log.say(name + ": " + log.explain(fault).getMessage());
+                        log.write(name + ": " + log.translate(fault).getMessage());
                     }
                 },
                 pause.toMillis(),

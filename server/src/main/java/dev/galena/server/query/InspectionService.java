@@ -75,7 +75,8 @@ public final class InspectionService implements AutoCloseable {
      * @param wait how long from now they wait at most. Work that has begun goes on until the limit, so that a later
      *     request finds it done.
      */
-    public <T> Map<String, Supplier<T>> ofEach(List<String> cubes, Duration wait, BiFunction<Galena, String, T> work) {
+    public <T> Map<String, Supplier<T>> startAll(
+            List<String> cubes, Duration wait, BiFunction<Galena, String, T> work) {
         Map<String, Supplier<T>> results = new LinkedHashMap<>();
         for (String cube : cubes) {
             Task<T> task = start(Kind.STATUS, cube, galena -> work.apply(galena, cube));
@@ -158,7 +159,7 @@ public final class InspectionService implements AutoCloseable {
             try {
                 result.complete(project.inspect(spill, galena -> cancellation.covering(() -> work.apply(galena))));
             } catch (RuntimeException | OutOfMemoryError | StackOverflowError thrown) {
-                result.completeExceptionally(spill.explain(log.explain(thrown), "Use the command instead"));
+                result.completeExceptionally(spill.translate(log.translate(thrown), "Use the command instead"));
             }
         }
 

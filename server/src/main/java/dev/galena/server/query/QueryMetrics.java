@@ -22,7 +22,7 @@ final class QueryMetrics {
     private final Map<Route, Timer> times = new EnumMap<>(Route.class);
     private final DistributionSummary segments;
 
-    QueryMetrics(MeterRegistry registry, Collection<?> computing) {
+    QueryMetrics(MeterRegistry registry, Collection<?> running) {
         this.registry = registry;
         for (Route route : Route.values()) {
             times.put(
@@ -41,7 +41,7 @@ final class QueryMetrics {
         Gauge.builder("galena.query.hit.ratio", this::hitRatio)
                 .description("The share of queries since the start that a cube served")
                 .register(registry);
-        Gauge.builder("galena.queries.running", computing::size)
+        Gauge.builder("galena.queries.running", running::size)
                 .description("Queries that are computing now")
                 .register(registry);
     }

@@ -33,26 +33,31 @@ import java.util.function.BooleanSupplier;
 /** Runs the SQL of all doors in the worker, within the limits. Thread-safe. */
 public final class QueryService implements AutoCloseable {
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(100);
-    private static final Duration WAIT_FOR_TURN = Duration.ofSeconds(1);
+    private static final Duration SLOT_TIMEOUT = Duration.ofSeconds(1);
 
     private final ReloadingProject project;
     private final ServerLimits limits;
-    private final Semaphore turns;
-    private final QueryThrottle share;
-    private final Set<Run> computing = ConcurrentHashMap.newKeySet();
-    private final QueryMetrics meters;
+    private final Semaphore slots;
+    private final QueryThrottle throttle;
+    private final Set<RunningCall> running = ConcurrentHashMap.newKeySet();
+    private final QueryMetrics metrics;
     private final ExecutorService watchdog;
     private final WorkerSupervisor worker;
 
     public QueryService(
-            ReloadingProject project, ServerLimits limits, QueryThrottle share, MeterRegistry registry, ServerLog log) {
-        this.share = share;
+            ReloadingProject project,
+            ServerLimits limits,
+            QueryThrottle throttle,
+            MeterRegistry registry,
+            ServerLog log) {
+        this.throttle = throttle;
         this.project = project;
         this.limits = limits;
-        turns = new Semaphore(limits.queries());
-        meters = new QueryMetrics(registry, computing);
-        worker = new WorkerSupervisor(project, limits.workerMemory(), limits.spillIn(project.model()), log::say);
-        watchdog = ServerThreads.repeat("queries", WATCH_INTERVAL, log, () -> computing.forEach(Run::watch));
+        slots = new Semaphore(limits.queries());
+        metrics = new QueryMetrics(registry, running);
+        worker = new WorkerSupervisor(project, limits.workerMemory(), limits.spillIn(project.model()), log::write);
+        watchdog =
+                ServerThreads.repeat("queries", WATCH_INTERVAL, log, () -> running.forEach(RunningCall::enforceLimits));
     }
 
     /** Starts the worker before the first statement needs it. If that fails, the log says why, and each statement tries again. */
@@ -67,15 +72,15 @@ public final class QueryService implements AutoCloseable {
     /**
      * Answers a statement. Close the answer.
      *
-     * @param clientLeft asked on another thread, a few times a second, and only during this call. It must not block. Once it
+     * @param disconnected asked on another thread, a few times a second, and only during this call. It must not block. Once it
      *     says so, the query is cancelled.
      */
-    public Answer start(QueryRequest request, BooleanSupplier clientLeft) {
+    public Answer start(QueryRequest request, BooleanSupplier disconnected) {
         long startedAt = System.nanoTime();
         WorkerReply<WorkerCalls.Executed> reply = call(
                 new WorkerCalls.Execute(WorkerCalls.Request.of(request), limits.resultRows()),
                 request.cancellation(),
-                clientLeft);
+                disconnected);
         WorkerCalls.Executed result = reply.result();
         Answer answer = new Answer(result.columns(), result.plan(), reply.rows(), startedAt, result.fromMemory());
         try (ReloadingProject.Lease lease = project.lease()) {
@@ -84,110 +89,112 @@ public final class QueryService implements AutoCloseable {
             answer.close();
             throw fault;
         }
-        meters.answered(answer);
+        metrics.answered(answer);
         return answer;
     }
 
     public QueryPlan explain(QueryRequest request) {
-        return ask(new WorkerCalls.Explain(WorkerCalls.Request.of(request)), request.cancellation());
+        return callForResult(new WorkerCalls.Explain(WorkerCalls.Request.of(request)), request.cancellation());
     }
 
     /** The columns that a statement would return. */
     public List<Field> describe(QueryRequest request) {
-        return ask(new WorkerCalls.Describe(WorkerCalls.Request.of(request)), request.cancellation())
+        return callForResult(new WorkerCalls.Describe(WorkerCalls.Request.of(request)), request.cancellation())
                 .fields();
     }
 
     public List<Optional<SqlType>> parameterTypes(QueryRequest request) {
-        return ask(new WorkerCalls.DescribeParameters(request.sql()), request.cancellation())
+        return callForResult(new WorkerCalls.DescribeParameters(request.sql()), request.cancellation())
                 .types();
     }
 
     /** A statement with a LIMIT and an OFFSET, each unless it is 0 or the statement has its own. */
     public String paged(String sql, long limit, long offset) {
-        return limit <= 0 && offset <= 0 ? sql : ask(new WorkerCalls.AddPaging(sql, limit, offset), new Cancellation());
+        return limit <= 0 && offset <= 0
+                ? sql
+                : callForResult(new WorkerCalls.AddPaging(sql, limit, offset), new Cancellation());
     }
 
     public List<Queryable> queryables() {
-        return ask(new WorkerCalls.ListTables(), new Cancellation()).queryables();
+        return callForResult(new WorkerCalls.ListTables(), new Cancellation()).queryables();
     }
 
     /** Does any work on a user's SQL, under the same limits as {@link #start}. Close the rows. */
-    public <R> WorkerReply<R> call(WorkerCall<R> call, Cancellation cancellation, BooleanSupplier clientLeft) {
-        return new Run(cancellation, clientLeft).inTurn(call);
+    public <R> WorkerReply<R> call(WorkerCall<R> call, Cancellation cancellation, BooleanSupplier disconnected) {
+        return new RunningCall(cancellation, disconnected).execute(call);
     }
 
     /** For a call that sends no rows. */
-    private <R> R ask(WorkerCall<R> call, Cancellation cancellation) {
+    private <R> R callForResult(WorkerCall<R> call, Cancellation cancellation) {
         return call(call, cancellation, () -> false).result();
     }
 
     /** Cancels what is computing, and ends the worker. */
     @Override
     public void close() {
-        computing.forEach(run -> run.stop(new GalenaException(ErrorCode.CANCELLED, "The server is shutting down.")));
+        running.forEach(run -> run.stop(new GalenaException(ErrorCode.CANCELLED, "The server is shutting down.")));
         ServerThreads.stop(watchdog);
         worker.close();
     }
 
     /** One query's use of the processor. */
-    private final class Run implements WorkerSupervisor.Timer {
+    private final class RunningCall implements WorkerSupervisor.Timer {
         private final Cancellation cancellation;
-        private final BooleanSupplier clientLeft;
-        private volatile Runnable leaveShare = () -> {};
-        private OptionalLong inTurnSince = OptionalLong.empty();
+        private final BooleanSupplier disconnected;
+        private volatile Runnable releaseThrottle = () -> {};
+        private OptionalLong runningSince = OptionalLong.empty();
         private OptionalLong inWorkerSince = OptionalLong.empty();
-        private Optional<GalenaException> whyStopped = Optional.empty();
+        private Optional<GalenaException> stopReason = Optional.empty();
 
-        Run(Cancellation cancellation, BooleanSupplier clientLeft) {
+        RunningCall(Cancellation cancellation, BooleanSupplier disconnected) {
             this.cancellation = cancellation;
-            this.clientLeft = clientLeft;
+            this.disconnected = disconnected;
         }
 
-        <R> WorkerReply<R> inTurn(WorkerCall<R> call) {
-            takeTurn();
+        <R> WorkerReply<R> execute(WorkerCall<R> call) {
+            acquireSlot();
             try {
-                leaveShare = share.enter();
-                return compute(call);
+                releaseThrottle = throttle.acquire();
+                return callWorker(call);
             } finally {
-                leaveShare.run();
-                turns.release();
+                releaseThrottle.run();
+                slots.release();
             }
         }
 
-        private void takeTurn() {
+        private void acquireSlot() {
             try {
-                if (turns.tryAcquire(WAIT_FOR_TURN.toMillis(), TimeUnit.MILLISECONDS)) {
+                if (slots.tryAcquire(SLOT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
                     return;
                 }
             } catch (InterruptedException interrupt) {
                 Thread.currentThread().interrupt();
             }
-            throw meters.failed(new GalenaException(
+            throw metrics.failed(new GalenaException(
                     ErrorCode.BUSY,
                     "The server is running " + limits.queries()
                             + " queries, which is its limit. Try again, or raise --max-queries."));
         }
 
-        private <R> WorkerReply<R> compute(WorkerCall<R> call) {
+        private <R> WorkerReply<R> callWorker(WorkerCall<R> call) {
             begin();
             try {
                 return worker.call(call, cancellation, this);
             } catch (GalenaException fault) {
-                throw meters.failed(explain(fault));
+                throw metrics.failed(withStopReason(fault));
             } finally {
                 end();
             }
         }
 
         private synchronized void begin() {
-            inTurnSince = OptionalLong.of(System.nanoTime());
-            computing.add(this);
+            runningSince = OptionalLong.of(System.nanoTime());
+            running.add(this);
         }
 
         private synchronized void end() {
-            computing.remove(this);
-            inTurnSince = OptionalLong.empty();
+            running.remove(this);
+            runningSince = OptionalLong.empty();
         }
 
         @Override
@@ -200,18 +207,18 @@ public final class QueryService implements AutoCloseable {
             inWorkerSince = OptionalLong.empty();
         }
 
-        private synchronized GalenaException explain(GalenaException fault) {
-            return fault.code() == ErrorCode.CANCELLED ? whyStopped.orElse(fault) : fault;
+        private synchronized GalenaException withStopReason(GalenaException fault) {
+            return fault.code() == ErrorCode.CANCELLED ? stopReason.orElse(fault) : fault;
         }
 
-        synchronized void watch() {
-            if (inTurnSince.isEmpty()) {
+        synchronized void enforceLimits() {
+            if (runningSince.isEmpty()) {
                 return;
             }
             long now = System.nanoTime();
-            long spent = now - inTurnSince.getAsLong();
+            long spent = now - runningSince.getAsLong();
             if (spent > WATCH_INTERVAL.toNanos()) {
-                leaveShare.run();
+                releaseThrottle.run();
             }
             if (now - inWorkerSince.orElse(now) > limits.queryTime().toNanos()) {
                 stop(
@@ -220,13 +227,13 @@ public final class QueryService implements AutoCloseable {
                                 "The query ran for more than "
                                         + (double) limits.queryTime().toMillis() / 1000
                                         + " s, which is the server's limit. See whether EXPLAIN names a cube, or raise --query-timeout."));
-            } else if (spent > WATCH_INTERVAL.toNanos() && clientLeft.getAsBoolean()) {
+            } else if (spent > WATCH_INTERVAL.toNanos() && disconnected.getAsBoolean()) {
                 stop(new GalenaException(ErrorCode.CANCELLED, "The client has left."));
             }
         }
 
         synchronized void stop(GalenaException why) {
-            whyStopped = whyStopped.or(() -> Optional.of(why));
+            stopReason = stopReason.or(() -> Optional.of(why));
             cancellation.cancel();
         }
     }

@@ -10,10 +10,10 @@ import java.util.function.Supplier;
  * would get a fiftieth. While one runs, queries therefore start in turn, as many at a time as there are cores.
  */
 public final class QueryThrottle {
-    private final Semaphore places = new Semaphore(Runtime.getRuntime().availableProcessors(), true);
+    private final Semaphore permits = new Semaphore(Runtime.getRuntime().availableProcessors(), true);
     private final AtomicInteger jobs = new AtomicInteger();
 
-    public <T> T asJob(Supplier<T> work) {
+    public <T> T runJob(Supplier<T> work) {
         jobs.incrementAndGet();
         try {
             return work.get();
@@ -23,15 +23,15 @@ public final class QueryThrottle {
     }
 
     /** Waits for a query's place, and returns what gives it up, however often it is run. A slow query does so early, and holds up no other. */
-    Runnable enter() {
+    Runnable acquire() {
         if (jobs.get() == 0) {
             return () -> {};
         }
-        places.acquireUninterruptibly();
+        permits.acquireUninterruptibly();
         AtomicBoolean held = new AtomicBoolean(true);
         return () -> {
             if (held.getAndSet(false)) {
-                places.release();
+                permits.release();
             }
         };
     }

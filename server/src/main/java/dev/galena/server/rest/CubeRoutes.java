@@ -32,7 +32,7 @@ import java.util.function.Supplier;
 /** What there is to see of the cubes. */
 final class CubeRoutes {
     /** A history only grows, and its reply is made in memory. */
-    private static final int MOST_EVENTS = 100_000;
+    private static final int MAX_EVENTS = 100_000;
 
     private final ReloadingProject project;
     private final InspectionService inspections;
@@ -68,14 +68,15 @@ final class CubeRoutes {
     }
 
     private JsonObject history(Context context) {
-        int most = (int) Math.min(limits.resultRows(), MOST_EVENTS);
-        int wanted = Math.min(UrlParameters.count(context, "last", Integer.MAX_VALUE), most + 1);
+        int limit = (int) Math.min(limits.resultRows(), MAX_EVENTS);
+        int wanted = Math.min(UrlParameters.count(context, "last", Integer.MAX_VALUE), limit + 1);
         List<Event> events = project.use(galena -> galena.history(context.pathParam("cube"), wanted));
-        if (events.size() > most) {
+        if (events.size() > limit) {
             throw new GalenaException(
                     ErrorCode.LIMIT_EXCEEDED,
-                    "The history has more than " + most + " changes, which is the limit. Ask for the latest with ?last="
-                            + most + ", or run `galena history`.");
+                    "The history has more than " + limit
+                            + " changes, which is the limit. Ask for the latest with ?last=" + limit
+                            + ", or run `galena history`.");
         }
         return ReportJson.history(events);
     }
@@ -92,7 +93,7 @@ final class CubeRoutes {
     private JsonObject overview() {
         Model model = project.model();
         List<String> names = model.cubes().stream().map(CubeDefinition::name).toList();
-        Map<String, Supplier<CubeProfile>> profiles = inspections.ofEach(names, limits.queryTime(), Galena::profile);
+        Map<String, Supplier<CubeProfile>> profiles = inspections.startAll(names, limits.queryTime(), Galena::profile);
         QueryLogSummary queries = queries();
         return new JsonObject()
                 .put("project", String.valueOf(model.directory().getFileName()))

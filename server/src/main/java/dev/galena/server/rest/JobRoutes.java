@@ -34,8 +34,8 @@ import java.util.stream.Stream;
 
 /** Starting, following and stopping jobs. */
 final class JobRoutes {
-    private static final int LONGEST_WAIT_SECONDS = 600;
-    private static final int MOST_LISTED = 1_000;
+    private static final int MAX_WAIT_SECONDS = 600;
+    private static final int MAX_LISTED = 1_000;
 
     private final ServerLimits limits;
     private final InspectionService inspections;
@@ -57,12 +57,12 @@ final class JobRoutes {
                 GET,
                 "/api/jobs/{id}",
                 RouteAccess.READERS,
-                context -> JobJson.whole(jobs.await(context.pathParam("id"), patience(context))));
+                context -> JobJson.details(jobs.await(context.pathParam("id"), waitTime(context))));
         routes.json(
                 POST,
                 "/api/jobs/{id}/cancel",
                 RouteAccess.OPERATORS,
-                context -> JobJson.whole(jobs.cancel(
+                context -> JobJson.details(jobs.cancel(
                         context.pathParam("id"),
                         RequestAuthenticator.user(context).name())));
         routes.json(
@@ -71,14 +71,14 @@ final class JobRoutes {
                 RouteAccess.OPERATORS,
                 context -> accepted(
                         context,
-                        patience(context),
+                        waitTime(context),
                         jobs.retry(
                                 context.pathParam("id"),
                                 RequestAuthenticator.user(context).name())));
     }
 
     private JsonObject start(Context context, Command type) {
-        JsonBody body = JsonBody.of(context, limits.requestBytes()).allowing(fields(type));
+        JsonBody body = JsonBody.of(context, limits.requestBytes()).allowOnly(fields(type));
         JobRequest request = request(type, context.pathParam("cube"), body);
         if (body.flag("dry_run")) {
             return ReportJson.of(inspections.<UpdateReport>analyze(
@@ -87,19 +87,19 @@ final class JobRoutes {
         }
         return accepted(
                 context,
-                patience(context),
+                waitTime(context),
                 jobs.submit(request, RequestAuthenticator.user(context).name()));
     }
 
-    private JsonObject accepted(Context context, Duration patience, Job submitted) {
-        Job job = patience.isZero() ? submitted : jobs.await(submitted.id(), patience);
+    private JsonObject accepted(Context context, Duration timeout, Job submitted) {
+        Job job = timeout.isZero() ? submitted : jobs.await(submitted.id(), timeout);
         context.status(job.status().isOver() ? HttpStatus.OK : HttpStatus.ACCEPTED)
                 .header("Location", "/api/jobs/" + job.id());
-        return JobJson.whole(job);
+        return JobJson.details(job);
     }
 
-    private static Duration patience(Context context) {
-        return Duration.ofSeconds(Math.min(UrlParameters.count(context, "wait", 0), LONGEST_WAIT_SECONDS));
+    private static Duration waitTime(Context context) {
+        return Duration.ofSeconds(Math.min(UrlParameters.count(context, "wait", 0), MAX_WAIT_SECONDS));
     }
 
     private static List<String> fields(Command type) {
@@ -121,7 +121,7 @@ final class JobRoutes {
             request = request.with(flag, body.flag(flag.word()));
         }
         boolean bounded = body.text("from").isPresent() || body.text("to").isPresent();
-        if (body.flag("all") && (bounded || body.whole("sample").isPresent())) {
+        if (body.flag("all") && (bounded || body.integer("sample").isPresent())) {
             throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "\"all\" goes with neither a range nor a sample.");
         }
         return switch (type) {
@@ -132,7 +132,7 @@ final class JobRoutes {
             case SEAL -> request.between(Optional.empty(), Optional.of(body.requireText("before")));
             case AUDIT ->
                 (bounded ? ranged(request, body) : request)
-                        .withSample(body.whole("sample").stream()
+                        .withSample(body.integer("sample").stream()
                                 .mapToInt(count -> (int) Math.max(0, Math.min(count, Integer.MAX_VALUE)))
                                 .findFirst());
             case PUBLISH ->
@@ -171,8 +171,8 @@ final class JobRoutes {
                 Stream.of(Job.Status.values())
                         .filter(status -> wanted.contains(status.word()))
                         .collect(Collectors.toSet()),
-                Math.min(UrlParameters.count(context, "limit", 50), MOST_LISTED),
+                Math.min(UrlParameters.count(context, "limit", 50), MAX_LISTED),
                 UrlParameters.count(context, "offset", 0));
-        return new JsonObject().put("jobs", jobs.list(filter), JobJson::brief);
+        return new JsonObject().put("jobs", jobs.list(filter), JobJson::summary);
     }
 }

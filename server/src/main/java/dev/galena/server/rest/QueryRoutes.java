@@ -70,13 +70,13 @@ final class QueryRoutes {
     }
 
     private JsonBody body(Context context) {
-        return JsonBody.of(context, limits.requestBytes()).allowing(FIELDS);
+        return JsonBody.of(context, limits.requestBytes()).allowOnly(FIELDS);
     }
 
     private static QueryRequest request(JsonBody body) {
         return QueryRequest.of(body.requireText("sql"), body.values("params").toArray())
                 .withSourceOnly(body.flag("source"))
-                .withMaxRows(body.whole("max_rows").orElse(Long.MAX_VALUE));
+                .withMaxRows(body.integer("max_rows").orElse(Long.MAX_VALUE));
     }
 
     private void query(Context context) throws IOException {
@@ -86,7 +86,7 @@ final class QueryRoutes {
         if (!format.matches("json|csv")) {
             throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "\"format\" is json or csv.");
         }
-        try (Answer answer = queries.start(request(body), new HttpConnection(context)::hasLeft)) {
+        try (Answer answer = queries.start(request(body), new HttpConnection(context)::isDisconnected)) {
             if (format.equals("json")) {
                 StreamedResponse reply = new StreamedResponse(context, HttpResponses.JSON);
                 reply.end(AnswerJson.write(reply, answer));
@@ -95,7 +95,7 @@ final class QueryRoutes {
                 context.header(
                         "Galena-Approximate", String.valueOf(answer.plan().approximate()));
                 StreamedResponse reply = new StreamedResponse(context, "text/csv; charset=utf-8");
-                reply.endOrBreak(CsvOutput.write(reply, answer));
+                reply.endOrDisconnect(CsvOutput.write(reply, answer));
             }
         }
     }

@@ -53,15 +53,15 @@ public record RestApi(
                 POST,
                 "/api/session",
                 RouteAccess.READERS,
-                context -> whoIs(context).put("token", authenticator.issueToken(context)));
-        routes.json(GET, "/api/session", RouteAccess.READERS, RestApi::whoIs);
+                context -> currentUser(context).put("token", authenticator.issueToken(context)));
+        routes.json(GET, "/api/session", RouteAccess.READERS, RestApi::currentUser);
         routes.add(DELETE, "/api/session", RouteAccess.READERS, context -> {
             authenticator.revokeToken(context);
             context.status(HttpStatus.NO_CONTENT);
         });
     }
 
-    private static JsonObject whoIs(Context context) {
+    private static JsonObject currentUser(Context context) {
         User user = RequestAuthenticator.user(context);
         return new JsonObject().put("user", user.name()).put("role", user.role().word());
     }

@@ -95,12 +95,12 @@ final class StatusMetrics {
     String scrape(Context context) {
         List<String> names =
                 project.model().cubes().stream().map(CubeDefinition::name).toList();
-        return render(inspections.ofEach(names, patience(context), Galena::profile).entrySet().stream()
+        return render(inspections.startAll(names, waitTime(context), Galena::profile).entrySet().stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, cube -> await(cube.getValue()))));
     }
 
     /** Prometheus says when it will give up. A slow cube must not cost it the metrics of the others. */
-    private Duration patience(Context context) {
+    private Duration waitTime(Context context) {
         return Optional.ofNullable(context.header(SCRAPE_TIMEOUT))
                 .filter(seconds -> seconds.matches("\\d{1,9}(\\.\\d+)?"))
                 .map(seconds -> Duration.ofMillis((long) (Double.parseDouble(seconds) * 1000 * SHARE_FOR_CUBES)))

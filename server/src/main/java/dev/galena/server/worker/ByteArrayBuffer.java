@@ -10,7 +10,7 @@ final class ByteArrayBuffer {
     ByteBuffer reserve(int bytes) {
         if (buffer.remaining() < bytes) {
             long needed = (long) buffer.position() + bytes;
-            WorkerConnection.requireFit(needed);
+            WorkerConnection.checkSize(needed);
             buffer = ByteBuffer.allocate((int) Math.max(needed, 2L * buffer.capacity()))
                     .put(buffer.flip());
         }

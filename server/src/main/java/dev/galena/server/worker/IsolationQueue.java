@@ -30,12 +30,12 @@ final class IsolationQueue {
     }
 
     /**
-     * Waits for a turn. Call {@link #leave} after it.
+     * Waits for a turn. Call {@link #release} after it.
      *
      * @param cost how long the call is likely to take. Calls that arrive within that time go first, so short ones do not wait
      *     for long ones, and none waits for ever.
      */
-    synchronized void enter(Duration cost, Cancellation cancellation) {
+    synchronized void acquire(Duration cost, Cancellation cancellation) {
         Ticket ticket = new Ticket(++tickets, System.nanoTime() - createdAt + cost.toNanos());
         waiting.add(ticket);
         try {
@@ -55,7 +55,7 @@ final class IsolationQueue {
         }
     }
 
-    synchronized void leave() {
+    synchronized void release() {
         taken = false;
         notifyAll();
         endOnceIdle();

@@ -54,7 +54,7 @@ final class ResidentMemory {
     }
 
     /** If the machine or the container runs out of memory below the cap, Linux then kills this process first. */
-    static void volunteerForOutOfMemoryKiller() {
+    static void raiseOomScore() {
         try {
             Files.writeString(Path.of("/proc/self/oom_score_adj"), "1000", StandardOpenOption.WRITE);
         } catch (IOException notLinux) {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * all are here, so no later death of the worker can break off its answer or its cursor. For one thread.
  */
 final class RowBuffer implements Answer.Batches {
-    static final String SELECT_LESS = "Add a filter or LIMIT";
+    static final String SPILL_ADVICE = "Add a filter or LIMIT";
 
     private static final int BYTES_IN_MEMORY = 1 << 20;
     /** About how much larger a page can be as Java's objects, which a reader holds until it asks for the next. */
@@ -63,7 +63,7 @@ final class RowBuffer implements Answer.Batches {
         }
         written += page.length;
         if (disk.used().addAndGet(page.length) > disk.limit().bytes()) {
-            throw disk.limit().exceeded(SELECT_LESS);
+            throw disk.limit().exceeded(SPILL_ADVICE);
         }
         try {
             if (file.isEmpty()) {

@@ -15,7 +15,7 @@ public record SpillLimit(long bytes) {
     }
 
     /** Replaces DuckDB's error for this limit with one that names the server's option. Other errors pass through. */
-    public GalenaException explain(GalenaException fault, String advice) {
+    public GalenaException translate(GalenaException fault, String advice) {
         return DuckDbMessages.exceededSpillLimit(fault) ? exceeded(advice) : fault;
     }
 

@@ -23,7 +23,7 @@ public final class WorkerCalls {
                     request.sql(), ValueCodec.toText(request.parameters()), request.sourceOnly(), request.maxRows());
         }
 
-        QueryRequest in(WorkerContext context) {
+        QueryRequest toQueryRequest(WorkerContext context) {
             return QueryRequest.of(sql, ValueCodec.fromText(parameters).toArray())
                     .withSourceOnly(sourceOnly)
                     .withMaxRows(maxRows)
@@ -45,7 +45,7 @@ public final class WorkerCalls {
 
         @Override
         public Executed run(WorkerContext context) {
-            QueryRequest asked = request.in(context);
+            QueryRequest asked = request.toQueryRequest(context);
             QueryExecutor.Unlogged unlogged = context.queries()
                     .streamUnlogged(asked.maxRows() > rowLimit ? asked.withMaxRows(rowLimit + 1) : asked);
             try (Answer answer = unlogged.answer()) {
@@ -80,7 +80,7 @@ public final class WorkerCalls {
 
         @Override
         public QueryPlan run(WorkerContext context) {
-            return context.queries().explain(request.in(context));
+            return context.queries().explain(request.toQueryRequest(context));
         }
     }
 
@@ -98,7 +98,7 @@ public final class WorkerCalls {
 
         @Override
         public Columns run(WorkerContext context) {
-            return new Columns(context.queries().describe(request.in(context)));
+            return new Columns(context.queries().describe(request.toQueryRequest(context)));
         }
     }
 

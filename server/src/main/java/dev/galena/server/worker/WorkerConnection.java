@@ -21,7 +21,7 @@ import java.nio.channels.SocketChannel;
  * {@code RESULT} or {@code FAILURE}. For one thread.
  */
 final class WorkerConnection implements AutoCloseable {
-    private static final int LARGEST_MESSAGE = 64 << 20;
+    private static final int MAX_MESSAGE_BYTES = 64 << 20;
     private static final int BUFFER = 32 << 10;
     private static final Kind[] KINDS = Kind.values();
     private static final ObjectMapper JSON = new ObjectMapper()
@@ -69,14 +69,14 @@ final class WorkerConnection implements AutoCloseable {
     // Both ends are the same build, so a kind's position is stable.
     @SuppressWarnings("EnumOrdinal")
     void sendBytes(Kind kind, byte[] bytes) throws IOException {
-        requireFit(bytes.length);
+        checkSize(bytes.length);
         output.writeByte(kind.ordinal());
         output.writeInt(bytes.length);
         output.write(bytes);
     }
 
-    static void requireFit(long bytes) {
-        if (bytes > LARGEST_MESSAGE) {
+    static void checkSize(long bytes) {
+        if (bytes > MAX_MESSAGE_BYTES) {
             throw new GalenaException(
                     ErrorCode.LIMIT_EXCEEDED, "A row of the answer is too large to send. Select shorter values.");
         }
@@ -101,7 +101,7 @@ final class WorkerConnection implements AutoCloseable {
 
     byte[] readBytes() throws IOException {
         int length = input.readInt();
-        if (length < 0 || length > LARGEST_MESSAGE) {
+        if (length < 0 || length > MAX_MESSAGE_BYTES) {
             throw new IOException("A message of " + length + " bytes");
         }
         byte[] bytes = new byte[length];

@@ -6,13 +6,13 @@ import dev.galena.sql.GalenaException;
 /** A {@link GalenaException} on its way to the server. */
 record WorkerFailure(ErrorCode code, String message) {
     /** A statement can put any value into its error. */
-    private static final int LONGEST_MESSAGE = 20_000;
+    private static final int MAX_MESSAGE_LENGTH = 20_000;
 
     static WorkerFailure of(GalenaException fault) {
         String message = fault.getMessage();
         return new WorkerFailure(
                 fault.code(),
-                message.length() > LONGEST_MESSAGE ? message.substring(0, LONGEST_MESSAGE) + "…" : message);
+                message.length() > MAX_MESSAGE_LENGTH ? message.substring(0, MAX_MESSAGE_LENGTH) + "…" : message);
     }
 
     GalenaException toException() {

@@ -52,7 +52,7 @@ public final class WorkerMain {
 
     private void run() throws IOException {
         SparkClient.relayThrough(folder.resolve(SPARK_SOCKET));
-        ResidentMemory.volunteerForOutOfMemoryKiller();
+        ResidentMemory.raiseOomScore();
         // Ctrl-C and service managers signal both processes, and the server gives its requests time to end.
         Runtime.getRuntime().addShutdownHook(new Thread(() -> LockSupport.parkNanos(SERVER_SHUTDOWN.toNanos())));
         ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)
@@ -80,7 +80,7 @@ public final class WorkerMain {
                 threads.execute(() -> serve(connection));
             }
         } catch (IOException fault) {
-            giveUp("Cannot accept the server's connection: " + fault);
+            halt("Cannot accept the server's connection: " + fault);
         }
     }
 
@@ -109,7 +109,7 @@ public final class WorkerMain {
         try {
             WorkerProject open = retain(model);
             try {
-                open.catchUp(header.catalogVersion());
+                open.refreshTo(header.catalogVersion());
                 WorkerContext context = new WorkerContext(open, cancellation, connection);
                 Object result = open.workspace()
                         .attending(cancellation, note -> {}, () -> cancellation.covering(() -> call.run(context)));
@@ -119,7 +119,7 @@ public final class WorkerMain {
                 open.release();
             }
         } catch (RuntimeException | Error thrown) {
-            connection.send(WorkerConnection.Kind.FAILURE, WorkerFailure.of(explain(thrown)));
+            connection.send(WorkerConnection.Kind.FAILURE, WorkerFailure.of(translate(thrown)));
         } finally {
             running.remove(header.id());
         }
@@ -139,10 +139,10 @@ public final class WorkerMain {
         return current;
     }
 
-    private GalenaException explain(Throwable thrown) {
-        GalenaException fault = spill.explain(ErrorTranslator.explain(thrown), RowBuffer.SELECT_LESS);
+    private GalenaException translate(Throwable thrown) {
+        GalenaException fault = spill.translate(ErrorTranslator.translate(thrown), RowBuffer.SPILL_ADVICE);
         if (DuckDbMessages.databaseIsInvalidated(fault)) {
-            giveUp("DuckDB has had a fatal error, and refuses all statements.");
+            halt("DuckDB has had a fatal error, and refuses all statements.");
         }
         if (fault.code() == ErrorCode.INTERNAL) {
             // The server copies this to its log.
@@ -152,7 +152,7 @@ public final class WorkerMain {
     }
 
     /** The server starts another worker, and runs the calls again. */
-    private static void giveUp(String why) {
+    private static void halt(String why) {
         System.err.println(why);
         Runtime.getRuntime().halt(1);
     }

@@ -32,7 +32,7 @@ import java.util.function.LongSupplier;
 /** One worker, from its start to its end. It is killed if it passes its memory limit, or ignores a cancellation. Thread-safe. */
 final class WorkerProcess implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(20);
-    private static final Duration LONGEST_START = Duration.ofMinutes(2);
+    private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
     private static final Duration TIME_TO_CANCEL = Duration.ofSeconds(3);
     private static final Duration TIME_TO_EXIT = Duration.ofSeconds(3);
     /** A cancellation is repeated, since it may overtake its call. */
@@ -47,7 +47,7 @@ final class WorkerProcess implements AutoCloseable {
     private final Map<Long, ActiveCall> active = new ConcurrentHashMap<>();
     private final AtomicLong ids = new AtomicLong();
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
-    private volatile Optional<WorkerStoppedException> whyKilled = Optional.empty();
+    private volatile Optional<WorkerStoppedException> killReason = Optional.empty();
     private volatile String lastOutput = "";
     private volatile boolean closing;
 
@@ -85,16 +85,17 @@ final class WorkerProcess implements AutoCloseable {
             // Only its owner can open a temporary folder, and so reach the socket in it.
             folder = Files.createTempDirectory("galena-");
         } catch (IOException fault) {
-            throw unfitFolder(fault);
+            throw unusableTempFolder(fault);
         }
         try {
             spark = SparkClientProxy.listen(folder.resolve(WorkerMain.SPARK_SOCKET), settings.host()::model);
         } catch (IOException fault) {
             LocalFiles.deleteTree(folder);
-            throw unfitFolder(fault);
+            throw unusableTempFolder(fault);
         }
         try {
-            process = WorkerCommand.in(folder, settings.disk().limit().bytes()).start();
+            process = WorkerCommandLine.build(folder, settings.disk().limit().bytes())
+                    .start();
         } catch (IOException fault) {
             spark.close();
             LocalFiles.deleteTree(folder);
@@ -111,7 +112,7 @@ final class WorkerProcess implements AutoCloseable {
         return thread;
     }
 
-    private GalenaException unfitFolder(IOException fault) {
+    private GalenaException unusableTempFolder(IOException fault) {
         return cannotStart("It needs a temporary folder with a short path (" + fault
                 + "). Choose another with GALENA_OPTS=-Djava.io.tmpdir=FOLDER.");
     }
@@ -123,7 +124,7 @@ final class WorkerProcess implements AutoCloseable {
     }
 
     boolean isAlive() {
-        return whyKilled.isEmpty() && process.isAlive();
+        return killReason.isEmpty() && process.isAlive();
     }
 
     /** Whether it has had no call but its own first. */
@@ -200,7 +201,7 @@ final class WorkerProcess implements AutoCloseable {
     }
 
     private WorkerStoppedException stopReason() {
-        return whyKilled.orElseGet(() -> process.exitValue() == WorkerCommand.OUT_OF_HEAP
+        return killReason.orElseGet(() -> process.exitValue() == WorkerCommandLine.OUT_OF_HEAP
                 ? new WorkerStoppedException(
                         "ran out of Java heap", "Select less, or give Java more, as with GALENA_OPTS=-Xmx4g.")
                 : new WorkerStoppedException(
@@ -209,7 +210,7 @@ final class WorkerProcess implements AutoCloseable {
     }
 
     private synchronized void kill(WorkerStoppedException why) {
-        whyKilled = whyKilled.or(() -> Optional.of(why));
+        killReason = killReason.or(() -> Optional.of(why));
         process.toHandle().destroyForcibly();
     }
 
@@ -278,10 +279,10 @@ final class WorkerProcess implements AutoCloseable {
                 measuredAt = now;
                 checkMemory();
             }
-            if (!started.isDone() && now - startedAt > LONGEST_START.toNanos()) {
-                kill(new WorkerStoppedException("was not ready after " + LONGEST_START.toSeconds() + " s", ""));
+            if (!started.isDone() && now - startedAt > START_TIMEOUT.toNanos()) {
+                kill(new WorkerStoppedException("was not ready after " + START_TIMEOUT.toSeconds() + " s", ""));
             }
-            active.forEach((id, call) -> passCancellation(id, call, now));
+            active.forEach((id, call) -> forwardCancellation(id, call, now));
         }
     }
 
@@ -294,7 +295,7 @@ final class WorkerProcess implements AutoCloseable {
         }
     }
 
-    private void passCancellation(long id, ActiveCall call, long now) {
+    private void forwardCancellation(long id, ActiveCall call, long now) {
         if (!call.cancellation.isCancelled()) {
             return;
         }
@@ -322,7 +323,7 @@ final class WorkerProcess implements AutoCloseable {
                     .accept("The query worker " + why.getMessage() + ". Other statements run again in a new one.");
         } else {
             started.completeExceptionally(cannotStart(
-                    ("It " + why.getMessage() + ". " + (whyKilled.isPresent() ? why.advice() : lastOutput)).strip()));
+                    ("It " + why.getMessage() + ". " + (killReason.isPresent() ? why.advice() : lastOutput)).strip()));
         }
     }
 

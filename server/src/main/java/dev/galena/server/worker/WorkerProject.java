@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 final class WorkerProject {
     private final long number;
     private final Workspace workspace;
-    private final QueryExecutor queryExecutor;
+    private final QueryExecutor executor;
     private final Map<Class<?>, AutoCloseable> shared = new ConcurrentHashMap<>();
     private final AtomicInteger users = new AtomicInteger(1);
 
@@ -22,7 +22,7 @@ final class WorkerProject {
         number = text.number();
         workspace = new Workspace(model, Clock.systemUTC());
         spill.applyTo(workspace.engine());
-        queryExecutor = new QueryExecutor(workspace, true, model.freshness());
+        executor = new QueryExecutor(workspace, true, model.freshness());
     }
 
     long number() {
@@ -34,7 +34,7 @@ final class WorkerProject {
     }
 
     QueryExecutor queries() {
-        return queryExecutor;
+        return executor;
     }
 
     <T extends AutoCloseable> T shared(Class<T> type, Supplier<T> maker) {
@@ -42,7 +42,7 @@ final class WorkerProject {
     }
 
     /** Answers from memory would otherwise miss a commit for as long as they keep a listing. */
-    void catchUp(long catalogVersion) {
+    void refreshTo(long catalogVersion) {
         if (workspace.catalog().lastSeenVersion() < catalogVersion) {
             workspace.snapshot(workspace.model().freshness()).close();
         }
@@ -57,7 +57,7 @@ final class WorkerProject {
             return;
         }
         try (workspace;
-                queryExecutor) {
+                executor) {
             for (AutoCloseable resource : shared.values()) {
                 resource.close();
             }

@@ -29,7 +29,7 @@ final class WorkerSlot implements AutoCloseable {
     }
 
     /** Ends the worker, if there is one. */
-    synchronized void empty() {
+    synchronized void stopWorker() {
         worker.ifPresent(WorkerProcess::close);
         worker = Optional.empty();
     }
@@ -37,6 +37,6 @@ final class WorkerSlot implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
-        empty();
+        stopWorker();
     }
 }

@@ -21,14 +21,14 @@ import java.util.function.Consumer;
  * of its shape then stay out of the shared worker, until one of them succeeds.
  */
 public final class WorkerSupervisor implements AutoCloseable {
-    private static final Duration SHAPES_KEPT = Duration.ofHours(1);
+    private static final Duration QUARANTINE_TTL = Duration.ofHours(1);
     /** For so long the very same call gets the same error without being run. */
-    private static final Duration ERRORS_KEPT = Duration.ofMinutes(1);
+    private static final Duration ERROR_CACHE_TTL = Duration.ofMinutes(1);
 
-    private static final Duration ISOLATED_WORKER_KEPT = Duration.ofSeconds(10);
-    private static final int CHARACTERS_KEPT = 10_000_000;
+    private static final Duration ISOLATED_WORKER_IDLE_TIME = Duration.ofSeconds(10);
+    private static final int MAX_QUARANTINED_CHARACTERS = 10_000_000;
     /** Puts a repeated offender behind the calls that are merely suspected. */
-    private static final Duration OFFENDER_COST = Duration.ofMinutes(2);
+    private static final Duration QUARANTINED_CALL_COST = Duration.ofMinutes(2);
     /** For the JVM itself, thread stacks, and the DuckDBs that bind statements. */
     private static final long OVERHEAD_BYTES = 512L << 20;
 
@@ -37,21 +37,21 @@ public final class WorkerSupervisor implements AutoCloseable {
     private final WorkerSlot isolated;
     private final IsolationQueue queue;
     /** Offenders do not queue up, since each that waits takes one of the server's places for queries. */
-    private final Semaphore offenderTurn = new Semaphore(1);
+    private final Semaphore quarantineSlot = new Semaphore(1);
 
-    private final Cache<String, Boolean> offendingShapes = Caffeine.newBuilder()
+    private final Cache<String, Boolean> quarantined = Caffeine.newBuilder()
             .executor(Runnable::run)
-            .expireAfterWrite(SHAPES_KEPT)
-            .maximumWeight(CHARACTERS_KEPT)
+            .expireAfterWrite(QUARANTINE_TTL)
+            .maximumWeight(MAX_QUARANTINED_CHARACTERS)
             .<String, Boolean>weigher((shape, known) -> shape.length())
             .build();
-    private final Cache<Offence, WorkerFailure> errors = Caffeine.newBuilder()
+    private final Cache<ErrorKey, WorkerFailure> errors = Caffeine.newBuilder()
             .executor(Runnable::run)
-            .expireAfterWrite(ERRORS_KEPT)
+            .expireAfterWrite(ERROR_CACHE_TTL)
             .maximumSize(20)
             .build();
 
-    private record Offence(WorkerCall<?> call, long model) {}
+    private record ErrorKey(WorkerCall<?> call, long model) {}
 
     /** Times a call while a worker has it. Each attempt starts at zero, so that none is charged for another's crash. */
     public interface Timer {
@@ -75,11 +75,11 @@ public final class WorkerSupervisor implements AutoCloseable {
                         host.model().memory() / 4 * 5 + Runtime.getRuntime().maxMemory() + OVERHEAD_BYTES),
                 new RowBuffer.Disk(spill, spillLimit, new AtomicLong()),
                 new RowBuffer.Heap(Runtime.getRuntime().maxMemory() / 2, new AtomicLong()),
-                call -> offendingShapes.put(QueryExecutor.shapeOf(call.sql()), true),
+                call -> quarantined.put(QueryExecutor.shapeOf(call.sql()), true),
                 log);
         shared = new WorkerSlot(settings);
         isolated = new WorkerSlot(settings);
-        queue = new IsolationQueue(ISOLATED_WORKER_KEPT, isolated::empty);
+        queue = new IsolationQueue(ISOLATED_WORKER_IDLE_TIME, isolated::stopWorker);
     }
 
     /** Starts the shared worker before a call needs it, and waits for it. */
@@ -88,9 +88,8 @@ public final class WorkerSupervisor implements AutoCloseable {
     }
 
     public <R> WorkerReply<R> call(WorkerCall<R> call, Cancellation cancellation, Timer timer) {
-        if (offendingShapes.estimatedSize() > 0
-                && offendingShapes.getIfPresent(QueryExecutor.shapeOf(call.sql())) != null) {
-            return callOffender(call, cancellation, timer);
+        if (quarantined.estimatedSize() > 0 && quarantined.getIfPresent(QueryExecutor.shapeOf(call.sql())) != null) {
+            return callQuarantined(call, cancellation, timer);
         }
         WorkerProcess worker = shared.get();
         worker.awaitStart(cancellation);
@@ -98,33 +97,33 @@ public final class WorkerSupervisor implements AutoCloseable {
         try {
             return attempt(worker, call, cancellation, timer);
         } catch (WorkerStoppedException stopped) {
-            return callAlone(call, Duration.ofNanos(System.nanoTime() - startedAt), cancellation, timer);
+            return callIsolated(call, Duration.ofNanos(System.nanoTime() - startedAt), cancellation, timer);
         }
     }
 
-    private <R> WorkerReply<R> callOffender(WorkerCall<R> call, Cancellation cancellation, Timer timer) {
-        repeatError(call);
-        if (!offenderTurn.tryAcquire()) {
+    private <R> WorkerReply<R> callQuarantined(WorkerCall<R> call, Cancellation cancellation, Timer timer) {
+        throwCachedError(call);
+        if (!quarantineSlot.tryAcquire()) {
             throw new GalenaException(
                     ErrorCode.BUSY,
                     "A statement like this one has stopped the query worker, so such statements run one at a time. Try again.");
         }
         try {
-            WorkerReply<R> reply = callAlone(call, OFFENDER_COST, cancellation, timer);
+            WorkerReply<R> reply = callIsolated(call, QUARANTINED_CALL_COST, cancellation, timer);
             // Describing a statement says nothing of running it.
             if (call instanceof WorkerCalls.Execute) {
-                offendingShapes.invalidate(QueryExecutor.shapeOf(call.sql()));
+                quarantined.invalidate(QueryExecutor.shapeOf(call.sql()));
             }
             return reply;
         } finally {
-            offenderTurn.release();
+            quarantineSlot.release();
         }
     }
 
-    private <R> WorkerReply<R> callAlone(WorkerCall<R> call, Duration cost, Cancellation cancellation, Timer timer) {
-        queue.enter(cost, cancellation);
+    private <R> WorkerReply<R> callIsolated(WorkerCall<R> call, Duration cost, Cancellation cancellation, Timer timer) {
+        queue.acquire(cost, cancellation);
         try {
-            repeatError(call);
+            throwCachedError(call);
             while (true) {
                 WorkerProcess worker = isolated.get();
                 worker.awaitStart(cancellation);
@@ -134,12 +133,12 @@ public final class WorkerSupervisor implements AutoCloseable {
                     return attempt(worker, call, cancellation, timer);
                 } catch (WorkerStoppedException stopped) {
                     if (conclusive) {
-                        throw blame(call, stopped);
+                        throw quarantine(call, stopped);
                     }
                 }
             }
         } finally {
-            queue.leave();
+            queue.release();
         }
     }
 
@@ -158,19 +157,19 @@ public final class WorkerSupervisor implements AutoCloseable {
         }
     }
 
-    private GalenaException blame(WorkerCall<?> call, WorkerStoppedException stopped) {
+    private GalenaException quarantine(WorkerCall<?> call, WorkerStoppedException stopped) {
         WorkerFailure failure = new WorkerFailure(
                 ErrorCode.LIMIT_EXCEEDED,
                 ("The query worker " + stopped.getMessage() + " while it ran only this statement. " + stopped.advice())
                         .strip());
-        offendingShapes.put(QueryExecutor.shapeOf(call.sql()), true);
-        errors.put(new Offence(call, host.modelText().number()), failure);
+        quarantined.put(QueryExecutor.shapeOf(call.sql()), true);
+        errors.put(new ErrorKey(call, host.modelText().number()), failure);
         return failure.toException();
     }
 
-    private void repeatError(WorkerCall<?> call) {
+    private void throwCachedError(WorkerCall<?> call) {
         WorkerFailure failure =
-                errors.getIfPresent(new Offence(call, host.modelText().number()));
+                errors.getIfPresent(new ErrorKey(call, host.modelText().number()));
         if (failure != null) {
             throw failure.toException();
         }

@@ -154,7 +154,7 @@ final class Browser implements AutoCloseable {
     }
 
     /** The pointer, and the keys for whatever has the focus. */
-    Actions hands() {
+    Actions actions() {
         return new Actions(driver, Duration.ZERO);
     }
 

@@ -14,14 +14,14 @@ import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 
-class CubePageTest extends InBrowser {
+class CubePageTest extends AbstractBrowserTest {
     private static final String TOTALS = "SELECT count(*), sum(amount) FROM orders";
 
     private void dragOverDays(int first, int last) {
         WebElement track = browser.element(".lanes .track");
-        int day = track.getSize().getWidth() / Site.DAYS;
+        int day = track.getSize().getWidth() / ConsoleFixture.DAYS;
         int firstMiddle = (day - track.getSize().getWidth()) / 2;
-        browser.hands()
+        browser.actions()
                 .moveToElement(track, firstMiddle + (first - 1) * day, 0)
                 .clickAndHold()
                 .moveByOffset((last - first) * day, 0)
@@ -34,11 +34,11 @@ class CubePageTest extends InBrowser {
     }
 
     private void deleteDay(int day) throws IOException {
-        Files.delete(served.shop().folder().resolve("orders/dt=" + Shop.date(day) + "/part.parquet"));
+        Files.delete(server.shop().folder().resolve("orders/dt=" + Shop.date(day) + "/part.parquet"));
     }
 
     private List<String> segmentStarts() {
-        return served.get("/api/cubes/sales_cube/segments")
+        return server.get("/api/cubes/sales_cube/segments")
                 .json()
                 .path("segments")
                 .valueStream()
@@ -48,23 +48,23 @@ class CubePageTest extends InBrowser {
 
     @AfterEach
     void buildAll() {
-        if (served != null) {
-            served.run("sync", "{}", "finished");
+        if (server != null) {
+            server.runJob("sync", "{}", "finished");
         }
     }
 
     @Test
     void buildsADraggedRangeAfterAPreview() {
-        served.run("drop", "{'all': true}", "finished");
-        site.visit("cubes/sales_cube");
+        server.runJob("drop", "{'all': true}", "finished");
+        console.visit("cubes/sales_cube");
         awaitMarks("gap", 1);
         dragOverDays(2, 4);
         browser.click(".toolbar button", "Build");
         browser.awaitText("dialog", "2024-01-02 – 2024-01-04", "It will read 180 source rows.");
-        assertThat(served.get("/api/cubes/sales_cube/segments").json().path("segments"))
+        assertThat(server.get("/api/cubes/sales_cube/segments").json().path("segments"))
                 .isEmpty();
 
-        try (WarehouseLocks.Held held = served.holdCube("sales_cube")) {
+        try (WarehouseLocks.Held held = server.lockCube("sales_cube")) {
             browser.click("dialog button", "Build");
             awaitMarks("building", 1);
         }
@@ -74,14 +74,14 @@ class CubePageTest extends InBrowser {
         assertThat(browser.rows("[role=tabpanel]"))
                 .map(row -> String.join(" ", row.subList(0, 3)))
                 .containsExactly("2024-01-04 Fresh 60", "2024-01-03 Fresh 60", "2024-01-02 Fresh 60");
-        served.assertQuery("cube", TOTALS + " WHERE dt BETWEEN '2024-01-02' AND '2024-01-04'");
+        server.assertQuery("cube", TOTALS + " WHERE dt BETWEEN '2024-01-02' AND '2024-01-04'");
     }
 
     @Test
     void showsABackfillAsStaleAndThenAsFresh() {
-        site.visit("cubes/sales_cube?tab=history");
+        console.visit("cubes/sales_cube?tab=history");
         browser.awaitText(".page-header", "Up to date");
-        served.shop().writeDay(3, 1);
+        server.shop().writeDay(3, 1);
         awaitMarks("stale", 1);
         browser.awaitText("main", "Behind", "1 day to build");
 
@@ -91,13 +91,13 @@ class CubePageTest extends InBrowser {
         browser.awaitText(".page-header", "Up to date");
         awaitMarks("stale", 0);
         browser.awaitText("tbody tr:first-child", "2024-01-03", "gmv 1,815.00 → 7,815.00");
-        served.assertQuery("cube", TOTALS);
+        server.assertQuery("cube", TOTALS);
     }
 
     @Test
     void dropsSealedDataOnlyOnceTheCubeIsNamed() {
-        served.run("seal", "{'before': '2024-01-03'}", "finished");
-        site.visit("cubes/sales_cube");
+        server.runJob("seal", "{'before': '2024-01-03'}", "finished");
+        console.visit("cubes/sales_cube");
         awaitMarks("sealed", 2);
         browser.type(".lanes", Keys.HOME, Keys.chord(Keys.SHIFT, Keys.ARROW_RIGHT));
         browser.click(".toolbar button", "Drop");
@@ -116,21 +116,21 @@ class CubePageTest extends InBrowser {
     void asksForTheNameBeforeDroppingWhatHasLostItsSource() throws IOException {
         deleteDay(2);
         try {
-            site.visit("cubes/sales_cube?from=2024-01-02&to=2024-01-03");
+            console.visit("cubes/sales_cube?from=2024-01-02&to=2024-01-03");
             browser.click(".toolbar button", "Drop");
             browser.awaitText("dialog", "may hold the only copy");
             assertThat(browser.element("dialog .danger").isEnabled()).isFalse();
 
-            site.visit("");
+            console.visit("");
             browser.click(".attention button", "Sync");
             browser.click("dialog label", "Remove data whose source has vanished");
             browser.awaitText("dialog", "2024-01-02", "may hold the only copy");
-            browser.hands().sendKeys(Keys.ESCAPE).perform();
+            browser.actions().sendKeys(Keys.ESCAPE).perform();
             browser.awaitCount("dialog", 0);
-            assertThat(served.get("/api/cubes/sales_cube/segments").json().path("segments"))
-                    .hasSize(Site.DAYS);
+            assertThat(server.get("/api/cubes/sales_cube/segments").json().path("segments"))
+                    .hasSize(ConsoleFixture.DAYS);
         } finally {
-            served.shop().writeDay(2, 0);
+            server.shop().writeDay(2, 0);
         }
     }
 
@@ -138,7 +138,7 @@ class CubePageTest extends InBrowser {
     void removesOnlyTheVanishedDayThatItShowed() throws IOException {
         deleteDay(2);
         try {
-            site.visit("cubes/sales_cube");
+            console.visit("cubes/sales_cube");
             awaitMarks("stale", 1);
             browser.click(".page-header button", "Sync");
             browser.click("dialog label", "Remove data whose source has vanished");
@@ -149,20 +149,20 @@ class CubePageTest extends InBrowser {
             browser.awaitText("main", "Source files have vanished", "[2024-01-04, 2024-01-05)");
             assertThat(segmentStarts()).contains("2024-01-04").doesNotContain("2024-01-02");
         } finally {
-            served.shop().writeDay(2, 0);
-            served.shop().writeDay(4, 0);
+            server.shop().writeDay(2, 0);
+            server.shop().writeDay(4, 0);
         }
     }
 
     @Test
     void namesTheRangesWhenItRetriesAJobThatNamedNone() throws IOException {
         try {
-            try (WarehouseLocks.Held held = served.holdCube("sales_cube")) {
-                String id = served.post("/api/cubes/sales_cube/sync", Map.of("allow_deletes", true))
+            try (WarehouseLocks.Held held = server.lockCube("sales_cube")) {
+                String id = server.post("/api/cubes/sales_cube/sync", Map.of("allow_deletes", true))
                         .expect(202)
                         .path("id")
                         .asText();
-                site.visit("jobs/" + id);
+                console.visit("jobs/" + id);
                 browser.click("main button", "Cancel");
                 browser.awaitText("main h2", "Cancelled");
             }
@@ -175,16 +175,16 @@ class CubePageTest extends InBrowser {
             browser.awaitText("main", "Failed", "Removed");
             assertThat(segmentStarts()).contains("2024-01-04").doesNotContain("2024-01-02");
         } finally {
-            served.shop().writeDay(2, 0);
-            served.shop().writeDay(4, 0);
+            server.shop().writeDay(2, 0);
+            server.shop().writeDay(4, 0);
         }
     }
 
     @Test
     void asksForTheNameBeforeDroppingWhileTheSourceFolderIsMissing() throws IOException {
-        Path orders = served.shop().folder().resolve("orders");
-        site.visit("cubes/sales_cube?from=2024-01-02&to=2024-01-03");
-        awaitMarks("fresh", Site.DAYS);
+        Path orders = server.shop().folder().resolve("orders");
+        console.visit("cubes/sales_cube?from=2024-01-02&to=2024-01-03");
+        awaitMarks("fresh", ConsoleFixture.DAYS);
         Path away = Files.move(orders, orders.resolveSibling("away"));
         try {
             browser.click(".toolbar button", "Drop");
@@ -197,60 +197,60 @@ class CubePageTest extends InBrowser {
         } finally {
             Files.move(away, orders);
         }
-        assertThat(segmentStarts()).hasSize(Site.DAYS - 1).doesNotContain("2024-01-02");
+        assertThat(segmentStarts()).hasSize(ConsoleFixture.DAYS - 1).doesNotContain("2024-01-02");
     }
 
     @Test
     void showsDamageUntilASyncRepairsIt() throws IOException {
-        served.shop().damageCuboids();
-        served.run("audit", "{}", "failed");
-        site.visit("");
+        server.shop().damageCuboids();
+        server.runJob("audit", "{}", "failed");
+        console.visit("");
         browser.awaitText(".attention", "has damaged data: 6 days");
-        site.visit("cubes/sales_cube");
+        console.visit("cubes/sales_cube");
         awaitMarks("damaged", 1);
         browser.awaitText("main", "6 days damaged", "the next sync repairs it");
         browser.click(".page-header button", "Sync");
         browser.click("dialog button", "Sync");
         browser.awaitText(".page-header", "Up to date");
         awaitMarks("damaged", 0);
-        served.assertQuery("cube", TOTALS);
+        server.assertQuery("cube", TOTALS);
     }
 
     @Test
     void offersWholeSegmentsForAMerge() {
-        served.run("merge", "{'from': '2024-01-01', 'to': '2024-01-03'}", "finished");
+        server.runJob("merge", "{'from': '2024-01-01', 'to': '2024-01-03'}", "finished");
         try {
-            site.visit("cubes/sales_cube?from=2024-01-02&to=2024-01-04");
+            console.visit("cubes/sales_cube?from=2024-01-02&to=2024-01-04");
             browser.click(".toolbar button", "Merge");
             browser.click("dialog button", "Select 2024-01-01 – 2024-01-03");
             browser.click("dialog button", "Merge");
             browser.awaitText("[role=tabpanel]", "2024-01-01 – 2024-01-03 Fresh 180");
-            served.assertQuery("cube", TOTALS);
+            server.assertQuery("cube", TOTALS);
         } finally {
-            served.run("drop", "{'from': '2024-01-01', 'to': '2024-01-04'}", "finished");
+            server.runJob("drop", "{'from': '2024-01-01', 'to': '2024-01-04'}", "finished");
         }
     }
 
     @Test
-    void vouchesForNothingThatAnAuditSkipped() {
-        served.shop().writeDay(5, 1);
+    void doesNotReportSkippedPeriodsAsAudited() {
+        server.shop().writeDay(5, 1);
         try {
-            site.visit("cubes/sales_cube?from=2024-01-05&to=2024-01-06");
+            console.visit("cubes/sales_cube?from=2024-01-05&to=2024-01-06");
             browser.click(".toolbar button", "Audit");
             browser.click("dialog button", "Audit");
             browser.click(".toast a");
             browser.awaitText(".notice.warn", "Checked 0 periods. To check what is stale, sync");
         } finally {
-            served.shop().writeDay(5, 0);
+            server.shop().writeDay(5, 0);
         }
     }
 
     @Test
     void asksBeforeRetryingADrop() {
-        try (WarehouseLocks.Held held = served.holdCube("sales_cube")) {
-            served.post("/api/cubes/sales_cube/drop", Map.of("from", "2024-01-06", "to", "2024-01-07"))
+        try (WarehouseLocks.Held held = server.lockCube("sales_cube")) {
+            server.post("/api/cubes/sales_cube/drop", Map.of("from", "2024-01-06", "to", "2024-01-07"))
                     .expect(202);
-            site.visit("cubes/sales_cube");
+            console.visit("cubes/sales_cube");
             browser.click(".job a", "Drop 2024-01-06");
             browser.awaitText("main h2", "Drop 2024-01-06");
             browser.click("main button", "Cancel");
@@ -258,7 +258,7 @@ class CubePageTest extends InBrowser {
         }
         browser.awaitText("dialog", "Drop 2024-01-06", "type sales_cube");
         assertThat(browser.element("dialog .danger").isEnabled()).isFalse();
-        served.assertQuery("cube", TOTALS);
+        server.assertQuery("cube", TOTALS);
 
         browser.type("[name=consent]", "sales_cube");
         browser.click("dialog button", "Retry");
@@ -267,7 +267,7 @@ class CubePageTest extends InBrowser {
 
     @Test
     void showsTheWholeHourThatATypedTimeStandsFor() {
-        site.visit("cubes");
+        console.visit("cubes");
         browser.click("h2 a", "notes_cube");
         browser.awaitCount("[name=from]", 1);
         String shown = browser.script("""
@@ -281,8 +281,8 @@ class CubePageTest extends InBrowser {
 
     @Test
     void cancelsAndRetriesAJob() {
-        try (WarehouseLocks.Held held = served.holdCube("sales_cube")) {
-            site.visit("cubes/sales_cube?from=2024-01-05&to=2024-01-07");
+        try (WarehouseLocks.Held held = server.lockCube("sales_cube")) {
+            console.visit("cubes/sales_cube?from=2024-01-05&to=2024-01-07");
             browser.click(".toolbar button", "Build");
             browser.click("dialog button", "Build");
             browser.click(".job a", "Build 2024-01-05 – 2024-01-06");

@@ -10,12 +10,12 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
-class ExplorePageTest extends InBrowser {
+class ExplorePageTest extends AbstractBrowserTest {
     private static final String NOTES = "explore?cube=notes_cube&measure=notes&measure=big&grain=hour";
 
     /** The pivot has plain DuckDB's rows, total first, and the cube gave them. */
     private void assertBuyers(String by, String where) {
-        List<List<String>> expected = served.shop().onSource("""
+        List<List<String>> expected = server.shop().onSource("""
                 SELECT coalesce(%1$s::VARCHAR, 'Total'), count(*), count(DISTINCT user_id)
                 FROM orders JOIN regions USING (region_id) WHERE %2$s
                 GROUP BY ROLLUP (%1$s) ORDER BY %1$s NULLS FIRST""".formatted(by, where));
@@ -35,7 +35,7 @@ class ExplorePageTest extends InBrowser {
 
     @Test
     void drillsDownAndRollsUp() {
-        site.visit("explore?cube=sales_cube");
+        console.visit("explore?cube=sales_cube");
         browser.click("[aria-label='Remove dt']");
         browser.click("[aria-label='Add a dimension to the rows']");
         browser.click(".menu button", "province");
@@ -43,7 +43,7 @@ class ExplorePageTest extends InBrowser {
         assertBuyers("province", "true");
 
         browser.click(".member", "浙江");
-        browser.hands().sendKeys(Keys.ENTER).perform();
+        browser.actions().sendKeys(Keys.ENTER).perform();
         assertBuyers("city", "province = '浙江'");
         drill("宁波", "dt · Day");
         assertBuyers("dt", "city = '宁波'");
@@ -62,39 +62,40 @@ class ExplorePageTest extends InBrowser {
 
     @Test
     void keepsHostileValuesAsText() {
-        site.visit(NOTES + "&row=" + URLEncoder.encode(Site.ODD_NAME, UTF_8));
+        console.visit(NOTES + "&row=" + URLEncoder.encode(ConsoleFixture.ODD_NAME, UTF_8));
         assertFromCube(List.of(
                 List.of("Total", "5", "18,014,398,509,481,999"),
-                List.of(Site.MARKUP, "1", "9,007,199,254,740,993"),
-                List.of(Site.FORMULA, "1", "4"),
-                List.of(Site.QUOTES, "1", "2"),
+                List.of(ConsoleFixture.MARKUP, "1", "9,007,199,254,740,993"),
+                List.of(ConsoleFixture.FORMULA, "1", "4"),
+                List.of(ConsoleFixture.QUOTES, "1", "2"),
                 List.of("杭州", "1", "9,007,199,254,740,992"),
                 List.of("NULL", "1", "8")));
         String tooltip = "return globalThis.Chart?.getChart(document.querySelector('canvas'))?.tooltip.title";
         eventually(() -> {
-            browser.hands()
+            browser.actions()
                     .moveToElement(browser.element("canvas"), -340, 0)
                     .moveByOffset(-2, 0)
                     .perform();
-            assertThat(browser.<List<String>>script(tooltip)).containsExactly(Site.MARKUP);
+            assertThat(browser.<List<String>>script(tooltip)).containsExactly(ConsoleFixture.MARKUP);
         });
 
-        Map.of(Site.MARKUP, "9007199254740993", Site.QUOTES, "2", "NULL", "8").forEach((member, id) -> {
-            drill(member, "id");
-            eventually(() -> assertThat(browser.texts(".member")).containsExactly(id));
-            browser.awaitText(".trail", Site.ODD_NAME + " " + member);
-            assertThat(browser.texts("main img, main script, main b")).isEmpty();
-            browser.click("button", "Roll up");
-        });
+        Map.of(ConsoleFixture.MARKUP, "9007199254740993", ConsoleFixture.QUOTES, "2", "NULL", "8")
+                .forEach((member, id) -> {
+                    drill(member, "id");
+                    eventually(() -> assertThat(browser.texts(".member")).containsExactly(id));
+                    browser.awaitText(".trail", ConsoleFixture.ODD_NAME + " " + member);
+                    assertThat(browser.texts("main img, main script, main b")).isEmpty();
+                    browser.click("button", "Roll up");
+                });
         assertThat(browser.<String>script("return document.title")).isEqualTo("Explore · Galena");
     }
 
     @Test
     void leavesOutChosenMembersButNotNull() {
-        site.visit(NOTES);
+        console.visit(NOTES);
         browser.click("[aria-label='Add a filter']");
-        browser.click(".menu button", Site.ODD_NAME);
-        browser.click("dialog bdi", Site.MARKUP);
+        browser.click(".menu button", ConsoleFixture.ODD_NAME);
+        browser.click("dialog bdi", ConsoleFixture.MARKUP);
         browser.click("dialog bdi", "杭州");
         browser.click("dialog option", "Leave out");
         browser.click("dialog button", "Apply");
@@ -103,7 +104,7 @@ class ExplorePageTest extends InBrowser {
 
     @Test
     void isServedByTheCubeAtEveryGrain() {
-        site.visit("explore?cube=notes_cube&measure=notes&row=noted&grain=year");
+        console.visit("explore?cube=notes_cube&measure=notes&row=noted&grain=year");
         String member = "2024";
         for (List<String> step : List.of(
                 List.of("Quarter", "2024 Q1"),
@@ -121,24 +122,24 @@ class ExplorePageTest extends InBrowser {
 
     @Test
     void keepsBothHalvesOfARepeatedHour() {
-        site.visit("explore?cube=ticks_cube&measure=total&row=ticked&grain=hour");
+        console.visit("explore?cube=ticks_cube&measure=total&row=ticked&grain=hour");
         browser.awaitText(".result", "Rows without a time are only in the table.");
         eventually(() -> assertThat(browser.<List<String>>script(
                         "return globalThis.Chart?.getChart(document.querySelector('canvas'))?.data.labels"))
                 .containsExactly("2024-11-03 01:00", "2024-11-03 02:00"));
-        browser.hands()
+        browser.actions()
                 .moveToElement(browser.element("canvas"), -200, 0)
                 .click()
                 .perform();
         assertFromCube(List.of(List.of("Total", "3"), List.of("1", "1"), List.of("2", "2")));
 
-        site.visit("explore?cube=ticks_cube&measure=total&from=2024-11-03T01:00");
+        console.visit("explore?cube=ticks_cube&measure=total&from=2024-11-03T01:00");
         assertFromCube(List.of(List.of("Total", "7")));
     }
 
     @Test
     void takesTotalsOfABalanceFromSql() {
-        site.visit("explore?cube=balances_cube&measure=closing&row=account&column=day&grain=day&from=2024-01-30");
+        console.visit("explore?cube=balances_cube&measure=closing&row=account&column=day&grain=day&from=2024-01-30");
         browser.click("button.sort", "closing");
         browser.click("[aria-sort=descending] button");
         assertFromCube(List.of(
@@ -147,7 +148,7 @@ class ExplorePageTest extends InBrowser {
 
     @Test
     void warnsOfALinkThatLostAFilter() {
-        site.visit(NOTES + "&filter=%7B%22dimension%22:%22id%22,%22memb");
+        console.visit(NOTES + "&filter=%7B%22dimension%22:%22id%22,%22memb");
         browser.awaitText("main", "Part of this link was left out");
     }
 }

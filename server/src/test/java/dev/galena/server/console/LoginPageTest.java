@@ -7,7 +7,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
-class LoginPageTest extends InBrowser {
+class LoginPageTest extends AbstractBrowserTest {
     private void logOut(String user) {
         browser.click(".masthead button", user);
         browser.click(".menu button", "Log out");
@@ -20,28 +20,28 @@ class LoginPageTest extends InBrowser {
 
     @Test
     void logsOutAndInAgainOnThePageThatWasAskedFor() {
-        site.visit("cubes/notes_cube");
+        console.visit("cubes/notes_cube");
         String token = token();
         logOut("admin");
-        served.sendAs(token, "GET", "/api/cubes", "").error(401, "UNAUTHENTICATED");
+        server.sendAs(token, "GET", "/api/cubes", "").error(401, "UNAUTHENTICATED");
         assertThat(browser.texts("body").get(0)).doesNotContain("notes_cube");
 
-        site.logIn("admin", "wrong");
+        console.logIn("admin", "wrong");
         browser.awaitText("[role=alert]", "The user name or password is wrong.");
-        browser.hands().sendKeys(ServerFixture.PASSWORD, Keys.ENTER).perform();
+        browser.actions().sendKeys(ServerFixture.PASSWORD, Keys.ENTER).perform();
         browser.awaitText("main", "notes_cube", "Up to date", "2024-01-01 10:59");
 
-        served.sendAs(token(), "DELETE", "/api/session", "");
+        server.sendAs(token(), "DELETE", "/api/session", "");
         browser.click("nav a", "Jobs");
         browser.awaitText("form", "Your session has ended");
     }
 
     @Test
     void offersAReaderNothingThatOnlyOperatorsMayDo() {
-        site.visit("cubes/notes_cube");
+        console.visit("cubes/notes_cube");
         browser.awaitText("main", "Sync", "Build", "Merge", "Audit", "Drop");
         logOut("admin");
-        site.logIn("读者", ServerFixture.PASSWORD);
+        console.logIn("读者", ServerFixture.PASSWORD);
         browser.awaitText("main", "Timeline", "Fresh");
         assertThat(browser.texts("button")).doesNotContain("Sync", "Build", "Merge", "Audit", "Drop");
         logOut("读者");
@@ -49,7 +49,7 @@ class LoginPageTest extends InBrowser {
 
     @Test
     void showsEveryPageInChineseAndInTheDark() {
-        site.visit("");
+        console.visit("");
         browser.click(".masthead button", "Theme");
         browser.click(".menu button", "Dark");
         browser.click(".masthead button", "中文");
@@ -65,7 +65,7 @@ class LoginPageTest extends InBrowser {
                             "jobs?status=running", "没有处于该状态的任务",
                             "queries", "慢查询")
                     .forEach((route, text) -> {
-                        site.visit(route);
+                        console.visit(route);
                         browser.awaitText("main", text);
                         browser.awaitCount(".loading", 0);
                     });
@@ -78,7 +78,7 @@ class LoginPageTest extends InBrowser {
 
     @Test
     void refusesToTurnAStringIntoMarkup() {
-        site.visit("nowhere");
+        console.visit("nowhere");
         String outcome = browser.script(
                 "try { document.querySelector('main').innerHTML = '<b>bold</b>' } catch (e) { return e.name }");
         assertThat(outcome).isEqualTo("TypeError");

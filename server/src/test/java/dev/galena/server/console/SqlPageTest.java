@@ -10,21 +10,21 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.openqa.selenium.Keys;
 
-class SqlPageTest extends InBrowser {
+class SqlPageTest extends AbstractBrowserTest {
     private void run(String sql) {
-        site.visit("sql?sql=" + URLEncoder.encode(sql, UTF_8));
+        console.visit("sql?sql=" + URLEncoder.encode(sql, UTF_8));
         browser.click("button", "Run");
     }
 
     @Test
     void completesDrawsThePlanAndComparesWithTheSource() {
-        served.run("drop", "{'from': '2024-01-04', 'to': '2024-01-05'}", "finished");
+        server.runJob("drop", "{'from': '2024-01-04', 'to': '2024-01-05'}", "finished");
         try {
-            site.visit("sql?sql=");
+            console.visit("sql?sql=");
             browser.click(".editor");
-            browser.hands().sendKeys("FROM orders o SELECT o.chan").perform();
+            browser.actions().sendKeys("FROM orders o SELECT o.chan").perform();
             browser.awaitText(".CodeMirror-hint-active", "channel", "VARCHAR");
-            browser.hands()
+            browser.actions()
                     .sendKeys(Keys.ENTER, ", sum(amount) WHERE dt > '2024-01-01' GROUP BY 1 ORDER BY 1")
                     .keyDown(Keys.CONTROL)
                     .sendKeys(Keys.ENTER)
@@ -32,7 +32,7 @@ class SqlPageTest extends InBrowser {
                     .perform();
             browser.awaitRows(
                     "[role=tabpanel]",
-                    served.shop()
+                    server.shop()
                             .onSource(
                                     "SELECT channel, sum(amount) FROM orders WHERE dt > '2024-01-01' GROUP BY 1 ORDER BY 1"));
             browser.awaitText(".answer", "Cube and source", "4 segments, 1 day from the source");
@@ -45,7 +45,7 @@ class SqlPageTest extends InBrowser {
             browser.click("[role=tab]", "Chart");
             browser.awaitCount("canvas[width]", 1);
         } finally {
-            served.run("sync", "{}", "finished");
+            server.runJob("sync", "{}", "finished");
         }
     }
 
@@ -53,7 +53,7 @@ class SqlPageTest extends InBrowser {
     void downloadsCellsThatStayTextInASpreadsheet() {
         run("SELECT note, big FROM notes WHERE noted > '2024-01-01 10:00' ORDER BY noted");
         browser.click("button", "Download CSV");
-        eventually(() -> assertThat(site.downloads.resolve("galena.csv"))
+        eventually(() -> assertThat(console.downloads.resolve("galena.csv"))
                 .exists()
                 .content(UTF_8)
                 .isEqualTo("\uFEFFnote,big\n'=1+1,4\n,8\n杭州,9007199254740992\n"));
@@ -62,7 +62,7 @@ class SqlPageTest extends InBrowser {
     @Test
     void keepsTheWholeTextWhenASelectionIsStopped() {
         String endless = "SELECT sum(hash(range)) FROM range(1000000000000)";
-        site.visit("sql?sql=" + URLEncoder.encode("SELECT 42;\n" + endless, UTF_8));
+        console.visit("sql?sql=" + URLEncoder.encode("SELECT 42;\n" + endless, UTF_8));
         browser.awaitText(".editor", endless);
         browser.script("document.querySelector('.CodeMirror').CodeMirror.setSelection({line: 1, ch: 0}, {line: 1})");
         browser.click("button", "Run");
@@ -76,7 +76,7 @@ class SqlPageTest extends InBrowser {
     void saysWhyNoCubeServedAndWhatWasWrong() {
         run("SELECT order_id, sum(amount) FROM orders GROUP BY 1");
         browser.awaitText(".answer", "No cube served this", "order_id", "change galena.yaml", "360 rows");
-        site.visit("queries?tab=missed");
+        console.visit("queries?tab=missed");
         browser.awaitText("[role=tabpanel]", "SELECT order_id");
         run("SELECT \"<img src=x>\" FROM orders");
         browser.awaitText("[role=alert]", "There is no such column", "<img src=x>");

@@ -13,7 +13,7 @@ import dev.galena.server.project.Endpoint;
 import dev.galena.server.project.ServerLimits;
 import dev.galena.server.project.ServerStore;
 import dev.galena.server.testing.MovableClock;
-import dev.galena.server.testing.SelfSigned;
+import dev.galena.server.testing.SelfSignedCertificate;
 import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import dev.galena.sql.ErrorCode;
@@ -66,7 +66,7 @@ class SafetyTest {
 
     @Test
     void aReaderCannotStartJobsAndLosesAccessWithThePassword() {
-        serverFixture.users(userStore -> userStore.add("Reader", Role.READER, "only looking"));
+        serverFixture.editUsers(users -> users.add("Reader", Role.READER, "only looking"));
         String reader = ServerFixture.basic("READER", "only looking");
 
         String token = "Bearer "
@@ -88,7 +88,7 @@ class SafetyTest {
         }
         serverFixture.sendAs(token, "POST", "/api/session", "").expect(401);
 
-        serverFixture.users(userStore -> userStore.setPassword("reader", "something else"));
+        serverFixture.editUsers(users -> users.setPassword("reader", "something else"));
         ServerFixture.eventually(
                 () -> serverFixture.sendAs(reader, "GET", "/api/jobs", "").expect(401));
         serverFixture.sendAs(token, "GET", "/api/jobs", "").expect(401);
@@ -96,7 +96,7 @@ class SafetyTest {
 
     @Test
     void guessingIsThrottledButAStaleScriptIsNot() {
-        serverFixture.users(userStore -> userStore.add("target", Role.READER, "the right one"));
+        serverFixture.editUsers(users -> users.add("target", Role.READER, "the right one"));
         String right = ServerFixture.basic("target", "the right one");
         serverFixture.sendAs(right, "GET", "/api/session", "").expect(200);
         for (int attempt = 0; attempt < 20; attempt++) {
@@ -146,7 +146,7 @@ class SafetyTest {
     }
 
     @Test
-    void aDamagedStoreIsNoReasonToDeleteTheCubes(@TempDir Path folder) throws IOException {
+    void aDamagedStoreIsReportedAsLosingNoCube(@TempDir Path folder) throws IOException {
         Shop shop = Shop.in(folder, 0);
         Files.createDirectories(folder.resolve("warehouse/server"));
         shop.write("warehouse/server/server.db", "damaged".repeat(1_000));
@@ -154,26 +154,26 @@ class SafetyTest {
     }
 
     @Test
-    void aBodyThatIsCutShortCannotPassForAWholeOne() {
+    void aTruncatedBodyIsDistinguishableFromACompleteOne() {
         Endpoint loopback = new Endpoint(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), Optional.empty());
         Handler rows = context -> {
             StreamedResponse reply = new StreamedResponse(context, "text/csv");
             reply.write("a row\n".repeat(100_000));
-            reply.endOrBreak(Optional.ofNullable(context.queryParam("fault"))
+            reply.endOrDisconnect(Optional.ofNullable(context.queryParam("fault"))
                     .map(message -> new GalenaException(ErrorCode.TIMED_OUT, message)));
         };
-        try (HttpListener door = new HttpListener(
+        try (HttpListener listener = new HttpListener(
                 loopback,
                 new RequestAuthenticator(serverFixture.server().authenticator()),
                 ServerLimits.DEFAULT,
                 line -> {},
                 routes -> routes.add(HandlerType.GET, "/", RouteAccess.ANYONE, rows))) {
-            assertThat(reply(send(door.port(), "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")))
+            assertThat(reply(send(listener.port(), "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")))
                     .endsWith("\r\n0\r\n\r\n");
-            assertThat(reply(send(door.port(), "GET / HTTP/1.0\r\n\r\n")))
+            assertThat(reply(send(listener.port(), "GET / HTTP/1.0\r\n\r\n")))
                     .doesNotContain("chunked")
                     .endsWith("a row\n".repeat(100_000));
-            assertThatThrownBy(() -> reply(send(door.port(), "GET /?fault=late HTTP/1.0\r\n\r\n")))
+            assertThatThrownBy(() -> reply(send(listener.port(), "GET /?fault=late HTTP/1.0\r\n\r\n")))
                     .hasCauseInstanceOf(SocketException.class);
         }
     }
@@ -235,8 +235,8 @@ class SafetyTest {
     }
 
     @Test
-    void aClientThatLeavesCancelsItsQuery() throws IOException {
-        Socket socket = ask(serverFixture, ENDLESS);
+    void aClientThatDisconnectsCancelsItsQuery() throws IOException {
+        Socket socket = sendQuery(serverFixture, ENDLESS);
         ServerFixture.eventually(
                 () -> assertThat(serverFixture.get("/metrics").body()).contains("galena_queries_running 1.0"));
         socket.close();
@@ -251,7 +251,7 @@ class SafetyTest {
             assertThat(own.query("FROM range(1000)").expect(200).path("rows")).hasSize(1_000);
             assertThat(own.query("FROM range(100000000000000)").error(422, "LIMIT_EXCEEDED"))
                     .contains("--max-rows");
-            try (Socket slow = ask(own, ENDLESS)) {
+            try (Socket slow = sendQuery(own, ENDLESS)) {
                 ServerFixture.eventually(() ->
                         assertThat(own.query("SELECT 1").error(503, "BUSY")).contains("--max-queries"));
                 assertThat(reply(slow)).contains(" 504 ", "--query-timeout");
@@ -262,19 +262,19 @@ class SafetyTest {
                         InetAddress.getLoopbackAddress(), own.server().port()));
             }
             ServerFixture.eventually(
-                    () -> assertThat(reply(ask(own, "SELECT 1"))).contains(" 503 ", "--max-connections"));
+                    () -> assertThat(reply(sendQuery(own, "SELECT 1"))).contains(" 503 ", "--max-connections"));
             own.query("SELECT 1").expect(200);
             for (Socket socket : idle) {
                 socket.close();
             }
             ServerFixture.eventually(
-                    () -> assertThat(reply(ask(own, "SELECT 1"))).contains(" 200 "));
+                    () -> assertThat(reply(sendQuery(own, "SELECT 1"))).contains(" 200 "));
         }
     }
 
     @Test
     void withACertificateOnlyHttpsIsServed(@TempDir Path folder) throws Exception {
-        SelfSigned ours = SelfSigned.in(folder, "RSA");
+        SelfSignedCertificate ours = SelfSignedCertificate.in(folder, "RSA");
         assertThatThrownBy(() -> TlsCertificate.fromPem(ours.certificate(), ours.certificate()))
                 .hasMessageContaining("openssl pkcs8");
         assertThatThrownBy(() -> TlsCertificate.fromPem(ours.key(), ours.key()))
@@ -315,7 +315,7 @@ class SafetyTest {
                 .hasMessageContaining("--tls-cert");
     }
 
-    private static Socket ask(ServerFixture server, String sql) {
+    private static Socket sendQuery(ServerFixture server, String sql) {
         String body = "{\"sql\": \"" + sql + "\"}";
         return send(
                 server.server().port(),

@@ -57,7 +57,7 @@ class JobsTest {
                     .send("POST", "/api/cubes/sales_cube/sync", "{'dry_run': true}")
                     .expect(200);
             serverFixture.assertQuery("source", BY_DAY);
-            JsonNode sync = serverFixture.run("sync", "", "finished");
+            JsonNode sync = serverFixture.runJob("sync", "", "finished");
             assertThat(sync.at("/result/built"))
                     .isEqualTo(preview.path("built"))
                     .isNotEmpty();
@@ -69,21 +69,21 @@ class JobsTest {
             serverFixture.assertQuery("cube", BY_DAY);
 
             assertThat(serverFixture
-                            .run("audit", FIRST_DAY, "finished")
+                            .runJob("audit", FIRST_DAY, "finished")
                             .at("/result/checked")
                             .asInt())
                     .isEqualTo(1);
-            serverFixture.run("publish", "{'by': ['city'], 'to': 'out/by_city'}", "finished");
+            serverFixture.runJob("publish", "{'by': ['city'], 'to': 'out/by_city'}", "finished");
             assertThat(folder.resolve("out/by_city/dt=2024-01-03")).isNotEmptyDirectory();
-            serverFixture.run("advise", "", "finished");
-            serverFixture.run("seal", "{'before': '2024-01-02'}", "finished");
+            serverFixture.runJob("advise", "", "finished");
+            serverFixture.runJob("seal", "{'before': '2024-01-02'}", "finished");
             assertThat(serverFixture
-                            .run("drop", FIRST_DAY, "failed")
+                            .runJob("drop", FIRST_DAY, "failed")
                             .at("/error/code")
                             .asText())
                     .isEqualTo("SEALED");
-            serverFixture.run("unseal", FIRST_DAY, "finished");
-            serverFixture.run("drop", FIRST_DAY, "finished");
+            serverFixture.runJob("unseal", FIRST_DAY, "finished");
+            serverFixture.runJob("drop", FIRST_DAY, "finished");
             serverFixture.assertQuery("mixed", BY_DAY);
             serverFixture
                     .send("POST", "/api/cubes/sales_cube/build?wait=60", FIRST_DAY)
@@ -99,13 +99,13 @@ class JobsTest {
     }
 
     @Test
-    void equalRequestsShareAJobAndOthersTakeTurns() {
+    void equalRequestsShareAJobAndOthersAreQueued() {
         Shop shop = Shop.in(folder, 2);
         shop.write(
                 "galena.yaml",
                 Shop.MODEL + "  other: {from: orders o, time: o.dt, dimensions: [o.user_id], merge: []}\n");
         try (ServerFixture serverFixture = new ServerFixture(shop.synced())) {
-            WarehouseLocks.Held command = serverFixture.holdCube("sales_cube");
+            WarehouseLocks.Held command = serverFixture.lockCube("sales_cube");
             String first = submit(serverFixture, "sales_cube/build", FIRST_DAY);
             assertWaits(serverFixture, first, "running", "a command");
             assertThat(submit(serverFixture, "SALES_CUBE/build", "{'from': '2024-01-01T00:00', 'to': '2024-01-02'}"))
@@ -168,13 +168,13 @@ class JobsTest {
                             .asInt())
                     .isPositive());
             serverFixture.shop().writeDay(13, 0);
-            serverFixture.run("sync", "", "finished");
+            serverFixture.runJob("sync", "", "finished");
             serverFixture.assertQuery("cube", BY_DAY);
         }
     }
 
     @Test
-    void noRequestJoinsAJobThatHasHadItsLastLook() {
+    void noRequestJoinsAJobAfterItsLastCheckOfTheSource() {
         ActiveJob job = new ActiveJob(
                 Job.pending(JobRequest.of(JobRequest.Command.SYNC, "sales_cube"), "admin", 0), 0, Clock.systemUTC());
         job.start();
@@ -184,7 +184,7 @@ class JobsTest {
     }
 
     @Test
-    void publishStaysInTheProjectAndGoesRoundAgainForALateRequest(@TempDir Path outside) throws IOException {
+    void publishStaysInTheProjectAndRunsAgainForALateRequest(@TempDir Path outside) throws IOException {
         try (ServerFixture serverFixture = new ServerFixture(Shop.in(folder, 1))) {
             Files.createSymbolicLink(folder.resolve("link"), outside);
             for (String target : List.of("link/table", "none/../link/table", "s3://bucket/table")) {
@@ -209,7 +209,7 @@ class JobsTest {
     }
 
     @Test
-    void aRunThatIsDueGetsIntoFullQueues() {
+    void aScheduledRunIsQueuedEvenIfTheQueuesAreFull() {
         Shop shop = Shop.in(folder, 1);
         shop.write("galena.yaml", Shop.MODEL + "    schedule: {sync: 0 1 * * *}\n");
         try (ServerStore store = new ServerStore(ModelReader.read(folder))) {
@@ -232,13 +232,13 @@ class JobsTest {
     }
 
     @Test
-    void jobsGoOnAfterAShutdown() {
+    void jobsResumeAfterAShutdown() {
         Shop shop = Shop.in(folder, 2);
         String running;
         String pending;
         WarehouseLocks.Held command;
         try (ServerFixture serverFixture = new ServerFixture(shop)) {
-            command = serverFixture.holdCube("sales_cube");
+            command = serverFixture.lockCube("sales_cube");
             running = submit(serverFixture, "sales_cube/sync", "");
             pending = submit(serverFixture, "sales_cube/merge", "{'from': '2024-01-01', 'to': '2024-01-03'}");
             assertWaits(serverFixture, running, "running", "a command");
@@ -253,7 +253,7 @@ class JobsTest {
     }
 
     @Test
-    void jobsInFormatOneGoOnUnlessTheyKeepKillingTheServer() {
+    void jobsInFormatOneResumeUnlessTheyKeepCrashingTheServer() {
         Shop shop = Shop.in(folder, 1);
         String job = """
                 {"id": "job-%1$d", "submitter": "admin", "status": "RUNNING", "progress": 0, "crashes": %1$d,
@@ -333,7 +333,7 @@ class JobsTest {
     }
 
     @Test
-    void theWebhookHearsOfFailedJobsAndAudits() throws IOException {
+    void theWebhookIsCalledForFailedJobsAndAudits() throws IOException {
         List<JsonNode> calls = new CopyOnWriteArrayList<>();
         HttpServer hook = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         hook.createContext("/secret", exchange -> {
@@ -344,9 +344,9 @@ class JobsTest {
         hook.start();
         URI url = URI.create("http://127.0.0.1:" + hook.getAddress().getPort() + "/secret");
         try (ServerFixture serverFixture = new ServerFixture(Shop.in(folder, 1), options -> options.withWebhook(url))) {
-            serverFixture.run("sync", "", "finished");
+            serverFixture.runJob("sync", "", "finished");
             String failed = serverFixture
-                    .run("build", "{'from': '2024-01-02', 'to': '2024-01-03'}", "failed")
+                    .runJob("build", "{'from': '2024-01-02', 'to': '2024-01-03'}", "failed")
                     .path("id")
                     .asText();
             ServerFixture.eventually(() -> assertThat(calls)
@@ -363,8 +363,8 @@ class JobsTest {
                                 .orElseThrow(),
                         "damaged");
             }
-            serverFixture.run("audit", "", "failed");
-            serverFixture.run("audit", "{'repair': true}", "finished");
+            serverFixture.runJob("audit", "", "failed");
+            serverFixture.runJob("audit", "{'repair': true}", "finished");
             ServerFixture.eventually(() -> assertThat(calls)
                     .extracting(call -> call.path("event").asText())
                     .containsExactly("job_failed", "job_failed", "audit_mismatch", "audit_mismatch"));

@@ -1,7 +1,7 @@
 package dev.galena.server.postgres;
 
-import static dev.galena.server.postgres.PostgresFixture.failure;
 import static dev.galena.server.postgres.PostgresFixture.rows;
+import static dev.galena.server.postgres.PostgresFixture.sqlStateOf;
 import static dev.galena.server.postgres.PostgresFixture.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -35,8 +35,8 @@ class CatalogTest {
     private DatabaseMetaData metadata;
 
     @BeforeAll
-    void connect(PostgresFixture postgresFixture) throws SQLException {
-        connection = postgresFixture.connect("");
+    void connect(PostgresFixture postgres) throws SQLException {
+        connection = postgres.connect("");
         metadata = connection.getMetaData();
     }
 
@@ -47,18 +47,18 @@ class CatalogTest {
 
     @Test
     void listsTablesAndColumns() throws SQLException {
-        assertThat(of(metadata.getCatalogs(), "TABLE_CAT")).containsExactly(connection.getCatalog());
-        assertThat(of(metadata.getSchemas(), "TABLE_SCHEM")).contains(connection.getSchema());
-        assertThat(of(
+        assertThat(columns(metadata.getCatalogs(), "TABLE_CAT")).containsExactly(connection.getCatalog());
+        assertThat(columns(metadata.getSchemas(), "TABLE_SCHEM")).contains(connection.getSchema());
+        assertThat(columns(
                         metadata.getTables("galena", "public", "%", new String[] {"TABLE", "VIEW"}),
                         "TABLE_NAME",
                         "TABLE_TYPE"))
                 .containsExactly("orders TABLE", "regions TABLE", "sales_cube VIEW");
-        assertThat(of(metadata.getTables(null, null, "sales\\_cube", null), "REMARKS"))
+        assertThat(columns(metadata.getTables(null, null, "sales\\_cube", null), "REMARKS"))
                 .singleElement()
                 .asString()
                 .contains("measure(gmv)");
-        assertThat(of(
+        assertThat(columns(
                         metadata.getColumns(null, "public", "orders", "%"),
                         "ORDINAL_POSITION",
                         "COLUMN_NAME",
@@ -71,7 +71,7 @@ class CatalogTest {
                         "5 amount numeric",
                         "6 ordered_at timestamp",
                         "7 dt date");
-        assertThat(of(
+        assertThat(columns(
                         metadata.getColumns(null, null, "sales%", "amount"),
                         "DATA_TYPE",
                         "COLUMN_SIZE",
@@ -81,9 +81,9 @@ class CatalogTest {
 
     @Test
     void showsThatEverythingIsReadOnly() throws SQLException {
-        assertThat(of(metadata.getTablePrivileges(null, "public", "orders"), "GRANTEE", "PRIVILEGE"))
+        assertThat(columns(metadata.getTablePrivileges(null, "public", "orders"), "GRANTEE", "PRIVILEGE"))
                 .containsExactly("admin SELECT");
-        assertThat(of(metadata.getColumnPrivileges(null, "public", "regions", "city"), "PRIVILEGE"))
+        assertThat(columns(metadata.getColumnPrivileges(null, "public", "regions", "city"), "PRIVILEGE"))
                 .containsExactly("SELECT");
     }
 
@@ -106,7 +106,7 @@ class CatalogTest {
 
     @Test
     void describesTheServer() throws SQLException {
-        assertThat(of(metadata.getTypeInfo(), "TYPE_NAME", "DATA_TYPE"))
+        assertThat(columns(metadata.getTypeInfo(), "TYPE_NAME", "DATA_TYPE"))
                 .contains("int8 " + Types.BIGINT, "_uuid " + Types.ARRAY, "interval " + Types.OTHER);
         assertThat(metadata.getSQLKeywords().split(",", -1)).contains("qualify").doesNotContain("select");
         assertThat(List.of(
@@ -136,7 +136,7 @@ class CatalogTest {
             SELECT count(*) FROM system.pg_catalog.pg_settings a, pg_settings b TABLESAMPLE 100% WHERE 'threads' IN (a.name, b.name) | 0
             SELECT count(*) FROM pg_timezone_names WHERE name = current_setting('timezone') | 1
             """)
-    void evaluatesPostgresSpellings(String sql, String start) throws SQLException {
+    void evaluatesPostgresSyntax(String sql, String start) throws SQLException {
         assertThat(String.join(" ", rows(connection, sql).get(0))).startsWith(start);
     }
 
@@ -195,11 +195,11 @@ class CatalogTest {
                 "SELECT repeat(relname, 100000) FROM pg_class, range(60000)",
                 "SELECT repeat(relname, 100000) FROM pg_class, range(10)",
                 "SELECT 'orders'" + "::regclass".repeat(40))) {
-            assertThat(failure(() -> value(connection, sql))).isEqualTo("54000");
+            assertThat(sqlStateOf(() -> value(connection, sql))).isEqualTo("54000");
         }
     }
 
-    private static List<String> of(ResultSet result, String... labels) throws SQLException {
+    private static List<String> columns(ResultSet result, String... labels) throws SQLException {
         List<Integer> places = new ArrayList<>();
         for (String label : labels) {
             places.add(result.findColumn(label) - 1);

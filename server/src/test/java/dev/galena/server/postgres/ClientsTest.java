@@ -18,9 +18,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 @MethodSource("dev.galena.server.postgres.ClientProgram#folders")
 record ClientsTest(Path folder) {
     @Test
-    void psqlListsDescribesAndQueries(PostgresFixture postgresFixture) throws IOException {
-        String output = ClientProgram.in(folder, "psql")
-                .run(postgresFixture.port(), Map.of(), """
+    void psqlListsDescribesAndQueries(PostgresFixture postgres) throws IOException {
+        String output =
+                ClientProgram.in(folder, "psql").run(postgres.port(), Map.of(), """
                 \\dt
                 \\d
                 \\d orders
@@ -56,10 +56,10 @@ record ClientsTest(Path folder) {
     }
 
     @Test
-    void pythonsDriversQueryAndReflect(PostgresFixture postgresFixture) throws IOException {
+    void pythonsDriversQueryAndReflect(PostgresFixture postgres) throws IOException {
         ClientProgram python = ClientProgram.in(folder, "python3");
         try (InputStream script = ClientsTest.class.getResourceAsStream("clients.py")) {
-            String output = python.run(postgresFixture.port(), Map.of(), new String(script.readAllBytes(), UTF_8), "-");
+            String output = python.run(postgres.port(), Map.of(), new String(script.readAllBytes(), UTF_8), "-");
             ClientProgram.require(!output.contains("ModuleNotFoundError"), output);
             assertThat(output).isEqualTo("passed\n");
         }

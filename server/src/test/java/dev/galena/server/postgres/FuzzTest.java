@@ -32,28 +32,28 @@ class FuzzTest {
     private final Random random = new Random(6);
 
     @Test
-    void beforeLogin(PostgresFixture postgresFixture) throws IOException {
+    void beforeLogin(PostgresFixture postgres) throws IOException {
         byte[] first = "n,,n=,r=nonce".getBytes(UTF_8);
         List<byte[]> messages = List.of(
-                RawClient.opening(80877103),
-                RawClient.opening(RawClient.VERSION, "user", "nobody", "options", "-c a=b", ""),
+                RawClient.startupMessage(80877103),
+                RawClient.startupMessage(RawClient.VERSION, "user", "nobody", "options", "-c a=b", ""),
                 RawClient.message('p', "SCRAM-SHA-256", first.length, first),
                 RawClient.message('p', (Object) ("c=biws,r=nonce,p=" + "A".repeat(43) + "=").getBytes(UTF_8)));
         for (int round = 0; round < ROUNDS * 3; round++) {
             List<byte[]> sent =
-                    new ArrayList<>(round % 10 == 0 ? List.of(RawClient.opening(80877102, -1, 2)) : messages);
+                    new ArrayList<>(round % 10 == 0 ? List.of(RawClient.startupMessage(80877102, -1, 2)) : messages);
             int victim = random.nextInt(sent.size());
             sent.set(victim, damage(sent.get(victim)));
-            try (RawClient client = new RawClient(postgresFixture.port())) {
+            try (RawClient client = new RawClient(postgres.port())) {
                 assertThat(client.finishWith(RawClient.bytes(sent.toArray())))
                         .doesNotContain("XX000", "server_version");
             }
         }
-        assertWell(postgresFixture);
+        assertHealthy(postgres);
     }
 
     @Test
-    void afterLogin(PostgresFixture postgresFixture) throws IOException {
+    void afterLogin(PostgresFixture postgres) throws IOException {
         for (int round = 0; round < ROUNDS; round++) {
             ByteArrayOutputStream sent = new ByteArrayOutputStream();
             for (int exchange = 0; exchange < 4; exchange++) {
@@ -61,13 +61,13 @@ class FuzzTest {
                     sent.writeBytes(random.nextInt(12) == 0 ? damage(message) : message);
                 }
             }
-            try (RawClient client = RawClient.loggedIn(postgresFixture.port())) {
+            try (RawClient client = RawClient.loggedIn(postgres.port())) {
                 assertThat(client.finishWith(sent.toByteArray()))
                         .as("round " + round)
                         .doesNotContain("XX000");
             }
         }
-        assertWell(postgresFixture);
+        assertHealthy(postgres);
     }
 
     /** Without a statement to run, so that very many values can be tried. */
@@ -77,7 +77,7 @@ class FuzzTest {
             WireType type = type();
             byte[] bytes = value(type);
             try {
-                BoundParameter boundParameter = random.nextBoolean()
+                BoundParameter parameter = random.nextBoolean()
                         ? ParameterDecoder.fromBinary(type, bytes)
                         : ParameterDecoder.fromText(
                                 type,
@@ -99,9 +99,9 @@ class FuzzTest {
                                         ".5",
                                         "NULL",
                                         "\\x"));
-                assertThat(boundParameter.literal().length()).isLessThan(20_000);
-            } catch (PostgresException postgresException) {
-                assertThat(postgresException.state().code()).matches("22...|0A000");
+                assertThat(parameter.literal().length()).isLessThan(20_000);
+            } catch (PostgresException error) {
+                assertThat(error.state().code()).matches("22...|0A000");
             }
         }
     }
@@ -160,9 +160,9 @@ class FuzzTest {
         return damaged;
     }
 
-    private static void assertWell(PostgresFixture postgresFixture) throws IOException {
-        assertThat(postgresFixture.served().log()).isEmpty();
-        try (RawClient client = RawClient.loggedIn(postgresFixture.port())) {
+    private static void assertHealthy(PostgresFixture postgres) throws IOException {
+        assertThat(postgres.serverFixture().log()).isEmpty();
+        try (RawClient client = RawClient.loggedIn(postgres.port())) {
             assertThat(client.query("SELECT count(*) FROM orders")).isEqualTo("T D:120 C:SELECT 1 Z:I");
         }
     }

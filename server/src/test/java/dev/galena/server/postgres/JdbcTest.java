@@ -1,9 +1,9 @@
 package dev.galena.server.postgres;
 
 import static dev.galena.server.postgres.PostgresFixture.ENDLESS;
-import static dev.galena.server.postgres.PostgresFixture.failure;
 import static dev.galena.server.postgres.PostgresFixture.rows;
 import static dev.galena.server.postgres.PostgresFixture.run;
+import static dev.galena.server.postgres.PostgresFixture.sqlStateOf;
 import static dev.galena.server.postgres.PostgresFixture.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -46,8 +46,8 @@ class JdbcTest {
     private Connection connection;
 
     @BeforeAll
-    void connect(PostgresFixture postgresFixture) throws SQLException {
-        connection = postgresFixture.connect("");
+    void connect(PostgresFixture postgres) throws SQLException {
+        connection = postgres.connect("");
     }
 
     @AfterEach
@@ -66,7 +66,7 @@ class JdbcTest {
 
     /** From the fifth run on, the driver names the statement, describes it without a portal, and asks for binary. */
     @Test
-    void aPreparedStatementAgreesWithTheSourceEachTime(PostgresFixture postgresFixture) throws SQLException {
+    void aPreparedStatementAgreesWithTheSourceEachTime(PostgresFixture postgres) throws SQLException {
         try (PreparedStatement query = connection.prepareStatement(BY_CITY.formatted("?", "?"));
                 PreparedStatement plan = connection.prepareStatement("EXPLAIN " + BY_CITY.formatted("?", "?"))) {
             for (int run = 0; run < 8; run++) {
@@ -77,7 +77,7 @@ class JdbcTest {
                 }
                 assertThat(Shop.texts(query.executeQuery()))
                         .hasSize(3)
-                        .isEqualTo(postgresFixture.shop().onSource(BY_CITY.formatted("'" + day + "'", "'web'")));
+                        .isEqualTo(postgres.shop().onSource(BY_CITY.formatted("'" + day + "'", "'web'")));
                 assertThat(Shop.texts(plan.executeQuery()))
                         .startsWith(List.of("Route: cube"), List.of("Cube sales_cube"));
             }
@@ -119,7 +119,7 @@ class JdbcTest {
             SELECT ? FROM pg_class                                                        | text
             SELECT ?                                                                      | text
             """)
-    void tellsTheTypesOfOpenParameters(String sql, String expected) throws SQLException {
+    void infersTheTypesOfUntypedParameters(String sql, String expected) throws SQLException {
         try (PreparedStatement query = connection.prepareStatement(sql)) {
             ParameterMetaData parameters = query.getParameterMetaData();
             List<String> types = new ArrayList<>();
@@ -151,7 +151,7 @@ class JdbcTest {
         }
         assertThat(value(connection, "EXPLAIN " + sql.formatted(1, "YYYY-MM-DD")))
                 .isEqualTo("Route: cube");
-        assertThat(failure(() -> run(connection, sql.formatted(1, "YYYY-DD-MM"))))
+        assertThat(sqlStateOf(() -> run(connection, sql.formatted(1, "YYYY-DD-MM"))))
                 .isEqualTo("42000");
     }
 
@@ -162,8 +162,8 @@ class JdbcTest {
                 "SELECT %1$s\"orders\".\"channel\", sum(%1$sorders.amount) AS a FROM %1$sorders GROUP BY %1$sorders.channel ORDER BY 1",
                 "SELECT %1$sorders.channel, count(*) FROM orders WHERE %1$sorders.dt = '2024-01-02' GROUP BY 1 ORDER BY 1"
             })
-    void takesTheSchemaThatTheCatalogShows(String sql, PostgresFixture postgresFixture) throws SQLException {
-        List<List<String>> expected = postgresFixture.shop().onSource(sql.formatted(""));
+    void takesTheSchemaThatTheCatalogShows(String sql, PostgresFixture postgres) throws SQLException {
+        List<List<String>> expected = postgres.shop().onSource(sql.formatted(""));
         for (String schema : List.of("public.", "\"public\".", "\"public\".", "\"public\".", "galena.PUBLIC.")) {
             assertThat(rows(connection, sql.formatted(schema))).isEqualTo(expected);
         }
@@ -171,10 +171,10 @@ class JdbcTest {
     }
 
     @Test
-    void theUserIsNeverTheEnginesOwn() throws SQLException {
+    void currentUserIsNeverDuckDbsUser() throws SQLException {
         assertThat(value(connection, "SELECT current_user, extract(year FROM now())"))
                 .isEqualTo("admin");
-        assertThat(failure(() -> run(connection, "FROM regions WHERE city = current_user")))
+        assertThat(sqlStateOf(() -> run(connection, "FROM regions WHERE city = current_user")))
                 .isEqualTo("0A000");
         assertThat(value(
                         connection, "SELECT \"session_user\" FROM (SELECT min(city) AS \"session_user\" FROM regions)"))
@@ -189,7 +189,7 @@ class JdbcTest {
                 .isEqualTo("40");
         assertThat(value(connection, "WITH orders AS (SELECT 1) SELECT count(*) FROM public.orders TABLESAMPLE 100%"))
                 .isEqualTo("120");
-        assertThat(failure(() -> run(connection, "SELECT * FROM private.orders")))
+        assertThat(sqlStateOf(() -> run(connection, "SELECT * FROM private.orders")))
                 .isEqualTo("42P01");
     }
 
@@ -199,7 +199,7 @@ class JdbcTest {
                 .contains("\"route\":\"cube\"");
         assertThat(rows(connection, "EXPLAIN ANALYZE (SELECT * FROM orders)"))
                 .contains(List.of("Route: source"), List.of("Rows: 120"));
-        assertThat(failure(() -> run(connection, "EXPLAIN (FORMAT XML) SELECT 1")))
+        assertThat(sqlStateOf(() -> run(connection, "EXPLAIN (FORMAT XML) SELECT 1")))
                 .isEqualTo("0A000");
     }
 
@@ -257,8 +257,8 @@ class JdbcTest {
             DEALLOCATE nothing                                        | 26000
             FETCH nothing                                             | 34000
             """)
-    void refusesWithACodeAndGoesOn(String sql, String state) throws SQLException {
-        assertThat(failure(() -> run(connection, sql))).isEqualTo(state);
+    void failsWithASqlStateAndKeepsTheConnection(String sql, String state) throws SQLException {
+        assertThat(sqlStateOf(() -> run(connection, sql))).isEqualTo(state);
         assertThat(value(connection, "SELECT 1")).isEqualTo("1");
     }
 
@@ -273,7 +273,7 @@ class JdbcTest {
                                 .collect(Collectors.joining())
                         + " FROM t400",
                 "SELECT '" + "x".repeat(2 << 20) + "' FROM " + table)) {
-            assertThat(failure(() -> run(connection, sql))).isEqualTo("54000");
+            assertThat(sqlStateOf(() -> run(connection, sql))).isEqualTo("54000");
         }
     }
 
@@ -286,9 +286,9 @@ class JdbcTest {
         Savepoint savepoint = connection.setSavepoint();
         run(connection, "SET LOCAL application_name TO 'after'");
         assertThat(driver.getParameterStatus("application_name")).isEqualTo("after");
-        assertThat(failure(() -> run(connection, "SELECT nothing"))).isEqualTo("42703");
+        assertThat(sqlStateOf(() -> run(connection, "SELECT nothing"))).isEqualTo("42703");
         assertThat(driver.getTransactionState()).isEqualTo(TransactionState.FAILED);
-        assertThat(failure(() -> run(connection, "SELECT 1"))).isEqualTo("25P02");
+        assertThat(sqlStateOf(() -> run(connection, "SELECT 1"))).isEqualTo("25P02");
         connection.rollback(savepoint);
         assertThat(value(connection, "SHOW application_name")).isEqualTo("before");
         run(connection, "SET LOCAL application_name TO 'passing'");

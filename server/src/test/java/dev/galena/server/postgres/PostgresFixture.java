@@ -23,7 +23,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.function.Executable;
 
 /** A server on a synced {@link Shop}, and ways to connect to it. */
-record PostgresFixture(ServerFixture served) implements AutoCloseable {
+record PostgresFixture(ServerFixture serverFixture) implements AutoCloseable {
     static final String PASSWORD = ServerFixture.PASSWORD;
 
     static final ZoneId ZONE = ZoneId.of("Asia/Kolkata");
@@ -63,17 +63,21 @@ record PostgresFixture(ServerFixture served) implements AutoCloseable {
     }
 
     Shop shop() {
-        return served.shop();
+        return serverFixture.shop();
     }
 
     int port() {
-        return served.server().postgresPort();
+        return serverFixture.server().postgresPort();
     }
 
     /** How many queries are computing. */
     int running() {
-        return (int)
-                served.server().meters().get("galena.queries.running").gauge().value();
+        return (int) serverFixture
+                .server()
+                .meters()
+                .get("galena.queries.running")
+                .gauge()
+                .value();
     }
 
     void awaitRunning(int count) {
@@ -106,12 +110,12 @@ record PostgresFixture(ServerFixture served) implements AutoCloseable {
     }
 
     /** The SQLSTATE with which something fails. */
-    static String failure(Executable action) {
+    static String sqlStateOf(Executable action) {
         return Assertions.assertThrows(SQLException.class, action).getSQLState();
     }
 
     @Override
     public void close() {
-        served.close();
+        serverFixture.close();
     }
 }

@@ -15,8 +15,8 @@ class ProtocolTest {
     private RawClient client;
 
     @BeforeEach
-    void connect(PostgresFixture postgresFixture) throws IOException {
-        client = RawClient.loggedIn(postgresFixture.port());
+    void connect(PostgresFixture postgres) throws IOException {
+        client = RawClient.loggedIn(postgres.port());
     }
 
     @AfterEach
@@ -66,7 +66,7 @@ class ProtocolTest {
     }
 
     @Test
-    void flushSendsADescriptionThatWasHeldBack() throws IOException {
+    void flushSendsADeferredDescription() throws IOException {
         client.send('P', "", "SELECT round(sum(amount)::DOUBLE, $1), $2 FROM orders", (short) 1, 23)
                 .send('D', 'S', "")
                 .send('H');
@@ -98,7 +98,7 @@ class ProtocolTest {
     }
 
     @Test
-    void aConnectionHoldsOnlySoMuch() throws IOException {
+    void statementsAndOpenResultsAreLimitedPerConnection() throws IOException {
         for (int count = 0; count <= 1000; count++) {
             client.parse("s" + count, "FROM range(2)");
         }
@@ -119,50 +119,52 @@ class ProtocolTest {
     }
 
     @Test
-    void negotiatesEncryptionAndVersion(PostgresFixture postgresFixture) throws IOException {
-        try (RawClient newer = new RawClient(postgresFixture.port())) {
-            assertThat(newer.open(80877104).readByte()).isEqualTo('N');
-            assertThat(newer.open(80877103).readByte()).isEqualTo('N');
-            newer.open(
+    void negotiatesEncryptionAndVersion(PostgresFixture postgres) throws IOException {
+        try (RawClient newer = new RawClient(postgres.port())) {
+            assertThat(newer.sendStartup(80877104).readByte()).isEqualTo('N');
+            assertThat(newer.sendStartup(80877103).readByte()).isEqualTo('N');
+            newer.sendStartup(
                     RawClient.VERSION + 9, "user", "ADMIN", "_pq_.x", "1", "options", "-c application_name=a\\ b", "");
             assertThat(newer.logIn(PostgresFixture.PASSWORD)).isEqualTo("R R K Z:I");
             assertThat(newer.last('v').body()).isEqualTo(RawClient.bytes(RawClient.VERSION + 2, 1, "_pq_.x"));
             assertThat(newer.last('K').body()).hasSize(4 + 32);
             assertThat(newer.query("SHOW application_name")).contains("D:a b");
         }
-        try (RawClient older = new RawClient(postgresFixture.port());
-                RawClient huge = new RawClient(postgresFixture.port());
-                RawClient hasty = new RawClient(postgresFixture.port())) {
-            assertThat(older.open(2 << 16, "").untilReady()).isEqualTo("E:0A000 closed");
+        try (RawClient older = new RawClient(postgres.port());
+                RawClient huge = new RawClient(postgres.port());
+                RawClient notLoggedIn = new RawClient(postgres.port())) {
+            assertThat(older.sendStartup(2 << 16, "").untilReady()).isEqualTo("E:0A000 closed");
             assertThat(huge.write(RawClient.bytes(1 << 20)).untilReady()).isEqualTo("E:08P01 closed");
-            assertThat(hasty.open(RawClient.VERSION, "user", "admin", "").query("SELECT 1"))
+            assertThat(notLoggedIn
+                            .sendStartup(RawClient.VERSION, "user", "admin", "")
+                            .query("SELECT 1"))
                     .isEqualTo("R E:08P01 closed");
         }
     }
 
     @Test
-    void onlyTheRightKeyCancels(PostgresFixture postgresFixture) throws Exception {
+    void onlyTheRightKeyCancels(PostgresFixture postgres) throws Exception {
         byte[] key = client.last('K').body();
         byte[] wrong = key.clone();
         wrong[7]++;
         client.send('Q', PostgresFixture.ENDLESS);
-        postgresFixture.awaitRunning(1);
-        try (RawClient stranger = new RawClient(postgresFixture.port());
-                RawClient owner = new RawClient(postgresFixture.port())) {
-            assertThat(stranger.open(80877102, wrong).untilReady()).isEqualTo("closed");
+        postgres.awaitRunning(1);
+        try (RawClient stranger = new RawClient(postgres.port());
+                RawClient owner = new RawClient(postgres.port())) {
+            assertThat(stranger.sendStartup(80877102, wrong).untilReady()).isEqualTo("closed");
             Thread.sleep(200);
-            assertThat(postgresFixture.running()).isEqualTo(1);
-            owner.open(80877102, key);
+            assertThat(postgres.running()).isEqualTo(1);
+            owner.sendStartup(80877102, key);
             assertThat(client.untilReady()).isEqualTo("E:57014 Z:I");
         }
     }
 
     @Test
-    void aClientThatLeavesCancelsItsQuery(PostgresFixture postgresFixture) throws Exception {
+    void aClientThatDisconnectsCancelsItsQuery(PostgresFixture postgres) throws Exception {
         client.parse("", PostgresFixture.ENDLESS).bind("", "").send('D', 'P', "");
-        postgresFixture.awaitRunning(1);
+        postgres.awaitRunning(1);
         client.send('E', "", 0).send('S').close();
-        postgresFixture.awaitRunning(0);
+        postgres.awaitRunning(0);
     }
 
     @Test

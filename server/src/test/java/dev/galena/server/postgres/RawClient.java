@@ -59,7 +59,7 @@ final class RawClient implements AutoCloseable {
 
     static RawClient loggedIn(int port) throws IOException {
         RawClient raw = new RawClient(port);
-        assertThat(raw.open(VERSION, "user", "admin", "").logIn(PostgresFixture.PASSWORD))
+        assertThat(raw.sendStartup(VERSION, "user", "admin", "").logIn(PostgresFixture.PASSWORD))
                 .endsWith("Z:I");
         return raw;
     }
@@ -84,13 +84,13 @@ final class RawClient implements AutoCloseable {
         return bytes.toByteArray();
     }
 
-    static byte[] opening(Object... parts) {
+    static byte[] startupMessage(Object... parts) {
         byte[] body = bytes(parts);
         return bytes(body.length + 4, body);
     }
 
     static byte[] message(char type, Object... parts) {
-        return bytes(type, opening(parts));
+        return bytes(type, startupMessage(parts));
     }
 
     RawClient write(byte[] bytes) throws IOException {
@@ -98,8 +98,8 @@ final class RawClient implements AutoCloseable {
         return this;
     }
 
-    RawClient open(Object... parts) throws IOException {
-        return write(opening(parts));
+    RawClient sendStartup(Object... parts) throws IOException {
+        return write(startupMessage(parts));
     }
 
     RawClient send(char type, Object... parts) throws IOException {

@@ -35,9 +35,9 @@ class ValuesTest {
     private Connection binary;
 
     @BeforeAll
-    void connect(PostgresFixture postgresFixture) throws SQLException {
-        text = postgresFixture.connect("binaryTransfer=false");
-        binary = postgresFixture.connect("prepareThreshold=-1");
+    void connect(PostgresFixture postgres) throws SQLException {
+        text = postgres.connect("binaryTransfer=false");
+        binary = postgres.connect("prepareThreshold=-1");
     }
 
     @AfterAll
@@ -117,7 +117,7 @@ class ValuesTest {
 
     @ParameterizedTest
     @MethodSource("parameters")
-    void aParameterComesBackAsItWent(Object value) throws SQLException {
+    void aParameterSurvivesARoundTrip(Object value) throws SQLException {
         for (Connection connection : List.of(text, binary)) {
             try (PreparedStatement echo = connection.prepareStatement("SELECT ?")) {
                 echo.setObject(1, value);

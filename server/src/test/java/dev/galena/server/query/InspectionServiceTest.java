@@ -75,7 +75,7 @@ class InspectionServiceTest {
                     List.of("cubes", "cubes/sales_cube", "cubes/sales_cube/holes", "cube_desc/sales_cube/desc")) {
                 assertThat(serverFixture.get("/kylin/api/" + path).body()).contains("--query-timeout");
             }
-            serverFixture.run("sync", "{}", "finished");
+            serverFixture.runJob("sync", "{}", "finished");
         }
     }
 
@@ -125,8 +125,8 @@ class InspectionServiceTest {
         try (ReloadingProject project = new ReloadingProject(folder, Clock.systemUTC(), QUIET);
                 InspectionService service = new InspectionService(project, ServerLimits.DEFAULT, QUIET)) {
             for (int request = 0; request < 2; request++) {
-                Map<String, Supplier<String>> cubes =
-                        service.ofEach(List.of("sales_cube", "notes_cube"), Duration.ofMillis(500), (galena, cube) -> {
+                Map<String, Supplier<String>> cubes = service.startAll(
+                        List.of("sales_cube", "notes_cube"), Duration.ofMillis(500), (galena, cube) -> {
                             if (cube.equals("notes_cube")) {
                                 return "done";
                             }

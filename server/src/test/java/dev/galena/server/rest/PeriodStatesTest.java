@@ -47,7 +47,7 @@ class PeriodStatesTest {
             assertThat(damage.path("cause").asText()).contains(".parquet");
             assertThat(damage.path("repairable").asBoolean()).isTrue();
 
-            serverFixture.run("sync", "{}", "finished");
+            serverFixture.runJob("sync", "{}", "finished");
             assertShown(serverFixture, "fresh fresh", 0, 0, 0);
             serverFixture.assertQuery("cube", TOTALS);
         }
@@ -57,7 +57,7 @@ class PeriodStatesTest {
     void aSealedPeriodIsStaleOrFrozenAndDamageOutlastsItsSource() throws IOException {
         Shop shop = Shop.in(folder, 3).synced();
         try (ServerFixture serverFixture = new ServerFixture(shop)) {
-            serverFixture.run("seal", "{'before': '2024-01-03'}", "finished");
+            serverFixture.runJob("seal", "{'before': '2024-01-03'}", "finished");
             Files.delete(folder.resolve("orders/dt=2024-01-01/part.parquet"));
             shop.writeDay(2, 1);
             JsonNode segments = assertShown(serverFixture, "sealed stale fresh", 1, 1, 0);
@@ -65,9 +65,9 @@ class PeriodStatesTest {
             assertThat(segments).map(segment -> segment.path("sealed").size()).containsExactly(1, 1, 0);
 
             shop.damageCuboids();
-            serverFixture.run("audit", "{}", "failed");
+            serverFixture.runJob("audit", "{}", "failed");
             assertShown(serverFixture, "damaged damaged damaged", 1, 1, 3);
-            serverFixture.run("sync", "{}", "failed");
+            serverFixture.runJob("sync", "{}", "failed");
             assertThat(assertShown(serverFixture, "damaged sealed fresh", 0, 1, 1)
                             .at("/0/damaged/0/repairable"))
                     .hasToString("false");
@@ -86,7 +86,7 @@ class PeriodStatesTest {
             shop.write("orders/" + day + ".csv", "dt,amount\n" + Shop.date(day) + ",1\n,2\n");
         }
         try (ServerFixture serverFixture = new ServerFixture(shop.synced())) {
-            serverFixture.run("seal", "{'before': '2024-01-03'}", "finished");
+            serverFixture.runJob("seal", "{'before': '2024-01-03'}", "finished");
             Files.delete(folder.resolve("orders/1.csv"));
             Files.delete(folder.resolve("orders/2.csv"));
             assertThat(assertShown(serverFixture, "fresh sealed sealed fresh", 0, 3, 0)
@@ -94,8 +94,8 @@ class PeriodStatesTest {
                             .asInt())
                     .isEqualTo(3);
 
-            serverFixture.run("drop", "{'all': true, 'confirm': ['2024-01-01/2024-01-03']}", "failed");
-            serverFixture.run("drop", "{'all': true, 'confirm': ['2024-01-01/2024-01-03', 'undated']}", "finished");
+            serverFixture.runJob("drop", "{'all': true, 'confirm': ['2024-01-01/2024-01-03']}", "failed");
+            serverFixture.runJob("drop", "{'all': true, 'confirm': ['2024-01-01/2024-01-03', 'undated']}", "finished");
         }
     }
 }

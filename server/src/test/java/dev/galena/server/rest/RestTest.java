@@ -113,7 +113,7 @@ class RestTest {
             POST | /api/cubes/sales_cube/build    | {'from': '2024-01-01T08:00', 'to': '2024-01-02'} | 400 | INVALID_ARGUMENT | start of a period
             POST | /api/cubes/sales_cube/publish  | {'to': '../elsewhere'}                   | 400 | INVALID_ARGUMENT | inside the project
             """)
-    void mistakesGetTheirStatusAndAWayOut(
+    void invalidRequestsGetAStatusACodeAndAHint(
             String method, String path, String body, int status, String code, String hint) {
         assertThat(serverFixture.send(method, path, body).error(status, code)).contains(hint);
     }
@@ -193,12 +193,12 @@ class RestTest {
     @Test
     void metricsFollowTheSourceTheQueriesAndTheJobs(@TempDir Path folder) {
         try (ServerFixture own = new ServerFixture(Shop.in(folder, 2))) {
-            own.run("sync", "", "finished");
+            own.runJob("sync", "", "finished");
             own.shop().writeDay(1, 1);
             own.shop().writeDay(4, 0);
             own.assertQuery("mixed", BY_CITY);
             own.assertQuery("source", "FROM regions ORDER BY 1");
-            own.run("build", "{'from': '2020-01-01', 'to': '2020-01-02'}", "failed");
+            own.runJob("build", "{'from': '2020-01-01', 'to': '2020-01-02'}", "failed");
             assertThat(own.get("/metrics").body().lines())
                     .contains(
                             "galena_cube_freshness_lag_seconds{cube=\"sales_cube\"} 172800.0",
@@ -222,7 +222,7 @@ class RestTest {
             own.shop().write("galena.yaml", Shop.MODEL.replace("orders: count(*)", "top: max(o.amount)"));
             ServerFixture.eventually(
                     () -> own.query("SELECT measure(top) FROM sales_cube").expect(200));
-            own.run("sync", "", "finished");
+            own.runJob("sync", "", "finished");
             own.assertQuery("cube", sql);
 
             for (String fault : List.of("o.chanel", "[o.channel")) {

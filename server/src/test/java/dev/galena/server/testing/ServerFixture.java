@@ -130,7 +130,7 @@ public final class ServerFixture implements AutoCloseable {
     }
 
     /** Starts a job on the shop's cube, and waits for it to end with a status. */
-    public JsonNode run(String type, String body, String status) {
+    public JsonNode runJob(String type, String body, String status) {
         return awaitJob(
                 send("POST", "/api/cubes/sales_cube/" + type, body)
                         .json()
@@ -160,14 +160,14 @@ public final class ServerFixture implements AutoCloseable {
                 .toList();
     }
 
-    public void users(Consumer<UserStore> change) {
+    public void editUsers(Consumer<UserStore> change) {
         try (ServerStore store = new ServerStore(ModelReader.read(shop.folder()))) {
             change.accept(new UserStore(store));
         }
     }
 
     /** Keeps jobs from changing a cube, as a command in another process would. */
-    public WarehouseLocks.Held holdCube(String cube) {
+    public WarehouseLocks.Held lockCube(String cube) {
         Warehouse warehouse = new Warehouse(shop.folder().resolve("warehouse"));
         WarehouseLocks.Held lock = warehouse.locks().acquire("cube " + cube, () -> {});
         return () -> {

@@ -12,15 +12,15 @@ import org.junit.jupiter.api.Test;
 
 class IsolationQueueTest {
     @Test
-    void theWorkerEndsThoughTheLastCallWasCancelledBeforeItsTurn() throws InterruptedException {
+    void theWorkerStopsEvenIfTheLastCallWasCancelledWhileQueued() throws InterruptedException {
         CountDownLatch ended = new CountDownLatch(1);
         IsolationQueue queue = new IsolationQueue(Duration.ofMillis(300), ended::countDown);
         Cancellation cancelled = new Cancellation();
         cancelled.cancel();
 
-        queue.enter(Duration.ZERO, new Cancellation());
-        queue.leave();
-        assertThatThrownBy(() -> queue.enter(Duration.ZERO, cancelled)).isInstanceOf(GalenaException.class);
+        queue.acquire(Duration.ZERO, new Cancellation());
+        queue.release();
+        assertThatThrownBy(() -> queue.acquire(Duration.ZERO, cancelled)).isInstanceOf(GalenaException.class);
         assertThat(ended.await(30, TimeUnit.SECONDS)).isTrue();
     }
 }

@@ -71,13 +71,13 @@ class WorkerTest {
                 .isEqualTo(count));
     }
 
-    private static long deaths() {
+    private static long workerExits() {
         return serverFixture.log().stream()
                 .filter(line -> line.startsWith("The query worker"))
                 .count();
     }
 
-    private static <T> CompletableFuture<T> meanwhile(Supplier<T> work) {
+    private static <T> CompletableFuture<T> inBackground(Supplier<T> work) {
         return CompletableFuture.supplyAsync(work, task -> new Thread(task).start());
     }
 
@@ -102,12 +102,12 @@ class WorkerTest {
             assertThat(cursor.next()).isTrue();
             long sum = cursor.getLong(1);
 
-            CompletableFuture<ServerFixture.Reply> bystander =
-                    meanwhile(() -> serverFixture.query("SELECT count(*) FROM range(280000000) t(i) WHERE i % 7 = 3"));
+            CompletableFuture<ServerFixture.Reply> otherQuery = inBackground(
+                    () -> serverFixture.query("SELECT count(*) FROM range(280000000) t(i) WHERE i % 7 = 3"));
             awaitRunning(1);
             assertThat(serverFixture.query("SELECT " + CRASH).error(422, "LIMIT_EXCEEDED"))
                     .contains("crashed", "only this statement");
-            assertThat(bystander.join().expect(200).at("/rows/0/0").asInt()).isEqualTo(40_000_000);
+            assertThat(otherQuery.join().expect(200).at("/rows/0/0").asInt()).isEqualTo(40_000_000);
 
             while (cursor.next()) {
                 sum += cursor.getLong(1);
@@ -119,13 +119,13 @@ class WorkerTest {
         serverFixture.get("/health").expect(200);
 
         // Repeated, it is not run at all. With other literals, it stays out of the worker that others use.
-        long before = deaths();
+        long before = workerExits();
         serverFixture.query("SELECT " + CRASH).error(422, "LIMIT_EXCEEDED");
-        assertThat(deaths()).isEqualTo(before);
+        assertThat(workerExits()).isEqualTo(before);
         List<Path> workers = workerFolders();
         serverFixture.query("SELECT " + CRASH.replace("100000", "100001")).error(422, "LIMIT_EXCEEDED");
         // It ends the separate worker, and a new one too if that had been used. So a survivor is the shared one.
-        assertThat(deaths()).isBetween(before + 1, before + 2);
+        assertThat(workerExits()).isBetween(before + 1, before + 2);
         assertThat(workerFolders()).containsAnyElementsOf(workers);
         serverFixture.assertQuery("cube", BY_CHANNEL);
     }
@@ -163,7 +163,7 @@ class WorkerTest {
         String sql = "SELECT * FROM (SELECT channel, sum(amount) FROM orders GROUP BY 1), range(15000000)";
         for (int run = 0; run < 3; run++) {
             CompletableFuture<ServerFixture.Reply> huge =
-                    meanwhile(() -> serverFixture.post("/api/query", Map.of("sql", sql, "max_rows", 2)));
+                    inBackground(() -> serverFixture.post("/api/query", Map.of("sql", sql, "max_rows", 2)));
             serverFixture.get("/health").expect(200);
             assertThat(serverFixture
                             .query("SELECT 7")
@@ -191,19 +191,19 @@ class WorkerTest {
     void aStatementThatIgnoresItsTimeoutIsStoppedAndLeavesNoFiles(@TempDir Path folder) throws IOException {
         List<Path> others = workerFolders();
         List<Path> own = new ArrayList<>();
-        try (ServerFixture impatient = serve(Shop.in(folder, 1), Duration.ofSeconds(2), 700 * MIB)) {
-            impatient.server().queries().startWorker();
+        try (ServerFixture shortTimeout = serve(Shop.in(folder, 1), Duration.ofSeconds(2), 700 * MIB)) {
+            shortTimeout.server().queries().startWorker();
             own.addAll(workerFolders());
             own.removeAll(others);
             assertThat(own).hasSize(1);
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(own.get(0))))
                     .isEqualTo("rwx------");
 
-            impatient
+            shortTimeout
                     .query("SELECT levenshtein(repeat('a', 1000000), repeat('b', 1000000))")
                     .error(504, "TIMED_OUT");
             ServerFixture.eventually(
-                    () -> assertThat(impatient.log()).anyMatch(line -> line.contains("could not be interrupted")));
+                    () -> assertThat(shortTimeout.log()).anyMatch(line -> line.contains("could not be interrupted")));
         }
         assertThat(own.get(0)).doesNotExist();
         assertThat(workerFolders()).isSubsetOf(others);
@@ -212,10 +212,10 @@ class WorkerTest {
 
     @Test
     void aLimitTooLowToStartIsExplained(@TempDir Path folder) {
-        try (ServerFixture starved = serve(Shop.in(folder, 1), Duration.ofMinutes(1), 10 * MIB)) {
-            assertThat(starved.query("SELECT 1").error(503, "BUSY"))
+        try (ServerFixture lowMemory = serve(Shop.in(folder, 1), Duration.ofMinutes(1), 10 * MIB)) {
+            assertThat(lowMemory.query("SELECT 1").error(503, "BUSY"))
                     .contains("cannot start", "10 MiB", "--worker-memory");
-            starved.get("/health").expect(200);
+            lowMemory.get("/health").expect(200);
         }
     }
 
@@ -226,7 +226,7 @@ class WorkerTest {
         try (ServerFixture other = new ServerFixture(shop)) {
             shop.write("galena.yaml", "tables: [");
             other.assertQuery("source", BY_CHANNEL);
-            other.run("sync", "{}", "finished");
+            other.runJob("sync", "{}", "finished");
             ServerFixture.eventually(() -> assertThat(other.query(BY_CHANNEL)
                             .expect(200)
                             .path("from_memory")
@@ -235,7 +235,7 @@ class WorkerTest {
 
             // A job's commit shows at once, though the worker would keep its listing for an hour.
             shop.writeDay(1, 1);
-            other.run("sync", "{}", "finished");
+            other.runJob("sync", "{}", "finished");
             other.assertQuery("cube", BY_CHANNEL);
         }
     }

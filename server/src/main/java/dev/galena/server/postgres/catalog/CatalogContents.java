@@ -22,7 +22,7 @@ final class CatalogContents {
 
     private CatalogContents() {}
 
-    static String ofNothing() {
+    static String empty() {
         return variables(List.of(), List.of());
     }
 
@@ -110,7 +110,7 @@ final class CatalogContents {
                     "name",
                     name,
                     "title",
-                    type.title(),
+                    type.sqlName(),
                     "length",
                     type.length(),
                     "category",
@@ -125,7 +125,7 @@ final class CatalogContents {
                     "name",
                     "_" + name,
                     "title",
-                    type.title() + "[]",
+                    type.sqlName() + "[]",
                     "length",
                     -1,
                     "category",

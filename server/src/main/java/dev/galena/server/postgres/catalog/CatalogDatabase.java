@@ -24,24 +24,24 @@ import org.jspecify.annotations.Nullable;
 
 /** A DuckDB in the worker that holds only catalog.sql, behind the gate that guards all SQL. Thread-safe. */
 final class CatalogDatabase implements AutoCloseable {
-    private static final int MOST_CHARACTERS = 16_000_000;
-    private static final Duration CONTENTS_KEPT = Duration.ofSeconds(1);
+    private static final int MAX_CHARACTERS = 16_000_000;
+    private static final Duration CONTENTS_TTL = Duration.ofSeconds(1);
 
     private final Model model;
     private final LoadingCache<Model, String> contents;
     private final Sandbox sandbox;
 
-    CatalogDatabase(Model model, QueryExecutor queryExecutor) {
+    CatalogDatabase(Model model, QueryExecutor executor) {
         this.model = model;
         contents = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .weakKeys()
-                .expireAfterWrite(CONTENTS_KEPT)
-                .build(key -> CatalogContents.ofProject(key, queryExecutor.queryables()));
+                .expireAfterWrite(CONTENTS_TTL)
+                .build(key -> CatalogContents.ofProject(key, executor.queryables()));
         sandbox = new Sandbox(model.zone());
         try (Session session = sandbox.session(new Cancellation())) {
             session.execute(
-                    CatalogContents.ofNothing() + CatalogContents.ofSession(new ClientIdentity("", "", 0), Map.of()));
+                    CatalogContents.empty() + CatalogContents.ofSession(new ClientIdentity("", "", 0), Map.of()));
             session.execute(CatalogDefinitions.script());
         } catch (RuntimeException fault) {
             sandbox.close();
@@ -50,30 +50,30 @@ final class CatalogDatabase implements AutoCloseable {
     }
 
     /** Sends the rows, and returns the columns. Absent if the statement is not for the catalog. */
-    Optional<List<Field>> answer(CatalogQuery asked, WorkerContext context) {
-        Query written;
+    Optional<List<Field>> answer(CatalogQuery request, WorkerContext context) {
+        Query parsed;
         try {
-            written = sandbox.parse(asked.sql());
+            parsed = sandbox.parse(request.sql());
         } catch (GalenaException invalid) {
             // The other path refuses it too, and in the user's own words.
             return Optional.empty();
         }
-        if (!CatalogRouter.isForCatalog(written, asked.namesCatalog(), model)) {
+        if (!CatalogRouter.isForCatalog(parsed, request.namesCatalog(), model)) {
             return Optional.empty();
         }
-        Query query = CatalogTranslator.of(written);
+        Query query = CatalogTranslator.of(parsed);
         QueryValidator.requireHarmless(query, CatalogDefinitions.relations(), sandbox);
         String select = sandbox.print(query);
         try (Session session = sandbox.session(context.cancellation())) {
-            session.execute((CatalogRouter.readsContents(query) ? contents.get(model) : CatalogContents.ofNothing())
-                    + CatalogContents.ofSession(asked.identity(), asked.settings()));
+            session.execute((CatalogRouter.readsContents(query) ? contents.get(model) : CatalogContents.empty())
+                    + CatalogContents.ofSession(request.identity(), request.settings()));
             List<Field> columns = session.describe(select);
-            if (asked.withRows()) {
-                context.send(fetch(session, select, asked.rowLimit()));
+            if (request.withRows()) {
+                context.send(fetch(session, select, request.rowLimit()));
             }
             return Optional.of(columns);
         } catch (GalenaException fault) {
-            throw CatalogTranslator.explain(fault);
+            throw CatalogTranslator.translateError(fault);
         }
     }
 
@@ -88,8 +88,8 @@ final class CatalogDatabase implements AutoCloseable {
             for (var next = cursor.fetch(1); !next.isEmpty(); next = cursor.fetch(1)) {
                 rows.addAll(next);
                 characters += next.toString().length();
-                if (characters > MOST_CHARACTERS) {
-                    throw tooLarge(MOST_CHARACTERS + " characters");
+                if (characters > MAX_CHARACTERS) {
+                    throw tooLarge(MAX_CHARACTERS + " characters");
                 }
             }
         }

@@ -18,7 +18,7 @@ final class CatalogDefinitions {
     static final String FUNCTION_PREFIX = "postgres_";
 
     /** DuckDB keeps the schemas' own names for itself. */
-    static final String STANDARD_PREFIX = "information_schema_";
+    static final String INFORMATION_SCHEMA_PREFIX = "information_schema_";
 
     private static final String SCRIPT = read();
     private static final List<String> RELATIONS =

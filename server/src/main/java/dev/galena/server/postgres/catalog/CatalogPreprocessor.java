@@ -40,7 +40,7 @@ record CatalogPreprocessor(String sql, boolean namesCatalog) {
                 }
                 text.append(' ');
             } else {
-                text.append(spell(tokens, position, arguments));
+                text.append(rewriteToken(tokens, position, arguments));
             }
             end = position < tokens.size() ? tokens.get(position).end() : end;
             Sandbox.requireShort(text.length());
@@ -76,13 +76,13 @@ record CatalogPreprocessor(String sql, boolean namesCatalog) {
         return ParameterDecoder.fromText(element.asArray(), text).literal();
     }
 
-    private static String spell(List<Token> tokens, int position, List<BoundParameter> arguments) {
+    private static String rewriteToken(List<Token> tokens, int position, List<BoundParameter> arguments) {
         Token token = tokens.get(position);
         return switch (token.kind()) {
             case WORD -> token.value();
             case PARAMETER -> Placeholders.argument(token, arguments).literal();
             case STRING ->
-                ArrayText.isOne(token.value()) && Placeholders.standsForList(tokens, position)
+                ArrayText.isArray(token.value()) && Placeholders.isArrayPosition(tokens, position)
                         ? array(token.value())
                         : token.text();
             case QUOTED_NAME, SPECIAL_STRING, NUMBER, SYMBOL, UNCLOSED -> token.text();

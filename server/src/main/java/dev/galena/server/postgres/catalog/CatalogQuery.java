@@ -23,10 +23,10 @@ record CatalogQuery(
         int rowLimit)
         implements WorkerCall<CatalogQuery.Outcome> {
     /** Both are absent if the statement is not for the catalog. */
-    record Outcome(Optional<List<Field>> columns, Optional<Refused> refusal) {}
+    record Outcome(Optional<List<Field>> columns, Optional<Failure> failure) {}
 
     /** A {@link PostgresException}, whose state is finer than the code of a failed call. */
-    record Refused(SqlState state, String message) {}
+    record Failure(SqlState state, String message) {}
 
     @Override
     public Class<Outcome> resultType() {
@@ -39,10 +39,8 @@ record CatalogQuery(
             CatalogDatabase database = context.shared(
                     CatalogDatabase.class, () -> new CatalogDatabase(context.model(), context.queries()));
             return new Outcome(database.answer(this, context), Optional.empty());
-        } catch (PostgresException postgresException) {
-            return new Outcome(
-                    Optional.empty(),
-                    Optional.of(new Refused(postgresException.state(), postgresException.getMessage())));
+        } catch (PostgresException error) {
+            return new Outcome(Optional.empty(), Optional.of(new Failure(error.state(), error.getMessage())));
         }
     }
 }

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 
 /** Tells a query of the catalog from one of the project's data by what it reads, never by its text. */
 final class CatalogRouter {
-    private static final Set<String> ABOUT_SESSION = Set.of(
+    private static final Set<String> SESSION_FUNCTIONS = Set.of(
             "version",
             "current_schemas",
             "current_database",
@@ -32,7 +32,7 @@ final class CatalogRouter {
             Set.of("current_user", "session_user", "current_role", "user", "current_schema", "current_catalog");
 
     /** Beside the project's tables, DuckDB would answer these with its own user and database. */
-    static final Set<String> ABOUT_LOGIN =
+    static final Set<String> LOGIN_FUNCTIONS =
             Set.of("current_user", "session_user", "current_role", "current_catalog", "current_database");
 
     /** What one item of a FROM clause reads. */
@@ -46,27 +46,27 @@ final class CatalogRouter {
 
     private CatalogRouter() {}
 
-    static boolean isAboutSession(String name) {
-        return ABOUT_SESSION.contains(name)
+    static boolean isSessionFunction(String name) {
+        return SESSION_FUNCTIONS.contains(name)
                 || KEYWORDS.contains(name)
                 || (name.startsWith("has_") && name.endsWith("_privilege"));
     }
 
     /** A table of the model, or a CTE, hides one of the catalog's that has its name. */
     static boolean isForCatalog(Query query, boolean namesCatalog, Model model) {
-        Set<String> commons = query.collect(Query.With.class).stream()
+        Set<String> cteNames = query.collect(Query.With.class).stream()
                 .flatMap(with -> with.tables().stream())
                 .map(cte -> Sql.fold(cte.name()))
                 .collect(Collectors.toSet());
         Set<Source> sources = query.collect(Relation.class).stream()
-                .map(relation -> sourceOf(relation.path(), commons, model))
+                .map(relation -> sourceOf(relation.path(), cteNames, model))
                 .collect(Collectors.toSet());
         if (sources.contains(Source.CATALOG) && sources.contains(Source.PROJECT)) {
             throw new PostgresException(
                     SqlState.NOT_SUPPORTED,
                     "A query reads either the catalog or the project's tables. Ask for each by itself.");
         }
-        if (sources.contains(Source.PROJECT) && query.contains(CatalogRouter::asksOfLogin)) {
+        if (sources.contains(Source.PROJECT) && query.contains(CatalogRouter::callsLoginFunction)) {
             throw new PostgresException(
                     SqlState.NOT_SUPPORTED,
                     "A query of the project's tables cannot ask for the user or the database. Ask for that by itself,"
@@ -74,10 +74,10 @@ final class CatalogRouter {
         }
         return sources.contains(Source.CATALOG)
                 || (Set.of(Source.NONE).containsAll(sources)
-                        && (namesCatalog || query.contains(CatalogRouter::asksOfCatalog)));
+                        && (namesCatalog || query.contains(CatalogRouter::callsCatalogFunction)));
     }
 
-    private static Source sourceOf(List<String> path, Set<String> commons, Model model) {
+    private static Source sourceOf(List<String> path, Set<String> cteNames, Model model) {
         if (path.isEmpty()) {
             return Source.NONE;
         }
@@ -85,32 +85,32 @@ final class CatalogRouter {
             return Source.CATALOG;
         }
         String name = Sql.fold(path.get(path.size() - 1));
-        boolean common = path.size() == 1 && commons.contains(name);
+        boolean cte = path.size() == 1 && cteNames.contains(name);
         if (model.table(name).isPresent() || model.cube(name).isPresent()) {
-            return common ? Source.UNSURE : Source.PROJECT;
+            return cte ? Source.UNSURE : Source.PROJECT;
         }
-        if (common) {
+        if (cte) {
             return Source.NONE;
         }
         return path.size() == 1 && CatalogDefinitions.relations().contains(name) ? Source.CATALOG : Source.UNSURE;
     }
 
-    private static boolean asksOfLogin(Node node) {
-        return (node instanceof Expression.Call call && ABOUT_LOGIN.contains(call.name()))
+    private static boolean callsLoginFunction(Node node) {
+        return (node instanceof Expression.Call call && LOGIN_FUNCTIONS.contains(call.name()))
                 || (node instanceof Expression.Column column
                         && CatalogTranslator.isKeyword(column)
-                        && ABOUT_LOGIN.contains(Sql.fold(column.path().get(0))));
+                        && LOGIN_FUNCTIONS.contains(Sql.fold(column.path().get(0))));
     }
 
-    private static boolean asksOfCatalog(Node node) {
+    private static boolean callsCatalogFunction(Node node) {
         if (node instanceof Expression.Call call) {
-            return isAboutSession(call.name())
+            return isSessionFunction(call.name())
                     || (call.name().startsWith("pg_")
                             && (CatalogDefinitions.isFunction(call.name())
                                     || CatalogDefinitions.relations().contains(call.name())));
         }
         if (node instanceof Expression.Cast cast) {
-            return isAboutSession(Sql.fold(cast.type()));
+            return isSessionFunction(Sql.fold(cast.type()));
         }
         return node instanceof Expression.Column column && CatalogTranslator.isKeyword(column);
     }

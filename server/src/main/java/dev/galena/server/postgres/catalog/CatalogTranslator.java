@@ -22,9 +22,9 @@ import java.util.regex.Pattern;
 /** Gives a query of the catalog PostgreSQL's meaning: its tables, functions, casts and names of columns. */
 final class CatalogTranslator {
     /** A macro may repeat its arguments, so nested ones multiply. */
-    private static final int DEEPEST_MACROS = 5;
+    private static final int MAX_MACRO_DEPTH = 5;
 
-    private static final int MOST_MACROS = 300;
+    private static final int MAX_MACROS = 300;
     private static final Set<String> OBJECT_TYPES = Set.of("regclass", "regtype", "regnamespace", "regrole");
     private static final Map<String, String> LIKES =
             Map.of("~~", "like_escape", "!~~", "not_like_escape", "~~*", "ilike_escape", "!~~*", "not_ilike_escape");
@@ -36,23 +36,23 @@ final class CatalogTranslator {
     private CatalogTranslator() {}
 
     static Query of(Query query) {
-        Query named = Node.Mapper.bottomUp(CatalogTranslator::present).query(query);
+        Query named = Node.Mapper.bottomUp(CatalogTranslator::rewriteOutput).query(query);
         Query translated = Node.Mapper.bottomUp(CatalogTranslator::translate).query(named);
-        if (macroDepth(translated) > DEEPEST_MACROS
+        if (macroDepth(translated) > MAX_MACRO_DEPTH
                 || translated.collect(Node.class).stream()
                                 .filter(CatalogTranslator::isMacro)
                                 .count()
-                        > MOST_MACROS) {
+                        > MAX_MACROS) {
             throw new PostgresException(
                     SqlState.LIMIT_EXCEEDED,
-                    "A query may call the catalog's functions " + MOST_MACROS + " times, nested " + DEEPEST_MACROS
+                    "A query may call the catalog's functions " + MAX_MACROS + " times, nested " + MAX_MACRO_DEPTH
                             + " deep.");
         }
         return translated;
     }
 
     /** A fault of the translated query, in the names that the user wrote. */
-    static GalenaException explain(GalenaException fault) {
+    static GalenaException translateError(GalenaException fault) {
         String message = fault.withoutExcerpt()
                 .getMessage()
                 .replace(CatalogDefinitions.FUNCTION_PREFIX, "")
@@ -86,28 +86,29 @@ final class CatalogTranslator {
     }
 
     /** Names columns as PostgreSQL does. A regclass and its like is a number, which shows as a name where it is output or made text. */
-    private static Node present(Node node) {
+    private static Node rewriteOutput(Node node) {
         if (node instanceof Query.Select select) {
-            return select.withItems(
-                    select.items().stream().map(CatalogTranslator::presentItem).toList());
+            return select.withItems(select.items().stream()
+                    .map(CatalogTranslator::rewriteSelectItem)
+                    .toList());
         }
         return node instanceof Expression.Cast cast && Sql.fold(cast.type()).matches("text|varchar|name")
-                ? cast.mapChildren(operand -> shown((Expression) operand))
+                ? cast.mapChildren(operand -> withOidAsName((Expression) operand))
                 : node;
     }
 
-    private static Expression presentItem(Expression item) {
+    private static Expression rewriteSelectItem(Expression item) {
         if (item instanceof Expression.Named named) {
-            return new Expression.Named(shown(named.expression()), named.alias());
+            return new Expression.Named(withOidAsName(named.expression()), named.alias());
         }
         boolean namesItself = item instanceof Expression.Star
                 || (item instanceof Expression.Other other
                         && other.syntax().kind().equals("STAR"))
                 || (item instanceof Expression.Column column && !isKeyword(column));
-        return namesItself ? item : new Expression.Named(shown(item), nameOf(item));
+        return namesItself ? item : new Expression.Named(withOidAsName(item), nameOf(item));
     }
 
-    private static Expression shown(Expression value) {
+    private static Expression withOidAsName(Expression value) {
         String type = value instanceof Expression.Cast cast
                 ? Sql.fold(cast.type())
                 : value instanceof Expression.Call call ? call.name().replaceFirst("^to_", "") : "";
@@ -167,7 +168,7 @@ final class CatalogTranslator {
     }
 
     private static Relation table(String schema, Relation.Table table) {
-        String name = (schema.equals("pg_catalog") ? "" : CatalogDefinitions.STANDARD_PREFIX) + table.name();
+        String name = (schema.equals("pg_catalog") ? "" : CatalogDefinitions.INFORMATION_SCHEMA_PREFIX) + table.name();
         if (!CatalogDefinitions.relations().contains(name)) {
             throw unknown(table.path());
         }

@@ -19,40 +19,40 @@ import java.util.function.BooleanSupplier;
  * hold users' expressions, so they run in the worker, in a {@link CatalogDatabase}.
  */
 public final class SystemCatalog {
-    private static final int MOST_ROWS = 100_000;
+    private static final int MAX_ROWS = 100_000;
 
     private final QueryService queries;
     private final int rowLimit;
     private final ClientIdentity identity;
-    private final BooleanSupplier clientLeft;
+    private final BooleanSupplier disconnected;
 
     /** An answer. Close the rows. */
     public record Result(List<Field> columns, Answer.Batches rows) {}
 
     /** The catalog as one client sees it. */
     public SystemCatalog(
-            QueryService queries, ServerLimits limits, ClientIdentity identity, BooleanSupplier clientLeft) {
+            QueryService queries, ServerLimits limits, ClientIdentity identity, BooleanSupplier disconnected) {
         this.queries = queries;
-        rowLimit = (int) Math.min(MOST_ROWS, limits.resultRows());
+        rowLimit = (int) Math.min(MAX_ROWS, limits.resultRows());
         this.identity = identity;
-        this.clientLeft = clientLeft;
+        this.disconnected = disconnected;
     }
 
     /** A quick look that spares other queries from being parsed here. */
-    public static boolean mayConcern(List<Token> tokens) {
-        boolean asksOfSession = false;
+    public static boolean mayBeCatalogQuery(List<Token> tokens) {
+        boolean callsSessionFunction = false;
         boolean readsTables = false;
         for (Token token : tokens) {
             String name = token.isName() ? token.value() : "";
             if (name.startsWith("pg_")
                     || name.equals("information_schema")
-                    || (token.kind() == Token.Kind.WORD && CatalogRouter.ABOUT_LOGIN.contains(name))) {
+                    || (token.kind() == Token.Kind.WORD && CatalogRouter.LOGIN_FUNCTIONS.contains(name))) {
                 return true;
             }
-            asksOfSession |= CatalogRouter.isAboutSession(name);
+            callsSessionFunction |= CatalogRouter.isSessionFunction(name);
             readsTables |= token.is("from");
         }
-        return asksOfSession && !readsTables;
+        return callsSessionFunction && !readsTables;
     }
 
     /**
@@ -66,16 +66,17 @@ public final class SystemCatalog {
             Map<String, String> settings,
             boolean withRows,
             Cancellation cancellation) {
-        CatalogPreprocessor respelt = CatalogPreprocessor.of(sql, arguments);
+        CatalogPreprocessor preprocessed = CatalogPreprocessor.of(sql, arguments);
         WorkerReply<CatalogQuery.Outcome> reply = queries.call(
-                new CatalogQuery(respelt.sql(), respelt.namesCatalog(), identity, settings, withRows, rowLimit),
+                new CatalogQuery(
+                        preprocessed.sql(), preprocessed.namesCatalog(), identity, settings, withRows, rowLimit),
                 cancellation,
-                clientLeft);
+                disconnected);
         CatalogQuery.Outcome outcome = reply.result();
-        if (outcome.refusal().isPresent()) {
+        if (outcome.failure().isPresent()) {
             reply.rows().close();
             throw new PostgresException(
-                    outcome.refusal().get().state(), outcome.refusal().get().message());
+                    outcome.failure().get().state(), outcome.failure().get().message());
         }
         return outcome.columns().map(columns -> new Result(columns, reply.rows()));
     }

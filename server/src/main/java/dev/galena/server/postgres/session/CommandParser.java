@@ -1,6 +1,6 @@
 package dev.galena.server.postgres.session;
 
-import dev.galena.server.postgres.session.SessionCommand.Action;
+import dev.galena.server.postgres.session.SessionCommand.Utility;
 import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
 import dev.galena.sql.Token;
@@ -13,19 +13,19 @@ import java.util.stream.Stream;
 final class CommandParser {
     private final String sql;
     private final List<Token> tokens;
-    private final TokenReader tokenReader;
+    private final TokenReader reader;
 
     CommandParser(String sql, List<Token> tokens) {
         this.sql = sql;
         this.tokens = tokens;
-        tokenReader = new TokenReader(sql, tokens);
+        reader = new TokenReader(sql, tokens);
     }
 
     SessionCommand parse() {
         if (tokens.isEmpty()) {
-            return new Action(session -> "", true);
+            return new Utility(session -> "", true);
         }
-        Token first = tokenReader.next();
+        Token first = reader.next();
         SessionCommand command = switch (first.kind() == Token.Kind.WORD ? first.value() : "") {
             case "begin" -> begin("BEGIN");
             case "start" -> begin("START TRANSACTION");
@@ -34,7 +34,7 @@ final class CommandParser {
             case "savepoint" ->
                 named("SAVEPOINT", (session, name) -> session.transaction().save(name));
             case "release" -> {
-                tokenReader.take("savepoint");
+                reader.take("savepoint");
                 yield named("RELEASE", (session, name) -> session.transaction().release(name));
             }
             case "set" -> set();
@@ -43,46 +43,44 @@ final class CommandParser {
             case "discard" -> discard();
             case "deallocate" -> deallocate();
             case "unlisten" -> {
-                tokenReader.next();
-                yield Action.of("UNLISTEN", session -> {});
+                reader.next();
+                yield Utility.of("UNLISTEN", session -> {});
             }
-            case "declare" -> CursorCommands.declare(tokenReader);
-            case "fetch" -> CursorCommands.fetch(tokenReader);
-            case "move" -> CursorCommands.move(tokenReader);
-            case "close" -> CursorCommands.close(tokenReader);
-            case "explain" -> ExplainAction.parse(tokenReader);
-            default -> new SelectAction(sql, tokens);
+            case "declare" -> CursorCommands.declare(reader);
+            case "fetch" -> CursorCommands.fetch(reader);
+            case "move" -> CursorCommands.move(reader);
+            case "close" -> CursorCommands.close(reader);
+            case "explain" -> ExplainPlanCommand.parse(reader);
+            default -> new SelectCommand(sql, tokens);
         };
-        if (!(command instanceof SelectAction)) {
-            tokenReader.end();
+        if (!(command instanceof SelectCommand)) {
+            reader.requireEnd();
         }
         return command;
     }
 
     private SessionCommand named(String tag, BiConsumer<PostgresSession, String> effect) {
-        String name = tokenReader.name();
-        return Action.of(tag, session -> effect.accept(session, name));
+        String name = reader.name();
+        return Utility.of(tag, session -> effect.accept(session, name));
     }
 
     private SessionCommand begin(String tag) {
-        tokenReader.takeAny("transaction", "work");
+        reader.takeAny("transaction", "work");
         Consumer<PostgresSession> modes = modes();
-        return Action.of(tag, modes.andThen(session -> session.transaction().begin()));
+        return Utility.of(tag, modes.andThen(session -> session.transaction().begin()));
     }
 
     /** Of a transaction's modes, only its isolation could matter. */
     private Consumer<PostgresSession> modes() {
         String level = "read committed";
-        while (!tokenReader.isAtEnd()) {
-            if (tokenReader.take("isolation", "level")) {
-                level = tokenReader.take("serializable")
-                        ? "serializable"
-                        : tokenReader.name() + " " + tokenReader.name();
-            } else if (!tokenReader.take("read", "only")
-                    && !tokenReader.take("read", "write")
-                    && !tokenReader.take("not", "deferrable")
-                    && !tokenReader.takeAny("deferrable", ",")) {
-                throw tokenReader.unexpected();
+        while (!reader.isAtEnd()) {
+            if (reader.take("isolation", "level")) {
+                level = reader.take("serializable") ? "serializable" : reader.name() + " " + reader.name();
+            } else if (!reader.take("read", "only")
+                    && !reader.take("read", "write")
+                    && !reader.take("not", "deferrable")
+                    && !reader.takeAny("deferrable", ",")) {
+                throw reader.unexpected();
             }
         }
         String isolation = level;
@@ -90,70 +88,69 @@ final class CommandParser {
     }
 
     private SessionCommand end(boolean commit) {
-        tokenReader.takeAny("transaction", "work");
-        if (!commit && tokenReader.take("to")) {
-            tokenReader.take("savepoint");
-            String name = tokenReader.name();
-            return new Action(session -> session.transaction().rollBackTo(name), true);
+        reader.takeAny("transaction", "work");
+        if (!commit && reader.take("to")) {
+            reader.take("savepoint");
+            String name = reader.name();
+            return new Utility(session -> session.transaction().rollBackTo(name), true);
         }
-        boolean chain = !tokenReader.take("and", "no", "chain") && tokenReader.take("and", "chain");
-        return new Action(session -> session.transaction().end(commit, chain), true);
+        boolean chain = !reader.take("and", "no", "chain") && reader.take("and", "chain");
+        return new Utility(session -> session.transaction().end(commit, chain), true);
     }
 
     private SessionCommand set() {
-        if (tokenReader.take("session", "characteristics", "as", "transaction") || tokenReader.take("transaction")) {
-            return Action.of("SET", modes());
+        if (reader.take("session", "characteristics", "as", "transaction") || reader.take("transaction")) {
+            return Utility.of("SET", modes());
         }
-        boolean local = tokenReader.take("local");
-        if (!tokenReader.see("session", "authorization")) {
-            tokenReader.take("session");
+        boolean local = reader.take("local");
+        if (!reader.peek("session", "authorization")) {
+            reader.take("session");
         }
         String name = settingName();
-        tokenReader.takeAny("to", "=");
-        if (tokenReader.take("default")) {
-            return Action.of("SET", session -> session.settings().reset(SessionSetting.named(name), local));
+        reader.takeAny("to", "=");
+        if (reader.take("default")) {
+            return Utility.of("SET", session -> session.settings().reset(SessionSetting.named(name), local));
         }
         StringBuilder value = new StringBuilder();
         do {
-            Token part = tokenReader.next();
+            Token part = reader.next();
             value.append(part.is(",") ? ", " : part.value());
-        } while (!tokenReader.isAtEnd());
-        return Action.of("SET", session -> session.settings().set(SessionSetting.named(name), value.toString(), local));
+        } while (!reader.isAtEnd());
+        return Utility.of(
+                "SET", session -> session.settings().set(SessionSetting.named(name), value.toString(), local));
     }
 
     private String settingName() {
-        if (tokenReader.take("time", "zone")) {
+        if (reader.take("time", "zone")) {
             return SessionSetting.ZONE;
         }
-        if (tokenReader.take("transaction", "isolation", "level")) {
+        if (reader.take("transaction", "isolation", "level")) {
             return SessionSetting.ISOLATION;
         }
-        if (tokenReader.take("session", "authorization")) {
+        if (reader.take("session", "authorization")) {
             return SessionSetting.USER;
         }
         StringBuilder name = new StringBuilder(
-                tokenReader.take("names")
-                        ? "client_encoding"
-                        : tokenReader.take("schema") ? "search_path" : tokenReader.name());
-        while (tokenReader.take(".")) {
-            name.append('.').append(tokenReader.name());
+                reader.take("names") ? "client_encoding" : reader.take("schema") ? "search_path" : reader.name());
+        while (reader.take(".")) {
+            name.append('.').append(reader.name());
         }
         return name.toString();
     }
 
     private SessionCommand reset() {
-        if (tokenReader.take("all")) {
-            return Action.of("RESET", session -> session.settings().resetAll());
+        if (reader.take("all")) {
+            return Utility.of("RESET", session -> session.settings().resetAll());
         }
         String name = settingName();
-        return Action.of("RESET", session -> session.settings().reset(SessionSetting.named(name), false));
+        return Utility.of("RESET", session -> session.settings().reset(SessionSetting.named(name), false));
     }
 
     private SessionCommand show() {
-        if (tokenReader.see("tables")) {
-            return new SelectAction(sql, tokens);
+        if (reader.peek("tables")) {
+            return new SelectCommand(sql, tokens);
         }
-        if (tokenReader.take("all")) {
+        if (reader.take("all")) {
             return (session, arguments, cancellation) -> ResultRows.ofTexts(
                     List.of("name", "setting", "description"),
                     "SHOW",
@@ -161,7 +158,7 @@ final class CommandParser {
                             .map(entry -> List.of(
                                     entry.getKey(),
                                     entry.getValue(),
-                                    SessionSetting.named(entry.getKey()).why())));
+                                    SessionSetting.named(entry.getKey()).hint())));
         }
         String name = settingName();
         return (session, arguments, cancellation) -> {
@@ -174,30 +171,30 @@ final class CommandParser {
     }
 
     private SessionCommand discard() {
-        if (tokenReader.takeAny("plans", "sequences", "temp", "temporary")) {
-            return Action.of("DISCARD", session -> {});
+        if (reader.takeAny("plans", "sequences", "temp", "temporary")) {
+            return Utility.of("DISCARD", session -> {});
         }
-        if (!tokenReader.take("all")) {
-            throw tokenReader.unexpected();
+        if (!reader.take("all")) {
+            throw reader.unexpected();
         }
-        return Action.of("DISCARD ALL", session -> {
+        return Utility.of("DISCARD ALL", session -> {
             if (session.transaction().status() != 'I') {
                 throw new PostgresException(SqlState.ACTIVE_TRANSACTION, "DISCARD ALL cannot run in a transaction.");
             }
-            session.handles().closePortals(portal -> true);
-            session.handles().closeStatements();
+            session.registry().closePortals(portal -> true);
+            session.registry().closeStatements();
             session.settings().resetAll();
         });
     }
 
     private SessionCommand deallocate() {
-        tokenReader.take("prepare");
-        if (tokenReader.take("all")) {
-            return Action.of("DEALLOCATE ALL", session -> session.handles().closeStatements());
+        reader.take("prepare");
+        if (reader.take("all")) {
+            return Utility.of("DEALLOCATE ALL", session -> session.registry().closeStatements());
         }
         return named("DEALLOCATE", (session, name) -> {
-            session.handles().statement(name);
-            session.handles().closeStatement(name);
+            session.registry().statement(name);
+            session.registry().closeStatement(name);
         });
     }
 }

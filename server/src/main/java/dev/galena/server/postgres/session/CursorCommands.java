@@ -1,7 +1,7 @@
 package dev.galena.server.postgres.session;
 
 import dev.galena.engine.Cancellation;
-import dev.galena.server.postgres.session.SessionCommand.Action;
+import dev.galena.server.postgres.session.SessionCommand.Utility;
 import dev.galena.server.postgres.types.BoundParameter;
 import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
@@ -26,7 +26,7 @@ final class CursorCommands {
                             + arguments.stream()
                                     .mapToInt(BoundParameter::length)
                                     .sum());
-            session.handles().addPortal(name, cursor);
+            session.registry().addPortal(name, cursor);
             cursor.start(session);
             if (hold) {
                 cursor.hold();
@@ -43,46 +43,46 @@ final class CursorCommands {
     private record Fetch(String name, long count) implements SessionCommand {
         @Override
         public ResultRows run(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation) {
-            ResultRows source = session.handles().cursor(name).start(session);
+            ResultRows source = session.registry().cursor(name).start(session);
             long[] left = {count};
             return new ResultRows(
                     source.columns(),
                     "FETCH",
                     () -> {
                         // Again, so that a request to cancel reaches the cursor's query.
-                        ResultRows rows = session.handles().cursor(name).start(session);
+                        ResultRows rows = session.registry().cursor(name).start(session);
                         return left[0]-- > 0 && rows.hasNext() ? List.of(rows.next()) : List.of();
                     },
                     () -> {});
         }
     }
 
-    static SessionCommand declare(TokenReader tokenReader) {
-        String name = tokenReader.name();
-        tokenReader.takeAny("asensitive", "insensitive");
-        tokenReader.take("no", "scroll");
-        if (tokenReader.see("scroll") || tokenReader.see("binary")) {
+    static SessionCommand declare(TokenReader reader) {
+        String name = reader.name();
+        reader.takeAny("asensitive", "insensitive");
+        reader.take("no", "scroll");
+        if (reader.peek("scroll") || reader.peek("binary")) {
             throw forwardOnly();
         }
-        boolean cursor = tokenReader.take("cursor");
-        boolean hold = !tokenReader.take("without", "hold") && tokenReader.take("with", "hold");
-        if (!cursor || !tokenReader.take("for")) {
-            throw tokenReader.unexpected();
+        boolean cursor = reader.take("cursor");
+        boolean hold = !reader.take("without", "hold") && reader.take("with", "hold");
+        if (!cursor || !reader.take("for")) {
+            throw reader.unexpected();
         }
-        String sql = tokenReader.rest();
+        String sql = reader.rest();
         return new Declare(name, ParsedStatement.query(sql), hold);
     }
 
-    static SessionCommand fetch(TokenReader tokenReader) {
-        return distance(tokenReader);
+    static SessionCommand fetch(TokenReader reader) {
+        return parseFetch(reader);
     }
 
-    static SessionCommand move(TokenReader tokenReader) {
-        Fetch fetch = distance(tokenReader);
-        return new Action(
+    static SessionCommand move(TokenReader reader) {
+        Fetch fetch = parseFetch(reader);
+        return new Utility(
                 session -> {
                     long count = 0;
-                    ResultRows rows = session.handles().cursor(fetch.name()).start(session);
+                    ResultRows rows = session.registry().cursor(fetch.name()).start(session);
                     for (; count < fetch.count() && rows.hasNext(); count++) {
                         rows.next();
                     }
@@ -91,28 +91,27 @@ final class CursorCommands {
                 false);
     }
 
-    private static Fetch distance(TokenReader tokenReader) {
-        if (tokenReader.takeAny("prior", "first", "last", "absolute", "relative", "backward")) {
+    private static Fetch parseFetch(TokenReader reader) {
+        if (reader.takeAny("prior", "first", "last", "absolute", "relative", "backward")) {
             throw forwardOnly();
         }
-        tokenReader.takeAny("next", "forward");
-        if (tokenReader.takeAny("-", "0")) {
+        reader.takeAny("next", "forward");
+        if (reader.takeAny("-", "0")) {
             throw forwardOnly();
         }
-        long count =
-                tokenReader.take("all") ? Long.MAX_VALUE : tokenReader.number().orElse(1);
-        tokenReader.takeAny("from", "in");
-        return new Fetch(tokenReader.name(), count);
+        long count = reader.take("all") ? Long.MAX_VALUE : reader.number().orElse(1);
+        reader.takeAny("from", "in");
+        return new Fetch(reader.name(), count);
     }
 
-    static SessionCommand close(TokenReader tokenReader) {
-        if (tokenReader.take("all")) {
-            return Action.of("CLOSE CURSOR ALL", session -> session.handles().closePortals(portal -> true));
+    static SessionCommand close(TokenReader reader) {
+        if (reader.take("all")) {
+            return Utility.of("CLOSE CURSOR ALL", session -> session.registry().closePortals(portal -> true));
         }
-        String name = tokenReader.name();
-        return Action.of("CLOSE CURSOR", session -> {
-            session.handles().portal(name);
-            session.handles().closePortal(name);
+        String name = reader.name();
+        return Utility.of("CLOSE CURSOR", session -> {
+            session.registry().portal(name);
+            session.registry().closePortal(name);
         });
     }
 

@@ -11,8 +11,8 @@ record FormatCodes(List<Boolean> binary) {
 
     static FormatCodes read(FrontendMessage message) {
         List<Boolean> binary = new ArrayList<>();
-        for (int count = message.count(); count > 0; count--) {
-            int code = message.count();
+        for (int count = message.int16(); count > 0; count--) {
+            int code = message.int16();
             if (code > 1) {
                 throw PostgresException.violation("There is no format " + code + ".");
             }
@@ -21,7 +21,7 @@ record FormatCodes(List<Boolean> binary) {
         return new FormatCodes(binary);
     }
 
-    void requireFit(int values) {
+    void requireCount(int values) {
         if (binary.size() > 1 && binary.size() != values) {
             throw PostgresException.violation(
                     "The client gave " + binary.size() + " formats for " + values + " values.");

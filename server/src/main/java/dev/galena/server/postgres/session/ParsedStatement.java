@@ -18,7 +18,7 @@ import java.util.Optional;
 
 /** A statement as Parse leaves it. DuckDB has not seen it yet, so a repeated query costs no parsing here either. */
 final class ParsedStatement {
-    private static final int OPEN = 0;
+    private static final int UNSPECIFIED = 0;
     private static final int UNKNOWN = 705;
     private static final int PARAMETER_BYTES = 64;
 
@@ -27,7 +27,7 @@ final class ParsedStatement {
     private final int size;
 
     /** The types of its columns as the client last saw them, by which it reads rows that come without a description. */
-    private Optional<List<WireType>> promised = Optional.empty();
+    private Optional<List<WireType>> describedTypes = Optional.empty();
 
     record Column(String name, WireType type) {}
 
@@ -40,7 +40,7 @@ final class ParsedStatement {
     /** A query, whatever its first word. */
     static ParsedStatement query(String sql) {
         List<Token> tokens = Token.of(sql);
-        return new ParsedStatement(new SelectAction(sql, tokens), tokens, List.of(), sql.length());
+        return new ParsedStatement(new SelectCommand(sql, tokens), tokens, List.of(), sql.length());
     }
 
     private ParsedStatement(SessionCommand command, List<Token> tokens, List<Integer> types, int size) {
@@ -51,14 +51,14 @@ final class ParsedStatement {
                                 .filter(token -> token.kind() == Token.Kind.PARAMETER)
                                 .count();
         declared = new ArrayList<>(types);
-        declared.replaceAll(oid -> oid == UNKNOWN ? OPEN : oid);
+        declared.replaceAll(oid -> oid == UNKNOWN ? UNSPECIFIED : oid);
         for (int position = 0; position < tokens.size(); position++) {
             if (tokens.get(position).kind() == Token.Kind.PARAMETER) {
                 int index = Placeholders.index(tokens.get(position));
                 while (declared.size() <= index) {
-                    declared.add(OPEN);
+                    declared.add(UNSPECIFIED);
                 }
-                if (declared.get(index) == OPEN && Placeholders.standsForList(tokens, position)) {
+                if (declared.get(index) == UNSPECIFIED && Placeholders.isArrayPosition(tokens, position)) {
                     declared.set(index, ScalarType.TEXT.arrayOid());
                 }
             }
@@ -75,12 +75,12 @@ final class ParsedStatement {
     }
 
     /** Gives open parameters the types of their places, for a client that must know them before it can send values. */
-    void settleParameters(PostgresSession session) {
-        List<Optional<SqlType>> found = declared.contains(OPEN) ? command.parameterTypes(session) : List.of();
+    void inferParameterTypes(PostgresSession session) {
+        List<Optional<SqlType>> found = declared.contains(UNSPECIFIED) ? command.parameterTypes(session) : List.of();
         for (int index = 0; index < Math.min(found.size(), declared.size()); index++) {
             WireType type = found.get(index).map(WireType::of).orElse(WireType.TEXT);
             // These two also stand in for types that PostgreSQL lacks, which DuckDB reads best from plain text.
-            if (declared.get(index) == OPEN && !type.equals(WireType.TEXT) && type.scalar() != ScalarType.JSON) {
+            if (declared.get(index) == UNSPECIFIED && !type.equals(WireType.TEXT) && type.scalar() != ScalarType.JSON) {
                 declared.set(index, type.oid());
             }
         }
@@ -89,37 +89,39 @@ final class ParsedStatement {
     /** One whose type is still open is asked for as text. */
     List<Integer> parameterOids() {
         return declared.stream()
-                .map(oid -> oid == OPEN ? ScalarType.TEXT.oid() : oid)
+                .map(oid -> oid == UNSPECIFIED ? ScalarType.TEXT.oid() : oid)
                 .toList();
     }
 
-    List<BoundParameter> samples() {
+    List<BoundParameter> sampleArguments() {
         return declared.stream()
                 .map(oid -> ParameterDecoder.sample(WireType.withOid(oid).orElse(WireType.TEXT)))
                 .toList();
     }
 
     List<BoundParameter> readArguments(FrontendMessage bind, boolean jdbc) {
-        FormatCodes formatCodes = FormatCodes.read(bind);
-        int count = bind.count();
+        FormatCodes formats = FormatCodes.read(bind);
+        int count = bind.int16();
         if (count != declared.size()) {
             throw PostgresException.violation(
                     "The statement has " + declared.size() + " parameters, and " + count + " values were given.");
         }
-        formatCodes.requireFit(count);
+        formats.requireCount(count);
         List<BoundParameter> arguments = new ArrayList<>(count);
         for (int index = 0; index < count; index++) {
             int oid = declared.get(index);
             Optional<WireType> known = WireType.withOid(oid);
             WireType type = known.orElse(WireType.TEXT);
-            int length = bind.integer();
+            int length = bind.int32();
             if (length == -1) {
-                arguments.add(ParameterDecoder.nothing(type));
-            } else if (!formatCodes.isBinary(index)) {
+                arguments.add(ParameterDecoder.nullOf(type));
+            } else if (!formats.isBinary(index)) {
                 String text = FrontendMessage.utf8(bind.bytes(length));
                 arguments.add(
-                        jdbc && oid == OPEN ? ParameterDecoder.fromJdbc(text) : ParameterDecoder.fromText(type, text));
-            } else if (known.isPresent() || oid == OPEN) {
+                        jdbc && oid == UNSPECIFIED
+                                ? ParameterDecoder.fromJdbc(text)
+                                : ParameterDecoder.fromText(type, text));
+            } else if (known.isPresent() || oid == UNSPECIFIED) {
                 arguments.add(ParameterDecoder.fromBinary(type, bind.bytes(length)));
             } else {
                 throw new PostgresException(
@@ -135,26 +137,26 @@ final class ParsedStatement {
         if (!command.hasRows()) {
             return Optional.empty();
         }
-        session.transaction().admit(command);
+        session.transaction().requireAllowed(command);
         Cancellation cancellation = new Cancellation();
-        session.runs(cancellation);
-        return Optional.of(promise(command.describe(session, arguments, cancellation)));
+        session.markRunning(cancellation);
+        return Optional.of(describeColumns(command.describe(session, arguments, cancellation)));
     }
 
     /** What to tell the client. JDBC assumes of each later portal what it was told of one. */
-    List<Column> promise(List<Field> fields) {
+    List<Column> describeColumns(List<Field> fields) {
         List<Column> columns = columns(fields);
-        promised = Optional.of(columns.stream().map(Column::type).toList());
+        describedTypes = Optional.of(columns.stream().map(Column::type).toList());
         return columns;
     }
 
     /** The columns of rows that were not described. An edited model, or other values, may have changed their types. */
-    List<Column> keepPromise(List<Field> fields) {
+    List<Column> requireDescribedTypes(List<Field> fields) {
         List<Column> actual = columns(fields);
-        if (promised.isEmpty()) {
+        if (describedTypes.isEmpty()) {
             return actual;
         }
-        List<WireType> expected = promised.get();
+        List<WireType> expected = describedTypes.get();
         boolean kept = actual.size() == expected.size();
         for (int index = 0; kept && index < actual.size(); index++) {
             kept = actual.get(index).type().equals(expected.get(index))

@@ -10,22 +10,22 @@ import java.util.Optional;
 final class Portal implements AutoCloseable {
     private final ParsedStatement statement;
     private final List<BoundParameter> arguments;
-    private final FormatCodes formatCodes;
+    private final FormatCodes formats;
     private final int size;
     private final Cancellation cancellation = new Cancellation();
     private Optional<ResultRows> rows = Optional.empty();
     private Optional<List<Column>> columns = Optional.empty();
     private boolean held;
 
-    Portal(ParsedStatement statement, List<BoundParameter> arguments, FormatCodes formatCodes, int size) {
+    Portal(ParsedStatement statement, List<BoundParameter> arguments, FormatCodes formats, int size) {
         this.statement = statement;
         this.arguments = arguments;
-        this.formatCodes = formatCodes;
+        this.formats = formats;
         this.size = size;
     }
 
     FormatCodes formats() {
-        return formatCodes;
+        return formats;
     }
 
     int size() {
@@ -46,23 +46,23 @@ final class Portal implements AutoCloseable {
     }
 
     boolean isQuery() {
-        return statement.command() instanceof SelectAction;
+        return statement.command() instanceof SelectCommand;
     }
 
     Optional<List<Column>> describe(PostgresSession session) {
         if (!statement.command().hasRows()) {
             return Optional.empty();
         }
-        columns = Optional.of(statement.promise(start(session).columns()));
+        columns = Optional.of(statement.describeColumns(start(session).columns()));
         return columns;
     }
 
     ResultRows start(PostgresSession session) {
-        session.transaction().admit(statement.command());
-        session.runs(cancellation);
+        session.transaction().requireAllowed(statement.command());
+        session.markRunning(cancellation);
         if (rows.isEmpty()) {
             if (isQuery()) {
-                session.handles().requireRoomForResult();
+                session.registry().requireRoomForResult();
             }
             rows = Optional.of(statement.command().run(session, arguments, cancellation));
         }
@@ -71,10 +71,10 @@ final class Portal implements AutoCloseable {
 
     List<Column> columns(ResultRows started) {
         if (columns.isEmpty()) {
-            columns = Optional.of(statement.keepPromise(started.columns()));
+            columns = Optional.of(statement.requireDescribedTypes(started.columns()));
         }
         if (statement.command().hasRows()) {
-            formatCodes.requireFit(started.columns().size());
+            formats.requireCount(started.columns().size());
         }
         return columns.get();
     }

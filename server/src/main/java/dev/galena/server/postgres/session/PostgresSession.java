@@ -17,16 +17,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** The state of a client that is logged in. For its own thread, but for {@link #cancel} and {@link #watch}. */
+/** The state of a client that is logged in. For its own thread, but for {@link #cancel} and {@link #enforceTimeouts}. */
 public final class PostgresSession implements AutoCloseable {
     private final SessionServices services;
     private final SystemCatalog catalog;
-    private final MessageChannel messageChannel;
+    private final MessageChannel channel;
     private final SessionSettings settings;
     private final StatementRegistry registry;
     private final Transaction transaction;
     private final boolean jdbc;
-    private final ReentrantLock busy = new ReentrantLock();
+    private final ReentrantLock lock = new ReentrantLock();
     private volatile Optional<Running> running = Optional.empty();
 
     /** The statement that the client is waiting for. */
@@ -34,7 +34,7 @@ public final class PostgresSession implements AutoCloseable {
         final Cancellation cancellation;
         final Duration timeout;
         final long since = System.nanoTime();
-        volatile Optional<String> whyCancelled = Optional.empty();
+        volatile Optional<String> cancelReason = Optional.empty();
 
         Running(Cancellation cancellation, Duration timeout) {
             this.cancellation = cancellation;
@@ -42,22 +42,19 @@ public final class PostgresSession implements AutoCloseable {
         }
 
         void cancel(String why) {
-            whyCancelled = whyCancelled.or(() -> Optional.of(why));
+            cancelReason = cancelReason.or(() -> Optional.of(why));
             cancellation.cancel();
         }
     }
 
     public PostgresSession(
-            SessionServices services,
-            MessageChannel messageChannel,
-            ClientIdentity identity,
-            Map<String, String> startup) {
+            SessionServices services, MessageChannel channel, ClientIdentity identity, Map<String, String> startup) {
         this.services = services;
-        catalog = new SystemCatalog(services.queries(), services.limits(), identity, messageChannel::clientLeft);
-        this.messageChannel = messageChannel;
+        catalog = new SystemCatalog(services.queries(), services.limits(), identity, channel::isDisconnected);
+        this.channel = channel;
         settings = new SessionSettings(identity.user(), services.zone(), startup);
         registry = new StatementRegistry(services.limits());
-        transaction = new Transaction(settings, registry, messageChannel.replies());
+        transaction = new Transaction(settings, registry, channel.writer());
         // libpq sends these only on request, and in lower case.
         jdbc = startup.containsKey("DateStyle") && startup.containsKey("TimeZone");
     }
@@ -66,15 +63,15 @@ public final class PostgresSession implements AutoCloseable {
         return services;
     }
 
-    BackendMessageWriter replies() {
-        return messageChannel.replies();
+    BackendMessageWriter writer() {
+        return channel.writer();
     }
 
     SessionSettings settings() {
         return settings;
     }
 
-    StatementRegistry handles() {
+    StatementRegistry registry() {
         return registry;
     }
 
@@ -87,55 +84,55 @@ public final class PostgresSession implements AutoCloseable {
     }
 
     Answer start(QueryRequest request) {
-        return services.queries().start(request, messageChannel::clientLeft);
+        return services.queries().start(request, channel::isDisconnected);
     }
 
     /** Absent if the statement is about the project's data after all. */
-    Optional<SystemCatalog.Result> askCatalog(
+    Optional<SystemCatalog.Result> queryCatalog(
             String sql, List<BoundParameter> arguments, boolean rows, Cancellation cancellation) {
         return catalog.answer(sql, arguments, settings.all(), rows, cancellation);
     }
 
     /** Says which statement a request to cancel means from now on. */
-    void runs(Cancellation cancellation) {
+    void markRunning(Cancellation cancellation) {
         if (running.filter(known -> known.cancellation.equals(cancellation)).isEmpty()) {
             running = Optional.of(new Running(cancellation, settings.statementTimeout()));
         }
     }
 
-    void rests() {
+    void markIdle() {
         running = Optional.empty();
     }
 
-    PostgresException explain(Throwable thrown) {
-        PostgresException postgresException = PostgresException.of(thrown, services.log());
-        return running.flatMap(statement -> statement.whyCancelled)
-                .filter(why -> postgresException.state() == SqlState.CANCELLED)
+    PostgresException translate(Throwable thrown) {
+        PostgresException error = PostgresException.of(thrown, services.log());
+        return running.flatMap(statement -> statement.cancelReason)
+                .filter(why -> error.state() == SqlState.CANCELLED)
                 .map(why -> new PostgresException(SqlState.CANCELLED, why))
-                .orElse(postgresException);
+                .orElse(error);
     }
 
     public void cancel(String why) {
         running.ifPresent(statement -> statement.cancel(why));
     }
 
-    /** Keeps {@link #watch} away from the portals meanwhile. */
-    void exclusively(ProtocolHandler.Step step) throws IOException {
-        busy.lock();
+    /** Keeps {@link #enforceTimeouts} away from the portals meanwhile. */
+    void withLock(ProtocolHandler.Step step) throws IOException {
+        lock.lock();
         try {
             step.run();
         } finally {
-            busy.unlock();
+            lock.unlock();
         }
     }
 
     /** Enforces {@code statement_timeout}, and gives up results that have lain unread for so long. */
-    public void watch(Duration patience) {
-        if (busy.tryLock()) {
+    public void enforceTimeouts(Duration timeout) {
+        if (lock.tryLock()) {
             try {
-                registry.abandonResults(patience);
+                registry.abortIdleResults(timeout);
             } finally {
-                busy.unlock();
+                lock.unlock();
             }
         }
         running.filter(statement -> !statement.timeout.isZero()
@@ -146,11 +143,11 @@ public final class PostgresSession implements AutoCloseable {
 
     @Override
     public void close() {
-        busy.lock();
+        lock.lock();
         try {
             registry.closePortals(portal -> true);
         } finally {
-            busy.unlock();
+            lock.unlock();
         }
     }
 }

@@ -19,20 +19,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers a client's messages: simple queries, and the steps of extended ones. */
 public final class ProtocolHandler {
-    private final MessageChannel messageChannel;
+    private final MessageChannel channel;
     private final BackendMessageWriter writer;
     private final PostgresSession session;
     private final StatementRegistry registry;
-    private final Supplier<Optional<PostgresException>> ending;
+    private final Supplier<Optional<PostgresException>> terminationReason;
 
     /** After an error in an extended query, everything up to Sync is dropped. */
-    private boolean skipping;
+    private boolean skippingToSync;
 
     /**
      * A statement whose description is owed. If a Bind follows at once, as with JDBC, its values tell the types of the
      * columns better than samples would.
      */
-    private Optional<ParsedStatement> undescribed = Optional.empty();
+    private Optional<ParsedStatement> pendingDescribe = Optional.empty();
 
     interface Step {
         void run() throws IOException;
@@ -40,41 +40,40 @@ public final class ProtocolHandler {
 
     /** The supplier says why the connection must end, once it must. */
     public ProtocolHandler(
-            MessageChannel messageChannel, PostgresSession session, Supplier<Optional<PostgresException>> ending) {
-        this.messageChannel = messageChannel;
+            MessageChannel channel, PostgresSession session, Supplier<Optional<PostgresException>> terminationReason) {
+        this.channel = channel;
         this.session = session;
-        this.ending = ending;
-        writer = messageChannel.replies();
-        registry = session.handles();
+        this.terminationReason = terminationReason;
+        writer = channel.writer();
+        registry = session.registry();
     }
 
     /** Returns when the client says goodbye. */
     public void run() throws IOException {
-        session.exclusively(this::ready);
+        session.withLock(this::sendReadyForQuery);
         while (true) {
-            FrontendMessage message =
-                    messageChannel.read(session.services().limits().requestBytes());
-            requireWelcome();
+            FrontendMessage message = channel.read(session.services().limits().requestBytes());
+            throwIfTerminated();
             if (message.type() == 'X') {
                 return;
             }
-            session.exclusively(() -> {
-                settleDescription(message);
-                answer(message);
-                messageChannel.flushIfFull();
+            session.withLock(() -> {
+                sendPendingDescription(message);
+                handle(message);
+                channel.flushIfFull();
             });
         }
     }
 
-    private void settleDescription(FrontendMessage next) throws IOException {
-        if (undescribed.isPresent()) {
-            ParsedStatement statement = undescribed.get();
-            undescribed = Optional.empty();
+    private void sendPendingDescription(FrontendMessage next) throws IOException {
+        if (pendingDescribe.isPresent()) {
+            ParsedStatement statement = pendingDescribe.get();
+            pendingDescribe = Optional.empty();
             extended(() -> describe(statement, next));
         }
     }
 
-    private void answer(FrontendMessage message) throws IOException {
+    private void handle(FrontendMessage message) throws IOException {
         switch (message.type()) {
             case 'P' -> extended(() -> parse(message));
             case 'B' -> extended(() -> bind(message));
@@ -82,14 +81,14 @@ public final class ProtocolHandler {
             case 'E' -> extended(() -> execute(message));
             case 'C' -> extended(() -> close(message));
             case 'H' -> {
-                session.rests();
-                messageChannel.flush();
+                session.markIdle();
+                channel.flush();
             }
-            case 'S' -> ready();
+            case 'S' -> sendReadyForQuery();
             case 'Q', 'F' -> {
-                if (!skipping) {
-                    attempt(() -> simple(message));
-                    ready();
+                if (!skippingToSync) {
+                    attempt(() -> simpleQuery(message));
+                    sendReadyForQuery();
                 }
             }
             // What is left of a COPY that was refused.
@@ -99,9 +98,9 @@ public final class ProtocolHandler {
     }
 
     private void extended(Step step) throws IOException {
-        if (!skipping && !attempt(step)) {
-            skipping = true;
-            messageChannel.flush();
+        if (!skippingToSync && !attempt(step)) {
+            skippingToSync = true;
+            channel.flush();
         }
     }
 
@@ -110,48 +109,48 @@ public final class ProtocolHandler {
             step.run();
             return true;
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {
-            requireWelcome();
-            writer.error(session.explain(fault));
-            session.rests();
+            throwIfTerminated();
+            writer.error(session.translate(fault));
+            session.markIdle();
             session.transaction().fail();
             return false;
         }
     }
 
-    private void requireWelcome() {
-        ending.get().ifPresent(why -> {
+    private void throwIfTerminated() {
+        terminationReason.get().ifPresent(why -> {
             throw why;
         });
     }
 
-    private void ready() throws IOException {
-        skipping = false;
-        session.rests();
-        session.transaction().settle();
+    private void sendReadyForQuery() throws IOException {
+        skippingToSync = false;
+        session.markIdle();
+        session.transaction().commitImplicit();
         session.settings().report(writer);
-        writer.begin('Z').letter(session.transaction().status()).end();
-        messageChannel.flush();
+        writer.begin('Z').int8(session.transaction().status()).end();
+        channel.flush();
     }
 
-    private void simple(FrontendMessage message) throws IOException {
+    private void simpleQuery(FrontendMessage message) throws IOException {
         if (message.type() == 'F') {
             throw new PostgresException(
                     SqlState.NOT_SUPPORTED, "Galena has no large objects, and no function calls outside SQL.");
         }
         List<StatementSplitter.Statement> script = StatementSplitter.split(message.text());
-        message.end();
+        message.requireEnd();
         registry.closeStatement("");
         if (script.isEmpty()) {
             writer.begin('I').end();
         }
         for (StatementSplitter.Statement statement : script) {
-            requireWelcome();
+            throwIfTerminated();
             Portal portal =
                     new Portal(ParsedStatement.of(statement.sql(), List.of(), 0), List.of(), FormatCodes.TEXT, 0);
             registry.addPortal("", portal);
-            portal.describe(session).ifPresent(columns -> describeRows(columns, FormatCodes.TEXT));
-            send(portal, Long.MAX_VALUE);
-            messageChannel.flushIfFull();
+            portal.describe(session).ifPresent(columns -> sendRowDescription(columns, FormatCodes.TEXT));
+            sendRows(portal, Long.MAX_VALUE);
+            channel.flushIfFull();
         }
         registry.closePortal("");
     }
@@ -160,10 +159,10 @@ public final class ProtocolHandler {
         String name = message.text();
         List<StatementSplitter.Statement> script = StatementSplitter.split(message.text());
         List<Integer> types = new ArrayList<>();
-        for (int count = message.count(); count > 0; count--) {
-            types.add(message.integer());
+        for (int count = message.int16(); count > 0; count--) {
+            types.add(message.int32());
         }
-        message.end();
+        message.requireEnd();
         if (script.size() > 1) {
             throw new PostgresException(
                     SqlState.SYNTAX_ERROR,
@@ -178,38 +177,39 @@ public final class ProtocolHandler {
         String name = message.text();
         ParsedStatement statement = registry.statement(message.text());
         List<BoundParameter> arguments = statement.readArguments(message, session.isJdbc());
-        FormatCodes formatCodes = FormatCodes.read(message);
-        message.end();
-        registry.addPortal(name, new Portal(statement, arguments, formatCodes, message.size() + statement.size()));
+        FormatCodes formats = FormatCodes.read(message);
+        message.requireEnd();
+        registry.addPortal(name, new Portal(statement, arguments, formats, message.size() + statement.size()));
         writer.begin('2').end();
     }
 
     private void describe(FrontendMessage message) {
         boolean statement = namesStatement(message);
         String name = message.text();
-        message.end();
+        message.requireEnd();
         if (statement) {
-            undescribed = Optional.of(registry.statement(name));
+            pendingDescribe = Optional.of(registry.statement(name));
         } else {
             Portal portal = registry.portal(name);
-            portal.describe(session).ifPresentOrElse(columns -> describeRows(columns, portal.formats()), this::noRows);
+            portal.describe(session)
+                    .ifPresentOrElse(columns -> sendRowDescription(columns, portal.formats()), this::sendNoData);
         }
     }
 
     private void describe(ParsedStatement statement, FrontendMessage next) {
         List<BoundParameter> arguments;
-        FrontendMessage bind = next.again();
+        FrontendMessage bind = next.duplicate();
         if (next.type() == 'B' && bindsTo(bind, statement)) {
             arguments = statement.readArguments(bind, session.isJdbc());
         } else {
-            statement.settleParameters(session);
-            arguments = statement.samples();
+            statement.inferParameterTypes(session);
+            arguments = statement.sampleArguments();
         }
         Optional<List<Column>> columns = statement.describe(session, arguments);
-        writer.begin('t').count(statement.parameterOids().size());
-        statement.parameterOids().forEach(writer::integer);
+        writer.begin('t').int16(statement.parameterOids().size());
+        statement.parameterOids().forEach(writer::int32);
         writer.end();
-        columns.ifPresentOrElse(known -> describeRows(known, FormatCodes.TEXT), this::noRows);
+        columns.ifPresentOrElse(known -> sendRowDescription(known, FormatCodes.TEXT), this::sendNoData);
     }
 
     /** Reads a Bind up to its values. */
@@ -219,56 +219,56 @@ public final class ProtocolHandler {
     }
 
     private static boolean namesStatement(FrontendMessage message) {
-        char kind = message.letter();
+        char kind = message.int8();
         if (kind != 'S' && kind != 'P') {
             throw PostgresException.violation("A message names neither a statement nor a portal.");
         }
         return kind == 'S';
     }
 
-    private void noRows() {
+    private void sendNoData() {
         writer.begin('n').end();
     }
 
-    private void describeRows(List<Column> columns, FormatCodes formatCodes) {
-        formatCodes.requireFit(columns.size());
-        writer.begin('T').count(columns.size());
+    private void sendRowDescription(List<Column> columns, FormatCodes formats) {
+        formats.requireCount(columns.size());
+        writer.begin('T').int16(columns.size());
         for (int index = 0; index < columns.size(); index++) {
             WireType type = columns.get(index).type();
             // No table, and no column of it.
-            writer.text(columns.get(index).name()).integer(0).count(0);
-            writer.integer(type.oid()).count(type.length()).integer(type.modifier());
-            writer.count(formatCodes.isBinary(index) ? 1 : 0);
+            writer.text(columns.get(index).name()).int32(0).int16(0);
+            writer.int32(type.oid()).int16(type.length()).int32(type.modifier());
+            writer.int16(formats.isBinary(index) ? 1 : 0);
         }
         writer.end();
     }
 
     private void execute(FrontendMessage message) throws IOException {
         String name = message.text();
-        int limit = message.integer();
-        message.end();
-        send(registry.portal(name), limit > 0 ? limit : Long.MAX_VALUE);
+        int limit = message.int32();
+        message.requireEnd();
+        sendRows(registry.portal(name), limit > 0 ? limit : Long.MAX_VALUE);
     }
 
-    private void send(Portal portal, long limit) throws IOException {
+    private void sendRows(Portal portal, long limit) throws IOException {
         ResultRows rows = portal.start(session);
         List<Column> columns = portal.columns(rows);
         long count = 0;
         for (; count < limit && rows.hasNext(); count++) {
             List<@Nullable Object> row = rows.next();
-            writer.begin('D').count(columns.size());
+            writer.begin('D').int16(columns.size());
             for (int index = 0; index < columns.size(); index++) {
                 Object value = row.get(index);
                 if (value == null) {
-                    writer.integer(-1);
+                    writer.int32(-1);
                 } else {
                     byte[] bytes = ValueEncoder.encode(
                             columns.get(index).type(), value, portal.formats().isBinary(index));
-                    writer.integer(bytes.length).bytes(bytes);
+                    writer.int32(bytes.length).bytes(bytes);
                 }
             }
             writer.end();
-            messageChannel.flushIfFull();
+            channel.flushIfFull();
         }
         String tag = rows.tag(count);
         if (rows.hasNext()) {
@@ -278,13 +278,13 @@ public final class ProtocolHandler {
         } else {
             writer.begin('C').text(tag).end();
         }
-        session.rests();
+        session.markIdle();
     }
 
     private void close(FrontendMessage message) {
         boolean statement = namesStatement(message);
         String name = message.text();
-        message.end();
+        message.requireEnd();
         if (statement) {
             registry.closeStatement(name);
         } else {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** What a command yields, row by row. Its source is closed as soon as it runs out or fails. */
 final class ResultRows implements AutoCloseable {
     /** PostgreSQL counts columns in 16 bits, which some clients read with a sign. */
-    private static final int MOST_COLUMNS = Short.MAX_VALUE;
+    private static final int MAX_COLUMNS = Short.MAX_VALUE;
 
     private final List<Field> columns;
     private final String verb;
@@ -29,13 +29,13 @@ final class ResultRows implements AutoCloseable {
     private long lastRead = System.nanoTime();
 
     /** Why the remaining rows are gone. A cursor that outlives that must not seem to have reached its end. */
-    private Optional<String> lost = Optional.empty();
+    private Optional<String> abortReason = Optional.empty();
 
     ResultRows(List<Field> columns, String verb, Supplier<List<List<@Nullable Object>>> batches, Runnable closer) {
-        if (columns.size() > MOST_COLUMNS) {
+        if (columns.size() > MAX_COLUMNS) {
             closer.run();
             throw new PostgresException(
-                    SqlState.LIMIT_EXCEEDED, "The answer has more than " + MOST_COLUMNS + " columns.");
+                    SqlState.LIMIT_EXCEEDED, "The answer has more than " + MAX_COLUMNS + " columns.");
         }
         this.columns = columns;
         this.verb = verb;
@@ -73,14 +73,14 @@ final class ResultRows implements AutoCloseable {
     }
 
     boolean hasNext() {
-        if (lost.isPresent()) {
-            throw new PostgresException(SqlState.WRONG_STATE, lost.get() + " Run its query again.");
+        if (abortReason.isPresent()) {
+            throw new PostgresException(SqlState.WRONG_STATE, abortReason.get() + " Run its query again.");
         }
         if (open && !batch.hasNext()) {
             try {
                 batch = batches.get().iterator();
             } catch (RuntimeException | Error fault) {
-                lose("This result has failed.");
+                abort("This result has failed.");
                 throw fault;
             }
             if (!batch.hasNext()) {
@@ -92,14 +92,14 @@ final class ResultRows implements AutoCloseable {
     }
 
     /** An open result holds memory, and keeps replaced segments on disk. */
-    void abandonAfter(Duration patience) {
-        if (System.nanoTime() - lastRead > patience.toNanos()) {
-            lose("This result was closed after lying unread for " + patience.toSeconds() + " s.");
+    void abortIfIdle(Duration timeout) {
+        if (System.nanoTime() - lastRead > timeout.toNanos()) {
+            abort("This result was closed after lying unread for " + timeout.toSeconds() + " s.");
         }
     }
 
-    private void lose(String why) {
-        lost = Optional.of(why);
+    private void abort(String why) {
+        abortReason = Optional.of(why);
         close();
     }
 

@@ -34,11 +34,11 @@ interface SessionCommand {
      * A command without rows.
      *
      * @param effect returns the tag by which the client is told what was done
-     * @param recovers whether it may run in a failed transaction
+     * @param allowedAfterFailure whether it may run in a failed transaction
      */
-    record Action(Function<PostgresSession, String> effect, boolean recovers) implements SessionCommand {
-        static Action of(String tag, Consumer<PostgresSession> effect) {
-            return new Action(
+    record Utility(Function<PostgresSession, String> effect, boolean allowedAfterFailure) implements SessionCommand {
+        static Utility of(String tag, Consumer<PostgresSession> effect) {
+            return new Utility(
                     session -> {
                         effect.accept(session);
                         return tag;

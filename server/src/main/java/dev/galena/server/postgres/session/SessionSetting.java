@@ -14,10 +14,10 @@ import java.util.regex.Pattern;
  * One of PostgreSQL's settings, as far as Galena has it. None can change a result: a setting that would is fixed.
  *
  * @param accepted the values that a client may ask for
- * @param kept whether the value asked for is shown from then on; if not, each accepted value means the usual one
- * @param why the reason that other values are refused
+ * @param mutable whether the value asked for is shown from then on; if not, each accepted value means the usual one
+ * @param hint the reason that other values are refused
  */
-record SessionSetting(String name, String usual, Pattern accepted, boolean kept, String why) {
+record SessionSetting(String name, String defaultValue, Pattern accepted, boolean mutable, String hint) {
     static final String ZONE = "TimeZone";
     static final String USER = "session_authorization";
     static final String TIMEOUT = "statement_timeout";
@@ -40,7 +40,7 @@ record SessionSetting(String name, String usual, Pattern accepted, boolean kept,
             ZONE);
 
     private static final Pattern DURATION = Pattern.compile("(\\d{1,10}) ?(ms|s|min|h|)");
-    private static final String ONE_SNAPSHOT = "Each statement sees the data as it then is, which is READ COMMITTED.";
+    private static final String ISOLATION_HINT = "Each statement sees the data as it then is, which is READ COMMITTED.";
 
     static final List<SessionSetting> ALL = List.of(
             new SessionSetting(TIMEOUT, "0", DURATION, true, "Give milliseconds, or a time such as '30s'."),
@@ -64,8 +64,8 @@ record SessionSetting(String name, String usual, Pattern accepted, boolean kept,
             fixed("IntervalStyle", "postgres", "postgres", "Intervals are written in the style postgres."),
             fixed("role", "none", "none", "Log in as the other user."),
             fixed("standard_conforming_strings", "on", "on|true", "Write backslash escapes as E'...'."),
-            fixed(ISOLATION, "read committed", "read (un)?committed", ONE_SNAPSHOT),
-            fixed("default_transaction_isolation", "read committed", "read (un)?committed", ONE_SNAPSHOT),
+            fixed(ISOLATION, "read committed", "read (un)?committed", ISOLATION_HINT),
+            fixed("default_transaction_isolation", "read committed", "read (un)?committed", ISOLATION_HINT),
             fixed("transaction_read_only", "on", ".*", ""),
             fixed("default_transaction_read_only", "on", ".*", ""),
             fixed(ZONE, "", "local", "SQL runs in the zone of galena.yaml. Convert times with AT TIME ZONE."),
@@ -81,16 +81,16 @@ record SessionSetting(String name, String usual, Pattern accepted, boolean kept,
             constant("server_version", "15.0 (Galena)"),
             constant("server_version_num", "150000"));
 
-    private static SessionSetting free(String name, String usual) {
-        return new SessionSetting(name, usual, pattern(".*"), true, "");
+    private static SessionSetting free(String name, String defaultValue) {
+        return new SessionSetting(name, defaultValue, pattern(".*"), true, "");
     }
 
-    private static SessionSetting fixed(String name, String usual, String accepted, String why) {
-        return new SessionSetting(name, usual, pattern(accepted), false, why);
+    private static SessionSetting fixed(String name, String defaultValue, String accepted, String hint) {
+        return new SessionSetting(name, defaultValue, pattern(accepted), false, hint);
     }
 
-    private static SessionSetting constant(String name, String usual) {
-        return fixed(name, usual, "(?!)", "It is a fact about the server.");
+    private static SessionSetting constant(String name, String defaultValue) {
+        return fixed(name, defaultValue, "(?!)", "It is a fact about the server.");
     }
 
     private static Pattern pattern(String accepted) {

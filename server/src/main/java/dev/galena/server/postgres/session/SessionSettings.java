@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 
 /** The settings of one session. */
 final class SessionSettings {
-    private static final int LONGEST_VALUE = 256;
+    private static final int MAX_VALUE_LENGTH = 256;
 
     private final String user;
     private final Supplier<ZoneId> zone;
@@ -23,9 +23,9 @@ final class SessionSettings {
     private List<Object> reportedFor = List.of();
 
     /** The values that were set, and those of them that end with the transaction. */
-    record State(Map<String, String> lasting, Map<String, String> local) {
+    record State(Map<String, String> session, Map<String, String> local) {
         State withoutLocal() {
-            return local.isEmpty() ? this : new State(lasting, Map.of());
+            return local.isEmpty() ? this : new State(session, Map.of());
         }
     }
 
@@ -37,7 +37,7 @@ final class SessionSettings {
         startup.forEach((name, value) -> SessionSetting.find(name)
                 .filter(setting -> !setting.name().equals(SessionSetting.ZONE))
                 .ifPresent(setting -> set(setting, value, false)));
-        initial.putAll(state.lasting());
+        initial.putAll(state.session());
     }
 
     State state() {
@@ -52,12 +52,12 @@ final class SessionSettings {
         return switch (setting.name()) {
             case SessionSetting.ZONE -> zone.get().getId();
             case SessionSetting.USER -> user;
-            default -> chosen(setting.name(), setting.usual());
+            default -> chosen(setting.name(), setting.defaultValue());
         };
     }
 
-    private String chosen(String name, String usual) {
-        return state.local().getOrDefault(name, state.lasting().getOrDefault(name, usual));
+    private String chosen(String name, String defaultValue) {
+        return state.local().getOrDefault(name, state.session().getOrDefault(name, defaultValue));
     }
 
     Map<String, String> all() {
@@ -72,37 +72,37 @@ final class SessionSettings {
     }
 
     void set(SessionSetting setting, String value, boolean local) {
-        if (value.length() > LONGEST_VALUE) {
+        if (value.length() > MAX_VALUE_LENGTH) {
             throw new PostgresException(
-                    SqlState.LIMIT_EXCEEDED, "A setting may have " + LONGEST_VALUE + " characters.");
+                    SqlState.LIMIT_EXCEEDED, "A setting may have " + MAX_VALUE_LENGTH + " characters.");
         }
         if (!setting.accepted().matcher(value).matches()
                 && !value.equalsIgnoreCase(value(setting))
-                && !(setting.name().equals(SessionSetting.ZONE) && isOurZone(value))) {
+                && !(setting.name().equals(SessionSetting.ZONE) && isModelZone(value))) {
             throw new PostgresException(
-                    setting.kept() ? SqlState.INVALID_PARAMETER : SqlState.FIXED_SETTING,
+                    setting.mutable() ? SqlState.INVALID_PARAMETER : SqlState.FIXED_SETTING,
                     setting.name() + " is \"" + value(setting) + "\", and cannot be \"" + value + "\". "
-                            + setting.why());
+                            + setting.hint());
         }
-        if (setting.kept()) {
-            Map<String, String> lasting = new HashMap<>(state.lasting());
-            Map<String, String> passing = new HashMap<>(state.local());
-            passing.remove(setting.name());
-            (local ? passing : lasting).put(setting.name(), value);
-            state = new State(Map.copyOf(lasting), Map.copyOf(passing));
+        if (setting.mutable()) {
+            Map<String, String> session = new HashMap<>(state.session());
+            Map<String, String> transaction = new HashMap<>(state.local());
+            transaction.remove(setting.name());
+            (local ? transaction : session).put(setting.name(), value);
+            state = new State(Map.copyOf(session), Map.copyOf(transaction));
         }
     }
 
     /** Only names count: in PostgreSQL an offset such as {@code +08:00} lies west of Greenwich. */
-    private boolean isOurZone(String name) {
+    private boolean isModelZone(String name) {
         return ZoneId.getAvailableZoneIds().stream()
                 .anyMatch(id -> id.equalsIgnoreCase(name)
                         && ZoneId.of(id).getRules().equals(zone.get().getRules()));
     }
 
     void reset(SessionSetting setting, boolean local) {
-        if (setting.kept()) {
-            set(setting, initial.getOrDefault(setting.name(), setting.usual()), local);
+        if (setting.mutable()) {
+            set(setting, initial.getOrDefault(setting.name(), setting.defaultValue()), local);
         }
     }
 

@@ -13,17 +13,17 @@ import java.util.stream.Stream;
 
 /** A connection's statements and portals, by name. The empty name is replaced by whatever takes it next. */
 final class StatementRegistry {
-    private static final int MOST_OF_A_KIND = 1000;
-    private static final int MOST_OPEN_RESULTS = 16;
+    private static final int MAX_PER_KIND = 1000;
+    private static final int MAX_OPEN_RESULTS = 16;
     private static final int MESSAGES_HELD = 8;
 
     private final Map<String, ParsedStatement> statements = new HashMap<>();
     private final Map<String, Portal> portals = new HashMap<>();
-    private final long mostBytes;
+    private final long maxBytes;
     private long bytes;
 
     StatementRegistry(ServerLimits limits) {
-        mostBytes = (long) MESSAGES_HELD * limits.requestBytes();
+        maxBytes = (long) MESSAGES_HELD * limits.requestBytes();
     }
 
     void addStatement(String name, ParsedStatement statement) {
@@ -96,8 +96,8 @@ final class StatementRegistry {
         });
     }
 
-    void abandonResults(Duration patience) {
-        openResults().forEach(rows -> rows.abandonAfter(patience));
+    void abortIdleResults(Duration timeout) {
+        openResults().forEach(rows -> rows.abortIfIdle(timeout));
     }
 
     private Stream<ResultRows> openResults() {
@@ -105,20 +105,20 @@ final class StatementRegistry {
     }
 
     void requireRoomForResult() {
-        if (portals.size() > MOST_OPEN_RESULTS && openResults().count() >= MOST_OPEN_RESULTS) {
+        if (portals.size() > MAX_OPEN_RESULTS && openResults().count() >= MAX_OPEN_RESULTS) {
             throw new PostgresException(
                     SqlState.LIMIT_EXCEEDED,
-                    "The connection has " + MOST_OPEN_RESULTS + " unfinished results, which is the limit. Close some.");
+                    "The connection has " + MAX_OPEN_RESULTS + " unfinished results, which is the limit. Close some.");
         }
     }
 
     /** There is always room for the unnamed one, or a full connection could not be told to close anything. */
     private void reserve(Map<String, ?> kind, String name, int size) {
-        if (!name.isEmpty() && (kind.size() >= MOST_OF_A_KIND || bytes + size > mostBytes)) {
+        if (!name.isEmpty() && (kind.size() >= MAX_PER_KIND || bytes + size > maxBytes)) {
             throw new PostgresException(
                     SqlState.LIMIT_EXCEEDED,
-                    "A connection may hold " + MOST_OF_A_KIND + " prepared statements and as many cursors, of "
-                            + mostBytes + " bytes in all. Close some.");
+                    "A connection may hold " + MAX_PER_KIND + " prepared statements and as many cursors, of " + maxBytes
+                            + " bytes in all. Close some.");
         }
         bytes += size;
     }

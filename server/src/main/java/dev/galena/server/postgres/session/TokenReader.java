@@ -23,7 +23,7 @@ final class TokenReader {
     }
 
     /** Whether these keywords or marks come next. */
-    boolean see(String... keywords) {
+    boolean peek(String... keywords) {
         for (int index = 0; index < keywords.length; index++) {
             if (position + index >= tokens.size()
                     || !tokens.get(position + index).is(keywords[index])) {
@@ -35,7 +35,7 @@ final class TokenReader {
 
     /** Passes these keywords, if they come next. */
     boolean take(String... keywords) {
-        boolean seen = see(keywords);
+        boolean seen = peek(keywords);
         position += seen ? keywords.length : 0;
         return seen;
     }
@@ -71,7 +71,7 @@ final class TokenReader {
         return rest;
     }
 
-    void end() {
+    void requireEnd() {
         if (!isAtEnd()) {
             throw unexpected();
         }

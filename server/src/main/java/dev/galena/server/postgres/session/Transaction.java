@@ -11,10 +11,10 @@ import java.util.List;
  * statement sees the data as it then is, as with READ COMMITTED.
  */
 final class Transaction {
-    private static final int MOST_SAVEPOINTS = 10_000;
+    private static final int MAX_SAVEPOINTS = 10_000;
 
     /** Longer names are cut, as in PostgreSQL. */
-    private static final int LONGEST_NAME = 63;
+    private static final int MAX_NAME_LENGTH = 63;
 
     private final SessionSettings settings;
     private final StatementRegistry registry;
@@ -46,8 +46,9 @@ final class Transaction {
         };
     }
 
-    void admit(SessionCommand command) {
-        if (status == Status.FAILED && !(command instanceof SessionCommand.Action action && action.recovers())) {
+    void requireAllowed(SessionCommand command) {
+        if (status == Status.FAILED
+                && !(command instanceof SessionCommand.Utility utility && utility.allowedAfterFailure())) {
             throw new PostgresException(
                     SqlState.FAILED_TRANSACTION,
                     "An earlier statement of this transaction failed. End it with ROLLBACK.");
@@ -75,7 +76,7 @@ final class Transaction {
     }
 
     /** Commits what was done outside BEGIN. */
-    void settle() {
+    void commitImplicit() {
         if (status == Status.IDLE) {
             finish(true);
         }
@@ -98,12 +99,11 @@ final class Transaction {
 
     void save(String name) {
         requireOpen("SAVEPOINT");
-        if (savepoints.size() == MOST_SAVEPOINTS) {
+        if (savepoints.size() == MAX_SAVEPOINTS) {
             throw new PostgresException(
-                    SqlState.LIMIT_EXCEEDED,
-                    "A transaction may hold " + MOST_SAVEPOINTS + " savepoints. Release some.");
+                    SqlState.LIMIT_EXCEEDED, "A transaction may hold " + MAX_SAVEPOINTS + " savepoints. Release some.");
         }
-        savepoints.add(new Savepoint(cut(name), settings.state()));
+        savepoints.add(new Savepoint(truncate(name), settings.state()));
     }
 
     void release(String name) {
@@ -128,14 +128,14 @@ final class Transaction {
     private int find(String name) {
         requireOpen("A savepoint");
         for (int index = savepoints.size() - 1; index >= 0; index--) {
-            if (savepoints.get(index).name().equals(cut(name))) {
+            if (savepoints.get(index).name().equals(truncate(name))) {
                 return index;
             }
         }
         throw new PostgresException(SqlState.UNKNOWN_SAVEPOINT, "There is no savepoint \"" + name + "\".");
     }
 
-    private static String cut(String name) {
-        return name.substring(0, Math.min(name.length(), LONGEST_NAME));
+    private static String truncate(String name) {
+        return name.substring(0, Math.min(name.length(), MAX_NAME_LENGTH));
     }
 }

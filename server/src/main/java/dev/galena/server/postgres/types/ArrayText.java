@@ -26,12 +26,12 @@ public final class ArrayText {
         return '"' + element.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }
 
-    public static boolean isOne(String text) {
+    public static boolean isArray(String text) {
         return text.startsWith("{") && text.endsWith("}");
     }
 
     static List<@Nullable String> parse(String text) {
-        if (!isOne(text)) {
+        if (!isArray(text)) {
             throw new IllegalArgumentException();
         }
         List<@Nullable String> elements = new ArrayList<>();
@@ -41,23 +41,23 @@ public final class ArrayText {
         // How much of the element was quoted or escaped, and so keeps its spaces and is no NULL; -1 for none.
         int literal = -1;
         for (int position = 0; position <= inside.length() && !inside.isEmpty(); position++) {
-            char letter = position < inside.length() ? inside.charAt(position) : ',';
-            if (letter == '\\' && position + 1 < inside.length()) {
+            char character = position < inside.length() ? inside.charAt(position) : ',';
+            if (character == '\\' && position + 1 < inside.length()) {
                 literal = element.append(inside.charAt(++position)).length();
-            } else if (letter == '"') {
+            } else if (character == '"') {
                 inQuotes = !inQuotes;
                 literal = element.length();
-            } else if (!inQuotes && letter == '{') {
+            } else if (!inQuotes && character == '{') {
                 throw manyDimensions();
-            } else if (!inQuotes && letter == ',') {
+            } else if (!inQuotes && character == ',') {
                 int kept = Math.max(0, literal);
                 String whole =
                         element.substring(0, kept) + element.substring(kept).stripTrailing();
                 elements.add(literal < 0 && whole.equalsIgnoreCase("NULL") ? null : whole);
                 element.setLength(0);
                 literal = -1;
-            } else if (inQuotes || !element.isEmpty() || !Character.isWhitespace(letter)) {
-                element.append(letter);
+            } else if (inQuotes || !element.isEmpty() || !Character.isWhitespace(character)) {
+                element.append(character);
             }
         }
         if (inQuotes) {

@@ -11,7 +11,7 @@ import java.util.Map;
 /** PostgreSQL's binary numeric: a sign, a scale, and digits in base 10,000 around the point. */
 final class NumericCodec {
     /** More than any type of DuckDB's holds. Longer numbers would take quadratic time to read. */
-    private static final int MOST_DIGITS = 1000;
+    private static final int MAX_DIGITS = 1000;
 
     private static final int GROUP = 4;
     private static final int NEGATIVE = 0x4000;
@@ -93,8 +93,8 @@ final class NumericCodec {
     }
 
     private static void requireShort(long digits) {
-        if (digits > MOST_DIGITS) {
-            throw new PostgresException(SqlState.OUT_OF_RANGE, "A number has more than " + MOST_DIGITS + " digits.");
+        if (digits > MAX_DIGITS) {
+            throw new PostgresException(SqlState.OUT_OF_RANGE, "A number has more than " + MAX_DIGITS + " digits.");
         }
     }
 }

@@ -60,7 +60,7 @@ public final class ParameterDecoder {
         }
     }
 
-    public static BoundParameter nothing(WireType type) {
+    public static BoundParameter nullOf(WireType type) {
         return type.array()
                 ? new BoundParameter(null, Optional.of(listOf(type.scalar().sqlType())))
                 : argument(type.scalar(), null);
@@ -74,7 +74,7 @@ public final class ParameterDecoder {
         return switch (type.scalar().category()) {
             case 'B', 'N' -> fromText(type, "1");
             case 'D', 'T' -> fromBinary(type, new byte[type.length()]);
-            default -> nothing(type);
+            default -> nullOf(type);
         };
     }
 
@@ -99,7 +99,7 @@ public final class ParameterDecoder {
     }
 
     private static String name(WireType type) {
-        return type.scalar().title() + (type.array() ? "[]" : "");
+        return type.scalar().sqlName() + (type.array() ? "[]" : "");
     }
 
     /** A Java value or, where Galena takes none, text that DuckDB can cast to the type. */

@@ -7,7 +7,7 @@ import java.util.List;
 
 /** Where a statement's text takes values. */
 public final class Placeholders {
-    private static final int MOST = 65_535;
+    private static final int MAX_PARAMETERS = 65_535;
 
     private Placeholders() {}
 
@@ -16,8 +16,9 @@ public final class Placeholders {
         int number = parameter.text().length() > 6
                 ? 0
                 : Integer.parseInt(parameter.text().substring(1));
-        if (number < 1 || number > MOST) {
-            throw new PostgresException(SqlState.SYNTAX_ERROR, "Parameters are numbered from $1 to $" + MOST + ".");
+        if (number < 1 || number > MAX_PARAMETERS) {
+            throw new PostgresException(
+                    SqlState.SYNTAX_ERROR, "Parameters are numbered from $1 to $" + MAX_PARAMETERS + ".");
         }
         return number - 1;
     }
@@ -30,7 +31,7 @@ public final class Placeholders {
     }
 
     /** Whether a value stands as in {@code ANY(x)} or {@code x::int[]}, where PostgreSQL reads text as an array. */
-    public static boolean standsForList(List<Token> tokens, int position) {
+    public static boolean isArrayPosition(List<Token> tokens, int position) {
         return (position >= 2
                         && (tokens.get(position - 2).is("any")
                                 || tokens.get(position - 2).is("all"))

@@ -32,15 +32,15 @@ public enum ScalarType {
     private final int arrayOid;
     private final int length;
     private final char category;
-    private final String title;
+    private final String sqlName;
     private final String inDuckDb;
 
-    ScalarType(int oid, int arrayOid, int length, char category, String title, String inDuckDb) {
+    ScalarType(int oid, int arrayOid, int length, char category, String sqlName, String inDuckDb) {
         this.oid = oid;
         this.arrayOid = arrayOid;
         this.length = length;
         this.category = category;
-        this.title = title;
+        this.sqlName = sqlName;
         this.inDuckDb = inDuckDb;
     }
 
@@ -63,8 +63,8 @@ public enum ScalarType {
     }
 
     /** Its name in the SQL standard, as psql shows it. */
-    public String title() {
-        return title;
+    public String sqlName() {
+        return sqlName;
     }
 
     /** What a parameter of this type becomes. */

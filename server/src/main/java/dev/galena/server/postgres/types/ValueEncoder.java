@@ -32,7 +32,7 @@ public final class ValueEncoder {
             throw new PostgresException(
                     SqlState.TIME_OVERFLOW,
                     ValueFormatter.text(value) + " is outside the range of PostgreSQL's "
-                            + type.scalar().title() + ". Cast it to VARCHAR.");
+                            + type.scalar().sqlName() + ". Cast it to VARCHAR.");
         }
     }
 

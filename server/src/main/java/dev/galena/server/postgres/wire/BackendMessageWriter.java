@@ -6,40 +6,40 @@ import java.nio.ByteBuffer;
 
 /** Messages to a client that are yet to be sent. One that is left unfinished, as by a fault, is dropped. */
 public final class BackendMessageWriter {
-    private static final int USUAL_BYTES = 1 << 13;
-    private static final int KEPT_BYTES = 1 << 17;
+    private static final int INITIAL_BYTES = 1 << 13;
+    private static final int MAX_RETAINED_BYTES = 1 << 17;
 
-    private ByteBuffer buffer = ByteBuffer.allocate(USUAL_BYTES);
+    private ByteBuffer buffer = ByteBuffer.allocate(INITIAL_BYTES);
     private int finished;
 
     public BackendMessageWriter begin(char type) {
         buffer.position(finished);
-        return letter(type).integer(0);
+        return int8(type).int32(0);
     }
 
-    public BackendMessageWriter letter(char letter) {
-        room(1).put((byte) letter);
+    public BackendMessageWriter int8(char value) {
+        reserve(1).put((byte) value);
         return this;
     }
 
-    public BackendMessageWriter count(int count) {
-        room(Short.BYTES).putShort((short) count);
+    public BackendMessageWriter int16(int count) {
+        reserve(Short.BYTES).putShort((short) count);
         return this;
     }
 
-    public BackendMessageWriter integer(int number) {
-        room(Integer.BYTES).putInt(number);
+    public BackendMessageWriter int32(int number) {
+        reserve(Integer.BYTES).putInt(number);
         return this;
     }
 
     public BackendMessageWriter bytes(byte[] bytes) {
-        room(bytes.length).put(bytes);
+        reserve(bytes.length).put(bytes);
         return this;
     }
 
     /** Text that ends with a zero byte, and so cannot hold one. */
     public BackendMessageWriter text(String text) {
-        return bytes(text.replace('\0', '\uFFFD').getBytes(UTF_8)).letter('\0');
+        return bytes(text.replace('\0', '\uFFFD').getBytes(UTF_8)).int8('\0');
     }
 
     public void end() {
@@ -48,18 +48,18 @@ public final class BackendMessageWriter {
     }
 
     /** The one byte that answers a request for encryption. */
-    public void answer(char letter) {
-        letter(letter);
+    public void encryptionResponse(char value) {
+        int8(value);
         finished = buffer.position();
     }
 
-    public void error(PostgresException postgresException) {
-        report('E', "ERROR", postgresException);
+    public void error(PostgresException error) {
+        report('E', "ERROR", error);
     }
 
     /** An error after which the connection closes. */
-    public void fatal(PostgresException postgresException) {
-        report('E', "FATAL", postgresException);
+    public void fatal(PostgresException error) {
+        report('E', "FATAL", error);
     }
 
     public void warning(SqlState state, String message) {
@@ -70,13 +70,13 @@ public final class BackendMessageWriter {
         report('N', "NOTICE", new PostgresException(SqlState.SUCCESS, message));
     }
 
-    private void report(char type, String severity, PostgresException postgresException) {
-        begin(type).letter('S').text(severity).letter('V').text(severity);
-        letter('C').text(postgresException.state().code()).letter('M').text(postgresException.getMessage());
-        if (!postgresException.routine().isEmpty()) {
-            letter('R').text(postgresException.routine());
+    private void report(char type, String severity, PostgresException error) {
+        begin(type).int8('S').text(severity).int8('V').text(severity);
+        int8('C').text(error.state().code()).int8('M').text(error.getMessage());
+        if (!error.routine().isEmpty()) {
+            int8('R').text(error.routine());
         }
-        letter('\0').end();
+        int8('\0').end();
     }
 
     int size() {
@@ -86,12 +86,12 @@ public final class BackendMessageWriter {
     /** The finished messages, valid until the next is begun. */
     ByteBuffer take() {
         ByteBuffer taken = ByteBuffer.wrap(buffer.array(), 0, finished);
-        buffer = buffer.capacity() > KEPT_BYTES ? ByteBuffer.allocate(USUAL_BYTES) : buffer.clear();
+        buffer = buffer.capacity() > MAX_RETAINED_BYTES ? ByteBuffer.allocate(INITIAL_BYTES) : buffer.clear();
         finished = 0;
         return taken;
     }
 
-    private ByteBuffer room(int bytes) {
+    private ByteBuffer reserve(int bytes) {
         if (buffer.remaining() < bytes) {
             int needed = Math.addExact(buffer.position(), bytes);
             buffer =

@@ -16,7 +16,7 @@ import java.util.concurrent.RejectedExecutionException;
  */
 final class DisconnectDetector extends InputStream {
     private static final int CHUNK_BYTES = 1 << 16;
-    private static final int MOST_CHUNKS = 16;
+    private static final int MAX_CHUNKS = 16;
 
     private final InputStream source;
     private final Executor threads;
@@ -37,7 +37,7 @@ final class DisconnectDetector extends InputStream {
         if (last != null && (!last.isDone() || last.join().limit() == 0)) {
             return last.isDone() && last.join().limit() == 0;
         }
-        if (chunks.size() < MOST_CHUNKS) {
+        if (chunks.size() < MAX_CHUNKS) {
             try {
                 chunks.add(CompletableFuture.supplyAsync(this::readChunk, threads));
             } catch (RejectedExecutionException shuttingDown) {

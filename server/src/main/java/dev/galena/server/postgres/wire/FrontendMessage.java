@@ -10,12 +10,12 @@ import java.util.Optional;
 public final class FrontendMessage {
     private final char type;
     private final ByteBuffer body;
-    private final Optional<PostgresException> unread;
+    private final Optional<PostgresException> rejection;
 
-    private FrontendMessage(char type, ByteBuffer body, Optional<PostgresException> unread) {
+    private FrontendMessage(char type, ByteBuffer body, Optional<PostgresException> rejection) {
         this.type = type;
         this.body = body;
-        this.unread = unread;
+        this.rejection = rejection;
     }
 
     static FrontendMessage of(char type, byte[] body) {
@@ -23,7 +23,7 @@ public final class FrontendMessage {
     }
 
     /** One whose body was not taken in. Any attempt to read it says why. */
-    static FrontendMessage refused(char type, PostgresException why) {
+    static FrontendMessage rejected(char type, PostgresException why) {
         return new FrontendMessage(type, ByteBuffer.allocate(0), Optional.of(why));
     }
 
@@ -36,24 +36,24 @@ public final class FrontendMessage {
     }
 
     /** The same message, to be read from its start without moving this one. */
-    public FrontendMessage again() {
-        return new FrontendMessage(type, body.duplicate().rewind(), unread);
+    public FrontendMessage duplicate() {
+        return new FrontendMessage(type, body.duplicate().rewind(), rejection);
     }
 
-    public char letter() {
-        return (char) Byte.toUnsignedInt(holding(1).get());
+    public char int8() {
+        return (char) Byte.toUnsignedInt(requireRemaining(1).get());
     }
 
-    public int count() {
-        return Short.toUnsignedInt(holding(Short.BYTES).getShort());
+    public int int16() {
+        return Short.toUnsignedInt(requireRemaining(Short.BYTES).getShort());
     }
 
-    public int integer() {
-        return holding(Integer.BYTES).getInt();
+    public int int32() {
+        return requireRemaining(Integer.BYTES).getInt();
     }
 
     public byte[] bytes(int length) {
-        holding(length);
+        requireRemaining(length);
         byte[] bytes = new byte[length];
         body.get(bytes);
         return bytes;
@@ -70,12 +70,12 @@ public final class FrontendMessage {
             end++;
         }
         byte[] bytes = bytes(end - body.position());
-        letter();
+        int8();
         return utf8(bytes);
     }
 
-    public void end() {
-        if (holding(0).hasRemaining()) {
+    public void requireEnd() {
+        if (requireRemaining(0).hasRemaining()) {
             throw PostgresException.violation("A message is longer than its contents.");
         }
     }
@@ -90,9 +90,9 @@ public final class FrontendMessage {
         }
     }
 
-    private ByteBuffer holding(int length) {
-        if (unread.isPresent()) {
-            throw unread.get();
+    private ByteBuffer requireRemaining(int length) {
+        if (rejection.isPresent()) {
+            throw rejection.get();
         }
         if (length < 0 || length > body.remaining()) {
             throw PostgresException.violation("A message is shorter than its contents.");

@@ -34,7 +34,7 @@ public final class MessageChannel implements AutoCloseable {
     private volatile Optional<SSLSocket> secured = Optional.empty();
     private OutputStream output;
     private DataInputStream input;
-    private volatile Optional<DisconnectDetector> lookout = Optional.empty();
+    private volatile Optional<DisconnectDetector> detector = Optional.empty();
     private volatile long receivingSince = NOT_WAITING;
     private volatile long sendingSince = NOT_WAITING;
     private long bytesToSkip;
@@ -49,11 +49,11 @@ public final class MessageChannel implements AutoCloseable {
         output = socket.getOutputStream();
     }
 
-    public InetAddress client() {
+    public InetAddress clientAddress() {
         return socket.getInetAddress();
     }
 
-    public BackendMessageWriter replies() {
+    public BackendMessageWriter writer() {
         return writer;
     }
 
@@ -67,11 +67,11 @@ public final class MessageChannel implements AutoCloseable {
     }
 
     /** Reads a message that has no type, as those before login do. A client may open with TLS instead of asking for it. */
-    public FrontendMessage readOpening(Optional<SSLContext> tls) throws IOException {
+    public FrontendMessage readStartup(Optional<SSLContext> tls) throws IOException {
         int first = input.readUnsignedByte();
         if (first == TLS_HANDSHAKE && tls.isPresent() && !isSecure()) {
             secure(tls.get(), new byte[] {TLS_HANDSHAKE});
-            return readOpening(tls);
+            return readStartup(tls);
         }
         int length = first << 24 | input.readUnsignedByte() << 16 | input.readUnsignedShort();
         if (length < 2 * Integer.BYTES || length > LOGIN_BYTES) {
@@ -97,10 +97,10 @@ public final class MessageChannel implements AutoCloseable {
     }
 
     /** Ends the opening, after which reads are buffered. */
-    public void opened() throws IOException {
+    public void finishStartup() throws IOException {
         socket.setSoTimeout(isSecure() ? TLS_WAKE_MILLISECONDS : 0);
         DisconnectDetector watched = new DisconnectDetector(input, threads);
-        lookout = Optional.of(watched);
+        detector = Optional.of(watched);
         input = new DataInputStream(new BufferedInputStream(watched));
     }
 
@@ -123,7 +123,7 @@ public final class MessageChannel implements AutoCloseable {
                 return body(type, (int) length);
             }
             bytesToSkip = length;
-            return FrontendMessage.refused(
+            return FrontendMessage.rejected(
                     type,
                     new PostgresException(
                             SqlState.LIMIT_EXCEEDED,
@@ -175,17 +175,17 @@ public final class MessageChannel implements AutoCloseable {
     }
 
     /** For another thread, while this link's own is neither reading nor about to. It does not block. */
-    public boolean clientLeft() {
-        return lookout.map(DisconnectDetector::hasEnded).orElse(false);
+    public boolean isDisconnected() {
+        return detector.map(DisconnectDetector::hasEnded).orElse(false);
     }
 
     /** For any thread: how long the client has taken over the current piece of a message that it has begun. */
-    public Duration receiving() {
+    public Duration receiveWait() {
         return waited(receivingSince);
     }
 
     /** For any thread: how long the client has failed to read the current piece of a reply. */
-    public Duration sending() {
+    public Duration sendWait() {
         return waited(sendingSince);
     }
 
@@ -195,9 +195,9 @@ public final class MessageChannel implements AutoCloseable {
 
     /** For any thread: makes reads end, and leaves the way open for a last message. */
     public void stopReading() {
-        if (isSecure() && lookout.isPresent()) {
+        if (isSecure() && detector.isPresent()) {
             // TLS would take the end of its input for a reason to close its output too.
-            lookout.get().stop();
+            detector.get().stop();
             return;
         }
         try {

@@ -23,10 +23,10 @@ public final class PostgresException extends RuntimeException {
     }
 
     public static PostgresException of(Throwable thrown, ServerLog log) {
-        if (thrown instanceof PostgresException postgresException) {
-            return postgresException;
+        if (thrown instanceof PostgresException error) {
+            return error;
         }
-        GalenaException fault = log.explain(thrown);
+        GalenaException fault = log.translate(thrown);
         return new PostgresException(SqlState.of(fault.code()), fault.getMessage());
     }
 

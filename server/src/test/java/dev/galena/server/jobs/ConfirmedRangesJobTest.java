@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A job removes the only copy of the ranges that it names, and of no others, whenever it runs. */
-class ConsentTest {
+class ConfirmedRangesJobTest {
     private static final String CUBE = "/api/cubes/sales_cube/";
 
     @TempDir
@@ -50,7 +50,7 @@ class ConsentTest {
         deleteDay(1);
         String id;
         try (ServerFixture serverFixture = new ServerFixture(shop)) {
-            try (WarehouseLocks.Held held = serverFixture.holdCube("sales_cube")) {
+            try (WarehouseLocks.Held held = serverFixture.lockCube("sales_cube")) {
                 id = submit(serverFixture, "sync", "{'confirm': ['2024-01-01/2024-01-02']}");
                 deleteDay(2);
             }
@@ -65,12 +65,12 @@ class ConsentTest {
             assertThat(serverFixture.awaitJob(id, "failed").path("confirmed")).hasSize(1);
             assertThat(builtDays(serverFixture)).containsExactly(2, 3, 4);
 
-            serverFixture.run(
+            serverFixture.runJob(
                     "build",
                     "{'from': '2024-01-01', 'to': '2024-01-05', 'confirm': ['2024-01-03/2024-01-04']}",
                     "failed");
             assertThat(builtDays(serverFixture)).containsExactly(2, 4);
-            serverFixture.run("sync", "{'allow_deletes': true}", "finished");
+            serverFixture.runJob("sync", "{'allow_deletes': true}", "finished");
             assertThat(builtDays(serverFixture)).containsExactly(4);
             serverFixture.assertQuery("cube", "SELECT count(*), sum(amount) FROM orders");
         }
@@ -80,7 +80,7 @@ class ConsentTest {
     void aDropLooksAtTheSourceWhenItRuns() throws IOException {
         try (ServerFixture serverFixture = new ServerFixture(Shop.in(folder, 3).synced())) {
             String id;
-            try (WarehouseLocks.Held held = serverFixture.holdCube("sales_cube")) {
+            try (WarehouseLocks.Held held = serverFixture.lockCube("sales_cube")) {
                 id = submit(serverFixture, "drop", "{'from': '2024-01-01', 'to': '2024-01-02'}");
                 deleteDay(1);
             }
@@ -92,9 +92,9 @@ class ConsentTest {
                             .path("msg")
                             .asText())
                     .contains("only copy");
-            serverFixture.run("drop", "{'all': true, 'confirm': ['2024-01-02/2024-01-04']}", "failed");
+            serverFixture.runJob("drop", "{'all': true, 'confirm': ['2024-01-02/2024-01-04']}", "failed");
             assertThat(builtDays(serverFixture)).containsExactly(1, 2, 3);
-            serverFixture.run(
+            serverFixture.runJob(
                     "drop",
                     "{'from': '2024-01-01', 'to': '2024-01-03', 'confirm': ['2024-01-01/2024-01-02']}",
                     "finished");

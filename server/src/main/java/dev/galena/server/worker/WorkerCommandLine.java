@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** The command that starts a worker: this JVM's Java, class path and options. */
-final class WorkerCommand {
+final class WorkerCommandLine {
     /** What {@link #OPTIONS} makes Java exit with when its heap is full. */
     static final int OUT_OF_HEAP = 3;
 
@@ -30,13 +30,13 @@ final class WorkerCommand {
             "-XX:-UsePerfData");
 
     /** The server's secrets, and options that are among this JVM's already. */
-    private static final List<String> WITHHELD = List.of(
+    private static final List<String> REMOVED_VARIABLES = List.of(
             "GALENA_ADMIN_PASSWORD", "GALENA_WEBHOOK", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
 
-    private WorkerCommand() {}
+    private WorkerCommandLine() {}
 
     /** The arguments go into a file of the private folder, since every user can read a command line. */
-    static ProcessBuilder in(Path folder, long spillBytes) throws IOException {
+    static ProcessBuilder build(Path folder, long spillBytes) throws IOException {
         List<String> arguments =
                 new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
         arguments.removeIf(argument -> !INHERITED.matcher(argument).matches());
@@ -51,11 +51,11 @@ final class WorkerCommand {
                 Long.toString(spillBytes)));
         Path file = Files.write(
                 folder.resolve("arguments"),
-                arguments.stream().map(WorkerCommand::quote).toList(),
+                arguments.stream().map(WorkerCommandLine::quote).toList(),
                 Charset.forName(System.getProperty("native.encoding")));
         ProcessBuilder command = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(), "@" + file);
-        WITHHELD.forEach(command.environment()::remove);
+        REMOVED_VARIABLES.forEach(command.environment()::remove);
         return command.redirectErrorStream(true);
     }
 

@@ -13,24 +13,24 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A test in the shared browser. It fails on any violation of the content security policy, and on any script error. */
 @Tag("browser")
-abstract class InBrowser {
-    Site site;
-    ServerFixture served;
+abstract class AbstractBrowserTest {
+    ConsoleFixture console;
+    ServerFixture server;
     Browser browser;
 
     @RegisterExtension
-    final BeforeEachCallback sharedSite = context -> {
+    final BeforeEachCallback sharedConsole = context -> {
         Browser.assumeInstalled();
-        site = context.getRoot()
+        console = context.getRoot()
                 .getStore(ExtensionContext.Namespace.GLOBAL)
-                .computeIfAbsent(Site.class, key -> start(), Site.class);
-        served = site.served;
-        browser = site.browser;
+                .computeIfAbsent(ConsoleFixture.class, key -> start(), ConsoleFixture.class);
+        server = console.server;
+        browser = console.browser;
     };
 
-    private static Site start() {
+    private static ConsoleFixture start() {
         try {
-            return new Site();
+            return new ConsoleFixture();
         } catch (IOException fault) {
             throw new UncheckedIOException(fault);
         }
@@ -39,7 +39,7 @@ abstract class InBrowser {
     @AfterEach
     void leaveThePage() {
         if (browser != null) {
-            browser.open(served.url("/#/nowhere"));
+            browser.open(server.url("/#/nowhere"));
             assertThat(browser.takeErrors()).isEmpty();
         }
     }

@@ -17,30 +17,30 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A query of the project's tables, or of the catalog. */
-final class SelectAction implements SessionCommand {
+final class SelectCommand implements SessionCommand {
     private final String sql;
     private final List<Token> parameters;
     private final boolean mayBeCatalog;
 
-    SelectAction(String sql, List<Token> tokens) {
+    SelectCommand(String sql, List<Token> tokens) {
         this.sql = sql;
         parameters = tokens.stream()
                 .filter(token -> token.kind() == Token.Kind.PARAMETER)
                 .toList();
-        mayBeCatalog = SystemCatalog.mayConcern(tokens);
+        mayBeCatalog = SystemCatalog.mayBeCatalogQuery(tokens);
     }
 
     @Override
     public ResultRows run(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation) {
         Optional<SystemCatalog.Result> result =
-                mayBeCatalog ? session.askCatalog(sql, arguments, true, cancellation) : Optional.empty();
+                mayBeCatalog ? session.queryCatalog(sql, arguments, true, cancellation) : Optional.empty();
         if (result.isPresent()) {
             Answer.Batches rows = result.get().rows();
             return new ResultRows(result.get().columns(), "SELECT", rows::next, rows::close);
         }
         Answer answer = session.start(request(arguments, cancellation));
         if (answer.plan().approximate()) {
-            session.replies().notice("This answer is approximate: it uses an approx_* function.");
+            session.writer().notice("This answer is approximate: it uses an approx_* function.");
         }
         return new ResultRows(
                 answer.columns(),
@@ -55,7 +55,7 @@ final class SelectAction implements SessionCommand {
     @Override
     public List<Field> describe(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation) {
         Optional<SystemCatalog.Result> result =
-                mayBeCatalog ? session.askCatalog(sql, arguments, false, cancellation) : Optional.empty();
+                mayBeCatalog ? session.queryCatalog(sql, arguments, false, cancellation) : Optional.empty();
         return result.map(SystemCatalog.Result::columns)
                 .orElseGet(() -> session.services().queries().describe(request(arguments, cancellation)));
     }
@@ -76,15 +76,15 @@ final class SelectAction implements SessionCommand {
         int copied = 0;
         int length = sql.length();
         for (Token parameter : parameters) {
-            BoundParameter boundParameter = Placeholders.argument(parameter, arguments);
+            BoundParameter argument = Placeholders.argument(parameter, arguments);
             // One long value may stand in many places.
-            length += boundParameter.length();
+            length += argument.length();
             Sandbox.requireShort(length);
-            text.append(sql, copied, parameter.start()).append(boundParameter.placeholder(parameter.text()));
+            text.append(sql, copied, parameter.start()).append(argument.placeholder(parameter.text()));
             copied = parameter.end();
         }
         List<@Nullable Object> values = new ArrayList<>();
-        arguments.forEach(boundParameter -> values.add(boundParameter.value()));
+        arguments.forEach(argument -> values.add(argument.value()));
         return QueryRequest.of(text.append(sql, copied, sql.length()).toString(), values.toArray())
                 .withCancellation(cancellation);
     }

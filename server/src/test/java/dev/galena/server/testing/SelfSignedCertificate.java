@@ -12,10 +12,10 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
 /** A certificate for 127.0.0.1 and its key, as the PEM files that users have. */
-public record SelfSigned(Path certificate, Path key, KeyStore store) {
+public record SelfSignedCertificate(Path certificate, Path key, KeyStore store) {
     private static final String SECRET = "secret";
 
-    public static SelfSigned in(Path folder, String algorithm) throws Exception {
+    public static SelfSignedCertificate in(Path folder, String algorithm) throws Exception {
         Path file = folder.resolve(algorithm + ".p12");
         Process keytool = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "keytool")
@@ -36,7 +36,7 @@ public record SelfSigned(Path certificate, Path key, KeyStore store) {
                 .start();
         assertThat(keytool.waitFor()).isZero();
         KeyStore store = KeyStore.getInstance(file.toFile(), SECRET.toCharArray());
-        return new SelfSigned(
+        return new SelfSignedCertificate(
                 Files.writeString(
                         folder.resolve(algorithm + ".crt"),
                         pem("CERTIFICATE", store.getCertificate("ours").getEncoded())),

@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import org.openqa.selenium.Keys;
 
 /** The one server and the one browser that the console's tests share. */
-final class Site implements AutoCloseable {
+final class ConsoleFixture implements AutoCloseable {
     static final int DAYS = 6;
     static final String MARKUP = "<img src=x onerror=\"document.title='run'\"><script>alert(1)</script>";
     static final String QUOTES = "x') OR ('a' = 'a\\ --";
@@ -46,12 +46,12 @@ final class Site implements AutoCloseable {
                 merge: []
             """;
 
-    final ServerFixture served;
+    final ServerFixture server;
     final Browser browser;
     final Path downloads;
     private final Path folder;
 
-    Site() throws IOException {
+    ConsoleFixture() throws IOException {
         folder = Files.createTempDirectory("galena-console");
         downloads = Files.createDirectory(folder.resolve("downloads"));
         Shop shop = Shop.in(folder.resolve("shop"), DAYS);
@@ -72,10 +72,10 @@ final class Site implements AutoCloseable {
                 2024-11-03 02:30:00-05,4
                 ,8
                 """);
-        served = new ServerFixture(shop.synced());
-        served.users(userStore -> userStore.add("读者", Role.READER, ServerFixture.PASSWORD));
+        server = new ServerFixture(shop.synced());
+        server.editUsers(users -> users.add("读者", Role.READER, ServerFixture.PASSWORD));
         browser = new Browser(downloads);
-        browser.open(served.url("/"));
+        browser.open(server.url("/"));
     }
 
     void logIn(String user, String password) {
@@ -85,7 +85,7 @@ final class Site implements AutoCloseable {
 
     /** Opens a page anew, as admin. */
     void visit(String route) {
-        browser.open(served.url("/#/" + route));
+        browser.open(server.url("/#/" + route));
         ServerFixture.eventually(() -> assertThat(browser.texts("main")).isNotEmpty());
         if (!browser.texts("form.login").isEmpty()) {
             logIn("admin", ServerFixture.PASSWORD);
@@ -95,7 +95,7 @@ final class Site implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        try (served) {
+        try (server) {
             browser.close();
         }
         LocalFiles.tryDeleteTree(folder);

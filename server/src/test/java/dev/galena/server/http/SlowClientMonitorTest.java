@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.server.project.Endpoint;
 import dev.galena.server.project.ServerLimits;
-import dev.galena.server.testing.SelfSigned;
+import dev.galena.server.testing.SelfSignedCertificate;
 import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import java.io.IOException;
@@ -28,8 +28,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each trickle is far too brisk for the idle timeout, and too short to finish what it sends. */
-class SlowClientsTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(1);
+class SlowClientMonitorTest {
+    private static final Duration TIMEOUT = Duration.ofSeconds(1);
     private static final int PAUSE_MILLISECONDS = 50;
     private static final int TRICKLED_BYTES = 300;
     private static final int LARGE_ANSWER = 16 << 20;
@@ -59,19 +59,19 @@ class SlowClientsTest {
                     routes.add(GET, "/large", RouteAccess.ANYONE, context -> context.result(new byte[LARGE_ANSWER]));
                     routes.add(POST, "/slow", RouteAccess.ANYONE, context -> {
                         String text = JsonBody.of(context, 2 << 20).requireText("text");
-                        Thread.sleep(PATIENCE.toMillis() + 500);
+                        Thread.sleep(TIMEOUT.toMillis() + 500);
                         context.result("read " + text.length());
                     });
                 },
-                PATIENCE);
+                TIMEOUT);
     }
 
-    private static Socket connect(HttpListener door) throws IOException {
+    private static Socket connect(HttpListener listener) throws IOException {
         Socket socket = new Socket();
         socket.setReceiveBufferSize(4096);
         socket.setTcpNoDelay(true);
         socket.setSoTimeout(20_000);
-        socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), door.port()));
+        socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), listener.port()));
         return socket;
     }
 
@@ -107,16 +107,16 @@ class SlowClientsTest {
 
     @Test
     void dropsAHandshakeThatTricklesButKeepsASteadyClient(@TempDir Path folder) throws Exception {
-        SelfSigned certificate = SelfSigned.in(folder, "EC");
-        try (HttpListener door = open(Optional.of(certificate.forServer()));
-                Socket socket = connect(door)) {
+        SelfSignedCertificate certificate = SelfSignedCertificate.in(folder, "EC");
+        try (HttpListener listener = open(Optional.of(certificate.forServer()));
+                Socket socket = connect(listener)) {
             // The header of a handshake record of 1,024 bytes.
             socket.getOutputStream().write(new byte[] {0x16, 3, 3, 4, 0});
             assertDroppedWhileTrickling(socket);
             assertServed(certificate
                     .forClient()
                     .getSocketFactory()
-                    .createSocket(InetAddress.getLoopbackAddress(), door.port()));
+                    .createSocket(InetAddress.getLoopbackAddress(), listener.port()));
         }
     }
 

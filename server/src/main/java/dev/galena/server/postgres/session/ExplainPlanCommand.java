@@ -25,37 +25,37 @@ import org.jspecify.annotations.Nullable;
  *
  * @param analyze whether to run it too
  */
-record ExplainAction(SelectAction query, boolean analyze, boolean json) implements SessionCommand {
-    private static final Set<String> WITHOUT_EFFECT =
+record ExplainPlanCommand(SelectCommand query, boolean analyze, boolean json) implements SessionCommand {
+    private static final Set<String> IGNORED_OPTIONS =
             Set.of("verbose", "costs", "settings", "buffers", "wal", "timing", "summary");
 
-    static ExplainAction parse(TokenReader tokenReader) {
-        boolean analyze = tokenReader.takeAny("analyze", "analyse");
+    static ExplainPlanCommand parse(TokenReader reader) {
+        boolean analyze = reader.takeAny("analyze", "analyse");
         boolean json = false;
-        tokenReader.take("verbose");
-        if (Stream.concat(WITHOUT_EFFECT.stream(), Stream.of("analyze", "format"))
-                .anyMatch(option -> tokenReader.see("(", option))) {
-            tokenReader.next();
+        reader.take("verbose");
+        if (Stream.concat(IGNORED_OPTIONS.stream(), Stream.of("analyze", "format"))
+                .anyMatch(option -> reader.peek("(", option))) {
+            reader.next();
             do {
-                String option = tokenReader.name();
-                String value = tokenReader.see(",") || tokenReader.see(")")
+                String option = reader.name();
+                String value = reader.peek(",") || reader.peek(")")
                         ? "on"
-                        : Sql.fold(tokenReader.next().value());
+                        : Sql.fold(reader.next().value());
                 if (option.equals("analyze")) {
                     analyze = !value.matches("false|off|0");
                 } else if (option.equals("format") && value.matches("text|json")) {
                     json = value.equals("json");
-                } else if (!WITHOUT_EFFECT.contains(option)) {
+                } else if (!IGNORED_OPTIONS.contains(option)) {
                     throw new PostgresException(
                             SqlState.NOT_SUPPORTED, "EXPLAIN takes ANALYZE, and FORMAT TEXT or JSON.");
                 }
-            } while (tokenReader.take(","));
-            if (!tokenReader.take(")")) {
-                throw tokenReader.unexpected();
+            } while (reader.take(","));
+            if (!reader.take(")")) {
+                throw reader.unexpected();
             }
         }
-        String sql = tokenReader.rest();
-        return new ExplainAction(new SelectAction(sql, Token.of(sql)), analyze, json);
+        String sql = reader.rest();
+        return new ExplainPlanCommand(new SelectCommand(sql, Token.of(sql)), analyze, json);
     }
 
     @Override
@@ -76,7 +76,7 @@ record ExplainAction(SelectAction query, boolean analyze, boolean json) implemen
     public ResultRows run(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation) {
         QueryRequest request = query.request(arguments, cancellation);
         List<String> lines = analyze
-                ? measure(session, request)
+                ? runAndReport(session, request)
                 : plan(session.services().queries().explain(request));
         return ResultRows.of(
                 columns(),
@@ -88,7 +88,7 @@ record ExplainAction(SelectAction query, boolean analyze, boolean json) implemen
         return json ? List.of(AnswerJson.of(plan).toString()) : PlanText.lines(plan);
     }
 
-    private List<String> measure(PostgresSession session, QueryRequest request) {
+    private List<String> runAndReport(PostgresSession session, QueryRequest request) {
         try (Answer answer = session.start(request)) {
             long count = 0;
             for (var rows = answer.nextRows(); !rows.isEmpty(); rows = answer.nextRows()) {

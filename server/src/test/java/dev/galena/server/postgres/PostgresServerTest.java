@@ -1,6 +1,6 @@
 package dev.galena.server.postgres;
 
-import static dev.galena.server.postgres.PostgresFixture.failure;
+import static dev.galena.server.postgres.PostgresFixture.sqlStateOf;
 import static dev.galena.server.postgres.PostgresFixture.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.galena.server.postgres.session.SessionServices;
 import dev.galena.server.project.Endpoint;
 import dev.galena.server.project.ServerLimits;
-import dev.galena.server.testing.SelfSigned;
+import dev.galena.server.testing.SelfSignedCertificate;
 import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -37,42 +37,42 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Logins, TLS, limits, and what changes under a connection. */
 @ExtendWith(PostgresFixture.Shared.class)
-class ServerLifeTest {
-    private static final Duration BRIEFLY = Duration.ofMillis(300);
+class PostgresServerTest {
+    private static final Duration SHORT_TIMEOUT = Duration.ofMillis(300);
 
     /** Another port on the same project. */
-    private static PostgresServer port(
-            PostgresFixture postgresFixture, Optional<SSLContext> tls, int connections, Timeouts timeouts) {
-        ServerFixture served = postgresFixture.served();
+    private static PostgresServer startServer(
+            PostgresFixture postgres, Optional<SSLContext> tls, int connections, Timeouts timeouts) {
+        ServerFixture fixture = postgres.serverFixture();
         ServerLimits limits = new ServerLimits(1 << 20, connections, 1, Duration.ofMinutes(1), 1000);
         return new PostgresServer(
                 new Endpoint(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), tls),
-                served.server().authenticator(),
-                new SessionServices(served.server().queries(), () -> PostgresFixture.ZONE, limits, served.log()::add),
+                fixture.server().authenticator(),
+                new SessionServices(fixture.server().queries(), () -> PostgresFixture.ZONE, limits, fixture.log()::add),
                 new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
                 timeouts);
     }
 
     @Test
-    void withTlsEveryClientMustUseIt(PostgresFixture postgresFixture, @TempDir Path folder) throws Exception {
+    void withTlsEveryClientMustUseIt(PostgresFixture postgres, @TempDir Path folder) throws Exception {
         Connection waiting;
-        try (PostgresServer port =
-                port(postgresFixture, Optional.of(SelfSigned.in(folder, "EC").forServer()), 9, Timeouts.DEFAULT)) {
-            assertThat(failure(() -> PostgresFixture.connect(port.port(), "sslmode=disable")))
+        try (PostgresServer port = startServer(
+                postgres, Optional.of(SelfSignedCertificate.in(folder, "EC").forServer()), 9, Timeouts.DEFAULT)) {
+            assertThat(sqlStateOf(() -> PostgresFixture.connect(port.port(), "sslmode=disable")))
                     .isEqualTo("28000");
             waiting =
                     PostgresFixture.connect(port.port(), "sslmode=require&channelBinding=require&protocolVersion=3.2");
             try (Statement statement = waiting.createStatement()) {
                 statement.unwrap(org.postgresql.jdbc.PgStatement.class).setQueryTimeoutMs(400);
-                assertThat(failure(() -> statement.execute(PostgresFixture.ENDLESS)))
+                assertThat(sqlStateOf(() -> statement.execute(PostgresFixture.ENDLESS)))
                         .isEqualTo("57014");
             }
             Connection direct = PostgresFixture.connect(port.port(), "sslmode=require&sslNegotiation=direct");
             CompletableFuture<String> left =
-                    CompletableFuture.supplyAsync(() -> failure(() -> value(direct, PostgresFixture.ENDLESS)));
-            postgresFixture.awaitRunning(1);
+                    CompletableFuture.supplyAsync(() -> sqlStateOf(() -> value(direct, PostgresFixture.ENDLESS)));
+            postgres.awaitRunning(1);
             direct.abort(Runnable::run);
-            postgresFixture.awaitRunning(0);
+            postgres.awaitRunning(0);
             left.join();
             for (Path clients : ClientProgram.folders()
                     .filter(bin -> Files.exists(bin.resolve("psql")))
@@ -84,61 +84,69 @@ class ServerLifeTest {
             assertThat(value(waiting, "SELECT count(*) FROM orders")).isEqualTo("120");
         }
         try (waiting) {
-            assertThat(failure(() ->
+            assertThat(sqlStateOf(() ->
                             waiting.unwrap(org.postgresql.PGConnection.class).getNotifications(10_000)))
                     .isEqualTo("57P01");
         }
     }
 
     @Test
-    void aFullServerRefusesMoreAndTellsAllWhenItStops(PostgresFixture postgresFixture) throws Exception {
-        PostgresServer port = port(postgresFixture, Optional.empty(), 2, Timeouts.DEFAULT);
+    void aFullServerRefusesConnectionsAndNotifiesClientsOfShutdown(PostgresFixture postgres) throws Exception {
+        PostgresServer port = startServer(postgres, Optional.empty(), 2, Timeouts.DEFAULT);
         try (port;
                 RawClient idle = RawClient.loggedIn(port.port());
                 RawClient busy = RawClient.loggedIn(port.port())) {
-            assertThat(failure(() -> PostgresFixture.connect(port.port(), ""))).isEqualTo("53300");
+            assertThat(sqlStateOf(() -> PostgresFixture.connect(port.port(), "")))
+                    .isEqualTo("53300");
             busy.send('Q', PostgresFixture.ENDLESS);
-            postgresFixture.awaitRunning(1);
+            postgres.awaitRunning(1);
             port.close();
             assertThat(List.of(idle.untilReady(), busy.untilReady())).containsOnly("E:57P01 closed");
         }
     }
 
     @Test
-    void aLoginHasADeadline(PostgresFixture postgresFixture) throws IOException {
-        try (PostgresServer port = port(postgresFixture, Optional.empty(), 1, new Timeouts(BRIEFLY, BRIEFLY, BRIEFLY));
+    void aLoginHasADeadline(PostgresFixture postgres) throws IOException {
+        try (PostgresServer port = startServer(
+                        postgres, Optional.empty(), 1, new Timeouts(SHORT_TIMEOUT, SHORT_TIMEOUT, SHORT_TIMEOUT));
                 RawClient silent = new RawClient(port.port())) {
-            assertThat(silent.open(RawClient.VERSION, "user", "admin", "").untilReady())
+            assertThat(silent.sendStartup(RawClient.VERSION, "user", "admin", "")
+                            .untilReady())
                     .isEqualTo("R E:28000 closed");
         }
     }
 
     @Test
-    void aClientThatStallsLosesWhatItHolds(PostgresFixture postgresFixture) throws Exception {
-        try (PostgresServer port = port(
-                        postgresFixture, Optional.empty(), 3, new Timeouts(Duration.ofMinutes(1), BRIEFLY, BRIEFLY));
+    void stalledClientsAreDisconnectedAndIdleCursorsClosed(PostgresFixture postgres) throws Exception {
+        try (PostgresServer port = startServer(
+                        postgres,
+                        Optional.empty(),
+                        3,
+                        new Timeouts(Duration.ofMinutes(1), SHORT_TIMEOUT, SHORT_TIMEOUT));
                 RawClient holder = RawClient.loggedIn(port.port());
-                RawClient halting = RawClient.loggedIn(port.port());
-                RawClient deaf = RawClient.loggedIn(port.port())) {
+                RawClient slowSender = RawClient.loggedIn(port.port());
+                RawClient nonReader = RawClient.loggedIn(port.port())) {
             holder.query("BEGIN; DECLARE c CURSOR FOR FROM range(9); FETCH c");
-            deaf.send('Q', "SELECT repeat('x', 10000) FROM range(3000)").read();
-            assertThat(halting.write(RawClient.bytes('Q', 100)).untilReady()).isEqualTo("E:25P03 closed");
+            nonReader.send('Q', "SELECT repeat('x', 10000) FROM range(3000)").read();
+            assertThat(slowSender.write(RawClient.bytes('Q', 100)).untilReady()).isEqualTo("E:25P03 closed");
             Thread.sleep(2000);
-            assertThat(deaf.finishWith(new byte[0])).doesNotContain("SELECT 3000");
+            assertThat(nonReader.finishWith(new byte[0])).doesNotContain("SELECT 3000");
             assertThat(holder.query("FETCH c")).isEqualTo("T E:55000 Z:E");
             assertThat(holder.query("ROLLBACK; SELECT 1")).contains("D:1");
         }
     }
 
     @Test
-    void aClientThatTricklesIsDropped(PostgresFixture postgresFixture, @TempDir Path folder) throws Exception {
+    void aClientThatTricklesIsDropped(PostgresFixture postgres, @TempDir Path folder) throws Exception {
         Duration never = Duration.ofHours(1);
-        try (PostgresServer port = port(postgresFixture, Optional.empty(), 1, new Timeouts(never, BRIEFLY, never));
+        try (PostgresServer port =
+                        startServer(postgres, Optional.empty(), 1, new Timeouts(never, SHORT_TIMEOUT, never));
                 RawClient client = RawClient.loggedIn(port.port())) {
             assertDroppedWhileTrickling(client.write(RawClient.bytes('Q', 1000)));
         }
-        Optional<SSLContext> tls = Optional.of(SelfSigned.in(folder, "EC").forServer());
-        try (PostgresServer port = port(postgresFixture, tls, 1, new Timeouts(BRIEFLY, never, never));
+        Optional<SSLContext> tls =
+                Optional.of(SelfSignedCertificate.in(folder, "EC").forServer());
+        try (PostgresServer port = startServer(postgres, tls, 1, new Timeouts(SHORT_TIMEOUT, never, never));
                 RawClient client = new RawClient(port.port())) {
             // The header of a handshake record of 1,024 bytes.
             assertDroppedWhileTrickling(client.write(new byte[] {0x16, 3, 3, 4, 0}));
@@ -157,14 +165,13 @@ class ServerLifeTest {
 
     @Test
     void followsTheModelAndItsUsersAndThrottlesGuessing(@TempDir Path folder) throws Exception {
-        try (PostgresFixture postgresFixture = PostgresFixture.open(folder, options -> options);
-                Connection connection = postgresFixture.connect("prepareThreshold=1");
-                RawClient idle = RawClient.loggedIn(postgresFixture.port());
+        try (PostgresFixture postgres = PostgresFixture.open(folder, options -> options);
+                Connection connection = postgres.connect("prepareThreshold=1");
+                RawClient idle = RawClient.loggedIn(postgres.port());
                 PreparedStatement query = connection.prepareStatement("SELECT max(region_id) FROM regions")) {
             query.execute();
             query.execute();
-            postgresFixture
-                    .shop()
+            postgres.shop()
                     .write(
                             "galena.yaml",
                             Shop.MODEL.replace(
@@ -178,15 +185,15 @@ class ServerLifeTest {
             assertThat(connection.unwrap(org.postgresql.PGConnection.class).getParameterStatus("TimeZone"))
                     .isEqualTo("UTC");
 
-            postgresFixture.served().users(users -> users.setPassword("admin", "another password"));
+            postgres.serverFixture().editUsers(users -> users.setPassword("admin", "another password"));
             assertThat(idle.untilReady()).isEqualTo("E:28000 closed");
 
             List<String> outcomes = new ArrayList<>();
             for (String user : Stream.concat(Stream.of("nobody"), Collections.nCopies(7, "admin").stream())
                     .toList()) {
-                try (RawClient guesser = new RawClient(postgresFixture.port())) {
-                    outcomes.add(
-                            guesser.open(RawClient.VERSION, "user", user, "").logIn(PostgresFixture.PASSWORD));
+                try (RawClient guesser = new RawClient(postgres.port())) {
+                    outcomes.add(guesser.sendStartup(RawClient.VERSION, "user", user, "")
+                            .logIn(PostgresFixture.PASSWORD));
                 }
             }
             assertThat(outcomes.subList(0, 7)).containsOnly("E:28P01 closed");
