@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 
 /** Segment files on HDFS or S3, laid out as in the warehouse. */
 final class RemoteSegments {
-    /** Made in the warehouse before its first remote segment. */
+    /** The file with the warehouse's id. It is created before the first remote segment. */
     static final String ID_FILE = "id";
 
     private final RemoteFileSystem fileSystem;
@@ -32,11 +32,12 @@ final class RemoteSegments {
         this.warehouse = warehouse;
     }
 
-    /** The URI that stands for a path in the warehouse. */
+    /** The URI that corresponds to a path in the warehouse. */
     String uri(Path local) {
         return root + "/" + warehouse.relativize(local).toString().replace(File.separatorChar, '/');
     }
 
+    /** The path of a file's copy in the cache. The file is downloaded when a statement needs it. */
     Path copyOf(Path local, StoredFile file) {
         return cache.path(new RemoteFile.Stored(uri(local), file.bytes(), file.checksum()));
     }
@@ -64,7 +65,7 @@ final class RemoteSegments {
         }
     }
 
-    /** Clean-up deletes what its catalog does not know, so two warehouses, even copies of one, must never share the folder. */
+    /** Fails if the folder belongs to another warehouse, or to a copy of this one. They must not share it, since clean-up deletes every file that its own catalog does not know. */
     void requireOwnership() {
         String marker = root + "/owner";
         String own = id() + " " + warehouse;

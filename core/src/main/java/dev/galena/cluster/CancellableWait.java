@@ -9,25 +9,25 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 
-/** Waits for other threads while the waiting one still reports progress, and sees a cancellation. */
+/** Waits for other threads by polling, so that the waiting thread can report progress and notice a cancellation. */
 public final class CancellableWait {
     private static final long POLL_MILLISECONDS = 50;
 
     private CancellableWait() {}
 
-    static void start(String name, Runnable work) {
+    static void startDaemon(String name, Runnable work) {
         Thread thread = new Thread(work, name);
         thread.setDaemon(true);
         thread.start();
     }
 
-    /** The callback runs now and then, and may throw to give up. */
-    public static <T> T until(Future<T> result, Runnable meanwhile) {
+    /** Waits for a result. The callback runs at each poll, and may throw to end the wait. */
+    public static <T> T until(Future<T> result, Runnable whileWaiting) {
         while (true) {
             try {
                 return result.get(POLL_MILLISECONDS, TimeUnit.MILLISECONDS);
             } catch (TimeoutException notYet) {
-                meanwhile.run();
+                whileWaiting.run();
             } catch (InterruptedException interrupted) {
                 Thread.currentThread().interrupt();
                 throw new GalenaException(ErrorCode.CANCELLED, "Interrupted.", interrupted);
@@ -42,9 +42,9 @@ public final class CancellableWait {
         }
     }
 
-    /** Waits a while, and tells whether it is done. */
-    static boolean briefly(Future<?> result, Duration longest) {
-        long end = System.nanoTime() + longest.toNanos();
+    /** Waits no longer than a timeout. Returns whether the work is done. */
+    static boolean atMost(Future<?> result, Duration timeout) {
+        long end = System.nanoTime() + timeout.toNanos();
         while (!result.isDone()
                 && System.nanoTime() < end
                 && !Thread.currentThread().isInterrupted()) {

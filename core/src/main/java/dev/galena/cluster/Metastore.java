@@ -6,16 +6,16 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 
-/** Hive's metastore, and Spark SQL over its tables. */
+/** Reads and writes Hive tables, through the metastore and Spark SQL. */
 public interface Metastore {
-    /** Stands for NULL in a partition's values. */
-    String NO_VALUE = "__HIVE_DEFAULT_PARTITION__";
+    /** The partition value that means NULL. */
+    String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
 
     /**
      * A column with DuckDB's name for its type.
      *
-     * @param padded for each text in its type, in order, whether it is a {@code char(n)}
-     * @param defaulted whether it has a value in files that were written before it was added
+     * @param padded for each string type within its type, in order, whether it is a {@code char(n)}
+     * @param defaulted whether it has a default value, which applies to the files written before it was added
      */
     record Column(String name, String type, List<Boolean> padded, boolean defaulted) implements Serializable {
         public Column(String name, String type) {
@@ -24,40 +24,40 @@ public interface Metastore {
     }
 
     /**
-     * A partition, or all of a table that has none.
+     * A partition. An unpartitioned table has one, with an empty name.
      *
-     * @param name its folders, such as {@code dt=2024-01-01/hour=00}
-     * @param reading names the settings that its files are read with
+     * @param name its relative path, such as {@code dt=2024-01-01/hour=00}
+     * @param reading a digest of the SerDe and its settings
      */
     record Partition(
             String name, Map<String, String> values, boolean parquet, String reading, List<RemoteFile.Listed> files)
             implements Serializable {}
 
-    /** A table as it is now. */
+    /** The current columns, partitions and files of a table. */
     record Listing(List<Column> columns, List<Column> partitionColumns, List<Partition> partitions)
             implements Serializable {}
 
-    /** A Parquet file on this machine with the rows of one partition, which is named by its folders. */
+    /** A Parquet file on this machine with the new rows of the partition that has this name. */
     record Replacement(String partition, String path) implements Serializable {}
 
     /** Fails with {@code SOURCE_MISSING} if the table, or the folder of a partition, is not there. */
     Listing list(HiveTableName table);
 
-    /** The rows in each file. */
+    /** The number of rows in each file. */
     List<Long> countRows(List<RemoteFile.Convertible> files);
 
-    /** Writes each file as Parquet below a folder, without its partition columns. */
+    /** Writes a Parquet copy of each file below a folder, without the partition columns. Returns the copies in the same order. */
     List<RemoteFile.Listed> convertToParquet(List<RemoteFile.Convertible> files, String folder);
 
-    /** Creates a result table, unless it exists. Fails if it belongs to something else than this cube, or has other columns. */
+    /** Creates a table for a cube's published results, unless it exists. Fails if it was not created for this cube, or has other columns. */
     void createResultTable(HiveTableName table, String cube, List<Column> columns, List<String> partitionColumns);
 
     /** Overwrites some partitions, as {@code INSERT OVERWRITE} does. Then drops others, given by name, with their files. */
     void replacePartitions(HiveTableName table, List<Replacement> written, List<String> dropped);
 
-    /** Runs Spark SQL statements in one session, and gives the rows of the last as text. */
+    /** Runs Spark SQL statements in one session, and returns the rows of the last as text. */
     List<List<String>> sql(List<String> statements);
 
-    /** A text for each partition, by name, that changes with its files. */
+    /** A digest of each partition's files, by the partition's name. */
     Map<String, String> partitionVersions(HiveTableName table);
 }

@@ -149,7 +149,7 @@ public final class RemoteJobContext {
                     .toList();
         } finally {
             abandoned = true;
-            results.forEach(result -> CancellableWait.briefly(result, Duration.ofMinutes(1)));
+            results.forEach(result -> CancellableWait.atMost(result, Duration.ofMinutes(1)));
             abandoned = false;
         }
     }

@@ -11,30 +11,31 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.List;
 
-/** The connection between Galena and its Spark JVM, on the loopback address. Any thread may send; one receives. */
+/** The connection between Galena and its Spark JVM, on the loopback address. Any thread may send, but only one may receive. */
 final class RpcChannel implements AutoCloseable {
-    /** The environment variable with the port, the secret that the Spark JVM says first, and the one that Galena answers. */
+    /** The environment variable that gives the Spark JVM the port, the secret that it must send, and the secret that Galena sends back. */
     static final String ADDRESS = "GALENA_SPARK_ADDRESS";
 
-    private static final int GREETING_MILLISECONDS = 10_000;
+    private static final int HANDSHAKE_MILLISECONDS = 10_000;
 
     private final Socket socket;
     private final DataInputStream input;
     private final OutputStream output;
 
-    /** What is sent. The number is that of a request. */
+    /** What the two ends send. A message's number identifies the request that it belongs to. */
     sealed interface Message extends Serializable {}
 
-    /** The first message: the credentials that the Spark JVM knows, so that they are kept out of logs and errors. */
+    /** The Spark JVM's first message. It lists the credentials that it knows, so that Galena can redact them from logs and errors. */
     record Hello(List<String> secrets) implements Message {}
 
-    record Ask(long number, SparkRequest<?> request) implements Message {}
+    record Request(long number, SparkRequest<?> request) implements Message {}
 
-    record Stop(long number) implements Message {}
+    record Cancel(long number) implements Message {}
 
-    record Note(long number, String text) implements Message {}
+    /** Reports the progress of a request. */
+    record Status(long number, String text) implements Message {}
 
-    record Reply(long number, TaskResult<?> outcome) implements Message {}
+    record Reply(long number, TaskResult<?> result) implements Message {}
 
     RpcChannel(Socket socket) throws IOException {
         this.socket = socket;
@@ -43,24 +44,24 @@ final class RpcChannel implements AutoCloseable {
         output = socket.getOutputStream();
     }
 
-    /** The same in both JVMs, whichever family of addresses they prefer. */
+    /** Always the IPv4 address, since the two JVMs may prefer different address families. */
     static InetAddress loopback() throws IOException {
         return InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
     }
 
-    static void say(Socket socket, String secret) throws IOException {
+    static void sendSecret(Socket socket, String secret) throws IOException {
         socket.getOutputStream().write(secret.getBytes(StandardCharsets.US_ASCII));
     }
 
-    /** Whether the other end says a secret. Until it has, nothing is deserialized from it or told to it. */
-    static boolean hears(Socket socket, String secret) {
+    /** Whether the other end sends this secret. Until it has, no message is sent to it or deserialized from it. */
+    static boolean receivesSecret(Socket socket, String secret) {
         byte[] expected = secret.getBytes(StandardCharsets.US_ASCII);
         try {
-            socket.setSoTimeout(GREETING_MILLISECONDS);
+            socket.setSoTimeout(HANDSHAKE_MILLISECONDS);
             boolean known = MessageDigest.isEqual(socket.getInputStream().readNBytes(expected.length), expected);
             socket.setSoTimeout(0);
             return known;
-        } catch (IOException stranger) {
+        } catch (IOException unauthenticated) {
             return false;
         }
     }

@@ -18,15 +18,19 @@ import java.util.stream.Stream;
 public final class RpcServer {
     private static final System.Logger LOG = System.getLogger(RpcServer.class.getName());
 
-    private final RpcChannel rpcChannel;
+    private final RpcChannel channel;
     private final Function<Call, ClusterBackend> backends;
-    private final Map<Long, Runnable> stops = new ConcurrentHashMap<>();
+    private final Map<Long, Runnable> cancellers = new ConcurrentHashMap<>();
 
-    /** One request while it is answered. Cancelling it also interrupts its thread. */
-    public record Call(long number, Cancellation cancellation, Consumer<String> notes) {}
+    /** A request that is being executed.
+     *
+     * @param cancellation is cancelled when Galena cancels the request, which also interrupts the request's thread
+     * @param progress sends a line of progress to Galena
+     */
+    public record Call(long number, Cancellation cancellation, Consumer<String> progress) {}
 
-    private RpcServer(RpcChannel rpcChannel, Function<Call, ClusterBackend> backends) {
-        this.rpcChannel = rpcChannel;
+    private RpcServer(RpcChannel channel, Function<Call, ClusterBackend> backends) {
+        this.channel = channel;
         this.backends = backends;
     }
 
@@ -42,14 +46,14 @@ public final class RpcServer {
             throws IOException {
         String[] parts = address.split(" ", 3);
         Socket socket = new Socket(RpcChannel.loopback(), Integer.parseInt(parts[0]));
-        try (RpcChannel rpcChannel = new RpcChannel(socket)) {
-            RpcChannel.say(socket, parts[1]);
+        try (RpcChannel channel = new RpcChannel(socket)) {
+            RpcChannel.sendSecret(socket, parts[1]);
             // If Galena died while this JVM started, any user may have taken its port.
-            if (!RpcChannel.hears(socket, parts[2])) {
+            if (!RpcChannel.receivesSecret(socket, parts[2])) {
                 throw new IOException("What listens on port " + parts[0] + " is not the Galena that started this JVM");
             }
-            rpcChannel.send(new RpcChannel.Hello(secrets));
-            new RpcServer(rpcChannel, backends).listen();
+            channel.send(new RpcChannel.Hello(secrets));
+            new RpcServer(channel, backends).listen();
         } catch (java.io.EOFException | java.net.SocketException closed) {
             LOG.log(System.Logger.Level.DEBUG, "Galena has gone", closed);
         }
@@ -57,23 +61,23 @@ public final class RpcServer {
 
     private void listen() throws IOException {
         while (true) {
-            RpcChannel.Message message = rpcChannel.receive();
-            if (message instanceof RpcChannel.Ask ask) {
-                start(ask);
-            } else if (message instanceof RpcChannel.Stop stop) {
-                stops.getOrDefault(stop.number(), () -> {}).run();
+            RpcChannel.Message message = channel.receive();
+            if (message instanceof RpcChannel.Request received) {
+                start(received);
+            } else if (message instanceof RpcChannel.Cancel cancel) {
+                cancellers.getOrDefault(cancel.number(), () -> {}).run();
             }
         }
     }
 
-    private void start(RpcChannel.Ask ask) {
-        long number = ask.number();
-        Call call = new Call(number, new Cancellation(), text -> send(new RpcChannel.Note(number, text)));
+    private void start(RpcChannel.Request received) {
+        long number = received.number();
+        Call call = new Call(number, new Cancellation(), text -> send(new RpcChannel.Status(number, text)));
         Thread thread = new Thread(
                 () -> {
-                    TaskResult<?> taskResult = answer(ask.request(), call);
-                    stops.remove(number);
-                    if (!send(new RpcChannel.Reply(number, taskResult))) {
+                    TaskResult<?> result = execute(received.request(), call);
+                    cancellers.remove(number);
+                    if (!send(new RpcChannel.Reply(number, result))) {
                         send(new RpcChannel.Reply(
                                 number,
                                 new TaskResult.Failed<>(new GalenaException(
@@ -81,7 +85,7 @@ public final class RpcServer {
                     }
                 },
                 "galena-request-" + number);
-        stops.put(number, () -> {
+        cancellers.put(number, () -> {
             call.cancellation().cancel();
             thread.interrupt();
         });
@@ -89,11 +93,12 @@ public final class RpcServer {
         thread.start();
     }
 
-    private TaskResult<?> answer(SparkRequest<?> request, Call call) {
+    private TaskResult<?> execute(SparkRequest<?> request, Call call) {
         try {
             return new TaskResult.Done<>(request.execute(backends.apply(call)));
         } catch (Throwable fault) {
-            // Scala throws checked exceptions undeclared, and Galena has none of their classes.
+            // Scala throws checked exceptions without declaring them.
+            // Only a code and a message are sent, since Galena's JVM lacks the classes of Spark's exceptions.
             Optional<GalenaException> own = causes(fault)
                     .filter(GalenaException.class::isInstance)
                     .map(GalenaException.class::cast)
@@ -111,7 +116,7 @@ public final class RpcServer {
         return Stream.iterate(fault, Objects::nonNull, Throwable::getCause).limit(20);
     }
 
-    /** The first lines of a fault and of its root cause. */
+    /** The first line of an exception's message, and that of its root cause. */
     public static String describe(Throwable fault) {
         String outer = firstLine(fault);
         String root = firstLine(causes(fault).reduce(fault, (first, second) -> second));
@@ -128,7 +133,7 @@ public final class RpcServer {
 
     private boolean send(RpcChannel.Message message) {
         try {
-            rpcChannel.send(message);
+            channel.send(message);
             return true;
         } catch (IOException fault) {
             LOG.log(System.Logger.Level.WARNING, "Nothing sent", fault);

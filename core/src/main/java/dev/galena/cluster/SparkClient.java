@@ -11,24 +11,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /**
- * The way to a Spark JVM, which is started on first use, and again if it has died. Open projects with equal settings
- * share one, so that a server that reads its model anew keeps it. Thread-safe.
+ * Sends requests to a Spark JVM, which it starts on first use, and again if that has died. Open projects with equal
+ * settings share one client, so a server keeps its Spark JVM when it reloads its model. Thread-safe.
  */
 public final class SparkClient implements AutoCloseable {
     private static final Map<List<Object>, SparkClient> OPEN = new HashMap<>();
 
-    private static volatile Optional<Path> relay = Optional.empty();
+    private static volatile Optional<Path> proxy = Optional.empty();
 
     private final Map<String, String> conf;
     private final ZoneId zone;
     private final Path folder;
-    private final java.util.concurrent.Semaphore starting = new java.util.concurrent.Semaphore(1);
-    private volatile Optional<SparkProcess> connection = Optional.empty();
-    private volatile boolean relayed;
+    private final Semaphore starting = new Semaphore(1);
+    private volatile Optional<SparkProcess> process = Optional.empty();
+    private volatile boolean usedProxy;
     private int users;
 
     private SparkClient(Map<String, String> conf, ZoneId zone, Path folder) {
@@ -37,59 +38,59 @@ public final class SparkClient implements AutoCloseable {
         this.folder = folder;
     }
 
-    /** Starts nothing yet. The JVM works and logs in the warehouse of the first project. */
+    /** Starts nothing yet. The JVM's working folder and log are in the warehouse of the first project that opens it. */
     public static SparkClient open(Model model) {
         Map<String, String> conf = new TreeMap<>(model.cluster().conf());
         model.cluster().master().ifPresent(master -> conf.put("spark.master", master));
         conf.put("spark.galena.memory", Long.toString(model.memory()));
         synchronized (OPEN) {
-            SparkClient sparkClient = OPEN.computeIfAbsent(
+            SparkClient client = OPEN.computeIfAbsent(
                     List.of(conf, model.zone()),
                     key -> new SparkClient(conf, model.zone(), model.warehouse().resolve("spark")));
-            sparkClient.users++;
-            return sparkClient;
+            client.users++;
+            return client;
         }
     }
 
-    /** Makes this process start no Spark JVM, and use that of the {@link SparkClientProxy} on a socket. */
-    public static void relayThrough(Path socket) {
-        relay = Optional.of(socket);
+    /** Makes this process send its requests to the {@link SparkClientProxy} on a socket, instead of starting a Spark JVM. */
+    public static void useProxy(Path socket) {
+        proxy = Optional.of(socket);
     }
 
-    /** Waits for the answer. Both callbacks run on this thread, and stop the request if they throw. */
-    <T> T call(SparkRequest<T> request, Consumer<String> notes, Runnable whileWaiting) {
+    /** Waits for the answer. Both callbacks run on this thread, and cancel the request if they throw. */
+    <T> T call(SparkRequest<T> request, Consumer<String> progress, Runnable whileWaiting) {
         whileWaiting.run();
-        if (relay.isPresent()) {
-            relayed = true;
-            return SparkClientProxy.call(relay.orElseThrow(), request, notes, whileWaiting);
+        if (proxy.isPresent()) {
+            usedProxy = true;
+            return SparkClientProxy.call(proxy.orElseThrow(), request, progress, whileWaiting);
         }
-        return running().orElseGet(() -> connect(notes, whileWaiting)).call(request, notes, whileWaiting);
+        return running().orElseGet(() -> connect(progress, whileWaiting)).call(request, progress, whileWaiting);
     }
 
-    /** Runs Spark SQL beside Galena's own jobs, as to make or read a Hive table. It gives the last statement's rows, as text. */
+    /** Runs Spark SQL outside any job, for example to create a Hive table. Returns the last statement's rows as text. */
     public List<List<String>> sql(String... statements) {
-        return call(new SparkRequest.RunSql(List.of(statements)), note -> {}, () -> {});
+        return call(new SparkRequest.RunSql(List.of(statements)), status -> {}, () -> {});
     }
 
     boolean isRunning() {
-        return relayed || running().isPresent();
+        return usedProxy || running().isPresent();
     }
 
     private Optional<SparkProcess> running() {
-        return connection.filter(SparkProcess::isAlive);
+        return process.filter(SparkProcess::isAlive);
     }
 
-    private SparkProcess connect(Consumer<String> notes, Runnable whileWaiting) {
-        notes.accept("Spark is starting");
+    private SparkProcess connect(Consumer<String> progress, Runnable whileWaiting) {
+        progress.accept("Spark is starting");
         while (!starting.tryAcquire()) {
             whileWaiting.run();
             LockSupport.parkNanos(20_000_000);
         }
         try {
             if (!isRunning()) {
-                connection = Optional.of(new SparkProcess(conf, zone, folder, whileWaiting));
+                process = Optional.of(new SparkProcess(conf, zone, folder, whileWaiting));
             }
-            return connection.orElseThrow();
+            return process.orElseThrow();
         } catch (IOException fault) {
             throw new GalenaException(
                     ErrorCode.CLUSTER,
@@ -109,6 +110,6 @@ public final class SparkClient implements AutoCloseable {
             }
             OPEN.values().remove(this);
         }
-        connection.ifPresent(SparkProcess::close);
+        process.ifPresent(SparkProcess::close);
     }
 }

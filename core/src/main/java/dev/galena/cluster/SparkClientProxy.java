@@ -23,18 +23,18 @@ import java.util.stream.Stream;
 
 /**
  * Lets a child process use this one's Spark JVM. A second JVM would take seconds to start, compete for the cluster's
- * executors, and find an embedded metastore locked. Each request has a connection of its own, and ends with it.
+ * executors, and find an embedded metastore locked. Each request has its own connection, and is cancelled when that closes.
  */
 public final class SparkClientProxy implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(SparkClientProxy.class.getName());
-    private static final Duration LONGEST_STOP = Duration.ofSeconds(20);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(20);
 
     private final ServerSocketChannel listener;
     private final Target target;
 
     /** Answers requests, as {@link SparkClient#call} does. */
     interface Target {
-        Object call(SparkRequest<?> request, Consumer<String> notes, Runnable whileWaiting);
+        Object call(SparkRequest<?> request, Consumer<String> progress, Runnable whileWaiting);
     }
 
     SparkClientProxy(Path socket, Target target) throws IOException {
@@ -46,14 +46,14 @@ public final class SparkClientProxy implements AutoCloseable {
             listener.close();
             throw fault;
         }
-        CancellableWait.start("galena-spark-relay", this::accept);
+        CancellableWait.startDaemon("galena-spark-proxy", this::accept);
     }
 
     /** Listens on a socket, which must lie in a folder that no other user can open. It starts no JVM until one is needed. */
     public static SparkClientProxy listen(Path socket, Supplier<Model> model) throws IOException {
-        return new SparkClientProxy(socket, (request, notes, whileWaiting) -> {
-            try (SparkClient sparkClient = SparkClient.open(model.get())) {
-                return sparkClient.call(request, notes, whileWaiting);
+        return new SparkClientProxy(socket, (request, progress, whileWaiting) -> {
+            try (SparkClient client = SparkClient.open(model.get())) {
+                return client.call(request, progress, whileWaiting);
             }
         });
     }
@@ -62,71 +62,71 @@ public final class SparkClientProxy implements AutoCloseable {
         try {
             while (true) {
                 SocketChannel child = listener.accept();
-                CancellableWait.start("galena-spark-relayed", () -> answer(child));
+                CancellableWait.startDaemon("galena-spark-proxied", () -> answer(child));
             }
         } catch (IOException closed) {
-            LOG.log(System.Logger.Level.DEBUG, "The relay has closed", closed);
+            LOG.log(System.Logger.Level.DEBUG, "The proxy has closed", closed);
         }
     }
 
     private void answer(SocketChannel child) {
         try (child) {
             SparkRequest<?> request = (SparkRequest<?>) receive(child);
-            FutureTask<Integer> hangUp = new FutureTask<>(() -> child.read(ByteBuffer.allocate(1)));
-            CancellableWait.start("galena-spark-relayed-stop", hangUp);
-            TaskResult<?> taskResult;
+            FutureTask<Integer> disconnect = new FutureTask<>(() -> child.read(ByteBuffer.allocate(1)));
+            CancellableWait.startDaemon("galena-spark-proxied-stop", disconnect);
+            TaskResult<?> result;
             try {
-                taskResult = new TaskResult.Done<>(target.call(request, note -> sendNote(child, note), () -> {
-                    if (hangUp.isDone()) {
+                result = new TaskResult.Done<>(target.call(request, status -> sendStatus(child, status), () -> {
+                    if (disconnect.isDone()) {
                         throw new GalenaException(ErrorCode.CANCELLED, "Cancelled.");
                     }
                 }));
             } catch (GalenaException fault) {
-                taskResult = new TaskResult.Failed<>(new GalenaException(fault.code(), fault.getMessage()));
+                result = new TaskResult.Failed<>(new GalenaException(fault.code(), fault.getMessage()));
             }
-            send(child, taskResult);
+            send(child, result);
         } catch (IOException gone) {
             LOG.log(System.Logger.Level.DEBUG, "The child has gone", gone);
         }
     }
 
-    private static void sendNote(SocketChannel child, String note) {
+    private static void sendStatus(SocketChannel child, String status) {
         try {
-            send(child, note);
+            send(child, status);
         } catch (IOException gone) {
             throw new GalenaException(ErrorCode.CANCELLED, "Cancelled.", gone);
         }
     }
 
-    /** The child's end. Both callbacks run on this thread, and stop the request if they throw. */
-    static <T> T call(Path socket, SparkRequest<T> request, Consumer<String> notes, Runnable whileWaiting) {
+    /** Sends a request from the child process. Both callbacks run on this thread, and cancel the request if they throw. */
+    static <T> T call(Path socket, SparkRequest<T> request, Consumer<String> progress, Runnable whileWaiting) {
         try (SocketChannel parent = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
             send(parent, request);
             Queue<String> received = new ConcurrentLinkedQueue<>();
-            Runnable passNotes = () ->
-                    Stream.generate(received::poll).takeWhile(Objects::nonNull).forEach(notes);
+            Runnable passProgress = () ->
+                    Stream.generate(received::poll).takeWhile(Objects::nonNull).forEach(progress);
             FutureTask<Object> reply = new FutureTask<>(() -> {
                 Object message = receive(parent);
-                while (message instanceof String note) {
-                    received.add(note);
+                while (message instanceof String status) {
+                    received.add(status);
                     message = receive(parent);
                 }
                 return message;
             });
-            CancellableWait.start("galena-spark-reply", reply);
+            CancellableWait.startDaemon("galena-spark-reply", reply);
             try {
                 @SuppressWarnings("unchecked")
-                TaskResult<T> taskResult = (TaskResult<T>) CancellableWait.until(reply, () -> {
-                    passNotes.run();
+                TaskResult<T> result = (TaskResult<T>) CancellableWait.until(reply, () -> {
+                    passProgress.run();
                     whileWaiting.run();
                 });
-                passNotes.run();
-                return taskResult.get();
+                passProgress.run();
+                return result.get();
             } finally {
                 if (!reply.isDone()) {
-                    // What it was writing is cleaned up next, so it should have stopped by then.
+                    // The caller deletes the request's files next, so wait until it has stopped writing them.
                     parent.shutdownOutput();
-                    CancellableWait.briefly(reply, LONGEST_STOP);
+                    CancellableWait.atMost(reply, STOP_TIMEOUT);
                 }
             }
         } catch (IOException fault) {
@@ -134,7 +134,7 @@ public final class SparkClientProxy implements AutoCloseable {
         }
     }
 
-    /** Not through a stream, which would wait for the thread that is reading. */
+    /** Writes to the channel itself, since a stream over it would block while another thread reads. */
     private static void send(SocketChannel channel, Object message) throws IOException {
         ByteBuffer frame = ByteBuffer.wrap(MessageCodec.encode(message));
         while (frame.hasRemaining()) {

@@ -21,8 +21,9 @@ import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
 
 /**
- * The command that starts Galena's Spark JVM. The system property {@value #PROPERTY} names a folder that has Galena's
- * jars in {@code lib} and, unless SPARK_HOME is set, Spark's in {@code jars}; or a program that prints such a folder.
+ * The command that starts Galena's Spark JVM. The system property {@value #PROPERTY} names a folder of jars, or a
+ * program that prints the path of one. That folder has Galena's jars in {@code lib} and, unless SPARK_HOME is set,
+ * Spark's in {@code jars}.
  */
 public final class SparkLaunchCommand {
     public static final String PROPERTY = "galena.spark";
@@ -31,7 +32,7 @@ public final class SparkLaunchCommand {
 
     private SparkLaunchCommand() {}
 
-    /** What {@code spark-submit} would start for a class of Galena's Spark jars, and the environment that it needs. */
+    /** The command and environment that run a class of Galena's Spark jars, as {@code spark-submit} does. */
     static ProcessBuilder submit(String mainClass, Map<String, String> conf, ZoneId zone, Runnable whileWaiting)
             throws IOException {
         Path folder = folder(whileWaiting);
@@ -67,7 +68,7 @@ public final class SparkLaunchCommand {
             arguments.add(0, Path.of(home, "bin", "spark-submit").toString());
             return command.command(arguments);
         }
-        // Maven has Spark's jars but not its scripts, so this does as they do: Spark's launcher prints the command.
+        // Maven has Spark's jars but not its scripts, so do what they do: have Spark's launcher print the command.
         environment.put("SPARK_HOME", folder.toString());
         environment.put("SPARK_SCALA_VERSION", "2.13");
         arguments.addAll(
@@ -102,7 +103,7 @@ public final class SparkLaunchCommand {
         Files.move(partial, jar, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    /** The folder of jars, gathered first if need be. */
+    /** The folder of jars. If the property names a program, that is run first, and may download them. */
     public static Path folder(Runnable whileWaiting) throws IOException {
         String named = System.getProperty(PROPERTY, "");
         if (named.isEmpty()) {
@@ -123,7 +124,7 @@ public final class SparkLaunchCommand {
         try {
             process.getOutputStream().close();
             FutureTask<byte[]> printed = new FutureTask<>(process.getInputStream()::readAllBytes);
-            CancellableWait.start("galena-spark-setup", printed);
+            CancellableWait.startDaemon("galena-spark-setup", printed);
             String text = new String(CancellableWait.until(printed, whileWaiting), StandardCharsets.UTF_8);
             if (CancellableWait.until(process.onExit(), whileWaiting).exitValue() != 0) {
                 throw new IOException(command.command().get(0) + " failed, and said why on standard error");

@@ -17,19 +17,19 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The file that takes a Spark JVM's output, with every credential blanked out. Thread-safe. */
+/** Writes a Spark JVM's output to a file, with every known credential redacted. Thread-safe. */
 final class SparkLog {
     private static final System.Logger LOG = System.getLogger(SparkLog.class.getName());
     private static final int FILES_KEPT = 10;
-    /** Shorter values are no keys, and would blank out parts of words. */
+    /** Shorter values are unlikely to be secrets, and redacting them would addSecrets parts of ordinary words. */
     private static final int SHORTEST_SECRET = 6;
 
-    private static final Pattern COMPLAINT = Pattern.compile(
+    private static final Pattern ERROR_LINE = Pattern.compile(
             "^(Exception in thread|Error(?!: A fatal|: Could not create)|Caused by|Unrecognized|Invalid)|\\bERROR\\b");
 
     private final Path file;
     private final Set<String> secrets = ConcurrentHashMap.newKeySet();
-    private volatile String complaint = "";
+    private volatile String lastError = "";
 
     SparkLog(Path folder) throws IOException {
         try (Stream<Path> files = Files.list(Files.createDirectories(folder))) {
@@ -42,14 +42,14 @@ final class SparkLog {
             }
         }
         file = folder.resolve("spark-" + System.currentTimeMillis() + ".log");
-        System.getenv().forEach((name, value) -> hide(ClusterSettings.secretsIn(name, value)));
+        System.getenv().forEach((name, value) -> addSecrets(ClusterSettings.secretsIn(name, value)));
     }
 
-    void hide(List<String> values) {
+    void addSecrets(List<String> values) {
         values.stream().filter(value -> value.length() >= SHORTEST_SECRET).forEach(secrets::add);
     }
 
-    String blanked(String text) {
+    String redact(String text) {
         String result = text;
         for (String secret : secrets.stream()
                 .sorted(Comparator.comparingInt(String::length).reversed())
@@ -59,15 +59,15 @@ final class SparkLog {
         return result;
     }
 
-    /** Copies until the output ends. It is read on though the file cannot be written, or Spark would stall. */
+    /** Copies the output until it ends. It keeps reading even if the file cannot be written, since Spark would stall otherwise. */
     void copy(InputStream output) {
         try (BufferedReader lines = new BufferedReader(new InputStreamReader(output, StandardCharsets.UTF_8));
                 PrintWriter writer = new PrintWriter(open(), true, StandardCharsets.UTF_8)) {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                String safe = blanked(line);
+                String safe = redact(line);
                 writer.println(safe);
-                if (COMPLAINT.matcher(safe).find()) {
-                    complaint = safe;
+                if (ERROR_LINE.matcher(safe).find()) {
+                    lastError = safe;
                 }
             }
         } catch (IOException closed) {
@@ -84,12 +84,13 @@ final class SparkLog {
         }
     }
 
-    /** The last line that looked like an error, for a JVM that could not report its own. */
-    String complaint() {
-        return complaint;
+    /** The last line that looked like an error, for when the JVM exited without reporting one. */
+    String lastError() {
+        return lastError;
     }
 
-    String pointer() {
+    /** A sentence for error messages, which says where the log is. */
+    String reference() {
         return "Spark's log is " + file + ".";
     }
 }

@@ -22,23 +22,22 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** One Spark JVM, from its start to its end. It ends by itself when this process does. Thread-safe. */
+/** Starts one Spark JVM, and sends requests to it. That JVM exits by itself when this process does. Thread-safe. */
 final class SparkProcess implements AutoCloseable {
-
     private static final System.Logger LOG = System.getLogger(SparkProcess.class.getName());
     private static final String MAIN_CLASS = "dev.galena.spark.DriverMain";
     private static final int ACCEPT_MILLISECONDS = 100;
-    private static final Duration LONGEST_STOP = Duration.ofSeconds(20);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(20);
 
     private final SparkLog log;
     private final Process process;
-    private final FutureTask<Boolean> logged;
-    private final RpcChannel rpcChannel;
+    private final FutureTask<Boolean> logCopier;
+    private final RpcChannel channel;
     private final AtomicLong numbers = new AtomicLong();
     private final Map<Long, Pending> pending = new ConcurrentHashMap<>();
     private volatile boolean ended;
 
-    private record Pending(CompletableFuture<TaskResult<?>> outcome, Queue<String> notes) {}
+    private record Pending(CompletableFuture<TaskResult<?>> result, Queue<String> progress) {}
 
     SparkProcess(Map<String, String> conf, ZoneId zone, Path folder, Runnable whileWaiting) throws IOException {
         log = new SparkLog(folder);
@@ -51,16 +50,16 @@ final class SparkProcess implements AutoCloseable {
                     .redirectError(ProcessBuilder.Redirect.PIPE)
                     .redirectErrorStream(true)
                     .start();
-            logged = new FutureTask<>(() -> log.copy(process.getInputStream()), true);
-            CancellableWait.start("galena-spark-log", logged);
+            logCopier = new FutureTask<>(() -> log.copy(process.getInputStream()), true);
+            CancellableWait.startDaemon("galena-spark-log", logCopier);
             try {
-                rpcChannel = accept(server, secret, answer, whileWaiting);
+                channel = accept(server, secret, answer, whileWaiting);
             } catch (IOException | RuntimeException fault) {
                 kill();
                 throw fault;
             }
         }
-        CancellableWait.start("galena-spark-replies", this::listen);
+        CancellableWait.startDaemon("galena-spark-replies", this::listen);
     }
 
     private RpcChannel accept(ServerSocket server, String secret, String answer, Runnable whileWaiting)
@@ -70,8 +69,8 @@ final class SparkProcess implements AutoCloseable {
             whileWaiting.run();
             try {
                 Socket socket = server.accept();
-                if (RpcChannel.hears(socket, secret)) {
-                    RpcChannel.say(socket, answer);
+                if (RpcChannel.receivesSecret(socket, secret)) {
+                    RpcChannel.sendSecret(socket, answer);
                     return new RpcChannel(socket);
                 }
                 socket.close();
@@ -79,19 +78,19 @@ final class SparkProcess implements AutoCloseable {
                 LOG.log(System.Logger.Level.TRACE, "Spark is starting");
             }
         }
-        throw gone("Spark did not start");
+        throw exitError("Spark did not start");
     }
 
     private void listen() {
         try {
             while (true) {
-                RpcChannel.Message message = rpcChannel.receive();
+                RpcChannel.Message message = channel.receive();
                 if (message instanceof RpcChannel.Hello hello) {
-                    log.hide(hello.secrets());
-                } else if (message instanceof RpcChannel.Note note) {
-                    find(note.number()).ifPresent(call -> call.notes().add(log.blanked(note.text())));
+                    log.addSecrets(hello.secrets());
+                } else if (message instanceof RpcChannel.Status status) {
+                    find(status.number()).ifPresent(call -> call.progress().add(log.redact(status.text())));
                 } else if (message instanceof RpcChannel.Reply reply) {
-                    find(reply.number()).ifPresent(call -> call.outcome().complete(reply.outcome()));
+                    find(reply.number()).ifPresent(call -> call.result().complete(reply.result()));
                 }
             }
         } catch (IOException closed) {
@@ -109,36 +108,37 @@ final class SparkProcess implements AutoCloseable {
         return !ended;
     }
 
-    /** Waits for the answer. Both callbacks run on this thread, and stop the request if they throw. */
-    <T> T call(SparkRequest<T> request, Consumer<String> notes, Runnable whileWaiting) {
+    /** Waits for the answer. Both callbacks run on this thread, and cancel the request if they throw. */
+    <T> T call(SparkRequest<T> request, Consumer<String> progress, Runnable whileWaiting) {
         long number = numbers.incrementAndGet();
         Pending call = new Pending(new CompletableFuture<>(), new ConcurrentLinkedQueue<>());
-        Runnable passNotes = () ->
-                Stream.generate(call.notes()::poll).takeWhile(Objects::nonNull).forEach(notes);
+        Runnable passProgress = () -> Stream.generate(call.progress()::poll)
+                .takeWhile(Objects::nonNull)
+                .forEach(progress);
         pending.put(number, call);
         try {
-            send(new RpcChannel.Ask(number, request));
+            send(new RpcChannel.Request(number, request));
             @SuppressWarnings("unchecked")
-            TaskResult<T> taskResult = (TaskResult<T>) CancellableWait.until(call.outcome(), () -> {
-                passNotes.run();
+            TaskResult<T> result = (TaskResult<T>) CancellableWait.until(call.result(), () -> {
+                passProgress.run();
                 whileWaiting.run();
-                if (ended && !call.outcome().isDone()) {
-                    throw gone("Spark's driver has stopped");
+                if (ended && !call.result().isDone()) {
+                    throw exitError("Spark's driver has stopped");
                 }
             });
-            passNotes.run();
-            if (taskResult instanceof TaskResult.Failed<T> failed) {
+            passProgress.run();
+            if (result instanceof TaskResult.Failed<T> failed) {
                 ErrorCode code = failed.fault().code();
-                String message = log.blanked(failed.fault().getMessage());
+                String message = log.redact(failed.fault().getMessage());
                 throw new GalenaException(
-                        code, code == ErrorCode.CLUSTER ? sentence(message) + log.pointer() : message);
+                        code, code == ErrorCode.CLUSTER ? sentence(message) + log.reference() : message);
             }
-            return taskResult.get();
+            return result.get();
         } finally {
-            if (!call.outcome().isDone() && !ended) {
-                // What it was writing is cleaned up next, so it should have stopped by then.
-                send(new RpcChannel.Stop(number));
-                CancellableWait.briefly(call.outcome(), LONGEST_STOP);
+            if (!call.result().isDone() && !ended) {
+                // The caller deletes the request's files next, so wait until it has stopped writing them.
+                send(new RpcChannel.Cancel(number));
+                CancellableWait.atMost(call.result(), STOP_TIMEOUT);
             }
             pending.remove(number);
         }
@@ -146,7 +146,7 @@ final class SparkProcess implements AutoCloseable {
 
     private void send(RpcChannel.Message message) {
         try {
-            rpcChannel.send(message);
+            channel.send(message);
         } catch (java.io.ObjectStreamException fault) {
             throw new IllegalArgumentException("A request cannot be serialized", fault);
         } catch (IOException closed) {
@@ -154,11 +154,11 @@ final class SparkProcess implements AutoCloseable {
         }
     }
 
-    private GalenaException gone(String what) {
-        CancellableWait.briefly(logged, Duration.ofSeconds(1));
+    private GalenaException exitError(String what) {
+        CancellableWait.atMost(logCopier, Duration.ofSeconds(1));
         String status = process.isAlive() ? "" : ", with exit status " + process.exitValue();
         return new GalenaException(
-                ErrorCode.CLUSTER, sentence(what + status) + sentence(log.complaint()) + log.pointer());
+                ErrorCode.CLUSTER, sentence(what + status) + sentence(log.lastError()) + log.reference());
     }
 
     private static String sentence(String text) {
@@ -174,11 +174,11 @@ final class SparkProcess implements AutoCloseable {
     public void close() {
         ended = true;
         try {
-            rpcChannel.close();
+            channel.close();
         } catch (IOException fault) {
             LOG.log(System.Logger.Level.DEBUG, "Closed already", fault);
         }
-        if (!CancellableWait.briefly(process.onExit(), LONGEST_STOP)) {
+        if (!CancellableWait.atMost(process.onExit(), STOP_TIMEOUT)) {
             kill();
         }
     }

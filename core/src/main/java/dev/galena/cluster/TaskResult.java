@@ -5,12 +5,12 @@ import dev.galena.sql.GalenaException;
 import java.io.Serializable;
 import java.util.function.Supplier;
 
-/** What some work gave, or the fault that stopped it. */
+/** The value that some work returned, or the error that stopped it. */
 public sealed interface TaskResult<T> extends Serializable {
-    /** The value; throws the fault. */
+    /** Returns the value, or throws the error. */
     T get();
 
-    /** Keeps faults that the data may have caused, and throws those for which all work should stop, or be tried again. */
+    /** Runs work, and captures an error that the data may have caused. A cancellation or a failure of the cluster is thrown, so that all work stops or is retried. */
     static <T> TaskResult<T> of(Supplier<T> work) {
         try {
             return new Done<>(work.get());
@@ -22,7 +22,7 @@ public sealed interface TaskResult<T> extends Serializable {
         }
     }
 
-    /** Work that gave a value. */
+    /** Work that returned a value. */
     record Done<T>(T value) implements TaskResult<T> {
         @Override
         public T get() {

@@ -1,4 +1,7 @@
-/** Starts the Spark JVM, sends it requests, and runs tasks on its executors. */
+/**
+ * Starts the Spark JVM and sends it {@link dev.galena.cluster.SparkRequest requests}: for remote files, for Hive, and to run
+ * tasks on executors. Other packages start at {@link dev.galena.cluster.ClusterAccess}.
+ */
 @NullMarked
 package dev.galena.cluster;
 

@@ -15,10 +15,11 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /**
- * What the file system says of a path, after following links.
+ * The attributes of a file or folder, with symbolic links followed. A remote one has no change time and no identity.
  *
- * @param link whether the path's last name is a link
+ * @param link whether the entry itself is a symbolic link
  * @param changed the ctime, which no tool can set back; the mtime where the system has none
+ * @param version changes when a file is written. On this machine it consists of the size, mtime, ctime and inode.
  * @param identity the device and inode
  */
 public record FileAttributes(
@@ -33,9 +34,10 @@ public record FileAttributes(
     private static final String ATTRIBUTES =
             FileSystems.getDefault().supportedFileAttributeViews().contains("unix") ? "unix:ctime,ino," + BASIC : BASIC;
 
-    /** Kernels stamp files from a clock that ticks at least 100 times a second. */
+    /** Kernels take file times from a clock that ticks at least 100 times a second. */
     private static final Duration FINE_TICK = Duration.ofMillis(25);
 
+    /** For file systems whose times are whole seconds. */
     private static final Duration COARSE_TICK = Duration.ofSeconds(2);
 
     public static FileAttributes of(Path path) throws IOException {
@@ -58,16 +60,17 @@ public record FileAttributes(
                 Optional.ofNullable(values.get("fileKey")));
     }
 
-    /** The size of a file at one of these versions. */
+    /** The size that a local file had at a version. */
     public static long bytesOf(String version) {
         return Long.parseLong(version.substring(0, version.indexOf('-')));
     }
 
+    /** Whether another version of a local file has the same inode. */
     public boolean hasInodeOf(String other) {
         return other.endsWith(version.substring(version.lastIndexOf('-')));
     }
 
-    /** Whether any write after that moment is sure to change the version. One in the same tick might not. */
+    /** Whether every write after that moment must change the version. A write in the same clock tick as the last one might not. */
     public boolean isSettledAt(Instant moment) {
         return changed.plus(changed.equals(changed.truncatedTo(ChronoUnit.SECONDS)) ? COARSE_TICK : FINE_TICK)
                 .isBefore(moment);

@@ -4,9 +4,9 @@ import dev.galena.model.HiveTableName;
 import java.io.Serializable;
 import java.util.Map;
 
-/** One content of a file beyond this machine. Fetching it gives exactly that content, or fails. */
+/** One version of a remote file. Downloading it gives exactly that version, or fails. */
 public sealed interface RemoteFile extends Serializable {
-    /** As Hadoop writes paths, without escapes. */
+    /** Written as Hadoop writes paths, without percent-encoding. */
     String uri();
 
     long bytes();
@@ -14,7 +14,7 @@ public sealed interface RemoteFile extends Serializable {
     /** Changes whenever the content does. */
     String version();
 
-    /** A file as it was listed. Its version is its ETag, or else its size, time and inode. */
+    /** A file from a listing. Its version is its ETag, or else its size, time and inode. The record's name and text form are part of stored digests. */
     record Listed(String uri, long bytes, String version) implements RemoteFile {}
 
     /** A file of a segment. Its version is its checksum. */
@@ -24,7 +24,7 @@ public sealed interface RemoteFile extends Serializable {
      * A file of a Hive table that Spark SQL must turn into Parquet first.
      *
      * @param partition the values of its partition by column, as the metastore has them
-     * @param reading names what else decides its rows: the columns and the SerDe's settings
+     * @param reading a digest of what else determines its rows: the columns and the SerDe's settings
      */
     record Convertible(Listed original, HiveTableName table, Map<String, String> partition, String reading)
             implements RemoteFile {

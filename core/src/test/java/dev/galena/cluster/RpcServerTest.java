@@ -12,19 +12,19 @@ import org.junit.jupiter.api.Test;
 
 class RpcServerTest {
     @Test
-    void tellsNothingToAListenerThatLacksTheAnswer() throws IOException {
+    void sendsNothingToAListenerThatLacksTheSecret() throws IOException {
         try (ServerSocket server = new ServerSocket(0, 0, RpcChannel.loopback())) {
-            FutureTask<Boolean> gateway = new FutureTask<>(() -> {
+            FutureTask<Boolean> serving = new FutureTask<>(() -> {
                 RpcServer.serve(server.getLocalPort() + " hello right", List.of("a-credential"), call -> null);
                 return true;
             });
-            CancellableWait.start("gateway", gateway);
+            CancellableWait.startDaemon("serving", serving);
             try (Socket socket = server.accept()) {
-                assertThat(RpcChannel.hears(socket, "hello")).isTrue();
-                RpcChannel.say(socket, "wrong");
+                assertThat(RpcChannel.receivesSecret(socket, "hello")).isTrue();
+                RpcChannel.sendSecret(socket, "wrong");
                 assertThat(socket.getInputStream().read()).isEqualTo(-1);
             }
-            assertThatThrownBy(gateway::get).hasMessageContaining("is not the Galena");
+            assertThatThrownBy(serving::get).hasMessageContaining("is not the Galena");
         }
     }
 }

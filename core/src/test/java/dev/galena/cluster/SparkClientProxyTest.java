@@ -21,23 +21,23 @@ class SparkClientProxyTest {
     Path folder;
 
     @Test
-    void answersNotesAndFaultsComeBack() throws IOException {
-        Path socket = folder.resolve("relay");
-        List<String> notes = new ArrayList<>();
-        SparkClientProxy relay = new SparkClientProxy(socket, (request, note, whileWaiting) -> {
-            note.accept("Spark is starting");
+    void answersProgressAndErrorsComeBack() throws IOException {
+        Path socket = folder.resolve("proxy");
+        List<String> statuses = new ArrayList<>();
+        SparkClientProxy proxy = new SparkClientProxy(socket, (request, progress, whileWaiting) -> {
+            progress.accept("Spark is starting");
             if (request instanceof SparkRequest.ListTable) {
                 throw new GalenaException(ErrorCode.SOURCE_MISSING, "No such table.");
             }
             return "x".repeat(1_000_000);
         });
-        try (relay) {
+        try (proxy) {
             String answer =
-                    SparkClientProxy.call(socket, new SparkRequest.Checksum("hdfs://a/b"), notes::add, () -> {});
+                    SparkClientProxy.call(socket, new SparkRequest.Checksum("hdfs://a/b"), statuses::add, () -> {});
             assertThat(answer).hasSize(1_000_000);
-            assertThat(notes).containsExactly("Spark is starting");
+            assertThat(statuses).containsExactly("Spark is starting");
             SparkRequest<Metastore.Listing> failing = new SparkRequest.ListTable(new HiveTableName("ods", "missing"));
-            assertThatThrownBy(() -> SparkClientProxy.call(socket, failing, notes::add, () -> {}))
+            assertThatThrownBy(() -> SparkClientProxy.call(socket, failing, statuses::add, () -> {}))
                     .isInstanceOfSatisfying(
                             GalenaException.class,
                             fault -> assertThat(fault.code()).isEqualTo(ErrorCode.SOURCE_MISSING))
@@ -47,22 +47,22 @@ class SparkClientProxyTest {
 
     @Test
     void aCancelledRequestHasStoppedWhenItsCallEnds() throws IOException {
-        Path socket = folder.resolve("relay");
+        Path socket = folder.resolve("proxy");
         Cancellation cancellation = new Cancellation();
         AtomicBoolean stopped = new AtomicBoolean();
-        SparkClientProxy relay = new SparkClientProxy(socket, (request, note, whileWaiting) -> {
-            note.accept("Running");
+        SparkClientProxy proxy = new SparkClientProxy(socket, (request, progress, whileWaiting) -> {
+            progress.accept("Running");
             try {
                 return CancellableWait.until(new CompletableFuture<>(), whileWaiting);
             } finally {
                 stopped.set(true);
             }
         });
-        try (relay) {
+        try (proxy) {
             assertThatThrownBy(() -> SparkClientProxy.call(
                             socket,
                             new SparkRequest.StopApplication(),
-                            note -> cancellation.cancel(),
+                            progress -> cancellation.cancel(),
                             cancellation::check))
                     .hasMessage("Cancelled.");
             assertThat(stopped).isTrue();

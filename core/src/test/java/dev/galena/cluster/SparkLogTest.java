@@ -10,10 +10,10 @@ import org.junit.jupiter.api.io.TempDir;
 
 class SparkLogTest {
     @Test
-    void blanksAPasswordInsideASetting(@TempDir Path folder) throws IOException {
+    void redactsAPasswordInsideASetting(@TempDir Path folder) throws IOException {
         String url = "jdbc:mysql://db:3306/hive?user=galena&password=made-up-word&useSSL=true";
         SparkLog log = new SparkLog(folder);
-        log.hide(ClusterSettings.secretsIn("javax.jdo.option.ConnectionURL", url));
-        assertThat(log.blanked("Cannot open " + url)).isEqualTo("Cannot open " + url.replace("made-up-word", "***"));
+        log.addSecrets(ClusterSettings.secretsIn("javax.jdo.option.ConnectionURL", url));
+        assertThat(log.redact("Cannot open " + url)).isEqualTo("Cannot open " + url.replace("made-up-word", "***"));
     }
 }

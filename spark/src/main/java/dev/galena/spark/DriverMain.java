@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 
-/** The program that Galena submits. It serves Galena until that goes, and starts a Spark application only for work that needs one. */
+/** The main class of the Spark JVM. It serves requests until Galena disconnects, and starts a Spark application only for those that need one. */
 public final class DriverMain {
     private static final List<String> PROVIDED_SECRETS =
             List.of("fs.s3a.access.key", "fs.s3a.secret.key", "fs.s3a.session.token");
@@ -30,7 +30,7 @@ public final class DriverMain {
             System.getLogger(DriverMain.class.getName()).log(System.Logger.Level.ERROR, "Cannot serve Galena", fault);
             status = 1;
         }
-        // Spark's shutdown hook stops the application, and requests that still run must not keep the JVM.
+        // Spark's shutdown hook stops the application, and requests that still run must not keep the JVM alive.
         System.exit(status);
     }
 

@@ -48,21 +48,21 @@ import org.apache.hadoop.security.AccessControlException;
 
 /** Remote files through Hadoop's file systems, with the credentials that Hadoop finds. */
 record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
-    private static final int AT_ONCE = 8;
+    private static final int THREADS = 8;
     /** A Parquet file ends with the length of its footer and four letters. */
     private static final int TAIL_BYTES = 8;
 
-    private static final byte[] PARQUET = "PAR1".getBytes(StandardCharsets.US_ASCII);
+    private static final byte[] PARQUET_MAGIC = "PAR1".getBytes(StandardCharsets.US_ASCII);
 
     private interface Work<T> {
         T run(FileSystem files, Path path) throws IOException;
     }
 
-    private <T> T at(String uri, String action, Work<T> work) {
+    private <T> T withPath(String uri, String action, Work<T> work) {
         try {
             Path path = new Path(uri.matches("[^/]+//[^/]*") ? uri + "/" : uri);
             FileSystem files = path.getFileSystem(hadoop);
-            // The other kind leaves checksum files about.
+            // The raw file system, unlike its wrapper, writes no checksum files.
             return work.run(files instanceof LocalFileSystem local ? local.getRaw() : files, path);
         } catch (IOException | IllegalArgumentException fault) {
             throw new GalenaException(
@@ -70,12 +70,12 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
         }
     }
 
-    /** Most of a remote call is waiting. */
-    static <T, R> List<R> each(Collection<T> items, Function<T, R> work) {
+    /** Maps the items on several threads, since a remote call mostly waits. */
+    static <T, R> List<R> mapConcurrently(Collection<T> items, Function<T, R> work) {
         if (items.size() <= 1) {
             return items.stream().map(work).toList();
         }
-        ExecutorService pool = Executors.newFixedThreadPool(Math.min(items.size(), AT_ONCE));
+        ExecutorService pool = Executors.newFixedThreadPool(Math.min(items.size(), THREADS));
         try {
             return items.stream().map(item -> pool.submit(() -> work.apply(item))).toList().stream()
                     .map(result -> CancellableWait.until(result, () -> {}))
@@ -87,7 +87,7 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
 
     @Override
     public Optional<Tree> listRecursively(String uri) {
-        return at(uri, "list", (files, root) -> {
+        return withPath(uri, "list", (files, root) -> {
             List<FileStatus> found = new ArrayList<>();
             try {
                 if ("s3a".equals(files.getUri().getScheme())) {
@@ -101,7 +101,7 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
             } catch (FileNotFoundException missing) {
                 return Optional.empty();
             }
-            // Named as the root was written, whatever name the file system has for itself.
+            // URIs start with the root as it was written, though the file system may spell its authority differently.
             int depth = files.makeQualified(root)
                     .toUri()
                     .getPath()
@@ -149,9 +149,9 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
 
     @Override
     public List<String> existing(List<String> uris) {
-        return each(
+        return mapConcurrently(
                         uris,
-                        uri -> at(
+                        uri -> withPath(
                                 uri,
                                 "look for",
                                 (files, path) -> isVisible(files, path) ? List.of(uri) : List.<String>of()))
@@ -160,17 +160,17 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
                 .toList();
     }
 
-    /** A user is often admitted to a table's own folder alone. */
+    /** A forbidden path counts as missing, since users often have access only to a table's own folder. */
     private static boolean isVisible(FileSystem files, Path path) throws IOException {
         try {
-            // Its first page at most is fetched.
+            // This fetches at most the first page of the listing.
             return files.listStatusIterator(path).hasNext() || files.exists(path);
         } catch (FileNotFoundException | AccessDeniedException | AccessControlException absentOrForbidden) {
             return false;
         }
     }
 
-    /** A time can be set back, so an inode is taken too. A file on HDFS is never written over in place. */
+    /** Without an ETag the version includes the inode, since a modification time can be set back. HDFS never overwrites a file in place. */
     private static String versionOf(FileStatus file) throws IOException {
         if (file instanceof EtagSource tagged
                 && tagged.getEtag() != null
@@ -199,9 +199,9 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
         }
     }
 
-    /** Reads a listed file. Versions never return, so one that is still current afterwards was so throughout. */
-    private <T> T reading(RemoteFile file, Work<T> work) {
-        return at(file.uri(), "read", (files, path) -> {
+    /** Reads a listed file, and fails if it has changed. A version never recurs, so one check after reading is enough. */
+    private <T> T readUnchanged(RemoteFile file, Work<T> work) {
+        return withPath(file.uri(), "read", (files, path) -> {
             try {
                 T result;
                 try {
@@ -219,12 +219,12 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
     }
 
     void requireCurrent(List<RemoteFile.Listed> files) {
-        each(files, file -> reading(file, (system, path) -> true));
+        mapConcurrently(files, file -> readUnchanged(file, (system, path) -> true));
     }
 
     @Override
     public List<String> names(String uri) {
-        return at(uri, "list", (files, path) -> {
+        return withPath(uri, "list", (files, path) -> {
             try {
                 return Stream.of(files.listStatus(path))
                         .map(entry -> entry.getPath().getName())
@@ -237,15 +237,15 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
 
     @Override
     public void download(Map<String, RemoteFile> wanted) {
-        each(
+        mapConcurrently(
                 wanted.entrySet(),
                 entry -> entry.getValue() instanceof RemoteFile.Stored stored
                         ? downloadChecked(stored, entry.getKey())
-                        : reading(entry.getValue(), (files, path) -> copy(files, path, entry.getKey())));
+                        : readUnchanged(entry.getValue(), (files, path) -> copy(files, path, entry.getKey())));
     }
 
     private long downloadChecked(RemoteFile.Stored file, String target) {
-        return at(file.uri(), "read", (files, path) -> {
+        return withPath(file.uri(), "read", (files, path) -> {
             String damage = "does not match its checksum";
             try {
                 long bytes = copy(files, path, target);
@@ -273,13 +273,13 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
 
     @Override
     public void downloadFooters(Map<String, RemoteFile.Listed> wanted) {
-        each(
+        mapConcurrently(
                 wanted.entrySet(),
-                entry -> reading(entry.getValue(), (files, path) -> {
+                entry -> readUnchanged(entry.getValue(), (files, path) -> {
                     try (FSDataInputStream input = files.open(path);
                             OutputStream stub = Files.newOutputStream(java.nio.file.Path.of(entry.getKey()))) {
                         long size = entry.getValue().bytes();
-                        if (size < TAIL_BYTES + PARQUET.length) {
+                        if (size < TAIL_BYTES + PARQUET_MAGIC.length) {
                             return false;
                         }
                         byte[] tail = new byte[TAIL_BYTES];
@@ -287,13 +287,14 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
                         int length = ByteBuffer.wrap(tail)
                                 .order(ByteOrder.LITTLE_ENDIAN)
                                 .getInt();
-                        // An encrypted file ends in another last letter.
-                        if (!Arrays.equals(tail, Integer.BYTES, TAIL_BYTES - 1, PARQUET, 0, PARQUET.length - 1)
+                        // The last letter is not compared, since an encrypted file ends in PARE.
+                        if (!Arrays.equals(
+                                        tail, Integer.BYTES, TAIL_BYTES - 1, PARQUET_MAGIC, 0, PARQUET_MAGIC.length - 1)
                                 || length < 0
                                 || length > size - TAIL_BYTES) {
                             return false;
                         }
-                        stub.write(PARQUET);
+                        stub.write(PARQUET_MAGIC);
                         input.seek(size - TAIL_BYTES - length);
                         return input.transferTo(stub) > 0;
                     }
@@ -302,9 +303,9 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
 
     @Override
     public Map<String, RemoteFile.Listed> upload(Map<String, String> uris) {
-        return each(
+        return mapConcurrently(
                         uris.entrySet(),
-                        entry -> at(entry.getValue(), "write", (files, path) -> {
+                        entry -> withPath(entry.getValue(), "write", (files, path) -> {
                             try (FSDataOutputStream output = files.create(path, true)) {
                                 Files.copy(java.nio.file.Path.of(entry.getKey()), output);
                                 if (output.hasCapability("hsync")) {
@@ -322,12 +323,12 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
 
     @Override
     public void delete(List<String> uris) {
-        each(uris, uri -> at(uri, "delete", (files, path) -> files.delete(path, true)));
+        mapConcurrently(uris, uri -> withPath(uri, "delete", (files, path) -> files.delete(path, true)));
     }
 
     @Override
     public String checksum(String uri) {
-        return at(uri, "read", (files, path) -> {
+        return withPath(uri, "read", (files, path) -> {
             try {
                 return Digests.checksum(files.open(path));
             } catch (FileNotFoundException absent) {
@@ -338,9 +339,9 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
 
     @Override
     public String createIfAbsent(String uri, String text) {
-        return at(uri, "write", (files, path) -> {
+        return withPath(uri, "write", (files, path) -> {
             if (!files.exists(path.getParent())) {
-                // Like a new warehouse, it is its owner's alone.
+                // Like a new warehouse, the folder is private to its owner.
                 files.mkdirs(path.getParent(), new FsPermission("700"));
             }
             if (!files.exists(path)) {

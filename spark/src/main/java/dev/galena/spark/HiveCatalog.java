@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
 
-/** What the metastore says of tables. Asking it needs no Spark application. Thread-safe. */
+/** Reads tables and partitions from the metastore, and lists their files. It needs no Spark application. Thread-safe. */
 final class HiveCatalog {
     private static final String WAREHOUSE = "hive.metastore.warehouse.dir";
     private static final String EXISTS_DEFAULT = "EXISTS_DEFAULT";
@@ -60,7 +60,7 @@ final class HiveCatalog {
         return metastore;
     }
 
-    /** Where a new metastore's tables go, as a Spark session has it. Hive's own default is one folder for the whole machine. */
+    /** The folder for a new metastore's tables, chosen as a Spark session does. Hive's own default would be one folder for the whole machine. */
     static String warehouseFolder(SparkConf conf, Configuration hadoop) {
         String own = new org.apache.hadoop.fs.Path(
                         java.nio.file.Path.of("spark-warehouse").toUri())
@@ -98,7 +98,7 @@ final class HiveCatalog {
         requirePlainFolders(name, table, listed);
         List<Metastore.Partition> partitions = table.partitionColumnNames().isEmpty()
                 ? List.of(partition(name, table, Map.of(), table.storage()))
-                : HadoopFileSystem.each(
+                : HadoopFileSystem.mapConcurrently(
                         listed,
                         partition -> partition(
                                 name, table, CollectionConverters.asJava(partition.spec()), partition.storage()));
@@ -115,7 +115,7 @@ final class HiveCatalog {
                 metastore().listPartitions(name.database(), name.table(), scala.Option.empty()));
     }
 
-    /** The files of other kinds of table are not simply its rows. */
+    /** Refuses a table whose rows are not simply those of its files. */
     private static void requirePlainFiles(HiveTableName name, CatalogTable table) {
         Map<String, String> properties = properties(table);
         String kind = String.join(
@@ -158,7 +158,7 @@ final class HiveCatalog {
         }
     }
 
-    /** The metastore may call a table plain that lies inside a table format. Its own folders show when they are listed. */
+    /** Refuses a table that lies inside a table format, which the metastore may not know. Its own folders are checked when they are listed. */
     private void requirePlainFolders(HiveTableName name, CatalogTable table, List<CatalogTablePartition> partitions) {
         String root = folderOf(table.location());
         Stream<String> elsewhere = partitions.stream()
@@ -189,7 +189,7 @@ final class HiveCatalog {
                 .toList();
     }
 
-    /** The default that the column was added with holds for older files, whatever it is set to later. */
+    /** Older files get the default that the column was added with, even if the default has changed since. */
     private static boolean hasDefault(StructField field) {
         return field.metadata().contains(EXISTS_DEFAULT)
                 && !field.metadata().getString(EXISTS_DEFAULT).matches("(?i)NULL|CAST\\(NULL AS .*");
@@ -241,7 +241,7 @@ final class HiveCatalog {
         return new org.apache.hadoop.fs.Path(location).toString();
     }
 
-    /** Absent if the folder is. */
+    /** The data files below a folder; absent if the folder does not exist. */
     Optional<List<RemoteFile.Listed>> filesIn(String folder) {
         return fileSystem.listRecursively(folder).map(HiveCatalog::dataFiles);
     }

@@ -23,12 +23,12 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** Hive for one request. */
+/** Reads and writes Hive tables for one request. */
 record HiveMetastore(SparkBackend backend) implements Metastore {
-    /** The table property that names the cube whose results it holds. */
+    /** The table property that names the cube whose results the table holds. */
     private static final String OWNER = "galena.cube";
-    /** Bounds the condition that names them. */
-    private static final int PARTITIONS_AT_ONCE = 64;
+    /** Limits the size of the filter that selects a scan's partitions. */
+    private static final int PARTITIONS_PER_SCAN = 64;
 
     static String quoted(String name) {
         return "`" + name.replace("`", "``") + "`";
@@ -53,7 +53,7 @@ record HiveMetastore(SparkBackend backend) implements Metastore {
         return scan(files, scan -> scan.convert(folder + "/" + UUID.randomUUID()));
     }
 
-    /** Gives an answer for each file, from scans of a few partitions of one table each. */
+    /** Returns one result for each file. Each scan reads a few partitions of one table. */
     private <T> List<T> scan(List<RemoteFile.Convertible> files, Function<HiveScan, List<T>> work) {
         Map<List<Object>, Integer> numbers = new HashMap<>();
         Map<String, T> answers = new HashMap<>();
@@ -66,7 +66,7 @@ record HiveMetastore(SparkBackend backend) implements Metastore {
                 .collect(Collectors.groupingBy(file -> List.of(
                         file.table(),
                         numbers.computeIfAbsent(List.of(file.table(), file.partition()), key -> numbers.size())
-                                / PARTITIONS_AT_ONCE)))
+                                / PARTITIONS_PER_SCAN)))
                 .values()
                 .forEach(group -> {
                     Iterator<T> own = work.apply(new HiveScan(backend, group)).iterator();
@@ -127,7 +127,7 @@ record HiveMetastore(SparkBackend backend) implements Metastore {
     }
 
     private void overwrite(HiveTableName table, List<Replacement> partitions) {
-        // Executors can read the table's own folder, and readers of the table skip this name.
+        // The files are staged in the table's folder, which executors can read, under a name that its readers skip.
         String staging = HiveCatalog.folderOf(backend.catalog().require(table).location()) + "/_galena_staging";
         String folder = staging + "/" + UUID.randomUUID();
         Map<String, String> uris = partitions.stream()
@@ -168,7 +168,7 @@ record HiveMetastore(SparkBackend backend) implements Metastore {
     public Map<String, String> partitionVersions(HiveTableName name) {
         HiveCatalog catalog = backend.catalog();
         CatalogTable table = catalog.require(name);
-        return HadoopFileSystem.each(
+        return HadoopFileSystem.mapConcurrently(
                         catalog.partitions(name),
                         partition -> Map.entry(
                                 HiveCatalog.nameOf(table, CollectionConverters.asJava(partition.spec())),

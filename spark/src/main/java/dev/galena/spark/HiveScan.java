@@ -23,12 +23,12 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 
-/** Reads some files of one Hive table through Spark SQL, which is told their partitions and so opens no others. */
+/** Reads some files of one Hive table through Spark SQL. It filters by their partitions, so no other partition is opened. */
 final class HiveScan {
-    private static final String PLACE = "galena_file";
+    private static final String FILE_INDEX = "galena_file";
     /** Larger than any file, so that one task reads all of it and writes one copy. */
     private static final String WHOLE_FILES = Long.toString(1L << 40);
-    /** The place of a file that shares a partition with those that are wanted. */
+    /** The index of a file that is not wanted, but shares a partition with one that is. */
     private static final int UNWANTED = -1;
 
     private final SparkBackend backend;
@@ -42,22 +42,23 @@ final class HiveScan {
     }
 
     List<Long> count() {
-        Places places = places();
+        FileIndexes fileIndexes = fileIndexes();
         long[] counts = new long[files.size()];
         for (Row row : read(session ->
                 rows(session).groupBy(functions.input_file_name()).count().collectAsList())) {
-            int place = places.call(row.getString(0));
-            if (place != UNWANTED) {
-                counts[place] += row.getLong(1);
+            int index = fileIndexes.call(row.getString(0));
+            if (index != UNWANTED) {
+                counts[index] += row.getLong(1);
             }
         }
         return Arrays.stream(counts).boxed().toList();
     }
 
     List<RemoteFile.Listed> convert(String folder) {
-        Column place = functions.udf(places(), DataTypes.IntegerType).apply(functions.input_file_name());
+        Column index = functions.udf(fileIndexes(), DataTypes.IntegerType).apply(functions.input_file_name());
         Column[] columns = Stream.concat(
-                        Stream.of(table.dataSchema().fieldNames()).map(HiveScan::column), Stream.of(place.as(PLACE)))
+                        Stream.of(table.dataSchema().fieldNames()).map(HiveScan::column),
+                        Stream.of(index.as(FILE_INDEX)))
                 .toArray(Column[]::new);
         read(session -> {
             Stream.of(
@@ -68,14 +69,14 @@ final class HiveScan {
             session.conf().set("spark.sql.files.maxRecordsPerFile", "0");
             session.conf().set("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS");
             session.conf().set("spark.sql.parquet.writeLegacyFormat", "false");
-            // The copies are read without a look at their footers.
+            // Galena does not inspect the footers of the copies, so their dates must not use the legacy calendar.
             session.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED");
             session.conf().set("spark.sql.readSideCharPadding", "false");
             rows(session)
                     .select(columns)
-                    .where(column(PLACE).notEqual(UNWANTED))
+                    .where(column(FILE_INDEX).notEqual(UNWANTED))
                     .write()
-                    .partitionBy(PLACE)
+                    .partitionBy(FILE_INDEX)
                     .parquet(folder);
             return true;
         });
@@ -84,7 +85,7 @@ final class HiveScan {
                         copy.uri().substring(folder.length() + 1, copy.uri().lastIndexOf('/'))));
         return IntStream.range(0, files.size())
                 .mapToObj(i -> {
-                    List<RemoteFile.Listed> own = copies.getOrDefault(PLACE + "=" + i, List.of());
+                    List<RemoteFile.Listed> own = copies.getOrDefault(FILE_INDEX + "=" + i, List.of());
                     if (own.size() != 1) {
                         throw new GalenaException(
                                 ErrorCode.CLUSTER,
@@ -96,7 +97,7 @@ final class HiveScan {
                 .toList();
     }
 
-    /** A file that has changed explains any failure, and spoils any result. */
+    /** Fails if a file has changed, since that would explain a failure and invalidate a result. */
     private <T> T read(Function<SparkSession, T> work) {
         try {
             return backend.withSession(work);
@@ -111,7 +112,7 @@ final class HiveScan {
     }
 
     private Dataset<Row> rows(SparkSession session) {
-        // The native readers would take every partition to have the table's format.
+        // Spark's native readers assume every partition to have the table's format.
         boolean uniform = table.partitionColumnNames().isEmpty()
                 || backend.catalog().partitions(files.get(0).table()).stream()
                         .allMatch(partition -> partition
@@ -131,7 +132,7 @@ final class HiveScan {
 
     private Column isIn(Map<String, String> partition) {
         return partition.entrySet().stream()
-                .map(value -> value.getValue().equals(Metastore.NO_VALUE)
+                .map(value -> value.getValue().equals(Metastore.NULL_PARTITION)
                         ? column(value.getKey()).isNull()
                         : column(value.getKey()).equalTo(functions.lit(value.getValue())))
                 .reduce(Column::and)
@@ -142,21 +143,21 @@ final class HiveScan {
         return functions.col(HiveMetastore.quoted(name));
     }
 
-    private Places places() {
+    private FileIndexes fileIndexes() {
         Map<String, Integer> byPath = new HashMap<>();
         files.stream()
                 .map(file -> file.uri().substring(0, file.uri().lastIndexOf('/')))
                 .distinct()
                 .forEach(folder -> backend.fileSystem()
                         .names(folder)
-                        .forEach(name -> byPath.put(Places.pathOf(folder + "/" + name), UNWANTED)));
+                        .forEach(name -> byPath.put(FileIndexes.pathOf(folder + "/" + name), UNWANTED)));
         IntStream.range(0, files.size())
-                .forEach(i -> byPath.put(Places.pathOf(files.get(i).uri()), i));
-        return new Places(byPath, new ConcurrentHashMap<>());
+                .forEach(i -> byPath.put(FileIndexes.pathOf(files.get(i).uri()), i));
+        return new FileIndexes(byPath, new ConcurrentHashMap<>());
     }
 
-    /** Finds a file's place in the list by Spark's name for it. An unknown name must not pass for a file without rows. */
-    private record Places(Map<String, Integer> byPath, Map<String, Integer> byName)
+    /** Finds a file's index in the list from Spark's name for it. An unknown name fails, since a wanted file could otherwise seem to have no rows. */
+    private record FileIndexes(Map<String, Integer> byPath, Map<String, Integer> byName)
             implements org.apache.spark.sql.api.java.UDF1<String, Integer> {
         static String pathOf(String uri) {
             return new org.apache.hadoop.fs.Path(uri).toUri().getPath();

@@ -10,11 +10,11 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 
-/** The names of types in Spark SQL and in DuckDB. */
+/** Translates types between Spark SQL and DuckDB. */
 final class HiveTypes {
     private HiveTypes() {}
 
-    /** Absent for a type that Parquet cannot carry over, or whose values DuckDB would compare otherwise. Spark's timestamps are instants. */
+    /** Absent for a type that Parquet cannot store, or whose values DuckDB would compare differently. Spark's timestamps are instants. */
     static Optional<String> inDuckDb(DataType type) {
         if (type instanceof ArrayType array) {
             return inDuckDb(array.elementType()).map(element -> element + "[]");
@@ -47,7 +47,7 @@ final class HiveTypes {
                 });
     }
 
-    /** For each text in a type, in order, whether it is a {@code char(n)}. */
+    /** For each string type within a type, in order, whether it is a {@code char(n)}. */
     static Stream<Boolean> padded(DataType type) {
         if (type instanceof ArrayType array) {
             return padded(array.elementType());
@@ -61,7 +61,7 @@ final class HiveTypes {
         return inDuckDb(type).filter("VARCHAR"::equals).map(text -> type instanceof CharType).stream();
     }
 
-    /** For the types of a published table. Hive has one kind of timestamp. */
+    /** Hive's name for a DuckDB type of a published table. Hive has only one kind of timestamp. */
     static String inHive(String type) {
         if (type.endsWith("[]")) {
             return "array<" + inHive(type.substring(0, type.length() - 2)) + ">";

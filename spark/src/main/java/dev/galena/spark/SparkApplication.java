@@ -25,10 +25,10 @@ import scala.jdk.javaapi.OptionConverters;
 
 /** The Spark application. It starts on first use and stops when idle, so that a server holds no executors between builds. Thread-safe. */
 final class SparkApplication {
-    private static final long WATCH_MILLISECONDS = 200;
+    private static final long POLL_MILLISECONDS = 200;
     private static final long MEBIBYTE = 1 << 20;
     /** What Spark itself would add to an executor's heap. */
-    private static final long USUAL_OVERHEAD = 384 * MEBIBYTE;
+    private static final long DEFAULT_OVERHEAD = 384 * MEBIBYTE;
 
     private static final String LOOPBACK = "127.0.0.1";
     private static final Pattern LOCAL = Pattern.compile("local(?:\\[(\\d+|\\*)(?:\\s*,\\s*\\d+)?])?");
@@ -45,7 +45,7 @@ final class SparkApplication {
         conf = submitted
                 .clone()
                 .set("spark.sql.catalogImplementation", "hive")
-                // Or ${env:NAME} in a column's name would be replaced, quotes or not.
+                // Otherwise ${env:NAME} in a column's name would be replaced, even inside quotes.
                 .set("spark.sql.variable.substitute", "false")
                 .setIfMissing("spark.log.level", "WARN")
                 .setIfMissing("spark.ui.enabled", "false")
@@ -55,11 +55,11 @@ final class SparkApplication {
         long tasks = Math.max(1, conf.getInt("spark.executor.cores", 1) / conf.getInt("spark.task.cpus", 1));
         conf.setIfMissing(
                 "spark.executor.memoryOverhead",
-                (USUAL_OVERHEAD + tasks * conf.getLong("spark.galena.memory", 0)) / MEBIBYTE + "m");
+                (DEFAULT_OVERHEAD + tasks * conf.getLong("spark.galena.memory", 0)) / MEBIBYTE + "m");
         if (LOCAL.matcher(conf.get("spark.master")).matches()) {
             // Tasks run in this JVM, which has the jars.
             conf.remove("spark.jars");
-            // Spark listens even so, by default on the network, and deserializes what anyone sends.
+            // Even a local Spark listens, by default on the network, and deserializes what anyone sends.
             conf.setIfMissing("spark.driver.host", LOOPBACK)
                     .setIfMissing("spark.driver.bindAddress", conf.get("spark.driver.host"))
                     .setIfMissing("spark.authenticate", "true");
@@ -70,7 +70,7 @@ final class SparkApplication {
         return conf.clone();
     }
 
-    /** The threads that DuckDB may use in a task; 0 for all of the machine's. A lone task then has its executor to itself. */
+    /** How many threads DuckDB may use in a task: the executor's cores, so that a task that runs alone can use them all. 0 means all of the machine's. */
     int executorCores() {
         Matcher local = LOCAL.matcher(conf.get("spark.master"));
         if (local.matches()) {
@@ -80,24 +80,24 @@ final class SparkApplication {
         return conf.getInt("spark.executor.cores", conf.get("spark.master").startsWith("spark://") ? 0 : 1);
     }
 
-    /** For work inside {@link #use}. */
+    /** Hadoop's settings for executors. Call it only inside {@link #use}. */
     Broadcast<SerializableConfiguration> hadoopSettings() {
         return Objects.requireNonNull(hadoopSettings);
     }
 
-    /** Does work whose jobs report to a request, and stop with it. */
+    /** Runs work whose Spark jobs report their progress to a request, and are cancelled with it. */
     <T> T use(RpcServer.Call call, Function<SparkContext, T> work) {
         SparkContext spark = acquire(call);
         String group = "galena-" + call.number();
-        Watch watch = new Watch(spark, group, call);
-        Future<?> watching =
-                timer.scheduleWithFixedDelay(watch, WATCH_MILLISECONDS, WATCH_MILLISECONDS, TimeUnit.MILLISECONDS);
+        JobMonitor monitor = new JobMonitor(spark, group, call);
+        Future<?> monitoring =
+                timer.scheduleWithFixedDelay(monitor, POLL_MILLISECONDS, POLL_MILLISECONDS, TimeUnit.MILLISECONDS);
         try {
             spark.setJobGroup(group, "Galena", true);
-            watch.run();
+            monitor.run();
             return work.apply(spark);
         } finally {
-            watching.cancel(false);
+            monitoring.cancel(false);
             if (call.cancellation().isCancelled() && !spark.isStopped()) {
                 Thread.interrupted();
                 spark.cancelJobGroup(group);
@@ -109,7 +109,7 @@ final class SparkApplication {
     private synchronized SparkContext acquire(RpcServer.Call call) {
         idleStop.ifPresent(stop -> stop.cancel(false));
         if (context == null || context.isStopped()) {
-            call.notes().accept("Spark is starting an application on " + conf.get("spark.master"));
+            call.progress().accept("Spark is starting an application on " + conf.get("spark.master"));
             SparkContext started = new SparkContext(conf);
             context = started;
             hadoopSettings = JavaSparkContext.fromSparkContext(started)
@@ -132,14 +132,14 @@ final class SparkApplication {
         }
     }
 
-    /** Tells a request how its jobs are doing, whenever that changes. */
-    private static final class Watch implements Runnable {
+    /** Reports the progress of a request's Spark jobs whenever it changes, and cancels them if the request is cancelled. */
+    private static final class JobMonitor implements Runnable {
         private final SparkContext spark;
         private final String group;
         private final RpcServer.Call call;
-        private String told = "";
+        private String reported = "";
 
-        Watch(SparkContext spark, String group, RpcServer.Call call) {
+        JobMonitor(SparkContext spark, String group, RpcServer.Call call) {
             this.spark = spark;
             this.group = group;
             this.call = call;
@@ -161,9 +161,9 @@ final class SparkApplication {
             int failed =
                     stages.stream().mapToInt(SparkStageInfo::numFailedTasks).sum();
             // The driver is listed among the executors.
-            boolean starved = !spark.isLocal() && status.getExecutorInfos().length <= 1;
+            boolean noExecutors = !spark.isLocal() && status.getExecutorInfos().length <= 1;
             String text = "Spark " + spark.applicationId() + ": "
-                    + (starved
+                    + (noExecutors
                             ? "waiting for executors"
                             : stages.isEmpty()
                                     ? "submitting tasks"
@@ -177,9 +177,9 @@ final class SparkApplication {
                                                     .mapToInt(SparkStageInfo::numActiveTasks)
                                                     .sum() + " running"
                                             + (failed == 0 ? "" : ", " + failed + " failed and tried again"));
-            if (!text.equals(told)) {
-                told = text;
-                call.notes().accept(text);
+            if (!text.equals(reported)) {
+                reported = text;
+                call.progress().accept(text);
             }
         }
     }

@@ -11,7 +11,7 @@ import java.util.function.Function;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 
-/** Serves one request. */
+/** The Spark JVM's services, bound to the cancellation and progress of one request. */
 record SparkBackend(SparkApplication application, HadoopFileSystem fileSystem, HiveCatalog catalog, RpcServer.Call call)
         implements ClusterBackend {
     @Override
@@ -20,17 +20,17 @@ record SparkBackend(SparkApplication application, HadoopFileSystem fileSystem, H
     }
 
     @Override
-    public <T> List<TaskResult<T>> run(List<TaskPayload<T>> parcels) {
+    public <T> List<TaskResult<T>> run(List<TaskPayload<T>> payloads) {
         return application.use(call, context -> {
             JavaSparkContext spark = JavaSparkContext.fromSparkContext(context);
             TaskPayloadRunner<T> task =
                     new TaskPayloadRunner<>(application.hadoopSettings(), application.executorCores());
             return new ArrayList<>(
-                    spark.parallelize(parcels, parcels.size()).map(task).collect());
+                    spark.parallelize(payloads, payloads.size()).map(task).collect());
         });
     }
 
-    /** Works in a session of its own, which has no listing of any table cached. */
+    /** Runs work in a new session, so that no table's listing is cached from earlier work. */
     <T> T withSession(Function<SparkSession, T> work) {
         return application.use(
                 call,

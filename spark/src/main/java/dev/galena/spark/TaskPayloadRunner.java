@@ -15,9 +15,9 @@ import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.util.SerializableConfiguration;
 
 /**
- * What an executor does with a parcel.
+ * The Spark function that runs a {@link TaskPayload} on an executor.
  *
- * @param threads those that DuckDB may use; 0 for all of the machine's
+ * @param threads how many threads DuckDB may use; 0 for one on each of the machine's cores
  */
 record TaskPayloadRunner<T>(Broadcast<SerializableConfiguration> hadoop, int threads)
         implements org.apache.spark.api.java.function.Function<TaskPayload<T>, TaskResult<T>> {
@@ -27,7 +27,7 @@ record TaskPayloadRunner<T>(Broadcast<SerializableConfiguration> hadoop, int thr
     private static final long POLL_MILLISECONDS = 100;
 
     @Override
-    public TaskResult<T> call(TaskPayload<T> taskPayload) throws IOException, InterruptedException {
+    public TaskResult<T> call(TaskPayload<T> payload) throws IOException, InterruptedException {
         TaskContext task = TaskContext.get();
         Path folder = Files.createTempDirectory(
                 Path.of(org.apache.spark.util.Utils.getLocalDir(
@@ -37,7 +37,7 @@ record TaskPayloadRunner<T>(Broadcast<SerializableConfiguration> hadoop, int thr
         Cancellation cancellation = new Cancellation();
         FutureTask<TaskResult<T>> work = new FutureTask<>(() -> {
             try {
-                return taskPayload.open(
+                return payload.open(
                         fileSystem,
                         folder,
                         threads == 0 ? Runtime.getRuntime().availableProcessors() : threads,
@@ -46,7 +46,8 @@ record TaskPayloadRunner<T>(Broadcast<SerializableConfiguration> hadoop, int thr
                 LocalFiles.deleteTree(folder);
             }
         });
-        // An interrupt does not reach native code, so this thread stays free to pass it on.
+        // An interrupt does not stop native code. So another thread works, and this one turns an interrupt into a
+        // cancellation.
         Thread worker = new Thread(null, work, "galena-task-" + task.taskAttemptId(), STACK_BYTES);
         worker.start();
         try {

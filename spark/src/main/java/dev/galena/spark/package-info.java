@@ -1,4 +1,7 @@
-/** Galena's side of the Spark JVM: the application, Hadoop's file systems and Hive. Only Galena itself starts it. */
+/**
+ * The code that runs in the Spark JVM: the Spark application, Hadoop's file systems and Hive.
+ * It implements {@link dev.galena.cluster.ClusterBackend}, and only Galena itself starts it.
+ */
 @NullMarked
 package dev.galena.spark;
 

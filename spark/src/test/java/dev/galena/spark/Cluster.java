@@ -79,7 +79,7 @@ final class Cluster implements AutoCloseable {
         spark = Installation.share("cluster", settings());
     }
 
-    /** For galena.yaml. A task takes one of the shop's files. */
+    /** The settings for galena.yaml. With them each task reads one of the shop's files. */
     String settings() {
         return "zone: Asia/Shanghai\nspark:\n  master: spark://%s:%d\n  rows_per_task: 300\n  conf:\n"
                         .formatted(HOST, masterPort)
@@ -111,7 +111,7 @@ final class Cluster implements AutoCloseable {
         return "hdfs://" + HOST + ":" + hdfs.getNameNodePort() + path;
     }
 
-    /** Copies a file or folder, over what is there. */
+    /** Copies a file or folder to HDFS, replacing what is there. */
     void putInHdfs(Path local, String path) throws IOException {
         org.apache.hadoop.fs.Path target = new org.apache.hadoop.fs.Path(path);
         files().delete(target, true);
@@ -134,7 +134,7 @@ final class Cluster implements AutoCloseable {
         await("the S3 server", () -> listens(s3Port));
     }
 
-    /** Through the server's own upload address, which needs no signature. */
+    /** Uploads through the server's own HTTP interface, which needs no signature. */
     void putInS3(Path file, String bucketAndKey) throws IOException, InterruptedException {
         HttpRequest upload = HttpRequest.newBuilder(
                         URI.create("http://" + HOST + ":" + filerPort + "/buckets/" + bucketAndKey))

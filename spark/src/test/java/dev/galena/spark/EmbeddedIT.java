@@ -1,7 +1,7 @@
 package dev.galena.spark;
 
 class EmbeddedIT extends EngineContract {
-    /** Spark would not start with these, so passing shows that it is not tried. */
+    /** Spark could not start with these settings, so a passing test shows that it is never started. */
     @Override
     String settings() {
         return "spark: {master: nowhere}\n";

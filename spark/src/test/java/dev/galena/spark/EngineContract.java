@@ -22,7 +22,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What a cube does whichever engine builds it. */
+/** The behaviour that a cube must have, whichever engine builds it. */
 abstract class EngineContract {
     @TempDir
     Path folder;
@@ -61,7 +61,7 @@ abstract class EngineContract {
                 .requireSuccess();
         Shops.assertServed(project);
 
-        // The audit also holds the sketches to their error, and the semi-additive measures to their periods.
+        // The audit also checks the error bounds of sketches, and the periods of semi-additive measures.
         AuditReport audit =
                 project.galena().audit("sales", AuditOptions.defaults().withAll(true));
         assertThat(audit.mismatches()).isEmpty();

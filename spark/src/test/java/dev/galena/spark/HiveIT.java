@@ -48,7 +48,7 @@ class HiveIT extends OnCluster {
                 """.formatted(cluster.uri("/galena/" + table), table));
     }
 
-    /** Writes a partition of so many rows through Spark SQL, and tells the oracle the same in its own words. */
+    /** Writes a partition with this many rows through Spark SQL, and gives the oracle the same rows in DuckDB's SQL. */
     private void overwrite(String table, String day, int rows) {
         cluster.spark()
                 .sql("INSERT OVERWRITE ods." + table + " PARTITION (dt = '" + day

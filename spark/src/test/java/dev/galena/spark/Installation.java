@@ -13,7 +13,7 @@ import java.util.List;
 
 /** Lays the build folder out like an installation, so that tests get their Spark as users do. */
 final class Installation {
-    /** Small and quick to start, and reachable from this machine alone. */
+    /** Settings for a Spark that is small, starts quickly, and is reachable only from this machine. */
     static final String QUICK = """
             spark.driver.host: 127.0.0.1
             spark.driver.bindAddress: 127.0.0.1
@@ -44,14 +44,14 @@ final class Installation {
         return SparkLaunchCommand.folder(() -> {});
     }
 
-    /** Keeps the Spark JVM of these settings for all projects that have them. It logs in the build folder. */
+    /** Keeps one Spark JVM alive for all projects with these settings. It logs in the build folder. */
     static SparkClient share(String name, String settings) throws IOException {
         Path folder = Files.createDirectories(Path.of("target", name));
         Files.writeString(folder.resolve("galena.yaml"), settings + "tables: {unused: {path: unused}}\n");
         return SparkClient.open(ModelReader.read(folder));
     }
 
-    /** The processes below this one whose command has a word. */
+    /** The processes below this one whose command line contains a word. */
     static List<ProcessHandle> processes(ProcessHandle parent, String word) {
         return parent.children().filter(child -> command(child).contains(word)).toList();
     }

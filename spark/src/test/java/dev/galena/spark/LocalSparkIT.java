@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 @Tag("cluster")
 class LocalSparkIT extends EngineContract {
-    /** A task takes one of the shop's files. */
+    /** With these settings each task reads one of the shop's files. */
     private static final String SETTINGS =
             "spark:\n  master: local[2]\n  rows_per_task: 300\n  conf:\n" + Installation.QUICK.indent(4);
 
@@ -50,15 +50,15 @@ class LocalSparkIT extends EngineContract {
 
         project.model(Shops.model(SETTINGS, "spark"));
         Shops.addFiles(project, "2024-01-02", 2);
-        List<String> heard = new ArrayList<>();
+        List<String> subjects = new ArrayList<>();
         Thread caller = Thread.currentThread();
         project.galena()
                 .sync(UpdateOptions.defaults().withProgress(step -> {
                     assertThat(Thread.currentThread()).isSameAs(caller);
-                    heard.add(step.subject());
+                    subjects.add(step.subject());
                 }))
                 .requireSuccess();
-        assertThat(heard).anyMatch(subject -> subject.matches("Spark local-\\d+: . of 3 tasks done.*"));
+        assertThat(subjects).anyMatch(subject -> subject.matches("Spark local-\\d+: . of 3 tasks done.*"));
         assertThat(Shops.storedFiles(project))
                 .extracting(file -> file.getFileName().toString())
                 .contains("dictionary.parquet", "dictionary-0-of-2.parquet", "dictionary-1-of-2.parquet");
@@ -77,7 +77,7 @@ class LocalSparkIT extends EngineContract {
     }
 
     @Test
-    void mergesThePiecesOfALargePeriodInRounds() {
+    void mergesTheSplitsOfALargePeriodInRounds() {
         project = new Project(folder).model(SETTINGS + """
                 tables: {facts: {path: facts}}
                 cubes: {totals: {from: facts, time: dt, dimensions: [kind], measures: {spread: variance(amount)}, engine: spark}}

@@ -59,7 +59,7 @@ class RemoteFilesIT extends OnCluster {
                 .view("facts", "FROM '@/facts.parquet'")
                 .sync();
         byte[] built = Files.readAllBytes(project.path("facts.parquet"));
-        // Listed as it was built, sent with other rows, and put right before the audit tries again.
+        // The file is listed as it was built, uploaded with other rows, and restored before the audit retries.
         Iterator<Runnable> edits = List.<Runnable>of(
                         () -> project.write("facts.parquet", "SELECT DATE '2024-01-01' dt, 2 amount"),
                         () -> restore(built))
@@ -86,7 +86,7 @@ class RemoteFilesIT extends OnCluster {
     }
 
     @Test
-    void followsChangesOnHdfsAndMendsDamage() throws IOException {
+    void followsChangesOnHdfsAndRepairsDamage() throws IOException {
         String model =
                 cluster.settings() + """
                 remote: {segments: '%s'}
@@ -116,11 +116,11 @@ class RemoteFilesIT extends OnCluster {
         }
         project.model(model).assertQuery(Route.CUBE, TOTAL);
 
-        spoilSegments();
+        corruptSegments();
         project.model(model).delete("warehouse/cache/remote").assertQuery(Route.SOURCE, TOTAL);
         assertThat(project.sync()).containsExactly("[2024-01-01, 2024-01-02) damaged");
 
-        spoilSegments();
+        corruptSegments();
         AuditReport audit =
                 project.galena().audit("totals", AuditOptions.defaults().withRepair(true));
         assertThat(audit.mismatches()).singleElement().asString().contains("does not match its checksum");
@@ -137,7 +137,7 @@ class RemoteFilesIT extends OnCluster {
         // Damage that an executor finds is recorded too.
         cluster.putInHdfs(project.path("mark"), "/text/it's here/dt=2024-01-02/_SUCCESS");
         project.sync();
-        spoilSegments();
+        corruptSegments();
         project.galena()
                 .merge("totals", "2024-01-01", "2024-01-03", UpdateOptions.defaults())
                 .requireSuccess();
@@ -147,7 +147,7 @@ class RemoteFilesIT extends OnCluster {
         assertThat(project.sync()).containsExactly("[2024-01-01, 2024-01-03) damaged");
     }
 
-    private void spoilSegments() throws IOException {
+    private void corruptSegments() throws IOException {
         for (String file : cluster.inHdfs("/text/galena/cubes")) {
             cluster.putInHdfs(project.text("noise", "noise").path("noise"), file);
         }

@@ -32,7 +32,7 @@ final class Shops {
                 + "\n";
     }
 
-    /** Gives a day so many more files of 200 rows. */
+    /** Gives a day this many more files of 200 rows. */
     static void addFiles(Project project, String day, int count) {
         for (int version = 1; version <= count; version++) {
             Shop.writeDay(project, day, version);

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Galena finds in a folder or a Hive table the rows that Spark does. */
+/** Checks that Galena reads the same rows as Spark from a folder or a Hive table. */
 class SparkAgreementIT extends OnCluster {
     @BeforeAll
     static void createDatabase() {
@@ -42,7 +42,7 @@ class SparkAgreementIT extends OnCluster {
         project.model(cluster.settings() + "tables: {t: " + table + "}\n" + cube);
     }
 
-    /** Asks both the same about the table {@code t}, which Spark knows by another name. */
+    /** Runs one query on both engines. It reads the table {@code t}, which has another name in Spark. */
     private void assertAgrees(Route route, String sql, String inSpark) {
         List<List<String>> expected = cluster.spark().sql(sql.replace("FROM t", "FROM " + inSpark));
         QueryResult actual = project.query(sql);
@@ -186,7 +186,7 @@ class SparkAgreementIT extends OnCluster {
         model("{hive: ods.upgraded}", cube);
         project.sync();
         model("{hive: ods.upgraded}", cube);
-        // The first readers noted no revision.
+        // The first release stored no reader revision.
         try (Connection catalog = DriverManager.getConnection("jdbc:sqlite:" + project.path("warehouse/catalog.db"));
                 Statement statement = catalog.createStatement()) {
             statement.executeUpdate("UPDATE segments SET segment = replace(segment, ',\"revision\":1', '')");

@@ -45,7 +45,7 @@ class StoppedBuildIT extends OnCluster {
         Shops.assertServed(project);
     }
 
-    /** Acts once, while the day's four pieces are under way. */
+    /** Runs an action once, while the day's four splits are being built. */
     private static UpdateOptions whenTasksRun(Runnable action) {
         AtomicBoolean done = new AtomicBoolean();
         return UpdateOptions.defaults().withProgress(step -> {

@@ -41,7 +41,7 @@ import java.util.stream.Stream;
 final class ResultTable {
     static final String PERIOD = "galena period";
 
-    private static final String NO_VALUE = Metastore.NO_VALUE;
+    private static final String NO_VALUE = Metastore.NULL_PARTITION;
     private static final Pattern PARTITION =
             Pattern.compile("dt=(\\d{4}-\\d\\d-\\d\\d|" + NO_VALUE + ")(/hour=(\\d\\d|" + NO_VALUE + "))?");
 

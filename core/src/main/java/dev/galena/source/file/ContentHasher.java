@@ -27,42 +27,42 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Hashes files, and tells whether they still are what was hashed. Thread-safe. */
+/** Hashes files, and detects whether they have changed since. Thread-safe. */
 public final class ContentHasher {
     private static final int BUFFER_BYTES = 1 << 16;
     /** Longer than any listing is used without being checked. */
-    private static final Duration LONGEST_DOUBT = Duration.ofDays(1);
+    private static final Duration UNTRUSTED_EXPIRY = Duration.ofDays(1);
 
-    private static final Duration LONGEST_MOVE = Duration.ofMinutes(10);
+    private static final Duration CHANGE_EXPIRY = Duration.ofMinutes(10);
 
     private final Path project;
     private final Clock clock;
-    private final Optional<RemoteFileCache> mirror;
-    /** Hints taken so soon after a write that a second write could have left them as they were. */
-    private final Set<Hint> doubtful = Collections.newSetFromMap(Caffeine.newBuilder()
+    private final Optional<RemoteFileCache> cache;
+    /** Hints taken so soon after a write that a second write might not have changed the version. */
+    private final Set<Hint> untrusted = Collections.newSetFromMap(Caffeine.newBuilder()
             .executor(Runnable::run)
-            .expireAfterWrite(LONGEST_DOUBT)
+            .expireAfterWrite(UNTRUSTED_EXPIRY)
             .<Hint, Boolean>build()
             .asMap());
 
-    /** By location, the version that lately changed under a reader. */
+    /** For each file that recently changed while it was read, by location, the version that was read. */
     private final Cache<String, String> moving = Caffeine.newBuilder()
             .executor(Runnable::run)
-            .expireAfterWrite(LONGEST_MOVE)
+            .expireAfterWrite(CHANGE_EXPIRY)
             .build();
 
-    /** The content that a file had at a version. */
+    /** The hash of a file's content at a version. It saves hashing the file again while its version stays the same. */
     public record Hint(String version, String hash) {}
 
-    public ContentHasher(Path project, Clock clock, Optional<RemoteFileCache> mirror) {
-        this.mirror = mirror;
+    public ContentHasher(Path project, Clock clock, Optional<RemoteFileCache> cache) {
+        this.cache = cache;
         this.project = project;
         this.clock = clock;
     }
 
-    /** Does work that opens these files itself, which must be fetched first if they are remote. */
+    /** Runs work that opens these files without DuckDB. Remote ones are downloaded first, and kept until it ends. */
     public void opening(List<Path> paths, Runnable work) {
-        Optional<FileResolver.PinnedFiles> pinned = mirror.map(cache -> cache.pin(paths));
+        Optional<FileResolver.PinnedFiles> pinned = cache.map(remote -> remote.pin(paths));
         try {
             work.run();
         } finally {
@@ -86,14 +86,14 @@ public final class ContentHasher {
             throw SourceErrors.unreadable(location, fault);
         }
         if (listed.isSettledAt(started)) {
-            doubtful.remove(hint);
+            untrusted.remove(hint);
         } else {
-            doubtful.add(hint);
+            untrusted.add(hint);
         }
         return hint;
     }
 
-    /** Of a file's first bytes, or of as many as it has. */
+    /** Hashes this many of a file's first bytes, or all of them if it has fewer. */
     public static String hash(Path path, long bytes) throws IOException {
         var stream = Hashing.xxh3_128().hashStream();
         try (InputStream input = Files.newInputStream(path)) {
@@ -111,7 +111,7 @@ public final class ContentHasher {
                 + HexFormat.of().toHexDigits(hash.getLeastSignificantBits());
     }
 
-    /** Whether a file on this machine still begins with all that it once held. */
+    /** Whether a file on this machine still begins with its whole content at an earlier version. */
     public static boolean beginsWith(DirectoryWalker.Found file, Hint earlier) {
         try {
             return hash(file.path(), FileAttributes.bytesOf(earlier.version())).equals(earlier.hash());
@@ -132,7 +132,7 @@ public final class ContentHasher {
         return moving.getIfPresent(location) != null;
     }
 
-    /** Whether a file on this machine changed under a reader, and is now the same file with more bytes. */
+    /** Whether a file on this machine changed while it was read, and now has the same inode and more bytes. */
     public boolean wasSeenGrowing(DirectoryWalker.Found file) {
         String earlier = moving.getIfPresent(file.location());
         return earlier != null
@@ -141,11 +141,11 @@ public final class ContentHasher {
     }
 
     boolean isTrusted(Hint hint) {
-        return !doubtful.contains(hint);
+        return !untrusted.contains(hint);
     }
 
     public boolean hasMoved(SourceFile file) {
-        // Of a remote file, a copy of that very version was read. Of an unreadable one, nothing was.
+        // A remote file was read from a copy of exactly that version, and an unreadable file was not read at all.
         if (RemoteVersions.isRemote(file.version()) || UnreadableFile.isVersion(file.version())) {
             return false;
         }
@@ -177,7 +177,7 @@ public final class ContentHasher {
         }
     }
 
-    /** Guards what is about to be remembered under these files' hashes, or said about them. */
+    /** Fails if one of these files has changed. Call it before caching a result under their hashes, or reporting an error in them. */
     public void requireUnmoved(Collection<SourceFile> files) {
         for (SourceFile file : files) {
             if (hasMoved(file)) {

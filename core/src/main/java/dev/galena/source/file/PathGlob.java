@@ -16,13 +16,15 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
 /**
- * A table's path, split into the root and the patterns below it. It is matched one name at a time, so that folders
- * which cannot match are not entered. A state holds the positions of the patterns that the next name may match.
+ * A glob, split into its root folder and one pattern for each name below it. It is matched one name at a time, so that
+ * folders which cannot match are not entered. A state is the set of positions of the patterns that the next name may match.
+ *
+ * @param patterns an absent one stands for {@code **}
  */
 record PathGlob(Path root, List<Optional<PathMatcher>> patterns) {
     private static final Pattern SPECIAL = Pattern.compile("[*?\\[]");
 
-    /** A part that exists as it is written is no pattern, whatever characters it holds. */
+    /** A name that exists as it is written is not a pattern, whatever characters it holds. */
     static PathGlob parse(Path project, LocatedText written) {
         return parse(written, (root, part) -> new File(project.resolve(root).toFile(), part).exists());
     }
@@ -52,7 +54,7 @@ record PathGlob(Path root, List<Optional<PathMatcher>> patterns) {
         return state;
     }
 
-    /** Everything in a folder that matches does too. */
+    /** Whether the names so far match the whole glob. If they lead to a folder, everything in it matches too. */
     boolean matches(BitSet state) {
         return state.get(patterns.size());
     }

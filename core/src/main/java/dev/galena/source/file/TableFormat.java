@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The kinds of table whose metadata says which of the files in their folder count. Each is known by names alone. */
+/** The table formats, whose metadata says which of the files in their folder hold current rows. Each is recognised by file and folder names alone. */
 public enum TableFormat {
     DELTA("a Delta Lake table"),
     ICEBERG("an Iceberg table"),
@@ -20,7 +20,7 @@ public enum TableFormat {
     HIVE_ACID("a Hive ACID table"),
     STREAMING_SINK("a Spark streaming sink");
 
-    /** The folders to look for in a folder that is too large to list, or may not be listed. */
+    /** The subfolders that may mark a table format. They are probed for where a folder is too large to list, or may not be listed. */
     static final List<String> MARKERS = List.of("_delta_log", ".hoodie", "_spark_metadata", "metadata", "schema");
 
     /** The name of a file that Hive wrote before its table became transactional. */
@@ -42,10 +42,10 @@ public enum TableFormat {
     }
 
     /**
-     * The kind of table that a folder is.
+     * The format of a folder, if it has one.
      *
-     * @param names those in the folder, hidden ones too
-     * @param namesIn lists one of them, and gives none for a file
+     * @param names the names in the folder, hidden ones too
+     * @param namesIn lists the subfolder with one of those names; it returns nothing for a file
      */
     static Optional<TableFormat> of(Collection<String> names, Function<String, Collection<String>> namesIn) {
         for (String name : names) {
@@ -64,7 +64,7 @@ public enum TableFormat {
         return Optional.empty();
     }
 
-    /** The kind that a metastore means by the names of a table's provider, type and classes. */
+    /** The format that is mentioned in the names of a metastore table's provider, type and classes. */
     public static Optional<TableFormat> mentionedIn(String names) {
         String folded = Sql.fold(names).replace("hoodie", "hudi");
         return Stream.of(DELTA, ICEBERG, HUDI, PAIMON)
@@ -76,7 +76,7 @@ public enum TableFormat {
         return found ? Optional.of(this) : Optional.empty();
     }
 
-    /** Hive pads its numbers to seven digits. Others might be dates, as in {@code base_20240101}, so the files decide. */
+    /** Hive pads its numbers to seven digits. Other numbers might be dates, as in {@code base_20240101}, so such a folder must also hold ACID files. */
     private static boolean isAcidFolder(String name, Function<String, Collection<String>> namesIn) {
         if (!name.startsWith("base_") && !name.startsWith("del")) {
             return false;
@@ -89,7 +89,7 @@ public enum TableFormat {
         return names.stream().anyMatch(name -> pattern.matcher(name).matches());
     }
 
-    /** The error for something that would read files of such a table, which lies in this folder. */
+    /** The error for reading a table of this format, which lies in a folder. The reader is the table or path that was to be read. */
     public GalenaException refusal(String reader, String folder) {
         return SourceErrors.unreadable(
                 reader,

@@ -12,11 +12,11 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Tells which paths belong to tables, without listing any. */
+/** Tells which paths belong to tables, without listing any files. */
 public final class TableLocations {
     private TableLocations() {}
 
-    /** A table that lies in a folder, given by its real path, or that would take in a new file below it. */
+    /** Finds a table whose root lies in a folder, or that would include a new file below that folder. The folder is given by its real path, and the file relative to it. */
     public static Optional<String> tableAt(Model model, Path folder, Path file) {
         return model.tables().stream()
                 .filter(table -> table.origin() instanceof TableDefinition.Stored stored
@@ -28,7 +28,7 @@ public final class TableLocations {
                 .findFirst();
     }
 
-    /** Tells of a {@link SourceFile#location}, which need not exist any more, whether a table's path takes it in. */
+    /** Tests whether a table's path includes a {@link SourceFile#location}. The file need not exist any more. */
     public static Predicate<String> includedIn(Model model, String table) {
         TableDefinition.Origin origin = model.table(table).orElseThrow().origin();
         if (origin instanceof TableDefinition.Union union) {
@@ -46,7 +46,7 @@ public final class TableLocations {
         PathGlob glob = PathGlob.parse(model.directory(), files.path());
         Path project = model.directory().toAbsolutePath().normalize();
         Path root = project.resolve(glob.root()).normalize();
-        // Compared as text first, because it is asked of years of files, mostly those of other tables.
+        // Prefixes are compared first, which is fast. Years of files are tested, and most belong to other tables.
         List<String> prefixes = Stream.of(root, project.relativize(root))
                 .map(path -> path.toString().replace(File.separatorChar, '/'))
                 .toList();
@@ -59,7 +59,7 @@ public final class TableLocations {
         };
     }
 
-    /** Whether two tables have a member in common, or one lies in the other's folder, under any spelling. */
+    /** Whether two tables, or members of theirs, have the same source, or one lies in the other's folder. Links are resolved. */
     public static boolean overlap(Model model, String first, String second) {
         return origins(model, first)
                 .anyMatch(one -> origins(model, second).anyMatch(other -> overlap(model, one, other)));

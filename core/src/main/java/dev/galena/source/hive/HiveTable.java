@@ -156,7 +156,7 @@ public final class HiveTable {
                 .forEach((key, value) -> values.put(
                         Sql.fold(key),
                         Optional.of(value)
-                                .filter(text -> !text.equals(Metastore.NO_VALUE))
+                                .filter(text -> !text.equals(Metastore.NULL_PARTITION))
                                 .map(text ->
                                         paddedKeys.contains(Sql.fold(key)) ? text.replaceFirst(" +$", "") : text)));
         String hash = RemoteVersions.hash(file.uri(), file.version() + partition.reading());

@@ -51,7 +51,7 @@ public final class WorkerMain {
     }
 
     private void run() throws IOException {
-        SparkClient.relayThrough(folder.resolve(SPARK_SOCKET));
+        SparkClient.useProxy(folder.resolve(SPARK_SOCKET));
         ResidentMemory.raiseOomScore();
         // Ctrl-C and service managers signal both processes, and the server gives its requests time to end.
         Runtime.getRuntime().addShutdownHook(new Thread(() -> LockSupport.parkNanos(SERVER_SHUTDOWN.toNanos())));
