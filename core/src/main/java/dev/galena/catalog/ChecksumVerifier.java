@@ -42,7 +42,7 @@ public final class ChecksumVerifier {
     public ChecksumVerifier(Warehouse warehouse, Catalog catalog) {
         this.warehouse = warehouse;
         this.catalog = catalog;
-        warehouse.remote().ifPresent(clusterAccess -> clusterAccess.mirror().whenFetchFails(this::requireIntactAt));
+        warehouse.remote().ifPresent(clusterAccess -> clusterAccess.cache().onDownloadFailure(this::requireIntactAt));
     }
 
     /** Whether an error reports damage that has been recorded, so that planning again may avoid the damaged file. */

@@ -27,7 +27,7 @@ final class RemoteSegments {
 
     RemoteSegments(ClusterAccess cluster, String root, Path warehouse) {
         fileSystem = cluster.fileSystem(root);
-        cache = cluster.mirror();
+        cache = cluster.cache();
         this.root = root;
         this.warehouse = warehouse;
     }
@@ -61,7 +61,7 @@ final class RemoteSegments {
         List<String> uris = folders.stream().map(this::uri).toList();
         if (!uris.isEmpty()) {
             fileSystem.delete(uris);
-            cache.forget(uris);
+            cache.unregister(uris);
         }
     }
 

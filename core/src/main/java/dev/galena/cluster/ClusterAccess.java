@@ -8,6 +8,7 @@ import dev.galena.storage.RemoteFileCache;
 import dev.galena.storage.RemoteFileSystem;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,62 +18,43 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** One open project's access to the cluster. It starts nothing until it is used. Thread-safe. */
+/**
+ * One open project's access to remote files, Hive and Spark's executors. It starts nothing until it is used.
+ *
+ * <p>Every request belongs to a job: an update, an audit or a statement. That is the one that {@link #runJob} has begun on
+ * the calling thread, or else a new one for that request alone. Thread-safe.
+ */
 public final class ClusterAccess implements AutoCloseable {
     /** The folder beside remote segments in which each process has its scratch files. */
     public static final String SCRATCH = "scratch";
 
-    /** Listing a table may need the cluster too, far below any code that knows who waits for it. */
-    private static final ThreadLocal<Map<ClusterAccess, RemoteJobContext>> ERRANDS =
+    /** Kept by thread, since code that is given no job, such as the listing of a table, sends requests too. */
+    private static final ThreadLocal<Map<ClusterAccess, RemoteJobContext>> CURRENT_JOBS =
             ThreadLocal.withInitial(HashMap::new);
 
     private final Model model;
-    private final Path own;
-    private final SparkClient sparkClient;
+    private final Path processFolder;
+    private final SparkClient client;
     private final SparkRequest.Sender sender = this::send;
-    private final RemoteFileCache remoteFileCache;
+    private final RemoteFileCache cache;
 
-    /** Takes a folder for the cache, and one that is this process's own, named by its id. */
-    public ClusterAccess(Model model, Path cache, Path own, RemoteFileCache.Guard guard) {
+    /** The process's folder holds its temporary files, and is named by its id. */
+    public ClusterAccess(Model model, Path cacheFolder, Path processFolder, RemoteFileCache.Guard guard) {
         this.model = model;
-        this.own = own;
-        sparkClient = SparkClient.open(model);
-        remoteFileCache = new RemoteFileCache(this::download, cache, own, guard, model.cluster());
+        this.processFolder = processFolder;
+        client = SparkClient.open(model);
+        cache = new RemoteFileCache(this::download, cacheFolder, processFolder, guard, model.cluster());
     }
 
-    public RemoteFileCache mirror() {
-        return remoteFileCache;
+    public RemoteFileCache cache() {
+        return cache;
     }
 
-    SparkClient link() {
-        return sparkClient;
+    public Metastore metastore() {
+        return new MetastoreClient(sender);
     }
 
-    Optional<String> segments() {
-        return model.cluster().segments();
-    }
-
-    /** Does work whose requests on this thread heed a cancellation, and report to a listener. Cancelling stops the Spark application. */
-    public <T> T attending(Cancellation cancellation, Consumer<String> listener, Supplier<T> work) {
-        RemoteJobContext remoteJobContext = errand(cancellation::check, listener);
-        try {
-            return on(remoteJobContext, work);
-        } finally {
-            remoteJobContext.end(cancellation.isCancelled());
-        }
-    }
-
-    /** Does work as part of this thread's errand, or else of one of its own. */
-    public <T> T within(Function<RemoteJobContext, T> work) {
-        return within(new Cancellation(), work);
-    }
-
-    private <T> T within(Cancellation cancellation, Function<RemoteJobContext, T> work) {
-        RemoteJobContext current = ERRANDS.get().get(this);
-        return current == null ? attending(cancellation, text -> {}, () -> within(work)) : work.apply(current);
-    }
-
-    /** The file system that serves a URI. Its calls belong to this thread's job. */
+    /** The file system that serves a URI. */
     public RemoteFileSystem fileSystem(String uri) {
         return fileSystem(uri, sender);
     }
@@ -82,7 +64,7 @@ public final class ClusterAccess implements AutoCloseable {
         return new FileSystemClient(sender);
     }
 
-    /** Splits a batch of files, given by any key, between the file systems that serve them. */
+    /** Divides a batch of files between the file systems that serve them. Each file keeps its key. */
     public <F extends RemoteFile> Map<RemoteFileSystem, Map<String, F>> byFileSystem(Map<String, F> files) {
         return files.entrySet().stream()
                 .collect(Collectors.groupingBy(
@@ -90,57 +72,95 @@ public final class ClusterAccess implements AutoCloseable {
                         Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
-    /** Its calls belong to this thread's job. */
-    public Metastore metastore() {
-        return new MetastoreClient(sender);
+    /**
+     * Runs work as one job. Its requests stop when it is cancelled, and the listener gets Spark's progress on this thread.
+     * Cancelling a job that has used the Spark application also stops that, unless another job is using it.
+     */
+    public <T> T runJob(Cancellation cancellation, Consumer<String> listener, Supplier<T> work) {
+        String scratch = model.cluster()
+                .segments()
+                .map(uri -> uri + "/" + SCRATCH + "/" + processFolder.getFileName())
+                .orElse("file:" + processFolder);
+        RemoteJobContext job = new RemoteJobContext(this, cancellation, listener, scratch + "/" + UUID.randomUUID());
+        try {
+            return runAs(job, work);
+        } finally {
+            job.end();
+        }
+    }
+
+    /** Runs tasks in parallel on executors. Returns their results in the same order. */
+    public <T> List<TaskResult<T>> runTasks(List<? extends ExecutorTask<T>> tasks) {
+        return inJob(job -> job.runTasks(tasks));
+    }
+
+    /** Runs work that mostly waits for the cluster on several threads, as part of this thread's job. All of it has ended on return. */
+    public <T> List<TaskResult<T>> runConcurrently(List<Supplier<T>> work) {
+        return inJob(job -> job.runConcurrently(work));
+    }
+
+    /** Deletes the copies of input files that this thread's job has made for executors. The end of the job does so too. */
+    public void deleteInputCopies() {
+        inJob(job -> {
+            job.deleteInputCopies();
+            return true;
+        });
+    }
+
+    /** Runs work in an empty folder on the warehouse's disk, which is deleted afterwards. */
+    public <T> T withTemporaryFolder(LocalFiles.FolderWork<T> work) {
+        return LocalFiles.withTemporaryFolder(processFolder, work);
     }
 
     private <T> T send(SparkRequest<T> request) {
-        return within(job -> job.send(request));
+        return inJob(job -> job.send(request));
     }
 
     private void download(Map<String, RemoteFile> files, Cancellation cancellation) {
-        within(cancellation, job -> {
+        inJob(cancellation, job -> {
             job.download(files);
             return true;
         });
     }
 
-    private RemoteJobContext errand(Runnable check, Consumer<String> listener) {
-        String folder = segments()
-                .map(uri -> uri + "/" + SCRATCH + "/" + own.getFileName())
-                .orElse("file:" + own);
-        return new RemoteJobContext(this, check, listener, folder + "/" + UUID.randomUUID());
+    private <T> T inJob(Function<RemoteJobContext, T> work) {
+        return inJob(new Cancellation(), work);
     }
 
-    <T> T on(RemoteJobContext remoteJobContext, Supplier<T> work) {
-        Map<ClusterAccess, RemoteJobContext> errands = ERRANDS.get();
-        Optional<RemoteJobContext> outer = Optional.ofNullable(errands.put(this, remoteJobContext));
+    /** Runs work in this thread's job. If there is none, it begins one with this cancellation. */
+    private <T> T inJob(Cancellation cancellation, Function<RemoteJobContext, T> work) {
+        RemoteJobContext current = CURRENT_JOBS.get().get(this);
+        return current == null ? runJob(cancellation, text -> {}, () -> inJob(work)) : work.apply(current);
+    }
+
+    /** Makes a job this thread's while some work runs. */
+    <T> T runAs(RemoteJobContext job, Supplier<T> work) {
+        Map<ClusterAccess, RemoteJobContext> jobs = CURRENT_JOBS.get();
+        Optional<RemoteJobContext> outer = Optional.ofNullable(jobs.put(this, job));
         try {
             return work.get();
         } finally {
-            outer.ifPresentOrElse(earlier -> errands.put(this, earlier), () -> errands.remove(this));
+            outer.ifPresentOrElse(earlier -> jobs.put(this, earlier), () -> jobs.remove(this));
         }
     }
 
-    <T> TaskPayload<T> parcel(ExecutorTask<T> executorTask, Map<String, RemoteFile> inputs) {
-        return new TaskPayload<>(
-                executorTask,
-                inputs,
-                model.zone(),
-                model.memory(),
-                segments().isPresent()
-                        ? ""
-                        : Objects.requireNonNull(own.getParent()).toString());
+    SparkClient client() {
+        return client;
     }
 
-    /** Runs work in an empty folder on the warehouse's disk, which is deleted afterwards. */
-    public <T> T withTemporaryFolder(LocalFiles.FolderWork<T> work) {
-        return LocalFiles.withTemporaryFolder(own, work);
+    boolean hasRemoteSegments() {
+        return model.cluster().segments().isPresent();
+    }
+
+    <T> TaskPayload<T> payload(ExecutorTask<T> task, Map<String, RemoteFile> inputs) {
+        String sharedFolder = hasRemoteSegments()
+                ? ""
+                : Objects.requireNonNull(processFolder.getParent()).toString();
+        return new TaskPayload<>(task, inputs, model.zone(), model.memory(), sharedFolder);
     }
 
     @Override
     public void close() {
-        sparkClient.close();
+        client.close();
     }
 }

@@ -9,20 +9,21 @@ import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** Work with DuckDB that an executor can do. It may run several times, even at once, so it changes nothing that exists. */
+/** DuckDB work that runs on a Spark executor. Spark may run it several times, even at once, so it must not change any existing file. */
 public interface ExecutorTask<T> extends Serializable {
-    /** The files that it may read. An executor fetches each when a statement first declares it. */
+    /** The files that it may read. An executor downloads each when a statement first declares it. */
     Stream<InputFile> inputs();
 
-    T run(Site site);
+    T run(Environment environment);
 
     /**
-     * Where a job runs.
+     * What the executor provides to one attempt at a task.
      *
-     * @param engine the job's own, which fetches remote files when a statement declares them
-     * @param folder an empty one, deleted afterwards
+     * @param engine this attempt's own, which downloads remote files when a statement declares them
+     * @param folder an empty folder, which is deleted afterwards
      */
-    record Site(Engine engine, Cancellation cancellation, RemoteFileSystem storage, Path folder, int threads) {
+    record Environment(
+            Engine engine, Cancellation cancellation, RemoteFileSystem fileSystem, Path folder, int threads) {
         public Session session() {
             return engine.session(cancellation);
         }

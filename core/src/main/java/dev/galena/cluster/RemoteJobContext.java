@@ -1,5 +1,6 @@
 package dev.galena.cluster;
 
+import dev.galena.engine.Cancellation;
 import dev.galena.engine.InputFile;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
@@ -24,73 +25,77 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * One update's, audit's or statement's business with the cluster. It stops when that is cancelled, tells it of Spark's
- * progress on its own thread, and has a scratch folder that executors can read.
+ * Tracks the Spark requests of one job, so that they can be cancelled together. It reports Spark's progress on the
+ * thread that began the job, and keeps copies of input files in a scratch folder that executors can read.
  */
-public final class RemoteJobContext {
+final class RemoteJobContext {
     private static final System.Logger LOG = System.getLogger(RemoteJobContext.class.getName());
-    private static final int MOST_AT_ONCE = 16;
+    private static final int MAX_THREADS = 16;
 
-    private final ClusterAccess clusterAccess;
-    private final Runnable check;
+    private final ClusterAccess cluster;
+    private final Cancellation cancellation;
     private final Consumer<String> listener;
     private final String scratch;
     private final Thread owner = Thread.currentThread();
-    private final Queue<String> notes = new ConcurrentLinkedQueue<>();
+    private final Queue<String> progress = new ConcurrentLinkedQueue<>();
+    /** The files in the scratch folder, by the {@link InputFile} or the Hive file that each is a copy of. */
     private final Map<Object, RemoteFile> copies = new HashMap<>();
-    private volatile boolean abandoned;
+    /** Set while concurrent work is being ended, which makes its remaining requests fail. */
+    private volatile boolean stopping;
+
     private volatile boolean usedApplication;
 
-    RemoteJobContext(ClusterAccess clusterAccess, Runnable check, Consumer<String> listener, String scratch) {
-        this.clusterAccess = clusterAccess;
-        this.check = check;
+    RemoteJobContext(ClusterAccess cluster, Cancellation cancellation, Consumer<String> listener, String scratch) {
+        this.cluster = cluster;
+        this.cancellation = cancellation;
         this.listener = listener;
         this.scratch = scratch;
     }
 
     <T> T send(SparkRequest<T> request) {
-        return clusterAccess.link().call(request, this::note, this::attend);
+        return cluster.client().call(request, this::onProgress, this::poll);
     }
 
-    private void note(String text) {
+    private void onProgress(String text) {
         usedApplication = true;
-        notes.add(text);
-        attend();
+        progress.add(text);
+        poll();
     }
 
-    private void attend() {
-        check.run();
-        if (abandoned) {
+    /** Runs while a request waits. It throws to cancel the request. */
+    private void poll() {
+        cancellation.check();
+        if (stopping) {
             throw new GalenaException(ErrorCode.CANCELLED, "Cancelled.");
         }
         if (Thread.currentThread().equals(owner)) {
-            Stream.generate(notes::poll).takeWhile(Objects::nonNull).forEach(listener);
+            Stream.generate(progress::poll).takeWhile(Objects::nonNull).forEach(listener);
         }
     }
 
-    /** Runs tasks side by side on executors. */
-    public <T> List<TaskResult<T>> run(List<? extends ExecutorTask<T>> jobs) {
-        if (jobs.isEmpty()) {
+    <T> List<TaskResult<T>> runTasks(List<? extends ExecutorTask<T>> tasks) {
+        if (tasks.isEmpty()) {
             return List.of();
         }
-        List<Map<String, RemoteFile>> inputs = jobs.stream().map(this::inputsOf).toList();
+        List<Map<String, RemoteFile>> inputs =
+                tasks.stream().map(this::inputsOf).toList();
         convert(inputs);
-        List<TaskPayload<T>> parcels = IntStream.range(0, jobs.size())
-                .mapToObj(i -> clusterAccess.parcel(jobs.get(i), inputs.get(i)))
+        List<TaskPayload<T>> payloads = IntStream.range(0, tasks.size())
+                .mapToObj(i -> cluster.payload(tasks.get(i), inputs.get(i)))
                 .toList();
-        return send(new SparkRequest.RunTasks<>(parcels));
+        return send(new SparkRequest.RunTasks<>(payloads));
     }
 
     /**
-     * What an executor must fetch for a task, by declared path. Where segments are remote, executors share no folder
+     * The files that an executor must download for a task, by declared path. If segments are remote, executors share no folder
      * with this machine, so its files are uploaded.
      */
     private Map<String, RemoteFile> inputsOf(ExecutorTask<?> task) {
-        RemoteFileCache cache = clusterAccess.mirror();
+        RemoteFileCache cache = cluster.cache();
         List<InputFile> declared = task.inputs().distinct().toList();
         Map<String, RemoteFile> inputs = new HashMap<>(cache.remoteFiles(
                 declared.stream().map(file -> Path.of(file.path())).toList()));
-        if (clusterAccess.segments().isPresent()) {
+        if (cluster.hasRemoteSegments()) {
             declared.stream()
                     .filter(file -> !cache.holds(Path.of(file.path())))
                     .forEach(file -> inputs.put(file.path(), upload(file)));
@@ -98,84 +103,74 @@ public final class RemoteJobContext {
         return inputs;
     }
 
-    /** Copies files to paths on this machine. */
+    /** Copies files to paths on this machine. Hive files are converted to Parquet first. */
     void download(Map<String, RemoteFile> files) {
         Map<String, RemoteFile> plain = new HashMap<>(files);
         convert(List.of(plain));
-        clusterAccess.byFileSystem(plain).forEach(RemoteFileSystem::download);
+        cluster.byFileSystem(plain).forEach(RemoteFileSystem::download);
     }
 
-    /** Work that is tried again because the file has changed must not get the old copy. */
+    /** Uploads each version of a file once. So work that is retried because the file has changed gets a new copy. */
     private synchronized RemoteFile upload(InputFile file) {
         return copies.computeIfAbsent(file, key -> {
             Map<String, String> uris = Map.of(file.path(), scratch + "/" + UUID.randomUUID());
-            return clusterAccess
-                    .fileSystem(scratch)
-                    .upload(uris)
-                    .values()
-                    .iterator()
-                    .next();
+            return cluster.fileSystem(scratch).upload(uris).values().iterator().next();
         });
     }
 
-    /** Puts Parquet copies in the place of the files that DuckDB cannot read. */
+    /** Replaces the files that DuckDB cannot read with Parquet copies, in these maps. */
     private synchronized void convert(List<Map<String, RemoteFile>> inputs) {
-        List<RemoteFile.Convertible> due = inputs.stream()
+        List<RemoteFile.Convertible> unconverted = inputs.stream()
                 .flatMap(files -> files.values().stream())
                 .filter(file -> file instanceof RemoteFile.Convertible && !copies.containsKey(file))
                 .map(RemoteFile.Convertible.class::cast)
                 .distinct()
                 .toList();
-        if (!due.isEmpty()) {
+        if (!unconverted.isEmpty()) {
             String folder = scratch + "/" + UUID.randomUUID();
-            // Noted first, so that what a failure leaves is deleted too.
-            copies.put(folder, due.get(0));
-            List<RemoteFile.Listed> converted = clusterAccess.metastore().convertToParquet(due, folder);
-            IntStream.range(0, due.size()).forEach(i -> copies.put(due.get(i), converted.get(i)));
+            // This entry makes the end of the job delete the scratch folder, even if the conversion fails.
+            copies.put(folder, unconverted.get(0));
+            List<RemoteFile.Listed> converted = cluster.metastore().convertToParquet(unconverted, folder);
+            IntStream.range(0, unconverted.size()).forEach(i -> copies.put(unconverted.get(i), converted.get(i)));
         }
         inputs.forEach(files -> files.replaceAll((path, file) -> copies.getOrDefault(file, file)));
     }
 
-    /** Does work that mostly waits for the cluster side by side. None of it is still running when this returns. */
-    public <T> List<TaskResult<T>> together(List<Supplier<T>> work) {
-        ExecutorService pool = Executors.newFixedThreadPool(Math.max(1, Math.min(work.size(), MOST_AT_ONCE)));
+    <T> List<TaskResult<T>> runConcurrently(List<Supplier<T>> work) {
+        ExecutorService pool = Executors.newFixedThreadPool(Math.max(1, Math.min(work.size(), MAX_THREADS)));
         List<Future<TaskResult<T>>> results = work.stream()
-                .map(each -> pool.submit(() -> clusterAccess.on(this, () -> TaskResult.of(each))))
+                .map(each -> pool.submit(() -> cluster.runAs(this, () -> TaskResult.of(each))))
                 .toList();
         pool.shutdown();
         try {
             return results.stream()
-                    .map(result -> CancellableWait.until(result, this::attend))
+                    .map(result -> CancellableWait.until(result, this::poll))
                     .toList();
         } finally {
-            abandoned = true;
+            stopping = true;
             results.forEach(result -> CancellableWait.atMost(result, Duration.ofMinutes(1)));
-            abandoned = false;
+            stopping = false;
         }
     }
 
-    /** Deletes the copies that were made for executors, and tells whether there were any. */
-    public synchronized boolean dropCopies() {
-        boolean any = !copies.isEmpty();
-        if (any) {
+    synchronized void deleteInputCopies() {
+        if (!copies.isEmpty()) {
             copies.clear();
-            cleanUp(() ->
-                    clusterAccess.fileSystem(scratch, this::sendUncancellable).delete(List.of(scratch)));
+            cleanUp(() -> cluster.fileSystem(scratch, this::sendUncancellable).delete(List.of(scratch)));
         }
-        return any;
     }
 
-    void end(boolean cancelled) {
-        if (cancelled && usedApplication) {
+    void end() {
+        if (cancellation.isCancelled() && usedApplication) {
             cleanUp(() -> sendUncancellable(new SparkRequest.StopApplication()));
         }
-        dropCopies();
+        deleteInputCopies();
     }
 
-    /** What this leaves undone goes with the process, or with the next update's clean-up. */
+    /** Starts no Spark JVM, and ignores failures. The JVM's exit, or the next update's clean-up, finishes what is left. */
     private void cleanUp(Runnable work) {
         try {
-            if (clusterAccess.link().isRunning()) {
+            if (cluster.client().isRunning()) {
                 work.run();
             }
         } catch (GalenaException fault) {
@@ -184,6 +179,6 @@ public final class RemoteJobContext {
     }
 
     private <T> T sendUncancellable(SparkRequest<T> request) {
-        return clusterAccess.link().call(request, text -> {}, () -> {});
+        return cluster.client().call(request, text -> {}, () -> {});
     }
 }

@@ -19,40 +19,40 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * A job with all that an executor needs for it.
+ * A task, with everything that an executor needs to run it.
  *
- * @param inputs the file to fetch for each declared path. The executor reads any other path as it is.
- * @param shared a folder of the coordinator that the executor must see too; empty if none
+ * @param inputs the file to download for each declared path. The executor reads any other path as it is.
+ * @param sharedFolder a folder of Galena's machine that the executor must see at the same path; empty if there is none
  */
 public record TaskPayload<T>(
-        ExecutorTask<T> job, Map<String, RemoteFile> inputs, ZoneId zone, long memory, String shared)
+        ExecutorTask<T> task, Map<String, RemoteFile> inputs, ZoneId zone, long memory, String sharedFolder)
         implements Serializable {
-    /** Runs the job, with an empty folder to work in. */
-    public TaskResult<T> open(RemoteFileSystem storage, Path folder, int threads, Cancellation cancellation) {
-        if (!shared.isEmpty() && !Files.isDirectory(Path.of(shared))) {
+    /** Runs the task, with an empty folder to work in. */
+    public TaskResult<T> run(RemoteFileSystem fileSystem, Path folder, int threads, Cancellation cancellation) {
+        if (!sharedFolder.isEmpty() && !Files.isDirectory(Path.of(sharedFolder))) {
             throw new GalenaException(
                     ErrorCode.CLUSTER,
                     "An executor cannot see the warehouse. Set `remote: {segments: hdfs://...}` in galena.yaml, or mount the project at the same path on every machine.");
         }
-        InputCopies files = new InputCopies(storage, folder.resolve("in"), inputs);
+        InputCopies files = new InputCopies(fileSystem, folder.resolve("in"), inputs);
         try (Engine engine = new Engine(zone, memory, folder.resolve("spill"), stop -> files)) {
             try (Session session = engine.session()) {
                 session.execute("SET threads = " + threads);
             }
-            return TaskResult.of(() ->
-                    job.run(new ExecutorTask.Site(engine, cancellation, storage, folder.resolve("out"), threads)));
+            return TaskResult.of(() -> task.run(
+                    new ExecutorTask.Environment(engine, cancellation, fileSystem, folder.resolve("out"), threads)));
         }
     }
 
     /** The executor's copies of the inputs. All sessions of the task share them. */
     private static final class InputCopies implements FileResolver.PinnedFiles {
-        private final RemoteFileSystem storage;
+        private final RemoteFileSystem fileSystem;
         private final Path folder;
         private final Map<String, RemoteFile> inputs;
-        private final Set<String> fetched = new HashSet<>();
+        private final Set<String> downloaded = new HashSet<>();
 
-        InputCopies(RemoteFileSystem storage, Path folder, Map<String, RemoteFile> inputs) {
-            this.storage = storage;
+        InputCopies(RemoteFileSystem fileSystem, Path folder, Map<String, RemoteFile> inputs) {
+            this.fileSystem = fileSystem;
             this.folder = folder;
             this.inputs = inputs;
         }
@@ -63,12 +63,12 @@ public record TaskPayload<T>(
             for (Path path : paths) {
                 RemoteFile file = inputs.get(path.toString());
                 String copy = locate(path).toString();
-                if (file != null && !fetched.contains(copy)) {
+                if (file != null && !downloaded.contains(copy)) {
                     missing.put(copy, file);
                 }
             }
-            storage.download(missing);
-            fetched.addAll(missing.keySet());
+            fileSystem.download(missing);
+            downloaded.addAll(missing.keySet());
         }
 
         /** Each copy keeps its whole path below the folder, since {@code key=value} folders in it may be read. */

@@ -153,8 +153,7 @@ public final class BuildContext {
         List<RemoteBuildTask> shipments = tasks.stream()
                 .map(task -> new RemoteBuildTask(task, folder, uri.isPresent()))
                 .toList();
-        List<TaskResult<BuildTask.Output>> outcomes =
-                spark.get().within(remoteJobContext -> remoteJobContext.run(shipments));
+        List<TaskResult<BuildTask.Output>> outcomes = spark.get().runTasks(shipments);
         if (outcomes.stream()
                 .anyMatch(taskResult -> taskResult instanceof TaskResult.Failed<?> failed
                         && failed.fault().code() == ErrorCode.STORAGE)) {

@@ -139,8 +139,8 @@ public final class SegmentWriter {
         List<Supplier<List<Segment>>> work = sound.stream()
                 .<Supplier<List<Segment>>>map(plan -> () -> assemble(plan))
                 .toList();
-        Iterator<TaskResult<List<Segment>>> outcomes = spark.within(remoteJobContext -> remoteJobContext.together(work))
-                .iterator();
+        Iterator<TaskResult<List<Segment>>> outcomes =
+                spark.runConcurrently(work).iterator();
         sound.forEach(plan -> ahead.put(plan, outcomes.next()::get));
     }
 

@@ -41,7 +41,7 @@ public record QueryBatchTask(Map<String, SqlWithFiles> tables, List<SqlWithFiles
             Workspace workspace, Cube cube, List<QueryBatchTask> tasks, Cancellation cancellation) {
         return workspace
                 .sparkFor(cube)
-                .map(spark -> spark.within(remoteJobContext -> remoteJobContext.run(tasks)))
+                .map(spark -> spark.runTasks(tasks))
                 .orElseGet(() -> tasks.stream()
                         .map(task -> TaskResult.of(() -> task.answer(workspace.engine(), cancellation)))
                         .toList());
@@ -53,9 +53,9 @@ public record QueryBatchTask(Map<String, SqlWithFiles> tables, List<SqlWithFiles
     }
 
     @Override
-    public Answers run(Site site) {
-        SketchFunctions.register(site.engine());
-        return answer(site.engine(), site.cancellation());
+    public Answers run(Environment environment) {
+        SketchFunctions.register(environment.engine());
+        return answer(environment.engine(), environment.cancellation());
     }
 
     private Answers answer(Engine engine, Cancellation cancellation) {

@@ -64,7 +64,7 @@ public final class Workspace implements AutoCloseable {
                 model.zone(),
                 model.memory(),
                 warehouse.spill(),
-                warehouse.remote().<FileResolver>map(ClusterAccess::mirror).orElse(FileResolver.LOCAL));
+                warehouse.remote().<FileResolver>map(ClusterAccess::cache).orElse(FileResolver.LOCAL));
         SketchFunctions.register(engine);
         source = SourceSnapshot.open(
                 model,
@@ -102,7 +102,7 @@ public final class Workspace implements AutoCloseable {
     /** Does a job's work, so that Spark heeds its cancellation and tells it of its progress. */
     public <T> T attending(Cancellation cancellation, Consumer<String> listener, Supplier<T> work) {
         Optional<ClusterAccess> remote = warehouse.remote();
-        return remote.isPresent() ? remote.get().attending(cancellation, listener, work) : work.get();
+        return remote.isPresent() ? remote.get().runJob(cancellation, listener, work) : work.get();
     }
 
     /** The cluster, if a cube is built there. */

@@ -42,7 +42,7 @@ final class TableListing implements SourceSnapshot {
                 metadataStore,
                 scratch,
                 new GrowingFileCopies(own),
-                new ContentHasher(model.directory(), clock, remote.map(ClusterAccess::mirror)),
+                new ContentHasher(model.directory(), clock, remote.map(ClusterAccess::cache)),
                 remote);
         return new TableListing(
                 context,

@@ -31,12 +31,14 @@ import java.util.stream.Stream;
 
 /**
  * The bounded cache of remote files on this machine. Every remote file has a path in it, which SQL declares like any
- * other. The file is fetched when a session first pins that path. Processes share the folder. Thread-safe.
+ * other. The file is downloaded when a session first pins that path. Processes share the folder. Thread-safe.
  */
 public final class RemoteFileCache implements FileResolver {
-    private static final int DIGITS = 16;
+    /** The length of a file's key, which starts its name in the cache. */
+    private static final int KEY_LENGTH = 16;
+
     private static final int LONGEST_NAME = 60;
-    /** Files share so many locks, which bounds those that a session holds. */
+    /** Files are hashed to this many locks, which bounds the number that a session holds. */
     private static final int LOCKS = 4096;
 
     private final Downloader downloader;
@@ -45,20 +47,20 @@ public final class RemoteFileCache implements FileResolver {
 
     private final Guard guard;
     private final ClusterSettings limits;
-    /** The latest version of each file, by the digest of its URI. */
-    private final Map<String, RemoteFile> known = new ConcurrentHashMap<>();
+    /** The latest version of each file, by its key. */
+    private final Map<String, RemoteFile> registered = new ConcurrentHashMap<>();
 
-    /** The copies of stored files whose checksums this process has seen, by path. */
-    private final Set<String> checked = ConcurrentHashMap.newKeySet();
+    /** The paths of the cached segment files whose checksums this process has verified. */
+    private final Set<String> verified = ConcurrentHashMap.newKeySet();
 
-    private volatile BiConsumer<Set<String>, Cancellation> whenFetchFails = (uris, cancellation) -> {};
+    private volatile BiConsumer<Set<String>, Cancellation> onDownloadFailure = (uris, cancellation) -> {};
 
     /** Numbered locks that all processes see, which keep files in use from being evicted. */
     public interface Guard {
-        /** Shares a lock, and gives what releases it. */
+        /** Takes a lock in shared mode. Running the result releases it. */
         Runnable hold(int number);
 
-        /** Does something unless the lock is held, and tells whether it did. */
+        /** Runs work unless the lock is held. Returns whether it ran. */
         boolean unlessHeld(int number, Runnable work);
     }
 
@@ -79,18 +81,18 @@ public final class RemoteFileCache implements FileResolver {
         this.limits = limits;
     }
 
-    /** Names who hears of the URIs of stored files that could not be fetched. It may throw a better fault. */
-    public void whenFetchFails(BiConsumer<Set<String>, Cancellation> listener) {
-        whenFetchFails = listener;
+    /** Sets the listener for downloads that fail with {@code STORAGE}. It gets their URIs, and may throw a more precise error. */
+    public void onDownloadFailure(BiConsumer<Set<String>, Cancellation> listener) {
+        onDownloadFailure = listener;
     }
 
-    /** Where SQL finds a file. The name keeps its extension. */
+    /** Registers a file, and returns the path at which SQL reads it. The path keeps the file's extension. */
     public Path path(RemoteFile file) {
-        known.put(key(file), file);
-        return place(file);
+        registered.put(key(file), file);
+        return pathOf(file);
     }
 
-    /** Hive tables that share a folder make different rows of its files. */
+    /** Includes a Hive file's table, since tables that share a folder may read different rows from the same file. */
     private static String key(RemoteFile file) {
         return Digests.name(
                 file.uri(),
@@ -99,24 +101,25 @@ public final class RemoteFileCache implements FileResolver {
                         : file.getClass().getSimpleName());
     }
 
-    private Path place(RemoteFile file) {
+    private Path pathOf(RemoteFile file) {
         String name = file.uri().substring(file.uri().lastIndexOf('/') + 1).replaceAll("[^\\w.-]", "_");
         return root.resolve(key(file) + "-" + Digests.name(file.version()) + "-"
                 + name.substring(Math.max(0, name.length() - LONGEST_NAME)));
     }
 
+    /** Whether a path lies in the cache. Its file need not have been downloaded. */
     public boolean holds(Path path) {
         return root.equals(path.getParent());
     }
 
-    /** Forgets the files below a URI, which have been deleted. */
-    public void forget(List<String> folders) {
+    /** Unregisters the files in folders that have been deleted. */
+    public void unregister(List<String> folders) {
         Set<String> gone = Set.copyOf(folders);
-        known.values().stream()
+        registered.values().stream()
                 .filter(file -> gone.contains(file.uri().substring(0, file.uri().lastIndexOf('/'))))
                 .forEach(file -> {
-                    known.remove(key(file));
-                    checked.remove(place(file).toString());
+                    registered.remove(key(file));
+                    verified.remove(pathOf(file).toString());
                 });
     }
 
@@ -125,11 +128,11 @@ public final class RemoteFileCache implements FileResolver {
         Map<String, RemoteFile> files = new LinkedHashMap<>();
         for (Path path : paths) {
             RemoteFile file =
-                    holds(path) ? known.get(path.getFileName().toString().substring(0, DIGITS)) : null;
+                    holds(path) ? registered.get(path.getFileName().toString().substring(0, KEY_LENGTH)) : null;
             if (file == null) {
                 continue;
             }
-            if (!place(file).equals(path)) {
+            if (!pathOf(file).equals(path)) {
                 throw new GalenaException(
                         ErrorCode.SOURCE_CHANGING, file.uri() + " changed while it was read. Try again.");
             }
@@ -143,7 +146,7 @@ public final class RemoteFileCache implements FileResolver {
         return new SessionFiles(cancellation);
     }
 
-    /** Fetches files for a reader other than DuckDB, and keeps them until it is closed. */
+    /** Downloads files for a reader other than DuckDB, and keeps them until the result is closed. */
     public PinnedFiles pin(Collection<Path> paths) {
         PinnedFiles pinned = open(new Cancellation());
         try {
@@ -155,16 +158,16 @@ public final class RemoteFileCache implements FileResolver {
         }
     }
 
-    /** A copy of a stored file may have been damaged since it was fetched. Then it is fetched again. */
+    /** Verifies the cached copy of a segment file once in each process, since it may have been damaged after its download. */
     private boolean isIntact(String path, RemoteFile file) {
-        if (!(file instanceof RemoteFile.Stored) || checked.contains(path)) {
+        if (!(file instanceof RemoteFile.Stored) || verified.contains(path)) {
             return true;
         }
         try {
             boolean intact =
                     Digests.checksum(Files.newInputStream(Path.of(path))).equals(file.version());
             if (intact) {
-                checked.add(path);
+                verified.add(path);
             }
             return intact;
         } catch (IOException unreadable) {
@@ -176,7 +179,7 @@ public final class RemoteFileCache implements FileResolver {
         return Math.floorMod(String.valueOf(path.getFileName()).hashCode(), LOCKS);
     }
 
-    private void fetch(Map<String, RemoteFile> files, Cancellation cancellation) throws IOException {
+    private void download(Map<String, RemoteFile> files, Cancellation cancellation) throws IOException {
         Files.createDirectories(root);
         evict(files.values().stream().mapToLong(RemoteFile::bytes).sum());
         LocalFiles.withTemporaryFolder(temporary, folder -> {
@@ -195,7 +198,7 @@ public final class RemoteFileCache implements FileResolver {
         });
     }
 
-    /** Removes the files that were used longest ago, until so many bytes more would fit. */
+    /** Deletes the least recently used files that are not pinned, until this many more bytes would fit. */
     private void evict(long room) {
         List<Copy> copies = Stream.of(Objects.requireNonNullElse(root.toFile().listFiles(), new File[0]))
                 .map(file -> new Copy(file.toPath(), file.length(), FileTime.fromMillis(file.lastModified())))
@@ -214,7 +217,7 @@ public final class RemoteFileCache implements FileResolver {
         private final Set<String> paths = new HashSet<>();
         private final Map<Integer, Runnable> held = new HashMap<>();
         private long pulled;
-        private boolean fetched;
+        private boolean downloaded;
 
         SessionFiles(Cancellation cancellation) {
             this.cancellation = cancellation;
@@ -243,14 +246,14 @@ public final class RemoteFileCache implements FileResolver {
             });
             try {
                 if (!missing.isEmpty()) {
-                    fetched = true;
-                    fetch(missing, cancellation);
+                    downloaded = true;
+                    download(missing, cancellation);
                 }
             } catch (IOException fault) {
                 throw LocalFiles.failure("write in", root, fault);
             } catch (GalenaException fault) {
                 if (fault.code() == ErrorCode.STORAGE) {
-                    whenFetchFails.accept(
+                    onDownloadFailure.accept(
                             missing.values().stream().map(RemoteFile::uri).collect(Collectors.toSet()), cancellation);
                 }
                 throw fault;
@@ -274,8 +277,8 @@ public final class RemoteFileCache implements FileResolver {
         public void close() {
             held.values().forEach(Runnable::run);
             held.clear();
-            if (fetched) {
-                fetched = false;
+            if (downloaded) {
+                downloaded = false;
                 evict(0);
             }
         }

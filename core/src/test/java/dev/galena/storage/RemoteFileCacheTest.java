@@ -23,9 +23,9 @@ class RemoteFileCacheTest {
         RemoteFile fields =
                 new RemoteFile.Convertible(file, new HiveTableName("default", "fields"), Map.of(), "several");
         try (Warehouse warehouse = new Warehouse(ModelReader.read(folder))) {
-            RemoteFileCache remoteFileCache = warehouse.remote().orElseThrow().mirror();
-            List<Path> paths = List.of(remoteFileCache.path(lines), remoteFileCache.path(fields));
-            assertThat(remoteFileCache.remoteFiles(paths).values()).containsExactly(lines, fields);
+            RemoteFileCache cache = warehouse.remote().orElseThrow().cache();
+            List<Path> paths = List.of(cache.path(lines), cache.path(fields));
+            assertThat(cache.remoteFiles(paths).values()).containsExactly(lines, fields);
         }
     }
 }

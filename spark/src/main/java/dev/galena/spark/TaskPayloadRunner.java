@@ -37,7 +37,7 @@ record TaskPayloadRunner<T>(Broadcast<SerializableConfiguration> hadoop, int thr
         Cancellation cancellation = new Cancellation();
         FutureTask<TaskResult<T>> work = new FutureTask<>(() -> {
             try {
-                return payload.open(
+                return payload.run(
                         fileSystem,
                         folder,
                         threads == 0 ? Runtime.getRuntime().availableProcessors() : threads,

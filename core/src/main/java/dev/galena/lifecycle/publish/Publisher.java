@@ -63,7 +63,7 @@ public final class Publisher {
                         PublishedFolder.open(workspace.model(), cube.name(), Path.of(request.target()), waiting));
             }
             ClusterAccess clusterAccess = workspace.warehouse().reachCluster(workspace.model());
-            return clusterAccess.attending(
+            return clusterAccess.runJob(
                     request.cancellation(),
                     notes,
                     () -> publish(PublishedHiveTable.open(

@@ -2,7 +2,6 @@ package dev.galena.segment.distributed;
 
 import dev.galena.catalog.SegmentPart;
 import dev.galena.catalog.StoredFile;
-import dev.galena.cluster.RemoteJobContext;
 import dev.galena.cluster.TaskResult;
 import dev.galena.measure.GlobalDictionary;
 import dev.galena.model.time.PeriodSet;
@@ -90,7 +89,7 @@ public final class DistributedAggregator {
                         .map(buildSplit -> buildSplit.partOf(Objects.requireNonNull(outputs.get(buildSplit))))
                         .toList()));
         buildContext.discard(numberings.values().stream().flatMap(GlobalDictionaryBuilder::spent));
-        buildContext.spark().orElseThrow().within(RemoteJobContext::dropCopies);
+        buildContext.spark().orElseThrow().deleteInputCopies();
         while (parts.values().stream().anyMatch(own -> own.size() > 1)) {
             merge(parts);
         }

@@ -24,13 +24,14 @@ public record RemoteBuildTask(BuildTask task, String cubeFolder, boolean remote)
     }
 
     @Override
-    public BuildTask.Output run(Site site) {
-        SketchFunctions.register(site.engine());
-        Path root = remote ? site.folder() : Path.of(cubeFolder);
-        BuildTask.Output output =
-                new BuildTaskRunner(site::session, task.inNewFolders(), root, site.threads(), file -> {}).run();
+    public BuildTask.Output run(Environment environment) {
+        SketchFunctions.register(environment.engine());
+        Path root = remote ? environment.folder() : Path.of(cubeFolder);
+        BuildTask.Output output = new BuildTaskRunner(
+                        environment::session, task.inNewFolders(), root, environment.threads(), file -> {})
+                .run();
         if (remote) {
-            site.storage().upload(uploads(output, root, cubeFolder));
+            environment.fileSystem().upload(uploads(output, root, cubeFolder));
         }
         return output;
     }

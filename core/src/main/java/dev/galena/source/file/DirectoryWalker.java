@@ -59,7 +59,7 @@ public final class DirectoryWalker {
         this.files = files;
         this.glob = glob;
         formats = new TableFormatDetector(fileSystem);
-        cache = file -> context.remote().orElseThrow().mirror().path(file);
+        cache = file -> context.remote().orElseThrow().cache().path(file);
         isOwn = files.isRemote() ? inRemoteSegments(context.model()) : isWarehouse(context.model());
     }
 

@@ -41,7 +41,7 @@ public record PeriodCountTask(SqlWithFiles query) implements ExecutorTask<List<L
                 .toList();
 
         List<TaskResult<List<List<@Nullable String>>>> outcomes =
-                context.remote().orElseThrow().within(remoteJobContext -> remoteJobContext.run(jobs));
+                context.remote().orElseThrow().runTasks(jobs);
         Map<Integer, List<PeriodStatistics.Group>> groups = new HashMap<>();
         IntStream.range(0, files.size())
                 .forEach(place -> PeriodStatistics.groups(outcomes.get(place).get())
@@ -56,8 +56,8 @@ public record PeriodCountTask(SqlWithFiles query) implements ExecutorTask<List<L
     }
 
     @Override
-    public List<List<@Nullable String>> run(Site site) {
-        try (Session session = site.session()) {
+    public List<List<@Nullable String>> run(Environment environment) {
+        try (Session session = environment.session()) {
             return session.texts(session.declare(query));
         }
     }

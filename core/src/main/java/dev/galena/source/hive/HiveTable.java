@@ -162,7 +162,7 @@ public final class HiveTable {
         String hash = RemoteVersions.hash(file.uri(), file.version() + partition.reading());
         String reading = Digests.name(columns, partition.reading());
         SourceFile source = new SourceFile(
-                location, clusterAccess.mirror().path(file), RemoteVersions.of(file), hash, file.bytes(), values);
+                location, clusterAccess.cache().path(file), RemoteVersions.of(file), hash, file.bytes(), values);
         return new Entry(
                 partition,
                 new RemoteFile.Convertible(file, name, partition.values(), reading),
@@ -276,7 +276,7 @@ public final class HiveTable {
         FileTracker.Known facts = known.find(entry.content()).orElseThrow();
         return DataFile.of(
                 isConverted(facts.layout())
-                        ? entry.source().at(clusterAccess.mirror().path(entry.file()))
+                        ? entry.source().at(clusterAccess.cache().path(entry.file()))
                         : entry.source(),
                 entry.folders(),
                 entry.content(),
