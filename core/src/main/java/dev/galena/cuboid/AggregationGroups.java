@@ -31,7 +31,10 @@ final class AggregationGroups {
         found.add(base);
     }
 
-    /** With the base and the apex, which are all that there is for a cube without the key. */
+    /**
+     * The combinations as bit sets. They always include the base and the apex, which are the only ones if the key is
+     * absent.
+     */
     static SortedSet<Long> combinations(Cube cube) {
         AggregationGroups groups = new AggregationGroups(cube);
         if (cube.definition().cuboids() instanceof CubeDefinition.All all) {
@@ -46,28 +49,29 @@ final class AggregationGroups {
         long included = group.include().isEmpty() ? base : bits(group.include());
         requireConsistent(group, included);
         long mandatory = bits(group.mandatory());
-        // A unit counts as one dimension, and is in a combination in one of its forms or not at all.
+        // A unit is a hierarchy, a joint set or a free dimension, and counts as one dimension towards `max`. A
+        // combination has one of its forms, such as a prefix of the hierarchy, or none.
         List<List<Long>> units = new ArrayList<>();
         group.hierarchy().forEach(levels -> units.add(prefixes(levels)));
         group.joint().forEach(members -> units.add(List.of(bits(members))));
-        long bound = units.stream().flatMap(List::stream).reduce(mandatory, (first, second) -> first | second);
-        Cuboid.indexes(included & ~bound).forEach(i -> units.add(List.of(1L << i)));
+        long inRules = units.stream().flatMap(List::stream).reduce(mandatory, (first, second) -> first | second);
+        Cuboid.indexes(included & ~inRules).forEach(i -> units.add(List.of(1L << i)));
         List<List<Long>> forms = units.stream()
                 .map(unit -> unit.stream().filter(form -> form != 0).distinct().toList())
                 .toList();
         combine(group, forms, mandatory, group.max().orElse(forms.size()));
     }
 
-    private void combine(Group group, List<List<Long>> units, long chosen, int room) {
+    private void combine(Group group, List<List<Long>> units, long chosen, int unitsLeft) {
         if (found.add(chosen) && found.size() > MAX_CUBOIDS) {
             throw group.position()
                     .error("\"cuboids\" comes to more than " + MAX_CUBOIDS + " cuboids, which is the limit. Remove"
                             + " the key so that Galena chooses, or use groups that are narrowed by `max`,"
                             + " `mandatory`, `hierarchy` or `joint`, such as [{max: 1}].");
         }
-        for (int i = 0; room > 0 && i < units.size(); i++) {
+        for (int i = 0; unitsLeft > 0 && i < units.size(); i++) {
             for (long form : units.get(i)) {
-                combine(group, units.subList(i + 1, units.size()), chosen | form, room - 1);
+                combine(group, units.subList(i + 1, units.size()), chosen | form, unitsLeft - 1);
             }
         }
     }
@@ -78,31 +82,31 @@ final class AggregationGroups {
                 .toList();
     }
 
-    /** Each dimension obeys one rule at most. Within a rule, derived dimensions may share their keys. */
+    /** Fails if a dimension is in more than one rule. Within a rule, derived dimensions may share their keys. */
     private void requireConsistent(Group group, long included) {
-        long ruled = 0;
+        long inEarlierRules = 0;
         for (List<LocatedText> rule : Stream.of(List.of(group.mandatory()), group.hierarchy(), group.joint())
                 .flatMap(List::stream)
                 .toList()) {
             Set<String> seen = new HashSet<>();
             for (LocatedText name : rule) {
-                long own = names.require(name);
-                if ((own & ~included) != 0) {
+                long nameBits = names.require(name);
+                if ((nameBits & ~included) != 0) {
                     throw name.position()
                             .error("\"" + name.value() + "\" is not in this group's `include`. Add it there.");
                 }
-                if ((own & ruled) != 0 || !seen.add(Sql.fold(name.value()))) {
+                if ((nameBits & inEarlierRules) != 0 || !seen.add(Sql.fold(name.value()))) {
                     throw name.position()
                             .error(
                                     "\"" + name.value() + "\" is named twice in this group's `mandatory`, `hierarchy`"
                                             + " and `joint` (a derived dimension stands for its keys). Keep one, or make two groups.");
                 }
             }
-            ruled |= bits(rule);
+            inEarlierRules |= bits(rule);
         }
     }
 
-    private long bits(List<LocatedText> some) {
-        return some.stream().mapToLong(names::require).reduce(0, (first, second) -> first | second);
+    private long bits(List<LocatedText> dimensions) {
+        return dimensions.stream().mapToLong(names::require).reduce(0, (first, second) -> first | second);
     }
 }

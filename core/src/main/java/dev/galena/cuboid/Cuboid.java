@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /**
  * One combination of a cube's dimensions.
  *
- * @param dimensions a bit for each, by its place in {@link Cube#dimensions}
+ * @param dimensions a bit for each dimension, by its index in {@link Cube#dimensions}
  * @param sketches whether it holds the large states of distinct counts and quantiles too
  */
 public record Cuboid(long dimensions, boolean sketches) {
@@ -26,12 +26,12 @@ public record Cuboid(long dimensions, boolean sketches) {
         return new Cuboid(0, true);
     }
 
-    /** The places of the bits that are set, in order. */
+    /** The indexes of the bits that are set, in order. */
     static IntStream indexes(long dimensions) {
         return IntStream.range(0, Long.SIZE).filter(i -> (dimensions >>> i & 1) != 0);
     }
 
-    /** Whether it can answer all that another can. */
+    /** Whether it can answer every query that another can. */
     boolean covers(Cuboid other) {
         return (other.dimensions & ~dimensions) == 0 && (sketches || !other.sketches);
     }

@@ -15,15 +15,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Fits a cube's cuboids to a query log. It measures sizes on the cube's own files, and reads no source. */
+/**
+ * Proposes cuboids to add and drop, given the query log. It estimates sizes from the cube's own files, and reads no
+ * source.
+ */
 public final class CuboidAdvisor {
     /** With fewer logged queries, a cuboid that none used is dropped only to make room. */
     private static final int MIN_QUERIES_TO_DROP = 50;
-    /** The rest of a long tail is left to the cuboids that these bring. */
+    /** Only this many of the most frequent query patterns are considered. */
     private static final int MAX_PATTERNS = 1_000;
 
     private static final int MAX_CUBOIDS = 64;
-    /** A dropped cuboid frees room for another. */
+    /** The search is repeated, because a cuboid that it leaves unused frees space for another. */
     private static final int ROUNDS = 3;
 
     private final CuboidLayout layout;
@@ -49,22 +52,25 @@ public final class CuboidAdvisor {
     public static Proposal propose(
             Snapshot snapshot, CubeStatus status, List<QueryLog.Entry> log, Cancellation cancellation) {
         CuboidChoice choice = status.state().settings().choice().orElse(CuboidChoice.NONE);
-        List<QueryPattern> needs = patterns(status.layout(), log);
+        List<QueryPattern> patterns = patterns(status.layout(), log);
         Optional<Sample> sample =
-                needs.isEmpty() ? Optional.empty() : new Sampler(snapshot, status, cancellation).fromCube();
+                patterns.isEmpty() ? Optional.empty() : new Sampler(snapshot, status, cancellation).fromCube();
         if (sample.isEmpty()) {
-            return new Proposal(new CuboidAdvice(queryCount(needs), List.of(), List.of(), 1), choice);
+            return new Proposal(new CuboidAdvice(queryCount(patterns), List.of(), List.of(), 1), choice);
         }
         DataVolume volume = DataVolume.of(snapshot, status);
         return new CuboidAdvisor(
                         status.layout(),
                         new CuboidSizeEstimator(status.layout(), sample.get(), volume),
-                        needs,
+                        patterns,
                         cancellation)
                 .propose(choice, (double) volume.totalRows() / volume.windowRows());
     }
 
-    /** Leaves out the entries that name a dimension which has left the model. */
+    /**
+     * The patterns of the queries that this cube served, weighted by their count. Entries that name a dimension which
+     * has left the model are ignored.
+     */
     private static List<QueryPattern> patterns(CuboidLayout layout, List<QueryLog.Entry> log) {
         DimensionNames names = new DimensionNames(layout.cube());
         Map<QueryPattern, Integer> counts = new LinkedHashMap<>();
@@ -77,7 +83,8 @@ public final class CuboidAdvisor {
                             .isPresent()
                     && entry.reason().isEmpty()
                     && bits.size() == entry.needs().size()) {
-                // A filter on time that cuts through segments keeps a query from roll-ups too.
+                // A filter on time that cuts through segments cannot use roll-ups either. The cuboid that served it
+                // then has time.
                 boolean byPeriod = entry.byPeriod()
                         || entry.cuboid()
                                 .contains(layout.timeKeys().get(0).dimension().name());
@@ -89,39 +96,40 @@ public final class CuboidAdvisor {
         return counts.entrySet().stream()
                 .sorted(Map.Entry.<QueryPattern, Integer>comparingByValue().reversed())
                 .limit(MAX_PATTERNS)
-                .map(kind ->
-                        new QueryPattern(kind.getKey().cuboid(), kind.getKey().byPeriod(), kind.getValue()))
+                .map(counted -> new QueryPattern(
+                        counted.getKey().cuboid(), counted.getKey().byPeriod(), counted.getValue()))
                 .toList();
     }
 
-    private static int queryCount(List<QueryPattern> needs) {
-        return (int) needs.stream().mapToDouble(QueryPattern::weight).sum();
+    private static int queryCount(List<QueryPattern> patterns) {
+        return (int) patterns.stream().mapToDouble(QueryPattern::weight).sum();
     }
 
     private Proposal propose(CuboidChoice choice, double windows) {
         List<Cuboid> before = codec.cuboids(choice);
-        // A cube that is past its budget already may trade cuboids, but not grow.
-        double room = Math.max(
+        // A cube that is over its budget already may swap cuboids, but not grow.
+        double maxBytes = Math.max(
                 sizes.bytes(before),
                 sizes.bytes(codec.required())
                         + sizes.allowance(codec.budget(), codec.required()).total());
-        int most = Math.max(MAX_CUBOIDS, before.size());
+        int maxCuboids = Math.max(MAX_CUBOIDS, before.size());
         List<Cuboid> used = used(search(before));
         for (int round = 0; round < ROUNDS; round++) {
             CuboidSearch search = search(used);
             search.extend(
                     patterns.stream().map(QueryPattern::cuboid).toList(),
                     cuboid -> true,
-                    room - sizes.bytes(used),
-                    most,
+                    maxBytes - sizes.bytes(used),
+                    maxCuboids,
                     cancellation);
             used = used(search);
         }
-        List<Cuboid> after =
-                queryCount(patterns) < MIN_QUERIES_TO_DROP ? withUnusedThatFit(used, before, room, most) : used;
+        List<Cuboid> after = queryCount(patterns) < MIN_QUERIES_TO_DROP
+                ? withUnusedThatFit(used, before, maxBytes, maxCuboids)
+                : used;
 
         CuboidSearch result = search(after);
-        Map<Cuboid, Double> use = result.usage();
+        Map<Cuboid, Double> usage = result.usage();
         List<Cuboid> added =
                 after.stream().filter(cuboid -> !before.contains(cuboid)).toList();
         List<Cuboid> dropped = before.stream()
@@ -133,7 +141,7 @@ public final class CuboidAdvisor {
                         .map(cuboid -> item(
                                 cuboid,
                                 windows * (sizes.bytes(cuboid) - sizes.bytes(sameDimensions(before, cuboid))),
-                                use.getOrDefault(cuboid, 0.0)))
+                                usage.getOrDefault(cuboid, 0.0)))
                         .sorted(Comparator.comparingInt(CuboidAdvice.Item::queries)
                                 .reversed())
                         .toList(),
@@ -149,16 +157,16 @@ public final class CuboidAdvisor {
     }
 
     /** Puts back the unused cuboids that still fit, smallest first. */
-    private List<Cuboid> withUnusedThatFit(List<Cuboid> used, List<Cuboid> before, double room, int most) {
+    private List<Cuboid> withUnusedThatFit(List<Cuboid> used, List<Cuboid> before, double maxBytes, int maxCuboids) {
         List<Cuboid> kept = new ArrayList<>(used);
-        double left = room - sizes.bytes(used);
-        for (Cuboid spare : before.stream()
+        double left = maxBytes - sizes.bytes(used);
+        for (Cuboid unused : before.stream()
                 .sorted(Comparator.comparingDouble(cuboid -> sizes.bytes(cuboid)))
                 .toList()) {
-            // One byte of slack, for the rounding in sums that are taken in another order.
-            if (sameDimensions(used, spare).isEmpty() && sizes.bytes(spare) <= left + 1 && kept.size() < most) {
-                kept.add(spare);
-                left -= sizes.bytes(spare);
+            // One byte of slack, because sums taken in another order round differently.
+            if (sameDimensions(used, unused).isEmpty() && sizes.bytes(unused) <= left + 1 && kept.size() < maxCuboids) {
+                kept.add(unused);
+                left -= sizes.bytes(unused);
             }
         }
         return kept;

@@ -14,7 +14,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reads and writes a {@link CuboidChoice} under the current model. It names dimensions by definition, not by place. */
+/**
+ * Converts between a stored {@link CuboidChoice}, which names dimensions by their definitions, and {@link Cuboid}s,
+ * which number them as the current model does.
+ */
 final class CuboidChoiceCodec {
     private final CuboidLayout layout;
     private final List<String> definitions;
@@ -33,7 +36,7 @@ final class CuboidChoiceCodec {
         return layout.cube().definition().cuboids() instanceof CubeDefinition.Automatic;
     }
 
-    /** The share of the source's bytes that Galena's own additions may bring the cube to. */
+    /** The cube's size, as a fraction of the source's bytes, up to which Galena may add cuboids of its own. */
     double budget() {
         return layout.cube().definition().cuboids() instanceof CubeDefinition.Automatic automatic
                 ? automatic.storageBudget()
@@ -50,7 +53,7 @@ final class CuboidChoiceCodec {
         return declared.contains(cuboid.dimensions());
     }
 
-    /** What the model, the choice and the advice come to. Without measures that need them, none has sketches. */
+    /** The cuboids to store, given the model, the choice and the applied advice. */
     List<Cuboid> cuboids(CuboidChoice choice) {
         Set<Long> dropped = dropped(choice.advised());
         Stream<Cuboid> planned = Stream.concat(
@@ -63,13 +66,14 @@ final class CuboidChoiceCodec {
                         .map(this::normalize));
     }
 
+    /** The combinations that advice dropped; none if the model's {@code cuboids} key has been edited since. */
     Set<Long> dropped(AppliedAdvice appliedAdvice) {
         return appliedAdvice.declaration().equals(declaration())
                 ? decode(appliedAdvice.dropped()).map(Cuboid::dimensions).collect(Collectors.toSet())
                 : Set.of();
     }
 
-    /** Earlier advice with some more on top. */
+    /** Earlier advice combined with further additions and drops. */
     AppliedAdvice mergeAdvice(AppliedAdvice earlier, List<Cuboid> added, List<Cuboid> dropped) {
         Set<Long> gone = dropped.stream().map(Cuboid::dimensions).collect(Collectors.toSet());
         List<Cuboid> present = Cuboid.distinct(Stream.concat(
@@ -82,7 +86,10 @@ final class CuboidChoiceCodec {
                 encode(Cuboid.distinct(gone.stream().map(dimensions -> new Cuboid(dimensions, false)))));
     }
 
-    /** Changes with whatever sizes and benefits depend on; names and order do not matter. */
+    /**
+     * A digest of the parts of the model that sizes and benefits depend on. The names and order of columns do not
+     * count.
+     */
     String basis() {
         Cube cube = layout.cube();
         return Digests.name(Stream.concat(
@@ -112,7 +119,7 @@ final class CuboidChoiceCodec {
                 .toList();
     }
 
-    /** Leaves out those that have a dimension which has left the model. */
+    /** Leaves out the cuboids with a dimension that is no longer in the model. */
     private Stream<Cuboid> decode(List<CuboidChoice.Entry> entries) {
         return entries.stream()
                 .filter(entry -> definitions.containsAll(entry.dimensions()))
@@ -127,7 +134,10 @@ final class CuboidChoiceCodec {
         return Cuboid.indexes(dimensions).mapToObj(definitions::get).sorted().toList();
     }
 
-    /** Without such measures sketches mean nothing, and only the base and the apex are marked, as everywhere. */
+    /**
+     * Sets the sketches flag on the base and the apex, which always have it. Clears it on others if the cube has no
+     * sketches.
+     */
     private Cuboid normalize(Cuboid cuboid) {
         boolean required = cuboid.dimensions() == 0 || cuboid.dimensions() == declared.last();
         return new Cuboid(cuboid.dimensions(), required || (cuboid.sketches() && layout.hasSketches()));

@@ -9,7 +9,6 @@ import dev.galena.snapshot.CuboidLayout;
 import dev.galena.snapshot.PeriodStatus;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.source.PeriodFingerprint;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -20,11 +19,11 @@ import java.util.stream.Stream;
 
 /** Decides which cuboids a cube stores. The base and the apex are always among them. */
 public final class CuboidPlanner {
-    /** Each cuboid is a statement in each build. */
+    /** Each cuboid costs one statement in every build. */
     static final int MAX_CHOSEN = 48;
     /** Sketches are by far the slowest to build. */
     private static final int MAX_WITH_SKETCHES = 10;
-    /** With fewer rows in all, any cuboid is quick to read, so nothing is measured. */
+    /** With fewer rows in all, any cuboid is quick to read, so no sample is taken. */
     private static final long MIN_ROWS_TO_SAMPLE = 20_000;
     /** A new choice rewrites every segment, so it waits until periods are this many times as large. */
     private static final int REPLAN_GROWTH = 4;
@@ -35,7 +34,7 @@ public final class CuboidPlanner {
     private final CuboidChoiceCodec codec;
     private final DataVolume volume;
     private final Sampler sampler;
-    private final List<CuboidSizeEstimator> measured = new ArrayList<>();
+    private Optional<CuboidSizeEstimator> estimator = Optional.empty();
 
     public CuboidPlanner(Snapshot snapshot, CubeStatus status, Cancellation cancellation) {
         this.status = status;
@@ -46,12 +45,12 @@ public final class CuboidPlanner {
         sampler = new Sampler(snapshot, status, cancellation);
     }
 
-    /** The cuboids that a choice comes to under a model. */
+    /** The cuboids to store, given a model and a stored choice. */
     public static List<Cuboid> cuboids(CuboidLayout layout, Optional<CuboidChoice> choice) {
         return new CuboidChoiceCodec(layout).cuboids(choice.orElse(CuboidChoice.NONE));
     }
 
-    /** A period's rows: in the source or, once that has gone, in the cube. */
+    /** A period's row count in the source or, if it has no source, the count that it was built from. */
     public static long rowsOf(PeriodStatus period) {
         return period.source()
                 .or(() -> period.built().map(BuiltPeriod::facts))
@@ -59,17 +58,19 @@ public final class CuboidPlanner {
                 .orElse(0L);
     }
 
-    /** The choice to store: the stored one while it holds, which reads no data; else a new one. */
+    /**
+     * The choice to store. The stored one is kept, without reading data, until the model changes or periods have grown.
+     */
     public CuboidChoice choose() {
         CuboidChoice last = status.state().settings().choice().orElse(CuboidChoice.NONE);
-        boolean worthMeasuring =
+        boolean worthSampling =
                 volume.totalRows() >= MIN_ROWS_TO_SAMPLE && (codec.isAutomatic() || layout.hasSketches());
         boolean sameModel = last.basis().equals(codec.basis());
-        if (sameModel && (!worthMeasuring || volume.periodRows() < REPLAN_GROWTH * last.periodRows())) {
+        if (sameModel && (!worthSampling || volume.periodRows() < REPLAN_GROWTH * last.periodRows())) {
             return last;
         }
         List<Cuboid> given = codec.cuboids(CuboidChoice.NONE.withAdvised(last.advised()));
-        Optional<CuboidSizeEstimator> sizes = worthMeasuring ? sizes() : Optional.empty();
+        Optional<CuboidSizeEstimator> sizes = worthSampling ? sizes() : Optional.empty();
         if (sizes.isEmpty()) {
             return sameModel
                     ? last
@@ -85,7 +86,7 @@ public final class CuboidPlanner {
                 last.advised());
     }
 
-    /** For each dimension, the narrowest cuboid that may have it, with sketches. */
+    /** The choice without a sample: for each dimension, the narrowest allowed cuboid that has it, with sketches. */
     private List<Cuboid> withoutSampling(List<Cuboid> given) {
         return Cuboid.distinct(IntStream.range(0, Math.min(layout.dimensions().size(), MAX_CHOSEN - 2))
                 .mapToObj(i -> codec.isAutomatic()
@@ -97,7 +98,7 @@ public final class CuboidPlanner {
                 .map(cuboid -> new Cuboid(cuboid.dimensions(), true)));
     }
 
-    /** Sketches first: they are so large that none would fit once the many small cuboids had taken their share. */
+    /** Chooses the cuboids with sketches first. They are so large that none would fit after the many small cuboids. */
     private List<Cuboid> search(CuboidSizeEstimator sizes, List<Cuboid> given, Set<Long> dropped) {
         int dimensions = layout.dimensions().size();
         Predicate<Cuboid> allowed =
@@ -106,12 +107,12 @@ public final class CuboidPlanner {
         double required = sizes.bytes(codec.required());
         List<Cuboid> chosen = given;
         if (layout.hasSketches()) {
-            List<QueryPattern> needs = QueryPattern.defaultWorkload(dimensions, true);
-            List<Cuboid> candidates = Stream.concat(needs.stream().map(QueryPattern::cuboid), given.stream())
+            List<QueryPattern> patterns = QueryPattern.defaultWorkload(dimensions, true);
+            List<Cuboid> candidates = Stream.concat(patterns.stream().map(QueryPattern::cuboid), given.stream())
                     .map(cuboid -> new Cuboid(cuboid.dimensions(), true))
                     .toList();
             double advised = codec.isAutomatic() ? sizes.bytes(given) - required : 0;
-            CuboidSearch search = new CuboidSearch(sizes, dimensions, needs, chosen);
+            CuboidSearch search = new CuboidSearch(sizes, dimensions, patterns, chosen);
             search.extend(
                     candidates,
                     allowed,
@@ -121,10 +122,10 @@ public final class CuboidPlanner {
             chosen = search.chosen();
         }
         if (codec.isAutomatic()) {
-            List<QueryPattern> needs = QueryPattern.defaultWorkload(dimensions, false);
-            CuboidSearch search = new CuboidSearch(sizes, dimensions, needs, chosen);
+            List<QueryPattern> patterns = QueryPattern.defaultWorkload(dimensions, false);
+            CuboidSearch search = new CuboidSearch(sizes, dimensions, patterns, chosen);
             search.extend(
-                    needs.stream().map(QueryPattern::cuboid).toList(),
+                    patterns.stream().map(QueryPattern::cuboid).toList(),
                     allowed,
                     allowance.total() + required - sizes.bytes(chosen),
                     MAX_CHOSEN,
@@ -137,7 +138,7 @@ public final class CuboidPlanner {
     /**
      * The bytes that the cube would take, dictionaries included; absent if no period can be read.
      *
-     * @param segments the periods of each
+     * @param segments the periods of each segment
      */
     public Optional<Long> estimate(List<Cuboid> cuboids, List<PeriodSet> segments) {
         return sizes().map(sizes -> {
@@ -157,11 +158,11 @@ public final class CuboidPlanner {
     }
 
     private Optional<CuboidSizeEstimator> sizes() {
-        if (measured.isEmpty()) {
-            sampler.fromSource()
+        if (estimator.isEmpty()) {
+            estimator = sampler.fromSource()
                     .or(sampler::fromCube)
-                    .ifPresent(sample -> measured.add(new CuboidSizeEstimator(layout, sample, volume)));
+                    .map(sample -> new CuboidSizeEstimator(layout, sample, volume));
         }
-        return measured.stream().findFirst();
+        return estimator;
     }
 }

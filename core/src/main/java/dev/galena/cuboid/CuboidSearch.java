@@ -17,10 +17,11 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /**
- * Adds cuboids greedily, each time the one with the most benefit for its price. The price is the share that a cuboid
- * takes of the bytes that are left, plus its share of the places that are left. The benefit is the fall in the square
- * root of each query's cost, as a share of its cost on the base. Plain costs would see no point in small cuboids, and
- * logarithms would polish quick queries while others still read the base.
+ * Adds cuboids greedily, each time the one with the most benefit for its price.
+ *
+ * <p>The price is the cuboid's share of the remaining bytes, plus its share of the remaining number of cuboids. The
+ * benefit is the fall in the square root of each query's cost, relative to its cost on the base. Plain costs would
+ * undervalue small cuboids, and logarithms would favour speeding up quick queries while others still read the base.
  */
 final class CuboidSearch {
     /** A smaller speed-up is not worth a file. */
@@ -39,20 +40,19 @@ final class CuboidSearch {
     private final double[] costs;
     private final double[] weights;
 
-    /** A cuboid's bytes, and the needs that it serves, each with its cost. */
+    /** A cuboid's bytes, and its cost for each query pattern that it can serve. */
     private record Estimate(double bytes, List<PatternCost> served) {}
 
     private record PatternCost(int pattern, double cost) {}
 
-    /** Starts from cuboids among which is the base. */
+    /** The cuboids to start from must include the base. */
     CuboidSearch(CuboidSizeEstimator sizes, int dimensions, List<QueryPattern> patterns, Collection<Cuboid> start) {
         this.sizes = sizes;
         this.dimensions = dimensions;
         this.patterns = patterns;
         overhead = Math.min(MAX_OVERHEAD, MIN_OVERHEAD + sizes.cost(Cuboid.base(dimensions), true, false) / 200);
         weights = patterns.stream()
-                .mapToDouble(
-                        queryPattern -> queryPattern.weight() / Math.sqrt(cost(Cuboid.base(dimensions), queryPattern)))
+                .mapToDouble(pattern -> pattern.weight() / Math.sqrt(cost(Cuboid.base(dimensions), pattern)))
                 .toArray();
         costs = new double[patterns.size()];
         Arrays.fill(costs, Double.POSITIVE_INFINITY);
@@ -63,7 +63,7 @@ final class CuboidSearch {
         return List.copyOf(chosen.values());
     }
 
-    /** The weighted mean of the needs' costs. */
+    /** The weighted mean of the query patterns' costs. */
     double meanCost() {
         return IntStream.range(0, costs.length)
                         .mapToDouble(i -> costs[i] * patterns.get(i).weight())
@@ -71,30 +71,31 @@ final class CuboidSearch {
                 / patterns.stream().mapToDouble(QueryPattern::weight).sum();
     }
 
-    /** The weight of the needs that each cuboid serves best. A cuboid that serves none is absent. */
+    /** The total weight of the query patterns that each cuboid serves best. A cuboid that serves none is absent. */
     Map<Cuboid, Double> usage() {
-        Map<Cuboid, Double> use = new HashMap<>();
-        for (QueryPattern queryPattern : patterns) {
+        Map<Cuboid, Double> usage = new HashMap<>();
+        for (QueryPattern pattern : patterns) {
             chosen.values().stream()
-                    .filter(cuboid -> cuboid.covers(queryPattern.cuboid()))
-                    .min(Comparator.comparingDouble((Cuboid cuboid) -> cost(cuboid, queryPattern))
+                    .filter(cuboid -> cuboid.covers(pattern.cuboid()))
+                    .min(Comparator.comparingDouble((Cuboid cuboid) -> cost(cuboid, pattern))
                             .thenComparingInt(cuboid -> Long.bitCount(cuboid.dimensions())))
-                    .ifPresent(best -> use.merge(best, queryPattern.weight(), Double::sum));
+                    .ifPresent(best -> usage.merge(best, pattern.weight(), Double::sum));
         }
-        return use;
+        return usage;
     }
 
     /**
-     * Adds what pays, of the candidates and of the wider cuboids that the best of them lead to.
+     * Adds cuboids while any has a benefit and fits. The best candidate is widened, a dimension at a time, while that
+     * scores better.
      *
      * @param allowance the bytes to spend
-     * @param most the number of cuboids to end with at most
+     * @param maxCuboids the limit on the total number of cuboids
      */
     void extend(
             Collection<Cuboid> candidates,
             Predicate<Cuboid> allowed,
             double allowance,
-            int most,
+            int maxCuboids,
             Cancellation cancellation) {
         Set<Cuboid> known = new LinkedHashSet<>(candidates);
         double left = allowance;
@@ -102,7 +103,7 @@ final class CuboidSearch {
             cancellation.check();
             double bytes = left;
             ToDoubleFunction<Cuboid> score =
-                    cuboid -> allowed.test(cuboid) ? score(cuboid, bytes, most - chosen.size()) : 0;
+                    cuboid -> allowed.test(cuboid) ? score(cuboid, bytes, maxCuboids - chosen.size()) : 0;
             Optional<Cuboid> found = best(known, score, 0);
             if (found.isEmpty()) {
                 return;
@@ -123,10 +124,10 @@ final class CuboidSearch {
         Optional<Cuboid> best = Optional.empty();
         double highest = toBeat;
         for (Cuboid cuboid : cuboids) {
-            double own = score.applyAsDouble(cuboid);
-            if (own > highest) {
+            double cuboidScore = score.applyAsDouble(cuboid);
+            if (cuboidScore > highest) {
                 best = Optional.of(cuboid);
-                highest = own;
+                highest = cuboidScore;
             }
         }
         return best;
@@ -139,9 +140,9 @@ final class CuboidSearch {
                 .toList();
     }
 
-    private double score(Cuboid cuboid, double bytesLeft, int placesLeft) {
+    private double score(Cuboid cuboid, double bytesLeft, int cuboidsLeft) {
         Cuboid present = chosen.get(cuboid.dimensions());
-        if ((present == null ? placesLeft <= 0 : present.covers(cuboid)) || addedBytes(cuboid) > bytesLeft) {
+        if ((present == null ? cuboidsLeft <= 0 : present.covers(cuboid)) || addedBytes(cuboid) > bytesLeft) {
             return 0;
         }
         double benefit = 0;
@@ -151,7 +152,7 @@ final class CuboidSearch {
                 benefit += weights[patternCost.pattern()] * (Math.sqrt(cost) - Math.sqrt(patternCost.cost()));
             }
         }
-        return benefit / (Math.max(1, addedBytes(cuboid)) / bytesLeft + (present == null ? 1.0 / placesLeft : 0));
+        return benefit / (Math.max(1, addedBytes(cuboid)) / bytesLeft + (present == null ? 1.0 / cuboidsLeft : 0));
     }
 
     private double addedBytes(Cuboid cuboid) {
@@ -173,20 +174,19 @@ final class CuboidSearch {
             Map<List<Boolean>, Double> byKind = new HashMap<>();
             List<PatternCost> served = new ArrayList<>();
             for (int i = 0; i < patterns.size(); i++) {
-                QueryPattern queryPattern = patterns.get(i);
-                if (cuboid.covers(queryPattern.cuboid())) {
-                    List<Boolean> kind = List.of(
-                            queryPattern.byPeriod(), queryPattern.cuboid().sketches());
-                    served.add(new PatternCost(i, byKind.computeIfAbsent(kind, absent -> cost(cuboid, queryPattern))));
+                QueryPattern pattern = patterns.get(i);
+                if (cuboid.covers(pattern.cuboid())) {
+                    List<Boolean> kind =
+                            List.of(pattern.byPeriod(), pattern.cuboid().sketches());
+                    served.add(new PatternCost(i, byKind.computeIfAbsent(kind, absent -> cost(cuboid, pattern))));
                 }
             }
             return new Estimate(sizes.bytes(cuboid), served);
         });
     }
 
-    private double cost(Cuboid cuboid, QueryPattern queryPattern) {
+    private double cost(Cuboid cuboid, QueryPattern pattern) {
         return overhead
-                + sizes.cost(
-                        cuboid, queryPattern.byPeriod(), queryPattern.cuboid().sketches());
+                + sizes.cost(cuboid, pattern.byPeriod(), pattern.cuboid().sketches());
     }
 }

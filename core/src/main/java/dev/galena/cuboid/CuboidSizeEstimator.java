@@ -10,29 +10,32 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Estimates of what cuboids take and what reading them costs, from a sample. Unless a method is given a size, its
+ * Estimates the size of cuboids and the cost of reading them, from a sample. Unless a method is given a row count, its
  * figures are for one fully merged segment.
  */
 final class CuboidSizeEstimator {
     private static final double FILE_BYTES = 200;
     private static final double FILE_BYTES_PER_COLUMN = 170;
-    /** What sorting and zstd leave of the keys and numbers in a merged segment. */
+    /** The fractions of the keys' and states' bytes that remain after sorting and zstd, in a merged segment. */
     private static final double COMPRESSED_KEY_RATIO = 0.35;
 
     private static final double COMPRESSED_STATE_RATIO = 0.65;
-    /** Merging a sketch costs as much as adding up this many rows, and one more for every few bytes. */
+    /** Merging a sketch costs as much as adding up this many rows, plus one row for every few bytes of it. */
     private static final double SKETCH_COST = 50;
 
     private static final double SKETCH_BYTES_PER_ROW = 3;
     /** The budget counts a merged segment's source as no smaller than this. */
     private static final double MIN_SOURCE_BYTES = 2_000_000;
-    /** The part of the budget that is planned with; the rest is for the error of the estimates. */
+    /** The fraction of the budget that is planned with. The rest allows for errors in the estimates. */
     private static final double PLANNED_SHARE = 0.95;
-    /** Kept for cuboids without sketches, as a share of what is required; but no more than a share of the budget. */
+    /**
+     * The space reserved for cuboids without sketches: this fraction of the required bytes for each dimension, up to
+     * {@link #MAX_RESERVE} of the budget.
+     */
     private static final double RESERVE_PER_DIMENSION = 0.02;
 
     private static final double MAX_RESERVE = 0.3;
-    /** The share of the budget that sketches get if it is lost anyway. */
+    /** The fraction of the budget that sketches get if the required cuboids exceed it anyway. */
     private static final double SKETCH_RESERVE = 0.2;
 
     private final CuboidLayout layout;
@@ -56,19 +59,21 @@ final class CuboidSizeEstimator {
     }
 
     /**
-     * The bytes that may be spent on cuboids beyond the required ones. Where those all but fill the budget it is passed,
+     * The bytes that may be spent on cuboids beyond the required ones. If those nearly fill the budget, it is exceeded,
      * since a cube with nothing but its base would be no faster than its source.
      */
     Allowance allowance(double budget, Collection<Cuboid> required) {
-        double whole = budget * Math.max(MIN_SOURCE_BYTES, volume.rowBytes() * volume.windowRows());
-        double taken = bytes(required) + sharedBytes(volume.plannedRows()) * volume.windowRows() / volume.plannedRows();
-        double plain = Math.min(RESERVE_PER_DIMENSION * layout.dimensions().size() * taken, MAX_RESERVE * whole);
-        double sketches = taken > whole && layout.hasSketches() ? SKETCH_RESERVE * whole : 0;
-        double total = Math.max(PLANNED_SHARE * whole - taken, plain + sketches);
-        return new Allowance(total, total - plain);
+        double budgetBytes = budget * Math.max(MIN_SOURCE_BYTES, volume.rowBytes() * volume.windowRows());
+        double requiredBytes =
+                bytes(required) + sharedBytes(volume.plannedRows()) * volume.windowRows() / volume.plannedRows();
+        double plainReserve =
+                Math.min(RESERVE_PER_DIMENSION * layout.dimensions().size() * requiredBytes, MAX_RESERVE * budgetBytes);
+        double sketches = requiredBytes > budgetBytes && layout.hasSketches() ? SKETCH_RESERVE * budgetBytes : 0;
+        double total = Math.max(PLANNED_SHARE * budgetBytes - requiredBytes, plainReserve + sketches);
+        return new Allowance(total, total - plainReserve);
     }
 
-    /** Dictionaries and the keys of joins, for a whole cube. */
+    /** The bytes of a whole cube's dictionaries and join keys. */
     double sharedBytes(double sourceRows) {
         return sample.joinBytesPerRow() * sourceRows
                 + sample.sketches().entrySet().stream()
@@ -85,7 +90,7 @@ final class CuboidSizeEstimator {
         return bytes(cuboid, volume.windowRows(), volume.windowPeriods());
     }
 
-    /** In a segment of any size, with its roll-up. */
+    /** A cuboid's bytes in a segment of a given size, with its roll-up. */
     double bytes(Cuboid cuboid, double sourceRows, int periods) {
         double byPeriod = fileBytes(cuboid, true, sourceRows / periods, periods, periods > 1);
         return periods == 1
@@ -93,7 +98,7 @@ final class CuboidSizeEstimator {
                 : byPeriod + fileBytes(rolledUp(cuboid, sourceRows, periods), false, sourceRows, 1, true);
     }
 
-    /** What a query reads of a cuboid, in rows of plain numbers. */
+    /** The cost of a query on a cuboid. The unit is one row without sketches. */
     double cost(Cuboid cuboid, boolean byPeriod, boolean sketches) {
         boolean rollUp = !byPeriod
                 && volume.windowPeriods() > 1
@@ -112,11 +117,7 @@ final class CuboidSizeEstimator {
     }
 
     private Cuboid rolledUp(Cuboid cuboid, double sourceRows, int periods) {
-        boolean light = cuboid.equals(base)
-                && base.dimensions() != 0
-                && periods * groups(base.dimensions(), true, sourceRows / periods)
-                        > (double) LayerCuboids.LARGE_BASE_ROWS;
-        return light ? new Cuboid(cuboid.dimensions(), false) : cuboid;
+        return LayerCuboids.inRollUp(cuboid, base, periods * groups(base.dimensions(), true, sourceRows / periods));
     }
 
     private double fileBytes(Cuboid cuboid, boolean byPeriod, double sourceRows, int periods, boolean packed) {
@@ -133,7 +134,7 @@ final class CuboidSizeEstimator {
                 .flatMap(measure -> measure.columns().stream())
                 .mapToDouble(column -> stateBytes(column, sourceRows / rows))
                 .sum();
-        // Sorting saves no more than it takes to tell the rows apart.
+        // Sorting saves at most the bytes that it takes to distinguish the rows.
         double sortedKeys = Math.max(keys * COMPRESSED_KEY_RATIO, keys - bytesToDistinguish(rows));
         double row = packed ? sortedKeys + states * COMPRESSED_STATE_RATIO : keys + states;
         double sketches = cuboid.sketches() ? sketchBytes(cuboid, byPeriod, sourceRows) : 0;
@@ -160,10 +161,10 @@ final class CuboidSizeEstimator {
         double groups = Math.max(1, groups(cuboid.dimensions(), byPeriod, sourceRows));
         double bytes = 0;
         for (SketchMeasure sketch : sample.sketches().keySet()) {
-            double universe = groupValuePairs(sketch, 0, false, volume.plannedRows());
+            double cubeValues = groupValuePairs(sketch, 0, false, volume.plannedRows());
             double inGroup =
-                    Math.min(universe, groupValuePairs(sketch, cuboid.dimensions(), byPeriod, sourceRows) / groups);
-            bytes += groups * (2 + SketchSizes.bytes(sketch, inGroup, universe));
+                    Math.min(cubeValues, groupValuePairs(sketch, cuboid.dimensions(), byPeriod, sourceRows) / groups);
+            bytes += groups * (2 + SketchSizes.bytes(sketch, inGroup, cubeValues));
         }
         return bytes;
     }
@@ -172,7 +173,10 @@ final class CuboidSizeEstimator {
         return frequencies(dimensions, byPeriod, Optional.of(sketch)).groupsIn(sourceRows);
     }
 
-    /** A sample of nearly unique rows says little, so the product of the dimensions' own counts bounds it. */
+    /**
+     * The estimated rows of a cuboid. A sample of nearly unique rows says little, so the estimate is capped by the
+     * product of the dimensions' own cardinalities.
+     */
     private double groups(long dimensions, boolean byPeriod, double sourceRows) {
         double product = frequencies(0, byPeriod, Optional.empty()).groupsIn(sourceRows);
         for (long left = dimensions; left != 0; left &= left - 1) {

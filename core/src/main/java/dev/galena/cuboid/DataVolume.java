@@ -1,5 +1,6 @@
 package dev.galena.cuboid;
 
+import dev.galena.model.time.PeriodRange;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.PeriodStatus;
 import dev.galena.snapshot.Snapshot;
@@ -7,16 +8,16 @@ import dev.galena.source.SourceFile;
 import java.time.LocalDateTime;
 
 /**
- * How much data a cube has, as the listing and the catalog tell it.
+ * How much data a cube has, according to the listing and the catalog.
  *
- * @param periodRows those of the period that a typical row is in, so that stray dates do not count
+ * @param periodRows the rows of a typical period. The mean is weighted by rows, so that stray dates do not count.
  * @param windowPeriods the periods in the largest segment that merges will make
- * @param rowBytes what a row takes in the source's files
+ * @param rowBytes the mean bytes of a row in the source's files
  */
 record DataVolume(long totalRows, long periodRows, int windowPeriods, double rowBytes) {
-    /** For a cube whose source has all gone. */
+    /** Assumed for a cube whose source has all been deleted. */
     private static final double DEFAULT_ROW_BYTES = 20;
-    /** Here every window begins, so none is cut short. */
+    /** Every kind of merge window begins on this day, so none is cut short. */
     private static final LocalDateTime MONDAY_NEW_YEAR = LocalDateTime.of(2024, 1, 1, 0, 0);
 
     static DataVolume of(Snapshot snapshot, CubeStatus status) {
@@ -36,7 +37,7 @@ record DataVolume(long totalRows, long periodRows, int windowPeriods, double row
                 .map(merge -> status.cube()
                         .timeline()
                         .window(merge, status.cube().timeline().periodOf(MONDAY_NEW_YEAR)))
-                .mapToInt(range -> range.to() - range.from())
+                .mapToInt(PeriodRange::size)
                 .max()
                 .orElse(1);
         return new DataVolume(
@@ -50,7 +51,7 @@ record DataVolume(long totalRows, long periodRows, int windowPeriods, double row
         return (double) periodRows * windowPeriods;
     }
 
-    /** A young cube is planned for the time when it has filled a window. */
+    /** The rows to plan for: at least one full merge window, even if the cube is still smaller. */
     double plannedRows() {
         return Math.max((double) totalRows, windowRows());
     }

@@ -26,7 +26,7 @@ final class DimensionNames {
         cube.derived().forEach(derived -> bits.put(derived.name(), keysOf(derived)));
     }
 
-    /** No bit for time, which every cuboid has; those of its keys for a derived dimension. */
+    /** The bits of a name. Time has none, since every cuboid has it. A derived dimension has those of its join keys. */
     Optional<Long> find(String name) {
         return bits.entrySet().stream()
                 .filter(entry -> Sql.sameName(entry.getKey(), name))

@@ -1,8 +1,11 @@
 package dev.galena.cuboid;
 
-/** How often the groups of a sample came up, from which follows how many groups more rows, or fewer, would have. */
+/**
+ * A histogram of how often the groups in a sample occur. From it follows an estimate of the groups in any number of
+ * rows.
+ */
 final class GroupFrequencies {
-    /** A group that came up this often is as good as certain to be in any sample that matters. */
+    /** Counts stop here. A group that occurs this often is all but certain to be in any number of rows that matters. */
     private static final int MAX_COUNT = 32;
 
     private static final int COUNT_MASK = 2 * MAX_COUNT - 1;
@@ -10,10 +13,11 @@ final class GroupFrequencies {
     private final int sampleRows;
     private final int[] groupsByCount = new int[MAX_COUNT + 1];
 
-    /** Counts hashes. A 0 is a row that is in no group. */
+    /** Counts the hash of each row's group. A hash of 0 is a row that is in no group. */
     GroupFrequencies(long[] hashes) {
         sampleRows = hashes.length;
-        // A search counts thousands of times, so a slot is one int: a hash's high bits, and its count in the low ones.
+        // A search runs this thousands of times, so the hash table is compact. A slot is one int, with a hash's high
+        // bits and its count in the low bits.
         int[] slots = new int[Integer.highestOneBit(Math.max(1, hashes.length)) * 4];
         for (long hash : hashes) {
             if (hash == 0) {
@@ -33,6 +37,7 @@ final class GroupFrequencies {
         }
     }
 
+    /** The estimated number of distinct groups in so many rows. */
     double groupsIn(double rows) {
         double share = rows / Math.max(1, sampleRows);
         double missed = Math.max(0, 1 - share);
@@ -46,9 +51,10 @@ final class GroupFrequencies {
     }
 
     /**
-     * The new groups in so many more samples. If the groups' rates follow a gamma distribution, new ones turn up at
-     * {@code once * (1 + skew * t) ^ -(decay / skew)} after t samples. That spans equally likely groups (skew 0), which
-     * run out, and a power law (skew 1), which never does; the groups seen once, twice and three times tell which.
+     * The new groups that so many more samples of the same size would bring. If the groups' rates follow a gamma
+     * distribution, new ones appear at the rate {@code once * (1 + skew * t) ^ -(decay / skew)} after t samples. That
+     * covers both equally likely groups (skew 0), which run out, and a power law (skew 1), which never does. The
+     * numbers of groups seen once, twice and three times determine the parameters.
      */
     private double unseenGroups(double samples) {
         double once = groupsByCount[1];
@@ -60,7 +66,7 @@ final class GroupFrequencies {
             return 0;
         }
         double decay = 2 * twice / once;
-        // Less one standard error, so that chance is not taken for skew.
+        // Subtract one standard error, so that chance is not mistaken for skew.
         double thrice = groupsByCount[3] - Math.sqrt(groupsByCount[3]);
         double skew = Math.max(1e-9, Math.min(1, 3 * thrice / twice - decay));
         double logarithm = Math.log1p(skew * samples) / skew;

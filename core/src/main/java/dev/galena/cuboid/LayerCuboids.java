@@ -12,33 +12,41 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The files that a layer should have: the cube's cuboids, cut down to the columns that its inputs hold. */
+/**
+ * The cuboid files that a layer should have: the cube's cuboids, limited to the columns that its inputs hold. Each file
+ * is given as the list of its columns.
+ */
 public record LayerCuboids(CuboidLayout layout, List<Cuboid> cuboids) {
     /** Past this many rows a rolled-up base cuboid leaves out its sketches, which would hardly shrink. */
-    static final long LARGE_BASE_ROWS = 100_000;
+    private static final long LARGE_BASE_ROWS = 100_000;
 
     /** The model's columns that a layer holds. */
     public List<StoredColumn> columnsIn(Layer layer) {
         return layout.columns().stream().filter(layer.columns()::contains).toList();
     }
 
-    public List<List<StoredColumn>> periodCuboids(List<StoredColumn> held) {
-        return columnLists(cuboids.stream(), held, true);
+    /** The files of a layer that is grouped by period. */
+    public List<List<StoredColumn>> periodCuboids(List<StoredColumn> columns) {
+        return columnLists(cuboids.stream(), columns, true);
     }
 
-    /** What is worth writing of rows that will soon be copied: what cannot be derived in little memory. */
+    /** The files of a temporary layer that will soon be merged: only the cuboids that take much memory to derive. */
     public List<List<StoredColumn>> stagingCuboids() {
         Stream<Cuboid> costly =
                 layout.hasSketches() ? cuboids.stream().filter(Cuboid::sketches) : Stream.of(base(), Cuboid.apex());
         return columnLists(costly, layout.columns(), true);
     }
 
-    public List<List<StoredColumn>> rollUpCuboids(List<StoredColumn> held, long baseRows) {
-        Stream<Cuboid> light = cuboids.stream()
-                .map(cuboid -> cuboid.equals(base()) && cuboid.dimensions() != 0 && baseRows > LARGE_BASE_ROWS
-                        ? new Cuboid(cuboid.dimensions(), false)
-                        : cuboid);
-        return columnLists(light, held, false);
+    /** The files of a roll-up. */
+    public List<List<StoredColumn>> rollUpCuboids(List<StoredColumn> columns, long baseRows) {
+        return columnLists(cuboids.stream().map(cuboid -> inRollUp(cuboid, base(), (double) baseRows)), columns, false);
+    }
+
+    /** A cuboid as a roll-up stores it, given the rows of the base cuboids that are rolled up. */
+    static Cuboid inRollUp(Cuboid cuboid, Cuboid base, double baseRows) {
+        return cuboid.equals(base) && base.dimensions() != 0 && baseRows > (double) LARGE_BASE_ROWS
+                ? new Cuboid(base.dimensions(), false)
+                : cuboid;
     }
 
     /** Whether a part can be written anew without losing anything that may be the only copy. */
@@ -51,7 +59,7 @@ public record LayerCuboids(CuboidLayout layout, List<Cuboid> cuboids) {
     /** Whether a layer has the cuboids that it would be given today. */
     public boolean hasCurrentCuboids(Layer layer) {
         return periodCuboids(columnsIn(layer)).stream()
-                .map(columns -> columns.stream().map(StoredColumn::name).collect(Collectors.toSet()))
+                .map(file -> file.stream().map(StoredColumn::name).collect(Collectors.toSet()))
                 .collect(Collectors.toSet())
                 .equals(layer.cuboids().stream().map(CuboidFile::columns).collect(Collectors.toSet()));
     }
@@ -60,13 +68,15 @@ public record LayerCuboids(CuboidLayout layout, List<Cuboid> cuboids) {
         return Cuboid.base(layout.dimensions().size());
     }
 
-    private List<List<StoredColumn>> columnLists(Stream<Cuboid> some, List<StoredColumn> held, boolean byPeriod) {
-        Set<StoredColumn> available = Set.copyOf(held);
+    private List<List<StoredColumn>> columnLists(
+            Stream<Cuboid> selected, List<StoredColumn> columns, boolean byPeriod) {
+        Set<StoredColumn> available = Set.copyOf(columns);
         long mask = IntStream.range(0, layout.dimensions().size())
                 .filter(i -> available.contains(layout.dimensions().get(i).column()))
                 .mapToLong(i -> 1L << i)
                 .sum();
-        return Cuboid.distinct(some.map(cuboid -> new Cuboid(cuboid.dimensions() & mask, cuboid.sketches()))).stream()
+        return Cuboid.distinct(selected.map(cuboid -> new Cuboid(cuboid.dimensions() & mask, cuboid.sketches())))
+                .stream()
                 .map(cuboid -> cuboid.columns(layout, byPeriod).stream()
                         .filter(available::contains)
                         .toList())

@@ -10,8 +10,8 @@ import java.util.Optional;
  * Some rows of one period, as hashes of their values.
  *
  * @param keys the cube's dimensions, in order
- * @param time its time keys, of which a period may have several values
- * @param joinBytesPerRow what the stored keys of joins take for each source row
+ * @param time the time keys as one column. A period may have several values of them.
+ * @param joinBytesPerRow the bytes of stored join keys for each source row
  */
 record Sample(List<Column> keys, Column time, Map<SketchMeasure, Column> sketches, double joinBytesPerRow) {
     /** One value for each row. */
@@ -38,7 +38,7 @@ record Sample(List<Column> keys, Column time, Map<SketchMeasure, Column> sketche
         }
     }
 
-    /** The groups of some dimensions; or, given a sketch, the pairs of a group and a value. */
+    /** The frequencies of the groups of some dimensions or, given a sketch, of the pairs of a group and a value. */
     GroupFrequencies frequencies(long dimensions, boolean withTime, Optional<SketchMeasure> sketch) {
         long[] hashes = new long[time.hashes.length];
         Arrays.fill(hashes, 1);

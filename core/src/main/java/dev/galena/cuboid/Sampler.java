@@ -41,7 +41,10 @@ final class Sampler {
     private static final int SAMPLE_ROWS = 50_000;
     private static final int PERIODS_TRIED = 3;
     private static final String TABLE = "galena_sample";
-    /** A dictionary's number, or a join key's digest, with what compression leaves of the value beside it. */
+    /**
+     * The bytes of a dictionary's entry apart from its text, and of a stored join key with its digest, after
+     * compression.
+     */
     private static final double NUMBER_BYTES = 5;
 
     private static final double JOIN_KEY_BYTES = 14;
@@ -67,12 +70,15 @@ final class Sampler {
         return firstReadable(period -> period.source().map(PeriodFingerprint::rows), this::readSource);
     }
 
-    /** Reads no source: the base cuboid's rows are repeated as often as they were counted. */
+    /** Samples the base cuboid, with each row repeated by its row count. It reads no source. */
     Optional<Sample> fromCube() {
         return firstReadable(period -> period.built().map(built -> built.facts().rows()), this::readCube);
     }
 
-    /** A faulty period is for the build to report, and must not keep the others from being built. */
+    /**
+     * Tries the largest periods in turn. An error in one is left for the build to report, and must not keep the others
+     * from being built.
+     */
     private Optional<Sample> firstReadable(
             Function<PeriodStatus, Optional<Long>> rowsOf, BiFunction<Integer, Long, Sample> reader) {
         List<Map.Entry<Integer, Long>> largest = status.periods().descendingMap().entrySet().stream()
@@ -143,11 +149,11 @@ final class Sampler {
                 .findFirst()
                 .orElseThrow()
                 .layer();
-        Function<StoredColumn, String> held = column ->
+        Function<StoredColumn, String> storedName = column ->
                 layer.column(column.definition()).map(StoredColumn::name).orElse("NULL");
         List<String> values = new ArrayList<>();
-        layout.dimensions().forEach(key -> values.add(held.apply(key.column())));
-        values.add(hashOf(layout.timeKeys(), key -> held.apply(key.column())));
+        layout.dimensions().forEach(key -> values.add(storedName.apply(key.column())));
+        values.add(hashOf(layout.timeKeys(), key -> storedName.apply(key.column())));
         sketches.forEach(sketch -> values.add("hash(row_number() OVER ()) % " + domainSize(sketch, period, rows)));
         StoredFile base = layer.smallestWith(
                         layer.columns().stream().map(StoredColumn::name).toList())
@@ -157,7 +163,7 @@ final class Sampler {
                         .checksumVerifier()
                         .paths(layout.cube().name(), List.of(base)))
                 .map(file -> "(SELECT *, unnest(range("
-                        + Sql.cast(held.apply(layout.rowCount().columns().get(0)), SqlType.BIGINT)
+                        + Sql.cast(storedName.apply(layout.rowCount().columns().get(0)), SqlType.BIGINT)
                         + ")) FROM " + file + " WHERE " + StoredColumn.PERIOD.name() + " = " + period + ")");
         double joinBytes = layer.joins().stream()
                 .mapToLong(keys -> keys.matched().bytes() + keys.unmatched().bytes())
@@ -167,7 +173,10 @@ final class Sampler {
                 joinBytes / (double) (rows * layer.periods().size()));
     }
 
-    /** From how many equally likely values the period's distinct count would come, since states cannot be sampled. */
+    /**
+     * Sketches cannot be sampled, so their values are simulated. This is the number of equally likely values that would
+     * give the period's distinct count.
+     */
     private long domainSize(SketchMeasure sketch, int period, long rows) {
         double distinct = layout.formulas().entrySet().stream()
                 .filter(named -> !SketchSizes.growsWithDuplicates(sketch)
@@ -177,29 +186,29 @@ final class Sampler {
                 .mapToDouble(Double::parseDouble)
                 .findFirst()
                 .orElse((double) rows);
-        double universe = Math.max(1, distinct);
+        double domainSize = Math.max(1, distinct);
         for (int step = 0; step < 100; step++) {
-            universe = Math.max(1, distinct / -Math.expm1((double) -rows / universe));
+            domainSize = Math.max(1, distinct / -Math.expm1((double) -rows / domainSize));
         }
-        return Math.round(universe);
+        return Math.round(domainSize);
     }
 
     private static <T> String hashOf(List<T> parts, Function<T, String> toSql) {
         return parts.isEmpty() ? "0" : "hash(" + Sql.list(parts, toSql) + ")";
     }
 
-    /** Takes rows by a hash of their number, which needs no seed. The limit stops a join that multiplies rows. */
+    /** Samples rows by a hash of their row number, which needs no seed. The limit stops a join that multiplies rows. */
     private List<Sample.Column> read(List<String> values, SqlWithFiles source, long rows) {
-        List<Integer> places = IntStream.range(0, values.size()).boxed().toList();
+        List<Integer> indexes = IntStream.range(0, values.size()).boxed().toList();
         QueryBatchTask queryBatchTask = QueryBatchTask.over(
                 TABLE,
                 source.map(from ->
-                        "SELECT " + Sql.list(places, i -> Sql.cast("value" + i, SqlType.VARCHAR) + " AS value" + i)
+                        "SELECT " + Sql.list(indexes, i -> Sql.cast("value" + i, SqlType.VARCHAR) + " AS value" + i)
                                 + " FROM (SELECT row_number() OVER () AS place, "
-                                + Sql.list(places, i -> values.get(i) + " AS value" + i) + " FROM " + from
+                                + Sql.list(indexes, i -> values.get(i) + " AS value" + i) + " FROM " + from
                                 + ") WHERE place <= " + rows + " AND hash(place, 0) % " + rows + " < " + SAMPLE_ROWS
                                 + " LIMIT " + 2 * SAMPLE_ROWS),
-                places.stream()
+                indexes.stream()
                         .flatMap(i -> Stream.of(hashQuery(i), widthQuery(i)))
                         .map(SqlWithFiles::of)
                         .toList());
@@ -207,23 +216,23 @@ final class Sampler {
                         snapshot.workspace(), layout.cube(), List.of(queryBatchTask), cancellation)
                 .get(0)
                 .get();
-        return places.stream()
+        return indexes.stream()
                 .map(i ->
                         new Sample.Column(numbers(answers, hashQuery(i)), (double) numbers(answers, widthQuery(i))[0]))
                 .toList();
     }
 
-    private String hashQuery(int place) {
-        String value = "value" + place;
-        // NULL is a group like any other, but no sketch takes it in.
-        boolean skipsNull = place > layout.dimensions().size();
+    private String hashQuery(int index) {
+        String value = "value" + index;
+        // NULL is a group like any other, but a sketch skips it.
+        boolean skipsNull = index > layout.dimensions().size();
         return "SELECT CASE WHEN " + skipsNull + " AND " + value + " IS NULL THEN 0 ELSE "
-                + Sql.cast("hash(concat(" + place + ", ':', " + value + ")) >> 1", SqlType.BIGINT) + " END FROM "
+                + Sql.cast("hash(concat(" + index + ", ':', " + value + ")) >> 1", SqlType.BIGINT) + " END FROM "
                 + TABLE;
     }
 
-    private static String widthQuery(int place) {
-        return "SELECT CAST(coalesce(avg(strlen(value" + place + ")), 0) AS BIGINT) FROM " + TABLE;
+    private static String widthQuery(int index) {
+        return "SELECT CAST(coalesce(avg(strlen(value" + index + ")), 0) AS BIGINT) FROM " + TABLE;
     }
 
     private static long[] numbers(QueryBatchTask.Answers answers, String query) {
@@ -242,7 +251,9 @@ final class Sampler {
         return new Sample(columns.subList(0, count), columns.get(count), values, joinBytesPerRow);
     }
 
-    /** Integers mostly are their own numbers, and need no entry. */
+    /**
+     * The bytes that a value takes in a sketch's dictionary. Most integers are their own numbers, and need no entry.
+     */
     private double entryBytes(SketchMeasure sketch, double width) {
         Optional<GlobalDictionary> dictionary = sketch.dictionary();
         List<StoredFile> files = dictionary

@@ -1,4 +1,7 @@
-/** Chooses the cuboids that a cube stores, from a sample of its data and from the query log. */
+/**
+ * Chooses the cuboids that a cube stores: {@link CuboidPlanner} from a sample of its data, and {@link CuboidAdvisor}
+ * from the query log.
+ */
 @NullMarked
 package dev.galena.cuboid;
 

@@ -26,7 +26,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
-/** A cube's segments compared with one listing of its source. Immutable. */
+/** The result of comparing a cube's segments with one listing of its source: the status of each period. Immutable. */
 public final class CubeStatus {
     private final CuboidLayout layout;
     private final CubeState state;
@@ -64,7 +64,8 @@ public final class CubeStatus {
         damaged = segments.isEmpty()
                 ? PeriodSet.EMPTY
                 : PeriodSet.of(state.damagedPeriods().keySet());
-        // A frozen period has nothing else to answer from, so a query checks just the files that it reads.
+        // A frozen period is served even if a file of it is damaged, since it has no source to fall back on. A query
+        // then fails only if it reads that file.
         served = where(period -> period.condition().isFresh())
                 .union(frozen)
                 .minus(PeriodSet.of(state.periodsWithWrongValues().keySet()));
@@ -88,7 +89,7 @@ public final class CubeStatus {
         return segments;
     }
 
-    /** The segments that were built under other time settings, and answer nothing. */
+    /** The segments that were built under other time settings. They answer no query. */
     public List<Segment> segmentsOnOtherAxis() {
         return segments.isEmpty() ? state.segments() : List.of();
     }
@@ -113,14 +114,17 @@ public final class CubeStatus {
         return where(period -> period.condition() == condition);
     }
 
-    /** The periods that a build would bring up to date, expired ones too. */
+    /** The periods that a build would bring up to date, including those that retention leaves out. */
     public PeriodSet needingBuild() {
         return where(period -> !period.frozen()
                 && period.condition() != PeriodStatus.Condition.FRESH
                 && period.condition() != PeriodStatus.Condition.VANISHED);
     }
 
-    /** The periods whose source may go. They follow it like any others until they are {@link #frozen}. */
+    /**
+     * The periods whose source may be deleted. They are rebuilt when it changes, like any others, until they are
+     * {@link #frozen}.
+     */
     public PeriodSet sealed() {
         return sealed;
     }
@@ -130,17 +134,17 @@ public final class CubeStatus {
         return frozen;
     }
 
-    /** The periods that have lost their source without being frozen. Only consent removes them. */
+    /** The periods that have lost their source without being frozen. They are removed only if a user confirms it. */
     public PeriodSet vanished() {
         return withCondition(PeriodStatus.Condition.VANISHED).minus(frozen);
     }
 
-    /** The periods whose stored files or values are wrong, whatever else holds of them. */
+    /** The periods whose stored files or values are wrong, whatever their condition. */
     public PeriodSet damaged() {
         return damaged;
     }
 
-    /** The joined tables that have lost all the rows from which some period that is not frozen was built. */
+    /** The joined tables that are now empty, although a period that is not frozen matched rows in them. */
     public Set<String> emptiedTables() {
         return stalenessChecker.emptiedTables();
     }
@@ -150,7 +154,7 @@ public final class CubeStatus {
         return covered;
     }
 
-    /** The periods for which the cube is the answer: the fresh and the frozen. */
+    /** The periods that queries read from the cube: the fresh and the frozen, except those with wrong values. */
     public PeriodSet served() {
         return served;
     }
@@ -160,7 +164,7 @@ public final class CubeStatus {
         return irreplaceable;
     }
 
-    /** The newest period with data that is not in the future, from which ages are counted. */
+    /** The newest period with data that is not in the future. Ages are counted from it. */
     public Optional<Integer> newest(Instant now) {
         return Optional.ofNullable(periods.floorKey(cube().timeline().periodOf(now)))
                 .filter(period -> !Timeline.isUndated(period));
@@ -174,7 +178,7 @@ public final class CubeStatus {
                 .orElse(PeriodSet.EMPTY);
     }
 
-    /** The periods without a segment that retention leaves out. They stay out though the newest data goes. */
+    /** The periods without a segment that retention leaves out. They stay out even if the newest data is deleted. */
     public PeriodSet expired(Instant now) {
         return olderThan(cube().definition().policy().retention(), now)
                 .union(expiredEarlier())
@@ -182,7 +186,10 @@ public final class CubeStatus {
                 .minus(exemptFromRetention(now));
     }
 
-    /** The periods whose source may go, by a seal or by policy. Retention must leave them in the cube. */
+    /**
+     * The periods whose source may be deleted, by a seal or by {@code seal_after}. Retention keeps them, unless the
+     * model sets {@code expire_sealed}.
+     */
     public PeriodSet exemptFromRetention(Instant now) {
         CubeDefinition.Policy policy = cube().definition().policy();
         return policy.expireSealed()
@@ -199,7 +206,10 @@ public final class CubeStatus {
                 .orElse(PeriodSet.EMPTY);
     }
 
-    /** A segment with the files that now hold the rows of its periods, if those are not the recorded ones. */
+    /**
+     * A copy of a segment that records the source files which now hold its rows, as after a rename or a compaction.
+     * Absent if those are the recorded ones, or if its roll-up is damaged.
+     */
     public Optional<Segment> withCurrentFiles(Segment segment) {
         SortedMap<Integer, BuiltPeriod> records = new TreeMap<>(segment.periods());
         records.replaceAll((period, built) -> currentSlices(period, built)
@@ -219,7 +229,10 @@ public final class CubeStatus {
                         records));
     }
 
-    /** An undated period has many files, so a change to one must not hide that another was renamed. */
+    /**
+     * The slices to record for a period, if they can be told. A stale undated period gets its renames too: it has many
+     * files, and a change to one must not hide that another was renamed.
+     */
     private Optional<List<PeriodFingerprint.Slice>> currentSlices(int period, BuiltPeriod built) {
         PeriodStatus status = period(period);
         if (status.frozen()) {
@@ -236,37 +249,40 @@ public final class CubeStatus {
     }
 
     /** The source's rows for some periods, with these joins. */
-    public JoinedRowSource rows(PeriodSet some, List<Join> joins) {
-        return stalenessChecker.rows(some, joins);
+    public JoinedRowSource rows(PeriodSet selected, List<Join> joins) {
+        return stalenessChecker.rows(selected, joins);
     }
 
     /** Where the rows of some periods come from. All of them must have a source. */
-    public List<PeriodFingerprint.Slice> slices(PeriodSet some) {
-        return some.periods().stream()
+    public List<PeriodFingerprint.Slice> slices(PeriodSet selected) {
+        return selected.periods().stream()
                 .flatMap(period -> period(period).source().orElseThrow().slices().stream())
                 .toList();
     }
 
-    /** Runs of periods with at most so many source rows each, or one period that has more. See {@link JoinedRowSource#storedPeriod}. */
-    public List<PeriodSet> batches(PeriodSet some, long mostRows) {
+    /**
+     * Splits periods into batches of at most so many source rows. A larger period is a batch by itself, and so is each
+     * one below {@link Timeline#UNDATED}: see {@link JoinedRowSource#storedPeriod}.
+     */
+    public List<PeriodSet> batches(PeriodSet selected, long maxRows) {
         List<PeriodSet> batches = new ArrayList<>();
         List<Integer> batch = new ArrayList<>();
         long rows = 0;
-        for (int period : some.periods()) {
-            long more = period(period).source().orElseThrow().rows();
-            if (!batch.isEmpty() && (rows + more > mostRows || batch.get(0) < Timeline.UNDATED)) {
+        for (int period : selected.periods()) {
+            long periodRows = period(period).source().orElseThrow().rows();
+            if (!batch.isEmpty() && (rows + periodRows > maxRows || batch.get(0) < Timeline.UNDATED)) {
                 batches.add(PeriodSet.of(batch));
                 batch.clear();
                 rows = 0;
             }
             batch.add(period);
-            rows += more;
+            rows += periodRows;
         }
         batches.add(PeriodSet.of(batch));
         return batches;
     }
 
-    /** What a stored join would read for a period now. */
+    /** The version of a joined table that a build of a period would read now. */
     public BuiltPeriod.JoinInput joinInput(Join join, int period) {
         return stalenessChecker.joined(join).input(period);
     }

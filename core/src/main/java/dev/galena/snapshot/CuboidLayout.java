@@ -26,7 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** The columns that a cube's cuboids have under the current model. */
+/** The columns that a cube's cuboids have under the current model: time keys, join flags, dimensions and states. */
 public final class CuboidLayout {
     private final Cube cube;
     private final AggregateFormulas formulas;
@@ -113,7 +113,10 @@ public final class CuboidLayout {
         return dimensions;
     }
 
-    /** Whether a row found a match in a stored join. Every cuboid has these, so one cube serves inner and left joins. */
+    /**
+     * The column that tells whether a row found a match in a stored join. Every cuboid has these flags, so one cube
+     * serves both inner and left joins.
+     */
     public Key joinFlag(String join) {
         return Objects.requireNonNull(joinFlags.get(join));
     }
@@ -159,7 +162,7 @@ public final class CuboidLayout {
         return List.copyOf(columns.values());
     }
 
-    /** Whether a layer holds one of our columns, but read with another type or format. */
+    /** Whether a layer holds one of these columns, but read with another type or format. */
     public boolean wasReadDifferently(Layer layer) {
         return layer.columns().stream().anyMatch(column -> columns.containsKey(column.definition()) && !stores(column));
     }

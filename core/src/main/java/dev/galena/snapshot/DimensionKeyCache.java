@@ -18,8 +18,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Tells which keys of a joined table changed between two versions, from a cached digest of each key. That keeps the
- * check after a new customer from reading every old key. Without the old image, all keys are checked.
+ * Finds the keys of a joined table that changed between two versions, from a cached file with a digest of each key.
+ * Adding one customer then does not cause a check of every stored key. Without the old version's file, all keys are
+ * checked.
  */
 final class DimensionKeyCache {
     /** The temporary table of the keys that differ. */
@@ -27,7 +28,7 @@ final class DimensionKeyCache {
 
     private static final String KEY_DIGESTS = "galena_image";
 
-    /** Raise it when one version of a table may give another image, as when its files are read differently. */
+    /** Raise this when the same version of a table could give other digests, as when its files are read differently. */
     private static final String FORMAT = "2";
 
     private final Session session;
@@ -38,8 +39,11 @@ final class DimensionKeyCache {
     /** How a table differs from an earlier version. */
     enum Difference {
         NONE,
+        /** Keys were added, and no others changed. */
         ADDED_KEYS,
+        /** Some keys were removed, or have other rows. */
         CHANGED_KEYS,
+        /** The earlier version is not in the cache. */
         UNKNOWN
     }
 
@@ -59,6 +63,10 @@ final class DimensionKeyCache {
                 .resolve(Digests.name(Sql.fold(cube.name()), join.id(), attributes.toString()));
     }
 
+    /**
+     * Compares the table with an earlier version. Unless the result is {@code UNKNOWN}, it fills the table
+     * {@link #CHANGED_KEYS}.
+     */
     Difference compare(String oldVersion, String newVersion, String joinedTable) {
         session.materialize(KEY_DIGESTS, digests.digestPerKey(joinedTable));
         unsaved = Optional.of(file(newVersion));
@@ -74,9 +82,7 @@ final class DimensionKeyCache {
                             + session.declare(StoredParquet.read(List.of(old)))
                             + " AS earlier FULL JOIN " + KEY_DIGESTS
                             + " AS later USING (" + keys + ") WHERE earlier.digest IS DISTINCT FROM later.digest AND "
-                            + Sql.and(digests.keyNames().stream()
-                                    .map(key -> key + " IS NOT NULL")
-                                    .toList()));
+                            + Sql.noneNull(digests.keyNames()));
         } catch (GalenaException replacedMeanwhile) {
             return Difference.UNKNOWN;
         }
@@ -86,7 +92,10 @@ final class DimensionKeyCache {
         return session.number("SELECT count(*) FROM " + CHANGED_KEYS) > 0 ? Difference.ADDED_KEYS : Difference.NONE;
     }
 
-    /** Saves the new image in place of older ones, once it is known that the table did not move while it was read. */
+    /**
+     * Saves the new version's digests in place of older ones. Call it once the table is known not to have changed while
+     * it was read.
+     */
     void save() {
         if (unsaved.isEmpty() || Files.exists(unsaved.get()) || !keysSurviveParquet()) {
             return;

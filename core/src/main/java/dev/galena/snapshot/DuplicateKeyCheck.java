@@ -18,6 +18,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -29,7 +30,7 @@ public final class DuplicateKeyCheck {
 
     private DuplicateKeyCheck() {}
 
-    /** The periods that one join fails, and a key of each. */
+    /** The periods in which one join multiplies fact rows, each with one of the offending keys. */
     record Duplicates(Cube cube, Join join, NavigableMap<Integer, String> keys) {
         PeriodSet periods() {
             return PeriodSet.of(keys.keySet());
@@ -56,7 +57,10 @@ public final class DuplicateKeyCheck {
         }
     }
 
-    /** What a build of these periods would fail with. It reads their fact rows only if a joined table repeats a key. */
+    /**
+     * The error with which a build of these periods would fail, if any. It reads their fact rows only if a joined table
+     * has a duplicate key.
+     */
     public static Optional<GalenaException> checkBeforeBuild(Snapshot snapshot, CubeStatus status, PeriodSet periods) {
         if (periods.isEmpty()) {
             return Optional.empty();
@@ -68,7 +72,7 @@ public final class DuplicateKeyCheck {
                     status.cube(),
                     source.joins(),
                     join -> hasDuplicateKey(session, dialect, source, join),
-                    place -> session.texts(session.declare(duplicatesQuery(dialect, status.cube(), source, place))));
+                    index -> session.texts(session.declare(duplicatesQuery(dialect, status.cube(), source, index))));
             SourceReadRetry.requireUnchanged(snapshot.source(), source.files());
             return found.map(Duplicates::fault);
         } catch (GalenaException fault) {
@@ -80,22 +84,26 @@ public final class DuplicateKeyCheck {
         List<String> keys =
                 join.keys().stream().map(key -> dialect.print(key.right())).toList();
         return session.number("SELECT count(*) FROM (SELECT 1 FROM " + session.declare(source.joined(join)) + " WHERE "
-                        + Sql.and(keys.stream().map(key -> key + " IS NOT NULL").toList())
+                        + Sql.noneNull(keys)
                         + " GROUP BY " + String.join(", ", keys) + " HAVING count(*) > 1)")
                 > 0;
     }
 
-    /** Goes through the joins in order. The function answers {@link #duplicatesQuery} for the join at a place. */
+    /**
+     * Searches the joins that pass a test, in order. The function runs {@link #duplicatesQuery} for the join at an
+     * index.
+     */
     private static Optional<Duplicates> firstJoinWithDuplicates(
             Cube cube,
             List<Join> joins,
-            Predicate<Join> suspect,
-            java.util.function.IntFunction<List<List<@Nullable String>>> repeated) {
+            Predicate<Join> mayHaveDuplicates,
+            IntFunction<List<List<@Nullable String>>> findDuplicates) {
         for (int i = 0; i < joins.size(); i++) {
             Join join = joins.get(i);
-            if (suspect.test(join)) {
+            if (mayHaveDuplicates.test(join)) {
                 NavigableMap<Integer, String> keys = new TreeMap<>();
-                repeated.apply(i)
+                findDuplicates
+                        .apply(i)
                         .forEach(row -> keys.put(
                                 Integer.valueOf(Objects.requireNonNull(row.get(0))), String.valueOf(row.get(1))));
                 if (!keys.isEmpty()) {
@@ -106,19 +114,22 @@ public final class DuplicateKeyCheck {
         return Optional.empty();
     }
 
-    /** Explains why a join gave more rows than the fact table has. */
+    /**
+     * Explains why a build read another number of rows than the listing counted: a duplicate key, or else a damaged
+     * file.
+     */
     public static PeriodFailure explainRowCount(
             Workspace workspace,
             Cube cube,
             List<JoinedRowSource> pieces,
             PeriodSet periods,
             Cancellation cancellation) {
-        Optional<Duplicates> found = firstJoinWithDuplicates(cube, cube.storedJoins(), join -> true, place -> {
-            List<QueryBatchTask> scripts = pieces.stream()
+        Optional<Duplicates> found = firstJoinWithDuplicates(cube, cube.storedJoins(), join -> true, index -> {
+            List<QueryBatchTask> tasks = pieces.stream()
                     .map(piece -> new QueryBatchTask(
-                            Map.of(), List.of(duplicatesQuery(workspace.engine().dialect(), cube, piece, place))))
+                            Map.of(), List.of(duplicatesQuery(workspace.engine().dialect(), cube, piece, index))))
                     .toList();
-            return QueryBatchTask.run(workspace, cube, scripts, cancellation).stream()
+            return QueryBatchTask.run(workspace, cube, tasks, cancellation).stream()
                     .flatMap(answers -> answers.get().byQuery().values().stream())
                     .flatMap(rows -> rows.get().stream())
                     .toList();
@@ -135,20 +146,21 @@ public final class DuplicateKeyCheck {
                                 + " gave another number of rows than when they were first read. Check them for damage."));
     }
 
-    /** One key that matches several rows, for each period that has any. */
-    private static SqlWithFiles duplicatesQuery(Dialect dialect, Cube cube, JoinedRowSource source, int place) {
-        List<Join> earlier = source.joins().subList(0, place);
-        Join join = source.joins().get(place);
+    /** A query for one key that matches several rows, for each period that has any. */
+    private static SqlWithFiles duplicatesQuery(Dialect dialect, Cube cube, JoinedRowSource source, int index) {
+        List<Join> earlier = source.joins().subList(0, index);
+        Join join = source.joins().get(index);
         Expression condition = Expression.and(join.conditions());
-        List<Expression.Column> outer = condition.columns().stream()
+        List<Expression.Column> leftColumns = condition.columns().stream()
                 .filter(column -> !join.owns(column))
                 .toList();
-        UnaryOperator<Expression> inDistinctRows = expression -> expression.replaceColumns(
-                column -> join.owns(column) ? column : new Expression.Column("fact", "c" + outer.indexOf(column)));
+        UnaryOperator<Expression> inDistinctRows = expression -> expression.replaceColumns(column ->
+                join.owns(column) ? column : new Expression.Column("fact", "c" + leftColumns.indexOf(column)));
         SqlWithFiles facts = source.from(earlier)
                 .map(from -> "SELECT DISTINCT "
                         + source.storedPeriod(dialect.print(cube.time().period())) + " AS period, "
-                        + Sql.list(outer, column -> dialect.print(column) + " AS c" + outer.indexOf(column)) + " FROM "
+                        + Sql.list(leftColumns, column -> dialect.print(column) + " AS c" + leftColumns.indexOf(column))
+                        + " FROM "
                         + from);
         String key = "concat_ws(', ', "
                 + Sql.list(
@@ -159,7 +171,7 @@ public final class DuplicateKeyCheck {
         return SqlWithFiles.compose(parts -> "SELECT period, min(key) FROM (SELECT fact.period, " + key
                 + " AS key FROM (" + parts.add(facts) + ") AS fact JOIN " + parts.add(source.joined(join)) + " ON "
                 + dialect.print(inDistinctRows.apply(condition)) + " GROUP BY fact.period, "
-                + Sql.list(outer, column -> "fact.c" + outer.indexOf(column))
+                + Sql.list(leftColumns, column -> "fact.c" + leftColumns.indexOf(column))
                 + " HAVING count(*) > 1) GROUP BY 1 ORDER BY 1");
     }
 }

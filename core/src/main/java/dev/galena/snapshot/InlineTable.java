@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Hands DuckDB a small table of values. One JSON text parses far faster than a VALUES list. */
+/** Writes a small table of values as SQL. It uses one JSON text, which DuckDB parses far faster than a VALUES list. */
 public final class InlineTable {
     private InlineTable() {}
 
@@ -16,7 +16,7 @@ public final class InlineTable {
         return parse(fields, Sql.text(CatalogJson.write(values)));
     }
 
-    /** The rows in an SQL expression that gives a JSON array of arrays of text. */
+    /** A query for the rows in an SQL expression whose value is a JSON array of arrays of text. */
     public static String parse(List<Field> fields, String json) {
         List<String> columns = IntStream.range(0, fields.size())
                 .mapToObj(i -> Sql.cast("item[" + (i + 1) + "]", fields.get(i).type()) + " AS "

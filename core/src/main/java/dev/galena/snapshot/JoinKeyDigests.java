@@ -19,18 +19,20 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The SQL that sums up what a period's keys find in a joined table. A period is stale exactly when one of these
- * digests differs from the stored one.
+ * Writes the SQL that digests the rows which each of a period's keys matches in a joined table. A change to the table
+ * makes the period stale exactly when one of these digests differs from the stored one.
  *
- * <p>A condition such as an SCD type 2 validity is judged on the least and greatest fact value of each key in the
- * period. Its bounds count only where they cut through those, so closing a version leaves earlier periods fresh.
+ * <p>A residual condition, such as an SCD type 2 validity range, compares the table with fact values, here called
+ * <em>variables</em>. Each key is stored with their minimum and maximum in the period. A row's validity range enters
+ * the digest only if it cuts through those bounds, so closing a version leaves earlier periods fresh.
  */
 public final class JoinKeyDigests {
     public static final String DIGEST = "digest";
 
     /**
-     * A time that the clocks skipped becomes a later instant than the times just after it. So a span that starts among
-     * skipped times, or ends soon after them, is widened by what was skipped. No zone's daylight saving is over two hours.
+     * A local time that the clocks skipped converts to a later instant than the times just after the gap. So bounds
+     * that start in a gap, or end soon after one, are widened by its length. No zone's daylight saving is over two
+     * hours.
      */
     private static final String BEFORE_GAP =
             "CASE WHEN isfinite($1) THEN $1 - (CAST(CAST($1 AS TIMESTAMPTZ) AS TIMESTAMP) - $1) ELSE $1 END";
@@ -80,7 +82,12 @@ public final class JoinKeyDigests {
         }
     }
 
-    /** The distinct keys of each period in projected rows. NULL keys can never match, and are left out. */
+    /**
+     * A query for the distinct keys of each period, with the bounds of their variables. NULL keys never match, and are
+     * left out.
+     *
+     * @param input gives the SQL of a canonical expression over the rows
+     */
     public String keysOf(String rows, String period, Function<Expression, String> input) {
         List<String> keys = join.keys().stream().map(Join.Key::left).map(input).toList();
         List<String> values = new ArrayList<>(List.of(period));
@@ -99,7 +106,7 @@ public final class JoinKeyDigests {
                         IntStream.range(0, values.size()).boxed().toList(),
                         i -> values.get(i) + " AS " + columns.get(i).name())
                 + " FROM " + rows + " WHERE "
-                + Sql.and(keys.stream().map(key -> key + " IS NOT NULL").toList())
+                + Sql.noneNull(keys)
                 + " GROUP BY " + String.join(", ", groups);
     }
 
@@ -111,8 +118,9 @@ public final class JoinKeyDigests {
     /**
      * Like {@link #withDigests(String, String)}.
      *
-     * @param misread whether the stored digests come from a misread of the table. A NaN was then hashed rightly but may
-     *     have been compared wrongly, so a key that finds one gets another digest.
+     * @param misread whether the stored digests come from an earlier release that misread the table. It hashed a NaN
+     *     correctly but may have compared it wrongly, so a key that matches one gets a different digest, and turns
+     *     stale.
      */
     String withDigests(String keys, String joinedTable, boolean misread) {
         List<String> conditions = new ArrayList<>();
@@ -127,7 +135,7 @@ public final class JoinKeyDigests {
                 conditions.add(dialect.print(minMaxPredicates.any()));
                 hashed.add(new RowHash.Value(
                         "CASE WHEN " + dialect.print(minMaxPredicates.all()) + " THEN NULL ELSE "
-                                + rowHash.of(texts(ownColumns(condition))) + " END",
+                                + rowHash.of(texts(join.columnsIn(condition))) + " END",
                         SqlType.BIGINT));
             }
         }
@@ -148,24 +156,30 @@ public final class JoinKeyDigests {
                 .collect(Collectors.joining(" OR "));
     }
 
-    /** The joined table in brief: each key, with a digest of everything about its rows that could matter. */
+    /**
+     * A query for each key of the joined table, with a digest of its rows' attributes and of the columns in residual
+     * conditions.
+     */
     String digestPerKey(String joinedTable) {
         List<String> keys = IntStream.range(0, keyColumns.size())
                 .mapToObj(i -> dialect.print(join.keys().get(i).right()) + " AS "
                         + keyColumns.get(i).name())
                 .toList();
-        List<String> hashed = Stream.concat(attributes.stream(), ownColumns(Expression.and(join.residuals())).stream())
+        List<String> hashed = Stream.concat(
+                        attributes.stream(), join.columnsIn(Expression.and(join.residuals())).stream())
                 .toList();
         return "SELECT " + String.join(", ", keys) + ", " + sumOf(rowHash.of(texts(hashed))) + " AS " + DIGEST
                 + " FROM " + joinedTable + " GROUP BY ALL";
     }
 
-    /** Whether a key finds one key of the joined table at most. The number 1 finds both '1' and '01'. */
+    /**
+     * Whether a fact key can equal at most one distinct key of the joined table. The number 1 equals both '1' and '01'.
+     */
     boolean matchesAtMostOneKey() {
         return join.keys().stream().allMatch(key -> {
-            SqlType outer = typeOf(key.left());
-            SqlType own = typeOf(key.right());
-            return outer.equals(own) || (outer.isInteger() && own.isInteger());
+            SqlType left = typeOf(key.left());
+            SqlType right = typeOf(key.right());
+            return left.equals(right) || (left.isInteger() && right.isInteger());
         });
     }
 
@@ -177,18 +191,10 @@ public final class JoinKeyDigests {
         return keyColumns.stream().map(StoredColumn::name).toList();
     }
 
-    /** The columns of a keys file, but for the digest. */
+    /** The columns of a file of join keys, except the digest. */
     public List<StoredColumn> columns() {
         return Stream.of(List.of(StoredColumn.PERIOD), keyColumns, boundColumns)
                 .flatMap(List::stream)
-                .toList();
-    }
-
-    private List<String> ownColumns(Expression expression) {
-        return expression.columns().stream()
-                .filter(join::owns)
-                .map(Expression.Column::name)
-                .sorted()
                 .toList();
     }
 
@@ -227,7 +233,8 @@ public final class JoinKeyDigests {
 
         @Override
         public Optional<Expression> constant(Expression expression) {
-            return Optional.of(expression).filter(own -> own.columns().stream().allMatch(join::owns));
+            return Optional.of(expression)
+                    .filter(candidate -> candidate.columns().stream().allMatch(join::owns));
         }
 
         @Override

@@ -30,8 +30,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Finds the built periods whose keys now find something else in a joined table. It reads their stored keys, never
- * fact rows, and remembers each verdict until the table changes again.
+ * Finds the built periods whose keys now match other rows of a joined table. It reads their stored keys, never fact
+ * rows, and caches each result until the table changes again.
  */
 final class JoinStalenessChecker {
     private static final int KEYS_SHOWN = 5;
@@ -48,10 +48,11 @@ final class JoinStalenessChecker {
     private final Map<Integer, String> causes = new HashMap<>();
 
     /**
-     * What the last check of a period found.
+     * The result of a period's last check. It is cached as JSON under these names.
      *
      * @param freshAt the latest version of the table at which it was fresh
-     * @param cause empty if it was fresh at {@code checkedAt}
+     * @param checkedAt the version of the table at the last check
+     * @param cause why it was stale then; empty if it was fresh
      */
     record CheckResult(String freshAt, String checkedAt, String cause) {}
 
@@ -79,9 +80,9 @@ final class JoinStalenessChecker {
         cached = workspace.catalog().memory().load(scope);
     }
 
-    /** The cause of each change, among the candidate periods. */
+    /** The candidate periods that are stale, each with the cause. */
     Map<Integer, String> changedPeriods(List<Segment> segments, PeriodSet candidates) {
-        List<PendingCheck> suspects = new ArrayList<>();
+        List<PendingCheck> pendingChecks = new ArrayList<>();
         for (Segment segment : segments) {
             for (SegmentPart part : segment.parts()) {
                 part.layer()
@@ -94,28 +95,31 @@ final class JoinStalenessChecker {
                                                 Objects.requireNonNull(
                                                         segment.periods().get(period)),
                                                 keys)
-                                        .ifPresent(suspects::add)));
+                                        .ifPresent(pendingChecks::add)));
             }
         }
-        boolean snapshot = !join.snapshotKeys().isEmpty();
-        suspects.stream()
+        boolean isSnapshotJoin = !join.snapshotKeys().isEmpty();
+        pendingChecks.stream()
                 .collect(Collectors.groupingBy(pendingCheck -> List.of(
                         pendingCheck.keys().attributes(),
-                        snapshot ? "" : pendingCheck.freshAt(),
+                        isSnapshotJoin ? "" : pendingCheck.freshAt(),
                         pendingCheck.misread())))
                 .values()
-                .forEach(group -> checkUnlessDamaged(group, snapshot));
-        Set<String> forgotten = new HashSet<>(cached.keySet());
-        forgotten.removeAll(results.keySet());
+                .forEach(group -> checkUnlessDamaged(group, isSnapshotJoin));
+        Set<String> obsolete = new HashSet<>(cached.keySet());
+        obsolete.removeAll(results.keySet());
         results.entrySet().removeAll(cached.entrySet());
-        workspace.catalog().memory().update(scope, results, forgotten);
+        workspace.catalog().memory().update(scope, results, obsolete);
         return causes;
     }
 
-    /** Settles a period from what is known, or returns it to be checked. */
+    /**
+     * The check that a period needs. Absent if the table is unchanged, or if a cached result applies, which is then
+     * recorded.
+     */
     private Optional<PendingCheck> pendingCheck(int period, BuiltPeriod built, JoinKeys keys) {
         boolean misread = joined.wasMisread(built, keys);
-        // What a misread took for the table is no version of it.
+        // If an earlier release misread the table, the period was not built from any real version of it.
         String builtAt = misread
                 ? ""
                 : Objects.requireNonNull(built.joins().get(join.id())).version();
@@ -141,8 +145,8 @@ final class JoinStalenessChecker {
         }
     }
 
-    /** A period whose keys cannot be read counts as changed. Failing would stop the audit that can mend it. */
-    private void checkUnlessDamaged(List<PendingCheck> group, boolean snapshot) {
+    /** A period whose key files are damaged counts as stale. Throwing would stop the audit that can repair it. */
+    private void checkUnlessDamaged(List<PendingCheck> group, boolean isSnapshotJoin) {
         Map<StoredFile, String> damage = workspace
                 .checksumVerifier()
                 .findDamage(
@@ -159,35 +163,35 @@ final class JoinStalenessChecker {
                             () -> intact.add(pendingCheck));
         }
         if (!intact.isEmpty()) {
-            check(intact, snapshot);
+            check(intact, isSnapshotJoin);
         }
     }
 
-    private void check(List<PendingCheck> group, boolean snapshot) {
+    private void check(List<PendingCheck> group, boolean isSnapshotJoin) {
         List<String> attributes = group.get(0).keys().attributes();
-        Optional<String> gone = attributes.stream()
+        Optional<String> missing = attributes.stream()
                 .filter(name -> join.schema().find(name).isEmpty())
                 .findFirst();
-        if (gone.isPresent()) {
+        if (missing.isPresent()) {
             group.forEach(pendingCheck ->
-                    causes.put(pendingCheck.period(), join.table() + " has lost its column " + gone.get()));
+                    causes.put(pendingCheck.period(), join.table() + " has lost its column " + missing.get()));
             return;
         }
         JoinKeyDigests digests = new JoinKeyDigests(cube.star(), join, attributes, workspace.engine());
-        JoinedRowSource read =
+        JoinedRowSource joinedRows =
                 rows.apply(PeriodSet.of(group.stream().map(PendingCheck::period).toList()));
         Map<Integer, String> changed = new HashMap<>();
         try (Session session = workspace.engine().session()) {
-            DimensionKeyCache images = new DimensionKeyCache(workspace, session, digests, cube, join, attributes);
-            DimensionKeyCache.Difference difference = snapshot
+            DimensionKeyCache keyCache = new DimensionKeyCache(workspace, session, digests, cube, join, attributes);
+            DimensionKeyCache.Difference difference = isSnapshotJoin
                     ? DimensionKeyCache.Difference.UNKNOWN
-                    : images.compare(
-                            group.get(0).freshAt(), joined.table().version(), session.declare(read.joined(join)));
+                    : keyCache.compare(
+                            group.get(0).freshAt(), joined.table().version(), session.declare(joinedRows.joined(join)));
             if (difference != DimensionKeyCache.Difference.NONE) {
-                changed.putAll(compare(session, digests, group, read, difference));
+                changed.putAll(compare(session, digests, group, joinedRows, difference));
             }
-            SourceReadRetry.requireUnchanged(source, Map.of(joined.table(), read.files(join)));
-            images.save();
+            SourceReadRetry.requireUnchanged(source, Map.of(joined.table(), joinedRows.files(join)));
+            keyCache.save();
         }
         for (PendingCheck pendingCheck : group) {
             String cause = changed.getOrDefault(pendingCheck.period(), "");
@@ -205,11 +209,11 @@ final class JoinStalenessChecker {
             Session session,
             JoinKeyDigests digests,
             List<PendingCheck> group,
-            JoinedRowSource read,
+            JoinedRowSource joinedRows,
             DimensionKeyCache.Difference difference) {
         List<SqlWithFiles> reads = new ArrayList<>();
         boolean onlyUnmatched = difference == DimensionKeyCache.Difference.ADDED_KEYS && digests.matchesAtMostOneKey();
-        group.stream().collect(Collectors.groupingBy(PendingCheck::keys)).forEach((keys, suspects) -> {
+        group.stream().collect(Collectors.groupingBy(PendingCheck::keys)).forEach((keys, pendingChecks) -> {
             List<Path> files = Stream.of(keys.matched(), keys.unmatched())
                     .filter(file -> file.rows() > 0 && (!onlyUnmatched || file.equals(keys.unmatched())))
                     .map(file -> workspace.warehouse().path(cube.name(), file))
@@ -220,7 +224,7 @@ final class JoinStalenessChecker {
                                 + Sql.list(digests.columns(), column -> column.fromFile() + " AS " + column.name())
                                 + ", " + JoinKeyDigests.DIGEST
                                 + " FROM " + from + " WHERE "
-                                + PeriodSet.of(suspects.stream()
+                                + PeriodSet.of(pendingChecks.stream()
                                                 .map(PendingCheck::period)
                                                 .toList())
                                         .sqlContains(StoredColumn.PERIOD.name())));
@@ -230,7 +234,7 @@ final class JoinStalenessChecker {
             return Map.of();
         }
         String names = String.join(", ", digests.keyNames());
-        String held = "SELECT * FROM (" + session.declare(SqlWithFiles.unionAll(reads)) + ")"
+        String storedKeys = "SELECT * FROM (" + session.declare(SqlWithFiles.unionAll(reads)) + ")"
                 + (difference == DimensionKeyCache.Difference.UNKNOWN
                         ? ""
                         : " SEMI JOIN " + DimensionKeyCache.CHANGED_KEYS + " USING (" + names + ")");
@@ -239,8 +243,8 @@ final class JoinStalenessChecker {
                         "SELECT period, count(*), array_to_string(min(concat_ws('/', " + names + "), " + KEYS_SHOWN
                                 + "), ', ') FROM ("
                                 + digests.withDigests(
-                                        held,
-                                        session.declare(read.joined(join)),
+                                        storedKeys,
+                                        session.declare(joinedRows.joined(join)),
                                         group.get(0).misread())
                                 + ") WHERE found IS DISTINCT FROM " + JoinKeyDigests.DIGEST + " GROUP BY period",
                         row -> Map.entry(row.getInt(1), describe(row.getString(3), row.getLong(2))))

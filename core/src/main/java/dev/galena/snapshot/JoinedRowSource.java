@@ -24,7 +24,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The joined rows of some periods of a cube, as they are in the source. Builds and queries read them alike. */
+/**
+ * Writes the SQL that reads some periods' fact rows from the source, joined to their dimension tables. Builds and
+ * queries both use it.
+ */
 public final class JoinedRowSource {
     /** A column added to each joined table, which is NULL only where the join found nothing. */
     static final String MATCHED = "galena matched";
@@ -39,9 +42,9 @@ public final class JoinedRowSource {
     private final Map<String, List<SourceFile>> snapshots = new HashMap<>();
 
     /**
-     * Selects rows.
+     * Selects the rows of some periods.
      *
-     * @param undated the files whose undated rows belong to the periods, unless all or none do
+     * @param undated the files whose undated rows belong to these periods; absent if those of all files do, or of none
      */
     JoinedRowSource(
             Cube cube,
@@ -77,8 +80,8 @@ public final class JoinedRowSource {
     }
 
     /** The rows that come from some of the fact files. */
-    public JoinedRowSource restrictedTo(TableSplit some) {
-        return new JoinedRowSource(this, some);
+    public JoinedRowSource restrictedTo(TableSplit selected) {
+        return new JoinedRowSource(this, selected);
     }
 
     /** A FROM clause in which canonical expressions can be evaluated. Every join is a left join. */
@@ -86,13 +89,14 @@ public final class JoinedRowSource {
         return from(joins);
     }
 
-    SqlWithFiles from(List<Join> someJoins) {
+    SqlWithFiles from(List<Join> selectedJoins) {
         List<SqlWithFiles> scans = new ArrayList<>();
-        factReads().forEach((some, files) -> scans.add(facts().scan(cube.time().probe(), some, files)));
+        factReads()
+                .forEach((selected, files) -> scans.add(facts().scan(cube.time().probe(), selected, files)));
         return SqlWithFiles.compose(parts -> {
             StringBuilder from =
                     new StringBuilder("(" + parts.add(SqlWithFiles.unionAll(scans)) + ") AS " + StarSchema.FACT);
-            for (Join join : someJoins) {
+            for (Join join : selectedJoins) {
                 from.append(" LEFT JOIN ")
                         .append(parts.add(joined(join)))
                         .append(" ON ")
@@ -103,8 +107,9 @@ public final class JoinedRowSource {
     }
 
     /**
-     * SQL for the number of the period in which a row is stored, given SQL for the one that its time names. A row does
-     * not tell which undated period is its own, so each one below {@link Timeline#UNDATED} must be read by itself.
+     * The SQL of the period in which a row is stored, given that of the period which its time gives. A row's values do
+     * not tell which undated period it belongs to, so each period below {@link Timeline#UNDATED} must be read by
+     * itself.
      */
     public String storedPeriod(String byTime) {
         return periods.size() == 1 && periods.span().from() < Timeline.UNDATED
@@ -112,7 +117,9 @@ public final class JoinedRowSource {
                 : byTime;
     }
 
-    /** The files to read for the periods as the table knows them, which is with a single undated one. */
+    /**
+     * The files to read, by periods. The table knows only one undated period, so ours are told apart by their files.
+     */
     private Map<PeriodSet, TableSplit> factReads() {
         PeriodSet dated = periods.minus(PeriodSet.UNDATED);
         PeriodSet noTime = PeriodSet.of(PeriodRange.of(Timeline.UNDATED));
@@ -127,7 +134,10 @@ public final class JoinedRowSource {
         return reads;
     }
 
-    /** A joined table under its id: all of it, or the snapshots of our periods. */
+    /**
+     * A joined table as a FROM item, with the join's id as its alias. For a snapshot join, it holds only these periods'
+     * partitions.
+     */
     public SqlWithFiles joined(Join join) {
         Table table = source.table(join.table());
         List<SourceFile> snapshot = snapshots.get(join.id());

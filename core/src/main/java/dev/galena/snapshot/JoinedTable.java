@@ -27,7 +27,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What each period of a cube reads of a joined table: all of it or, for a snapshot join, its own partitions. */
+/**
+ * The part of a joined table that each period reads: all of it or, for a {@linkplain Join#snapshotKeys snapshot join},
+ * the partitions that the period's rows select. Those are the period's <em>snapshot</em> of the table.
+ */
 final class JoinedTable {
     private final Join join;
     private final Table table;
@@ -39,10 +42,7 @@ final class JoinedTable {
     JoinedTable(Cube cube, Join join, SourceSnapshot source, Engine engine) {
         this.join = join;
         table = source.table(join.table());
-        conditionColumns = Expression.and(join.conditions()).columns().stream()
-                .filter(join::owns)
-                .map(Expression.Column::name)
-                .toList();
+        conditionColumns = join.columnsIn(Expression.and(join.conditions()));
         snapshots = join.snapshotKeys().isEmpty()
                 ? Optional.empty()
                 : Optional.of(
@@ -76,7 +76,10 @@ final class JoinedTable {
                 files.stream().map(SourceFile::hash).collect(Collectors.toSet()));
     }
 
-    /** Whether the readers that built a period misread the table, so that its keys need a check at any version. */
+    /**
+     * Whether the release that built a period misread the table. Its keys then need a check even if the table is
+     * unchanged.
+     */
     boolean wasMisread(BuiltPeriod built, JoinKeys keys) {
         return table.wasMisread(
                 built.facts().revision(),
@@ -97,7 +100,10 @@ final class JoinedTable {
         return input.snapshot().stream().anyMatch(hash -> !listed.contains(hash) && !skipped.contains(hash));
     }
 
-    /** Lets DuckDB compare the periods' key values with the folders' values, so that casts act as they do in the join. */
+    /**
+     * The files of each period's snapshot. DuckDB compares the periods' key values with the partitions' values, so that
+     * casts act as they do in the join.
+     */
     private Map<Integer, List<SourceFile>> matchPartitions(Cube cube, Join join, Table facts, Engine engine) {
         Dialect dialect = engine.dialect();
         List<Join.Key> keys = join.snapshotKeys();
@@ -116,7 +122,7 @@ final class JoinedTable {
                                 period,
                                 point.keys().subList(timeKeys, point.keys().size())))));
 
-        List<Field> folders = join.schema().columns().stream()
+        List<Field> partitionColumns = join.schema().columns().stream()
                 .filter(column -> column.partition() && column.computed().isEmpty())
                 .map(column -> new Field(column.name(), column.type()))
                 .toList();
@@ -124,13 +130,14 @@ final class JoinedTable {
         List<List<Optional<String>>> fileValues = IntStream.range(0, files.size())
                 .mapToObj(i -> InlineTable.numbered(
                         i,
-                        folders.stream()
-                                .map(folder -> files.get(i)
+                        partitionColumns.stream()
+                                .map(partitionColumn -> files.get(i)
                                         .partition()
-                                        .getOrDefault(Sql.fold(folder.name()), Optional.empty()))
+                                        .getOrDefault(Sql.fold(partitionColumn.name()), Optional.empty()))
                                 .toList()))
                 .toList();
-        List<Field> fileFields = Stream.concat(Stream.of(new Field("galena file", SqlType.INTEGER)), folders.stream())
+        List<Field> fileFields = Stream.concat(
+                        Stream.of(new Field("galena file", SqlType.INTEGER)), partitionColumns.stream())
                 .toList();
 
         Map<Integer, List<SourceFile>> byPeriod = new HashMap<>();

@@ -37,38 +37,43 @@ final class PeriodComparison {
                 Optional.of(listed),
                 Optional.empty(),
                 Condition.UNBUILT,
-                describeLocations(listed.slices().stream().map(Slice::location)),
+                describeFiles(listed.slices().stream()),
                 Set.of(cube.star().factTable()),
                 new SourceChange(List.of(), listed.slices(), Optional.empty()),
                 false);
     }
 
     /**
-     * The status of a built period, as far as files tell.
+     * The status of a built period, from the listing alone. Changes to joined rows are checked later.
      *
-     * @param columns its condition if its source is unchanged
-     * @param sealed whether it freezes if it has lost a fact file or its snapshot of a joined table
+     * @param columnCondition its condition judged by its stored columns alone, which applies if its source is unchanged
+     * @param sealed whether it is sealed, so that it freezes if it has lost a fact file or its snapshot of a joined
+     *     table
      */
     PeriodStatus compare(
-            int period, BuiltPeriod built, Optional<PeriodFingerprint> listed, Condition columns, boolean sealed) {
+            int period,
+            BuiltPeriod built,
+            Optional<PeriodFingerprint> listed,
+            Condition columnCondition,
+            boolean sealed) {
         PeriodDifference difference = difference(period, built.facts(), listed);
         SourceChange change =
                 difference.sameRows() ? SourceChange.NONE : sourceChange(built.facts(), listed, difference);
         Set<String> changed = new HashSet<>();
-        Condition condition = columns;
+        Condition condition = columnCondition;
         String cause = "";
         if (!difference.sameRows()) {
             changed.add(cube.star().factTable());
             condition = Condition.FACTS_CHANGED;
             cause = describeLocations(difference.locations().stream())
                     + (difference.misread() ? " was misread by an earlier release" : " changed");
-        } else if (columns == Condition.READ_DIFFERENTLY) {
+        } else if (columnCondition == Condition.READ_DIFFERENTLY) {
             changed.addAll(joinsChangedSince(period, built));
             cause = "a column's type or format changed";
-        } else if (columns == Condition.INCOMPLETE) {
+        } else if (columnCondition == Condition.INCOMPLETE) {
             cause = "the model gained a dimension, measure or join";
         }
-        // A period without facts names no snapshot, which does not mean that its snapshot is gone.
+        // A period without fact rows selects no snapshot, which does not mean that its snapshot is gone.
         List<String> lostSnapshots = cube.storedJoins().stream()
                 .filter(join -> listed.isPresent() && joined.apply(join).hasLostSnapshot(period, built))
                 .map(Join::table)
@@ -89,7 +94,10 @@ final class PeriodComparison {
         return hasVanished(built, listed, difference(period, built, listed));
     }
 
-    /** Files went and none came, or a file and most of the rows went. Any other rewrite is an ordinary change. */
+    /**
+     * A period has vanished if it lost files and gained none, or lost a file and over half its rows. Any other rewrite
+     * is an ordinary change.
+     */
     private static boolean hasVanished(
             PeriodFingerprint built, Optional<PeriodFingerprint> listed, PeriodDifference difference) {
         return !difference.lost().isEmpty()
@@ -102,8 +110,8 @@ final class PeriodComparison {
     }
 
     /**
-     * A file that was trimmed in place has lost rows as surely as one that was deleted. One that keeps its digest has the
-     * same bytes, and is only read differently.
+     * Classifies a difference. A file that now has fewer rows counts as lost, like a deleted one, unless its digest is
+     * unchanged: it then has the same bytes, and is only read differently.
      */
     private static SourceChange sourceChange(
             PeriodFingerprint built, Optional<PeriodFingerprint> listed, PeriodDifference difference) {
@@ -125,14 +133,14 @@ final class PeriodComparison {
                                 .filter(slice ->
                                         slice.correction() && slice.rows() > 0 && !known.contains(slice.digest())))
                 .toList();
-        boolean other = !added.isEmpty()
+        boolean notOnlyDeletions = !added.isEmpty()
                 || !trimmed.isEmpty()
                 || difference.misread()
                 || listed.map(PeriodComparison::hiddenRows).orElse(0L) > hiddenRows(built);
         return new SourceChange(
                 Stream.concat(difference.lost().stream(), trimmed.stream()).toList(),
                 added,
-                other ? Optional.of(Condition.FACTS_CHANGED) : Optional.empty());
+                notOnlyDeletions ? Optional.of(Condition.FACTS_CHANGED) : Optional.empty());
     }
 
     private static long rowsInFiles(PeriodFingerprint rows) {
@@ -142,13 +150,17 @@ final class PeriodComparison {
                 .sum();
     }
 
+    /** The rows that corrections replace or delete. */
     private static long hiddenRows(PeriodFingerprint rows) {
         return rows.slices().stream()
                 .mapToLong(slice -> Math.max(0, -slice.rows()))
                 .sum();
     }
 
-    /** Stored keys cannot be compared once their types may differ, so any new version of a table counts. */
+    /**
+     * The joined tables with a new version. Stored keys cannot be compared once their types may differ, so any new
+     * version counts as a change.
+     */
     private Set<String> joinsChangedSince(int period, BuiltPeriod built) {
         return cube.storedJoins().stream()
                 .filter(join -> built.joins().containsKey(join.id())
@@ -160,10 +172,14 @@ final class PeriodComparison {
     }
 
     static String describeLost(List<Slice> lost) {
-        return describeLocations(lost.stream().map(Slice::location)) + " no longer there";
+        return describeFiles(lost.stream()) + " no longer there";
     }
 
-    static String describeLocations(Stream<String> locations) {
+    static String describeFiles(Stream<Slice> slices) {
+        return describeLocations(slices.map(Slice::location));
+    }
+
+    private static String describeLocations(Stream<String> locations) {
         List<String> names = locations.distinct().toList();
         return String.join(", ", names.subList(0, Math.min(names.size(), FILES_SHOWN)))
                 + (names.size() > FILES_SHOWN ? " and " + (names.size() - FILES_SHOWN) + " more" : "");

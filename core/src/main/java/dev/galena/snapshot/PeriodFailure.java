@@ -4,7 +4,7 @@ import dev.galena.model.time.PeriodSet;
 import dev.galena.sql.GalenaException;
 import java.util.Optional;
 
-/** A fault in the data of some periods. The cube's other periods can still be built. */
+/** Thrown when the data of some periods cannot be built. The cube's other periods still can. */
 public final class PeriodFailure extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

@@ -10,9 +10,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * How one period stands between the source and the cube.
+ * How one period in the cube compares with its source.
  *
- * @param cause which files or keys changed, for people; empty if it is fresh
+ * @param source its rows in the listing, if it has any
+ * @param built its entry in a segment, if it has been built
+ * @param cause which files or keys changed, as text for users; empty if it is fresh
  * @param changedTables the tables whose rows for it are no longer those that it was built from
  * @param frozen whether it is sealed and has lost part of its source, so that only the cube can answer for it
  */
@@ -28,9 +30,10 @@ public record PeriodStatus(
     /**
      * What has happened to a period's source since it was built.
      *
-     * @param lost the built slices whose files are gone, or give the period fewer rows
+     * @param lost the slices that it was built from whose files are gone, or now give it fewer rows. A slice is one
+     *     file's rows in one period.
      * @param added the listed slices with rows that the cube lacks
-     * @param other the kind of any change that is more than a deletion
+     * @param other the kind of change, if anything but a deletion has happened
      */
     public record SourceChange(
             List<PeriodFingerprint.Slice> lost, List<PeriodFingerprint.Slice> added, Optional<Condition> other) {
@@ -58,14 +61,14 @@ public record PeriodStatus(
         return new PeriodStatus(source, built, condition, cause, changedTables, newChange, frozen);
     }
 
-    /** With a change to its fact files that is more than a deletion. */
-    PeriodStatus withChangedFacts(String how) {
+    /** This status with a change to its fact files other than a deletion. */
+    PeriodStatus withChangedFacts(String newCause) {
         SourceChange newChange = new SourceChange(change.lost(), change.added(), Optional.of(Condition.FACTS_CHANGED));
-        return new PeriodStatus(source, built, condition, how, changedTables, newChange, frozen);
+        return new PeriodStatus(source, built, condition, newCause, changedTables, newChange, frozen);
     }
 
-    /** With one more table that no longer gives its keys what it did. A loss stays the period's condition. */
-    PeriodStatus withChangedJoin(String table, Condition kind, String how) {
+    /** This status with one more joined table that has changed for its keys. A vanished period stays vanished. */
+    PeriodStatus withChangedJoin(String table, Condition kind, String newCause) {
         Set<String> tables = new HashSet<>(changedTables);
         if (!tables.add(table) && condition == Condition.VANISHED) {
             return this;
@@ -74,7 +77,7 @@ public record PeriodStatus(
                 source,
                 built,
                 condition == Condition.VANISHED ? condition : kind,
-                condition.isFresh() ? how : cause + "; " + how,
+                condition.isFresh() ? newCause : cause + "; " + newCause,
                 tables,
                 new SourceChange(change.lost(), change.added(), change.other().or(() -> Optional.of(kind))),
                 frozen);

@@ -17,13 +17,16 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Finds sealed periods that an edit of the model has cut off from their fact table, whose totals could then be wrong.
- * It goes by the files that they were built from, because a table may be renamed.
+ * Detects edits of the model that separate sealed periods from their fact table, whose totals could then leave out
+ * their rows. It identifies the table by the files that the periods were built from, because a table may be renamed.
  */
 public final class SealedFactTableCheck {
     private SealedFactTableCheck() {}
 
-    /** The cubes with sealed periods that have left the model. Without a definition, nothing can read them. */
+    /**
+     * The <em>orphaned</em> cubes: those that have sealed periods but are no longer in the model. Nothing can read
+     * them.
+     */
     public static List<CubeState> orphanedCubes(Model model, Catalog.Contents catalog) {
         return catalog.cubes().values().stream()
                 .filter(state -> !state.settings().sealed().isEmpty()
@@ -33,23 +36,23 @@ public final class SealedFactTableCheck {
     }
 
     /**
-     * Fails if a table may be the one whose rows a cube that has left the model holds. If no table lies where one of that
-     * cube's files did, its table or a member of it has moved, and any may be it.
+     * Fails if an orphaned cube may hold rows of this table. If one of that cube's files lies in no table's location,
+     * its table or a member of it has moved, and any table may be the one.
      */
     public static void requireNoOrphanMayCover(Model model, Catalog.Contents catalog, String table) {
         for (CubeState state : orphanedCubes(model, catalog)) {
             Predicate<String> hasItsFiles = name -> factFiles(state).anyMatch(TableLocations.includedIn(model, name));
-            List<String> its = model.tables().stream()
+            List<String> candidates = model.tables().stream()
                     .map(TableDefinition::name)
                     .filter(hasItsFiles)
                     .toList();
-            Predicate<String> inSomeTable = its.stream()
+            Predicate<String> inSomeTable = candidates.stream()
                     .map(name -> TableLocations.includedIn(model, name))
                     .reduce(location -> false, Predicate::or);
-            if (its.isEmpty()
+            if (candidates.isEmpty()
                     || !factFiles(state).allMatch(inSomeTable)
-                    || its.contains(table)
-                    || its.stream()
+                    || candidates.contains(table)
+                    || candidates.stream()
                             .filter(name ->
                                     !(model.table(name).orElseThrow().origin() instanceof TableDefinition.Union))
                             .anyMatch(name -> TableLocations.overlap(model, name, table))) {
@@ -67,6 +70,7 @@ public final class SealedFactTableCheck {
                 .map(PeriodFingerprint.Slice::location);
     }
 
+    /** The error for reading a table when a cube that has sealed rows of it cannot be compared with its source. */
     public static GalenaException unreadableCubeError(CubeState state, String table, GalenaException fault) {
         return new GalenaException(
                 ErrorCode.SEALED,
@@ -93,12 +97,12 @@ public final class SealedFactTableCheck {
         if (state.settings().sealed().isEmpty() || Sql.sameName(factTable, other)) {
             return;
         }
-        PeriodSet taken = builtFrom(state, other, model);
-        PeriodSet strange = taken.isEmpty() ? taken : taken.minus(builtFrom(state, factTable, model));
-        if (!strange.isEmpty()) {
+        PeriodSet fromOther = builtFrom(state, other, model);
+        PeriodSet misplaced = fromOther.isEmpty() ? fromOther : fromOther.minus(builtFrom(state, factTable, model));
+        if (!misplaced.isEmpty()) {
             throw new GalenaException(
                     ErrorCode.SEALED,
-                    "The fact table of " + state.cube() + " is now " + factTable + ", but " + format(state, strange)
+                    "The fact table of " + state.cube() + " is now " + factTable + ", but " + format(state, misplaced)
                             + " is sealed with rows of " + other
                             + ". Restore its `from`, or give that data up with `galena unseal` or `galena drop --force`.");
         }
@@ -106,12 +110,12 @@ public final class SealedFactTableCheck {
 
     /** The sealed periods that hold rows from a table's files. */
     private static PeriodSet builtFrom(CubeState state, String table, Model model) {
-        Predicate<String> takenIn = TableLocations.includedIn(model, table);
+        Predicate<String> inTable = TableLocations.includedIn(model, table);
         return PeriodSet.of(state.segments().stream()
                 .flatMap(segment -> segment.periods().entrySet().stream())
                 .filter(period -> state.settings().sealed().contains(period.getKey())
                         && period.getValue().facts().slices().stream()
-                                .anyMatch(slice -> !slice.correction() && takenIn.test(slice.location())))
+                                .anyMatch(slice -> !slice.correction() && inTable.test(slice.location())))
                 .map(Map.Entry::getKey)
                 .toList());
     }

@@ -7,7 +7,10 @@ import dev.galena.model.Model;
 import dev.galena.source.SourceSnapshot;
 import dev.galena.sql.Dialect;
 
-/** What one query or plan sees: the model, a version of the catalog and a listing of the source. Its files stay until it is closed. */
+/**
+ * What one query or plan sees: the model, a version of the catalog and a listing of the source. Its segment files are
+ * not deleted until it is closed.
+ */
 public final class Snapshot implements AutoCloseable {
     private final Workspace workspace;
     private final SourceSnapshot source;

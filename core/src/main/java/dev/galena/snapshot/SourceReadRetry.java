@@ -13,7 +13,10 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 
-/** Source files cannot be pinned, so whoever reads them looks at them again afterwards. */
+/**
+ * Detects source files that changed while they were read, and retries the work. Source files cannot be locked, so each
+ * reader checks them again afterwards.
+ */
 public final class SourceReadRetry {
     private static final int ATTEMPTS = 4;
     private static final long PAUSE_NANOSECONDS = 50_000_000;
@@ -32,7 +35,9 @@ public final class SourceReadRetry {
         });
     }
 
-    /** What to report for a statement that failed while it read these files. */
+    /**
+     * The error to report for a statement that failed while it read these files. It names a file if one is to blame.
+     */
     public static GalenaException explain(
             GalenaException fault, SourceSnapshot source, Map<Table, List<SourceFile>> files) {
         if (fault.code() != ErrorCode.INVALID_VALUE
@@ -52,8 +57,8 @@ public final class SourceReadRetry {
     }
 
     /**
-     * Runs some work again while the source changes under it, or while it finds new damage that another plan may avoid.
-     * Each try is told whether it is a repeat.
+     * Runs work, and retries it a few times if the source changes under it. It also retries after each new find of
+     * damage, which another plan may avoid. The work is told whether it is a retry.
      */
     public static <T> T retrying(Function<Boolean, T> work) {
         Set<String> damage = new HashSet<>();

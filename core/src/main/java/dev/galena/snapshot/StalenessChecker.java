@@ -32,7 +32,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Works out a {@link CubeStatus}: compares each built period's inputs with the source as it is listed. */
+/** Computes a {@link CubeStatus}, by comparing each built period's inputs with a listing of the source. */
 public final class StalenessChecker {
     private final Workspace workspace;
     private final SourceSnapshot source;
@@ -49,9 +49,9 @@ public final class StalenessChecker {
     /**
      * A built period and the layer that holds it.
      *
-     * @param columns its condition if its source is unchanged
+     * @param columnCondition its condition judged by its stored columns alone, which applies if its source is unchanged
      */
-    private record StoredPeriod(BuiltPeriod built, Layer layer, Condition columns) {}
+    private record StoredPeriod(BuiltPeriod built, Layer layer, Condition columnCondition) {}
 
     StalenessChecker(Workspace workspace, SourceSnapshot source, CuboidLayout layout) {
         this.workspace = workspace;
@@ -109,41 +109,46 @@ public final class StalenessChecker {
     }
 
     private void add(Segment segment, SegmentPart part) {
-        Condition columns = layout.wasReadDifferently(part.layer())
+        Condition columnCondition = layout.wasReadDifferently(part.layer())
                 ? Condition.READ_DIFFERENTLY
                 : part.layer().columns().containsAll(layout.columns()) ? Condition.FRESH : Condition.INCOMPLETE;
         for (int period : part.periods().periods()) {
             stored.put(
                     period,
-                    new StoredPeriod(Objects.requireNonNull(segment.periods().get(period)), part.layer(), columns));
+                    new StoredPeriod(
+                            Objects.requireNonNull(segment.periods().get(period)), part.layer(), columnCondition));
         }
     }
 
     private void compareFiles(
             Map<Integer, StoredPeriod> built, Map<Integer, PeriodFingerprint> listed, PeriodSet sealed) {
-        built.forEach((period, own) -> periods.put(
+        built.forEach((period, storedPeriod) -> periods.put(
                 period,
                 comparison.compare(
                         period,
-                        own.built(),
+                        storedPeriod.built(),
                         Optional.ofNullable(listed.get(period)),
-                        own.columns(),
+                        storedPeriod.columnCondition(),
                         sealed.contains(period))));
         listed.forEach((period, rows) -> periods.computeIfAbsent(period, key -> comparison.unbuilt(rows)));
     }
 
-    /** Undated rows move between their periods when files are sealed or compacted, so a loss is judged over all. */
+    /**
+     * Compares the undated periods. Rows move between them when files are sealed or compacted, so a loss is judged over
+     * all of them together. See {@link UndatedPeriods} for the terms.
+     */
     private void compareUndated(Optional<PeriodFingerprint> listed, CubeState state) {
-        SortedMap<Integer, StoredPeriod> own = stored.headMap(Timeline.UNDATED, true);
+        SortedMap<Integer, StoredPeriod> storedUndated = stored.headMap(Timeline.UNDATED, true);
         SortedMap<Integer, BuiltPeriod> built = new TreeMap<>();
-        own.forEach((period, one) -> built.put(period, one.built()));
+        storedUndated.forEach((period, storedPeriod) -> built.put(period, storedPeriod.built()));
         NavigableMap<Integer, PeriodStatus> dated = periods.tailMap(Timeline.UNDATED, false);
         UndatedPeriods undated =
                 new UndatedPeriods(dated, built, listed, state.settings().sealScope());
         renamedWithUndatedRows.putAll(undated.renamed());
-        compareFiles(own, undated.sources(), PeriodSet.EMPTY);
-        // The companion of a period that was dropped or has expired goes with it.
-        List<Integer> followed = built.keySet().stream()
+        compareFiles(storedUndated, undated.sources(), PeriodSet.EMPTY);
+        // The periods that still follow their source. A companion whose main period was dropped or has expired is
+        // removed with it, so its losses do not count.
+        List<Integer> tracked = built.keySet().stream()
                 .filter(period -> !undated.frozen(period)
                         && UndatedPeriods.mainPeriodOf(period)
                                 .map(stored::containsKey)
@@ -152,18 +157,19 @@ public final class StalenessChecker {
         Set<String> vanishedFiles = PeriodStatus.lostFiles(dated.values().stream()
                 .filter(status -> status.condition() == Condition.VANISHED && !status.frozen())
                 .toList());
-        boolean vanished = haveVanished(followed, undated);
+        boolean vanished = haveVanished(tracked, undated);
         for (int period : built.keySet()) {
             PeriodStatus status = status(period);
             List<PeriodFingerprint.Slice> lost = undated.shrunkSlices(period);
             if (undated.frozen(period)) {
                 status = status.withFrozen(true).withLost(status.condition().isFresh() ? List.of() : lost);
-                // A row whose time has been filled in now counts in its day too, which the user must hear of.
+                // A row whose time has since been filled in now counts in its dated period too, and the user must be
+                // told.
                 List<PeriodFingerprint.Slice> edited = undated.editedSlices(period);
                 if (!edited.isEmpty()) {
                     status = status.withChangedFacts(describeFiles(edited.stream()) + " changed");
                 }
-            } else if (followed.contains(period)
+            } else if (tracked.contains(period)
                     && lost.stream().anyMatch(slice -> vanished || vanishedFiles.contains(slice.location()))) {
                 status = status.withLost(lost).with(Condition.VANISHED, PeriodComparison.describeLost(lost));
             } else if (status.condition() == Condition.VANISHED
@@ -174,8 +180,8 @@ public final class StalenessChecker {
         }
     }
 
-    private boolean haveVanished(List<Integer> followed, UndatedPeriods undated) {
-        List<PeriodFingerprint> built = followed.stream()
+    private boolean haveVanished(List<Integer> tracked, UndatedPeriods undated) {
+        List<PeriodFingerprint> built = tracked.stream()
                 .map(period -> status(period).built().orElseThrow().facts())
                 .toList();
         List<PeriodFingerprint> listed = undated.sources().entrySet().stream()
@@ -201,23 +207,28 @@ public final class StalenessChecker {
             if (joined(join).table().isEmpty()) {
                 markEmptied(join);
             }
-            new JoinStalenessChecker(workspace, source, cube, join, joined(join), some -> rows(some, List.of(join)))
+            new JoinStalenessChecker(
+                            workspace, source, cube, join, joined(join), selected -> rows(selected, List.of(join)))
                     .changedPeriods(segments, Objects.requireNonNull(candidates.get(join)))
                     .forEach((period, cause) -> periods.put(
                             period, status(period).withChangedJoin(join.table(), Condition.DIMENSION_CHANGED, cause)));
         }
     }
 
-    /** The periods whose stored keys are worth comparing: the fresh, and the frozen, whose changes are reported. */
+    /**
+     * The periods whose stored keys need a check: the fresh ones, and the frozen ones, whose changes are reported to
+     * the user.
+     */
     private PeriodSet periodsToCheck(Join join) {
-        // A snapshot goes with its facts, and a table that was deleted whole is no news either.
+        // For frozen periods, two changes are expected and not reported: a snapshot that is deleted with its facts, and
+        // a table that is deleted whole.
         boolean reported =
                 join.snapshotKeys().isEmpty() && !joined(join).table().isEmpty();
         List<Integer> comparable = new ArrayList<>();
-        stored.forEach((period, own) -> {
+        stored.forEach((period, storedPeriod) -> {
             PeriodStatus status = status(period);
             if (status.frozen()
-                    ? reported && own.columns().isFresh()
+                    ? reported && storedPeriod.columnCondition().isFresh()
                     : status.condition().isFresh()) {
                 comparable.add(period);
             }
@@ -225,16 +236,22 @@ public final class StalenessChecker {
         return PeriodSet.of(comparable);
     }
 
-    /** An export that has only begun leaves a table empty. A build would then replace every name by NULL. */
+    /**
+     * Marks periods as vanished if they matched rows of a table that is now empty, as it is when an export has just
+     * begun. A build would otherwise replace all its attributes by NULL.
+     */
     private void markEmptied(Join join) {
-        stored.forEach((period, own) -> {
+        stored.forEach((period, storedPeriod) -> {
             PeriodStatus status = status(period);
             if (!status.frozen()
-                    && own.layer()
+                    && storedPeriod
+                            .layer()
                             .keysOf(join.id())
                             .filter(keys -> keys.matched().rows() > 0)
                             .isPresent()
-                    && !joined(join).input(period).equals(own.built().joins().get(join.id()))) {
+                    && !joined(join)
+                            .input(period)
+                            .equals(storedPeriod.built().joins().get(join.id()))) {
                 emptiedTables.add(join.table());
                 periods.put(
                         period,
@@ -243,7 +260,7 @@ public final class StalenessChecker {
         });
     }
 
-    /** A built slice of undated rows, under the name that its file has now. */
+    /** A built slice of undated rows, with its file's new location if the file was renamed. */
     PeriodFingerprint.Slice withCurrentLocation(PeriodFingerprint.Slice slice) {
         String location = renamedWithUndatedRows.getOrDefault(slice.location(), slice.location());
         return new PeriodFingerprint.Slice(location, slice.rows(), slice.digest(), slice.correction());
@@ -253,21 +270,21 @@ public final class StalenessChecker {
         return Collections.unmodifiableSet(emptiedTables);
     }
 
-    JoinedRowSource rows(PeriodSet some, List<Join> joins) {
+    JoinedRowSource rows(PeriodSet selected, List<Join> joins) {
         List<PeriodFingerprint.Slice> wanted = new ArrayList<>();
         boolean others = false;
         for (Map.Entry<Integer, PeriodStatus> period :
                 periods.headMap(Timeline.UNDATED, true).entrySet()) {
             Optional<PeriodFingerprint> rows = period.getValue().source();
-            if (some.contains(period.getKey())) {
-                rows.ifPresent(own -> wanted.addAll(own.slices()));
+            if (selected.contains(period.getKey())) {
+                rows.ifPresent(listed -> wanted.addAll(listed.slices()));
             } else {
                 others |= rows.isPresent();
             }
         }
         Optional<TableSplit> undated =
-                others && some.overlaps(PeriodSet.UNDATED) ? Optional.of(TableSplit.of(wanted)) : Optional.empty();
-        return new JoinedRowSource(cube, source, workspace.engine().dialect(), some, undated, joins, joined);
+                others && selected.overlaps(PeriodSet.UNDATED) ? Optional.of(TableSplit.of(wanted)) : Optional.empty();
+        return new JoinedRowSource(cube, source, workspace.engine().dialect(), selected, undated, joins, joined);
     }
 
     JoinedTable joined(Join join) {
@@ -279,6 +296,6 @@ public final class StalenessChecker {
     }
 
     public static String describeFiles(Stream<PeriodFingerprint.Slice> slices) {
-        return PeriodComparison.describeLocations(slices.map(PeriodFingerprint.Slice::location));
+        return PeriodComparison.describeFiles(slices);
     }
 }

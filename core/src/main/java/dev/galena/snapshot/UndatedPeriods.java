@@ -20,13 +20,15 @@ import java.util.stream.Collectors;
 /**
  * Assigns the rows without a readable time to stored periods, file by file. It does no I/O.
  *
- * <p>One undated period would lose the rows of a deleted file at its next build. So the undated rows of a sealed file
- * are stored apart, in a <em>companion</em> of the file's <em>main period</em>, which is the one that has most of its
- * rows. A companion freezes with that period. All other undated rows are in the <em>open</em> period. If that freezes,
- * because a file went before its rows were set apart, the next lower number takes its place.
+ * <p>If there were only one undated period, its next build would lose the rows of a sealed file that had been deleted.
+ * So the undated rows of a sealed file are stored apart. A file's <em>main period</em> is the dated period that has
+ * most of its rows. Its undated rows go to that period's <em>companion</em>, an undated period that freezes with it.
+ *
+ * <p>All other undated rows are in the <em>open</em> period. If that freezes, because a file was deleted before its
+ * rows were moved to a companion, the next lower number becomes the open period.
  */
 final class UndatedPeriods {
-    /** Added to a dated period, it gives a number that is undated, and far below those of the open periods. */
+    /** Added to a dated period's number, this gives its companion's, which is far below those of the open periods. */
     private static final int COMPANION_OFFSET = -1_500_000_000;
 
     private static final int LOWEST_OPEN = -1_200_000_000;
@@ -40,7 +42,7 @@ final class UndatedPeriods {
     private final Set<Integer> frozen = new HashSet<>();
     private final SortedMap<Integer, PeriodFingerprint> sources = new TreeMap<>();
 
-    /** How a file's rows lie in dated periods. */
+    /** How a file's rows are spread over dated periods. */
     private record FileSpread(int mainPeriod, long mainRows, boolean severalPeriods) {
         FileSpread merge(FileSpread other) {
             boolean larger = other.mainRows > mainRows;
@@ -56,7 +58,7 @@ final class UndatedPeriods {
      *
      * @param dated the dated periods, in order
      * @param built the undated periods that the cube has
-     * @param sealScope the periods that have companions
+     * @param sealScope the dated periods that are sealed or will be, and so have companions
      */
     UndatedPeriods(
             SortedMap<Integer, PeriodStatus> dated,
@@ -110,7 +112,7 @@ final class UndatedPeriods {
                 .toList();
     }
 
-    /** Those of the shrunk slices whose files were edited and not deleted: they still give rows to their main periods. */
+    /** The shrunk slices whose files were edited and not deleted: they still give rows to their main periods. */
     List<Slice> editedSlices(int period) {
         return shrunkSlices(period).stream()
                 .filter(slice -> mainPeriod(builtSpreads, slice).map(dated::get).flatMap(PeriodStatus::source).stream()
@@ -119,26 +121,33 @@ final class UndatedPeriods {
                 .toList();
     }
 
-    /** By its recorded location, each file whose undated rows are now in a new one with the same main period. */
+    /** The new location of each renamed file with undated rows, by its old location. */
     Map<String, String> renamed() {
         return renamed;
     }
 
+    /**
+     * Pairs each built file that is no longer listed with a new file that has the same main period, row count and
+     * digest.
+     *
+     * <p>This decides whether rows were lost, and so which periods freeze. A wrong match would hide a loss, so the test
+     * is strict. {@link #frozenOwners} has the opposite risk, and a looser test.
+     */
     private Map<String, String> findRenames(PeriodFingerprint listed) {
         List<Slice> known = built.values().stream()
                 .flatMap(period -> fileSlices(period.facts()).stream())
                 .toList();
         Set<String> names = known.stream().map(Slice::location).collect(Collectors.toSet());
-        Map<List<Object>, List<String>> arrived = fileSlices(listed).stream()
+        Map<List<Object>, List<String>> newFilesByKey = fileSlices(listed).stream()
                 .filter(slice -> !names.contains(slice.location()))
                 .collect(Collectors.groupingBy(
                         slice -> renameKey(listedSpreads, slice),
                         Collectors.mapping(Slice::location, Collectors.toCollection(ArrayList::new))));
         Map<String, String> found = new HashMap<>();
         for (Slice slice : known) {
-            List<String> alike = arrived.getOrDefault(renameKey(builtSpreads, slice), List.of());
-            if (!listedUndatedRows.containsKey(slice.location()) && !alike.isEmpty()) {
-                found.put(slice.location(), alike.remove(0));
+            List<String> matches = newFilesByKey.getOrDefault(renameKey(builtSpreads, slice), List.of());
+            if (!listedUndatedRows.containsKey(slice.location()) && !matches.isEmpty()) {
+                found.put(slice.location(), matches.remove(0));
             }
         }
         return found;
@@ -172,7 +181,10 @@ final class UndatedPeriods {
                 : mainPeriod(builtSpreads, slice).filter(this::isDatedFrozen).isPresent();
     }
 
-    /** Whether a listed file was changed in place. A name that comes back with one new period is another file. */
+    /**
+     * Whether a location holds the file that was built, perhaps edited in place. A name that comes back with its rows
+     * in one new period is a different file.
+     */
     private boolean isSameFileAsBuilt(String location) {
         FileSpread spread = listedSpreads.get(location);
         if (spread == null) {
@@ -195,7 +207,8 @@ final class UndatedPeriods {
             open--;
         }
         Map<Integer, List<Slice>> slices = new HashMap<>();
-        // What corrections hide has the location of its file. What they add has no main period, and so stays open.
+        // Rows that corrections hide have their file's location, and follow it. Rows that corrections add have no main
+        // period, and so stay in the open period.
         for (Slice slice : listed.slices()) {
             int period = Optional.ofNullable(owners.get(slice.location()))
                     .or(() -> mainPeriod(listedSpreads, slice)
@@ -208,19 +221,26 @@ final class UndatedPeriods {
         slices.forEach((period, own) -> sources.put(period, listed.withSlices(own)));
     }
 
-    /** The frozen period that already holds each listed file's undated rows, which must not be counted again. */
+    /**
+     * By location, the frozen period that already holds each listed file's undated rows, which must not be counted
+     * again.
+     *
+     * <p>A missed match would count rows twice, so this recognises a renamed file more loosely than
+     * {@link #findRenames}. Any file whose main period is frozen with undated rows belongs with those rows. Other files
+     * match by digest alone, even if their main period has changed or their old location is in use again.
+     */
     private Map<String, Integer> frozenOwners(PeriodFingerprint listed) {
         Map<String, Slice> byLocation = new HashMap<>();
         fileSlices(listed).forEach(slice -> byLocation.put(slice.location(), slice));
-        Set<Slice> followed = built.entrySet().stream()
+        Set<Slice> unfrozenSlices = built.entrySet().stream()
                 .filter(period -> !frozen.contains(period.getKey()))
                 .flatMap(period -> fileSlices(period.getValue().facts()).stream())
                 .collect(Collectors.toSet());
-        // These are later files than those of the same name that froze.
-        followed.forEach(slice -> byLocation.remove(slice.location()));
+        // A location that an unfrozen period was built from holds a newer file than the frozen one of the same name.
+        unfrozenSlices.forEach(slice -> byLocation.remove(slice.location()));
         Map<String, Integer> owners = new HashMap<>();
         Map<Integer, Integer> byMainPeriod = new HashMap<>();
-        Map<Long, List<Integer>> moved = new HashMap<>();
+        Map<Long, List<Integer>> ownersByDigest = new HashMap<>();
         built.forEach((period, record) -> {
             if (!frozen.contains(period)) {
                 return;
@@ -231,24 +251,25 @@ final class UndatedPeriods {
                     .filter(slice -> slice.correction() && slice.rows() > 0)
                     .forEach(slice -> owners.put(slice.location(), period));
             for (Slice slice : fileSlices(record.facts())) {
-                Slice now = byLocation.get(slice.location());
+                Slice current = byLocation.get(slice.location());
                 Optional<Integer> main = mainPeriodOf(period).or(() -> mainPeriod(builtSpreads, slice));
                 main.filter(this::isDatedFrozen).ifPresent(key -> byMainPeriod.putIfAbsent(key, period));
-                if (now != null
-                        && (isSameFileAsBuilt(slice.location()) || main.equals(mainPeriod(listedSpreads, now)))) {
+                if (current != null
+                        && (isSameFileAsBuilt(slice.location()) || main.equals(mainPeriod(listedSpreads, current)))) {
                     owners.put(slice.location(), period);
                 } else if (main.filter(this::isDatedFrozen).isEmpty()) {
-                    moved.computeIfAbsent(slice.digest(), key -> new ArrayList<>())
+                    ownersByDigest
+                            .computeIfAbsent(slice.digest(), key -> new ArrayList<>())
                             .add(period);
                 }
             }
         });
         for (Slice slice : fileSlices(listed)) {
-            List<Integer> former = moved.getOrDefault(slice.digest(), List.of());
-            if (!owners.containsKey(slice.location()) && !followed.contains(slice)) {
+            List<Integer> candidates = ownersByDigest.getOrDefault(slice.digest(), List.of());
+            if (!owners.containsKey(slice.location()) && !unfrozenSlices.contains(slice)) {
                 mainPeriod(listedSpreads, slice)
                         .map(byMainPeriod::get)
-                        .or(() -> former.isEmpty() ? Optional.empty() : Optional.of(former.remove(0)))
+                        .or(() -> candidates.isEmpty() ? Optional.empty() : Optional.of(candidates.remove(0)))
                         .ifPresent(owner -> owners.put(slice.location(), owner));
             }
         }

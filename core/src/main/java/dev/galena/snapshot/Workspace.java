@@ -29,7 +29,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** An open project: its model, engine and warehouse, and what has been worked out from them. Thread-safe. */
+/**
+ * An open project: its model, engine, warehouse and catalog. It takes snapshots, and caches each cube's layout and
+ * status. Thread-safe.
+ */
 public final class Workspace implements AutoCloseable {
     private final Model model;
     private final Clock clock;
@@ -131,13 +134,16 @@ public final class Workspace implements AutoCloseable {
         }
     }
 
-    /** The view of the latest snapshot if it is no older than given, and this process has not seen a commit since. Else a new one. */
+    /**
+     * The latest snapshot without its lease, if its listing is no older than given and this process has seen no commit
+     * since. Otherwise it takes a new one.
+     */
     public UnleasedSnapshot unleasedSnapshot(Duration age) {
-        Optional<LatestSnapshot> seen = latest;
-        if (seen.isPresent()
-                && System.nanoTime() - seen.get().listedAt() < age.toNanos()
-                && seen.get().snapshot().version() == catalog.lastSeenVersion()) {
-            return seen.get().snapshot();
+        Optional<LatestSnapshot> cached = latest;
+        if (cached.isPresent()
+                && System.nanoTime() - cached.get().listedAt() < age.toNanos()
+                && cached.get().snapshot().version() == catalog.lastSeenVersion()) {
+            return cached.get().snapshot();
         }
         try (Snapshot snapshot = snapshot(age)) {
             return snapshot.unleased();
@@ -196,7 +202,7 @@ public final class Workspace implements AutoCloseable {
         }
     }
 
-    /** The last value that was computed, kept while its inputs stay equal. */
+    /** Caches the last computed value for as long as its inputs stay equal. */
     private static final class Memo<T> {
         private final CancellableLock lock = new CancellableLock();
         private @Nullable T value;
