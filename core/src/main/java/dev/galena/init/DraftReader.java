@@ -5,6 +5,7 @@ import dev.galena.model.CubeBinder;
 import dev.galena.model.Model;
 import dev.galena.model.yaml.ModelReader;
 import dev.galena.source.MetadataStore;
+import dev.galena.source.SourceContext;
 import dev.galena.source.SourceSnapshot;
 import dev.galena.source.Table;
 import dev.galena.source.text.MissingCsvSetting;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -150,8 +152,14 @@ final class DraftReader implements AutoCloseable {
     }
 
     private SourceSnapshot source(Model model) {
-        return SourceSnapshot.open(
-                model, engine, metadataStore, scratch.resolve("copies"), scratch.resolve("lines"), Optional.empty());
+        return SourceSnapshot.open(new SourceContext(
+                model,
+                engine,
+                metadataStore,
+                scratch.resolve("copies"),
+                scratch.resolve("lines"),
+                Optional.empty(),
+                Clock.systemUTC()));
     }
 
     @Override

@@ -8,7 +8,6 @@ import dev.galena.model.Cube;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.Dimension;
 import dev.galena.model.Model;
-import dev.galena.model.TableDefinition;
 import dev.galena.model.TimeRange;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.Timeline;
@@ -106,7 +105,7 @@ public record CheckReport(
     /** Each is reported under the name of its own table, which may have no cube. */
     private static Stream<UpdateReport.Failure> unreadableFiles(Snapshot snapshot) {
         return snapshot.model().tables().stream()
-                .filter(table -> !(table.origin() instanceof TableDefinition.Union))
+                .filter(table -> !table.hasMembers())
                 .flatMap(table -> snapshot.source().table(table.name()).unreadable().stream()
                         .map(fault -> UpdateReport.Failure.of(table.name(), fault)));
     }

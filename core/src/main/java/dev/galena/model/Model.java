@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A whole galena.yaml. Paths are absolute.
@@ -30,11 +31,20 @@ public record Model(
         return tables.stream().filter(table -> Sql.sameName(table.name(), name)).findFirst();
     }
 
+    /** The tables without members that a table is made of. That is the table itself, unless it has members. */
+    public List<TableDefinition> baseTables(String name) {
+        return table(name).stream()
+                .flatMap(table -> table.hasMembers()
+                        ? table.origin().members().stream().flatMap(member -> baseTables(member).stream())
+                        : Stream.of(table))
+                .toList();
+    }
+
     /** Whether anything needs Spark, Hive or Hadoop. If not, none of them is downloaded or started. */
     public boolean reachesCluster() {
         return cluster.segments().isPresent()
                 || buildsOnSpark()
-                || tables.stream().anyMatch(TableDefinition::isRemote);
+                || tables.stream().anyMatch(table -> table.origin().isRemote());
     }
 
     public boolean buildsOnSpark() {

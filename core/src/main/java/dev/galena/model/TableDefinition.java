@@ -12,28 +12,43 @@ import java.util.Optional;
  * @param computed expressions by column name, in the order written; later ones may use earlier ones
  */
 public record TableDefinition(String name, YamlPosition position, Origin origin, Map<String, LocatedText> computed) {
-    /** Whether it is a Hive table or has files on a remote file system. A union's members do not count. */
-    public boolean isRemote() {
-        return origin instanceof Hive
-                || (origin instanceof Stored stored
-                        && (stored.files().isRemote()
-                                || stored.corrections()
-                                        .filter(corrections ->
-                                                corrections.files().isRemote())
-                                        .isPresent()));
+    /** Whether its rows are those of other tables of the model, so that it has no data of its own. */
+    public boolean hasMembers() {
+        return !origin.members().isEmpty();
     }
 
-    /** Where a table's rows come from. */
-    public sealed interface Origin {}
+    /** Where a table's rows come from. Each kind of origin is read by one connector; see {@code source.Connector}. */
+    public interface Origin {
+        /** The tables of the model whose rows it is made of. */
+        default List<String> members() {
+            return List.of();
+        }
+
+        /** Whether reading it needs the cluster. Its members do not count. */
+        default boolean isRemote() {
+            return false;
+        }
+    }
 
     /** The rows of other tables, with columns matched by name. The members exist, and no union contains itself. */
     public record Union(List<String> members) implements Origin {}
 
     /** A table of a Hive metastore. */
-    public record Hive(HiveTableName name) implements Origin {}
+    public record Hive(HiveTableName name) implements Origin {
+        @Override
+        public boolean isRemote() {
+            return true;
+        }
+    }
 
     /** A set of files, and any corrections to apply to their rows. */
-    public record Stored(FileSet files, Optional<Corrections> corrections) implements Origin {}
+    public record Stored(FileSet files, Optional<Corrections> corrections) implements Origin {
+        @Override
+        public boolean isRemote() {
+            return files.isRemote()
+                    || corrections.filter(fixes -> fixes.files().isRemote()).isPresent();
+        }
+    }
 
     /** How files are encoded. */
     public enum Format {

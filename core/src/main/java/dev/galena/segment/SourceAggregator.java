@@ -133,10 +133,10 @@ public final class SourceAggregator {
     private BuildTask.Output read(JoinedRowSource source, TaskResult<BuildTask.Output> taskResult) {
         try {
             BuildTask.Output output = taskResult.get();
-            SourceReadRetry.requireUnchanged(buildContext.source(), source.files());
+            SourceReadRetry.requireUnchanged(source.files());
             return output;
         } catch (GalenaException fault) {
-            GalenaException explained = SourceReadRetry.explain(fault, buildContext.source(), source.files());
+            GalenaException explained = SourceReadRetry.explain(fault, source.files());
             if (explained.code() != ErrorCode.INVALID_VALUE && explained.code() != ErrorCode.SOURCE_UNREADABLE) {
                 throw explained;
             }

@@ -73,10 +73,10 @@ public final class DuplicateKeyCheck {
                     source.joins(),
                     join -> hasDuplicateKey(session, dialect, source, join),
                     index -> session.texts(session.declare(duplicatesQuery(dialect, status.cube(), source, index))));
-            SourceReadRetry.requireUnchanged(snapshot.source(), source.files());
+            SourceReadRetry.requireUnchanged(source.files());
             return found.map(Duplicates::fault);
         } catch (GalenaException fault) {
-            throw SourceReadRetry.explain(fault, snapshot.source(), source.files());
+            throw SourceReadRetry.explain(fault,source.files());
         }
     }
 

@@ -190,7 +190,7 @@ final class JoinStalenessChecker {
             if (difference != DimensionKeyCache.Difference.NONE) {
                 changed.putAll(compare(session, digests, group, joinedRows, difference));
             }
-            SourceReadRetry.requireUnchanged(source, Map.of(joined.table(), joinedRows.files(join)));
+            SourceReadRetry.requireUnchanged(Map.of(joined.table(), joinedRows.files(join)));
             keyCache.save();
         }
         for (PendingCheck pendingCheck : group) {

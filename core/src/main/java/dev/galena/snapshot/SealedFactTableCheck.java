@@ -6,7 +6,7 @@ import dev.galena.model.Model;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.source.PeriodFingerprint;
-import dev.galena.source.file.TableLocations;
+import dev.galena.source.TableLocations;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -54,7 +54,7 @@ public final class SealedFactTableCheck {
                     || candidates.contains(table)
                     || candidates.stream()
                             .filter(name ->
-                                    !(model.table(name).orElseThrow().origin() instanceof TableDefinition.Union))
+                                    !model.table(name).orElseThrow().hasMembers())
                             .anyMatch(name -> TableLocations.overlap(model, name, table))) {
                 throw orphanedCubeError(state);
             }

@@ -2,7 +2,6 @@ package dev.galena.snapshot;
 
 import dev.galena.catalog.ChecksumVerifier;
 import dev.galena.source.SourceFile;
-import dev.galena.source.SourceSnapshot;
 import dev.galena.source.Table;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
@@ -24,9 +23,9 @@ public final class SourceReadRetry {
     private SourceReadRetry() {}
 
     /** Fails with {@code SOURCE_CHANGING} if any of the files differs from its listing. */
-    public static void requireUnchanged(SourceSnapshot source, Map<Table, List<SourceFile>> files) {
+    public static void requireUnchanged( Map<Table, List<SourceFile>> files) {
         files.forEach((table, read) -> {
-            if (source.haveMoved(read)) {
+            if (table.haveChanged(read)) {
                 throw new GalenaException(
                         ErrorCode.SOURCE_CHANGING,
                         "The files of " + table.name()
@@ -39,7 +38,7 @@ public final class SourceReadRetry {
      * The error to report for a statement that failed while it read these files. It names a file if one is to blame.
      */
     public static GalenaException explain(
-            GalenaException fault, SourceSnapshot source, Map<Table, List<SourceFile>> files) {
+            GalenaException fault,  Map<Table, List<SourceFile>> files) {
         if (fault.code() != ErrorCode.INVALID_VALUE
                 && fault.code() != ErrorCode.STORAGE
                 && fault.code() != ErrorCode.INVALID_QUERY
@@ -47,9 +46,9 @@ public final class SourceReadRetry {
                 && fault.code() != ErrorCode.INTERNAL) {
             return fault;
         }
-        requireUnchanged(source, files);
+        requireUnchanged( files);
         return files.entrySet().stream()
-                .map(entry -> source.blame(fault, entry.getKey(), entry.getValue()))
+                .map(entry -> entry.getKey().explain(fault,  entry.getValue()))
                 .filter(blamed ->
                         blamed.code() == ErrorCode.SOURCE_UNREADABLE || blamed.code() == ErrorCode.SOURCE_CHANGING)
                 .findFirst()

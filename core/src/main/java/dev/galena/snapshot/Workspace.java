@@ -16,6 +16,7 @@ import dev.galena.model.CubeBinder;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.Join;
 import dev.galena.model.Model;
+import dev.galena.source.SourceContext;
 import dev.galena.source.SourceSnapshot;
 import java.time.Clock;
 import java.time.Duration;
@@ -69,13 +70,14 @@ public final class Workspace implements AutoCloseable {
                 warehouse.spill(),
                 warehouse.remote().<FileResolver>map(ClusterAccess::cache).orElse(FileResolver.LOCAL));
         SketchFunctions.register(engine);
-        source = SourceSnapshot.open(
+        source = SourceSnapshot.open(new SourceContext(
                 model,
                 engine,
                 catalog.memory(),
                 warehouse.cache().resolve("source"),
                 warehouse.spill().resolve("lines"),
-                warehouse.remote());
+                warehouse.remote(),
+                Clock.systemUTC()));
     }
 
     public Model model() {

@@ -1,15 +1,9 @@
 package dev.galena.source;
 
-import dev.galena.engine.Cancellation;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.model.time.Timeline;
-import dev.galena.source.file.DataFile;
-import dev.galena.source.file.DirectoryWalker;
-import dev.galena.source.file.FileRows;
-import dev.galena.source.file.ReaderRevisionCheck;
 import dev.galena.sql.Expression;
-import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import java.util.Collection;
 import java.util.HashSet;
@@ -21,22 +15,18 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Compares one listing of a table with what builds took from it, whichever readers they had. Thread-safe. */
 final class ChangeDetector {
-    /** The first revision of the readers that ignores {@link FileRows#skipped} files. */
-    private static final int SKIPPING_REVISION = 1;
 
     private static final TimeSpec ONE_PERIOD = new TimeSpec(Expression.Literal.of(0), List.of(), Optional.empty());
 
-    private final SourceContext context;
     private final TableRows rows;
     private final TableSchema schema;
     private final Map<List<?>, Boolean> misreadTables = new ConcurrentHashMap<>();
 
-    ChangeDetector(SourceContext context, TableRows rows, TableSchema schema) {
-        this.context = context;
+    ChangeDetector(TableRows rows, TableSchema schema) {
+
         this.rows = rows;
         this.schema = schema;
     }
@@ -56,19 +46,16 @@ final class ChangeDetector {
                     .map(PeriodFingerprint.Slice::location)
                     .collect(Collectors.toSet()));
         }
+        Set<String> skipped = rows.skippedLocations(revision);
         Predicate<PeriodFingerprint.Slice> misplaced = slice -> revision < ReaderFingerprint.REVISION
-                && (skipped(revision).anyMatch(file -> file.location().equals(slice.location()))
-                        || hasMovedAway(time, period, slice, revision));
+                && (skipped.contains(slice.location()) || hasMovedAway(time, period, slice, revision));
         // Mending a file's unreadable times takes it out of the undated period, and loses nothing.
         Set<String> mended = period == Timeline.UNDATED ? listedLocations() : Set.of();
         return PeriodDifference.between(built, listed, misread, misplaced, slice -> mended.contains(slice.location()));
     }
 
     private Set<String> listedLocations() {
-        return rows.parts().stream()
-                .flatMap(part -> part.files().stream())
-                .map(DataFile::location)
-                .collect(Collectors.toSet());
+        return rows.files().stream().map(SourceFile::location).collect(Collectors.toSet());
     }
 
     /** Whether a slice's times may now be read as those of another period. No time since 1970 was misread. */
@@ -90,7 +77,7 @@ final class ChangeDetector {
                             computed -> computed.columns().forEach(input -> stored.add(Sql.fold(input.name()))),
                             () -> stored.add(Sql.fold(name)));
         }
-        return rows.misread(new ReaderRevisionCheck.Build(time, period, stored, revision));
+        return rows.misread(new PeriodBuild(time, period, stored, revision));
     }
 
     /** See {@link Table#wasMisread}. */
@@ -99,26 +86,5 @@ final class ChangeDetector {
                 && misreadTables.computeIfAbsent(
                         List.of(revision, Set.copyOf(columns)),
                         key -> !misread(ONE_PERIOD, 0, columns, revision).isEmpty());
-    }
-
-    /** See {@link Table#skippedContents}. */
-    Set<String> skippedContents(int revision) {
-        return skipped(revision).flatMap(file -> content(file).stream()).collect(Collectors.toSet());
-    }
-
-    private Optional<String> content(DirectoryWalker.Found file) {
-        try {
-            return Optional.of(
-                    context.contents().hash(file.location(), file.stat()).hash());
-        } catch (GalenaException goneOrGrowing) {
-            Cancellation.current().check();
-            return Optional.empty();
-        }
-    }
-
-    private Stream<DirectoryWalker.Found> skipped(int revision) {
-        return revision < SKIPPING_REVISION
-                ? rows.parts().stream().flatMap(part -> part.skipped().stream())
-                : Stream.empty();
     }
 }

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** What one file, or the corrections, give to a table's periods. */
 public record FileContribution(String location, boolean correction, List<PeriodStatistics.Group> groups) {
     /** Mixes something into a digest so that digests still add up. An odd factor loses no bit. */
-    static long salt(long digest, long salt) {
+    public static long salt(long digest, long salt) {
         return digest * (salt | 1);
     }
 

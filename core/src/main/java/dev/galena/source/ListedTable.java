@@ -6,9 +6,6 @@ import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.model.time.Timeline;
-import dev.galena.source.file.DataFile;
-import dev.galena.source.file.FileRows;
-import dev.galena.source.file.UnreadableFile;
 import dev.galena.sql.Digests;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -20,18 +17,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows with their computed columns, and a cache of what was asked about them. */
-final class ListedTable implements Table {
+public final class ListedTable implements Table {
     private final String name;
     private final TableRows rows;
     private final TableSchema schema;
     private final String computed;
     private final String version;
-    private final List<SourceFile> files;
-    private final ChangeDetector comparison;
+    private final ChangeDetector changeDetector;
     private final Map<TimeSpec, NavigableMap<Integer, PeriodFingerprint>> periods = new ConcurrentHashMap<>();
     private volatile @Nullable SqlWithFiles scan;
 
@@ -48,18 +43,17 @@ final class ListedTable implements Table {
                         .stream())
                 .collect(Collectors.joining());
         version = Digests.name(rows.version(), ReaderFingerprint.digest(schema.columns()));
-        Stream<SourceFile> all =
-                rows.parts().stream().flatMap(part -> part.files().stream()).map(DataFile::source);
-        files = (rows instanceof FileRows ? all : all.distinct()).toList();
-        comparison = new ChangeDetector(context, rows, schema);
+        changeDetector = new ChangeDetector(rows, schema);
     }
 
-    TableRows rows() {
+    /** The rows without the computed columns. */
+    public TableRows rows() {
         return rows;
     }
 
-    ChangeDetector comparison() {
-        return comparison;
+    /** Like {@link TableRows#misread}, but the build's columns may be computed ones. */
+    public Set<String> misread(PeriodBuild build) {
+        return changeDetector.misread(build.time(), build.period(), build.columns(), build.revision());
     }
 
     @Override
@@ -79,21 +73,27 @@ final class ListedTable implements Table {
 
     @Override
     public List<SourceFile> files() {
-        return files;
+        return rows.files();
     }
 
     @Override
     public boolean isEmpty() {
-        return rows.parts().stream().flatMap(part -> part.files().stream()).allMatch(file -> file.rows() == 0);
+        return rows.isEmpty();
     }
 
     @Override
     public List<GalenaException> unreadable() {
-        return rows.parts().stream()
-                .flatMap(part -> part.files().stream())
-                .flatMap(file -> file.unreadable().stream())
-                .map(UnreadableFile::fault)
-                .toList();
+        return rows.unreadable();
+    }
+
+    @Override
+    public boolean haveChanged(Collection<SourceFile> files) {
+        return rows.haveChanged(files);
+    }
+
+    @Override
+    public GalenaException explain(GalenaException fault, List<SourceFile> files) {
+        return rows.findCause(fault, files).orElse(fault);
     }
 
     @Override
@@ -108,10 +108,7 @@ final class ListedTable implements Table {
 
     @Override
     public SqlWithFiles scan(List<SourceFile> some) {
-        if (!(rows instanceof FileRows plain)) {
-            throw new IllegalStateException("The rows of " + name + " do not belong to single files");
-        }
-        return complete(plain.scanSql().select(plain.among(some)));
+        return complete(rows.scan(some));
     }
 
     @Override
@@ -136,17 +133,17 @@ final class ListedTable implements Table {
             PeriodFingerprint built,
             Optional<PeriodFingerprint> listed,
             Collection<String> columns) {
-        return comparison.compare(time, Math.max(period, Timeline.UNDATED), built, listed, columns);
+        return changeDetector.compare(time, Math.max(period, Timeline.UNDATED), built, listed, columns);
     }
 
     @Override
     public boolean wasMisread(int revision, Collection<String> columns) {
-        return comparison.wasMisread(revision, columns);
+        return changeDetector.wasMisread(revision, columns);
     }
 
     @Override
     public Set<String> skippedContents(int revision) {
-        return comparison.skippedContents(revision);
+        return rows.skippedContents(revision);
     }
 
     private SqlWithFiles complete(SqlWithFiles stored) {

@@ -5,7 +5,6 @@ import dev.galena.engine.RowReader;
 import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.TimeSpec;
-import dev.galena.source.file.FileScanSql;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Expression;
@@ -34,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * @param stamp names what else the count depends on; one with another stamp is out of date
  */
 public record PeriodStatistics(String stamp, List<Group> groups) {
+    /** The column that numbers each row's file. No partition column can have this name, since it holds an equals sign. */
+    public static final String FILE = Sql.name("=file");
+
     /** The rows with one combination of keys. The digest is the wrapping sum of their hashes. */
     public record Group(
             int period,
@@ -53,7 +55,7 @@ public record PeriodStatistics(String stamp, List<Group> groups) {
                 Comparator.comparingLong(Moment::micros).thenComparing(Moment::text);
     }
 
-    /** Counts the rows of a query, for each value of its column {@link FileScanSql#FILE}. */
+    /** Counts the rows of a query, for each value of its column {@link #FILE}. */
     public static Map<Integer, List<Group>> count(Engine engine, TimeSpec time, SqlWithFiles rows, String hash) {
         return groups(
                 FileBatches.query(engine, rows.map(sql -> query(engine.dialect(), time, sql, hash)), RowReader.TEXTS));
@@ -69,9 +71,9 @@ public record PeriodStatistics(String stamp, List<Group> groups) {
             outer.append(", " + Sql.cast(Sql.name("=key" + index), SqlType.VARCHAR));
         }
         String instant = time.instant().map(dialect::print).orElse("CAST(NULL AS TIMESTAMP)");
-        return "SELECT " + FileScanSql.FILE + ", \"=period\", \"=rows\", CAST(\"=sum\" AS VARCHAR), "
+        return "SELECT " + FILE + ", \"=period\", \"=rows\", CAST(\"=sum\" AS VARCHAR), "
                 + "CAST(\"=min\" AS VARCHAR), epoch_us(\"=min\"), CAST(\"=max\" AS VARCHAR), epoch_us(\"=max\")" + outer
-                + " FROM (SELECT " + FileScanSql.FILE + ", " + dialect.print(time.period()) + " AS \"=period\"" + inner
+                + " FROM (SELECT " + FILE + ", " + dialect.print(time.period()) + " AS \"=period\"" + inner
                 + ", count(*) AS \"=rows\", sum(" + hash + ") AS \"=sum\", min(" + instant + ") AS \"=min\", max("
                 + instant + ") AS \"=max\" FROM (" + rows + ") GROUP BY "
                 + Sql.list(IntStream.rangeClosed(1, width + 2).boxed().toList(), String::valueOf) + ") ORDER BY ALL";

@@ -1,17 +1,8 @@
 package dev.galena.source;
 
-import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
-import dev.galena.model.time.TimeFormat;
-import dev.galena.source.file.ColumnConversion;
-import dev.galena.source.file.SchemaResolver;
 import dev.galena.sql.Digests;
-import dev.galena.sql.Sql;
-import dev.galena.sql.SqlType;
-import java.nio.charset.Charset;
-import java.time.ZoneId;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Spells out what decides a stored column's values besides the files' bytes. Part of the storage format. */
@@ -23,51 +14,6 @@ public final class ReaderFingerprint {
     public static final int REVISION = 1;
 
     private ReaderFingerprint() {}
-
-    /** Dialects and notations are left out: each file's own bytes decide them. */
-    public static TableSchema.Column column(
-            SchemaResolver.StoredColumn column, TableDefinition.FileSet files, ZoneId zone) {
-        TableDefinition.Csv csv = files.csv();
-        SqlType type = column.type();
-        String reading = type.name() + " zone=" + zone.getId() + structure(csv);
-        if (type.isNumber()) {
-            reading += numbers(csv);
-        }
-        if (ColumnConversion.isTemporal(type)) {
-            reading += times(csv);
-        }
-        if (!csv.header().orElse(true)) {
-            reading += " field="
-                    + files.columns().keySet().stream().map(Sql::fold).toList().indexOf(Sql.fold(column.name()));
-        }
-        return new TableSchema.Column(column.name(), type, reading, Optional.empty(), column.partition());
-    }
-
-    public static String settings(TableDefinition.Csv csv) {
-        return structure(csv) + numbers(csv) + times(csv);
-    }
-
-    private static String structure(TableDefinition.Csv csv) {
-        return setting("header", csv.header())
-                + setting("delimiter", csv.delimiter())
-                + setting("nulls", csv.nulls().map(nulls -> Sql.list(nulls, Sql::text)))
-                + setting("encoding", csv.encoding().map(Charset::name))
-                + setting("skip", csv.skip())
-                + setting("totals", csv.totals());
-    }
-
-    private static String numbers(TableDefinition.Csv csv) {
-        return setting("decimal", csv.decimal());
-    }
-
-    private static String times(TableDefinition.Csv csv) {
-        return setting("date_format", csv.dateFormat().map(TimeFormat::strptime))
-                + setting("timestamp_format", csv.timestampFormat().map(TimeFormat::strptime));
-    }
-
-    private static String setting(String name, Optional<?> value) {
-        return value.map(given -> " " + name + "=" + Sql.text(given.toString())).orElse("");
-    }
 
     /** Names a schema, for versions. */
     public static String digest(List<TableSchema.Column> columns) {

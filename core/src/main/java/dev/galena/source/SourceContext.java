@@ -3,17 +3,22 @@ package dev.galena.source;
 import dev.galena.cluster.ClusterAccess;
 import dev.galena.engine.Engine;
 import dev.galena.model.Model;
-import dev.galena.source.file.ContentHasher;
-import dev.galena.source.text.GrowingFileCopies;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.Optional;
 
-/** What all the tables of a model share. */
+/**
+ * What the connectors of one model share.
+ *
+ * @param cacheFolder a folder for copies of source files, which outlive the process
+ * @param temporaryFolder a folder for copies that no other process or model uses
+ * @param remote present if the model reaches a cluster
+ */
 public record SourceContext(
         Model model,
         Engine engine,
         MetadataStore metadataStore,
-        Path scratch,
-        GrowingFileCopies lineCopies,
-        ContentHasher contents,
-        Optional<ClusterAccess> remote) {}
+        Path cacheFolder,
+        Path temporaryFolder,
+        Optional<ClusterAccess> remote,
+        Clock clock) {}

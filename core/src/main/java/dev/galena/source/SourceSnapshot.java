@@ -1,51 +1,80 @@
 package dev.galena.source;
 
-import dev.galena.cluster.ClusterAccess;
-import dev.galena.engine.Engine;
-import dev.galena.model.Model;
-import dev.galena.sql.GalenaException;
-import java.nio.file.Path;
-import java.time.Clock;
-import java.util.Collection;
+import dev.galena.model.TableDefinition;
+import dev.galena.sql.Sql;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** One listing of a model's tables. Each is listed when first asked for, and then stays as it was. Thread-safe. */
-public interface SourceSnapshot {
+/**
+ * One listing of a model's tables. To list a table is to ask its connector what it holds now. Each table is listed when
+ * it is first asked for, and then stays as it was. Thread-safe.
+ */
+public final class SourceSnapshot {
+    private final List<Connector.Session> sessions;
+    private final Map<String, TableTracker> trackers;
+    private final Map<String, ListedTable> tables = new ConcurrentHashMap<>();
+
     /** See {@link #hold}. */
-    interface Hold extends AutoCloseable {
+    public interface Hold extends AutoCloseable {
         @Override
         void close();
     }
 
-    /**
-     * The first listing of a model. It reads nothing until a table is asked for.
-     *
-     * @param scratch a folder in the warehouse for copies of files that DuckDB cannot read as they are
-     * @param own a folder that no other listing uses, for copies of the files that are being appended to
-     */
-    static SourceSnapshot open(
-            Model model,
-            Engine engine,
-            MetadataStore metadataStore,
-            Path scratch,
-            Path own,
-            Optional<ClusterAccess> remote) {
-        return TableListing.open(model, engine, metadataStore, scratch, own, remote, Clock.systemUTC());
+    private SourceSnapshot(List<Connector.Session> sessions, Map<String, TableTracker> trackers) {
+        this.sessions = sessions;
+        this.trackers = trackers;
     }
 
-    /** The table of that name, in any case, which must be in the model. */
-    Table table(String name);
+    /** The first listing of a model. It reads nothing until a table is asked for. */
+    public static SourceSnapshot open(SourceContext context) {
+        Map<Connector, Connector.Session> sessions = new HashMap<>();
+        Map<String, TableTracker> trackers = new HashMap<>();
+        for (TableDefinition table : context.model().tables()) {
+            Connector.Session session =
+                    sessions.computeIfAbsent(Connectors.of(table), connector -> connector.open(context));
+            trackers.put(Sql.fold(table.name()), new TableTracker(context, table, session.lister(table)));
+        }
+        return new SourceSnapshot(List.copyOf(sessions.values()), trackers);
+    }
 
-    /** Keeps what this listing has copied of growing files until the hold is closed, whatever is listed later. */
-    Hold hold();
+    /** The table with this name, ignoring case. It must be in the model. */
+    public Table table(String name) {
+        return listed(name);
+    }
 
-    /** A new listing. A table whose files have not changed is the same object in both. */
-    SourceSnapshot relisted();
+    private ListedTable listed(String name) {
+        String key = Sql.fold(name);
+        ListedTable table = tables.get(key);
+        if (table != null) {
+            return table;
+        }
+        TableTracker tracker = trackers.get(key);
+        if (tracker == null) {
+            throw new IllegalArgumentException("No table " + name + " in the model");
+        }
+        // Not computeIfAbsent, because listing a table adds its members to the same map.
+        return tracker.lock().holding(() -> {
+            ListedTable listed = tables.get(key);
+            if (listed == null) {
+                listed = tracker.list(this::listed);
+                tables.put(key, listed);
+            }
+            return listed;
+        });
+    }
 
-    /** Whether any of these files has changed or gone since it was listed. */
-    boolean haveMoved(Collection<SourceFile> files);
+    /** Keeps the temporary copies that this listing reads until the hold is closed, even if later listings replace them. */
+    public Hold hold() {
+        List<Hold> holds = sessions.stream()
+                .map(session -> session.hold(() -> tables.values().stream().flatMap(table -> table.files().stream())))
+                .toList();
+        return () -> holds.forEach(Hold::close);
+    }
 
-    /** Finds which of these files made a statement fail, and says so; gives the fault back if none did. */
-    GalenaException blame(GalenaException fault, Table table, List<SourceFile> files);
+    /** A new listing. A table that has not changed is the same object in both. */
+    public SourceSnapshot relisted() {
+        return new SourceSnapshot(sessions, trackers);
+    }
 }

@@ -32,6 +32,12 @@ public interface Table {
     /** Why each of its files that cannot be read, such as a half-written one, fails the scans that need it. */
     List<GalenaException> unreadable();
 
+    /** Whether any of these files of the table has changed or gone since it was listed. */
+    boolean haveChanged(Collection<SourceFile> files);
+
+    /** Returns an error that names the file that made a statement fail, or the fault itself if none of these did. */
+    GalenaException explain(GalenaException fault, List<SourceFile> files);
+
     /** Reads all rows. */
     SqlWithFiles scan();
 

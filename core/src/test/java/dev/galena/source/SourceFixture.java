@@ -94,14 +94,14 @@ public abstract class SourceFixture {
 
     /** As a new process would. A clock that is ahead makes every file count as settled. */
     public void reopen(Clock clock) {
-        source = TableListing.open(
+        source = SourceSnapshot.open(new SourceContext(
                 ModelReader.read(project),
                 engine,
                 memory,
                 project.resolve("warehouse/copies"),
                 project.resolve("warehouse/lines"),
                 Optional.empty(),
-                clock);
+                clock));
     }
 
     /** The table {@code t}, listed anew. */

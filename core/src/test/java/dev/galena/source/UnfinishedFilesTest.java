@@ -138,7 +138,7 @@ class UnfinishedFilesTest {
                     append("data/log.jsonl", LINE.substring(12) + LINE.substring(0, 12));
                     workspace.unleasedSnapshot(Duration.ZERO).source().table("t");
                 }
-                assertThat(slow.source().haveMoved(files)).isFalse();
+                assertThat(slow.source().table("t").haveChanged(files)).isFalse();
                 assertThat(Files.readString(files.get(0).local())).isEqualTo(LINE);
                 assertThat(LocalFiles.children(copies)).hasSize(2);
             }

@@ -77,10 +77,9 @@ final class SegmentAudit {
             try {
                 answers = outcomes.next().get();
             } catch (GalenaException fault) {
-                throw SourceReadRetry.explain(
-                        fault, snapshot.source(), batch.source().files());
+                throw SourceReadRetry.explain(fault, batch.source().files());
             }
-            SourceReadRetry.requireUnchanged(snapshot.source(), batch.source().files());
+            SourceReadRetry.requireUnchanged(batch.source().files());
             findings.addAll(findings(batch.trial(), answers));
         }
         return findings;

@@ -8,7 +8,7 @@ import dev.galena.catalog.CatalogJson;
 import dev.galena.catalog.Warehouse;
 import dev.galena.catalog.WarehouseLocks;
 import dev.galena.model.Model;
-import dev.galena.source.file.TableLocations;
+import dev.galena.source.TableLocations;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;

@@ -78,7 +78,9 @@ public final class ModelReader {
         checkNames(tables, cubes);
         List<TableDefinition> definitions = TableDefinitionReader.read(tables);
         Duration freshness =
-                definitions.stream().anyMatch(TableDefinition::isRemote) ? REMOTE_FRESHNESS : DEFAULT_FRESHNESS;
+                definitions.stream().anyMatch(table -> table.origin().isRemote())
+                        ? REMOTE_FRESHNESS
+                        : DEFAULT_FRESHNESS;
         return new Model(
                 directory,
                 top.optional("zone").map(ModelReader::zone).orElse(ZoneId.of("UTC")),

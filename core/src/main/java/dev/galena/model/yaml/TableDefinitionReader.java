@@ -91,8 +91,8 @@ final class TableDefinitionReader {
         if (path.size() > MAX_UNION_DEPTH) {
             throw table.position().error("Unions are nested more than " + MAX_UNION_DEPTH + " deep.");
         }
-        if (table.origin() instanceof Union union && checked.add(name)) {
-            for (String member : union.members()) {
+        if (table.hasMembers() && checked.add(name)) {
+            for (String member : table.origin().members()) {
                 checkCycles(Stream.concat(path.stream(), Stream.of(member)).toList(), tables, checked);
             }
         }

@@ -2,7 +2,6 @@ package dev.galena.query.analyze;
 
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.Model;
-import dev.galena.model.TableDefinition;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Relation;
@@ -42,10 +41,10 @@ public final class FactTableResolver {
     }
 
     private static Set<String> members(String table, Model model) {
-        return model.table(table).map(TableDefinition::origin).orElse(null) instanceof TableDefinition.Union union
-                ? union.members().stream()
-                        .flatMap(member -> members(member, model).stream())
-                        .collect(Collectors.toSet())
-                : Set.of(Sql.fold(table));
+        return model.table(table).isEmpty()
+                ? Set.of(Sql.fold(table))
+                : model.baseTables(table).stream()
+                        .map(base -> Sql.fold(base.name()))
+                        .collect(Collectors.toSet());
     }
 }

@@ -21,8 +21,8 @@ public final class Materializer {
             session.defineViews(statement.views());
             session.materialize(table, session.declare(statement.sql()));
         } catch (GalenaException fault) {
-            throw SourceReadRetry.explain(fault, snapshot.source(), statement.files());
+            throw SourceReadRetry.explain(fault, statement.files());
         }
-        SourceReadRetry.requireUnchanged(snapshot.source(), statement.files());
+        SourceReadRetry.requireUnchanged(statement.files());
     }
 }

@@ -52,7 +52,7 @@ final class QueryExecution implements Answer.Batches {
                 cursor = spool.map(ResultSpool::nextPage)
                         .orElseGet(() -> session.open(session.declare(statement.sql())));
             } catch (GalenaException fault) {
-                throw SourceReadRetry.explain(fault, snapshot.source(), statement.files());
+                throw SourceReadRetry.explain(fault, statement.files());
             }
             check(statement);
         } catch (RuntimeException | Error fault) {
@@ -63,7 +63,7 @@ final class QueryExecution implements Answer.Batches {
 
     private void check(PlannedStatement statement) {
         try {
-            SourceReadRetry.requireUnchanged(snapshot.source(), statement.files());
+            SourceReadRetry.requireUnchanged(statement.files());
             List<SqlType> wanted = statement.types();
             if (statement.plan().route() != Route.SOURCE && !cursor.types().equals(wanted)) {
                 throw new GalenaException(

@@ -20,7 +20,6 @@ import dev.galena.snapshot.SourceReadRetry;
 import dev.galena.snapshot.Workspace;
 import dev.galena.source.PeriodFingerprint;
 import dev.galena.source.SourceFile;
-import dev.galena.source.SourceSnapshot;
 import dev.galena.source.Table;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
@@ -223,7 +222,7 @@ final class InMemoryTableCache implements AutoCloseable {
             Session session, PlanTemplate template, Key key, SqlWithFiles leg, Map<Table, List<SourceFile>> read) {
         Map<Table, List<SourceFile>> files = new HashMap<>(read);
         template.lookups().forEach(table -> files.put(table, table.files()));
-        SourceSnapshot source = template.view().source();
+
         try {
             session.defineViews(
                     template.lookups().stream().distinct().collect(Collectors.toMap(Table::name, Table::scan)));
@@ -233,7 +232,7 @@ final class InMemoryTableCache implements AutoCloseable {
                     key.projection().select(session.declare(leg), key.byPeriod()),
                     budget / 2);
         } finally {
-            SourceReadRetry.requireUnchanged(source, files);
+            SourceReadRetry.requireUnchanged(files);
         }
     }
 

@@ -5,8 +5,7 @@ import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.Timeline;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.source.PeriodFingerprint.Slice;
-import dev.galena.source.UnionDigests;
-import dev.galena.source.file.TableLocations;
+import dev.galena.source.TableLocations;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -73,9 +72,9 @@ final class FrozenCopies {
         Predicate<String> inOurs = TableLocations.includedIn(model, ours);
         Predicate<String> inTheirs =
                 TableLocations.includedIn(model, other.cube().star().factTable());
-        List<Long> ourFactors = UnionDigests.factors(model, ours);
+        List<Long> ourFactors = TableLocations.digestFactors(model, ours);
         List<Long> theirFactors =
-                UnionDigests.factors(model, other.cube().star().factTable());
+                TableLocations.digestFactors(model, other.cube().star().factTable());
         Map<List<Object>, List<Content>> candidates = new HashMap<>();
         held.forEach((file, content) -> {
             // Equal rows in a file of another member of a union are other rows.

@@ -12,7 +12,7 @@ import dev.galena.snapshot.Snapshot;
 import dev.galena.source.PeriodFingerprint.Slice;
 import dev.galena.source.SourceFile;
 import dev.galena.source.Table;
-import dev.galena.source.file.TableLocations;
+import dev.galena.source.TableLocations;
 import dev.galena.sql.Sql;
 import java.util.List;
 import java.util.Map;

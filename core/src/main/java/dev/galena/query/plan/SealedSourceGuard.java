@@ -15,7 +15,7 @@ import dev.galena.snapshot.SealedFactTableCheck;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.source.PeriodFingerprint.Slice;
 import dev.galena.source.Table;
-import dev.galena.source.file.TableLocations;
+import dev.galena.source.TableLocations;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.util.ArrayList;

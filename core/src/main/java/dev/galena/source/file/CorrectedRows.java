@@ -6,14 +6,13 @@ import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.model.time.Timeline;
+import dev.galena.source.CompositeRows;
 import dev.galena.source.FileContribution;
+import dev.galena.source.PeriodBuild;
 import dev.galena.source.PeriodStatistics;
 import dev.galena.source.ReaderFingerprint;
-import dev.galena.source.SourceContext;
 import dev.galena.source.SourceFile;
-import dev.galena.source.TableRows;
 import dev.galena.source.TableSplit;
-import dev.galena.source.text.FileValidator;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
@@ -31,8 +30,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** A table's files with corrections laid over them: per key, the latest fix replaces, adds or deletes a row. */
-public final class CorrectedRows implements TableRows {
-    private final SourceContext context;
+final class CorrectedRows extends CompositeRows {
+    private final FileContext context;
     private final FileRows base;
     private final FileRows fixes;
     private final String location;
@@ -42,7 +41,8 @@ public final class CorrectedRows implements TableRows {
     private final String deleted;
 
     /** The fixes have all the base's columns, and those that the definition names. */
-    public CorrectedRows(SourceContext context, FileRows base, FileRows fixes, TableDefinition.Corrections definition) {
+    CorrectedRows(FileContext context, FileRows base, FileRows fixes, TableDefinition.Corrections definition) {
+        super(List.of(base, fixes));
         this.context = context;
         this.base = base;
         this.fixes = fixes;
@@ -69,36 +69,26 @@ public final class CorrectedRows implements TableRows {
 
     @Override
     public String version() {
-        return isUncorrected() ? base.version() : Digests.name(base.version(), fixesVersion());
+        return fixes.isEmpty() ? base.version() : Digests.name(base.version(), fixesVersion());
     }
 
     private String fixesVersion() {
         return Digests.name(fixes.version(), keyNames(), order, deleted);
     }
 
-    private boolean isUncorrected() {
-        return fixes.files().stream().allMatch(file -> file.rows() == 0);
-    }
-
-    @Override
-    public List<FileRows> parts() {
-        return List.of(base, fixes);
-    }
-
     @Override
     public SqlWithFiles scan() {
-        return isUncorrected() ? base.scan() : SqlWithFiles.unionAll(List.of(join(base.scan(), "ANTI"), live()));
+        return fixes.isEmpty() ? base.scan() : SqlWithFiles.unionAll(List.of(join(base.scan(), "ANTI"), live()));
     }
 
     @Override
     public Selection select(TimeSpec time, PeriodSet periods, TableSplit tableSplit) {
         Selection own = base.select(time, periods, tableSplit);
-        if (isUncorrected()) {
+        if (fixes.isEmpty()) {
             return own;
         }
         return new Selection(
-                Stream.concat(own.files().stream(), DataFile.sources(fixes.files()).stream())
-                        .toList(),
+                Stream.concat(own.files().stream(), fixes.files().stream()).toList(),
                 () -> tableSplit.corrections()
                         ? SqlWithFiles.unionAll(
                                 List.of(join(own.scan().get(), "ANTI"), base.within(live(), time, periods)))
@@ -138,7 +128,7 @@ public final class CorrectedRows implements TableRows {
     @Override
     public List<FileContribution> contributions(TimeSpec time) {
         List<FileContribution> shares = new ArrayList<>(base.contributions(time));
-        if (isUncorrected()) {
+        if (fixes.isEmpty()) {
             return shares;
         }
         String question = PeriodStatistics.cacheKey(time, new TableSchema(columns));
@@ -173,7 +163,7 @@ public final class CorrectedRows implements TableRows {
             List<PeriodStatistics.Group> undated = new ArrayList<>();
             byFile.get(index).forEach(group -> (group.period() == Timeline.UNDATED ? undated : dated).add(group));
             if (!undated.isEmpty()) {
-                shares.add(new FileContribution(base.files().get(index).location(), true, undated));
+                shares.add(new FileContribution(base.dataFiles().get(index).location(), true, undated));
             }
         }
         shares.add(new FileContribution(location, true, dated));
@@ -181,9 +171,9 @@ public final class CorrectedRows implements TableRows {
     }
 
     @Override
-    public Set<String> misread(ReaderRevisionCheck.Build build) {
+    public Set<String> misread(PeriodBuild build) {
         Set<String> locations = new HashSet<>(base.misread(build));
-        if (!isUncorrected() && !fixes.misread(build).isEmpty()) {
+        if (!fixes.isEmpty() && !fixes.misread(build).isEmpty()) {
             locations.add(location);
         }
         return locations;
@@ -192,25 +182,25 @@ public final class CorrectedRows implements TableRows {
     /** Counts something over all the fixes, and keeps it with their first file until any of them changes. */
     private List<PeriodStatistics.Group> aboutFixes(
             String question, TimeSpec time, SqlWithFiles rows, List<Field> hashed) {
-        String entry = fixes.files().get(0).identity() + ":" + question;
+        String entry = fixes.dataFiles().get(0).identity() + ":" + question;
         String stamp = fixesVersion();
         Optional<PeriodStatistics> known = fixes.statistics()
                 .find(entry, periodStatistics -> periodStatistics.stamp().equals(stamp));
         if (known.isPresent()) {
             return known.get().groups();
         }
-        List<SourceFile> sources = DataFile.sources(fixes.files());
+        List<SourceFile> sources = fixes.files();
         List<PeriodStatistics.Group> groups;
         try {
             groups = PeriodStatistics.count(
                             context.engine(),
                             time,
-                            rows.map(sql -> "SELECT *, 0 AS " + FileScanSql.FILE + " FROM (" + sql + ")"),
+                            rows.map(sql -> "SELECT *, 0 AS " + PeriodStatistics.FILE + " FROM (" + sql + ")"),
                             context.engine().rowHash().ofColumns(hashed))
                     .getOrDefault(0, List.of());
         } catch (GalenaException fault) {
             context.contents().requireUnmoved(sources);
-            throw FileValidator.blame(context, fault, fixes, sources);
+            throw fixes.findCause(fault, sources).orElse(fault);
         }
         context.contents().requireUnmoved(sources);
         fixes.statistics().putAll(Map.of(entry, new PeriodStatistics(stamp, groups)));
@@ -235,7 +225,7 @@ public final class CorrectedRows implements TableRows {
                                 .map(group -> group.with(-group.rows(), group.digest()))
                                 .toList()));
         context.contents().requireUnmoved(DataFile.sources(batch));
-        context.contents().requireUnmoved(DataFile.sources(fixes.files()));
+        context.contents().requireUnmoved(fixes.files());
         return counted;
     }
 }

@@ -3,7 +3,6 @@ package dev.galena.source.file;
 import dev.galena.model.Model;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.YamlPosition;
-import dev.galena.source.SourceContext;
 import dev.galena.source.SourceErrors;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
@@ -54,8 +53,7 @@ public final class DirectoryWalker {
     /** A file or folder that the walk has reached, with the partition folders that lead to it. */
     private record Visit(FileEntry entry, String location, FileAttributes attributes, List<String> folders) {}
 
-    private DirectoryWalker(
-            SourceContext context, TableDefinition.FileSet files, PathGlob glob, FileSystem fileSystem) {
+    private DirectoryWalker(FileContext context, TableDefinition.FileSet files, PathGlob glob, FileSystem fileSystem) {
         this.files = files;
         this.glob = glob;
         formats = new TableFormatDetector(fileSystem);
@@ -63,7 +61,7 @@ public final class DirectoryWalker {
         isOwn = files.isRemote() ? inRemoteSegments(context.model()) : isWarehouse(context.model());
     }
 
-    static Result list(SourceContext context, TableDefinition.FileSet files) {
+    static Result list(FileContext context, TableDefinition.FileSet files) {
         TablePath path = TablePath.of(context.model(), files);
         FileSystem fileSystem =
                 files.isRemote() ? context.remote().orElseThrow().fileSystem(path.root()) : new LocalFileSystem();

@@ -1,5 +1,6 @@
 package dev.galena.source.file;
 
+import dev.galena.engine.Cancellation;
 import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
@@ -7,9 +8,9 @@ import dev.galena.model.time.TimeSpec;
 import dev.galena.source.FileBatches;
 import dev.galena.source.FileContribution;
 import dev.galena.source.MetadataCache;
+import dev.galena.source.PeriodBuild;
 import dev.galena.source.PeriodStatistics;
 import dev.galena.source.ReaderFingerprint;
-import dev.galena.source.SourceContext;
 import dev.galena.source.SourceFile;
 import dev.galena.source.TableRows;
 import dev.galena.source.TableSplit;
@@ -35,15 +36,19 @@ import java.util.stream.Stream;
 
 /** The rows of a set of files. */
 public final class FileRows implements TableRows {
-    private final SourceContext context;
+    /** The first revision of the readers that ignores files that are still being copied. */
+    private static final int SKIPPING_REVISION = 1;
+
+    private final FileContext context;
     private final List<DataFile> files;
+    private final List<SourceFile> sources;
     private final FileScanSql fileScanSql;
     private final MetadataCache<PeriodStatistics> statistics;
     private final List<DirectoryWalker.Found> skipped;
     private final ReaderRevisionCheck check;
     private final Map<TimeSpec, List<FileContribution>> shares = new ConcurrentHashMap<>();
 
-    FileRows(SourceContext context, FileTracker fileTracker, List<DataFile> files, List<TableSchema.Column> columns) {
+    FileRows(FileContext context, FileTracker fileTracker, List<DataFile> files, List<TableSchema.Column> columns) {
         this(
                 context,
                 new FileScanSql(columns, fileTracker.definition().csv(), false),
@@ -53,7 +58,7 @@ public final class FileRows implements TableRows {
     }
 
     public FileRows(
-            SourceContext context,
+            FileContext context,
             FileScanSql fileScanSql,
             MetadataCache<PeriodStatistics> statistics,
             List<DataFile> files) {
@@ -61,26 +66,22 @@ public final class FileRows implements TableRows {
     }
 
     private FileRows(
-            SourceContext context,
+            FileContext context,
             FileScanSql fileScanSql,
             MetadataCache<PeriodStatistics> statistics,
             List<DataFile> files,
             List<DirectoryWalker.Found> skipped) {
         this.context = context;
         this.files = files;
+        sources = DataFile.sources(files);
         this.fileScanSql = fileScanSql;
         this.statistics = statistics;
         this.skipped = skipped;
         check = new ReaderRevisionCheck(context, this);
     }
 
-    public List<DataFile> files() {
+    public List<DataFile> dataFiles() {
         return files;
-    }
-
-    /** The files beside them that earlier readers counted, and that are now ignored for their names. */
-    public List<DirectoryWalker.Found> skipped() {
-        return skipped;
     }
 
     public FileScanSql scanSql() {
@@ -105,8 +106,36 @@ public final class FileRows implements TableRows {
     }
 
     @Override
-    public List<FileRows> parts() {
-        return List.of(this);
+    public List<SourceFile> files() {
+        return sources;
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return files.stream().allMatch(file -> file.rows() == 0);
+    }
+
+    @Override
+    public List<GalenaException> unreadable() {
+        return files.stream()
+                .flatMap(file -> file.unreadable().stream())
+                .map(UnreadableFile::fault)
+                .toList();
+    }
+
+    @Override
+    public boolean haveChanged(Collection<SourceFile> read) {
+        return read.stream().anyMatch(context.contents()::hasMoved);
+    }
+
+    @Override
+    public Optional<GalenaException> findCause(GalenaException fault, List<SourceFile> read) {
+        return FileValidator.findCause(context, fault, this, read);
+    }
+
+    @Override
+    public SqlWithFiles scan(List<SourceFile> some) {
+        return fileScanSql.select(among(some));
     }
 
     @Override
@@ -162,8 +191,32 @@ public final class FileRows implements TableRows {
     }
 
     @Override
-    public Set<String> misread(ReaderRevisionCheck.Build build) {
+    public Set<String> misread(PeriodBuild build) {
         return check.find(build);
+    }
+
+    @Override
+    public Set<String> skippedLocations(int revision) {
+        return skipped(revision).map(DirectoryWalker.Found::location).collect(Collectors.toSet());
+    }
+
+    @Override
+    public Set<String> skippedContents(int revision) {
+        return skipped(revision).flatMap(file -> contentHash(file).stream()).collect(Collectors.toSet());
+    }
+
+    private Stream<DirectoryWalker.Found> skipped(int revision) {
+        return revision < SKIPPING_REVISION ? skipped.stream() : Stream.empty();
+    }
+
+    private Optional<String> contentHash(DirectoryWalker.Found file) {
+        try {
+            return Optional.of(
+                    context.contents().hash(file.location(), file.stat()).hash());
+        } catch (GalenaException goneOrGrowing) {
+            Cancellation.current().check();
+            return Optional.empty();
+        }
     }
 
     /** The answer of each file to a question. Only files that have not answered it under this stamp are counted. */
@@ -227,7 +280,8 @@ public final class FileRows implements TableRows {
         List<List<DataFile>> partitions = List.copyOf(
                 FileBatches.group(batch, file -> file.source().partition()).values());
         List<DataFile> samples = partitions.stream().map(same -> same.get(0)).toList();
-        StringBuilder rows = new StringBuilder("SELECT unnest(range(" + samples.size() + ")) AS " + FileScanSql.FILE);
+        StringBuilder rows =
+                new StringBuilder("SELECT unnest(range(" + samples.size() + ")) AS " + PeriodStatistics.FILE);
         for (String name : PeriodStatistics.columns(time)) {
             TableSchema.Column column = new TableSchema(columns()).require(name);
             rows.append(", " + Sql.cast("unnest(" + PartitionColumns.list(samples, column) + ")", column.type())

@@ -6,6 +6,7 @@ import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
 import dev.galena.source.FileBatches;
+import dev.galena.source.PeriodStatistics;
 import dev.galena.source.text.CsvDialect;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
@@ -29,8 +30,6 @@ import java.util.stream.IntStream;
  * @param validating whether the SQL also makes the checks that a file needs to pass only once
  */
 public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv csv, boolean validating) {
-    /** The position of a row's file in the list that was given. No folder's key can hold an equals sign. */
-    public static final String FILE = Sql.name("=file");
     /** A hash of the row as the file stores it. */
     static final String ROW_HASH = Sql.name("=hash");
 
@@ -49,12 +48,12 @@ public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv 
         return select(files, Optional.empty());
     }
 
-    /** Also returns {@link #FILE} and {@link #ROW_HASH}, which cost nothing unless they are used. */
+    /** Also returns {@link PeriodStatistics#FILE} and {@link #ROW_HASH}, which cost nothing unless they are used. */
     public SqlWithFiles selectNumbered(List<DataFile> files, RowHash hash) {
         return selectNumbered(files, layout -> rowHash(layout, hash) + " AS " + ROW_HASH);
     }
 
-    /** Also returns {@link #FILE}, and one more item, which may use the columns as a layout stores them. */
+    /** Also returns {@link PeriodStatistics#FILE}, and one more item, which may use the columns as a layout stores them. */
     SqlWithFiles selectNumbered(List<DataFile> files, Function<FileLayout, String> item) {
         return select(files, Optional.of(item));
     }
@@ -81,8 +80,9 @@ public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv 
                 })
                 .forEach((group, indexes) -> {
                     List<DataFile> alike = indexes.stream().map(files::get).toList();
-                    String extras = extra.map(item -> ", " + indexes + "[" + FileLayout.FILE_INDEX + " + 1] AS " + FILE
-                                    + ", " + item.apply(alike.get(0).layout()))
+                    String extras = extra.map(item ->
+                                    ", " + indexes + "[" + FileLayout.FILE_INDEX + " + 1] AS " + PeriodStatistics.FILE
+                                            + ", " + item.apply(alike.get(0).layout()))
                             .orElse("");
                     selects.add(select(group, alike, extras));
                 });

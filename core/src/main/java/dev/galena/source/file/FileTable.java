@@ -4,8 +4,6 @@ import dev.galena.model.LocatedText;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
 import dev.galena.source.MetadataCache;
-import dev.galena.source.ReaderFingerprint;
-import dev.galena.source.SourceContext;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.TableRows;
 import dev.galena.source.text.FileValidator;
@@ -31,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class FileTable {
     private static final String SCHEMA = "columns";
 
-    private final SourceContext context;
+    private final FileContext context;
     private final String name;
     private final FileTracker fileTracker;
     private final Optional<TableDefinition.Corrections> corrections;
@@ -43,7 +41,7 @@ public final class FileTable {
     /** The columns that the table had when it last had files. */
     record LastSchema(List<SchemaResolver.StoredColumn> columns) {}
 
-    public FileTable(SourceContext context, String name, TableDefinition.Stored origin) {
+    public FileTable(FileContext context, String name, TableDefinition.Stored origin) {
         this.context = context;
         this.name = name;
         String owner = Sql.name(Sql.fold(name));
@@ -97,7 +95,7 @@ public final class FileTable {
                 source,
                 files,
                 columns.stream()
-                        .map(column -> ReaderFingerprint.column(
+                        .map(column -> ReadSettings.column(
                                 column, source.definition(), context.model().zone()))
                         .toList());
         FileValidator.checkDeclared(context, checked);

@@ -7,8 +7,6 @@ import dev.galena.model.TableDefinition;
 import dev.galena.source.FileBatches;
 import dev.galena.source.MetadataCache;
 import dev.galena.source.PeriodStatistics;
-import dev.galena.source.ReaderFingerprint;
-import dev.galena.source.SourceContext;
 import dev.galena.source.SourceFile;
 import dev.galena.source.text.AppendDetector;
 import dev.galena.source.text.CsvInspector;
@@ -40,7 +38,7 @@ import java.util.stream.Collectors;
 public final class FileTracker {
     private static final long LARGE_BYTES = 32 << 20;
 
-    private final SourceContext context;
+    private final FileContext context;
     private final TableDefinition.FileSet definition;
     private final Path copies;
     private final NormalizedCsvCopies normalizedCsvCopies;
@@ -76,19 +74,19 @@ public final class FileTracker {
     private record Hashed(
             DirectoryWalker.Found found, SourceFile source, TableDefinition.Format format, String content) {}
 
-    FileTracker(SourceContext context, String owner, TableDefinition.FileSet definition) {
+    FileTracker(FileContext context, String owner, TableDefinition.FileSet definition) {
         this.context = context;
         this.definition = definition;
         TableDefinition.Csv csv = definition.csv();
-        copies = context.scratch().resolve(Digests.name(owner));
+        copies = context.source().cacheFolder().resolve(Digests.name(owner));
         normalizedCsvCopies = new NormalizedCsvCopies(copies, csv, context.contents());
         encoding = csv.encoding().filter(charset -> !charset.equals(StandardCharsets.UTF_8));
-        csvSettings = ReaderFingerprint.settings(csv)
+        csvSettings = ReadSettings.settings(csv)
                 + (csv.header().orElse(true)
                         ? ""
                         : definition.columns().keySet().toString());
         hints = new MetadataCache<>(context.metadataStore(), "hints", owner, ContentHasher.Hint.class);
-        growing = new AppendDetector(context.contents(), hints, context.lineCopies(), owner);
+        growing = new AppendDetector(context.contents(), hints, context.growingCopies(), owner);
         known = new MetadataCache<>(context.metadataStore(), "files", owner, Known.class);
         layouts = new MetadataCache<>(context.metadataStore(), "layouts", owner, FileLayout.class);
         statistics = new MetadataCache<>(context.metadataStore(), "tallies", owner, PeriodStatistics.class);

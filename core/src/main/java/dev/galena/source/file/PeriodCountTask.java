@@ -7,7 +7,6 @@ import dev.galena.engine.Session;
 import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.source.PeriodStatistics;
-import dev.galena.source.SourceContext;
 import dev.galena.storage.RemoteVersions;
 import java.util.HashMap;
 import java.util.List;
@@ -22,11 +21,11 @@ public record PeriodCountTask(SqlWithFiles query) implements ExecutorTask<List<L
     /**
      * The groups of each file, by its place in the list.
      *
-     * @param rows gives a query over some of the files that has their places among those in {@link FileScanSql#FILE}
+     * @param rows gives a query over some of the files that has their places among those in {@link PeriodStatistics#FILE}
      *
      */
     public static Map<Integer, List<PeriodStatistics.Group>> count(
-            SourceContext context,
+            FileContext context,
             TimeSpec time,
             List<DataFile> files,
             Function<List<DataFile>, SqlWithFiles> rows,

@@ -4,8 +4,8 @@ import dev.galena.model.TableSchema;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.source.FileBatches;
 import dev.galena.source.FileContribution;
+import dev.galena.source.PeriodBuild;
 import dev.galena.source.PeriodStatistics;
-import dev.galena.source.SourceContext;
 import dev.galena.source.SourceFile;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Sql;
@@ -26,31 +26,23 @@ import java.util.function.Predicate;
  * Finds the files that an earlier revision of the readers read wrongly, where their digests cannot show it. It is asked
  * only about periods that such a revision built. Thread-safe.
  */
-public final class ReaderRevisionCheck {
+final class ReaderRevisionCheck {
     /** The first revision that decodes or trims stored values, and does not trust Parquet's statistics to cover NaN. */
     private static final int VALUES_REVISION = 1;
 
     private static final String SUSPECT = Sql.name("=suspect");
 
-    private final SourceContext context;
+    private final FileContext context;
     private final FileRows rows;
     private final Map<TimeSpec, Map<Integer, List<DataFile>>> filesByPeriod = new ConcurrentHashMap<>();
 
-    /**
-     * The build of a period.
-     *
-     * @param columns the folded names of the stored ones whose values it used
-     * @param revision that of its readers
-     */
-    public record Build(TimeSpec time, int period, Set<String> columns, int revision) {}
-
-    ReaderRevisionCheck(SourceContext context, FileRows rows) {
+    ReaderRevisionCheck(FileContext context, FileRows rows) {
         this.context = context;
         this.rows = rows;
     }
 
     /** The locations of the period's misread files. */
-    Set<String> find(Build build) {
+    Set<String> find(PeriodBuild build) {
         List<DataFile> files =
                 filesByPeriod.computeIfAbsent(build.time(), this::index).getOrDefault(build.period(), List.of());
         Predicate<DataFile> byFolder = FileRows.isCountedByFolder(build.time());
@@ -69,7 +61,7 @@ public final class ReaderRevisionCheck {
         return locations;
     }
 
-    private boolean isRevised(FileLayout layout, Build build) {
+    private boolean isRevised(FileLayout layout, PeriodBuild build) {
         return layout.revision() > build.revision()
                 || (build.revision() < VALUES_REVISION
                         && build.columns().stream()
@@ -80,7 +72,7 @@ public final class ReaderRevisionCheck {
         List<FileContribution> shares = rows.contributions(time);
         Map<Integer, List<DataFile>> index = new HashMap<>();
         for (int place = 0; place < shares.size(); place++) {
-            DataFile file = rows.files().get(place);
+            DataFile file = rows.dataFiles().get(place);
             shares.get(place).groups().stream()
                     .map(PeriodStatistics.Group::period)
                     .distinct()
@@ -91,7 +83,7 @@ public final class ReaderRevisionCheck {
     }
 
     /** The files that have a value in the period that needs decoding, or a NaN that their statistics leave out. */
-    private List<DataFile> withMisreadValues(Build build, List<DataFile> files, String column) {
+    private List<DataFile> withMisreadValues(PeriodBuild build, List<DataFile> files, String column) {
         List<DataFile> suspects = files.stream()
                 .filter(file -> !file.hasFolder(column)
                         && suspectRows(file.layout(), column).isPresent())

@@ -3,7 +3,6 @@ package dev.galena.source.file;
 import dev.galena.cluster.ClusterAccess;
 import dev.galena.model.TableDefinition;
 import dev.galena.source.FileBatches;
-import dev.galena.source.SourceContext;
 import dev.galena.source.SourceFile;
 import dev.galena.sql.GalenaException;
 import dev.galena.storage.RemoteFile;
@@ -23,7 +22,7 @@ public final class RemoteFileInspector {
 
     /** Of a Parquet file only the footer is downloaded. A text file is downloaded whole, and given to the inspector. */
     static Map<SourceFile, FileMetadata> inspect(
-            SourceContext context,
+            FileContext context,
             TableDefinition.Format format,
             List<SourceFile> files,
             Function<List<SourceFile>, Map<SourceFile, FileMetadata>> inspector) {
@@ -56,7 +55,7 @@ public final class RemoteFileInspector {
      * @param failed is called for each file that cannot be read
      */
     public static Map<SourceFile, FileMetadata> footers(
-            SourceContext context,
+            FileContext context,
             List<SourceFile> files,
             Function<SourceFile, RemoteFile.Listed> originals,
             BiConsumer<SourceFile, GalenaException> failed) {

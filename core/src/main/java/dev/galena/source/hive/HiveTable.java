@@ -9,10 +9,10 @@ import dev.galena.model.TableSchema;
 import dev.galena.source.MetadataCache;
 import dev.galena.source.PeriodStatistics;
 import dev.galena.source.ReaderFingerprint;
-import dev.galena.source.SourceContext;
 import dev.galena.source.SourceFile;
 import dev.galena.source.TableRows;
 import dev.galena.source.file.DataFile;
+import dev.galena.source.file.FileContext;
 import dev.galena.source.file.FileLayout;
 import dev.galena.source.file.FileMetadata;
 import dev.galena.source.file.FileRows;
@@ -55,7 +55,7 @@ public final class HiveTable {
     /** Likewise, for one that the first revision of the readers misread. */
     private static final String CONVERTED_SINCE_1 = "1";
 
-    private final SourceContext context;
+    private final FileContext context;
     private final ClusterAccess clusterAccess;
     private final HiveTableName name;
     private final MetadataCache<FileTracker.Known> known;
@@ -74,7 +74,7 @@ public final class HiveTable {
         }
     }
 
-    public HiveTable(SourceContext context, String table, HiveTableName name) {
+    public HiveTable(FileContext context, String table, HiveTableName name) {
         this.context = context;
         this.name = name;
         clusterAccess = context.remote().orElseThrow();

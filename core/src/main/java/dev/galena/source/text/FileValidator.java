@@ -6,12 +6,12 @@ import dev.galena.model.TableSchema;
 import dev.galena.source.FileBatches;
 import dev.galena.source.PeriodStatistics;
 import dev.galena.source.ReaderFingerprint;
-import dev.galena.source.SourceContext;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
 import dev.galena.source.TableRows;
 import dev.galena.source.file.ColumnConversion;
 import dev.galena.source.file.DataFile;
+import dev.galena.source.file.FileContext;
 import dev.galena.source.file.FileLayout;
 import dev.galena.source.file.FileRows;
 import dev.galena.source.file.FileScanSql;
@@ -42,10 +42,7 @@ public final class FileValidator {
 
     /** Fails with {@code SOURCE_UNREADABLE} for the first file in which one of these columns cannot be read. */
     public static void read(
-            SourceContext context,
-            FileScanSql fileScanSql,
-            List<DataFile> files,
-            Predicate<TableSchema.Column> wanted) {
+            FileContext context, FileScanSql fileScanSql, List<DataFile> files, Predicate<TableSchema.Column> wanted) {
         UnreadableFile.requireNone(files);
         List<TableSchema.Column> columns =
                 fileScanSql.columns().stream().filter(wanted).toList();
@@ -71,7 +68,7 @@ public final class FileValidator {
     }
 
     private static void read(
-            SourceContext context, FileScanSql fileScanSql, List<DataFile> files, List<TableSchema.Column> columns) {
+            FileContext context, FileScanSql fileScanSql, List<DataFile> files, List<TableSchema.Column> columns) {
         try (Session session = context.engine().session()) {
             session.materialize(
                     "proof",
@@ -80,8 +77,7 @@ public final class FileValidator {
         }
     }
 
-    private static String line(
-            SourceContext context, FileScanSql fileScanSql, DataFile file, TableSchema.Column column) {
+    private static String line(FileContext context, FileScanSql fileScanSql, DataFile file, TableSchema.Column column) {
         return fileScanSql
                 .conversion(file, column)
                 .filter(conversion -> file.layout().holdsText())
@@ -113,9 +109,9 @@ public final class FileValidator {
     }
 
     /** Checks, once for each file, that its text and its folders' values fit the declared types. */
-    public static void checkDeclared(SourceContext context, FileRows rows) {
+    public static void checkDeclared(FileContext context, FileRows rows) {
         FileScanSql fileScanSql = rows.scanSql().withValidation();
-        List<DataFile> texts = rows.files().stream()
+        List<DataFile> texts = rows.dataFiles().stream()
                 .filter(file -> file.layout().holdsText() && file.unreadable().isEmpty())
                 .toList();
         doubtful(fileScanSql, texts).forEach((columns, files) -> {
@@ -132,10 +128,10 @@ public final class FileValidator {
             unchecked.forEach(file -> learnt.put(file.identity() + question, passed));
             rows.statistics().putAll(learnt);
         });
-        fileScanSql.columns().forEach(column -> checkFolders(context, rows.files(), column));
+        fileScanSql.columns().forEach(column -> checkFolders(context, rows.dataFiles(), column));
     }
 
-    private static void checkFolders(SourceContext context, List<DataFile> files, TableSchema.Column column) {
+    private static void checkFolders(FileContext context, List<DataFile> files, TableSchema.Column column) {
         SqlType type = column.type();
         String key = Sql.fold(column.name());
         List<DataFile> doubtful = type.equals(SqlType.VARCHAR)
@@ -161,44 +157,40 @@ public final class FileValidator {
                 });
     }
 
-    public static GalenaException blame(
-            SourceContext context, GalenaException fault, TableRows rows, List<SourceFile> files) {
+    /** See {@link TableRows#findCause}. */
+    public static Optional<GalenaException> findCause(
+            FileContext context, GalenaException fault, FileRows rows, List<SourceFile> files) {
         boolean fromDuckDb = fault.getCause() instanceof SQLException;
         if (!fromDuckDb || !SourceErrors.mayComeFromData(fault)) {
-            return fault;
+            return Optional.empty();
         }
         boolean aboutValues =
                 ABOUT_VALUES.matcher(String.valueOf(fault.getCause())).matches();
         try {
-            for (FileRows part : rows.parts()) {
-                List<DataFile> among = part.among(files);
-                UnreadableFile.requireNone(among.stream()
-                        .filter(file -> file.unreadable()
-                                .filter(why -> why.caused(fault))
-                                .isPresent())
-                        .toList());
-                List<DataFile> suspects = among.stream()
-                        .filter(file -> file.unreadable().isEmpty())
-                        .toList();
-                List<DataFile> named = suspects.stream()
-                        .filter(file -> fault.getMessage()
-                                .contains(file.source().local().toString()))
-                        .toList();
-                read(context, part.scanSql(), named, column -> true);
-                // Text was read through when it was inspected.
-                List<DataFile> unread = suspects.stream()
-                        .filter(file -> !file.layout().holdsText())
-                        .toList();
-                if (!aboutValues) {
-                    read(context, part.scanSql(), unread, column -> true);
-                } else if (fault.code() == ErrorCode.INVALID_VALUE) {
-                    doubtful(part.scanSql(), unread)
-                            .forEach((columns, alike) -> read(context, part.scanSql(), alike, columns::contains));
-                }
+            List<DataFile> among = rows.among(files);
+            UnreadableFile.requireNone(among.stream()
+                    .filter(file ->
+                            file.unreadable().filter(why -> why.caused(fault)).isPresent())
+                    .toList());
+            List<DataFile> suspects =
+                    among.stream().filter(file -> file.unreadable().isEmpty()).toList();
+            List<DataFile> named = suspects.stream()
+                    .filter(file ->
+                            fault.getMessage().contains(file.source().local().toString()))
+                    .toList();
+            read(context, rows.scanSql(), named, column -> true);
+            // Text was read through when it was inspected.
+            List<DataFile> unread =
+                    suspects.stream().filter(file -> !file.layout().holdsText()).toList();
+            if (!aboutValues) {
+                read(context, rows.scanSql(), unread, column -> true);
+            } else if (fault.code() == ErrorCode.INVALID_VALUE) {
+                doubtful(rows.scanSql(), unread)
+                        .forEach((columns, alike) -> read(context, rows.scanSql(), alike, columns::contains));
             }
         } catch (GalenaException culprit) {
-            return culprit;
+            return Optional.of(culprit);
         }
-        return fault;
+        return Optional.empty();
     }
 }

@@ -3,7 +3,6 @@ package dev.galena.source.text;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.LocatedText;
 import dev.galena.model.Model;
-import dev.galena.model.TableDefinition;
 import dev.galena.source.file.DataFile;
 import dev.galena.sql.Sql;
 import dev.galena.sql.Token;
@@ -48,7 +47,7 @@ public final class MonthNameDates {
      */
     public static List<String> parsedColumns(Model model, String table, List<DataFile> files) {
         List<Map.Entry<String, LocatedText>> computed = model.tables().stream()
-                .filter(own -> Sql.sameName(own.name(), table) || own.origin() instanceof TableDefinition.Union)
+                .filter(own -> Sql.sameName(own.name(), table) || own.hasMembers())
                 .flatMap(own -> own.computed().entrySet().stream())
                 .toList();
         Deque<String> open = new ArrayDeque<>();

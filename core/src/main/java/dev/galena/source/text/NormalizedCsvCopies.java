@@ -1,10 +1,10 @@
 package dev.galena.source.text;
 
 import dev.galena.model.TableDefinition;
-import dev.galena.source.ReaderFingerprint;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
 import dev.galena.source.file.ContentHasher;
+import dev.galena.source.file.ReadSettings;
 import dev.galena.source.text.CsvRecords.End;
 import dev.galena.source.text.CsvRecords.Row;
 import dev.galena.sql.Digests;
@@ -39,7 +39,7 @@ public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentH
             return file;
         }
         Path path = GrowingFileCopies.folderFor(file.version(), folder)
-                .resolve(file.hash() + "-" + Digests.name(dialect.get().toString(), ReaderFingerprint.settings(csv)));
+                .resolve(file.hash() + "-" + Digests.name(dialect.get().toString(), ReadSettings.settings(csv)));
         SourceFile copy = file.at(path);
         if (!Files.exists(path)) {
             contents.opening(

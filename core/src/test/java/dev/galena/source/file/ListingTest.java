@@ -9,6 +9,7 @@ import dev.galena.engine.Session;
 import dev.galena.model.TableSchema;
 import dev.galena.model.yaml.ModelReader;
 import dev.galena.source.PeriodFingerprint;
+import dev.galena.source.SourceContext;
 import dev.galena.source.SourceFile;
 import dev.galena.source.SourceFixture;
 import dev.galena.source.SourceSnapshot;
@@ -154,9 +155,9 @@ class ListingTest extends SourceFixture {
         Table before = table();
         long digest = before.periods(days("day")).get(1).digest();
         assertThat(table()).isSameAs(before);
-        assertThat(source.haveMoved(before.files())).isFalse();
+        assertThat(before.haveChanged(before.files())).isFalse();
         Files.setLastModifiedTime(file, FileTime.fromMillis(0));
-        assertThat(source.haveMoved(before.files())).isTrue();
+        assertThat(before.haveChanged(before.files())).isTrue();
         Files.move(file, file.resolveSibling("b.csv"));
         // With no engine to read them, files can only be known from memory.
         Engine other = new Engine(ZoneId.of("UTC"), 1L << 28, project.resolve("spill"));
@@ -164,13 +165,14 @@ class ListingTest extends SourceFixture {
             try (Session session = other.session()) {
                 session.execute("SET enable_external_access = false");
             }
-            Table after = SourceSnapshot.open(
+            Table after = SourceSnapshot.open(new SourceContext(
                             ModelReader.read(project),
                             other,
                             memory,
                             project.resolve("warehouse"),
                             project.resolve("lines"),
-                            Optional.empty())
+                            Optional.empty(),
+                            Clock.systemUTC()))
                     .table("T");
             assertThat(after.version()).isEqualTo(before.version());
             assertThat(after.periods(days("day")).get(1).slices())
@@ -188,7 +190,7 @@ class ListingTest extends SourceFixture {
             FileTime modified = Files.getLastModifiedTime(file);
             Files.write(file, Files.readAllBytes(parquet("next.parquet", "SELECT " + id + " AS id")));
             Files.setLastModifiedTime(file, modified);
-            assertThat(source.haveMoved(before.files())).isTrue();
+            assertThat(before.haveChanged(before.files())).isTrue();
             assertThat(table().version()).isNotEqualTo(before.version());
             assertThat(rows()).containsExactly(String.valueOf(id));
         }
@@ -264,7 +266,7 @@ class ListingTest extends SourceFixture {
         reopen(Clock.systemUTC());
         Table before = table();
         Files.move(write("next.csv", "id\n1\n2"), file, StandardCopyOption.REPLACE_EXISTING);
-        assertThat(source.haveMoved(before.files())).isTrue();
+        assertThat(before.haveChanged(before.files())).isTrue();
         assertThat(rows()).containsExactly("1", "2");
     }
 

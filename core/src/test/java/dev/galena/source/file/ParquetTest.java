@@ -211,8 +211,7 @@ class ParquetTest extends SourceFixture {
         model("t: {path: data}");
         GalenaException fault = blame("CAST(id AS INTEGER)");
         assertThat(fault.code()).isEqualTo(ErrorCode.INVALID_VALUE);
-        assertThat(source.blame(fault, source.table("t"), source.table("t").files()))
-                .isSameAs(fault);
+        assertThat(source.table("t").explain(fault, source.table("t").files())).isSameAs(fault);
     }
 
     private GalenaException blame(String expression) {
@@ -221,7 +220,7 @@ class ParquetTest extends SourceFixture {
             throw new AssertionError(
                     "Read " + rows(table.scan().map(scan -> "SELECT " + expression + " FROM (" + scan + ")")));
         } catch (GalenaException fault) {
-            return source.blame(fault, table, table.files());
+            return table.explain(fault, table.files());
         }
     }
 }

@@ -1,4 +1,4 @@
-package dev.galena.source;
+package dev.galena.source.union;
 
 import dev.galena.engine.Engine;
 import dev.galena.engine.SqlWithFiles;
@@ -6,8 +6,13 @@ import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
-import dev.galena.source.file.FileRows;
-import dev.galena.source.file.ReaderRevisionCheck;
+import dev.galena.source.CompositeRows;
+import dev.galena.source.FileBatches;
+import dev.galena.source.FileContribution;
+import dev.galena.source.ListedTable;
+import dev.galena.source.PeriodBuild;
+import dev.galena.source.Table;
+import dev.galena.source.TableSplit;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Expression;
@@ -22,12 +27,13 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** Several tables as one, by column name. */
-final class UnionRows implements TableRows {
+final class UnionRows extends CompositeRows {
     private final Dialect dialect;
     private final List<ListedTable> members;
     private final List<TableSchema.Column> columns;
 
     UnionRows(Engine engine, TableDefinition definition, List<ListedTable> members) {
+        super(members.stream().map(ListedTable::rows).toList());
         this.members = members;
         dialect = engine.dialect();
         columns = FileBatches.group(
@@ -76,11 +82,13 @@ final class UnionRows implements TableRows {
         return Digests.name(members.stream().map(Table::version).toList());
     }
 
-    @Override
-    public List<FileRows> parts() {
-        return members.stream()
-                .flatMap(member -> member.rows().parts().stream())
-                .toList();
+    List<ListedTable> members() {
+        return members;
+    }
+
+    /** Each member's digests are salted with its position, because the same bytes may mean other rows in another member. */
+    static long salt(int position) {
+        return Digests.of(List.of("member", String.valueOf(position)));
     }
 
     @Override
@@ -106,7 +114,7 @@ final class UnionRows implements TableRows {
         List<FileContribution> shares = new ArrayList<>();
         for (int place = 0; place < members.size(); place++) {
             ListedTable member = members.get(place);
-            long salt = UnionDigests.salt(place);
+            long salt = salt(place);
             member.rows()
                     .contributions(translate(time, member))
                     .forEach(fileContribution -> shares.add(fileContribution.salted(salt)));
@@ -115,11 +123,11 @@ final class UnionRows implements TableRows {
     }
 
     @Override
-    public Set<String> misread(ReaderRevisionCheck.Build build) {
+    public Set<String> misread(PeriodBuild build) {
         Set<String> locations = new HashSet<>();
         for (ListedTable member : members) {
-            locations.addAll(member.comparison()
-                    .misread(translate(build.time(), member), build.period(), build.columns(), build.revision()));
+            locations.addAll(member.misread(new PeriodBuild(
+                    translate(build.time(), member), build.period(), build.columns(), build.revision())));
         }
         return locations;
     }
