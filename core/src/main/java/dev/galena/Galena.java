@@ -49,8 +49,9 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>Faults are thrown as {@link GalenaException}. Updates report those of single cubes and periods, and go on. Bounds
- * are ISO dates or date-times in the model's zone, and ranges leave out their end.
+ * <p>Errors are thrown as {@link GalenaException}. An update does not throw when a single cube or period fails: it
+ * lists the failure in its report, and goes on. The bounds of a range are ISO dates or date-times in the model's zone,
+ * and the end is exclusive.
  */
 public final class Galena implements AutoCloseable {
     private final Workspace workspace;
@@ -61,9 +62,10 @@ public final class Galena implements AutoCloseable {
      * How to open a project.
      *
      * @param clock gives {@code current_date}, and tells which periods lie in the future
-     * @param serving whether queries may use a listing of the source that is up to the model's {@code freshness} old.
-     *     It also keeps the cuboids of repeated queries in memory. Otherwise each query lists the source anew.
-     * @param freshness when serving, stands in for the model's. With zero, each query lists the source anew.
+     * @param serving whether queries may reuse a listing of the source that is up to the model's {@code freshness} old,
+     *     and whether the cuboids of repeated queries are kept in memory. If false, each query lists the source again.
+     * @param freshness when serving, overrides the model's {@code freshness}. With zero, each query lists the source
+     *     again.
      */
     public record Options(Clock clock, boolean serving, Optional<Duration> freshness) {
         public static final Options DEFAULT = new Options(Clock.systemUTC(), false, Optional.empty());
@@ -99,7 +101,7 @@ public final class Galena implements AutoCloseable {
         return over(new Workspace(ModelReader.read(project), options.clock()), options);
     }
 
-    /** For the server, which shares the workspace. Closing the project closes it. */
+    /** Opens a project on an existing workspace, which the server shares. Closing the project closes the workspace. */
     public static Galena over(Workspace workspace, Options options) {
         return new Galena(workspace, options);
     }
@@ -136,17 +138,22 @@ public final class Galena implements AutoCloseable {
         return queryExecutor.describe(request);
     }
 
-    /** The type that its place gives each parameter, as a comparison with a column does; absent where that is open. */
+    /**
+     * The type of each parameter, as inferred from its context, such as a comparison with a column. An entry is empty
+     * if the context allows any type.
+     */
     public List<Optional<SqlType>> parameterTypes(String sql) {
         return queryExecutor.parameterTypes(sql);
     }
 
-    /** A statement with a LIMIT and an OFFSET, each unless it is 0 or the statement has its own. */
+    /** Adds a LIMIT and an OFFSET to a statement. Each is left out if it is 0, or if the statement already has one. */
     public String paged(String sql, long limit, long offset) {
         return queryExecutor.paged(sql, limit, offset);
     }
 
-    /** The latest aggregate blocks that any process has answered, oldest first. */
+    /**
+     * The query log: the latest aggregate blocks (SELECTs that aggregate) that any process has answered, oldest first.
+     */
     public List<QueryLog.Entry> queryLog() {
         return workspace.catalog().queryLog().entries();
     }
@@ -174,24 +181,24 @@ public final class Galena implements AutoCloseable {
         return updateService.sync(List.of(model().requireCube(cube)), options);
     }
 
-    /** Builds a range from the source, fresh or not. Frozen periods are left alone. */
+    /** Builds a range from the source, even if it is fresh. Frozen periods are left alone. */
     public UpdateReport build(String cube, String from, String to, UpdateOptions options) {
         return updateService.build(model().requireCube(cube), from, to, options);
     }
 
-    /** Makes one segment of those in a range. It reads no source. */
+    /** Merges the segments in a range into one. It does not read the source. */
     public UpdateReport merge(String cube, String from, String to, UpdateOptions options) {
         return updateService.merge(model().requireCube(cube), from, to, options);
     }
 
-    /** Makes the merges that the cube's policy calls for, as {@code sync} would. It reads no source. */
+    /** Runs the merges that the cube's policy calls for, as {@code sync} would. It does not read the source. */
     public UpdateReport mergeDue(String cube, UpdateOptions options) {
         return updateService.mergeDue(model().requireCube(cube), options);
     }
 
     /**
-     * Removes a range from a cube, which may have left the model. The next sync builds it again. Periods of which the
-     * cube may hold the only copy must be confirmed in the options.
+     * Removes a range from a cube, even from one that is no longer in the model. The next sync builds the range again.
+     * If the cube may hold the only copy of a period, the options must confirm it.
      */
     public UpdateReport drop(String cube, String from, String to, UpdateOptions options) {
         return updateService.drop(cube, from, to, options);
@@ -202,7 +209,7 @@ public final class Galena implements AutoCloseable {
         return updateService.dropAll(cube, options);
     }
 
-    /** Makes the cube the record for the built periods before a bound, so that their source may be deleted. */
+    /** Seals the periods before a bound, so that their source files may be deleted and the cube keeps their data. */
     public UpdateReport seal(String cube, String before, UpdateOptions options) {
         return updateService.seal(model().requireCube(cube), before, options);
     }
@@ -230,12 +237,15 @@ public final class Galena implements AutoCloseable {
         return workspace.catalog().history(model().requireCube(cube).name());
     }
 
-    /** Only so many of the latest changes. */
+    /** The {@code last} most recent changes to a cube. */
     public List<Event> history(String cube, int last) {
         return workspace.catalog().history(model().requireCube(cube).name(), last);
     }
 
-    /** Checks every file's checksum, and recomputes periods from the source. It records the damage that it finds, and repairs it only if told to. */
+    /**
+     * Verifies every file's checksum, and recomputes periods from the source. It records the damage that it finds, and
+     * repairs it only if the options say so.
+     */
     public AuditReport audit(String cube, AuditOptions options) {
         return new Auditor(workspace, model().requireCube(cube), options).run();
     }
@@ -245,7 +255,10 @@ public final class Galena implements AutoCloseable {
         return new Publisher(workspace, model().requireCube(cube), request, Materializer::materialize).run();
     }
 
-    /** What the query log says about a cube. Applying it stores its cuboids, derived without reading the source. */
+    /**
+     * Suggests improvements to a cube, based on the query log. With {@code apply}, it also stores the suggested
+     * cuboids, which it derives without reading the source.
+     */
     public Advice advise(String cube, boolean apply) {
         return advise(cube, apply, UpdateOptions.defaults());
     }
@@ -255,12 +268,14 @@ public final class Galena implements AutoCloseable {
         return apply ? advisor.apply(options) : advisor.advise(options.cancellation());
     }
 
-    /** Forgets all advice that was applied to a cube. The next sync gives it the cuboids of its model. */
+    /** Discards all advice that was applied to a cube. The next sync gives it the cuboids of its model. */
     public UpdateReport forgetAdvice(String cube, UpdateOptions options) {
         return new Advisor(workspace, model().requireCube(cube)).forget(options);
     }
 
-    /** Validates the model against the data. A cube that does not fit its tables is among the report's failures. */
+    /**
+     * Validates the model against the data. A cube that does not match its tables is listed in the report's failures.
+     */
     public CheckReport check() {
         return LatestSnapshot.read(workspace, CheckReport::of);
     }

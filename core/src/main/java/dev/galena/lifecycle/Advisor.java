@@ -27,7 +27,7 @@ public final class Advisor {
     private final Workspace workspace;
     private final CubeDefinition cube;
 
-    private record Finding(CuboidAdvisor.Proposal proposal, List<Advice.Missing> missing, List<TimeRange> merges) {
+    private record Analysis(CuboidAdvisor.Proposal proposal, List<Advice.Missing> missing, List<TimeRange> merges) {
         Advice advice(String cube, UpdateReport applied) {
             return new Advice(cube, proposal.advice(), missing, merges, applied);
         }
@@ -39,29 +39,32 @@ public final class Advisor {
     }
 
     public Advice advise(Cancellation cancellation) {
-        return find(cancellation).advice(cube.name(), UpdateReport.NOTHING);
+        return analyze(cancellation).advice(cube.name(), UpdateReport.NOTHING);
     }
 
-    /** Stores the advice and derives its cuboids. The advice is made under the cube's lock, so no sync comes between. */
+    /**
+     * Stores the advice and derives its cuboids. The advice is computed under the cube's lock, so no sync can run in
+     * between.
+     */
     public Advice apply(UpdateOptions options) {
-        List<Finding> found = new ArrayList<>();
+        List<Analysis> analyses = new ArrayList<>();
         UpdateReport report = UpdateRun.run(workspace, cube.name(), options, update -> {
-            Finding finding = find(options.cancellation());
-            found.add(finding);
-            if (finding.proposal().advice().changesCuboids()) {
-                update.carryOut(
+            Analysis analysis = analyze(options.cancellation());
+            analyses.add(analysis);
+            if (analysis.proposal().advice().changesCuboids()) {
+                update.planAndExecute(
                         cube,
                         UpdatePlanner::reshape,
-                        (snapshot, status) -> finding.proposal().choice());
+                        (snapshot, status) -> analysis.proposal().choice());
             }
         });
-        if (found.isEmpty()) {
+        if (analyses.isEmpty()) {
             report.requireSuccess();
         }
-        return found.get(0).advice(cube.name(), report);
+        return analyses.get(0).advice(cube.name(), report);
     }
 
-    /** Forgets all applied advice. The next sync gives the segments the cuboids of the model. */
+    /** Discards all applied advice. The next sync gives the segments the cuboids of the model. */
     public UpdateReport forget(UpdateOptions options) {
         return UpdateRun.run(workspace, cube.name(), options, update -> {
             CubeState state = update.state();
@@ -69,23 +72,27 @@ public final class Advisor {
                     .choice()
                     .filter(choice -> !choice.advised().equals(CuboidChoice.NONE.advised()))
                     .isPresent()) {
-                // The choice goes too, since it may have been made around the advice.
+                // The whole cuboid choice is discarded, since the advice may have influenced the rest of it.
                 update.commitSettings(state, state.settings().withChoice(Optional.empty()), List.of());
             }
         });
     }
 
-    private Finding find(Cancellation cancellation) {
+    private Analysis analyze(Cancellation cancellation) {
         List<QueryLog.Entry> log = workspace.catalog().queryLog().entries();
         return LatestSnapshot.read(workspace, snapshot -> {
             CubeStatus status = snapshot.status(cube);
-            return new Finding(
-                    CuboidAdvisor.propose(snapshot, status, log, cancellation), missing(log), merges(status));
+            return new Analysis(
+                    CuboidAdvisor.propose(snapshot, status, log, cancellation),
+                    missingFromModel(log),
+                    dueMerges(status));
         });
     }
 
-    /** A block that no cube served names its cube only in its advice. */
-    private List<Advice.Missing> missing(List<QueryLog.Entry> log) {
+    /**
+     * Counts the logged advice for this cube. A log entry that no cube served names its cube only in the advice text.
+     */
+    private List<Advice.Missing> missingFromModel(List<QueryLog.Entry> log) {
         Map<String, Advice.Missing> missing = new LinkedHashMap<>();
         for (QueryLog.Entry entry : log) {
             entry.advice()
@@ -96,13 +103,13 @@ public final class Advisor {
                             (earlier, latest) -> new Advice.Missing(advice, earlier.queries() + 1, latest.example())));
         }
         return missing.values().stream()
-                .filter(known -> !isFollowed(known.advice()))
+                .filter(known -> !isAlreadyInModel(known.advice()))
                 .sorted(Comparator.comparingInt(Advice.Missing::queries).reversed())
                 .toList();
     }
 
-    /** Whether the model has the SQL that some advice ends in, apart from literals and the quotes that YAML may need. */
-    private boolean isFollowed(String advice) {
+    /** Whether the model already has the SQL at the end of this advice, ignoring literals and YAML quotes. */
+    private boolean isAlreadyInModel(String advice) {
         return Stream.of(
                         cube.dimensions().stream(),
                         cube.derived().stream(),
@@ -115,7 +122,7 @@ public final class Advisor {
         return text.replaceAll("[\"'\\\\]", "");
     }
 
-    private List<TimeRange> merges(CubeStatus status) {
+    private List<TimeRange> dueMerges(CubeStatus status) {
         Timeline timeline = status.cube().timeline();
         return new MergePolicy(
                         timeline,

@@ -14,7 +14,7 @@ import java.util.OptionalInt;
  * @param sample how many periods to recompute; if absent, as the cube's {@code audit} settings say
  * @param range if present, exactly its periods are recomputed
  * @param all whether to recompute every period, whatever the sample
- * @param repair whether to mend what is wrong. A schedule passes the cube's own {@code repair} setting.
+ * @param repair whether to repair what is wrong. A scheduled audit passes the cube's own {@code repair} setting.
  */
 public record AuditOptions(
         OptionalInt sample,

@@ -4,15 +4,15 @@ import dev.galena.model.TimeRange;
 import java.util.List;
 
 /**
- * What an audit found, and what it mended.
+ * What an audit found, and what it repaired.
  *
  * @param checked how many periods were checked against the source
  * @param files how many files had their checksums checked: all of the cube's
- * @param widened whether so much of the sample was wrong that every period was checked
+ * @param widened whether the sample had so many wrong periods that every period was then checked
  * @param mismatches all that was wrong when the audit began, repaired or not
  * @param repaired the ranges that were wrong, and passed a second audit after their repair
  * @param unverifiable sealed ranges whose source has changed or gone
- * @param stale ranges that were skipped because they are behind the source, and answer no query
+ * @param stale ranges that were skipped because they are out of date; no query reads them
  * @param failures why a repair was refused, or did not help
  */
 public record AuditReport(
@@ -25,14 +25,14 @@ public record AuditReport(
         List<TimeRange> stale,
         List<UpdateReport.Failure> failures) {
     /**
-     * Something wrong.
+     * One wrong value or damaged file.
      *
-     * @param range the periods whose answers it can spoil
+     * @param range the periods whose answers it can make wrong
      * @param segment the segment that holds them
      */
     public record Mismatch(TimeRange range, TimeRange segment, String detail) {}
 
-    /** Whether the audit leaves nothing wrong: it found nothing, or repaired it all. */
+    /** Whether the cube is correct after the audit: either nothing was wrong, or everything was repaired. */
     public boolean isSound() {
         return mismatches.isEmpty() || (!repaired.isEmpty() && failures.isEmpty());
     }

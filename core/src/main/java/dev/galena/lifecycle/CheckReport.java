@@ -27,12 +27,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * What a model comes to on its data.
+ * The result of validating a model against its data.
  *
- * @param cubes those that fit their tables
+ * @param cubes the cubes that match their tables
  * @param leftBehind cubes that have segments in the warehouse, but are no longer in the model
- * @param failures what the next sync would fail with: cubes that do not fit their tables, unreadable files, duplicate
- *     keys, and sealed data that was left behind
+ * @param failures what the next sync would fail with: cubes that do not match their tables, unreadable files, duplicate
+ *     keys, and sealed data whose cube is no longer in the model
  */
 public record CheckReport(
         List<TableSummary> tables,
@@ -60,7 +60,7 @@ public record CheckReport(
             int cuboids,
             Optional<Long> estimatedBytes) {}
 
-    /** Reads what it must of the data, and fails on the first fault in a table. */
+    /** Builds the report, reading the data where needed. It throws the first error in a table. */
     public static CheckReport of(Snapshot snapshot) {
         Model model = snapshot.model();
         List<TableSummary> tables = model.tables().stream()
@@ -92,7 +92,7 @@ public record CheckReport(
                 failures.add(UpdateReport.Failure.of(cube.name(), fault));
             }
         }
-        failures.addAll(UpdateService.strandedSeals(model, snapshot.catalog()));
+        failures.addAll(UpdateService.orphanedSealFailures(model, snapshot.catalog()));
         return new CheckReport(tables, List.copyOf(cubes), leftBehind, List.copyOf(failures));
     }
 
@@ -102,7 +102,7 @@ public record CheckReport(
         return this;
     }
 
-    /** Each is reported under the name of its own table, which may have no cube. */
+    /** An unreadable file is reported under the name of its table, since the table may have no cube. */
     private static Stream<UpdateReport.Failure> unreadableFiles(Snapshot snapshot) {
         return snapshot.model().tables().stream()
                 .filter(table -> !table.hasMembers())
@@ -140,11 +140,12 @@ public record CheckReport(
                 cube.measures().stream().map(Cube.NamedMeasure::name).toList(),
                 cuboids.size(),
                 planner.estimate(
-                        cuboids, segments(status, snapshot.workspace().clock().instant())));
+                        cuboids,
+                        plannedSegments(status, snapshot.workspace().clock().instant())));
     }
 
     /** The periods of each segment that a first sync would make. */
-    private static List<PeriodSet> segments(CubeStatus status, Instant now) {
+    private static List<PeriodSet> plannedSegments(CubeStatus status, Instant now) {
         CubeDefinition.Policy policy = status.cube().definition().policy();
         PeriodSet kept = status.where(period -> CuboidPlanner.rowsOf(period) > 0)
                 .minus(status.olderThan(policy.retention(), now)

@@ -12,10 +12,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Reads and writes the ranges with which a user confirms a removal. */
+/** Parses and formats the ranges with which a user confirms that data may be removed. */
 public final class ConfirmedRanges {
     private static final String UNDATED = "undated";
-    private static final int MOST_SUGGESTED = 5;
+    private static final int MAX_SUGGESTED_RANGES = 5;
 
     private ConfirmedRanges() {}
 
@@ -34,7 +34,10 @@ public final class ConfirmedRanges {
         return new TimeRange(Optional.of(text.substring(0, slash)), Optional.of(text.substring(slash + 1)));
     }
 
-    /** The periods that lie wholly inside the ranges. A range may have been shown under another grain. */
+    /**
+     * The periods that lie wholly inside the ranges. The bounds need not be period boundaries, because the user may
+     * have seen them under another grain.
+     */
     public static PeriodSet periods(List<TimeRange> ranges, Timeline timeline) {
         return PeriodSet.unionOf(ranges.stream().map(range -> periods(range, timeline)));
     }
@@ -59,13 +62,14 @@ public final class ConfirmedRanges {
         return first < end ? PeriodSet.of(new PeriodRange(first, end)) : PeriodSet.EMPTY;
     }
 
-    /** The option that confirms these periods, for a message. A long list is cut short. */
-    static String option(Timeline timeline, PeriodSet periods) {
+    /** The {@code --confirm} option for these periods, to quote in a message. A long list is truncated. */
+    static String asCommandOption(Timeline timeline, PeriodSet periods) {
         return TimeRange.listOf(timeline, periods).stream()
-                .limit(MOST_SUGGESTED)
+                .limit(MAX_SUGGESTED_RANGES)
                 .map(range -> range.from()
                         .flatMap(from -> range.to().map(to -> from + "/" + to))
                         .orElse(UNDATED))
-                .collect(Collectors.joining(",", "--confirm ", periods.ranges().size() > MOST_SUGGESTED ? ",..." : ""));
+                .collect(Collectors.joining(
+                        ",", "--confirm ", periods.ranges().size() > MAX_SUGGESTED_RANGES ? ",..." : ""));
     }
 }

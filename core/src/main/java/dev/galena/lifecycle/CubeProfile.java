@@ -65,12 +65,14 @@ public record CubeProfile(
     public record StoredCuboid(List<String> dimensions, long rows, long bytes) {}
 
     /**
-     * How far the cube is behind. Frozen and expired periods never are.
+     * How far the cube is behind its source. Frozen and expired periods do not count as behind.
      *
      * @param builtUntil the end of the newest period that it has built
      * @param sourceUntil the end of the newest period that has source rows
-     * @param lag from the first of those to the second; from the source's start if nothing is built
-     * @param damagedPeriods those with wrong files or values, and those under a roll-up that has such
+     * @param lag the time from {@code builtUntil} to {@code sourceUntil}; from the start of the source if nothing is
+     *     built
+     * @param damagedPeriods periods with damaged files or wrong values, and periods in a segment whose roll-up is
+     *     damaged
      * @param frozenPeriods the sealed ones that have lost part of their source
      */
     public record Freshness(
@@ -183,12 +185,12 @@ public record CubeProfile(
                 count(status.frozen()));
     }
 
-    /** Users know of one undated period, however many are stored. */
+    /** Counts periods. All undated periods count as one, which is how users see them. */
     private static long count(PeriodSet periods) {
         return periods.minus(PeriodSet.UNDATED).size() + (periods.overlaps(PeriodSet.UNDATED) ? 1 : 0);
     }
 
-    /** A date or timestamp for the time column of the cube's view. */
+    /** SQL that gives the time column of the cube's view as a date or timestamp. */
     public String timeSql() {
         Attribute time = dimensions.get(0);
         String column = Sql.name(time.name());

@@ -19,11 +19,11 @@ import java.util.SortedMap;
 import java.util.stream.Collectors;
 
 /**
- * Mends the damage that the catalog has recorded. A damaged period is built again like a stale one. This class does
- * the rest: it renumbers dictionaries, derives roll-ups again, and reports what cannot be mended.
+ * Repairs the damage that the catalog has recorded. A damaged period is rebuilt by the update, like a stale one. This
+ * class does the rest: it rebuilds damaged dictionaries, derives roll-ups again, and reports what cannot be repaired.
  */
 public final class DamageRepair {
-    static final String WHY = "repair";
+    static final String REASON = "repair";
 
     private final UpdateRun update;
     private final CubeDefinition cube;
@@ -35,24 +35,32 @@ public final class DamageRepair {
         this.dryRun = dryRun;
     }
 
-    /** Runs work that builds the damaged periods among others. Fails afterwards if any period is still damaged. */
-    static void around(
+    /**
+     * Runs an update that rebuilds damaged periods along with its other work, and repairs the remaining damage before
+     * and after it. Fails afterwards if any period is still damaged.
+     */
+    static void runWithRepair(
             Workspace workspace, UpdateRun update, CubeDefinition cube, UpdateOptions options, Runnable work) {
         workspace.checksumVerifier().verifySuspects(update.state(), options.cancellation());
-        new DamageRepair(update, cube, options.dryRun()).around(work);
+        new DamageRepair(update, cube, options.dryRun()).runWithRepair(work);
     }
 
-    /** Mends all that is damaged, and does nothing else. */
+    /** Runs an update that only repairs damage. */
     public static UpdateReport run(Workspace workspace, CubeDefinition cube, UpdateOptions options) {
         return UpdateRun.run(
                 workspace,
                 cube.name(),
                 options,
-                update -> around(workspace, update, cube, options, () -> update.carryOut(cube, DamageRepair::rebuild)));
+                update -> runWithRepair(
+                        workspace,
+                        update,
+                        cube,
+                        options,
+                        () -> update.planAndExecute(cube, DamageRepair::planRebuild)));
     }
 
-    private void around(Runnable work) {
-        mendDictionariesAndRollUps();
+    private void runWithRepair(Runnable work) {
+        repairDictionariesAndRollUps();
         CubeState before = update.state();
         try {
             work.run();
@@ -60,32 +68,32 @@ public final class DamageRepair {
             if (!ChecksumVerifier.isDamage(fault) || update.state().damage().equals(before.damage())) {
                 throw fault;
             }
-            // No plan of the work's own gets round a dictionary that it has found damaged.
-            mendDictionariesAndRollUps();
+            // The work has found new damage. If that is in a dictionary, the work cannot succeed until it is rebuilt.
+            repairDictionariesAndRollUps();
             work.run();
         }
         if (!dryRun) {
-            mendDictionariesAndRollUps();
+            repairDictionariesAndRollUps();
             Set<Integer> due = update.state().damagedPeriods().keySet();
             if (!before.damagedPeriods().keySet().containsAll(due)) {
-                // A query may have found more since the work was planned.
-                update.carryOut(cube, DamageRepair::rebuild);
+                // A query may have recorded more damage since the work was planned.
+                update.planAndExecute(cube, DamageRepair::planRebuild);
             }
-            requireMended(update.state(), due);
+            requireRepaired(update.state(), due);
         }
     }
 
-    private void mendDictionariesAndRollUps() {
-        // A dry run changes nothing, so the work would list a dictionary's periods a second time.
+    private void repairDictionariesAndRollUps() {
+        // A dry run skips this. It changes nothing, so the update would list the dictionary's periods again.
         if (!dryRun && !damagedDictionaries(update.state()).isEmpty()) {
-            update.carryOut(cube, DamageRepair::renumber);
+            update.planAndExecute(cube, DamageRepair::planDictionaryRebuild);
         }
-        if (!lackingRollUp(update.state()).isEmpty()) {
-            update.carryOut(cube, DamageRepair::deriveRollUps);
+        if (!segmentsNeedingRollUp(update.state()).isEmpty()) {
+            update.planAndExecute(cube, DamageRepair::planRollUps);
         }
     }
 
-    private void requireMended(CubeState state, Set<Integer> periods) {
+    private void requireRepaired(CubeState state, Set<Integer> periods) {
         SortedMap<Integer, String> left = state.damagedPeriods();
         left.keySet().retainAll(periods);
         if (!left.isEmpty()) {
@@ -99,7 +107,7 @@ public final class DamageRepair {
         }
     }
 
-    private static UpdatePlan rebuild(UpdatePlanner planner) {
+    private static UpdatePlan planRebuild(UpdatePlanner planner) {
         CubeStatus status = planner.status();
         if (!status.segmentsOnOtherAxis().isEmpty()) {
             return UpdatePlan.refusing(new GalenaException(
@@ -107,12 +115,12 @@ public final class DamageRepair {
                     status.cube().name()
                             + " was built under other time settings. Run `galena sync` to build it anew."));
         }
-        return UpdatePlan.of(steps(planner, status.damaged()), WHY);
+        return UpdatePlan.of(rebuildSteps(planner, status.damaged()), REASON);
     }
 
-    /** It leaves out the periods that have lost their source. */
-    private static List<SegmentPlan> steps(UpdatePlanner planner, PeriodSet periods) {
-        return planner.rebuild(periods, UpdateOptions.defaults(), WHY).segments();
+    /** The steps that rebuild these periods, except those that have lost their source. */
+    private static List<SegmentPlan> rebuildSteps(UpdatePlanner planner, PeriodSet periods) {
+        return planner.rebuild(periods, UpdateOptions.defaults(), REASON).steps();
     }
 
     private static Set<String> damagedDictionaries(CubeState state) {
@@ -123,17 +131,20 @@ public final class DamageRepair {
                 .collect(Collectors.toSet());
     }
 
-    /** One commit replaces every user of a dictionary, because bitmaps of two numberings must never meet. */
-    private static UpdatePlan renumber(UpdatePlanner planner) {
+    /**
+     * Rebuilds every period that uses a damaged dictionary. They are replaced in one commit, because bitmaps with the
+     * old codes must never be merged with bitmaps with the new ones.
+     */
+    private static UpdatePlan planDictionaryRebuild(UpdatePlanner planner) {
         CubeStatus status = planner.status();
         Set<String> dictionaries = damagedDictionaries(status.state());
-        PeriodSet users = PeriodSet.unionOf(status.segments().stream()
+        PeriodSet encoded = PeriodSet.unionOf(status.segments().stream()
                 .flatMap(segment -> dictionaries.stream().map(segment::periodsEncodedWith)));
-        List<SegmentPlan> steps = steps(planner, users);
+        List<SegmentPlan> steps = rebuildSteps(planner, encoded);
         PeriodSet fromSource = PeriodSet.unionOf(steps.stream().map(SegmentPlan::fromSource));
         PeriodSet removed = PeriodSet.unionOf(steps.stream().map(SegmentPlan::removed));
-        if (steps.isEmpty() || !fromSource.union(removed).containsAll(users)) {
-            return UpdatePlan.of(List.of(), WHY);
+        if (steps.isEmpty() || !fromSource.union(removed).containsAll(encoded)) {
+            return UpdatePlan.of(List.of(), REASON);
         }
         List<Segment> replaced = steps.stream()
                 .flatMap(step -> step.replaced().stream())
@@ -143,11 +154,14 @@ public final class DamageRepair {
                 .flatMap(step -> step.ranges().stream())
                 .sorted(Comparator.comparingInt(PeriodRange::from))
                 .toList();
-        return UpdatePlan.of(List.of(new SegmentPlan(replaced, ranges, fromSource, removed, dictionaries)), WHY);
+        return UpdatePlan.of(List.of(new SegmentPlan(replaced, ranges, fromSource, removed, dictionaries)), REASON);
     }
 
-    /** The segments of sound periods whose roll-up is damaged, or was left out while one of them was. */
-    private static List<Segment> lackingRollUp(CubeState state) {
+    /**
+     * The segments whose periods are all intact, but whose roll-up is damaged or missing. A roll-up is left out while
+     * one of its periods is damaged.
+     */
+    private static List<Segment> segmentsNeedingRollUp(CubeState state) {
         PeriodSet damaged = PeriodSet.of(state.damagedPeriods().keySet());
         return state.segments().stream()
                 .filter(segment -> segment.periods().size() > 1
@@ -157,14 +171,14 @@ public final class DamageRepair {
                 .toList();
     }
 
-    private static UpdatePlan deriveRollUps(UpdatePlanner planner) {
+    private static UpdatePlan planRollUps(UpdatePlanner planner) {
         CubeStatus status = planner.status();
         return UpdatePlan.of(
-                lackingRollUp(status.state()).stream()
+                segmentsNeedingRollUp(status.state()).stream()
                         .filter(status.segments()::contains)
                         .map(segment -> new SegmentPlan(
                                 List.of(segment), List.of(segment.range()), PeriodSet.EMPTY, PeriodSet.EMPTY))
                         .toList(),
-                WHY);
+                REASON);
     }
 }

@@ -16,13 +16,13 @@ import java.util.Optional;
 
 /** Refuses to drop what may be the only copy, unless the user has confirmed those periods. */
 final class DropGuard {
-    /** Periods that could not be built again, with a clause that says why. */
+    /** Periods that could not be rebuilt after a drop, and the reason as a clause for the message. */
     private record Risk(PeriodSet periods, String cause) {}
 
     private DropGuard() {}
 
-    /** Call it under the cube's lock: the source may have gone since the user saw a plan. */
-    static void require(
+    /** Call it under the cube's lock, because the source may have been deleted since the user saw a dry run. */
+    static void requireSafeOrConfirmed(
             Workspace workspace,
             String cube,
             CubeState state,
@@ -35,35 +35,36 @@ final class DropGuard {
             throw new GalenaException(
                     ErrorCode.SEALED,
                     timeline.format(sealed) + " of " + cube + " is sealed, and may be the only copy. "
-                            + wayOut(timeline, sealed));
+                            + howToConfirm(timeline, sealed));
         }
         PeriodSet built = PeriodSet.unionOf(state.segments().stream().map(Segment::builtPeriods))
                 .intersect(unconfirmed);
-        // Whoever takes a cube out of the model and then drops it has asked twice.
+        // A cube that is no longer in the model is not checked: removing it there and dropping it is confirmation
+        // enough.
         Optional<Risk> risk = workspace
                 .model()
                 .cube(cube)
                 .filter(definition -> !built.isEmpty())
-                .flatMap(definition -> assess(workspace, definition, built));
+                .flatMap(definition -> findRisk(workspace, definition, built));
         if (risk.isPresent()) {
             PeriodSet periods = risk.get().periods();
             throw new GalenaException(
                     ErrorCode.SOURCE_VANISHED,
                     cube + " may hold the only copy of " + timeline.format(periods) + ", because "
-                            + risk.get().cause() + ". " + wayOut(timeline, periods));
+                            + risk.get().cause() + ". " + howToConfirm(timeline, periods));
         }
     }
 
-    private static String wayOut(Timeline timeline, PeriodSet periods) {
-        return "To drop it all the same, pass " + ConfirmedRanges.option(timeline, periods) + " or --force.";
+    private static String howToConfirm(Timeline timeline, PeriodSet periods) {
+        return "To drop it all the same, pass " + ConfirmedRanges.asCommandOption(timeline, periods) + " or --force.";
     }
 
-    private static Optional<Risk> assess(Workspace workspace, CubeDefinition cube, PeriodSet built) {
+    private static Optional<Risk> findRisk(Workspace workspace, CubeDefinition cube, PeriodSet built) {
         try {
             return LatestSnapshot.read(workspace, snapshot -> {
                 CubeStatus status = snapshot.status(cube);
                 return status.segmentsOnOtherAxis().isEmpty()
-                        ? vanished(status, built)
+                        ? vanishedPeriods(status, built)
                         : lostInputs(snapshot, status, built);
             });
         } catch (GalenaException fault) {
@@ -74,7 +75,7 @@ final class DropGuard {
         }
     }
 
-    private static Optional<Risk> vanished(CubeStatus status, PeriodSet built) {
+    private static Optional<Risk> vanishedPeriods(CubeStatus status, PeriodSet built) {
         PeriodSet vanished = status.vanished().union(status.frozen()).intersect(built);
         return vanished.isEmpty()
                 ? Optional.empty()
@@ -84,13 +85,16 @@ final class DropGuard {
                                 + status.period(vanished.span().from()).cause() + ")"));
     }
 
-    /** Periods under other time settings cannot be compared one by one, so the files that they came from decide. */
+    /**
+     * Periods built under other time settings cannot be compared with the source one by one, so this checks that the
+     * files they were built from still exist.
+     */
     private static Optional<Risk> lostInputs(Snapshot snapshot, CubeStatus status, PeriodSet built) {
         List<Segment> segments = status.segmentsOnOtherAxis().stream()
                 .filter(segment -> built.overlaps(segment.range()))
                 .toList();
 
-        return RebuildCheck.find(segments, status, RebuildCheck.joinedFileHashes(snapshot, status))
+        return LostInputCheck.describeLoss(segments, status, LostInputCheck.joinedFileHashes(snapshot, status))
                 .map(loss -> new Risk(built, loss));
     }
 }

@@ -14,14 +14,14 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * The merge policy: which segments and new periods belong in one segment.
+ * Decides which segments and new periods belong in one segment. A window is a calendar span to merge, such as a week.
  *
  * @param windows finest first
- * @param newest windows that end by this period have been passed
- * @param gaps periods that no segment may swallow
+ * @param newest the newest period with data; only windows that end before it are merged
+ * @param gaps periods that no merged segment may span
  */
 record MergePolicy(Timeline timeline, List<MergeWindow> windows, Optional<Integer> newest, PeriodSet gaps) {
-    /** The range of one future segment, and the present segments in it. */
+    /** The range of one planned segment, and the existing segments in it. */
     record Group(PeriodRange range, List<Segment> segments) {}
 
     static MergePolicy none(Timeline timeline) {
@@ -37,8 +37,8 @@ record MergePolicy(Timeline timeline, List<MergeWindow> windows, Optional<Intege
         segments.forEach(segment -> items.put(segment.range().from(), new Group(segment.range(), List.of(segment))));
         newPeriods.periods().forEach(period -> items.put(period, new Group(PeriodRange.of(period), List.of())));
 
-        // A segment that was merged by hand across a window's edge stays as it is, and so does the time before all
-        // data.
+        // No group spans a gap, a segment that was merged by hand across a window's boundary, or the time before the
+        // first data.
         List<PeriodRange> barriers = new ArrayList<>(gaps.ranges());
         items.values().stream()
                 .map(Group::range)
@@ -62,7 +62,7 @@ record MergePolicy(Timeline timeline, List<MergeWindow> windows, Optional<Intege
                 .toList();
     }
 
-    /** The coarsest passed window that holds a range. */
+    /** The coarsest window that contains a range and ends before the newest period. */
     private Optional<PeriodRange> windowOf(PeriodRange range) {
         if (Timeline.isUndated(range.from()) || newest.isEmpty()) {
             return Optional.empty();

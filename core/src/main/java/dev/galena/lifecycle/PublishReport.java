@@ -10,7 +10,7 @@ import java.util.TreeSet;
  *
  * @param columns those in the files, which leave out the partition columns
  * @param leftOut the measures that cannot be summed, if none were named
- * @param unchanged how many partitions were right already
+ * @param unchanged how many partitions were already up to date
  */
 public record PublishReport(
         String target,

@@ -14,7 +14,8 @@ import java.util.Optional;
  *
  * @param by the dimensions to group by, besides the period
  * @param measures those to write; if empty, all that can be summed
- * @param target {@code hive:database.table}, or a folder relative to the project. It is new, empty, or was published to before.
+ * @param target {@code hive:database.table}, or a folder relative to the project. It must be new, empty, or the target
+ *     of an earlier publish.
  */
 public record PublishRequest(
         List<String> by, List<String> measures, String target, Progress progress, Cancellation cancellation) {
@@ -38,7 +39,7 @@ public record PublishRequest(
         return new PublishRequest(by, measures, target, progress, value);
     }
 
-    /** Absent if the target is a folder. */
+    /** The Hive table that the target names; empty if the target is a folder. */
     public Optional<HiveTableName> hiveTable() {
         if (!target.startsWith(HiveTableName.PREFIX)) {
             if (target.matches("(?s)[A-Za-z][A-Za-z0-9+.-]+:/.*")) {

@@ -19,13 +19,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A cube's segments as they compare with the source now.
+ * A cube's segments, compared with the source as it is now.
  *
  * @param gaps ranges that have source rows and no segment
  * @param expired such ranges that are past the retention, and so will not be built
  */
 public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<TimeRange> expired) {
-    /** A segment has the first of these that holds: a part is damaged, a period is stale, all periods are sealed. */
+    /**
+     * A segment is DAMAGED if any part is damaged, else STALE if any period is stale, else SEALED if all periods are
+     * sealed, else FRESH.
+     */
     public enum State {
         FRESH,
         STALE,
@@ -38,11 +41,12 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
     }
 
     /**
-     * One segment. All rows without a time are shown as one.
+     * One segment. The segments of undated rows are shown as one.
      *
-     * @param stale its periods that differ from the source or the model, and that {@code sync} builds again or has to keep
+     * @param stale its periods that differ from the source or the model; {@code sync} rebuilds them, unless their
+     *     source has vanished
      * @param sealed its ranges that are sealed
-     * @param frozen those of them that have lost part of their source, and so no longer follow it
+     * @param frozen the sealed ranges that have lost part of their source, and so are never rebuilt
      */
     public record Entry(
             TimeRange range,
@@ -54,13 +58,16 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
             List<TimeRange> frozen,
             List<DamagedRange> damaged) {}
 
-    /** A period that is behind the source or the model, with a word for why and a phrase for what changed. */
+    /**
+     * A period that differs from the source or the model. {@code why} is a one-word reason, and {@code cause} says what
+     * changed.
+     */
     public record StalePeriod(TimeRange range, String why, String cause) {}
 
     /**
      * A period whose stored files or values are wrong, or a whole segment whose roll-up is.
      *
-     * @param repairable false if the source is gone too, so that only a backup can mend it
+     * @param repairable false if the source is gone too, so that only a backup can restore it
      */
     public record DamagedRange(TimeRange range, String cause, boolean repairable) {}
 
@@ -71,20 +78,21 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
         List<Entry> entries = new ArrayList<>();
         byRange(status.segments())
                 .forEach((range, segments) -> entries.add(entry(status, range, segments, stale, damage)));
-        byRange(status.segmentsOnOtherAxis()).forEach((range, segments) -> entries.add(foreignEntry(range, segments)));
+        byRange(status.segmentsOnOtherAxis())
+                .forEach((range, segments) -> entries.add(entryOnOtherAxis(range, segments)));
         PeriodSet uncovered = status.withCondition(Condition.UNBUILT).minus(status.covered());
         PeriodSet expired = uncovered.intersect(status.expired(now));
         return new SegmentListing(
                 entries, TimeRange.listOf(timeline, uncovered.minus(expired)), TimeRange.listOf(timeline, expired));
     }
 
-    /** The periods that follow the source and differ from it. Those whose only fault is damage are listed apart. */
+    /** The periods that differ from the source and are not frozen. A period that is only damaged is not stale. */
     static PeriodSet stale(CubeStatus status) {
         return status.where(period ->
                 !period.frozen() && period.condition() != Condition.FRESH && period.condition() != Condition.DAMAGED);
     }
 
-    /** Only undated segments share a range. */
+    /** Groups segments by the range that users see. Only undated segments share one. */
     private static Map<TimeRange, List<Segment>> byRange(List<Segment> segments) {
         return segments.stream()
                 .collect(Collectors.groupingBy(
@@ -145,16 +153,16 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
                         .map(period -> new DamagedRange(
                                 TimeRange.of(timeline, PeriodRange.of(period.getKey())),
                                 period.getValue(),
-                                hasItsSource(status.period(period.getKey())))),
+                                stillHasSource(status.period(period.getKey())))),
                 status.state().rollUpDamage(segment).stream()
                         .map(cause -> new DamagedRange(TimeRange.of(timeline, segment.range()), cause, true)));
     }
 
-    private static boolean hasItsSource(PeriodStatus period) {
+    private static boolean stillHasSource(PeriodStatus period) {
         return !period.frozen() && period.condition() != Condition.VANISHED;
     }
 
-    private static Entry foreignEntry(TimeRange range, List<Segment> segments) {
+    private static Entry entryOnOtherAxis(TimeRange range, List<Segment> segments) {
         return new Entry(
                 range,
                 State.STALE,

@@ -13,57 +13,62 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Turns periods that are due into the steps that write their segments, in order. It does no I/O. */
+/**
+ * Turns the periods that need a build into an ordered list of steps. A step is a {@link SegmentPlan}: the segments to
+ * write in one commit. It does no I/O.
+ */
 final class SegmentPlanner {
-    /** The undated rows that seals keep have a segment of their own, which most updates leave alone. */
+    /** Undated rows from sealed files have a segment of their own, so that most updates need not rewrite them. */
     private static final List<PeriodRange> UNDATED_SEGMENTS =
             List.of(new PeriodRange(Timeline.FIRST_UNDATED, Timeline.UNDATED), PeriodRange.of(Timeline.UNDATED));
 
     private final CubeStatus status;
-    private final PeriodSet blocked;
+    private final PeriodSet failed;
     private final PeriodSet hasSource;
 
-    /** The blocked periods are those whose build has failed. */
-    SegmentPlanner(CubeStatus status, PeriodSet blocked) {
+    /** {@code failed} holds the periods whose build has already failed in this update. */
+    SegmentPlanner(CubeStatus status, PeriodSet failed) {
         this.status = status;
-        this.blocked = blocked;
+        this.failed = failed;
         hasSource = status.where(period -> period.source().isPresent());
     }
 
     List<SegmentPlan> plan(
             MergePolicy mergePolicy, List<Segment> live, PeriodSet due, Predicate<Segment> needsRewrite) {
-        // Damage is mended along with any other work on its segment. What cannot be is carried over as it is.
-        PeriodSet mendable =
-                status.damaged().intersect(status.needingBuild().minus(blocked).union(due));
-        // Merging or reshaping such a segment would gain nothing, since it cannot have a new roll-up.
-        PeriodSet stuck = SegmentRanges.of(live.stream()
-                .filter(segment -> status.damaged().minus(mendable).overlaps(segment.range()))
+        // Damaged periods are rebuilt along with any other work on their segment. Those that cannot be rebuilt are
+        // carried over unchanged.
+        PeriodSet repairable =
+                status.damaged().intersect(status.needingBuild().minus(failed).union(due));
+        // A segment that stays damaged cannot get a new roll-up, so merging it or changing its cuboids would gain
+        // nothing.
+        PeriodSet unrepairable = SegmentRanges.of(live.stream()
+                .filter(segment -> status.damaged().minus(repairable).overlaps(segment.range()))
                 .toList());
-        Predicate<Segment> rewrite = segment -> !stuck.overlaps(segment.range()) && needsRewrite.test(segment);
+        Predicate<Segment> rewrite = segment -> !unrepairable.overlaps(segment.range()) && needsRewrite.test(segment);
         List<Segment> dated = live.stream()
                 .filter(segment -> !Timeline.isUndated(segment.range().from()))
                 .toList();
         PeriodSet added = due.intersect(hasSource).minus(SegmentRanges.of(live)).minus(PeriodSet.UNDATED);
         List<SegmentPlan> plans = new ArrayList<>();
-        for (MergePolicy.Group group : mergePolicy.avoiding(stuck).group(dated, added)) {
+        for (MergePolicy.Group group : mergePolicy.avoiding(unrepairable).group(dated, added)) {
             if (due.overlaps(group.range())
                     || group.segments().size() > 1
                     || group.segments().stream().anyMatch(rewrite)) {
-                plans.add(step(group.segments(), List.of(group.range()), due.union(mendable)));
+                plans.add(step(group.segments(), List.of(group.range()), due.union(repairable)));
             }
         }
-        undated(live, due, mendable, rewrite).ifPresent(plans::add);
-        plans.sort(Comparator.comparingInt(this::urgency)
+        undatedStep(live, due, repairable, rewrite).ifPresent(plans::add);
+        plans.sort(Comparator.comparingInt(this::priority)
                 .thenComparingInt(plan -> -plan.ranges().get(0).from()));
         return plans;
     }
 
     /** Rows move between the undated periods, so all are built in one commit, or none is. */
-    private Optional<SegmentPlan> undated(
-            List<Segment> live, PeriodSet wanted, PeriodSet mendable, Predicate<Segment> needsRewrite) {
+    private Optional<SegmentPlan> undatedStep(
+            List<Segment> live, PeriodSet wanted, PeriodSet repairable, Predicate<Segment> needsRewrite) {
         PeriodSet all = status.needingBuild().union(wanted).intersect(PeriodSet.UNDATED);
         boolean possible = wanted.overlaps(PeriodSet.UNDATED)
-                && !blocked.overlaps(PeriodSet.UNDATED)
+                && !failed.overlaps(PeriodSet.UNDATED)
                 && wanted.containsAll(status.vanished().intersect(PeriodSet.UNDATED));
         PeriodSet due = possible ? all : PeriodSet.EMPTY;
         List<PeriodRange> ranges = UNDATED_SEGMENTS.stream()
@@ -77,7 +82,7 @@ final class SegmentPlanner {
                                 .flatMap(range -> SegmentRanges.overlapping(live, range).stream())
                                 .toList(),
                         ranges,
-                        due.union(mendable)));
+                        due.union(repairable)));
     }
 
     private SegmentPlan step(List<Segment> replaced, List<PeriodRange> ranges, PeriodSet due) {
@@ -85,8 +90,11 @@ final class SegmentPlanner {
         return new SegmentPlan(replaced, ranges, work.intersect(hasSource), work.minus(hasSource));
     }
 
-    /** New periods, then stale ones, then merges, then filling in after a change of the model. */
-    private int urgency(SegmentPlan plan) {
+    /**
+     * Lower runs first: new periods, then stale ones, then merges, then periods that only lack what was added to the
+     * model.
+     */
+    private int priority(SegmentPlan plan) {
         return plan.fromSource().union(plan.removed()).periods().stream()
                 .map(period -> status.period(period).condition())
                 .mapToInt(condition -> condition == Condition.UNBUILT ? 0 : condition == Condition.INCOMPLETE ? 3 : 1)

@@ -13,12 +13,12 @@ import java.util.List;
  * How to run an update. Start from {@link #defaults}.
  *
  * @param dryRun only report the plan
- * @param allowDeletes let all periods go whose source has vanished by the time that the update runs
- * @param allowEmpty let {@code build} take a range that has no source
- * @param force let {@code drop} remove periods of which the cube may hold the only copy
- * @param confirmed the ranges that may go though the cube may hold their only copy. It takes the place of {@code
- *     allowDeletes} and {@code force}, which name no ranges.
- * @param merging whether {@code sync} merges what is due. A first load is built in the merged shape either way.
+ * @param allowDeletes allow the removal of every period whose source has vanished by the time that the update runs
+ * @param allowEmpty allow {@code build} for a range that has no source rows
+ * @param force allow {@code drop} to remove periods of which the cube may hold the only copy
+ * @param confirmed the ranges that may be removed although the cube may hold their only copy. Use it instead of
+ *     {@code allowDeletes} and {@code force}, which apply to all ranges.
+ * @param merging whether {@code sync} runs the merges that are due. A first load writes merged segments either way.
  */
 public record UpdateOptions(
         boolean dryRun,

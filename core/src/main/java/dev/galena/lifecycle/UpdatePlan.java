@@ -7,51 +7,51 @@ import dev.galena.sql.GalenaException;
 import java.util.List;
 
 /**
- * All that one update of one cube will do, as a value.
+ * Everything that one update of one cube will do.
  *
  * @param discarded segments built under other time settings
- * @param segments in the order in which to commit them
- * @param ignored frozen periods that were asked for, or whose source has changed
- * @param refusals what is due, but will not be done
- * @param why the word for work that the state of a period does not explain
- * @param leftOut periods with rows that it finds to be past the retention, and gives no segment
+ * @param steps the segments to write, in commit order
+ * @param ignored frozen periods that were requested, or whose source has changed
+ * @param refusals an error for each piece of work that is due, but will not be done
+ * @param defaultReason the one-word reason to report for work that a period's condition does not explain
+ * @param expiredUnbuilt periods that have source rows but are past the retention, and so get no segment
  */
 record UpdatePlan(
         List<Segment> discarded,
         List<Segment> expired,
-        List<SegmentPlan> segments,
+        List<SegmentPlan> steps,
         SealPlan seal,
         PeriodSet ignored,
         List<GalenaException> refusals,
-        String why,
-        PeriodSet leftOut) {
+        String defaultReason,
+        PeriodSet expiredUnbuilt) {
 
-    static UpdatePlan of(List<SegmentPlan> segments, String why) {
-        return of(segments, List.of(), why);
+    static UpdatePlan of(List<SegmentPlan> steps, String defaultReason) {
+        return of(steps, List.of(), defaultReason);
     }
 
-    static UpdatePlan of(List<SegmentPlan> segments, List<GalenaException> refusals, String why) {
+    static UpdatePlan of(List<SegmentPlan> steps, List<GalenaException> refusals, String defaultReason) {
         return new UpdatePlan(
-                List.of(), List.of(), segments, SealPlan.NONE, PeriodSet.EMPTY, refusals, why, PeriodSet.EMPTY);
+                List.of(), List.of(), steps, SealPlan.NONE, PeriodSet.EMPTY, refusals, defaultReason, PeriodSet.EMPTY);
     }
 
     static UpdatePlan refusing(GalenaException refusal) {
         return of(List.of(), List.of(refusal), "");
     }
 
-    UpdatePlan withDiscarded(List<Segment> foreign) {
-        return new UpdatePlan(foreign, expired, segments, seal, ignored, refusals, why, leftOut);
+    UpdatePlan withDiscarded(List<Segment> onOtherAxis) {
+        return new UpdatePlan(onOtherAxis, expired, steps, seal, ignored, refusals, defaultReason, expiredUnbuilt);
     }
 
     UpdatePlan withExpired(List<Segment> removed, PeriodSet notBuilt) {
-        return new UpdatePlan(discarded, removed, segments, seal, ignored, refusals, why, notBuilt);
+        return new UpdatePlan(discarded, removed, steps, seal, ignored, refusals, defaultReason, notBuilt);
     }
 
     UpdatePlan withSeal(SealPlan newSeal) {
-        return new UpdatePlan(discarded, expired, segments, newSeal, ignored, refusals, why, leftOut);
+        return new UpdatePlan(discarded, expired, steps, newSeal, ignored, refusals, defaultReason, expiredUnbuilt);
     }
 
     UpdatePlan withIgnored(PeriodSet frozen) {
-        return new UpdatePlan(discarded, expired, segments, seal, frozen, refusals, why, leftOut);
+        return new UpdatePlan(discarded, expired, steps, seal, frozen, refusals, defaultReason, expiredUnbuilt);
     }
 }

@@ -30,15 +30,15 @@ final class UpdatePlanner {
     private final Timeline timeline;
     private final Instant now;
     private final Set<String> joinedFiles;
-    private final PeriodSet blocked;
+    private final PeriodSet failed;
     private final PeriodSet finished;
-    private final SegmentPlanner segments;
+    private final SegmentPlanner segmentPlanner;
 
     /**
-     * Prepares to plan.
+     * Creates a planner for one status of a cube.
      *
      * @param joinedFiles the content hashes of the joined tables' files
-     * @param blocked periods whose build has failed, and which are not to be tried again
+     * @param failed periods whose build has failed, and which must not be tried again
      * @param finished periods that an earlier plan of the same update has built
      */
     UpdatePlanner(
@@ -46,16 +46,16 @@ final class UpdatePlanner {
             LayerCuboids layerCuboids,
             Instant now,
             Set<String> joinedFiles,
-            PeriodSet blocked,
+            PeriodSet failed,
             PeriodSet finished) {
         this.status = status;
         this.layerCuboids = layerCuboids;
         this.now = now;
         this.joinedFiles = joinedFiles;
-        this.blocked = blocked;
+        this.failed = failed;
         this.finished = finished;
         timeline = status.cube().timeline();
-        segments = new SegmentPlanner(status, blocked);
+        segmentPlanner = new SegmentPlanner(status, failed);
     }
 
     CubeStatus status() {
@@ -73,51 +73,53 @@ final class UpdatePlanner {
         PeriodSet expired =
                 pastRetention.union(status.expiredEarlier().minus(exempt)).minus(SegmentRanges.of(live));
 
-        // The seals of format 1 have no scope, and have not set their undated rows apart. They are made again.
+        // Seals written in storage format 1 have no scope, and their undated rows are not stored separately. Those
+        // periods are sealed again.
         CubeSettings settings = status.state().settings();
         PeriodSet unscoped = settings.sealed().minus(settings.sealScope());
-        PeriodSet open = PeriodSet.ALL.minus(expired).minus(blocked);
-        SealCheck check = new SealCheck(
+        PeriodSet eligible = PeriodSet.ALL.minus(expired).minus(failed);
+        SealPlanner sealPlanner = new SealPlanner(
                 status,
                 status.olderThan(policy.sealAfter(), now).union(unscoped).minus(expired),
-                open.intersect(options.deletable(timeline)));
-        // The undated rows that went with those periods are judged again once they are sealed.
-        PeriodSet freezing = check.freezing().minus(status.sealed()).isEmpty()
-                ? PeriodSet.EMPTY
-                : check.freezing().union(PeriodSet.UNDATED);
-        PeriodSet vanished = status.vanished().intersect(open).minus(freezing);
-        PeriodSet consented = vanished.intersect(options.deletable(timeline));
-        PeriodSet due = status.needingBuild().intersect(open).union(consented);
+                eligible.intersect(options.deletable(timeline)));
+        // Undated rows that vanished with periods about to be frozen are left for the plan that follows the seal.
+        PeriodSet freezing =
+                sealPlanner.periodsToFreeze().minus(status.sealed()).isEmpty()
+                        ? PeriodSet.EMPTY
+                        : sealPlanner.periodsToFreeze().union(PeriodSet.UNDATED);
+        PeriodSet vanished = status.vanished().intersect(eligible).minus(freezing);
+        PeriodSet confirmed = vanished.intersect(options.deletable(timeline));
+        PeriodSet due = status.needingBuild().intersect(eligible).union(confirmed);
         PeriodSet gaps = status.withCondition(Condition.UNBUILT)
                 .minus(due)
                 .minus(SegmentRanges.of(live))
                 .union(expired);
-        MergePolicy mergePolicy = options.merging() || live.isEmpty() ? byPolicy(gaps) : MergePolicy.none(timeline);
-        List<SegmentPlan> steps = segments.plan(mergePolicy, live, due, this::hasOtherCuboids);
+        MergePolicy mergePolicy = options.merging() || live.isEmpty() ? mergePolicy(gaps) : MergePolicy.none(timeline);
+        List<SegmentPlan> steps = segmentPlanner.plan(mergePolicy, live, due, this::hasOtherCuboids);
 
-        // What keeps a period from being sealed by policy is reported as what it is: vanished, ignored or failed.
+        // The seal's own refusals are not reported. Their causes already are, as vanished, ignored or failed periods.
         UpdatePlan plan = UpdatePlan.of(
-                        steps, refuseVanished(vanished.minus(consented).minus(pastRetention)), "policy")
-                .withSeal(check.after(updatedBy(steps), coveredAfter(live, steps), false))
+                        steps, refuseVanished(vanished.minus(confirmed).minus(pastRetention)), "policy")
+                .withSeal(sealPlanner.plan(updatedBy(steps), coveredAfter(live, steps), false))
                 .withExpired(
                         Objects.requireNonNull(expiring.get(true)), expired.intersect(status.where(period -> true)))
-                // Deleting sealed source is expected, but a change that comes afterwards is news.
+                // Deleting a sealed period's source is expected, so only its other changes are reported.
                 .withIgnored(status.where(period -> period.change().other().isPresent())
                         .intersect(status.frozen())
                         .intersect(SegmentRanges.of(live)));
-        return discardingForeign(plan, options);
+        return discardingOtherAxis(plan, options);
     }
 
-    /** Sets the undated rows of newly sealed files apart, so that they can outlive those files. */
+    /** Stores the undated rows of newly sealed files separately, so that they survive the deletion of those files. */
     UpdatePlan undatedAfterSeal(UpdateOptions options) {
         PeriodSet vanished = status.vanished().intersect(PeriodSet.UNDATED);
-        PeriodSet consented = vanished.intersect(options.deletable(timeline));
-        PeriodSet due = status.needingBuild().intersect(PeriodSet.UNDATED).union(consented);
-        return UpdatePlan.of(stepsWithoutMerging(due), refuseVanished(vanished.minus(consented)), SEALED);
+        PeriodSet confirmed = vanished.intersect(options.deletable(timeline));
+        PeriodSet due = status.needingBuild().intersect(PeriodSet.UNDATED).union(confirmed);
+        return UpdatePlan.of(stepsWithoutMerging(due), refuseVanished(vanished.minus(confirmed)), SEALED);
     }
 
     private List<SegmentPlan> stepsWithoutMerging(PeriodSet due) {
-        return segments.plan(MergePolicy.none(timeline), status.segments(), due, segment -> false);
+        return segmentPlanner.plan(MergePolicy.none(timeline), status.segments(), due, segment -> false);
     }
 
     private static PeriodSet updatedBy(List<SegmentPlan> steps) {
@@ -138,21 +140,21 @@ final class UpdatePlanner {
                 .union(status.expired(now))
                 .minus(SegmentRanges.of(status.segments()));
         return UpdatePlan.of(
-                segments.plan(byPolicy(gaps), status.segments(), PeriodSet.EMPTY, segment -> false), "policy");
+                segmentPlanner.plan(mergePolicy(gaps), status.segments(), PeriodSet.EMPTY, segment -> false), "policy");
     }
 
-    private MergePolicy byPolicy(PeriodSet gaps) {
+    private MergePolicy mergePolicy(PeriodSet gaps) {
         return new MergePolicy(timeline, status.cube().definition().policy().merge(), status.newest(now), gaps);
     }
 
     /** Builds these periods whether they are fresh or not. */
     UpdatePlan rebuild(PeriodSet periods, UpdateOptions options, String why) {
-        PeriodSet open = periods.minus(status.frozen()).minus(blocked).minus(finished);
-        PeriodSet held = status.vanished().intersect(open).minus(options.deletable(timeline));
-        PeriodSet due = status.where(period -> true).intersect(open).minus(held);
+        PeriodSet eligible = periods.minus(status.frozen()).minus(failed).minus(finished);
+        PeriodSet unconfirmed = status.vanished().intersect(eligible).minus(options.deletable(timeline));
+        PeriodSet due = status.where(period -> true).intersect(eligible).minus(unconfirmed);
         List<SegmentPlan> steps = stepsWithoutMerging(due);
-        return discardingForeign(
-                UpdatePlan.of(steps, refuseVanished(held), why)
+        return discardingOtherAxis(
+                UpdatePlan.of(steps, refuseVanished(unconfirmed), why)
                         .withIgnored(status.frozen().intersect(periods)),
                 options);
     }
@@ -173,13 +175,14 @@ final class UpdatePlanner {
         List<SegmentPlan> empty = PeriodSet.of(range).minus(status.covered()).ranges().stream()
                 .map(gap -> new SegmentPlan(List.of(), List.of(gap), PeriodSet.EMPTY, PeriodSet.EMPTY))
                 .toList();
-        return discardingForeign(UpdatePlan.of(empty, REQUESTED), options);
+        return discardingOtherAxis(UpdatePlan.of(empty, REQUESTED), options);
     }
 
-    /** Gives every segment today's cuboids, from those that it has. */
+    /** Gives every segment the currently chosen cuboids, derived from those that it has. */
     UpdatePlan reshape() {
         return UpdatePlan.of(
-                segments.plan(MergePolicy.none(timeline), status.segments(), PeriodSet.EMPTY, this::hasOtherCuboids),
+                segmentPlanner.plan(
+                        MergePolicy.none(timeline), status.segments(), PeriodSet.EMPTY, this::hasOtherCuboids),
                 REQUESTED);
     }
 
@@ -209,7 +212,8 @@ final class UpdatePlanner {
                     "Cannot merge " + timeline.format(range) + ": " + timeline.format(gaps)
                             + " has source rows, but is not built. Build it first.");
         }
-        // Empty periods at the edges join in, unless data has yet to reach them.
+        // The merged segment also covers empty periods at the ends of the range, but none from the newest period with
+        // data onward.
         int end = Math.max(whole.to(), Math.min(range.to(), status.newest(now).orElse(whole.to())));
         List<PeriodRange> merged = List.of(new PeriodRange(range.from(), end));
         return UpdatePlan.of(
@@ -219,7 +223,7 @@ final class UpdatePlanner {
                 REQUESTED);
     }
 
-    /** Drops a range that cuts through a segment, so that the rest of it has to be written anew. */
+    /** Drops a range that cuts through a segment, and rewrites the rest of that segment. */
     UpdatePlan drop(PeriodRange range) {
         if (!status.segmentsOnOtherAxis().isEmpty()) {
             throw new GalenaException(
@@ -233,7 +237,7 @@ final class UpdatePlanner {
         return UpdatePlan.of(List.of(new SegmentPlan(touched, left, PeriodSet.EMPTY, PeriodSet.EMPTY)), REQUESTED);
     }
 
-    /** Builds what the periods before a bound lack, and seals those that are then whole. */
+    /** Brings the periods before a bound up to date, and seals those that are then complete. */
     UpdatePlan seal(int before) {
         if (!status.segmentsOnOtherAxis().isEmpty()) {
             return UpdatePlan.refusing(new GalenaException(
@@ -241,24 +245,25 @@ final class UpdatePlanner {
                     status.cube().name() + " was built under other time settings, so nothing was sealed."
                             + " Keep its source, run `galena sync`, and seal again."));
         }
-        // A bound in the future must not seal what arrives later, unchecked.
+        // The bound is capped at the known data, so that rows which arrive later are not sealed without a check.
         PeriodSet known = status.where(period -> true).union(status.covered()).minus(PeriodSet.UNDATED);
-        PeriodSet asked = known.isEmpty()
+        PeriodSet requested = known.isEmpty()
                 ? known
                 : PeriodSet.of(new PeriodRange(
                         Timeline.UNDATED + 1, Math.min(before, known.span().to())));
         if (status.cube().definition().policy().expireSealed()) {
-            asked = asked.minus(status.expired(now));
+            requested = requested.minus(status.expired(now));
         }
-        SealCheck check = new SealCheck(status, asked);
-        // A period that lacks what the model has gained counts too: once frozen, it would never get it.
+        SealPlanner sealPlanner = new SealPlanner(status, requested);
+        // Periods that lack a newly added dimension or measure are built too, since a frozen period could never get it.
         PeriodSet due = status.needingBuild()
-                .intersect(asked.union(status.damaged())
-                        .union(check.needsUndatedRows() ? PeriodSet.UNDATED : PeriodSet.EMPTY))
-                .minus(blocked);
+                .intersect(requested
+                        .union(status.damaged())
+                        .union(sealPlanner.needsUndatedRows() ? PeriodSet.UNDATED : PeriodSet.EMPTY))
+                .minus(failed);
         List<SegmentPlan> steps = stepsWithoutMerging(due);
-        SealPlan seal = check.after(updatedBy(steps), coveredAfter(status.segments(), steps), true);
-        return UpdatePlan.of(steps, check.refusals(), REQUESTED).withSeal(seal);
+        SealPlan seal = sealPlanner.plan(updatedBy(steps), coveredAfter(status.segments(), steps), true);
+        return UpdatePlan.of(steps, sealPlanner.refusals(), REQUESTED).withSeal(seal);
     }
 
     private boolean hasOtherCuboids(Segment segment) {
@@ -272,34 +277,38 @@ final class UpdatePlanner {
                 || plan.replaced().stream().anyMatch(segment -> !plan.removed().containsAll(segment.builtPeriods()));
     }
 
-    private List<GalenaException> refuseVanished(PeriodSet held) {
-        if (held.isEmpty()) {
+    private List<GalenaException> refuseVanished(PeriodSet unconfirmed) {
+        if (unconfirmed.isEmpty()) {
             return List.of();
         }
         String name = status.cube().name();
-        PeriodSet dated = held.minus(PeriodSet.UNDATED);
-        PeriodSet first = dated.isEmpty() ? held : dated;
-        String seal = new SealCheck(status, dated).freezing().isEmpty()
+        PeriodSet dated = unconfirmed.minus(PeriodSet.UNDATED);
+        PeriodSet first = dated.isEmpty() ? unconfirmed : dated;
+        String seal = new SealPlanner(status, dated).periodsToFreeze().isEmpty()
                 ? ""
                 : " To keep it for good, run `galena seal " + name + " --before "
                         + timeline.label(dated.span().to()) + "`.";
         return List.of(new GalenaException(
                 ErrorCode.SOURCE_VANISHED,
-                "The source of " + timeline.format(held) + " has vanished ("
+                "The source of " + timeline.format(unconfirmed) + " has vanished ("
                         + status.period(first.span().from()).cause() + "). " + name
                         + " may hold the only copy, so it was kept. Restore the source, or run again with "
-                        + ConfirmedRanges.option(timeline, held)
+                        + ConfirmedRanges.asCommandOption(timeline, unconfirmed)
                         + " to remove it, or with --allow-deletes to remove all that has vanished by then." + seal));
     }
 
-    /** Segments under old time settings can go only while all that they were built from is still there. */
-    private UpdatePlan discardingForeign(UpdatePlan plan, UpdateOptions options) {
+    /**
+     * Adds the removal of segments that were built under other time settings. If an input of theirs is lost, the whole
+     * plan is refused, unless the user has confirmed the removal.
+     */
+    private UpdatePlan discardingOtherAxis(UpdatePlan plan, UpdateOptions options) {
         List<Segment> unconfirmed = status.segmentsOnOtherAxis().stream()
                 .filter(segment ->
                         !options.deletable(segment.axis().timeline()).containsAll(PeriodSet.of(segment.range())))
                 .toList();
-        Optional<String> lost =
-                unconfirmed.isEmpty() ? Optional.empty() : RebuildCheck.find(unconfirmed, status, joinedFiles);
+        Optional<String> lost = unconfirmed.isEmpty()
+                ? Optional.empty()
+                : LostInputCheck.describeLoss(unconfirmed, status, joinedFiles);
         return lost.map(
                         loss -> UpdatePlan.refusing(
                                 new GalenaException(

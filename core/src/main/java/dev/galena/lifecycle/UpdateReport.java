@@ -24,12 +24,12 @@ public record UpdateReport(List<Item> items, List<Failure> failures, long source
         /** Given other cuboids, derived from those that it had. */
         RESHAPED,
         EXPIRED,
-        /** Taken out because it has no rows any more. */
+        /** Removed because it no longer has any rows. */
         REMOVED,
         DROPPED,
         SEALED,
         UNSEALED,
-        /** Left as it was because it is sealed, though it was asked for or its source changed. */
+        /** Left unchanged because it is sealed, although it was requested or its source changed. */
         IGNORED;
 
         public String word() {
@@ -38,7 +38,7 @@ public record UpdateReport(List<Item> items, List<Failure> failures, long source
     }
 
     /**
-     * One thing that happened.
+     * One action on one range of a cube.
      *
      * @param why a word such as {@code new}, {@code changed}, {@code dimension}, {@code model} or {@code requested}
      */

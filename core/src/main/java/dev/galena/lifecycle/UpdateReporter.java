@@ -24,91 +24,92 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Says what the steps of an update do: as events for the cube's history, and as its report. */
+/** Describes what an update does, both as events for the cube's history and as its {@link UpdateReport}. */
 final class UpdateReporter {
     static final String SOURCE_ROWS = "source_rows";
 
     private final String cube;
     private final Clock clock;
-    private final List<Entry> done = new ArrayList<>();
+    private final List<Entry> reported = new ArrayList<>();
     private final List<UpdateReport.Failure> failures = new ArrayList<>();
     private final List<PeriodFailure> failedPeriods = new ArrayList<>();
     private long rowsRead;
 
-    /** One thing that a step does to a range. */
-    record Entry(Action action, Timeline timeline, PeriodRange range, String why, String cause) {}
+    /** One action on one range. The reason is a single word, and the cause says what changed. */
+    record Entry(Action action, Timeline timeline, PeriodRange range, String reason, String cause) {}
 
     UpdateReporter(String cube, Clock clock) {
         this.cube = cube;
         this.clock = clock;
     }
 
-    static List<Entry> entries(Action action, Timeline timeline, PeriodSet periods, String why) {
+    static List<Entry> entries(Action action, Timeline timeline, PeriodSet periods, String reason) {
         return periods.ranges().stream()
-                .map(range -> new Entry(action, timeline, range, why, ""))
+                .map(range -> new Entry(action, timeline, range, reason, ""))
                 .toList();
     }
 
-    static List<Entry> entries(Action action, List<Segment> segments, String why) {
+    static List<Entry> entries(Action action, List<Segment> segments, String reason) {
         return segments.stream()
-                .map(segment -> new Entry(action, segment.axis().timeline(), segment.range(), why, ""))
+                .map(segment -> new Entry(action, segment.axis().timeline(), segment.range(), reason, ""))
                 .toList();
     }
 
-    static List<Entry> entries(SegmentPlan plan, CubeStatus status, String why) {
+    static List<Entry> entries(SegmentPlan plan, CubeStatus status, String reason) {
         Timeline timeline = status.cube().timeline();
         List<Entry> entries = new ArrayList<>();
         List<Integer> periods = plan.fromSource().union(plan.removed()).periods();
         List<PeriodStatus> undated =
                 periods.stream().filter(Timeline::isUndated).map(status::period).toList();
         if (!undated.isEmpty()) {
-            entries.add(undatedEntry(plan, undated, timeline, why));
+            entries.add(undatedEntry(plan, undated, timeline, reason));
         }
         for (int period : periods.subList(undated.size(), periods.size())) {
-            PeriodStatus was = status.period(period);
+            PeriodStatus before = status.period(period);
             entries.add(new Entry(
                     plan.removed().contains(period) ? Action.REMOVED : Action.BUILT,
                     timeline,
                     PeriodRange.of(period),
-                    why(was, why),
-                    was.cause()));
+                    reason(before, reason),
+                    before.cause()));
         }
         PeriodSet after = new PeriodSet(plan.ranges());
         PeriodSet dropped = SegmentRanges.droppedBy(plan);
         if (!dropped.isEmpty()) {
-            entries.addAll(entries(Action.DROPPED, timeline, dropped, why));
+            entries.addAll(entries(Action.DROPPED, timeline, dropped, reason));
         } else if (plan.reshapes()
                 && undated.isEmpty()
                 && (plan.replaced().size() > 1 || !plan.fromSource().isEmpty())) {
-            entries.addAll(entries(Action.MERGED, timeline, after, why));
+            entries.addAll(entries(Action.MERGED, timeline, after, reason));
         } else if (entries.isEmpty() && !plan.replaced().isEmpty()) {
-            entries.addAll(entries(Action.RESHAPED, timeline, after, why.equals(DamageRepair.WHY) ? why : "model"));
+            entries.addAll(
+                    entries(Action.RESHAPED, timeline, after, reason.equals(DamageRepair.REASON) ? reason : "model"));
         }
         return entries;
     }
 
-    /** Users know of one undated period, however many are stored. */
-    private static Entry undatedEntry(SegmentPlan plan, List<PeriodStatus> stored, Timeline timeline, String why) {
+    /** One entry for all stored undated periods, since users see them as one. */
+    private static Entry undatedEntry(SegmentPlan plan, List<PeriodStatus> stored, Timeline timeline, String reason) {
         Optional<PeriodStatus> vanished = stored.stream()
                 .filter(period -> period.condition() == PeriodStatus.Condition.VANISHED)
                 .findFirst();
-        PeriodStatus was = vanished.orElse(stored.get(stored.size() - 1));
-        boolean setApart = why.equals(UpdatePlanner.SEALED) && vanished.isEmpty();
+        PeriodStatus before = vanished.orElse(stored.get(stored.size() - 1));
+        boolean separatedBySeal = reason.equals(UpdatePlanner.SEALED) && vanished.isEmpty();
         return new Entry(
                 plan.fromSource().overlaps(PeriodSet.UNDATED) ? Action.BUILT : Action.REMOVED,
                 timeline,
                 PeriodSet.UNDATED.span(),
-                setApart ? why : why(was, why),
-                setApart ? "" : was.cause());
+                separatedBySeal ? reason : reason(before, reason),
+                separatedBySeal ? "" : before.cause());
     }
 
-    private static String why(PeriodStatus was, String ifFresh) {
-        return was.condition() == PeriodStatus.Condition.FRESH
+    private static String reason(PeriodStatus before, String ifFresh) {
+        return before.condition() == PeriodStatus.Condition.FRESH
                 ? ifFresh
-                : was.condition().word();
+                : before.condition().word();
     }
 
-    /** The frozen periods whose changes, or whose rebuild, an update passes over. */
+    /** Entries for frozen periods that the update skips, although they changed or a rebuild was requested. */
     static List<Entry> ignored(PeriodSet periods, CubeStatus status) {
         return periods.periods().stream()
                 .map(period -> new Entry(
@@ -125,7 +126,7 @@ final class UpdateReporter {
                 .toList();
     }
 
-    /** The entries as history, with the totals that the segments have for them. */
+    /** The entries as history events, with the totals of each range before and after. */
     List<Event> events(List<Entry> entries, List<Segment> before, List<Segment> after) {
         String now = clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
         return entries.stream()
@@ -133,14 +134,17 @@ final class UpdateReporter {
                         now,
                         entry.action().word(),
                         TimeRange.of(entry.timeline(), entry.range()),
-                        entry.why(),
+                        entry.reason(),
                         entry.cause(),
                         totals(before, entry.range()),
                         totals(after, entry.range())))
                 .toList();
     }
 
-    /** Distinct counts and the like do not add up, so a range of several periods gives only its rows. */
+    /**
+     * The totals of a range. Distinct counts and the like do not add up, so a range of several periods has only its row
+     * count.
+     */
     private static Map<String, String> totals(List<Segment> segments, PeriodRange range) {
         List<BuiltPeriod> periods = segments.stream()
                 .flatMap(segment -> segment.periods().subMap(range.from(), range.to()).values().stream())
@@ -160,19 +164,19 @@ final class UpdateReporter {
     }
 
     void add(List<Entry> entries) {
-        entries.stream().filter(UpdateReporter::isReported).forEach(done::add);
+        entries.stream().filter(UpdateReporter::isReported).forEach(reported::add);
     }
 
     void addRowsRead(List<Entry> entries, long rows) {
         rowsRead += entries.stream().allMatch(UpdateReporter::isReported) ? rows : 0;
     }
 
-    /** Setting undated rows apart is part of sealing, and changes no answer. Only the history shows it. */
+    /** Storing undated rows separately is part of sealing and changes no answer, so it appears only in the history. */
     private static boolean isReported(Entry entry) {
-        return entry.action() == Action.IGNORED || !entry.why().equals(UpdatePlanner.SEALED);
+        return entry.action() == Action.IGNORED || !entry.reason().equals(UpdatePlanner.SEALED);
     }
 
-    void fail(GalenaException fault) {
+    void addFailure(GalenaException fault) {
         failures.add(UpdateReport.Failure.of(cube, fault));
     }
 
@@ -180,8 +184,8 @@ final class UpdateReporter {
         return failures.stream().anyMatch(failure -> failure.code() == code);
     }
 
-    /** One fault that fails many segments is told once. */
-    void fail(PeriodFailure failure) {
+    /** Adds a failure of some periods. An error that fails many segments is reported once. */
+    void addFailure(PeriodFailure failure) {
         for (int i = 0; i < failedPeriods.size(); i++) {
             Optional<PeriodFailure> both = failedPeriods.get(i).mergedWith(failure);
             if (both.isPresent()) {
@@ -192,23 +196,26 @@ final class UpdateReporter {
         failedPeriods.add(failure);
     }
 
-    /** In order of time, with neighbouring periods that were treated alike joined into ranges. */
+    /**
+     * The report, ordered by action and then by time. Adjacent periods with the same action and reason become one
+     * range.
+     */
     UpdateReport report() {
         List<Entry> joined = new ArrayList<>();
-        done.sort(Comparator.comparing(Entry::action)
+        reported.sort(Comparator.comparing(Entry::action)
                 .thenComparingInt(entry -> entry.range().from()));
-        for (Entry entry : done) {
+        for (Entry entry : reported) {
             Entry last = joined.isEmpty() ? entry : joined.get(joined.size() - 1);
             boolean byPeriod = entry.action() == Action.BUILT
                     || entry.action() == Action.REMOVED
                     || entry.action() == Action.IGNORED;
             if (byPeriod
                     && last.action() == entry.action()
-                    && last.why().equals(entry.why())
+                    && last.reason().equals(entry.reason())
                     && last.range().to() == entry.range().from()) {
                 joined.set(
                         joined.size() - 1,
-                        new Entry(last.action(), last.timeline(), last.range().span(entry.range()), last.why(), ""));
+                        new Entry(last.action(), last.timeline(), last.range().span(entry.range()), last.reason(), ""));
             } else {
                 joined.add(entry);
             }
@@ -216,7 +223,7 @@ final class UpdateReporter {
         return new UpdateReport(
                 joined.stream()
                         .map(entry -> new UpdateReport.Item(
-                                entry.action(), cube, TimeRange.of(entry.timeline(), entry.range()), entry.why()))
+                                entry.action(), cube, TimeRange.of(entry.timeline(), entry.range()), entry.reason()))
                         .toList(),
                 Stream.concat(
                                 failedPeriods.stream().map(failure -> UpdateReport.Failure.of(cube, failure.fault())),

@@ -37,48 +37,53 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** One writer's turn at one cube: it plans, writes and commits a segment at a time, and then cleans up. */
+/**
+ * One update of one cube. Under the cube's lock it plans, then writes and commits one step at a time, and then cleans
+ * up. Every update commits through this class.
+ */
 final class UpdateRun {
-    private static final int RETRIES = 3;
+    private static final int MAX_RETRIES = 3;
     private final Workspace workspace;
     private final String cube;
     private final UpdateOptions options;
-    private final UpdateReporter updateReporter;
-    private PeriodSet blocked = PeriodSet.EMPTY;
+    private final UpdateReporter reporter;
+    private PeriodSet failed = PeriodSet.EMPTY;
     private PeriodSet built = PeriodSet.EMPTY;
-    private PeriodSet checked = PeriodSet.EMPTY;
-    private boolean movesRecorded;
+    private PeriodSet verified = PeriodSet.EMPTY;
+    private boolean renamesRecorded;
     private boolean sealedWithUndatedRows;
-    private int done;
-    private int total;
+    private int stepsDone;
+    private int stepCount;
 
     private UpdateRun(Workspace workspace, String cube, UpdateOptions options) {
         this.workspace = workspace;
         this.cube = cube;
         this.options = options;
-        updateReporter = new UpdateReporter(cube, workspace.clock());
+        reporter = new UpdateReporter(cube, workspace.clock());
     }
 
     /** Waits for the cube's lock, unless it is a dry run, and does the work under it. */
     static UpdateReport run(Workspace workspace, String cube, UpdateOptions options, Consumer<UpdateRun> work) {
         UpdateRun update = new UpdateRun(workspace, cube, options);
         return workspace.attending(
-                options.cancellation(), note -> update.report(Progress.Phase.SPARK, note), () -> update.run(work));
+                options.cancellation(),
+                note -> update.reportProgress(Progress.Phase.SPARK, note),
+                () -> update.run(work));
     }
 
     private UpdateReport run(Consumer<UpdateRun> work) {
         if (options.dryRun()) {
-            attempt(() -> work.accept(this));
-            return updateReporter.report();
+            reportingFailure(() -> work.accept(this));
+            return reporter.report();
         }
         WarehouseLocks.Held lock = workspace
                 .warehouse()
                 .locks()
-                .acquire("cube " + Sql.fold(cube), () -> report(Progress.Phase.WAITING, ""));
+                .acquire("cube " + Sql.fold(cube), () -> reportProgress(Progress.Phase.WAITING, ""));
         try (lock) {
-            attempt(() -> writeAndCleanUp(work));
+            reportingFailure(() -> writeAndCleanUp(work));
         }
-        return updateReporter.report();
+        return reporter.report();
     }
 
     /**
@@ -89,7 +94,7 @@ final class UpdateRun {
         GarbageCollector collector = new GarbageCollector(workspace.warehouse(), workspace.catalog(), cube);
         collector.begin();
         try {
-            attempt(() -> work.accept(this));
+            reportingFailure(() -> work.accept(this));
         } catch (GalenaException fault) {
             try {
                 collector.abandon();
@@ -98,102 +103,114 @@ final class UpdateRun {
             }
             throw fault;
         }
-        collector.finish(folder -> report(Progress.Phase.CLEANING, folder));
+        collector.finish(folder -> reportProgress(Progress.Phase.CLEANING, folder));
     }
 
-    /** What was committed before a failure is still reported. Wrong requests are thrown, since nothing was done. */
-    private void attempt(Runnable step) {
+    /**
+     * Runs a step, and adds its failure to the report, so that earlier commits are still reported. A cancellation is
+     * thrown, and so is an invalid request, since that has changed nothing.
+     */
+    private void reportingFailure(Runnable step) {
         try {
             step.run();
         } catch (GalenaException fault) {
             if (fault.code().isUsage() || fault.code() == ErrorCode.CANCELLED) {
                 throw fault;
             }
-            updateReporter.fail(fault);
+            reporter.addFailure(fault);
         }
     }
 
-    /** Plans and acts; and again, without them, when some periods fail or their files move. */
-    void carryOut(CubeDefinition definition, Function<UpdatePlanner, UpdatePlan> request) {
-        carryOut(
+    /**
+     * Plans and executes. If some periods fail, it plans again without them. If their files only changed while they
+     * were read, it first retries a few times.
+     */
+    void planAndExecute(CubeDefinition definition, Function<UpdatePlanner, UpdatePlan> planning) {
+        planAndExecute(
                 definition,
-                request,
+                planning,
                 (snapshot, status) -> new CuboidPlanner(snapshot, status, options.cancellation()).choose());
     }
 
-    void carryOut(
+    void planAndExecute(
             CubeDefinition definition,
-            Function<UpdatePlanner, UpdatePlan> request,
+            Function<UpdatePlanner, UpdatePlan> planning,
             BiFunction<Snapshot, CubeStatus, CuboidChoice> chooser) {
-        int retries = RETRIES;
+        int retries = MAX_RETRIES;
         while (true) {
             try {
                 SourceReadRetry.retrying(again -> {
                     Optional<UpdatePlan> plan = Optional.empty();
                     while (plan.isEmpty()) {
-                        plan = carryOutOnce(definition, request, chooser);
+                        plan = tryOnce(definition, planning, chooser);
                     }
                     return plan;
                 });
                 return;
             } catch (PeriodFailure failure) {
                 if (failure.fault().code() != ErrorCode.SOURCE_CHANGING || --retries < 0) {
-                    blocked = blocked.union(failure.periods());
-                    updateReporter.fail(failure);
+                    failed = failed.union(failure.periods());
+                    reporter.addFailure(failure);
                 }
             }
         }
     }
 
-    /** Carries out a plan that may seal, and then sets apart the undated rows of the files that it has sealed. */
-    void carryOutAndSeal(CubeDefinition definition, Function<UpdatePlanner, UpdatePlan> request) {
-        carryOut(definition, request);
+    /** Executes a plan that may seal, and then stores the undated rows of the newly sealed files separately. */
+    void planExecuteAndSeal(CubeDefinition definition, Function<UpdatePlanner, UpdatePlan> planning) {
+        planAndExecute(definition, planning);
         if (sealedWithUndatedRows) {
             sealedWithUndatedRows = false;
-            // One report of vanished data is enough, and a dry run gives only the first.
-            boolean reported = updateReporter.hasFailed(ErrorCode.SOURCE_VANISHED);
-            carryOut(definition, planner -> {
+            // Vanished data is reported only once. That also matches a dry run, which makes only the first plan.
+            boolean reported = reporter.hasFailed(ErrorCode.SOURCE_VANISHED);
+            planAndExecute(definition, planner -> {
                 UpdatePlan plan = planner.undatedAfterSeal(options);
-                return reported ? UpdatePlan.of(plan.segments(), plan.why()) : plan;
+                return reported ? UpdatePlan.of(plan.steps(), plan.defaultReason()) : plan;
             });
         }
     }
 
-    /** Absent if it has only learnt something that the catalog must have first, and so must plan again. */
-    private Optional<UpdatePlan> carryOutOnce(
+    /**
+     * Plans on a new snapshot and executes the plan. Returns empty if it first had to record renamed files or damage in
+     * the catalog; the caller must then try again.
+     */
+    private Optional<UpdatePlan> tryOnce(
             CubeDefinition definition,
-            Function<UpdatePlanner, UpdatePlan> request,
+            Function<UpdatePlanner, UpdatePlan> planning,
             BiFunction<Snapshot, CubeStatus, CuboidChoice> chooser) {
-        report(Progress.Phase.CHECKING, "");
+        reportProgress(Progress.Phase.CHECKING, "");
         try (Snapshot snapshot = workspace.snapshot(Duration.ZERO)) {
             CubeStatus status = snapshot.status(definition);
-            if (!options.dryRun() && !movesRecorded && recordMoves(status)) {
+            if (!options.dryRun() && !renamesRecorded && recordRenamedFiles(status)) {
                 return Optional.empty();
             }
             Optional<CuboidChoice> choice = Optional.of(chooser.apply(snapshot, status));
             LayerCuboids layerCuboids =
                     new LayerCuboids(status.layout(), CuboidPlanner.cuboids(status.layout(), choice));
-            Set<String> files = RebuildCheck.joinedFileHashes(snapshot, status);
+            Set<String> joinedFiles = LostInputCheck.joinedFileHashes(snapshot, status);
             PeriodSet finished = built.intersect(status.withCondition(PeriodStatus.Condition.FRESH));
-            UpdatePlan plan = request.apply(
-                    new UpdatePlanner(status, layerCuboids, workspace.clock().instant(), files, blocked, finished));
-            PeriodSet unchecked = plan.seal().checked().minus(checked);
-            checked = checked.union(unchecked);
-            if (workspace.checksumVerifier().verify(status.state(), unchecked, options.cancellation())) {
+            UpdatePlan plan = planning.apply(new UpdatePlanner(
+                    status, layerCuboids, workspace.clock().instant(), joinedFiles, failed, finished));
+            PeriodSet unverified = plan.seal().toVerify().minus(verified);
+            verified = verified.union(unverified);
+            if (workspace.checksumVerifier().verify(status.state(), unverified, options.cancellation())) {
                 return Optional.empty();
             }
             execute(
                     plan,
                     status,
-                    new BuildContext(snapshot, status, layerCuboids, options.cancellation(), this::report),
+                    new BuildContext(snapshot, status, layerCuboids, options.cancellation(), this::reportProgress),
                     choice);
             return Optional.of(plan);
         }
     }
 
-    /** A file that was renamed or compacted must be known by its new name, or its later loss would be misjudged. */
-    private boolean recordMoves(CubeStatus status) {
-        movesRecorded = true;
+    /**
+     * Records the new names of source files that were renamed or compacted, so that their later deletion is recognized.
+     * Returns whether there were any.
+     */
+    private boolean recordRenamedFiles(CubeStatus status) {
+        renamesRecorded = true;
         List<Segment> removed = new ArrayList<>();
         List<Segment> added = new ArrayList<>();
         for (Segment segment : status.segments()) {
@@ -212,19 +229,19 @@ final class UpdateRun {
         Timeline timeline = status.cube().timeline();
         CubeState state = status.state();
         Optional<ExpiredPeriods> expiry = ExpiredPeriods.of(
-                status.cube(), status.expiredEarlier().minus(status.covered()).union(plan.leftOut()));
+                status.cube(), status.expiredEarlier().minus(status.covered()).union(plan.expiredUnbuilt()));
         if (!plan.expired().isEmpty()) {
             state = remove(state, state.settings().withExpiry(expiry), plan.expired(), Action.EXPIRED, "retention");
         }
-        total = done + plan.segments().size();
-        SegmentWriter writer = new SegmentWriter(buildContext, plan.segments());
-        // These go with the first new segment, so that a build that fails has cost nothing.
+        stepCount = stepsDone + plan.steps().size();
+        SegmentWriter writer = new SegmentWriter(buildContext, plan.steps());
+        // These are removed in the first step's commit, so that nothing is lost if that build fails.
         List<Segment> discarded = plan.discarded();
-        for (SegmentPlan step : plan.segments()) {
+        for (SegmentPlan step : plan.steps()) {
             List<Segment> added = options.dryRun() ? List.of() : writer.write(step);
             List<UpdateReporter.Entry> entries =
                     new ArrayList<>(UpdateReporter.entries(Action.REMOVED, discarded, "model"));
-            entries.addAll(UpdateReporter.entries(step, status, plan.why()));
+            entries.addAll(UpdateReporter.entries(step, status, plan.defaultReason()));
             CubeSettings settings = state.settings()
                     .withoutSeal(SegmentRanges.droppedBy(step))
                     .withDictionaries(writer.dictionaries())
@@ -238,20 +255,21 @@ final class UpdateRun {
                     entries);
             discarded = List.of();
             built = built.union(step.fromSource());
-            updateReporter.addRowsRead(
+            reporter.addRowsRead(
                     entries,
                     step.fromSource().periods().stream()
                             .mapToLong(period ->
                                     status.period(period).source().orElseThrow().rows())
                             .sum());
-            done++;
-            report(Progress.Phase.COMMITTED, timeline.format(new PeriodSet(step.ranges())));
+            stepsDone++;
+            reportProgress(Progress.Phase.COMMITTED, timeline.format(new PeriodSet(step.ranges())));
         }
         if (!discarded.isEmpty()) {
             state = remove(state, discarded, Action.REMOVED, "model");
         }
         if (!state.segments().isEmpty() && !state.settings().choice().equals(choice)) {
-            // No segment had to change for it, but it must not be measured again.
+            // The choice changed no segment. It is stored anyway, so that the next update need not measure the data
+            // again.
             state = commitSettings(state, state.settings().withChoice(choice), List.of());
         }
         if (!state.settings().expiry().equals(expiry)) {
@@ -262,28 +280,28 @@ final class UpdateRun {
             commitSettings(
                     state,
                     state.settings().withSeal(plan.seal().scope()),
-                    UpdateReporter.entries(Action.SEALED, timeline, plan.seal().added(), plan.why()));
+                    UpdateReporter.entries(Action.SEALED, timeline, plan.seal().added(), plan.defaultReason()));
             sealedWithUndatedRows = !options.dryRun()
                     && !status.periods().headMap(Timeline.UNDATED, true).isEmpty();
         }
-        updateReporter.add(UpdateReporter.ignored(plan.ignored(), status));
-        plan.refusals().forEach(updateReporter::fail);
+        reporter.add(UpdateReporter.ignored(plan.ignored(), status));
+        plan.refusals().forEach(reporter::addFailure);
     }
 
-    /** The cube as it is now, for the steps that need no source. */
+    /** The cube's current state in the catalog, for work that does not need the source. */
     CubeState state() {
         return workspace.catalog().contents().cube(cube);
     }
 
-    /** Takes whole segments out, and their seals with them. */
-    CubeState remove(CubeState state, List<Segment> segments, Action action, String why) {
-        return remove(state, state.settings(), segments, action, why);
+    /** Removes whole segments, and their seals. */
+    CubeState remove(CubeState state, List<Segment> segments, Action action, String reason) {
+        return remove(state, state.settings(), segments, action, reason);
     }
 
     private CubeState remove(
-            CubeState state, CubeSettings settings, List<Segment> segments, Action action, String why) {
+            CubeState state, CubeSettings settings, List<Segment> segments, Action action, String reason) {
         CubeSettings unsealed = settings.withoutSeal(SegmentRanges.of(segments));
-        return commit(state, segments, List.of(), unsealed, UpdateReporter.entries(action, segments, why));
+        return commit(state, segments, List.of(), unsealed, UpdateReporter.entries(action, segments, reason));
     }
 
     /** Commits new settings, and leaves the segments as they are. */
@@ -299,19 +317,18 @@ final class UpdateRun {
             List<UpdateReporter.Entry> entries) {
         CubeState next = state;
         if (!options.dryRun()) {
-            report(Progress.Phase.COMMITTING, "");
+            reportProgress(Progress.Phase.COMMITTING, "");
             next = workspace
                     .catalog()
-                    .commit(new CubeChange(
-                            state, removed, added, settings, updateReporter.events(entries, removed, added)));
+                    .commit(new CubeChange(state, removed, added, settings, reporter.events(entries, removed, added)));
         }
-        updateReporter.add(entries);
+        reporter.add(entries);
         return next;
     }
 
-    private void report(Progress.Phase phase, String subject) {
+    private void reportProgress(Progress.Phase phase, String subject) {
         options.cancellation().check();
 
-        options.progress().report(new Progress.Step(cube, phase, subject, done, total));
+        options.progress().report(new Progress.Step(cube, phase, subject, stepsDone, stepCount));
     }
 }

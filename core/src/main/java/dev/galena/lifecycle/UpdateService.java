@@ -16,7 +16,7 @@ import dev.galena.sql.GalenaException;
 import java.util.List;
 import java.util.function.Function;
 
-/** The commands that change cubes. Bounds are ISO text, read on the cube's own timeline. */
+/** The entry points for the commands that change cubes. Bounds are ISO text, parsed in the cube's zone and grain. */
 public final class UpdateService {
     private final Workspace workspace;
 
@@ -30,15 +30,16 @@ public final class UpdateService {
                 .reduce(UpdateReport.NOTHING, UpdateReport::followedBy)
                 .followedBy(new UpdateReport(
                         List.of(),
-                        strandedSeals(workspace.model(), workspace.catalog().contents()),
+                        orphanedSealFailures(
+                                workspace.model(), workspace.catalog().contents()),
                         0));
     }
 
     private UpdateReport sync(CubeDefinition cube, boolean amongOthers, UpdateOptions options) {
         try {
-            return sealing(cube, options, planner -> planner.sync(options));
+            return runWithRepairAndSeal(cube, options, planner -> planner.sync(options));
         } catch (GalenaException fault) {
-            // One cube's fault in the model must not hold up the others.
+            // An error in one cube's definition must not stop the others.
             if (!amongOthers || fault.code() != ErrorCode.INVALID_MODEL) {
                 throw fault;
             }
@@ -46,7 +47,7 @@ public final class UpdateService {
         }
     }
 
-    static List<UpdateReport.Failure> strandedSeals(Model model, Catalog.Contents catalog) {
+    static List<UpdateReport.Failure> orphanedSealFailures(Model model, Catalog.Contents catalog) {
         return SealedFactTableCheck.orphanedCubes(model, catalog).stream()
                 .map(cube -> UpdateReport.Failure.of(cube.cube(), SealedFactTableCheck.orphanedCubeError(cube)))
                 .toList();
@@ -54,36 +55,37 @@ public final class UpdateService {
 
     public UpdateReport build(CubeDefinition cube, String from, String to, UpdateOptions options) {
         PeriodRange range = timeline(cube).parseRange(from, to);
-        return plan(cube, options, planner -> planner.build(range, options));
+        return run(cube, options, planner -> planner.build(range, options));
     }
 
     public UpdateReport merge(CubeDefinition cube, String from, String to, UpdateOptions options) {
         PeriodRange range = timeline(cube).parseRange(from, to);
-        return plan(cube, options, planner -> planner.merge(range));
+        return run(cube, options, planner -> planner.merge(range));
     }
 
     public UpdateReport mergeDue(CubeDefinition cube, UpdateOptions options) {
-        return plan(cube, options, UpdatePlanner::mergeDue);
+        return run(cube, options, UpdatePlanner::mergeDue);
     }
 
     public UpdateReport seal(CubeDefinition cube, String before, UpdateOptions options) {
         int end = timeline(cube).parseBound(before);
         // A seal removes nothing, whatever the options allow.
-        return sealing(cube, options.withAllowDeletes(false).withConfirmed(List.of()), planner -> planner.seal(end));
+        return runWithRepairAndSeal(
+                cube, options.withAllowDeletes(false).withConfirmed(List.of()), planner -> planner.seal(end));
     }
 
-    /** Needs only the catalog, so that it works when the model no longer fits the segments. */
+    /** Uses only the catalog, so that it works even if the model no longer matches the segments. */
     public UpdateReport unseal(String cube, String from, String to, UpdateOptions options) {
         return UpdateRun.run(workspace, storedName(cube), options, update -> {
             CubeState state = update.state();
             Timeline timeline = storedTimeline(cube, state);
-            PeriodSet asked = PeriodSet.of(timeline.parseRange(from, to));
-            PeriodSet opened = state.settings().sealed().intersect(asked);
-            if (!opened.isEmpty() || state.settings().sealScope().overlaps(asked)) {
+            PeriodSet requested = PeriodSet.of(timeline.parseRange(from, to));
+            PeriodSet unsealed = state.settings().sealed().intersect(requested);
+            if (!unsealed.isEmpty() || state.settings().sealScope().overlaps(requested)) {
                 update.commitSettings(
                         state,
-                        state.settings().withoutSeal(asked),
-                        UpdateReporter.entries(Action.UNSEALED, timeline, opened, UpdatePlanner.REQUESTED));
+                        state.settings().withoutSeal(requested),
+                        UpdateReporter.entries(Action.UNSEALED, timeline, unsealed, UpdatePlanner.REQUESTED));
             }
         });
     }
@@ -101,32 +103,32 @@ public final class UpdateService {
             CubeState state = update.state();
             Timeline timeline = storedTimeline(cube, state);
             PeriodRange range = bounds.apply(timeline);
-            DropGuard.require(workspace, cube, state, timeline, range, options);
+            DropGuard.requireSafeOrConfirmed(workspace, cube, state, timeline, range, options);
             List<Segment> touched = SegmentRanges.overlapping(state.segments(), range);
             if (!touched.stream().allMatch(segment -> range.contains(segment.range()))) {
-                update.carryOut(workspace.model().requireCube(cube), planner -> planner.drop(range));
+                update.planAndExecute(workspace.model().requireCube(cube), planner -> planner.drop(range));
             } else if (!touched.isEmpty()) {
                 update.remove(state, touched, Action.DROPPED, UpdatePlanner.REQUESTED);
             }
         });
     }
 
-    /** For the plans that may seal, which mend what is damaged first. */
-    private UpdateReport sealing(
-            CubeDefinition cube, UpdateOptions options, Function<UpdatePlanner, UpdatePlan> request) {
+    /** Runs a plan that may seal. Damage is repaired first. */
+    private UpdateReport runWithRepairAndSeal(
+            CubeDefinition cube, UpdateOptions options, Function<UpdatePlanner, UpdatePlan> planning) {
         return UpdateRun.run(
                 workspace,
                 cube.name(),
                 options,
-                update -> DamageRepair.around(
-                        workspace, update, cube, options, () -> update.carryOutAndSeal(cube, request)));
+                update -> DamageRepair.runWithRepair(
+                        workspace, update, cube, options, () -> update.planExecuteAndSeal(cube, planning)));
     }
 
-    private UpdateReport plan(CubeDefinition cube, UpdateOptions options, Function<UpdatePlanner, UpdatePlan> request) {
-        return UpdateRun.run(workspace, cube.name(), options, update -> update.carryOut(cube, request));
+    private UpdateReport run(CubeDefinition cube, UpdateOptions options, Function<UpdatePlanner, UpdatePlan> planning) {
+        return UpdateRun.run(workspace, cube.name(), options, update -> update.planAndExecute(cube, planning));
     }
 
-    /** The name of a cube of the model, or of one that has left the model and still has segments. */
+    /** Resolves the name of a cube that is in the model, or that was removed from it and still has segments. */
     private String storedName(String cube) {
         boolean leftBehind = workspace.model().cube(cube).isEmpty()
                 && !workspace.catalog().contents().cube(cube).segments().isEmpty();

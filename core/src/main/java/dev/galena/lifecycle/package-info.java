@@ -1,4 +1,7 @@
-/** Keeping cubes up to date: pure plans for sync, build, merge and the rest, and the one way to carry them out. */
+/**
+ * Changes cubes (sync, build, merge, drop, seal), and holds the API's options and reports. {@code UpdatePlanner} plans
+ * an update without I/O, and {@code UpdateRun} executes the plan, one step and one commit at a time.
+ */
 @NullMarked
 package dev.galena.lifecycle;
 

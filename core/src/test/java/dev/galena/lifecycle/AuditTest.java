@@ -39,7 +39,7 @@ class AuditTest {
     private static Path template;
 
     private Project project;
-    private Tampering tampering;
+    private WarehouseCorrupter corrupter;
 
     /** A merged week, and one day after it. */
     @BeforeAll
@@ -51,8 +51,8 @@ class AuditTest {
 
     @BeforeEach
     void create(@TempDir Path folder) throws IOException {
-        project = Template.copy(template, folder);
-        tampering = new Tampering(project);
+        project = ProjectCopier.copy(template, folder);
+        corrupter = new WarehouseCorrupter(project);
     }
 
     @AfterEach
@@ -68,7 +68,7 @@ class AuditTest {
         assertThat(report.checked()).isEqualTo(7);
         assertThat(report.stale()).map(String::valueOf).containsExactly(THIRD);
         assertThat(report.files()).isGreaterThan((int)
-                tampering.state().segments().stream().flatMap(Segment::files).count());
+                corrupter.state().segments().stream().flatMap(Segment::files).count());
 
         project.sync();
         assertThat(audit(ALL).mismatches()).isEmpty();
@@ -166,9 +166,9 @@ class AuditTest {
                 new Fault("digest_", "max($) OVER ()", "middle is"),
                 new Fault("dim_", "upper($)", "a group is"));
         for (int day = 0; day < byDay.size(); day++) {
-            Segment week = tampering.segment(0);
+            Segment week = corrupter.segment(0);
             Fault fault = byDay.get(day);
-            tampering.alter(
+            corrupter.alter(
                     week,
                     week.parts().get(0).layer(),
                     fault.column(),
@@ -187,12 +187,12 @@ class AuditTest {
 
     @Test
     void repairsAWrongPeriodOnlyWhenAsked() {
-        Segment week = tampering.segment(0);
-        tampering.alter(week, week.parts().get(0).layer(), "sum_", "$ + 1", ON_THIRD);
-        CubeState before = tampering.state();
+        Segment week = corrupter.segment(0);
+        corrupter.alter(week, week.parts().get(0).layer(), "sum_", "$ + 1", ON_THIRD);
+        CubeState before = corrupter.state();
         assertThat(audit(ALL).isSound()).isFalse();
-        assertThat(tampering.state().segments()).isEqualTo(before.segments());
-        assertThat(tampering.state().periodsWithWrongValues()).hasSize(1);
+        assertThat(corrupter.state().segments()).isEqualTo(before.segments());
+        assertThat(corrupter.state().periodsWithWrongValues()).hasSize(1);
 
         assertRepairs(THIRD);
         assertThat(project.galena().history("sales"))
@@ -202,8 +202,8 @@ class AuditTest {
 
     @Test
     void widensPastTheTolerance() {
-        Segment week = tampering.segment(0);
-        tampering.alter(week, week.parts().get(0).layer(), "sum_", "$ + 1", "true");
+        Segment week = corrupter.segment(0);
+        corrupter.alter(week, week.parts().get(0).layer(), "sum_", "$ + 1", "true");
         AuditReport report = audit(AuditOptions.defaults().withSample(2));
         assertThat(report.widened()).isTrue();
         assertThat(report.checked()).isEqualTo(8);
@@ -212,18 +212,18 @@ class AuditTest {
 
     @Test
     void staysWithinTheTolerance() {
-        Segment week = tampering.segment(0);
-        tampering.alter(week, week.parts().get(0).layer(), "sum_", "$ + 1", "true");
+        Segment week = corrupter.segment(0);
+        corrupter.alter(week, week.parts().get(0).layer(), "sum_", "$ + 1", "true");
         project.model(Shop.MODEL + FEW_CUBOIDS + "    audit: {sample: 2, tolerance: 1}\n");
         assertThat(audit(AuditOptions.defaults()).widened()).isFalse();
     }
 
     @Test
     void rebuildsEveryPeriodOfADamagedLayer() throws IOException {
-        tampering.overwrite(
-                tampering.segment(0).parts().get(0).layer().cuboids().get(1).file());
-        Files.delete(tampering.path(
-                tampering.segment(1).parts().get(0).layer().joins().get(0).unmatched()));
+        corrupter.overwrite(
+                corrupter.segment(0).parts().get(0).layer().cuboids().get(1).file());
+        Files.delete(corrupter.path(
+                corrupter.segment(1).parts().get(0).layer().joins().get(0).unmatched()));
         assertThat(audit(AuditOptions.defaults().withSample(1)).mismatches())
                 .map(mismatch -> mismatch.segment() + mismatch.detail())
                 .satisfiesExactly(
@@ -234,8 +234,8 @@ class AuditTest {
 
     @Test
     void repairsDamagedJoinKeysThatAChangedDimensionNeeds() throws IOException {
-        for (JoinKeys keys : tampering.segment(0).parts().get(0).layer().joins()) {
-            tampering.overwrite(keys.matched());
+        for (JoinKeys keys : corrupter.segment(0).parts().get(0).layer().joins()) {
+            corrupter.overwrite(keys.matched());
         }
         project.write(
                 "regions.parquet", "SELECT i::INT region_id, ['杭州', 'Lyon', '', NULL][i + 1] city FROM range(4) t(i)");
@@ -251,15 +251,15 @@ class AuditTest {
         var before = project.assertQuery(Route.CUBE, sql).rows();
         sealWeekAndDeleteItsSource();
 
-        tampering.overwrite(
-                tampering.segment(0).rollUp().orElseThrow().cuboids().get(0).file());
+        corrupter.overwrite(
+                corrupter.segment(0).rollUp().orElseThrow().cuboids().get(0).file());
         AuditReport damaged = audit(REPAIR);
         assertThat(damaged.unverifiable()).map(String::valueOf).containsExactly(WEEK);
         assertThat(damaged.checked()).isEqualTo(1);
         assertThat(damaged.repaired()).map(String::valueOf).containsExactly(WEEK);
 
-        Segment week = tampering.segment(0);
-        tampering.alter(week, week.rollUp().orElseThrow(), "sum_", "$ * 2", "true");
+        Segment week = corrupter.segment(0);
+        corrupter.alter(week, week.rollUp().orElseThrow(), "sum_", "$ * 2", "true");
         AuditReport wrong = audit(REPAIR);
         assertThat(wrong.mismatches())
                 .singleElement()
@@ -271,8 +271,8 @@ class AuditTest {
     @Test
     void neverDerivesARollUpFromWrongSealedPeriods() {
         sealWeekAndDeleteItsSource();
-        Segment week = tampering.segment(0);
-        tampering.alter(week, week.parts().get(0).layer(), "sum_", "$ + 1", ON_THIRD);
+        Segment week = corrupter.segment(0);
+        corrupter.alter(week, week.parts().get(0).layer(), "sum_", "$ + 1", ON_THIRD);
         assertRefused("Restore the warehouse");
         assertThatThrownBy(() -> project.galena().query("SELECT sum(amount) FROM orders"))
                 .isInstanceOf(GalenaException.class);
@@ -281,36 +281,36 @@ class AuditTest {
     @Test
     void rebuildsSealedPeriodsThatStillHaveTheirSource() throws IOException {
         project.galena().seal("sales", "2024-01-08", UpdateOptions.defaults()).requireSuccess();
-        tampering.overwrite(
-                tampering.segment(0).parts().get(0).layer().cuboids().get(0).file());
+        corrupter.overwrite(
+                corrupter.segment(0).parts().get(0).layer().cuboids().get(0).file());
         assertRepairs(WEEK);
     }
 
     @Test
-    void keepsADamagedPeriodWhoseSourceHasVanishedAndMendsTheOthers() throws IOException {
-        tampering.overwrite(
-                tampering.segment(0).parts().get(0).layer().cuboids().get(0).file());
+    void keepsADamagedPeriodWhoseSourceHasVanishedAndRepairsTheOthers() throws IOException {
+        corrupter.overwrite(
+                corrupter.segment(0).parts().get(0).layer().cuboids().get(0).file());
         project.delete("orders/dt=2024-01-03");
-        Layer damaged = tampering.segment(0).parts().get(0).layer();
+        Layer damaged = corrupter.segment(0).parts().get(0).layer();
         assertThat(audit(REPAIR).failures())
                 .singleElement()
                 .satisfies(failure -> assertThat(failure.message()).startsWith(THIRD));
-        assertThat(tampering.state().damagedPeriods()).hasSize(1);
-        assertThat(tampering.segment(0).periods()).hasSize(7);
-        assertThat(tampering.segment(0).layers()).contains(damaged);
+        assertThat(corrupter.state().damagedPeriods()).hasSize(1);
+        assertThat(corrupter.segment(0).periods()).hasSize(7);
+        assertThat(corrupter.segment(0).layers()).contains(damaged);
         project.assertQuery(Route.CUBE, "SELECT sum(amount) FROM orders WHERE dt <> '2024-01-03'");
     }
 
     @Test
-    void renumbersAllThatUsesADamagedDictionaryInOneCommit() throws IOException {
+    void rebuildsAllThatUsesADamagedDictionaryInOneCommit() throws IOException {
         for (List<StoredFile> files :
-                tampering.state().settings().dictionaries().values()) {
-            tampering.overwrite(files.get(0));
+                corrupter.state().settings().dictionaries().values()) {
+            corrupter.overwrite(files.get(0));
         }
-        long version = tampering.state().version();
+        long version = corrupter.state().version();
         assertRepairs("[2024-01-01, 2024-01-09)");
         // One version records the damage.
-        assertThat(tampering.state().version()).isEqualTo(version + 2);
+        assertThat(corrupter.state().version()).isEqualTo(version + 2);
 
         Shop.writeDay(project, "2024-01-09", 0);
         project.sync();
@@ -318,9 +318,9 @@ class AuditTest {
     }
 
     @Test
-    void refusesToRenumberSealedData() throws IOException {
+    void refusesToRebuildADictionaryThatFrozenDataUses() throws IOException {
         sealWeekAndDeleteItsSource();
-        tampering.overwrite(tampering.dictionary());
+        corrupter.overwrite(corrupter.dictionary());
         assertRefused("dictionary");
     }
 
@@ -330,7 +330,7 @@ class AuditTest {
     }
 
     private void assertRefused(String words) {
-        CubeState before = tampering.state();
+        CubeState before = corrupter.state();
         AuditReport report = audit(REPAIR);
         assertThat(report.isSound()).isFalse();
         assertThat(report.repaired()).isEmpty();
@@ -338,7 +338,7 @@ class AuditTest {
             assertThat(failure.code()).isEqualTo(ErrorCode.STORAGE);
             assertThat(failure.message()).contains(words);
         });
-        assertThat(tampering.state().segments()).isEqualTo(before.segments());
+        assertThat(corrupter.state().segments()).isEqualTo(before.segments());
     }
 
     private void assertRepairs(String range) {

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A catalog that is older than the files, replaced or gone must cost no data and give no partial answer. */
-class CatalogLossTest extends Scenario {
+class CatalogLossTest extends LifecycleTestBase {
     private Path warehouse;
     private Path backup;
 
@@ -46,7 +46,7 @@ class CatalogLossTest extends Scenario {
         addDays("2024-01-03", "2024-01-04");
         project.sync();
         Consumer<String> whole = recordOrders();
-        galena().seal("sales", "2024-01-04", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-04", DEFAULTS).requireSuccess();
         deleteDays("2024-01-02", "2024-01-04");
         return whole;
     }
@@ -97,7 +97,7 @@ class CatalogLossTest extends Scenario {
     @ValueSource(strings = {"deleted", "empty", "garbage"})
     void aLostCatalogIsMadeAgainFromTheManifests(String how) throws IOException {
         Consumer<String> whole = sealMore();
-        // With the last file goes the only other record of the table's columns.
+        // Deleting the last file also deletes the only other record of the table's columns.
         deleteDays("2024-01-01", "2024-01-02");
         project.model(MODEL);
         Path catalog = warehouse.resolve("catalog.db");
@@ -115,7 +115,7 @@ class CatalogLossTest extends Scenario {
     }
 
     @Test
-    void recoveryNeedsManifestsAndTheWarehouseToItself() {
+    void recoveryNeedsManifestsAndExclusiveAccess() {
         galena();
         assertFails(this::recover, ErrorCode.CONFLICT, "Stop it");
         project.model(MODEL).delete("warehouse/manifests").delete("warehouse/catalog.db");
@@ -129,7 +129,7 @@ class CatalogLossTest extends Scenario {
         project.model(MODEL);
         Folders.copy(warehouse, backup);
         Galena running = galena();
-        running.dropAll("sales", PLAIN.withForce(true)).requireSuccess();
+        running.dropAll("sales", DEFAULTS.withForce(true)).requireSuccess();
 
         LocalFiles.deleteTree(warehouse);
         Folders.copy(backup, warehouse);
@@ -146,7 +146,7 @@ class CatalogLossTest extends Scenario {
         sealMore();
         List<String> sealed = storedFolders();
         Folders.copy(warehouse, backup);
-        galena().dropAll("sales", PLAIN.withForce(true)).requireSuccess();
+        galena().dropAll("sales", DEFAULTS.withForce(true)).requireSuccess();
 
         copyOver(backup.resolve("cubes"), warehouse.resolve("cubes"));
         assertFails(() -> galena().sync(), ErrorCode.STORAGE, "does not know", "galena recover");
@@ -175,7 +175,7 @@ class CatalogLossTest extends Scenario {
     void whatAnUnfinishedUpdateLeftIsCleanedUp() {
         addDays("2024-01-03", "2024-01-04");
         List<String> before = storedFolders();
-        assertThatThrownBy(() -> galena().sync(PLAIN.withProgress(step -> {
+        assertThatThrownBy(() -> galena().sync(DEFAULTS.withProgress(step -> {
                     if (step.phase() == Progress.Phase.COMMITTING) {
                         throw new IllegalStateException("crash");
                     }

@@ -5,7 +5,7 @@ import dev.galena.sql.ErrorCode;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
-class CorrectionAndUnionTest extends Scenario {
+class CorrectionAndUnionTest extends LifecycleTestBase {
     private static final String CORRECTED = MODEL.replace(
             "{path: orders}",
             "{path: orders, corrections: {path: fixes, key: [id], order_by: revision, deleted: gone}}");
@@ -52,7 +52,7 @@ class CorrectionAndUnionTest extends Scenario {
         project.model(CORRECTED).text("fixes/_empty", "");
         addDays("2024-01-01", "2024-01-03");
         galena().sync().requireSuccess();
-        galena().seal("sales", "2024-01-02", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-02", DEFAULTS).requireSuccess();
         Consumer<String> recorded = recordOrders();
         deleteDays("2024-01-01", "2024-01-02");
         assertSync();

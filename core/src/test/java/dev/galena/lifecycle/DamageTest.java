@@ -23,45 +23,45 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Stored files are checked before they are believed, and what is damaged is read from the source until it is rebuilt. */
-class DamageTest extends Scenario {
+/** Stored files are verified before use, and a damaged period is read from the source until it is rebuilt. */
+class DamageTest extends LifecycleTestBase {
     private static final String FIRST_TWO = between("2024-01-01", "2024-01-03");
 
-    private Tampering tampering;
+    private WarehouseCorrupter corrupter;
 
     @BeforeEach
     void build() {
         addDays("2024-01-01", "2024-01-04");
         project.sync();
-        tampering = new Tampering(project);
+        corrupter = new WarehouseCorrupter(project);
     }
 
     @Test
-    void aFlippedBitIsFoundByAQueryAndMendedBySync() throws IOException {
+    void aFlippedBitIsFoundByAQueryAndRepairedBySync() throws IOException {
         flip(base(1));
         // Neither the size nor the time has changed, so it takes a process that has not checked the file yet.
         project.model(MODEL).assertQuery(Route.MIXED, BY_CHANNEL);
-        assertThat(tampering.state().damagedPeriods().values())
+        assertThat(corrupter.state().damagedPeriods().values())
                 .singleElement()
                 .asString()
                 .contains("does not match its checksum");
 
         project.model(MODEL);
         assertSync("built [01-02, 01-03) damaged");
-        assertThat(tampering.state().damage().isEmpty()).isTrue();
+        assertThat(corrupter.state().damage().isEmpty()).isTrue();
         sealAndDelete("2024-01-04").accept(BY_CHANNEL);
     }
 
     @Test
     void aSealRebuildsTruncatedFilesFirst() throws IOException {
-        for (StoredFile file : tampering.state().files().toList()) {
-            Files.write(tampering.path(file), new byte[0]);
+        for (StoredFile file : corrupter.state().files().toList()) {
+            Files.write(corrupter.path(file), new byte[0]);
         }
         sealAndDelete("2024-01-04").accept(BY_CHANNEL);
     }
 
     @Test
-    void aSealFindsAFlippedBitThatThisProcessHasPassed() throws IOException {
+    void aSealFindsAFlippedBitInAFileThatWasAlreadyVerified() throws IOException {
         project.assertQuery(Route.CUBE, BY_CHANNEL);
         flip(base(0));
         sealAndDelete("2024-01-04").accept(BY_CHANNEL);
@@ -72,7 +72,7 @@ class DamageTest extends Scenario {
         project.options(Galena.Options.DEFAULT.withServing(true));
         String sql = "SELECT channel, sum(amount) FROM orders GROUP BY 1";
         project.assertQuery(Route.CUBE, sql);
-        tampering.overwrite(base(1));
+        corrupter.overwrite(base(1));
         for (int run = 0; run < 3; run++) {
             project.assertQuery(Route.MIXED, sql);
         }
@@ -81,7 +81,7 @@ class DamageTest extends Scenario {
     @Test
     void aMergeCopiesNoDamage() throws IOException {
         flip(base(1));
-        galena().merge("sales", "2024-01-01", "2024-01-04", PLAIN);
+        galena().merge("sales", "2024-01-01", "2024-01-04", DEFAULTS);
         project.assertQuery(Route.MIXED, BY_CHANNEL);
         project.sync();
         project.assertQuery(Route.CUBE, BY_CHANNEL);
@@ -89,44 +89,44 @@ class DamageTest extends Scenario {
 
     @Test
     void aDamagedRollUpIsPassedOverAndDerivedAgainWithoutTheSource() throws IOException {
-        galena().merge("sales", "2024-01-01", "2024-01-04", PLAIN).requireSuccess();
+        galena().merge("sales", "2024-01-01", "2024-01-04", DEFAULTS).requireSuccess();
         Consumer<String> whole = sealAndDelete("2024-01-04");
-        Layer rollUp = tampering.segment(0).rollUp().orElseThrow();
-        tampering.overwrite(Tampering.base(rollUp).file());
+        Layer rollUp = corrupter.segment(0).rollUp().orElseThrow();
+        corrupter.overwrite(WarehouseCorrupter.base(rollUp).file());
 
         whole.accept(BY_CHANNEL);
-        assertThat(tampering.state().damagedPeriods()).isEmpty();
+        assertThat(corrupter.state().damagedPeriods()).isEmpty();
         assertSync("reshaped [01-01, 01-04) repair");
-        assertThat(tampering.state().damage().isEmpty()).isTrue();
+        assertThat(corrupter.state().damage().isEmpty()).isTrue();
         whole.accept(BY_CHANNEL);
     }
 
     @Test
-    void aDamagedDictionaryIsRenumberedByTheSyncThatFindsIt() throws IOException {
-        flip(tampering.dictionary());
+    void aDamagedDictionaryIsRebuiltByTheSyncThatFindsIt() throws IOException {
+        flip(corrupter.dictionary());
         addDays("2024-01-04", "2024-01-05");
         project.model(MODEL).sync();
         project.assertQuery(Route.CUBE, BY_CHANNEL);
-        assertThat(tampering.state().damage().isEmpty()).isTrue();
+        assertThat(corrupter.state().damage().isEmpty()).isTrue();
     }
 
     @Test
     void aQueryThatFindsADamagedDictionaryReadsTheSource() throws IOException {
-        tampering.overwrite(tampering.dictionary());
+        corrupter.overwrite(corrupter.dictionary());
         addDays("2024-01-04", "2024-01-05");
         project.assertQuery(Route.SOURCE, BY_CHANNEL);
         project.assertQueryAs(
                 Route.SOURCE,
                 "SELECT measure(buyers) AS n FROM sales",
                 "SELECT count(DISTINCT buyer) AS n FROM orders");
-        assertThat(tampering.state().damagedPeriods()).hasSize(3);
+        assertThat(corrupter.state().damagedPeriods()).hasSize(3);
     }
 
     @Test
-    void aPublishedTableTakesNoDamage() throws IOException {
+    void publishingCopiesNoDamage() throws IOException {
         flip(base(1));
         galena().publish("sales", PublishRequest.of(List.of("channel"), project.path("out")));
-        assertThat(tampering.state().damagedPeriods()).hasSize(1);
+        assertThat(corrupter.state().damagedPeriods()).hasSize(1);
         project.assertQueryAs(
                 Route.MIXED,
                 "SELECT dt, channel, sum(amount)::DECIMAL(38, 0) AS gmv FROM orders GROUP BY ALL",
@@ -136,7 +136,7 @@ class DamageTest extends Scenario {
     @Test
     void aDamagedPeriodWithoutASourceFailsUntilItsFileIsRestored() throws IOException {
         Consumer<String> whole = sealAndDelete("2024-01-03");
-        Path file = tampering.path(base(1));
+        Path file = corrupter.path(base(1));
         byte[] backup = Files.readAllBytes(file);
         Files.delete(file);
         assertFails(() -> galena().query(FIRST_TWO), ErrorCode.STORAGE, file + " is missing", "backup");
@@ -151,14 +151,14 @@ class DamageTest extends Scenario {
         Files.write(file, backup);
         whole.accept(FIRST_TWO);
         project.sync();
-        assertThat(tampering.state().damage().isEmpty()).isTrue();
+        assertThat(corrupter.state().damage().isEmpty()).isTrue();
         whole.accept(FIRST_TWO);
     }
 
     @Test
     void wrongValuesThatAnAuditFindsAreNotReadAgain() {
-        Segment second = tampering.segment(1);
-        tampering.alter(second, second.parts().get(0).layer(), "sum_", "$ + 1", "true");
+        Segment second = corrupter.segment(1);
+        corrupter.alter(second, second.parts().get(0).layer(), "sum_", "$ + 1", "true");
         assertThat(galena().audit("sales", AuditOptions.defaults().withAll(true))
                         .isSound())
                 .isFalse();
@@ -169,11 +169,11 @@ class DamageTest extends Scenario {
     }
 
     @Test
-    void recordingDoesNotFailAnUpdateThatIsUnderWay() throws IOException {
+    void recordingDamageDoesNotFailARunningUpdate() throws IOException {
         flip(base(0));
         addDays("2024-01-04", "2024-01-05");
         AtomicBoolean asked = new AtomicBoolean();
-        UpdateOptions querying = PLAIN.withProgress(step -> {
+        UpdateOptions querying = DEFAULTS.withProgress(step -> {
             if (step.phase() == Progress.Phase.COMMITTING && !asked.getAndSet(true)) {
                 project.assertQuery(Route.MIXED, FIRST_TWO);
             }
@@ -191,17 +191,18 @@ class DamageTest extends Scenario {
             statement.execute(
                     "CREATE TRIGGER full BEFORE UPDATE ON cubes BEGIN SELECT raise(ABORT, 'the disk is full'); END");
         }
-        tampering.overwrite(base(1));
+        corrupter.overwrite(base(1));
         project.assertQuery(Route.MIXED, BY_CHANNEL);
-        assertThat(tampering.state().damage().isEmpty()).isTrue();
+        assertThat(corrupter.state().damage().isEmpty()).isTrue();
     }
 
     private StoredFile base(int segment) {
-        return Tampering.base(tampering.segment(segment).parts().get(0).layer()).file();
+        return WarehouseCorrupter.base(corrupter.segment(segment).parts().get(0).layer())
+                .file();
     }
 
     private void flip(StoredFile stored) throws IOException {
-        Path file = tampering.path(stored);
+        Path file = corrupter.path(stored);
         FileTime written = Files.getLastModifiedTime(file);
         byte[] bytes = Files.readAllBytes(file);
         bytes[bytes.length / 8] ^= 1;
@@ -210,7 +211,7 @@ class DamageTest extends Scenario {
 
     private Consumer<String> sealAndDelete(String before) {
         Consumer<String> whole = recordOrders();
-        galena().seal("sales", before, PLAIN).requireSuccess();
+        galena().seal("sales", before, DEFAULTS).requireSuccess();
         deleteDays("2024-01-01", before);
         return whole;
     }

@@ -8,7 +8,7 @@ import dev.galena.sql.ErrorCode;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class DimensionChangeTest extends Scenario {
+class DimensionChangeTest extends LifecycleTestBase {
     private static final String CURRENT = "o.customer = c.customer";
     private static final String SNAPSHOT = CURRENT + " AND o.dt = c.dt";
     private static final String VERSIONED =
@@ -71,7 +71,7 @@ class DimensionChangeTest extends Scenario {
     }
 
     @Test
-    void aDuplicateKeyIsForeseenAndToldOnce() {
+    void aDuplicateKeyIsFoundByCheckAndReportedOnce() {
         project.model(model(CURRENT) + "    merge: []\n");
         addDays("2024-01-01", "2024-01-05");
         customers("", "(1, 'Ann', ''), (7, 'no orders', ''), (7, 'no orders', '')");
@@ -128,7 +128,7 @@ class DimensionChangeTest extends Scenario {
         project.delete("customers/dt=2024-01-01");
         project.assertQuery(Route.MIXED, byName(SNAPSHOT));
         assertFails(() -> galena().sync(), ErrorCode.SOURCE_VANISHED, "snapshot of customers");
-        galena().seal("sales", "2024-01-02", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-02", DEFAULTS).requireSuccess();
         assertSync();
         assertThat(galena().query(byName(SNAPSHOT)).rows()).containsExactlyInAnyOrderElementsOf(whole);
         assertFails(() -> galena().query(byName(SNAPSHOT).replace("name", "note")), ErrorCode.SEALED, "2024-01-01");
@@ -153,7 +153,7 @@ class DimensionChangeTest extends Scenario {
         customers("dt=2024-01-01/", "(1, 'Ann', '')");
         customers("dt=2024-01-02/", "(1, 'Anna', '')");
         galena().sync().requireSuccess();
-        galena().seal("sales", "2024-01-02", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-02", DEFAULTS).requireSuccess();
         project.delete("customers/dt=2024-01-01").text("names.csv", "customer,title\n1,Prof\n");
         assertFails(
                 () -> galena().query("SELECT title, sum(id) FROM " + names + " GROUP BY ALL"),

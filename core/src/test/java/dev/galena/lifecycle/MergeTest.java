@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
-class MergeTest extends Scenario {
+class MergeTest extends LifecycleTestBase {
     @Test
     void daysBecomeWeeksAndMonthsWithoutReadingTheSource() {
         addDays("2024-01-25", "2024-01-26");
@@ -59,12 +59,12 @@ class MergeTest extends Scenario {
     @Test
     void aMergeByHandHidesNoGapAndMayCrossTheNewYear() {
         addDays("2024-12-30", "2025-01-03");
-        galena().build("sales", "2024-12-30", "2024-12-31", PLAIN).requireSuccess();
-        galena().build("sales", "2025-01-01", "2025-01-03", PLAIN).requireSuccess();
+        galena().build("sales", "2024-12-30", "2024-12-31", DEFAULTS).requireSuccess();
+        galena().build("sales", "2025-01-01", "2025-01-03", DEFAULTS).requireSuccess();
         Function<UpdateOptions, UpdateReport> merge =
                 options -> galena().merge("sales", "2024-12-30", "2025-01-03", options);
-        assertFails(() -> merge.apply(PLAIN), ErrorCode.CONFLICT, "2024-12-31", "not built");
-        galena().build("sales", "2024-12-31", "2025-01-01", PLAIN).requireSuccess();
+        assertFails(() -> merge.apply(DEFAULTS), ErrorCode.CONFLICT, "2024-12-31", "not built");
+        galena().build("sales", "2024-12-31", "2025-01-01", DEFAULTS).requireSuccess();
         assertThat(assertUpdate(merge, "merged [12-30, 2025-01-03) requested").sourceRowsRead())
                 .isZero();
         assertUpdate(merge);

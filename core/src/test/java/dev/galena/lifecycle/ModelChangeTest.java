@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
-class ModelChangeTest extends Scenario {
+class ModelChangeTest extends LifecycleTestBase {
     private static final String WIDER =
             MODEL.replace("[o.channel]", "[o.customer, o.channel]").replace("{gmv:", "{ids: sum(o.id), gmv:");
     private static final String BY_CUSTOMER = "SELECT customer, sum(id) FROM orders GROUP BY ALL";
@@ -31,7 +31,7 @@ class ModelChangeTest extends Scenario {
                 project.assertQuery(step.done() < step.total() ? Route.MIXED : Route.CUBE, BY_CUSTOMER);
             }
         };
-        assertThat(lines(galena().sync(PLAIN.withProgress(asking)).requireSuccess()))
+        assertThat(lines(galena().sync(DEFAULTS.withProgress(asking)).requireSuccess()))
                 .containsExactly("built [01-01, 01-03) model", "built [01-03, 01-04) new");
         assertThat(committed).containsExactly("[01-03, 01-04)", "[01-02, 01-03)", "[01-01, 01-02)");
     }
@@ -55,7 +55,7 @@ class ModelChangeTest extends Scenario {
     void sealedDaysKeepWhatTheyHaveAndGainNothing() {
         addDays("2024-01-01", "2024-01-03");
         galena().sync().requireSuccess();
-        galena().seal("sales", "2024-01-02", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-02", DEFAULTS).requireSuccess();
         addDays("2024-01-08", "2024-01-09");
         Consumer<String> recorded = recordOrders();
         deleteDays("2024-01-01", "2024-01-02");
@@ -79,7 +79,7 @@ class ModelChangeTest extends Scenario {
         project.model(MODEL.replace("[o.channel]", "[]"));
         assertThat(lines(galena().sync())).containsExactly("reshaped [01-02, 01-03) model");
         project.model(MODEL);
-        galena().seal("sales", "2024-01-02", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-02", DEFAULTS).requireSuccess();
         assertSync("built [01-02, 01-03) model");
         recorded.accept(BY_CHANNEL);
     }
@@ -90,7 +90,7 @@ class ModelChangeTest extends Scenario {
                 .replace("[o.channel]", "[o.channel, o.customer]"));
         addDays("2024-01-01", "2024-01-03");
         galena().sync().requireSuccess();
-        galena().seal("sales", "2024-01-02", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-02", DEFAULTS).requireSuccess();
         writeDay(
                 "2024-01-08",
                 "* REPLACE (id + 5000000000 AS id, customer::BIGINT AS customer, (amount + 0.25)::DECIMAL(18, 2) AS amount)");
@@ -106,11 +106,11 @@ class ModelChangeTest extends Scenario {
     void newTimeSettingsBuildAllAnewUnlessSomethingWouldBeLost() {
         addDays("2024-01-01", "2024-01-03");
         galena().sync().requireSuccess();
-        galena().seal("sales", "2024-01-02", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-02", DEFAULTS).requireSuccess();
         project.model(MONTHLY);
         assertFails(() -> galena().sync(), ErrorCode.SEALED, "time settings", "unseal");
         assertFails(() -> galena().query(BY_DAY), ErrorCode.SEALED, "time settings");
-        galena().unseal("sales", "2024-01-01", "2024-01-02", PLAIN).requireSuccess();
+        galena().unseal("sales", "2024-01-01", "2024-01-02", DEFAULTS).requireSuccess();
 
         deleteDays("2024-01-01", "2024-01-02");
         assertFails(() -> galena().sync(), ErrorCode.SOURCE_VANISHED, "dt=2024-01-01/part.parquet is gone");

@@ -51,7 +51,7 @@ class PublishTest {
 
     @BeforeEach
     void create(@TempDir Path folder) throws IOException {
-        project = Template.copy(template, folder);
+        project = ProjectCopier.copy(template, folder);
     }
 
     @AfterEach

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Test;
  *       and the source of 1 and 2 is gone.
  * </ul>
  */
-class ReleasedWarehouseTest extends Scenario {
+class ReleasedWarehouseTest extends LifecycleTestBase {
     private static final String MISREAD = "misread-format-1.zip";
     private static final List<String> STALE = List.of(
             // A file that was being copied, beside another and alone; \N; spaces before text.
@@ -94,17 +94,17 @@ class ReleasedWarehouseTest extends Scenario {
     @Test
     void anotherHashMakesNoOtherPeriodStale() throws IOException, SQLException {
         unpack(MISREAD);
-        forgetCounts();
+        clearCachedCounts();
         project.text("products.csv", "product,kind\n1,tea\n2,rice\n3,salt\n");
         OtherHash.install(galena());
-        assertThat(days(galena().sync(PLAIN.withDryRun(true)).requireSuccess()))
+        assertThat(days(galena().sync(DEFAULTS.withDryRun(true)).requireSuccess()))
                 .containsExactlyInAnyOrderElementsOf(STALE);
     }
 
     @Test
     void anotherHashLeavesSealedPeriodsUnchangedAndStillFindsChanges() throws IOException, SQLException {
         unpack("warehouse-format-1.zip");
-        forgetCounts();
+        clearCachedCounts();
         append("customers.csv", "7,firm,Unused\n");
         append("levels.csv", "7,new,2020-01-01 00:00:00,\n");
         OtherHash.install(galena());
@@ -124,11 +124,11 @@ class ReleasedWarehouseTest extends Scenario {
     void aFileThatWasBeingCopiedAndIsGoneMayBeLost() throws IOException {
         unpack(MISREAD);
         project.delete("by_folder/dt=2024-01-03");
-        assertThat(days(galena().sync(PLAIN.withDryRun(true)))).doesNotContain("by_folder_cube removed 01-03");
+        assertThat(days(galena().sync(DEFAULTS.withDryRun(true)))).doesNotContain("by_folder_cube removed 01-03");
     }
 
     /** Leaves nothing in the cache that could stand in for hashing. */
-    private void forgetCounts() throws SQLException {
+    private void clearCachedCounts() throws SQLException {
         try (Connection catalog = DriverManager.getConnection("jdbc:sqlite:" + project.path("warehouse/catalog.db"));
                 Statement statement = catalog.createStatement()) {
             statement.execute("DELETE FROM memory");

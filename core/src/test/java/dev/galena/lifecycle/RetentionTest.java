@@ -10,7 +10,7 @@ import java.time.ZoneOffset;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
-class RetentionTest extends Scenario {
+class RetentionTest extends LifecycleTestBase {
     private static final String DAILY = MODEL + "    merge: []\n";
 
     @Test
@@ -22,16 +22,18 @@ class RetentionTest extends Scenario {
         assertSync("built [01-05, 01-06) new", "expired [01-02, 01-03) retention");
         addLateRows("2024-01-02");
         assertSync();
-        assertThat(galena().segments("sales").expired()).map(Scenario::brief).containsExactly("[01-01, 01-03)");
+        assertThat(galena().segments("sales").expired())
+                .map(LifecycleTestBase::shortRange)
+                .containsExactly("[01-01, 01-03)");
 
-        galena().drop("sales", "2024-01-04", "2024-01-05", PLAIN).requireSuccess();
+        galena().drop("sales", "2024-01-04", "2024-01-05", DEFAULTS).requireSuccess();
         addDays("2024-01-06", "2024-01-07");
         assertThat(project.assertQuery(Route.MIXED, BY_CHANNEL)
                         .plan()
                         .blocks()
                         .get(0)
                         .source())
-                .map(read -> brief(read.range()) + " " + read.why())
+                .map(read -> shortRange(read.range()) + " " + read.why())
                 .containsExactly("[01-01, 01-03) expired", "[01-04, 01-05) unbuilt", "[01-06, 01-07) unbuilt");
     }
 
@@ -40,7 +42,7 @@ class RetentionTest extends Scenario {
         project.model(DAILY);
         addDays("2024-01-01", "2024-01-04");
         galena().sync().requireSuccess();
-        galena().seal("sales", "2024-01-02", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-02", DEFAULTS).requireSuccess();
         deleteDays("2024-01-02", "2024-01-03");
         addDays("2024-01-08", "2024-01-09");
         project.model(MODEL + "    retention: 6d\n");
@@ -89,7 +91,9 @@ class RetentionTest extends Scenario {
         assertUpdate(options -> galena().sync(options.withAllowDeletes(true)), "removed [01-03, 01-05) vanished");
         project.model(DAILY + "    retention: 2d\n");
         assertSync();
-        assertThat(galena().segments("sales").expired()).map(Scenario::brief).containsExactly("[01-01, 01-03)");
+        assertThat(galena().segments("sales").expired())
+                .map(LifecycleTestBase::shortRange)
+                .containsExactly("[01-01, 01-03)");
         project.assertQuery(Route.SOURCE, BY_DAY);
 
         project.model(DAILY + "    retention: 3d\n");

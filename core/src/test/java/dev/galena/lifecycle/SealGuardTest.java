@@ -12,15 +12,15 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** However a query reaches the place of sealed files that have gone, its answer is whole or an error. */
-class SealGuardTest extends Scenario {
+/** A query that would have read deleted sealed files, under any table name, gives a complete answer or an error. */
+class SealGuardTest extends LifecycleTestBase {
     private Consumer<String> recorded;
 
     @BeforeEach
     void sealTheFirstOfTwoDays() {
         addDays("2024-01-01", "2024-01-03");
         galena().sync().requireSuccess();
-        galena().seal("sales", "2024-01-02", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-02", DEFAULTS).requireSuccess();
         recorded = recordOrders();
     }
 
@@ -66,7 +66,7 @@ class SealGuardTest extends Scenario {
     @Test
     void anUnbuiltCubeDoesNotKeepTheSealedOneFromAnswering() {
         project.model(with("", cube("unbuilt", "orders", "{column: dt}")));
-        galena().drop("sales", "2024-01-02", "2024-01-03", PLAIN).requireSuccess();
+        galena().drop("sales", "2024-01-02", "2024-01-03", DEFAULTS).requireSuccess();
         String sql = "SELECT dt, count(*) FROM orders GROUP BY dt ORDER BY dt";
         List<List<Object>> whole = project.assertQuery(Route.MIXED, sql).rows();
         deleteTheFirstDay();
@@ -101,7 +101,7 @@ class SealGuardTest extends Scenario {
                 .model(with(
                         "  others: {path: others}\n  united: {union: [orders, others]}",
                         cube("everything", "united", "{column: dt}")));
-        galena().seal("everything", "2024-01-03", PLAIN).requireSuccess();
+        galena().seal("everything", "2024-01-03", DEFAULTS).requireSuccess();
         assertRefused("SELECT count(*) FROM united");
         project.assertQuery(Route.SOURCE, "SELECT count(*) FROM others");
         project.delete("others/dt=2024-01-01");
@@ -113,7 +113,7 @@ class SealGuardTest extends Scenario {
     void cubesThatBothSealedTheFilesBothAnswer() {
         project.model(
                 MODEL + cube("monthly", "orders", "{column: ts, grain: month}").replace("channel", "customer"));
-        galena().seal("monthly", "2024-02-01", PLAIN).requireSuccess();
+        galena().seal("monthly", "2024-02-01", DEFAULTS).requireSuccess();
         deleteTheFirstDay();
         recorded.accept(BY_DAY);
         recorded.accept("SELECT customer, count(*) FROM orders GROUP BY ALL");
@@ -128,7 +128,7 @@ class SealGuardTest extends Scenario {
                 .model(with(
                         "  others: {path: others}\n  united: {union: [others, orders]}",
                         cube("everything", "united", "{column: dt}")));
-        galena().seal("everything", "2024-01-02", PLAIN).requireSuccess();
+        galena().seal("everything", "2024-01-02", DEFAULTS).requireSuccess();
         deleteTheFirstDay();
         recorded.accept(BY_DAY);
         String first = "SELECT count(*) FROM united WHERE dt = '2024-01-01'";
@@ -153,13 +153,13 @@ class SealGuardTest extends Scenario {
     void aMovedMemberOfAUnionIsGuardedWhenItsCubeIsRenamed() throws IOException {
         String united = with("  others: {path: others}\n  united: {union: [orders, others]}", "")
                 .replace("from: orders", "from: united");
-        galena().unseal("sales", "2024-01-01", "2024-01-02", PLAIN).requireSuccess();
+        galena().unseal("sales", "2024-01-01", "2024-01-02", DEFAULTS).requireSuccess();
         project.write(
                         "others/dt=2024-01-02/part.parquet",
                         "SELECT * EXCLUDE (dt) FROM (" + ordersOf("2024-01-02") + ")")
                 .model(united);
         galena().sync().requireSuccess();
-        galena().seal("sales", "2024-01-02", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-02", DEFAULTS).requireSuccess();
         deleteTheFirstDay();
         Files.move(project.path("orders"), project.path("moved"));
 

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
-class SealTest extends Scenario {
+class SealTest extends LifecycleTestBase {
     private static final String UNSERVED = "SELECT sum(id) FROM orders";
 
     @Test
@@ -41,7 +41,7 @@ class SealTest extends Scenario {
         assertFails(() -> galena().query(QueryRequest.of(BY_DAY).withSourceOnly(true)), ErrorCode.SEALED, "2024-01-01");
         project.assertQuery(Route.SOURCE, UNSERVED + " WHERE dt >= '2024-01-03'");
 
-        assertFails(() -> galena().drop("sales", "2024-01-01", "2024-01-02", PLAIN), ErrorCode.SEALED, "--force");
+        assertFails(() -> galena().drop("sales", "2024-01-01", "2024-01-02", DEFAULTS), ErrorCode.SEALED, "--force");
         assertUpdate(
                 options -> galena().drop("sales", "2024-01-01", "2024-01-02", options.withForce(true)),
                 "dropped [01-01, 01-02) requested");
@@ -70,9 +70,9 @@ class SealTest extends Scenario {
         recorded.accept(BY_DAY);
         assertFails(() -> galena().query(UNSERVED), ErrorCode.SEALED, "2024-01-01");
         assertFails(
-                () -> galena().seal("sales", "2024-01-04", PLAIN), ErrorCode.CONFLICT, "2024-01-01", "part.parquet");
+                () -> galena().seal("sales", "2024-01-04", DEFAULTS), ErrorCode.CONFLICT, "2024-01-01", "part.parquet");
 
-        galena().unseal("sales", "2024-01-01", "2024-01-02", PLAIN).requireSuccess();
+        galena().unseal("sales", "2024-01-01", "2024-01-02", DEFAULTS).requireSuccess();
         assertSync("built [01-01, 01-02) changed");
         project.assertQuery(Route.CUBE, BY_DAY);
     }
@@ -94,8 +94,8 @@ class SealTest extends Scenario {
         addDays("2024-01-01", "2024-01-02");
         addDays("2024-01-08", "2024-01-09");
         galena().sync().requireSuccess();
-        galena().seal("sales", "2024-01-08", PLAIN).requireSuccess();
-        galena().drop("sales", "2024-01-01", "2024-01-02", PLAIN.withForce(true))
+        galena().seal("sales", "2024-01-08", DEFAULTS).requireSuccess();
+        galena().drop("sales", "2024-01-01", "2024-01-02", DEFAULTS.withForce(true))
                 .requireSuccess();
         assertThat(segments()).containsExactly("[01-08, 01-09) FRESH");
         addDays("2024-01-02", "2024-01-03");
@@ -134,7 +134,7 @@ class SealTest extends Scenario {
         recorded.accept(BY_DAY);
 
         project.model(renamed);
-        galena().dropAll("sales", PLAIN.withForce(true)).requireSuccess();
+        galena().dropAll("sales", DEFAULTS.withForce(true)).requireSuccess();
         galena().sync().requireSuccess();
         project.assertQueryAs(Route.CUBE, BY_DAY.replace("orders", "renamed"), BY_DAY);
     }
@@ -160,7 +160,7 @@ class SealTest extends Scenario {
         writeDay("2024-01-01", "* REPLACE (amount + 0.5::DOUBLE AS amount)");
         addDays("2024-01-02", "2024-01-03");
         galena().sync().requireSuccess();
-        galena().seal("sales", "2024-01-02", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-02", DEFAULTS).requireSuccess();
         Consumer<String> recorded = recordOrders();
         deleteDays("2024-01-01", "2024-01-02");
         assertFails(() -> galena().query(BY_DAY), ErrorCode.SEALED, "as DOUBLE", "`columns`");
@@ -170,7 +170,7 @@ class SealTest extends Scenario {
     }
 
     @Test
-    void aDamagedCatalogNamesTheWayOut() {
+    void aDamagedCatalogSaysHowToRecover() {
         project.text("warehouse/catalog.db", "not a database");
         assertFails(this::galena, ErrorCode.STORAGE, "catalog.db", "galena recover");
     }
@@ -185,7 +185,7 @@ class SealTest extends Scenario {
         project.write("others/part.parquet", ordersOf("2024-01-05")).view("others", "FROM '@/others/part.parquet'");
         addDays("2024-01-01", "2024-01-03");
         galena().sync().requireSuccess();
-        galena().seal("sales", "2024-01-02", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-02", DEFAULTS).requireSuccess();
         Consumer<String> recorded = recordOrders();
         deleteDays("2024-01-01", "2024-01-02");
         return recorded;

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** When a period follows its source, freezes or has vanished, and what a seal checks. */
-class SealedSourceTest extends Scenario {
+class SealedSourceTest extends LifecycleTestBase {
     private static final String JOIN = "orders o LEFT JOIN customers c ON o.customer = c.customer";
     private static final String JOINED = MODEL.replace("tables:", "tables:\n  customers: {path: customers}")
             .replace("from: orders o", "from: " + JOIN)
@@ -48,7 +48,7 @@ class SealedSourceTest extends Scenario {
         project.write("orders/all.parquet", orders("2024-01-01", "2024-01-04"))
                 .view("orders", "FROM '@/orders/*.parquet'");
         galena().sync().requireSuccess();
-        galena().seal("sales", "2024-01-03", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-03", DEFAULTS).requireSuccess();
         Consumer<String> recorded = recordOrders();
         project.write("orders/all.parquet", "FROM (" + orders("2024-01-01", "2024-01-04") + ") WHERE id > 1020");
         assertSync("ignored [01-02, 01-03) changed");
@@ -60,7 +60,7 @@ class SealedSourceTest extends Scenario {
         project.write("orders/a.parquet", "FROM (" + ordersOf("2024-01-01") + ") WHERE id < 1012")
                 .write("orders/b.parquet", "FROM (" + ordersOf("2024-01-01") + ") WHERE id >= 1012")
                 .view("orders", "FROM '@/orders/*.parquet'");
-        sealTheFirst(PLAIN).requireSuccess();
+        sealTheFirst(DEFAULTS).requireSuccess();
         project.delete("orders").write("orders/both.parquet", ordersOf("2024-01-01"));
         assertSync();
         project.write("orders/late.parquet", ordersOf("2024-01-01") + " LIMIT 1");
@@ -79,7 +79,7 @@ class SealedSourceTest extends Scenario {
                 "SELECT * EXCLUDE (dt) FROM (" + ordersOf("2024-01-01") + ") LIMIT 1");
         assertFails(() -> galena().sync(), ErrorCode.SOURCE_VANISHED, "--confirm 2024-01-01/2024-01-02");
         project.assertQuery(Route.MIXED, BY_DAY);
-        assertFails(() -> sealTheFirst(PLAIN), ErrorCode.CONFLICT, "late.parquet", "Restore the lost files");
+        assertFails(() -> sealTheFirst(DEFAULTS), ErrorCode.CONFLICT, "late.parquet", "Restore the lost files");
 
         project.delete("orders/dt=2024-01-01");
         assertUpdate(this::sealTheFirst, "sealed [01-01, 01-02) requested");
@@ -103,7 +103,7 @@ class SealedSourceTest extends Scenario {
         addDays("2024-01-01", "2024-01-03");
         galena().sync().requireSuccess();
         truncateStoredCuboids();
-        assertThat(lines(sealTheFirst(PLAIN).requireSuccess()))
+        assertThat(lines(sealTheFirst(DEFAULTS).requireSuccess()))
                 .containsExactly("built [01-01, 01-03) damaged", "sealed [01-01, 01-02) requested");
         galena().sync().requireSuccess();
         Consumer<String> recorded = recordOrders();
@@ -111,7 +111,7 @@ class SealedSourceTest extends Scenario {
         recorded.accept(BY_DAY);
 
         truncateStoredCuboids();
-        assertFails(() -> sealTheFirst(PLAIN), ErrorCode.STORAGE, "2024-01-01", "backup");
+        assertFails(() -> sealTheFirst(DEFAULTS), ErrorCode.STORAGE, "2024-01-01", "backup");
     }
 
     private void truncateStoredCuboids() throws IOException {
@@ -158,7 +158,7 @@ class SealedSourceTest extends Scenario {
     @Test
     void aBoundInTheFutureSealsNothingThatComesLater() {
         addDays("2024-01-01", "2024-01-02");
-        galena().seal("sales", "2030-01-01", PLAIN).requireSuccess();
+        galena().seal("sales", "2030-01-01", DEFAULTS).requireSuccess();
         addDays("2024-01-02", "2024-01-03");
         galena().sync().requireSuccess();
         assertThat(segments()).containsExactly("[01-01, 01-02) SEALED", "[01-02, 01-03) FRESH");
@@ -169,7 +169,7 @@ class SealedSourceTest extends Scenario {
         addDays("2024-01-01", "2024-01-03");
         addDays("2024-01-04", "2024-01-10");
         galena().sync().requireSuccess();
-        galena().seal("sales", "2024-01-08", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-08", DEFAULTS).requireSuccess();
         addDays("2024-01-03", "2024-01-04");
         Consumer<String> recorded = recordOrders();
         deleteDays("2024-01-01", "2024-01-03");
@@ -190,7 +190,7 @@ class SealedSourceTest extends Scenario {
         UpdateReport report = galena().sync();
         assertFails(() -> report, ErrorCode.SOURCE_VANISHED, "customers has no rows");
         assertThat(lines(report)).containsExactly("built [01-03, 01-05) new");
-        assertFails(() -> galena().seal("sales", "2024-01-04", PLAIN), ErrorCode.SOURCE_VANISHED, "customers");
+        assertFails(() -> galena().seal("sales", "2024-01-04", DEFAULTS), ErrorCode.SOURCE_VANISHED, "customers");
         project.view("customers", "SELECT 1 customer, '' AS name WHERE false").assertQuery(Route.MIXED, BY_NAME);
 
         customers("Ann");
@@ -203,7 +203,7 @@ class SealedSourceTest extends Scenario {
         project.model(JOINED);
         addDays("2024-01-01", "2024-01-03");
         customers("Ann");
-        galena().seal("sales", "2024-01-03", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-03", DEFAULTS).requireSuccess();
         customers("Anna");
         assertSync("built [01-01, 01-02) dimension");
         project.assertQuery(Route.CUBE, BY_NAME);
@@ -222,7 +222,7 @@ class SealedSourceTest extends Scenario {
                 .text("fixes/_empty", "");
         addDays("2024-01-01", "2024-01-03");
         galena().sync().requireSuccess();
-        sealTheFirst(PLAIN).requireSuccess();
+        sealTheFirst(DEFAULTS).requireSuccess();
         project.write(
                         "fixes/1.parquet",
                         "SELECT * REPLACE (dt + 1 AS dt), 1 rev FROM (" + ordersOf("2024-01-01") + ") WHERE id = 1010")
@@ -252,7 +252,7 @@ class SealedSourceTest extends Scenario {
         project.text("orders/dt=2024-01-01/a.csv", "city,amount\nOslo,2\nRome,3\nTotal,5\n")
                 .view("orders", "FROM '@/orders/*/a.csv' WHERE city <> 'Total'")
                 .model(model);
-        galena().seal("sales", "2024-01-02", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-01-02", DEFAULTS).requireSuccess();
 
         project.model(model.replace("keep", "skip"));
         assertSync("built [01-01, 01-02) changed");
@@ -270,7 +270,7 @@ class SealedSourceTest extends Scenario {
                 "SELECT * EXCLUDE (dt) FROM (" + ordersOf("2024-01-01") + ") WHERE id = 1011");
         assertFails(() -> galena().sync(), ErrorCode.SOURCE_VANISHED, "2024-01-01");
 
-        galena().sync(PLAIN.withAllowDeletes(true)).requireSuccess();
+        galena().sync(DEFAULTS.withAllowDeletes(true)).requireSuccess();
         assertThat(segments().get(0)).isEqualTo("[01-01, 01-02) SEALED");
         project.assertQuery(Route.CUBE, BY_DAY);
     }

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Rows without a time outlive the sealed files that held them, and the others still follow their source. */
-class SealedUndatedRowsTest extends Scenario {
+class SealedUndatedRowsTest extends LifecycleTestBase {
     /** The same in every file, so that nothing can tell them apart by their content. */
     private static final String UNDATED = "SELECT * REPLACE (NULL::DATE AS dt, id + 5 AS id) FROM ("
             + ordersOf("2024-01-31") + ") WHERE amount IS NOT NULL";
@@ -41,7 +41,7 @@ class SealedUndatedRowsTest extends Scenario {
     }
 
     private void seal(String before) {
-        galena().seal("sales", before, PLAIN).requireSuccess();
+        galena().seal("sales", before, DEFAULTS).requireSuccess();
     }
 
     private void assertRecorded(Route route) {
@@ -88,7 +88,7 @@ class SealedUndatedRowsTest extends Scenario {
     }
 
     @Test
-    void theFirstSyncSetsThemApartUnderASealOfFormat1() throws SQLException {
+    void theFirstSyncStoresThemSeparatelyUnderASealOfFormat1() throws SQLException {
         project.model(MODEL + "    merge: []\n");
         try (Connection catalog = DriverManager.getConnection("jdbc:sqlite:" + project.path("warehouse/catalog.db"));
                 Statement statement = catalog.createStatement()) {
@@ -181,7 +181,7 @@ class SealedUndatedRowsTest extends Scenario {
     void theyGoWithADayThatIsDropped() {
         seal("2024-01-03");
         project.delete("orders/1.parquet");
-        galena().drop("sales", "2024-01-01", "2024-01-02", PLAIN.withForce(true))
+        galena().drop("sales", "2024-01-01", "2024-01-02", DEFAULTS.withForce(true))
                 .requireSuccess();
         galena().sync().requireSuccess();
         project.assertQuery(Route.CUBE, BY_DAY);

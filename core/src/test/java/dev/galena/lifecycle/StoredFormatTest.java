@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * <p>A released format keeps its fixture for good. To write one for a new format, change {@link #FIXTURE} and run
  * {@code mvn verify -pl core -Dtest='StoredFormatTest#write' -Dgalena.fixture.write=true}.
  */
-class StoredFormatTest extends Scenario {
+class StoredFormatTest extends LifecycleTestBase {
     private static final String FORMAT_1 = "warehouse-format-1.zip";
     private static final String FIXTURE = "warehouse-format-2.zip";
     private static final String JOINS = """
@@ -163,7 +163,7 @@ class StoredFormatTest extends Scenario {
         assertSync("built [01-28, 02-02) new");
         addLateRows("2024-01-30");
         assertSync("built [01-30, 01-31) changed");
-        galena().seal("sales", "2024-02-01", PLAIN).requireSuccess();
+        galena().seal("sales", "2024-02-01", DEFAULTS).requireSuccess();
 
         project.view("customers", "FROM '@/customers.csv'")
                 .view("levels", "FROM '@/levels.csv'")

@@ -23,7 +23,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
-class SyncTest extends Scenario {
+class SyncTest extends LifecycleTestBase {
     @Test
     void buildsOnlyNewAndChangedDays() {
         addDays("2024-01-01", "2024-01-04");
@@ -34,7 +34,9 @@ class SyncTest extends Scenario {
         addLateRows("2024-01-03");
         addDays("2024-01-04", "2024-01-05");
         assertThat(segments()).containsExactly("[01-01, 01-02) FRESH", "[01-02, 01-03) FRESH", "[01-03, 01-04) STALE");
-        assertThat(galena().segments("sales").gaps()).map(Scenario::brief).containsExactly("[01-04, 01-05)");
+        assertThat(galena().segments("sales").gaps())
+                .map(LifecycleTestBase::shortRange)
+                .containsExactly("[01-04, 01-05)");
         project.assertQuery(Route.MIXED, BY_CHANNEL);
 
         UpdateReport report = assertSync("built [01-03, 01-04) changed", "built [01-04, 01-05) new");
@@ -49,7 +51,7 @@ class SyncTest extends Scenario {
     }
 
     @Test
-    void contentDecidesAndNotTimesOrPlaces() throws IOException {
+    void stalenessDependsOnContentNotOnTimesOrPaths() throws IOException {
         project.text("orders/1.csv", "dt,channel,buyer,amount\n2024-01-01,web,a,1\n2024-01-02,web,b,2\n")
                 .view("orders", "FROM '@/orders/1.csv'");
         assertSync("built [01-01, 01-03) new");
@@ -86,11 +88,11 @@ class SyncTest extends Scenario {
                 "built [01-02, 01-03) requested");
         project.assertQuery(Route.MIXED, BY_DAY);
         assertFails(
-                () -> galena().build("sales", "2024-01-01T12:00", "2024-01-03", PLAIN),
+                () -> galena().build("sales", "2024-01-01T12:00", "2024-01-03", DEFAULTS),
                 ErrorCode.INVALID_ARGUMENT,
                 "2024-01-01");
         assertFails(
-                () -> galena().build("sales", "2023-12-30", "2024-01-01", PLAIN),
+                () -> galena().build("sales", "2023-12-30", "2024-01-01", DEFAULTS),
                 ErrorCode.SOURCE_MISSING,
                 "--allow-empty");
         assertUpdate(options -> galena().build("sales", "2023-12-30", "2024-01-01", options.withAllowEmpty(true)));
@@ -136,7 +138,7 @@ class SyncTest extends Scenario {
     }
 
     @Test
-    void vanishedSourceIsKeptUntilAskedButLeavesAnswers() {
+    void aVanishedDayIsKeptUntilConfirmedButLeftOutOfAnswers() {
         addDays("2024-01-29", "2024-02-02");
         assertSync("built [01-29, 02-02) new");
         deleteDays("2024-01-30", "2024-01-31");
@@ -145,7 +147,7 @@ class SyncTest extends Scenario {
         assertThat(lines(report)).containsExactly("built [02-02, 02-03) new");
         assertFails(() -> report, ErrorCode.SOURCE_VANISHED, "2024-01-30", "--allow-deletes", "galena seal");
         assertFails(
-                () -> galena().build("sales", "2024-01-30", "2024-01-31", PLAIN),
+                () -> galena().build("sales", "2024-01-30", "2024-01-31", DEFAULTS),
                 ErrorCode.SOURCE_VANISHED,
                 "2024-01-30");
         assertThat(segments()).startsWith("[01-29, 02-01) STALE");
@@ -155,7 +157,7 @@ class SyncTest extends Scenario {
         project.assertQuery(Route.CUBE, BY_CHANNEL);
 
         project.delete("orders");
-        assertFails(() -> galena().sync(PLAIN.withAllowDeletes(true)), ErrorCode.SOURCE_MISSING, "orders");
+        assertFails(() -> galena().sync(DEFAULTS.withAllowDeletes(true)), ErrorCode.SOURCE_MISSING, "orders");
         assertFails(() -> galena().query(BY_DAY), ErrorCode.SOURCE_MISSING, "orders");
         addDays("2024-01-29", "2024-01-30");
         addDays("2024-01-31", "2024-02-03");
@@ -197,7 +199,7 @@ class SyncTest extends Scenario {
     void aFileThatChangesWhileItIsReadIsReadAgain() {
         addDays("2024-01-01", "2024-01-02");
         AtomicBoolean changed = new AtomicBoolean();
-        UpdateReport report = galena().sync(PLAIN.withProgress(step -> {
+        UpdateReport report = galena().sync(DEFAULTS.withProgress(step -> {
             if (step.phase() == Progress.Phase.READING && !changed.getAndSet(true)) {
                 writeDay("2024-01-01", "* REPLACE (amount + 1 AS amount)");
             }
@@ -212,13 +214,13 @@ class SyncTest extends Scenario {
         CompletableFuture<Void> waiting = new CompletableFuture<>();
         AtomicReference<CompletableFuture<UpdateReport>> second = new AtomicReference<>();
         try (Galena other = Galena.open(project.path(""))) {
-            galena().build("sales", "2024-01-01", "2024-01-02", PLAIN.withProgress(step -> {
+            galena().build("sales", "2024-01-01", "2024-01-02", DEFAULTS.withProgress(step -> {
                         if (step.phase() == Progress.Phase.COMMITTING) {
                             second.set(CompletableFuture.supplyAsync(() -> other.build(
                                     "sales",
                                     "2024-01-01",
                                     "2024-01-02",
-                                    PLAIN.withProgress(heard -> waiting.complete(null)))));
+                                    DEFAULTS.withProgress(heard -> waiting.complete(null)))));
                             waiting.join();
                         }
                     }))
@@ -235,7 +237,7 @@ class SyncTest extends Scenario {
         galena().sync().requireSuccess();
         List<String> old = storedFolders();
         try (Answer running = galena().stream(QueryRequest.of("SELECT count(*) FROM orders"))) {
-            galena().dropAll("sales", PLAIN).requireSuccess();
+            galena().dropAll("sales", DEFAULTS).requireSuccess();
             assertSync("built [01-01, 01-02) new");
             assertThat(storedFolders()).containsAll(old);
             assertThat(running.toResult().rows()).containsExactly(List.of(4L));

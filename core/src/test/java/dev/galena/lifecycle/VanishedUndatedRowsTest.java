@@ -10,7 +10,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Rows without a time vanish with the unsealed file that held them. */
-class VanishedUndatedRowsTest extends Scenario {
+class VanishedUndatedRowsTest extends LifecycleTestBase {
     @BeforeEach
     void threeDays() {
         project.model(MODEL + "    merge: []\n");
@@ -28,7 +28,7 @@ class VanishedUndatedRowsTest extends Scenario {
     @Test
     void aSealRemovesNoneWhateverItsOptionsAllow() {
         project.delete("orders/3.parquet");
-        UpdateReport report = galena().seal("sales", "2024-01-02", PLAIN.withAllowDeletes(true));
+        UpdateReport report = galena().seal("sales", "2024-01-02", DEFAULTS.withAllowDeletes(true));
         assertThat(report.items()).extracting(UpdateReport.Item::action).containsExactly(UpdateReport.Action.SEALED);
         assertThat(galena().segments("sales").segments().get(0).sourceRows()).isEqualTo(12);
     }
@@ -43,7 +43,7 @@ class VanishedUndatedRowsTest extends Scenario {
         write("orders/late.parquet", 1);
 
         assertFails(
-                () -> galena().seal("sales", "2024-01-02", PLAIN), ErrorCode.CONFLICT, "2024-01-01", "undated rows");
+                () -> galena().seal("sales", "2024-01-02", DEFAULTS), ErrorCode.CONFLICT, "2024-01-01", "undated rows");
         assertThat(segments()).contains("[2023-12-31, 01-01) SEALED", "[01-01, 01-02) FRESH");
     }
 
@@ -53,7 +53,7 @@ class VanishedUndatedRowsTest extends Scenario {
         project.oracle().execute("CREATE TABLE recorded AS FROM read_parquet('" + project.path("orders") + "/[12m]*')");
         project.delete("orders/3.parquet").delete("orders/more.parquet");
         Files.move(project.path("orders/1.parquet"), project.path("orders/renamed.parquet"));
-        galena().seal("sales", "2024-01-02", PLAIN);
+        galena().seal("sales", "2024-01-02", DEFAULTS);
 
         project.assertQueryAs(Route.MIXED, BY_DAY, BY_DAY.replace("orders", "recorded"));
     }

@@ -9,13 +9,13 @@ import java.util.Collection;
 import java.util.Optional;
 
 /**
- * Something wrong in a segment.
+ * A damaged file or wrong value in a segment.
  *
- * @param periods those that it can spoil
+ * @param periods the periods whose answers it can make wrong
  * @param dictionary the id of the dictionary at fault, if one is
  */
 record AuditFinding(Kind kind, Segment segment, PeriodSet periods, Optional<String> dictionary, String detail) {
-    /** What has to be made again. */
+    /** What has to be rebuilt. */
     enum Kind {
         PERIODS,
         ROLL_UP

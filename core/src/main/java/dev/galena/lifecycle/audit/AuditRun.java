@@ -22,15 +22,15 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What an audit learns from one snapshot of a cube. It takes no lock, so it holds up no writer. */
+/** One pass of an audit over one snapshot of a cube. It takes no lock, so it blocks no writer. */
 final class AuditRun {
     private final Snapshot snapshot;
     private final CubeStatus status;
     private final AuditOptions options;
     private final ChecksumAudit checksumAudit;
     private final List<AuditFinding> findings;
-    /** How many of the first findings the catalog has already. */
-    private final int recorded;
+    /** How many findings, from the start of the list, are already in the catalog. */
+    private final int alreadyRecorded;
 
     private final PeriodSet built;
     private final PeriodSet verifiable;
@@ -38,7 +38,7 @@ final class AuditRun {
     private PeriodSet checked = PeriodSet.EMPTY;
     private boolean widened;
 
-    /** Checks the checksums at once, since no value is read from a damaged file. */
+    /** Verifies the checksums first, so that no value is read from a damaged file. */
     AuditRun(Snapshot snapshot, CubeDefinition cube, AuditOptions options) {
         this.snapshot = snapshot;
         this.options = options;
@@ -47,15 +47,15 @@ final class AuditRun {
         checksumAudit =
                 new ChecksumAudit(snapshot.workspace().checksumVerifier(), status.state(), options.cancellation());
         findings = new ArrayList<>(checksumAudit.findings());
-        status.segments().forEach(this::recallWrongValues);
-        recorded = findings.size();
+        status.segments().forEach(this::addRecordedWrongValues);
+        alreadyRecorded = findings.size();
         built = status.where(period -> period.built().isPresent());
         verifiable = status.where(period -> period.condition().isFresh())
                 .minus(PeriodSet.of(status.state().periodsWithWrongValues().keySet()));
     }
 
-    /** What earlier audits found stays wrong until it is written again. */
-    private void recallWrongValues(Segment segment) {
+    /** Values that earlier audits found wrong stay wrong until they are rebuilt. */
+    private void addRecordedWrongValues(Segment segment) {
         DamageRecord damage = status.state().damage();
         segment.periods()
                 .forEach((period, record) -> damage.of(period, record)
@@ -67,10 +67,10 @@ final class AuditRun {
         });
     }
 
-    /** Records the wrong values that it has found, so that no query reads them and the next sync mends them. */
-    void record() {
+    /** Records newly found wrong values in the catalog, so that no query reads them and the next sync rebuilds them. */
+    void recordDamage() {
         List<DamageRecord> found = new ArrayList<>();
-        for (AuditFinding finding : findings.subList(recorded, findings.size())) {
+        for (AuditFinding finding : findings.subList(alreadyRecorded, findings.size())) {
             if (finding.kind() == AuditFinding.Kind.ROLL_UP) {
                 found.add(DamageRecord.inRollUp(finding.segment().rollUp().orElseThrow(), finding.detail()));
                 continue;
@@ -107,15 +107,20 @@ final class AuditRun {
         check(PeriodSet.ALL, PeriodSet.ALL);
     }
 
-    /** Checks some periods, and the roll-ups of the segments that hold some others. Nothing is checked twice. */
-    void check(PeriodSet periods, PeriodSet rolledUp) {
+    /**
+     * Checks the periods against the source, and the roll-up of every segment that overlaps {@code rollUpScope}.
+     * Nothing is checked twice.
+     */
+    void check(PeriodSet periods, PeriodSet rollUpScope) {
         for (Segment segment : status.segments()) {
             SegmentAudit audit = new SegmentAudit(snapshot, status, segment, options.cancellation());
             checkPeriods(segment, audit, periods);
-            if (rolledUp.overlaps(PeriodSet.of(segment.range()))
+            if (rollUpScope.overlaps(PeriodSet.of(segment.range()))
                     && segment.layers().allMatch(checksumAudit::isIntact)
                     && rollUpsChecked.add(segment.id())) {
-                segment.rollUp().flatMap(audit::rollUpAgainstParts).ifPresent(finding -> blame(finding, audit));
+                segment.rollUp()
+                        .flatMap(audit::rollUpAgainstParts)
+                        .ifPresent(finding -> locateRollUpError(finding, audit));
             }
         }
     }
@@ -138,8 +143,11 @@ final class AuditRun {
         }
     }
 
-    /** A roll-up that differs from its periods may be the one that is right, and must not be derived from wrong ones. */
-    private void blame(AuditFinding rollUp, SegmentAudit audit) {
+    /**
+     * Finds out whether a roll-up or its periods are wrong when they differ. The roll-up is reported only if the
+     * periods pass, because it must not be derived again from wrong periods.
+     */
+    private void locateRollUpError(AuditFinding rollUp, SegmentAudit audit) {
         Segment segment = rollUp.segment();
         checkPeriods(segment, audit, PeriodSet.ALL);
         for (SegmentPart part : segment.parts()) {
@@ -166,14 +174,14 @@ final class AuditRun {
                 .toList();
     }
 
-    /** Of the periods that could not be checked, it names only those in the scope. */
+    /** The report. Periods that could not be checked are listed only if they are in the scope. */
     AuditReport report(PeriodSet scope, PeriodSet repaired, List<UpdateReport.Failure> failures) {
         Timeline timeline = status.cube().timeline();
         PeriodSet stale = built.minus(verifiable)
                 .minus(status.frozen())
                 .minus(status.damaged())
                 .intersect(scope);
-        Stream<TimeRange> foreign = status.segmentsOnOtherAxis().stream()
+        Stream<TimeRange> onOtherAxis = status.segmentsOnOtherAxis().stream()
                 .filter(segment -> scope.overlaps(onCurrentTimeline(segment)))
                 .map(segment -> TimeRange.of(segment.axis().timeline(), segment.range()));
         return new AuditReport(
@@ -183,18 +191,18 @@ final class AuditRun {
                 findings().stream().map(AuditFinding::toMismatch).toList(),
                 TimeRange.listOf(timeline, repaired),
                 TimeRange.listOf(timeline, unverifiable().intersect(scope)),
-                Stream.concat(TimeRange.listOf(timeline, stale).stream(), foreign)
+                Stream.concat(TimeRange.listOf(timeline, stale).stream(), onOtherAxis)
                         .toList(),
                 failures);
     }
 
-    /** The periods that a segment built under other time settings reaches into. */
-    private PeriodRange onCurrentTimeline(Segment foreign) {
-        PeriodRange range = foreign.range();
+    /** The current periods that overlap a segment which was built under other time settings. */
+    private PeriodRange onCurrentTimeline(Segment onOtherAxis) {
+        PeriodRange range = onOtherAxis.range();
         if (Timeline.isUndated(range.from())) {
             return range;
         }
-        Timeline then = foreign.axis().timeline();
+        Timeline then = onOtherAxis.axis().timeline();
         Timeline now = status.cube().timeline();
         return new PeriodRange(
                 now.periodOf(then.start(range.from())),

@@ -26,7 +26,7 @@ final class CuboidComparison {
     private final Function<StoredFile, Path> paths;
 
     /**
-     * What cuboids are compared with.
+     * The data that cuboids are compared with: source rows, or the rows of finer cuboids.
      *
      * @param rows a relation that has the keys under their stored names
      */
@@ -34,9 +34,11 @@ final class CuboidComparison {
             String name,
             SqlWithFiles rows,
             List<ValueCheck> checks,
-            Function<ValueCheck, ValueCheck.Expectation> side) {}
+            Function<ValueCheck, ValueCheck.Expectation> expectation) {}
 
-    /** The first wrong group of a period; or of all the periods together, if it is absent. */
+    /**
+     * The first wrong group of a period. Without a period, the difference concerns all compared periods together.
+     */
     record Difference(Optional<Integer> period, String detail) {}
 
     CuboidComparison(CuboidLayout layout, Function<StoredFile, Path> paths) {
@@ -71,11 +73,11 @@ final class CuboidComparison {
                 .filter(StoredColumn::isKey)
                 .toList();
         List<ValueCheck> sketches = checks.stream().filter(ValueCheck::isSketch).toList();
-        SqlWithFiles byGroup = compare(cuboid, periods, keys, checks, reference);
-        // A set can have the right size and the wrong members, which shows only in a union.
+        SqlWithFiles byGroup = comparisonQuery(cuboid, periods, keys, checks, reference);
+        // A sketch can have the right count but the wrong members. That shows only when groups are merged.
         return sketches.isEmpty()
                 ? List.of(byGroup)
-                : List.of(byGroup, compare(cuboid, periods, List.of(), sketches, reference));
+                : List.of(byGroup, comparisonQuery(cuboid, periods, List.of(), sketches, reference));
     }
 
     List<Difference> differences(CuboidFile cuboid, List<SqlWithFiles> queries, QueryBatchTask.Answers answers) {
@@ -102,7 +104,7 @@ final class CuboidComparison {
         }
     }
 
-    private SqlWithFiles compare(
+    private SqlWithFiles comparisonQuery(
             CuboidFile cuboid, PeriodSet periods, List<String> keys, List<ValueCheck> checks, Reference reference) {
         List<String> expected = new ArrayList<>(keys);
         List<String> stored = new ArrayList<>(keys);
@@ -110,7 +112,7 @@ final class CuboidComparison {
                 + " WHEN expected.present IS NULL THEN " + Sql.text("a group is not in " + reference.name()));
         for (int i = 0; i < checks.size(); i++) {
             ValueCheck check = checks.get(i);
-            ValueCheck.Expectation right = reference.side().apply(check);
+            ValueCheck.Expectation right = reference.expectation().apply(check);
             String value = "value" + i;
             expected.add(right.value() + " AS " + value);
             stored.add(check.formula().overCuboid() + " AS " + value);
@@ -120,14 +122,15 @@ final class CuboidComparison {
                 expected.add(right.greatest() + " AS greatest" + i);
                 verdict.append(" AND (stored." + value + " BETWEEN least" + i + " AND greatest" + i + ") IS NOT TRUE");
             }
-            verdict.append(" THEN " + Sql.text(check.name() + " is ") + " || " + shown("stored." + value) + " || "
-                    + Sql.text(", but " + reference.name() + " gives ") + " || " + shown("expected." + value));
+            verdict.append(" THEN " + Sql.text(check.name() + " is ") + " || " + asText("stored." + value) + " || "
+                    + Sql.text(", but " + reference.name() + " gives ") + " || " + asText("expected." + value));
         }
-        String period =
-                keys.contains(StoredColumn.PERIOD.name()) ? either(StoredColumn.PERIOD.name()) : "NULL::INTEGER";
+        String period = keys.contains(StoredColumn.PERIOD.name())
+                ? keyOfEitherSide(StoredColumn.PERIOD.name())
+                : "NULL::INTEGER";
         return SqlWithFiles.compose(parts ->
                 "SELECT period, min(verdict), count(*) FROM (SELECT " + period + " AS period, " + verdict + " END || "
-                        + group(keys) + " AS verdict FROM " + grouped(expected, parts.add(reference.rows()), keys)
+                        + groupLabel(keys) + " AS verdict FROM " + grouped(expected, parts.add(reference.rows()), keys)
                         + " AS expected FULL JOIN "
                         + grouped(stored, "(" + parts.add(read(cuboid, columnsOf(cuboid), periods)) + ")", keys)
                         + " AS stored ON "
@@ -142,12 +145,12 @@ final class CuboidComparison {
                 + (keys.isEmpty() ? "" : " GROUP BY " + String.join(", ", keys)) + ")";
     }
 
-    /** SQL for the words that name a group. */
-    private String group(List<String> keys) {
+    /** SQL for the text that identifies a group in a message. */
+    private String groupLabel(List<String> keys) {
         List<String> values = Stream.concat(layout.timeKeys().stream().limit(1), layout.dimensions().stream())
                 .filter(key -> keys.contains(key.column().name()))
                 .map(key -> Sql.text(key.dimension().name() + " = ") + " || "
-                        + shown(either(key.column().name())))
+                        + asText(keyOfEitherSide(key.column().name())))
                 .toList();
         return values.isEmpty() ? "''" : "' (' || " + String.join(" || ', ' || ", values) + " || ')'";
     }
@@ -156,11 +159,11 @@ final class CuboidComparison {
         return "cuboid (" + String.join(", ", layout.dimensionNames(cuboid)) + ")";
     }
 
-    private static String either(String key) {
+    private static String keyOfEitherSide(String key) {
         return "coalesce(expected." + key + ", stored." + key + ")";
     }
 
-    private static String shown(String value) {
+    private static String asText(String value) {
         return "coalesce(" + Sql.cast(value, SqlType.VARCHAR) + ", 'NULL')";
     }
 }

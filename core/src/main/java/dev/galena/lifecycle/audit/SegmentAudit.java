@@ -28,11 +28,14 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Checks the values in one segment, whose files must have their checksums. The queries run where the cube is built. */
+/**
+ * Checks the values in one segment, whose checksums must already be verified. The queries run where the cube is built:
+ * locally or on Spark.
+ */
 final class SegmentAudit {
     private static final String ROWS = "galena_audited";
-    /** Bounds the copy of the source's rows. A period is never split. */
-    private static final long ROWS_AT_ONCE = 4_000_000;
+    /** Limits how many source rows are copied at a time. A period is never split. */
+    private static final long MAX_BATCH_ROWS = 4_000_000;
 
     private final Snapshot snapshot;
     private final CubeStatus status;
@@ -42,13 +45,13 @@ final class SegmentAudit {
     private final CuboidComparison comparison;
 
     /** The queries that compare each cuboid of a layer, in some periods. */
-    private record Trial(PeriodSet periods, Map<CuboidFile, List<SqlWithFiles>> queries) {
+    private record ComparisonQueries(PeriodSet periods, Map<CuboidFile, List<SqlWithFiles>> queries) {
         List<SqlWithFiles> all() {
             return queries.values().stream().flatMap(List::stream).toList();
         }
     }
 
-    private record Recomputation(Trial trial, JoinedRowSource source, SqlWithFiles rows) {}
+    private record SourceBatch(ComparisonQueries comparisons, JoinedRowSource source, SqlWithFiles rows) {}
 
     SegmentAudit(Snapshot snapshot, CubeStatus status, Segment segment, Cancellation cancellation) {
         this.snapshot = snapshot;
@@ -63,29 +66,29 @@ final class SegmentAudit {
 
     /** Recomputes some fresh periods of a layer from the source. */
     List<AuditFinding> againstSource(Layer layer, PeriodSet periods) {
-        List<Recomputation> batches = status.batches(periods, ROWS_AT_ONCE).stream()
-                .map(batch -> recomputing(layer, batch))
+        List<SourceBatch> batches = status.batches(periods, MAX_BATCH_ROWS).stream()
+                .map(batch -> sourceBatch(layer, batch))
                 .toList();
-        Iterator<TaskResult<QueryBatchTask.Answers>> outcomes = run(batches.stream()
+        Iterator<TaskResult<QueryBatchTask.Answers>> results = run(batches.stream()
                         .map(batch -> QueryBatchTask.over(
-                                ROWS, batch.rows(), batch.trial().all()))
+                                ROWS, batch.rows(), batch.comparisons().all()))
                         .toList())
                 .iterator();
         List<AuditFinding> findings = new ArrayList<>();
-        for (Recomputation batch : batches) {
+        for (SourceBatch batch : batches) {
             QueryBatchTask.Answers answers;
             try {
-                answers = outcomes.next().get();
+                answers = results.next().get();
             } catch (GalenaException fault) {
                 throw SourceReadRetry.explain(fault, batch.source().files());
             }
             SourceReadRetry.requireUnchanged(batch.source().files());
-            findings.addAll(findings(batch.trial(), answers));
+            findings.addAll(findings(batch.comparisons(), answers));
         }
         return findings;
     }
 
-    private Recomputation recomputing(Layer layer, PeriodSet periods) {
+    private SourceBatch sourceBatch(Layer layer, PeriodSet periods) {
         Dialect dialect = snapshot.dialect();
         Map<Expression, String> columns = new LinkedHashMap<>();
         List<ValueCheck> checks = checks(
@@ -98,7 +101,7 @@ final class SegmentAudit {
                 .forEach(key -> items.add(dialect.print(key.dimension().expression()) + " AS "
                         + key.column().name()));
         columns.forEach((column, name) -> items.add(dialect.print(column) + " AS " + name));
-        // A join that the model has gained since is no part of this layer.
+        // A join that was added to the model after this layer was built is left out.
         JoinedRowSource source = status.rows(
                 periods,
                 layout.cube().storedJoins().stream()
@@ -108,8 +111,8 @@ final class SegmentAudit {
                 0,
                 source.storedPeriod(dialect.print(layout.cube().time().period())) + " AS "
                         + StoredColumn.PERIOD.name());
-        return new Recomputation(
-                trial(
+        return new SourceBatch(
+                comparisonQueries(
                         layer,
                         periods,
                         new CuboidComparison.Reference(
@@ -122,56 +125,61 @@ final class SegmentAudit {
     List<AuditFinding> againstItself(Layer layer, PeriodSet periods) {
         CuboidFile base = baseOf(layer);
         SqlWithFiles rows = comparison.read(base, comparison.columnsOf(base), periods);
-        Trial trial = trial(layer, periods, states("the base cuboid", rows, layer));
-        return findings(trial, answer(trial));
+        ComparisonQueries comparisons =
+                comparisonQueries(layer, periods, cuboidReference("the base cuboid", rows, layer));
+        return findings(comparisons, runQueries(comparisons));
     }
 
-    /** Derives the roll-up's values from the periods' base cuboids. */
+    /** Compares a roll-up with the values derived from the base cuboids of the segment's parts. */
     Optional<AuditFinding> rollUpAgainstParts(Layer rollUp) {
         List<StoredColumn> columns =
                 rollUp.columns().stream().filter(layout::stores).toList();
         SqlWithFiles rows = SqlWithFiles.unionAll(segment.parts().stream()
                 .map(part -> comparison.read(baseOf(part.layer()), columns, part.periods()))
                 .toList());
-        Trial trial = trial(rollUp, PeriodSet.ALL, states("the merge of its periods", rows, rollUp));
-        return differences(trial, answer(trial))
+        ComparisonQueries comparisons =
+                comparisonQueries(rollUp, PeriodSet.ALL, cuboidReference("the merge of its periods", rows, rollUp));
+        return differences(comparisons, runQueries(comparisons))
                 .findFirst()
                 .map(difference -> AuditFinding.inRollUp(segment, "its roll-up is wrong: " + difference.detail()));
     }
 
-    private Trial trial(Layer layer, PeriodSet periods, CuboidComparison.Reference reference) {
+    private ComparisonQueries comparisonQueries(Layer layer, PeriodSet periods, CuboidComparison.Reference reference) {
         Map<CuboidFile, List<SqlWithFiles>> queries = new LinkedHashMap<>();
         layer.cuboids().forEach(cuboid -> queries.put(cuboid, comparison.queries(cuboid, periods, reference)));
-        return new Trial(periods, queries);
+        return new ComparisonQueries(periods, queries);
     }
 
-    private QueryBatchTask.Answers answer(Trial trial) {
-        return run(List.of(new QueryBatchTask(Map.of(), trial.all()))).get(0).get();
+    private QueryBatchTask.Answers runQueries(ComparisonQueries comparisons) {
+        return run(List.of(new QueryBatchTask(Map.of(), comparisons.all())))
+                .get(0)
+                .get();
     }
 
-    private List<TaskResult<QueryBatchTask.Answers>> run(List<QueryBatchTask> scripts) {
-        return QueryBatchTask.run(snapshot.workspace(), layout.cube(), scripts, cancellation);
+    private List<TaskResult<QueryBatchTask.Answers>> run(List<QueryBatchTask> tasks) {
+        return QueryBatchTask.run(snapshot.workspace(), layout.cube(), tasks, cancellation);
     }
 
-    private Stream<CuboidComparison.Difference> differences(Trial trial, QueryBatchTask.Answers answers) {
-        return trial.queries().entrySet().stream()
+    private Stream<CuboidComparison.Difference> differences(
+            ComparisonQueries comparisons, QueryBatchTask.Answers answers) {
+        return comparisons.queries().entrySet().stream()
                 .flatMap(cuboid -> comparison.differences(cuboid.getKey(), cuboid.getValue(), answers).stream());
     }
 
     /** One finding for each wrong period, however many cuboids repeat the fault. */
-    private List<AuditFinding> findings(Trial trial, QueryBatchTask.Answers answers) {
+    private List<AuditFinding> findings(ComparisonQueries comparisons, QueryBatchTask.Answers answers) {
         Map<PeriodSet, AuditFinding> findings = new LinkedHashMap<>();
-        differences(trial, answers).forEachOrdered(difference -> {
+        differences(comparisons, answers).forEachOrdered(difference -> {
             PeriodSet wrong = difference
                     .period()
                     .map(period -> PeriodSet.of(List.of(period)))
-                    .orElse(trial.periods());
+                    .orElse(comparisons.periods());
             findings.putIfAbsent(wrong, AuditFinding.inPeriods(segment, wrong, difference.detail()));
         });
         return List.copyOf(findings.values());
     }
 
-    private CuboidComparison.Reference states(String name, SqlWithFiles rows, Layer layer) {
+    private CuboidComparison.Reference cuboidReference(String name, SqlWithFiles rows, Layer layer) {
         return new CuboidComparison.Reference(
                 name,
                 rows.map(select -> "(" + select + ")"),

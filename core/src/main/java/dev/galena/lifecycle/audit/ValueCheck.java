@@ -9,12 +9,12 @@ import java.util.stream.Stream;
 /**
  * One value that an audit compares in every group.
  *
- * @param formula gives it from a cuboid's states
+ * @param formula computes the value from a cuboid's states
  * @param fromRows what it should be, as a plain aggregate over the source's rows
  * @param fromStates what it should be, given the states of a finer cuboid
  */
 record ValueCheck(String name, AggregateFormula formula, Expectation fromRows, Expectation fromStates) {
-    /** Aggregates for the right value, and for the least and greatest that pass if it need not be met exactly. */
+    /** SQL aggregates for the expected value, and for the least and greatest values that pass if it has a tolerance. */
     record Expectation(String value, String least, String greatest) {
         static Expectation exactly(String value) {
             return new Expectation(value, "NULL", "NULL");

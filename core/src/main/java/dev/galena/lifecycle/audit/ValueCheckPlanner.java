@@ -19,13 +19,16 @@ import java.util.function.BinaryOperator;
 import java.util.function.Function;
 
 /**
- * Says what to compare for each measure, and how closely. The source's side is DuckDB's own aggregates, so that a fault
- * in the code that builds states cannot cancel out.
+ * Chooses what to compare for each measure, and with what tolerance. The expected values come from DuckDB's own
+ * aggregates, so that a bug in the code that builds states cannot affect both sides.
  */
 final class ValueCheckPlanner {
     private static final String FLOATING_ERROR = "1e-9";
 
-    /** An audit compares millions of groups, and none may fail by chance. */
+    /**
+     * The tolerance for estimates. It is wide because an audit compares millions of groups, and none may fail by
+     * chance.
+     */
     private static final int STANDARD_ERRORS = 6;
 
     private static final double RANK_ERROR = 0.05;
@@ -35,7 +38,7 @@ final class ValueCheckPlanner {
     private final AggregateFormulas formulas;
     private final Function<Expression, String> overRows;
 
-    /** The function gives the SQL of a canonical expression over the source's rows. */
+    /** {@code overRows} gives the SQL of a canonical expression over the source's rows. */
     ValueCheckPlanner(CuboidLayout layout, Engine engine, Function<Expression, String> overRows) {
         this.layout = layout;
         this.engine = engine;
@@ -67,29 +70,29 @@ final class ValueCheckPlanner {
             case "sum" ->
                 List.of(
                         states.get(0).type().isFloating()
-                                ? rounded(
+                                ? withRoundingTolerance(
                                         name,
                                         formula,
                                         call,
-                                        "sum(" + size(input) + ")",
-                                        "sum(" + size(states.get(0).name()) + ")")
+                                        "sum(" + magnitude(input) + ")",
+                                        "sum(" + magnitude(states.get(0).name()) + ")")
                                 : exact(name, formula, call),
                         count("the count behind " + name, aggregate.input()));
             case "avg" -> {
                 String counts = formula.measures().get(1).columns().get(0).name();
                 yield List.of(
-                        rounded(
+                        withRoundingTolerance(
                                 name,
                                 formula,
                                 call,
-                                "avg(" + size(input) + ")",
-                                "sum(" + size(states.get(0).name()) + ") / sum(" + counts + ")"),
+                                "avg(" + magnitude(input) + ")",
+                                "sum(" + magnitude(states.get(0).name()) + ") / sum(" + counts + ")"),
                         count("the count behind " + name, aggregate.input()));
             }
             case "stddev_samp", "stddev_pop", "var_samp", "var_pop" ->
                 moments(name, formula, call, input, aggregate.function().startsWith("var"));
             case "approx_count_distinct" ->
-                List.of(estimate(
+                List.of(approximateDistinct(
                         name, formula, input, measure.entry().precision().orElse(AggregateFormulas.DEFAULT_PRECISION)));
             case "approx_quantile" ->
                 fractions(aggregate).stream()
@@ -109,8 +112,11 @@ final class ValueCheckPlanner {
         return new ValueCheck(name, formula, Expectation.exactly(call), Expectation.exactly(formula.overCuboid()));
     }
 
-    /** Rounding errors grow with the magnitudes that were added, however small their total. */
-    private static ValueCheck rounded(
+    /**
+     * The tolerance is relative to the magnitudes that were added, since rounding errors grow with those even if the
+     * total is small.
+     */
+    private static ValueCheck withRoundingTolerance(
             String name, AggregateFormula formula, String call, String ofRows, String ofStates) {
         return new ValueCheck(
                 name,
@@ -119,13 +125,16 @@ final class ValueCheckPlanner {
                 Expectation.within(formula.overCuboid(), FLOATING_ERROR + " * " + ofStates));
     }
 
-    /** The mean does not show in one group's variance, but it does in every merge. */
+    /**
+     * Checks a variance and its stored mean. A wrong mean does not change one group's variance, but it does change
+     * every merge.
+     */
     private static List<ValueCheck> moments(
             String name, AggregateFormula formula, String call, String input, boolean squared) {
         List<StoredColumn> states = formula.measures().get(0).columns();
         String count = states.get(0).name();
         String mean = states.get(1).name();
-        String ofRows = "max(" + size(input) + ")";
+        String ofRows = "max(" + magnitude(input) + ")";
         String ofStates = "max(abs(" + mean + ") + sqrt(abs(" + states.get(2).name() + ")))";
         AggregateFormula average = new AggregateFormula(
                 formula.measures(),
@@ -135,8 +144,9 @@ final class ValueCheckPlanner {
                 ? magnitude + " * (sqrt(" + value + ") + " + FLOATING_ERROR + " * " + magnitude + ")"
                 : magnitude;
         return List.of(
-                rounded(name, formula, call, scale.apply(call, ofRows), scale.apply(formula.overCuboid(), ofStates)),
-                rounded(
+                withRoundingTolerance(
+                        name, formula, call, scale.apply(call, ofRows), scale.apply(formula.overCuboid(), ofStates)),
+                withRoundingTolerance(
                         "the mean behind " + name,
                         average,
                         finiteOrNan("avg(" + Sql.cast(input, SqlType.DOUBLE) + ")"),
@@ -144,13 +154,16 @@ final class ValueCheckPlanner {
                         ofStates));
     }
 
-    /** A running mean of infinities is infinite or NaN by the order of its rows. Either gives the same variance. */
+    /**
+     * A running mean of infinities is infinite or NaN, depending on the order of the rows. Both give the same variance,
+     * so both count as NaN.
+     */
     private static String finiteOrNan(String mean) {
         return "CASE WHEN isinf(" + mean + ") THEN CAST('nan' AS DOUBLE) ELSE " + mean + " END";
     }
 
     /** A HyperLogLog does not depend on the order of merges, so only the source's side needs a margin. */
-    private static ValueCheck estimate(String name, AggregateFormula formula, String input, int precision) {
+    private static ValueCheck approximateDistinct(String name, AggregateFormula formula, String input, int precision) {
         double factor = Math.exp(STANDARD_ERRORS * 1.04 / Math.sqrt(1 << precision));
         String exact = "count(DISTINCT " + input + ")";
         return new ValueCheck(
@@ -174,16 +187,16 @@ final class ValueCheckPlanner {
         return new ValueCheck(
                 name,
                 new AggregateFormula(declared.measures(), at.apply(fraction).finisher(), true),
-                ranks(
+                withinRankError(
                         fraction,
                         RANK_ERROR,
                         rank -> "quantile_cont(" + number + ", " + clamped(rank) + ") FILTER (WHERE isfinite(" + number
                                 + "))"),
                 // Both sides are estimates.
-                ranks(fraction, 2 * RANK_ERROR, rank -> at.apply(rank).overCuboid()));
+                withinRankError(fraction, 2 * RANK_ERROR, rank -> at.apply(rank).overCuboid()));
     }
 
-    private static Expectation ranks(double fraction, double error, Function<Double, String> valueAt) {
+    private static Expectation withinRankError(double fraction, double error, Function<Double, String> valueAt) {
         String least = valueAt.apply(fraction - error);
         String greatest = valueAt.apply(fraction + error);
         return new Expectation(
@@ -205,7 +218,7 @@ final class ValueCheckPlanner {
         return Double.toString(Math.min(1, Math.max(0, fraction)));
     }
 
-    private static String size(String value) {
+    private static String magnitude(String value) {
         return "abs(" + Sql.cast(value, SqlType.DOUBLE) + ")";
     }
 }

@@ -1,4 +1,7 @@
-/** Compares a cube with its checksums and its source. */
+/**
+ * Audits a cube: verifies its files against their checksums, and its values against the source. Start at
+ * {@code Auditor}.
+ */
 @NullMarked
 package dev.galena.lifecycle.audit;
 

@@ -4,11 +4,14 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 
-/** Where a table is published, locked until it is closed. Partitions are named by their folders. */
+/**
+ * A folder or Hive table to publish to, locked until it is closed. A partition is named by its folder, such as
+ * {@code dt=2024-01-31}. Its {@code inputs} are a digest of all that its rows depend on.
+ */
 interface PublishTarget extends AutoCloseable {
     String name();
 
-    /** Those that were published. */
+    /** The partitions that Galena has published. */
     List<String> partitions();
 
     int partitionsWithRows();
@@ -16,22 +19,28 @@ interface PublishTarget extends AutoCloseable {
     /** Whether a partition was made from these inputs, and has not been touched since. */
     boolean isCurrent(String partition, String inputs);
 
-    /** Records partitions as ours and out of date before they are touched, so that the next run finishes what a crash cut short. */
-    void claim(Collection<String> names);
+    /**
+     * Records partitions as Galena's and out of date. Call it before writing them, so that the next run finishes the
+     * work after a crash.
+     */
+    void markPending(Collection<String> names);
 
     /** Where to write the file that {@link #install} takes. */
-    Path staged();
+    Path stagingFile();
 
-    /** Puts the staged file in a partition, unless that has the same bytes already. Returns whether it does. */
+    /**
+     * Makes the staging file a partition's data, unless the partition already has the same bytes. Returns whether the
+     * partition changed.
+     */
     boolean install(String partition, String inputs);
 
-    /** Returns whether the partition had rows. */
+    /** Removes a partition, and returns whether it had rows. */
     boolean remove(String partition);
 
-    /** Remembers that these inputs give no rows, as when an inner join matches none. */
+    /** Records that these inputs give no rows, as when an inner join matches none. */
     void markEmpty(String partition, String inputs);
 
-    /** Makes all changes so far last. */
+    /** Makes all changes so far durable. */
     void save();
 
     @Override

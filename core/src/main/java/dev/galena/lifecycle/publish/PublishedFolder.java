@@ -27,16 +27,16 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * The folder of a published table, locked until it is closed. Its manifest says which partitions are ours, and nothing
- * else in it is ever touched.
+ * The folder of a published table, locked until it is closed. Its manifest lists the partitions that Galena wrote, and
+ * nothing else in the folder is ever touched.
  */
 final class PublishedFolder implements PublishTarget {
     private static final int FORMAT = 1;
 
     /** Spark, Presto and Hive skip names that start with an underscore. */
-    private static final String OWN = "_galena_publish";
+    private static final String METADATA_PREFIX = "_galena_publish";
 
-    private static final String MANIFEST = OWN + ".json";
+    private static final String MANIFEST = METADATA_PREFIX + ".json";
     private static final String DATA = "data.parquet";
 
     private final Path root;
@@ -63,10 +63,10 @@ final class PublishedFolder implements PublishTarget {
 
     static PublishedFolder open(Model model, String cube, Path target, Runnable whileWaiting) {
         Path root = LocalFiles.realPath(model.directory().resolve(target));
-        requireOurs(model, root);
+        requireUsable(model, root);
         Warehouse.createFolder(root);
-        PublishedFolder folder =
-                new PublishedFolder(root, cube, WarehouseLocks.exclusive(root.resolve(OWN + ".lock"), whileWaiting));
+        PublishedFolder folder = new PublishedFolder(
+                root, cube, WarehouseLocks.exclusive(root.resolve(METADATA_PREFIX + ".lock"), whileWaiting));
         try {
             folder.load();
             return folder;
@@ -76,7 +76,7 @@ final class PublishedFolder implements PublishTarget {
         }
     }
 
-    private static void requireOurs(Model model, Path root) {
+    private static void requireUsable(Model model, Path root) {
         Path warehouse = LocalFiles.realPath(model.warehouse());
         if (root.startsWith(warehouse) || warehouse.startsWith(root)) {
             throw refusal(root, "it overlaps the warehouse");
@@ -89,9 +89,9 @@ final class PublishedFolder implements PublishTarget {
         if (Files.exists(root) && !Files.isDirectory(root)) {
             throw refusal(root, "it is a file");
         }
-        // Listed first: another publisher writes its manifest before any partition.
+        // List before looking for the manifest: a concurrent publisher writes its manifest before any partition.
         Optional<String> other = names(root)
-                .filter(name -> !name.startsWith(OWN) && !name.startsWith("."))
+                .filter(name -> !name.startsWith(METADATA_PREFIX) && !name.startsWith("."))
                 .findFirst();
         if (other.isPresent() && !Files.exists(root.resolve(MANIFEST))) {
             throw refusal(root, "it holds files that Galena did not publish, such as " + other.get());
@@ -108,7 +108,7 @@ final class PublishedFolder implements PublishTarget {
             saved = manifest.partitions();
             partitions.putAll(saved);
         }
-        LocalFiles.deleteTree(staged());
+        LocalFiles.deleteTree(stagingFile());
     }
 
     private static Manifest read(Path file) {
@@ -152,11 +152,11 @@ final class PublishedFolder implements PublishTarget {
 
     @Override
     public boolean isCurrent(String partition, String inputs) {
-        return new Entry(inputs, stat(partition)).equals(partitions.get(partition));
+        return new Entry(inputs, sizeAndTime(partition)).equals(partitions.get(partition));
     }
 
     @Override
-    public void claim(Collection<String> names) {
+    public void markPending(Collection<String> names) {
         for (String name : names) {
             Path folder = root.resolve(name);
             if (!LocalFiles.realPath(folder).equals(folder)) {
@@ -180,8 +180,8 @@ final class PublishedFolder implements PublishTarget {
     }
 
     @Override
-    public Path staged() {
-        return root.resolve(OWN + ".tmp");
+    public Path stagingFile() {
+        return root.resolve(METADATA_PREFIX + ".tmp");
     }
 
     @Override
@@ -189,17 +189,17 @@ final class PublishedFolder implements PublishTarget {
         Path file = file(partition);
         boolean differs;
         try {
-            differs = !Files.exists(file) || Files.mismatch(staged(), file) >= 0;
+            differs = !Files.exists(file) || Files.mismatch(stagingFile(), file) >= 0;
             if (differs) {
                 Warehouse.createFolder(root.resolve(partition));
                 moveStaged(file);
             } else {
-                Files.delete(staged());
+                Files.delete(stagingFile());
             }
         } catch (IOException fault) {
             throw LocalFiles.failure("write", file, fault);
         }
-        partitions.put(partition, new Entry(inputs, stat(partition)));
+        partitions.put(partition, new Entry(inputs, sizeAndTime(partition)));
         return differs;
     }
 
@@ -235,7 +235,7 @@ final class PublishedFolder implements PublishTarget {
     public void save() {
         if (!partitions.equals(saved)) {
             try {
-                Files.writeString(staged(), CatalogJson.write(new Manifest(FORMAT, cube, partitions)));
+                Files.writeString(stagingFile(), CatalogJson.write(new Manifest(FORMAT, cube, partitions)));
                 moveStaged(root.resolve(MANIFEST));
             } catch (IOException fault) {
                 throw LocalFiles.failure("write", root.resolve(MANIFEST), fault);
@@ -245,12 +245,12 @@ final class PublishedFolder implements PublishTarget {
     }
 
     private void moveStaged(Path file) throws IOException {
-        Warehouse.sync(staged());
-        Files.move(staged(), file, StandardCopyOption.ATOMIC_MOVE);
+        Warehouse.sync(stagingFile());
+        Files.move(stagingFile(), file, StandardCopyOption.ATOMIC_MOVE);
         Warehouse.sync(Objects.requireNonNull(file.getParent()));
     }
 
-    private String stat(String partition) {
+    private String sizeAndTime(String partition) {
         Path file = file(partition);
         try {
             return Files.exists(file) ? Files.size(file) + " " + Files.getLastModifiedTime(file) : "";

@@ -24,7 +24,10 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** A result table in Hive. The catalog remembers which partitions are ours, and no other is ever dropped. */
+/**
+ * A published table in Hive. Galena's catalog records which partitions it wrote, and no other partition is ever
+ * dropped.
+ */
 final class PublishedHiveTable implements PublishTarget {
     private final ClusterAccess clusterAccess;
     private final HiveTableName table;
@@ -32,7 +35,7 @@ final class PublishedHiveTable implements PublishTarget {
     private final Path folder;
     private final WarehouseLocks.Held lock;
     private final SortedMap<String, Entry> partitions = new TreeMap<>();
-    private final Map<String, Entry> unwritten = new TreeMap<>();
+    private final Map<String, Entry> pending = new TreeMap<>();
     private final List<Metastore.Replacement> replacements = new ArrayList<>();
     private final Set<String> dropped = new TreeSet<>();
     private Map<String, String> versions = Map.of();
@@ -41,8 +44,8 @@ final class PublishedHiveTable implements PublishTarget {
      * One partition.
      *
      * @param inputs the digest of what it was made from; empty while it is being written
-     * @param checksum that of its rows as Galena wrote them
-     * @param version that of its files in Hive; empty if it has no rows
+     * @param checksum the size and checksum of the file that Galena wrote
+     * @param version the version of its files in Hive; empty if it has no rows
      */
     record Entry(String inputs, String checksum, String version) {}
 
@@ -112,45 +115,45 @@ final class PublishedHiveTable implements PublishTarget {
                 .count();
     }
 
-    private Optional<Entry> untouched(String partition) {
+    private Optional<Entry> entryIfUnmodified(String partition) {
         return Optional.ofNullable(partitions.get(partition))
                 .filter(entry -> entry.version().equals(versionOf(partition)));
     }
 
     @Override
     public boolean isCurrent(String partition, String inputs) {
-        return untouched(partition)
+        return entryIfUnmodified(partition)
                 .filter(entry -> entry.inputs().equals(inputs))
                 .isPresent();
     }
 
     @Override
-    public void claim(Collection<String> names) {
+    public void markPending(Collection<String> names) {
         names.forEach(name -> partitions.put(
                 name,
-                untouched(name)
+                entryIfUnmodified(name)
                         .map(entry -> new Entry("", entry.checksum(), entry.version()))
                         .orElse(new Entry("", "", ""))));
         save();
     }
 
     @Override
-    public Path staged() {
+    public Path stagingFile() {
         return folder.resolve(replacements.size() + ".parquet");
     }
 
     @Override
     public boolean install(String partition, String inputs) {
-        StoredFile file = Warehouse.describe(staged(), 0);
+        StoredFile file = Warehouse.describe(stagingFile(), 0);
         Entry entry = new Entry(inputs, file.bytes() + " " + file.checksum(), versionOf(partition));
-        if (untouched(partition)
+        if (entryIfUnmodified(partition)
                 .filter(old -> old.checksum().equals(entry.checksum()))
                 .isPresent()) {
             partitions.put(partition, entry);
             return false;
         }
-        replacements.add(new Metastore.Replacement(partition, staged().toString()));
-        unwritten.put(partition, entry);
+        replacements.add(new Metastore.Replacement(partition, stagingFile().toString()));
+        pending.put(partition, entry);
         return true;
     }
 
@@ -178,19 +181,19 @@ final class PublishedHiveTable implements PublishTarget {
         if (!written.isEmpty() || !gone.isEmpty()) {
             clusterAccess.metastore().replacePartitions(table, written, gone);
             readVersions();
-            unwritten.forEach((partition, entry) ->
+            pending.forEach((partition, entry) ->
                     partitions.put(partition, new Entry(entry.inputs(), entry.checksum(), versionOf(partition))));
-            unwritten.clear();
+            pending.clear();
             replacements.clear();
             dropped.clear();
         }
-        Set<String> forgotten = new HashSet<>(metadataStore.load(name()).keySet());
-        forgotten.removeAll(partitions.keySet());
+        Set<String> obsolete = new HashSet<>(metadataStore.load(name()).keySet());
+        obsolete.removeAll(partitions.keySet());
         metadataStore.update(
                 name(),
                 partitions.entrySet().stream()
                         .collect(Collectors.toMap(Map.Entry::getKey, entry -> CatalogJson.write(entry.getValue()))),
-                forgotten);
+                obsolete);
     }
 
     @Override

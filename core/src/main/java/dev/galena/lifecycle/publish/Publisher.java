@@ -27,8 +27,8 @@ import java.util.stream.Collectors;
 public final class Publisher {
     private static final String RESULT = "galena published";
 
-    /** Bounds the rows that are held at once, and the work that a crash loses. */
-    private static final int PERIODS_AT_ONCE = 64;
+    /** Limits the rows that are held at a time, and the work that a crash loses. */
+    private static final int PERIODS_PER_BATCH = 64;
 
     private final Workspace workspace;
     private final CubeDefinition cube;
@@ -37,7 +37,7 @@ public final class Publisher {
     private final SortedSet<String> written = new TreeSet<>();
     private final SortedSet<String> removed = new TreeSet<>();
 
-    /** Answers a user's query into a temporary table of a session. */
+    /** Runs a query and stores its result in a temporary table of the session. */
     @FunctionalInterface
     public interface QueryRunner {
         void materialize(Snapshot snapshot, Session session, String table, String sql);
@@ -52,10 +52,10 @@ public final class Publisher {
 
     public PublishReport run() {
         Optional<HiveTableName> hive = request.hiveTable();
-        Consumer<String> notes = note -> report(Progress.Phase.SPARK, note, 0, 0);
-        Runnable waiting = () -> report(Progress.Phase.WAITING, "", 0, 0);
+        Consumer<String> notes = note -> reportProgress(Progress.Phase.SPARK, note, 0, 0);
+        Runnable waiting = () -> reportProgress(Progress.Phase.WAITING, "", 0, 0);
         return workspace.attending(request.cancellation(), notes, () -> {
-            // A wrong name must not leave a folder or a table behind.
+            // The request is validated first, so that a misspelled name leaves no folder or table behind.
             ResultTable table = LatestSnapshot.read(
                     workspace, snapshot -> new ResultTable(snapshot, snapshot.status(cube), request));
             if (hive.isEmpty()) {
@@ -71,75 +71,77 @@ public final class Publisher {
         });
     }
 
-    private PublishReport publish(PublishTarget publishTarget) {
-        try (publishTarget) {
-            // Looked at under the lock, so that older rows never replace another publisher's newer ones.
-            return LatestSnapshot.read(workspace, snapshot -> update(snapshot, publishTarget));
+    private PublishReport publish(PublishTarget target) {
+        try (target) {
+            // The snapshot is taken under the lock, so that older rows never replace another publisher's newer ones.
+            return LatestSnapshot.read(workspace, snapshot -> update(snapshot, target));
         }
     }
 
-    private PublishReport update(Snapshot snapshot, PublishTarget folder) {
+    private PublishReport update(Snapshot snapshot, PublishTarget target) {
         CubeStatus status = snapshot.status(cube);
         ResultTable table = new ResultTable(snapshot, status, request);
         List<Integer> due = status.periods().keySet().stream()
                 .map(period -> Math.max(period, Timeline.UNDATED))
                 .distinct()
-                .filter(period -> !folder.isCurrent(table.partition(period), table.inputs(period)))
+                .filter(period -> !target.isCurrent(table.partition(period), table.inputDigest(period)))
                 .toList();
-        for (int done = 0; done < due.size(); done += PERIODS_AT_ONCE) {
-            List<Integer> batch = due.subList(done, Math.min(due.size(), done + PERIODS_AT_ONCE));
-            report(Progress.Phase.READING, status.cube().timeline().format(PeriodSet.of(batch)), done, due.size());
+        for (int done = 0; done < due.size(); done += PERIODS_PER_BATCH) {
+            List<Integer> batch = due.subList(done, Math.min(due.size(), done + PERIODS_PER_BATCH));
+            reportProgress(
+                    Progress.Phase.READING, status.cube().timeline().format(PeriodSet.of(batch)), done, due.size());
             try (Session session = workspace.engine().session(request.cancellation())) {
                 queries.materialize(snapshot, session, RESULT, table.query(PeriodSet.of(batch)));
                 Set<Integer> withRows = Set.copyOf(session.list(
                         "SELECT DISTINCT " + Sql.name(ResultTable.PERIOD) + " FROM " + Sql.name(RESULT),
                         row -> row.getInt(1)));
-                folder.claim(withRows.stream().map(table::partition).toList());
+                target.markPending(withRows.stream().map(table::partition).toList());
                 for (int i = 0; i < batch.size(); i++) {
                     int period = batch.get(i);
-                    report(Progress.Phase.WRITING, table.partition(period), done + i, due.size());
+                    reportProgress(Progress.Phase.WRITING, table.partition(period), done + i, due.size());
                     if (withRows.contains(period)) {
-                        write(session, table, folder, period);
+                        write(session, table, target, period);
                     } else {
-                        remove(folder, table.partition(period));
-                        folder.markEmpty(table.partition(period), table.inputs(period));
+                        remove(target, table.partition(period));
+                        target.markEmpty(table.partition(period), table.inputDigest(period));
                     }
                 }
             }
         }
         Set<String> wanted =
                 status.periods().keySet().stream().map(table::partition).collect(Collectors.toSet());
-        folder.partitions().stream()
+        target.partitions().stream()
                 .filter(partition -> !wanted.contains(partition))
-                .forEach(partition -> remove(folder, partition));
-        folder.save();
+                .forEach(partition -> remove(target, partition));
+        target.save();
         return new PublishReport(
-                folder.name(),
+                target.name(),
                 table.columns(),
                 table.leftOut(),
                 List.copyOf(written),
                 List.copyOf(removed),
-                folder.partitionsWithRows() - written.size());
+                target.partitionsWithRows() - written.size());
     }
 
-    private void write(Session session, ResultTable table, PublishTarget folder, int period) {
+    private void write(Session session, ResultTable table, PublishTarget target, int period) {
         String partition = table.partition(period);
         session.execute("COPY (" + table.rowsOf(RESULT, period) + ") TO "
-                + Sql.text(folder.staged().toString()) + " (FORMAT parquet, COMPRESSION snappy, USE_TMP_FILE false)");
-        if (folder.install(partition, table.inputs(period))) {
+                + Sql.text(target.stagingFile().toString())
+                + " (FORMAT parquet, COMPRESSION snappy, USE_TMP_FILE false)");
+        if (target.install(partition, table.inputDigest(period))) {
             written.add(partition);
             removed.remove(partition);
         }
     }
 
-    private void remove(PublishTarget folder, String partition) {
-        if (folder.remove(partition)) {
+    private void remove(PublishTarget target, String partition) {
+        if (target.remove(partition)) {
             removed.add(partition);
             written.remove(partition);
         }
     }
 
-    private void report(Progress.Phase phase, String subject, int done, int total) {
+    private void reportProgress(Progress.Phase phase, String subject, int done, int total) {
         request.cancellation().check();
         request.progress().report(new Progress.Step(cube.name(), phase, subject, done, total));
     }

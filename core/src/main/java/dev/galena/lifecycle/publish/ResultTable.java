@@ -52,7 +52,7 @@ final class ResultTable {
     private final List<Cube.NamedMeasure> measures;
     private final List<String> leftOut;
     private final List<Field> columns = new ArrayList<>();
-    private final String definition;
+    private final String definitionDigest;
 
     ResultTable(Snapshot snapshot, CubeStatus status, PublishRequest request) {
         this.snapshot = snapshot;
@@ -68,9 +68,9 @@ final class ResultTable {
         boolean named = !request.measures().isEmpty();
         measures = named
                 ? find("measure", request.measures(), cube.measures(), Cube.NamedMeasure::name)
-                : cube.measures().stream().filter(ResultTable::addsUp).toList();
+                : cube.measures().stream().filter(ResultTable::isAdditive).toList();
         leftOut = cube.measures().stream()
-                .filter(measure -> !named && !addsUp(measure))
+                .filter(measure -> !named && !isAdditive(measure))
                 .map(Cube.NamedMeasure::name)
                 .toList();
         if (measures.isEmpty()) {
@@ -81,7 +81,7 @@ final class ResultTable {
         by.forEach(dimension -> addColumn(dimension.name(), dimension.type()));
         measures.forEach(
                 measure -> addColumn(measure.name(), snapshot.dialect().typeOf(measure.call(), cube.star()::typeOf)));
-        definition = definition();
+        definitionDigest = definitionDigest();
     }
 
     private <T> List<T> find(String kind, List<String> names, List<T> known, Function<T, String> nameOf) {
@@ -98,7 +98,7 @@ final class ResultTable {
                 .toList();
     }
 
-    private static boolean addsUp(Cube.NamedMeasure measure) {
+    private static boolean isAdditive(Cube.NamedMeasure measure) {
         AggregateCall aggregate = AggregateCall.of(measure.call());
         return aggregate.function().matches("count|sum")
                 && !aggregate.distinct()
@@ -115,11 +115,11 @@ final class ResultTable {
                             + (partition ? ", since its partitions are" : "") + ". Rename it in " + Model.FILE_NAME
                             + ", or leave it out.");
         }
-        columns.add(new Field(name, portable(type)));
+        columns.add(new Field(name, portableType(type)));
     }
 
     /** The nearest type that Spark, Presto and Hive all read from Parquet without loss. */
-    private static SqlType portable(SqlType type) {
+    private static SqlType portableType(SqlType type) {
         if (type.isDecimal()) {
             // Narrower decimals are written as integers, which Hive does not read.
             return SqlType.decimal(38, type.scale());
@@ -142,7 +142,7 @@ final class ResultTable {
             case "TIMESTAMP_S", "TIMESTAMP_MS" -> SqlType.TIMESTAMP;
             default ->
                 type.name().endsWith("[]")
-                        ? new SqlType(portable(new SqlType(
+                        ? new SqlType(portableType(new SqlType(
                                         type.name().substring(0, type.name().length() - 2))) + "[]")
                         : SqlType.VARCHAR;
         };
@@ -169,7 +169,10 @@ final class ResultTable {
                 + periods.sqlContains(period) + " GROUP BY " + groups;
     }
 
-    /** A timestamp is truncated first, since a cuboid keeps no more of it. */
+    /**
+     * The period of a row of the cube's view. A timestamp is truncated first, since cuboids store it only to the cube's
+     * grain.
+     */
     private Expression period() {
         TimeAxis time = cube.time();
         Grain grain = cube.timeline().grain();
@@ -210,23 +213,25 @@ final class ResultTable {
     }
 
     /** A digest of all that a period's rows depend on. It reads no rows. */
-    String inputs(int period) {
+    String inputDigest(int period) {
         Set<Integer> undated = status.periods().headMap(Timeline.UNDATED, true).keySet();
         return period != Timeline.UNDATED || undated.equals(Set.of(period))
-                ? inputsOfStored(period)
-                : Digests.name(undated.stream().map(this::inputsOfStored).toList());
+                ? inputDigestOfStoredPeriod(period)
+                : Digests.name(
+                        undated.stream().map(this::inputDigestOfStoredPeriod).toList());
     }
 
-    private String inputsOfStored(int period) {
-        PeriodStatus known = status.period(period);
+    private String inputDigestOfStoredPeriod(int period) {
+        PeriodStatus periodStatus = status.period(period);
         boolean served = status.served().contains(period);
-        boolean complete = served && known.condition() != PeriodStatus.Condition.INCOMPLETE;
-        List<String> inputs = new ArrayList<>(List.of(definition));
-        inputs.add(served ? known.built().map(BuiltPeriod::build).orElse("") : "");
+        boolean complete = served && periodStatus.condition() != PeriodStatus.Condition.INCOMPLETE;
+        List<String> inputs = new ArrayList<>(List.of(definitionDigest));
+        inputs.add(served ? periodStatus.built().map(BuiltPeriod::build).orElse("") : "");
         inputs.add(
                 complete
                         ? ""
-                        : known.source()
+                        : periodStatus
+                                .source()
                                 .map(rows -> rows.rows() + " " + rows.digest())
                                 .orElse(""));
         List<Join> lookedUp = cube.star()
@@ -246,9 +251,9 @@ final class ResultTable {
         return Digests.name(inputs);
     }
 
-    private String definition() {
+    private String definitionDigest() {
         List<String> parts = new ArrayList<>(List.of(cube.time().definition(), columns.toString()));
-        // Unchanged files may give other rows once they are read differently.
+        // A new revision of the readers may get other rows from unchanged files.
         parts.add(Integer.toString(ReaderFingerprint.REVISION));
         cube.star().joins().forEach(join -> parts.add(join.id() + join.inner()));
         measures.forEach(measure ->

@@ -1,4 +1,7 @@
-/** Writes the rows of a cube to a result table, in a folder or in Hive. */
+/**
+ * Publishes a cube's aggregates as a partitioned table for other engines to read, in a folder or in Hive. Start at
+ * {@code Publisher}.
+ */
 @NullMarked
 package dev.galena.lifecycle.publish;
 

@@ -21,13 +21,13 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 
-/** Spoils a project's warehouse, as a bad disk or a fault in a build would. */
-final class Tampering {
+/** Corrupts a project's warehouse, as a bad disk or a bug in a build would. */
+final class WarehouseCorrupter {
     private static final String CUBE = "sales";
 
     private final Project project;
 
-    Tampering(Project project) {
+    WarehouseCorrupter(Project project) {
         this.project = project;
     }
 

@@ -14,12 +14,17 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Tells whether segments can be built again when their periods can no longer be compared with the source's. */
-final class RebuildCheck {
-    private RebuildCheck() {}
+/**
+ * Checks that the inputs of some segments still exist. It is for segments that were built under other time settings,
+ * whose periods cannot be compared with the source's.
+ */
+final class LostInputCheck {
+    private LostInputCheck() {}
 
-    /** A clause that names something which the segments were built from, and which the source lacks. */
-    static Optional<String> find(List<Segment> segments, CubeStatus status, Set<String> joinedFiles) {
+    /**
+     * Describes one input of the segments that the source has lost, as a clause for a message; empty if none is lost.
+     */
+    static Optional<String> describeLoss(List<Segment> segments, CubeStatus status, Set<String> joinedFiles) {
         List<BuiltPeriod> built = segments.stream()
                 .flatMap(segment -> segment.periods().values().stream())
                 .toList();

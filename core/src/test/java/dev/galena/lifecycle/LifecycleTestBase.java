@@ -27,9 +27,12 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A project with four orders a day in a folder for each day, and the words in which its stories are told. */
-abstract class Scenario {
-    static final UpdateOptions PLAIN = UpdateOptions.defaults();
+/**
+ * The base of the lifecycle tests: a project with four orders a day in one folder per day, and helpers to change and
+ * check it.
+ */
+abstract class LifecycleTestBase {
+    static final UpdateOptions DEFAULTS = UpdateOptions.defaults();
     static final String MEASURES = "count(*), sum(amount), min(amount), max(amount), count(DISTINCT buyer)";
     static final String BY_CHANNEL = "SELECT channel, " + MEASURES + " FROM orders GROUP BY ALL";
     static final String BY_DAY = "SELECT dt, " + MEASURES + " FROM orders GROUP BY ALL";
@@ -104,7 +107,10 @@ abstract class Scenario {
         LocalDate.parse(from).datesUntil(LocalDate.parse(to)).forEach(day -> project.delete("orders/dt=" + day));
     }
 
-    /** Keeps the present orders in the oracle, and returns what checks that the cube still answers from them. */
+    /**
+     * Copies the current orders into the oracle. The result asserts that a query on the cube still answers as if from
+     * them.
+     */
     Consumer<String> recordOrders() {
         project.oracle().execute("CREATE OR REPLACE TABLE recorded AS FROM orders");
         return sql -> project.assertQueryAs(Route.CUBE, sql, sql.replace("FROM orders", "FROM recorded"));
@@ -124,16 +130,16 @@ abstract class Scenario {
         return project.galena();
     }
 
-    /** Syncs, after a dry run that must say the same and change nothing, and checks all that was done. */
+    /** Syncs, and asserts the reported actions. A dry run goes first, which must report the same and change nothing. */
     UpdateReport assertSync(String... done) {
         return assertUpdate(galena()::sync, done);
     }
 
     UpdateReport assertUpdate(Function<UpdateOptions, UpdateReport> update, String... done) {
         int events = galena().history("sales").size();
-        UpdateReport planned = update.apply(PLAIN.withDryRun(true));
+        UpdateReport planned = update.apply(DEFAULTS.withDryRun(true));
         assertThat(galena().history("sales")).hasSize(events);
-        UpdateReport report = update.apply(PLAIN).requireSuccess();
+        UpdateReport report = update.apply(DEFAULTS).requireSuccess();
         assertThat(lines(report)).containsExactly(done);
         assertThat(report).isEqualTo(planned);
         return report;
@@ -142,17 +148,17 @@ abstract class Scenario {
     /** Such as {@code built [01-05, 01-07) new}. The year is left out if it is 2024. */
     static List<String> lines(UpdateReport report) {
         return report.items().stream()
-                .map(item -> item.action().word() + " " + brief(item.range()) + " " + item.why())
+                .map(item -> item.action().word() + " " + shortRange(item.range()) + " " + item.why())
                 .toList();
     }
 
     List<String> segments() {
         return galena().segments("sales").segments().stream()
-                .map(segment -> brief(segment.range()) + " " + segment.state())
+                .map(segment -> shortRange(segment.range()) + " " + segment.state())
                 .toList();
     }
 
-    static String brief(TimeRange range) {
+    static String shortRange(TimeRange range) {
         return range.toString().replace("2024-", "");
     }
 

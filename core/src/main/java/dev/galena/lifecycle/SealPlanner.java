@@ -14,30 +14,31 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Decides which periods may be sealed: those whose every source row will be in the cube. It does no I/O. */
-final class SealCheck {
+/** Plans a seal. A period may be sealed only if all its source rows will be in the cube. It does no I/O. */
+final class SealPlanner {
     private final CubeStatus status;
     private final Timeline timeline;
     private final List<GalenaException> refusals = new ArrayList<>();
     private final PeriodSet rebuilt;
     private PeriodSet accepted;
 
-    SealCheck(CubeStatus status, PeriodSet asked) {
-        this(status, asked, PeriodSet.EMPTY);
+    SealPlanner(CubeStatus status, PeriodSet requested) {
+        this(status, requested, PeriodSet.EMPTY);
     }
 
     /**
-     * Refuses at once what no build could make whole.
+     * Starts by refusing the periods that no build could make complete.
      *
-     * @param deletable periods that may lose their vanished rows, and so can be built again with their late ones
+     * @param deletable periods whose vanished rows the user has agreed to lose, so that they can be rebuilt with the
+     *     rows that arrived late
      */
-    SealCheck(CubeStatus status, PeriodSet asked, PeriodSet deletable) {
+    SealPlanner(CubeStatus status, PeriodSet requested, PeriodSet deletable) {
         this.status = status;
         timeline = status.cube().timeline();
-        accepted = asked;
+        accepted = requested;
         if (!status.emptiedTables().isEmpty()) {
             refuse(
-                    asked,
+                    requested,
                     status.where(period -> true),
                     ErrorCode.SOURCE_VANISHED,
                     String.join(", ", status.emptiedTables())
@@ -68,32 +69,33 @@ final class SealCheck {
                 "its stored data is damaged, and its source is gone. Restore the warehouse or the source from a backup.");
     }
 
-    /** The periods that have lost their source, and that the seal keeps for good. */
-    PeriodSet freezing() {
+    /** The accepted periods that have already lost their source. Sealing freezes them. */
+    PeriodSet periodsToFreeze() {
         return status.vanished().intersect(accepted).minus(rebuilt);
     }
 
     /** Whether undated rows that the cube lacks lie in the same files as the periods to seal. */
     boolean needsUndatedRows() {
-        return !sharingFilesWith(status.needingBuild().intersect(PeriodSet.UNDATED))
+        return !periodsSharingFilesWith(status.needingBuild().intersect(PeriodSet.UNDATED))
                 .isEmpty();
     }
 
     /**
-     * Refuses what the update leaves behind, and plans the rest.
+     * Refuses the periods that will still be out of date after the update, and plans the seal of the rest.
      *
-     * @param updated the periods that it builds or removes
-     * @param covered the ranges of the segments afterwards
-     * @param recheck whether to read the stored files of periods that are sealed already
+     * @param updated the periods that the update builds or removes
+     * @param covered the ranges of the segments after the update
+     * @param recheck whether to verify the stored files of periods that are already sealed, too
      */
-    SealPlan after(PeriodSet updated, PeriodSet covered, boolean recheck) {
+    SealPlan plan(PeriodSet updated, PeriodSet covered, boolean recheck) {
         PeriodSet behind = status.needingBuild().minus(updated);
         PeriodSet stale = behind.intersect(accepted);
         refuse(stale, stale, ErrorCode.CONFLICT, "it could not be built. Mend that, and seal again.");
         PeriodSet undated = behind.union(status.vanished().minus(updated)).intersect(PeriodSet.UNDATED);
-        // Undated rows that went with these periods freeze with them, and the others are built straight afterwards.
+        // Undated rows that vanished with these periods are frozen with them. The other undated rows are then built
+        // right after the seal.
         if (!freezesAllVanishedUndatedRows()) {
-            PeriodSet sharing = sharingFilesWith(undated);
+            PeriodSet sharing = periodsSharingFilesWith(undated);
             refuse(
                     sharing,
                     sharing,
@@ -111,20 +113,23 @@ final class SealCheck {
                 checked.isEmpty() ? checked : checked.union(PeriodSet.UNDATED).minus(updated));
     }
 
-    /** No undated rows can be built while one of their periods stays vanished. */
+    /**
+     * Whether the seal freezes every vanished undated period. While one stays vanished, no undated rows can be built.
+     */
     private boolean freezesAllVanishedUndatedRows() {
         List<Integer> vanished = status.vanished().intersect(PeriodSet.UNDATED).periods();
-        if (vanished.isEmpty() || freezing().isEmpty()) {
+        if (vanished.isEmpty() || periodsToFreeze().isEmpty()) {
             return false;
         }
-        Set<String> files = new HashSet<>(lostBy(freezing()));
-        files.removeAll(lostBy(
-                status.where(period -> !period.frozen()).minus(freezing()).minus(PeriodSet.UNDATED)));
+        Set<String> files = new HashSet<>(filesLostBy(periodsToFreeze()));
+        files.removeAll(filesLostBy(status.where(period -> !period.frozen())
+                .minus(periodsToFreeze())
+                .minus(PeriodSet.UNDATED)));
         return vanished.stream()
-                .allMatch(period -> !Collections.disjoint(files, lostBy(PeriodSet.of(List.of(period)))));
+                .allMatch(period -> !Collections.disjoint(files, filesLostBy(PeriodSet.of(List.of(period)))));
     }
 
-    private Set<String> lostBy(PeriodSet periods) {
+    private Set<String> filesLostBy(PeriodSet periods) {
         return PeriodStatus.lostFiles(
                 periods.periods().stream().map(status::period).toList());
     }
@@ -133,10 +138,10 @@ final class SealCheck {
         return refusals;
     }
 
-    private PeriodSet sharingFilesWith(PeriodSet undated) {
+    private PeriodSet periodsSharingFilesWith(PeriodSet undated) {
         Set<String> files = undated.periods().stream()
                 .map(status::period)
-                .flatMap(period -> isUnchanged(period)
+                .flatMap(period -> hasSameFiles(period)
                         ? period.source().stream().flatMap(rows -> rows.slices().stream())
                         : period.change().added().stream())
                 .map(PeriodFingerprint.Slice::location)
@@ -149,13 +154,13 @@ final class SealCheck {
                         .intersect(accepted);
     }
 
-    /** A period that is behind though its files are the same is behind with all of them. */
-    private static boolean isUnchanged(PeriodStatus period) {
+    /** Whether a period has neither lost nor gained rows. If it needs a build anyway, all its files are affected. */
+    private static boolean hasSameFiles(PeriodStatus period) {
         return period.change().lost().isEmpty() && period.change().added().isEmpty();
     }
 
-    private void refuse(PeriodSet periods, PeriodSet named, ErrorCode code, String why) {
-        PeriodSet shown = named.intersect(periods);
+    private void refuse(PeriodSet periods, PeriodSet toReport, ErrorCode code, String why) {
+        PeriodSet shown = toReport.intersect(periods);
         if (!shown.isEmpty()) {
             refusals.add(new GalenaException(
                     code,

@@ -7,8 +7,8 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** Gives each test its own copy of a shop that was built once. */
-final class Template {
-    private Template() {}
+final class ProjectCopier {
+    private ProjectCopier() {}
 
     static Project copy(Path built, Path folder) throws IOException {
         try (Stream<Path> files = Files.walk(built)) {
