@@ -1,5 +1,6 @@
 package dev.galena.bench;
 
+import dev.galena.bench.data.SharedProjects;
 import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.MachineInfo;
 import dev.galena.bench.harness.MarkdownReport;
@@ -52,12 +53,13 @@ public final class BenchMain implements Callable<Integer> {
         MarkdownReport report = new MarkdownReport(System.out);
         BenchRun bench = new BenchRun(folder.toAbsolutePath(), scale, reuseCubes, report);
         report.note(MachineInfo.describe() + " Scale " + scale + ".");
+        SharedProjects projects = new SharedProjects(bench);
         int status = 0;
         for (Workload workload : workloads.isEmpty() ? EnumSet.allOf(Workload.class) : EnumSet.copyOf(workloads)) {
             report.heading(workload.toString());
             long start = System.nanoTime();
             try {
-                workload.run(bench);
+                workload.run(bench, projects);
             } catch (IOException | RuntimeException fault) {
                 report.failure(workload.toString(), fault);
                 status = 1;

@@ -2,6 +2,7 @@ package dev.galena.cli;
 
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import org.junit.jupiter.api.Test;
@@ -9,6 +10,8 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     @Test
     void packagesHaveNoCycles() {
+        // Reading the classes of the libraries too would take seconds.
+        ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false);
         slices().matching("dev.galena.(**)")
                 .should()
                 .beFreeOfCycles()

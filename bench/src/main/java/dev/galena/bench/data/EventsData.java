@@ -17,7 +17,7 @@ public record EventsData(String name, List<Integer> cardinalities, int days, lon
         Path source = bench.source(name, days + " days of " + select(0), table -> {
             try (PlainDuckDb duck = new PlainDuckDb()) {
                 for (int day = 0; day < days; day++) {
-                    duck.copy(select(day), OrdersData.vacated(table, day));
+                    duck.copy(select(day), OrdersData.clearDay(table, day));
                 }
             }
         });
@@ -54,18 +54,21 @@ public record EventsData(String name, List<Integer> cardinalities, int days, lon
                 .execute("CREATE VIEW events AS FROM " + PlainDuckDb.partitions(project.resolve("data")));
     }
 
-    /** The top 20 groups by some dimensions, for one value of each of some others, over at least half of the days. */
-    public BenchQuery question(List<Integer> groups, List<Integer> filters) {
+    /**
+     * A query for the top 20 groups by some dimensions, with an equality filter on some others, over at least half of
+     * the days.
+     */
+    public BenchQuery topGroups(List<Integer> groups, List<Integer> filters) {
         String by = Sql.list(groups, number -> "d" + number);
         String where = Sql.list(filters, number -> "d" + number);
         return new BenchQuery(
                 "by " + by + (filters.isEmpty() ? "" : " for one " + where),
                 "dt, " + by + (filters.isEmpty() ? "" : ", " + where),
-                randomLiterals -> "SELECT " + by + ", count(*) AS events, sum(amount) AS total FROM events WHERE "
-                        + randomLiterals.days(days / 2, days, days)
+                literals -> "SELECT " + by + ", count(*) AS events, sum(amount) AS total FROM events WHERE "
+                        + OrdersData.days(literals, days / 2, days, days)
                         + filters.stream()
                                 .map(number -> " AND d" + number + " = "
-                                        + randomLiterals.between(0, cardinalities.get(number - 1) - 1))
+                                        + literals.between(0, cardinalities.get(number - 1) - 1))
                                 .collect(Collectors.joining())
                         + " GROUP BY " + by + " ORDER BY total DESC, " + by + " LIMIT 20");
     }

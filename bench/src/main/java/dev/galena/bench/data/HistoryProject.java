@@ -6,8 +6,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /**
- * A built cube over many small days. Whatever their number, the last is the same Monday, so that the days that follow
- * fall into one week and cause no merge.
+ * A built cube over many small days. The last day is always the same Monday, so that the days added after it fall into
+ * one week and cause no merge.
  */
 public record HistoryProject(Path folder, ChildProcess.Usage build) {
     /** The first day after the history. */
@@ -15,7 +15,7 @@ public record HistoryProject(Path folder, ChildProcess.Usage build) {
 
     private static final int ROWS_PER_DAY = 1_000;
 
-    public static HistoryProject build(BenchRun bench, int days, String model) throws IOException {
+    static HistoryProject build(BenchRun bench, int days, String model) throws IOException {
         OrdersData orders = OrdersData.of(bench).withRowsPerDay(Math.max(100, bench.scaled(ROWS_PER_DAY)));
         Path source = orders.source(bench, "history-" + days, END - days, END);
         String name = "history-" + days + (model.equals(OrdersData.ADDITIVE) ? "" : "-users");

@@ -2,6 +2,7 @@ package dev.galena.bench.data;
 
 import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.PlainDuckDb;
+import dev.galena.bench.harness.RandomLiterals;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,6 +54,17 @@ public record OrdersData(long rowsPerDay, long users) {
         return FIRST_DAY.plusDays(day);
     }
 
+    /** A condition on {@code dt} that selects a random range of the 100 days. */
+    public static String days(RandomLiterals literals, int minDays, int maxDays) {
+        return days(literals, minDays, maxDays, DAYS);
+    }
+
+    static String days(RandomLiterals literals, int minDays, int maxDays, int available) {
+        int length = literals.rangeLength(minDays, maxDays);
+        int from = literals.between(0, available - length);
+        return "dt >= DATE '" + date(from) + "' AND dt < DATE '" + date(from + length) + "'";
+    }
+
     public static Path file(Path table, int day) {
         return table.resolve("dt=" + date(day)).resolve("part-0.parquet");
     }
@@ -70,13 +82,16 @@ public record OrdersData(long rowsPerDay, long users) {
     public void write(Path table, int from, int to) throws IOException {
         try (PlainDuckDb duck = new PlainDuckDb()) {
             for (int day = from; day < to; day++) {
-                duck.copy(select(day), vacated(table, day));
+                duck.copy(select(day), clearDay(table, day));
             }
         }
     }
 
-    /** A day's path, with no file at it: the old one may be a link to data that is kept. */
-    public static Path vacated(Path table, int day) throws IOException {
+    /**
+     * Deletes a day's file, and returns its path. The file may be a hard link to generated data, so writing over it
+     * would change that data.
+     */
+    public static Path clearDay(Path table, int day) throws IOException {
         Path file = file(table, day);
         Files.createDirectories(file.getParent());
         Files.deleteIfExists(file);

@@ -12,17 +12,17 @@ import java.nio.file.Path;
 /**
  * The 100 days of orders with a built cube.
  *
- * @param source the generated files, of which the project's are links
+ * @param source the generated files. The project's files are hard links to them.
  */
 public record OrdersProject(OrdersData orders, Path source, Path folder, ChildProcess.Usage build) {
-    public static OrdersProject build(BenchRun bench) throws IOException {
+    static OrdersProject build(BenchRun bench) throws IOException {
         OrdersData orders = OrdersData.of(bench);
         Path source = orders.source(bench);
         Path folder = bench.project("orders", OrdersData.WITH_USERS, source);
         return new OrdersProject(orders, source, folder, ChildProcess.sync(folder));
     }
 
-    /** Brings the cube back in line after a workload has undone its changes to the files. */
+    /** Syncs the cube after a workload has undone its changes to the files. */
     public void sync() {
         try (Galena galena = Galena.open(folder)) {
             galena.sync(UpdateOptions.defaults().withAllowDeletes(true)).requireSuccess();

@@ -3,18 +3,21 @@ package dev.galena.bench.data;
 import dev.galena.sql.Sql;
 import java.util.List;
 
-/** SQL for random values that depend only on the row number {@code i} and a stream, whatever the threads do. */
+/**
+ * SQL for pseudo-random values. A value depends only on the row number {@code i} and a stream number, so it is the same
+ * however threads are scheduled.
+ */
 final class SeededSql {
     private static final int STREAMS = 64;
 
     private SeededSql() {}
 
-    /** From 0 up to the bound, each as likely. */
+    /** A number from 0 up to but not including the bound, uniformly distributed. */
     static String uniform(int stream, long bound) {
         return "CAST(hash(i * " + STREAMS + " + " + stream + ") % " + bound + " AS BIGINT)";
     }
 
-    /** From 0 up to the bound, with half of the rows in the first quarter of the values. */
+    /** A number in the same range, with half of the rows in the first quarter of the values. */
     static String skewed(int stream, long bound) {
         return "CAST(floor(" + bound + " * pow(" + uniform(stream, 1L << 30) + " / " + (1L << 30) + ", 2)) AS BIGINT)";
     }

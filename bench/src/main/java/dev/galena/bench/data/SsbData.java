@@ -34,7 +34,7 @@ import org.duckdb.DuckDBAppender;
  */
 public final class SsbData {
     private static final Distributions WORDS = Distributions.getDefaultDistributions();
-    /** No comment is kept, and the usual pool of 300 MiB takes seconds to make. */
+    /** A small pool of text. The comment columns are not kept, and the usual pool of 300 MiB takes seconds to make. */
     private static final TextPool TEXT = new TextPool(1 << 16, WORDS);
 
     static final List<String> REGIONS = WORDS.getRegions().getValues();
@@ -54,7 +54,7 @@ public final class SsbData {
         parts = PartGenerator.SCALE_BASE * (Integer.SIZE - Integer.numberOfLeadingZeros(wholeScale));
     }
 
-    public String recipe() {
+    public String signature() {
         return "Star Schema Benchmark, layout 1, scale " + scale;
     }
 
@@ -99,7 +99,7 @@ public final class SsbData {
                 """, folder.resolve("date.parquet"));
     }
 
-    /** A fifth as many as in TPC-H. */
+    /** Writes the customers and the suppliers: a fifth as many as in TPC-H. */
     private void writeCompanies(PlainDuckDb duck, Path folder) throws SQLException {
         List<Nation> nations = new ArrayList<>();
         new NationGenerator(WORDS, TEXT).forEach(nations::add);

@@ -16,13 +16,13 @@ import java.util.stream.Stream;
 /**
  * One of the 13 queries of the Star Schema Benchmark (O'Neil, O'Neil and Chen, revision 3).
  *
- * @param rest what follows the joins, with a place for each literal
+ * @param template the SQL after the joins, with a format specifier for each literal
  */
 public record SsbQuery(
         String name,
         Flight flight,
         String select,
-        String rest,
+        String template,
         List<?> published,
         Function<RandomLiterals, List<?>> varied) {
     private static final String REVENUE = "sum(lo_revenue)";
@@ -34,7 +34,10 @@ public record SsbQuery(
     private static final String BY_CITY = " GROUP BY c_city, s_city, d_year ORDER BY d_year ASC, revenue DESC";
     private static final String CITIES = "(c_city = '%s' OR c_city = '%s') AND (s_city = '%s' OR s_city = '%s')";
 
-    /** Queries with the same joins and sum, and the columns of a summary table that can check their answers. */
+    /**
+     * A flight, as the benchmark calls queries with the same joins and sum. It has the columns of a summary table that
+     * can check their answers.
+     */
     public record Flight(String summary, String joins, String sum, String columns) {
         static final Flight DISCOUNTS = new Flight(
                 "discounts",
@@ -76,11 +79,11 @@ public record SsbQuery(
 
     public String sql(List<?> literals) {
         return "SELECT " + select + " FROM " + flight.joins + " AND "
-                + String.format(Locale.ROOT, rest, literals.toArray());
+                + String.format(Locale.ROOT, template, literals.toArray());
     }
 
-    public BenchQuery question() {
-        return new BenchQuery(name, flight.columns, randomLiterals -> sql(varied.apply(randomLiterals)));
+    public BenchQuery toBenchQuery() {
+        return new BenchQuery(name, flight.columns, literals -> sql(varied.apply(literals)));
     }
 
     private static List<SsbQuery> discounts() {
@@ -93,29 +96,28 @@ public record SsbQuery(
                         select,
                         "d_year = %d AND lo_discount BETWEEN %d AND %d AND lo_quantity < %d",
                         List.of(1993, 1, 3, 25),
-                        randomLiterals -> flat(
-                                year(randomLiterals), span(randomLiterals, 0, 10, 3), randomLiterals.between(20, 30))),
+                        literals -> flat(year(literals), span(literals, 0, 10, 3), literals.between(20, 30))),
                 new SsbQuery(
                         "Q1.2",
                         Flight.DISCOUNTS,
                         select,
                         "d_yearmonthnum = %d" + ranges,
                         List.of(199401, 4, 6, 26, 35),
-                        randomLiterals -> flat(
-                                100 * year(randomLiterals) + randomLiterals.between(1, 12),
-                                span(randomLiterals, 0, 10, 3),
-                                span(randomLiterals, 1, 50, 10))),
+                        literals -> flat(
+                                100 * year(literals) + literals.between(1, 12),
+                                span(literals, 0, 10, 3),
+                                span(literals, 1, 50, 10))),
                 new SsbQuery(
                         "Q1.3",
                         Flight.DISCOUNTS,
                         select,
                         "d_weeknuminyear = %d AND d_year = %d" + ranges,
                         List.of(6, 1994, 5, 7, 26, 35),
-                        randomLiterals -> flat(
-                                randomLiterals.between(1, 52),
-                                year(randomLiterals),
-                                span(randomLiterals, 0, 10, 3),
-                                span(randomLiterals, 1, 50, 10))));
+                        literals -> flat(
+                                literals.between(1, 52),
+                                year(literals),
+                                span(literals, 0, 10, 3),
+                                span(literals, 1, 50, 10))));
     }
 
     private static List<SsbQuery> products() {
@@ -127,16 +129,16 @@ public record SsbQuery(
                         select,
                         "p_category = '%s' AND s_region = '%s'" + BY_BRAND,
                         List.of("MFGR#12", "AMERICA"),
-                        randomLiterals -> flat(category(randomLiterals), randomLiterals.pick(REGIONS))),
+                        literals -> flat(category(literals), literals.pick(REGIONS))),
                 new SsbQuery(
                         "Q2.2",
                         Flight.PRODUCTS,
                         select,
                         "p_brand1 BETWEEN '%s' AND '%s' AND s_region = '%s'" + BY_BRAND,
                         List.of("MFGR#2221", "MFGR#2228", "ASIA"),
-                        randomLiterals -> {
-                            String decade = category(randomLiterals) + randomLiterals.between(1, 3);
-                            return flat(decade + 1, decade + 8, randomLiterals.pick(REGIONS));
+                        literals -> {
+                            String decade = category(literals) + literals.between(1, 3);
+                            return flat(decade + 1, decade + 8, literals.pick(REGIONS));
                         }),
                 new SsbQuery(
                         "Q2.3",
@@ -144,9 +146,7 @@ public record SsbQuery(
                         select,
                         "p_brand1 = '%s' AND s_region = '%s'" + BY_BRAND,
                         List.of("MFGR#2221", "EUROPE"),
-                        randomLiterals -> flat(
-                                category(randomLiterals) + randomLiterals.between(1, 40),
-                                randomLiterals.pick(REGIONS))));
+                        literals -> flat(category(literals) + literals.between(1, 40), literals.pick(REGIONS))));
     }
 
     private static List<SsbQuery> trade() {
@@ -162,39 +162,36 @@ public record SsbQuery(
                         "c_region = '%s' AND s_region = '%s'" + years
                                 + " GROUP BY c_nation, s_nation, d_year ORDER BY d_year ASC, revenue DESC",
                         List.of("ASIA", "ASIA", 1992, 1997),
-                        randomLiterals -> flat(
-                                randomLiterals.pick(REGIONS),
-                                randomLiterals.pick(REGIONS),
-                                randomLiterals.between(1992, 1993),
-                                randomLiterals.between(1996, 1998))),
+                        literals -> flat(
+                                literals.pick(REGIONS),
+                                literals.pick(REGIONS),
+                                literals.between(1992, 1993),
+                                literals.between(1996, 1998))),
                 new SsbQuery(
                         "Q3.2",
                         Flight.TRADE,
                         select,
                         "c_nation = '%s' AND s_nation = '%s'" + years + BY_CITY,
                         List.of("UNITED STATES", "UNITED STATES", 1992, 1997),
-                        randomLiterals -> flat(
-                                randomLiterals.pick(NATIONS),
-                                randomLiterals.pick(NATIONS),
-                                span(randomLiterals, 1992, 1998, 6))),
+                        literals ->
+                                flat(literals.pick(NATIONS), literals.pick(NATIONS), span(literals, 1992, 1998, 6))),
                 new SsbQuery(
                         "Q3.3",
                         Flight.TRADE,
                         select,
                         CITIES + years + BY_CITY,
                         flat(cities, 1992, 1997),
-                        randomLiterals -> flat(
-                                cities(randomLiterals), cities(randomLiterals), span(randomLiterals, 1992, 1998, 6))),
+                        literals -> flat(cities(literals), cities(literals), span(literals, 1992, 1998, 6))),
                 new SsbQuery(
                         "Q3.4",
                         Flight.TRADE,
                         select,
                         CITIES + " AND d_yearmonth = '%s'" + BY_CITY,
                         flat(cities, "Dec1997"),
-                        randomLiterals -> flat(
-                                cities(randomLiterals),
-                                cities(randomLiterals),
-                                month.format(YearMonth.of(year(randomLiterals), randomLiterals.between(1, 12))))));
+                        literals -> flat(
+                                cities(literals),
+                                cities(literals),
+                                month.format(YearMonth.of(year(literals), literals.between(1, 12))))));
     }
 
     private static List<SsbQuery> profit() {
@@ -209,11 +206,11 @@ public record SsbQuery(
                         "c_region = '%s' AND s_region = '%s'" + makers
                                 + " GROUP BY d_year, c_nation ORDER BY d_year, c_nation",
                         List.of("AMERICA", "AMERICA", 1, 2),
-                        randomLiterals -> flat(
-                                randomLiterals.pick(REGIONS),
-                                randomLiterals.pick(REGIONS),
-                                randomLiterals.between(1, 2),
-                                randomLiterals.between(3, 5))),
+                        literals -> flat(
+                                literals.pick(REGIONS),
+                                literals.pick(REGIONS),
+                                literals.between(1, 2),
+                                literals.between(3, 5))),
                 new SsbQuery(
                         "Q4.2",
                         Flight.MARGINS,
@@ -221,11 +218,11 @@ public record SsbQuery(
                         "c_region = '%s' AND s_region = '%s'" + years + makers
                                 + " GROUP BY d_year, s_nation, p_category ORDER BY d_year, s_nation, p_category",
                         List.of("AMERICA", "AMERICA", 1997, 1998, 1, 2),
-                        randomLiterals -> flat(
-                                randomLiterals.pick(REGIONS),
-                                randomLiterals.pick(REGIONS),
-                                span(randomLiterals, 1992, 1998, 2),
-                                span(randomLiterals, 1, 5, 2))),
+                        literals -> flat(
+                                literals.pick(REGIONS),
+                                literals.pick(REGIONS),
+                                span(literals, 1992, 1998, 2),
+                                span(literals, 1, 5, 2))),
                 new SsbQuery(
                         "Q4.3",
                         Flight.BRANDS,
@@ -233,32 +230,31 @@ public record SsbQuery(
                         "c_region = '%s' AND s_nation = '%s'" + years + " AND p_category = '%s'"
                                 + " GROUP BY d_year, s_city, p_brand1 ORDER BY d_year, s_city, p_brand1",
                         List.of("AMERICA", "UNITED STATES", 1997, 1998, "MFGR#14"),
-                        randomLiterals -> flat(
-                                randomLiterals.pick(REGIONS),
-                                randomLiterals.pick(NATIONS),
-                                span(randomLiterals, 1992, 1998, 2),
-                                category(randomLiterals))));
+                        literals -> flat(
+                                literals.pick(REGIONS),
+                                literals.pick(NATIONS),
+                                span(literals, 1992, 1998, 2),
+                                category(literals))));
     }
 
-    /** One of the whole years. */
-    private static int year(RandomLiterals randomLiterals) {
-        return randomLiterals.between(1992, 1997);
+    /** A year for which the data is complete. */
+    private static int year(RandomLiterals literals) {
+        return literals.between(1992, 1997);
     }
 
-    /** The first and last of so many consecutive numbers. */
-    private static List<Integer> span(RandomLiterals randomLiterals, int least, int most, int length) {
-        int first = randomLiterals.between(least, most - length + 1);
+    /** The first and last of a random run of consecutive numbers. */
+    private static List<Integer> span(RandomLiterals literals, int min, int max, int length) {
+        int first = literals.between(min, max - length + 1);
         return List.of(first, first + length - 1);
     }
 
-    private static String category(RandomLiterals randomLiterals) {
-        return "MFGR#" + randomLiterals.between(1, 5) + randomLiterals.between(1, 5);
+    private static String category(RandomLiterals literals) {
+        return "MFGR#" + literals.between(1, 5) + literals.between(1, 5);
     }
 
-    private static List<String> cities(RandomLiterals randomLiterals) {
-        String nation = randomLiterals.pick(NATIONS);
-        return List.of(
-                SsbData.city(nation, randomLiterals.between(0, 4)), SsbData.city(nation, randomLiterals.between(5, 9)));
+    private static List<String> cities(RandomLiterals literals) {
+        String nation = literals.pick(NATIONS);
+        return List.of(SsbData.city(nation, literals.between(0, 4)), SsbData.city(nation, literals.between(5, 9)));
     }
 
     private static List<Object> flat(Object... parts) {

@@ -1,4 +1,4 @@
-/** Generates the tables and queries of the workloads. */
+/** Generates the seeded tables, projects and queries that the workloads use. */
 @NullMarked
 package dev.galena.bench.data;
 

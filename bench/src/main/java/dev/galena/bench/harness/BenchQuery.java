@@ -5,6 +5,6 @@ import java.util.function.Function;
 /**
  * A query whose literals vary.
  *
- * @param columns those that it groups or filters by, which a summary table must keep
+ * @param columns the columns that it groups or filters by, which a summary table must keep
  */
 public record BenchQuery(String name, String columns, Function<RandomLiterals, String> sql) {}

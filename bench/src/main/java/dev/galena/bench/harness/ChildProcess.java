@@ -16,7 +16,10 @@ import java.util.Optional;
 public final class ChildProcess {
     private static final String UNKNOWN = "unknown";
 
-    /** What a child did: its time once the project was open, and the fact rows that it aggregated. */
+    /**
+     * What a child process used: its time after opening the project, the fact rows that it aggregated, and its peak
+     * memory.
+     */
     public record Usage(long nanos, long rows, Optional<Long> peakMemory) {
         public String memory() {
             return peakMemory.map(NumberText::bytes).orElse(UNKNOWN);
@@ -27,18 +30,18 @@ public final class ChildProcess {
 
     public static Usage sync(Path project) throws IOException {
         BenchRun.progress("building " + project.getFileName());
-        return start(project.toString());
+        return run(project.toString());
     }
 
     /** Answers statements as a server would. */
     public static Usage serve(Path project, List<String> statements) throws IOException {
         Path file = project.resolve("statements.txt");
         Files.write(file, statements.stream().map(sql -> sql.replace('\n', ' ')).toList());
-        return start(project.toString(), file.toString());
+        return run(project.toString(), file.toString());
     }
 
-    private static Usage start(String... arguments) throws IOException {
-        List<String> command = java(System.getProperty("java.class.path"), ChildProcess.class);
+    private static Usage run(String... arguments) throws IOException {
+        List<String> command = javaCommand(System.getProperty("java.class.path"), ChildProcess.class);
         command.addAll(List.of(arguments));
         List<String> lines = output(command).lines().toList();
         return new Usage(
@@ -47,7 +50,7 @@ public final class ChildProcess {
                 Optional.of(lines.get(2)).filter(line -> !line.equals(UNKNOWN)).map(Long::valueOf));
     }
 
-    public static List<String> java(String classPath, Class<?> main) {
+    public static List<String> javaCommand(String classPath, Class<?> main) {
         return new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx1536m",
@@ -74,7 +77,7 @@ public final class ChildProcess {
     public static void main(String[] arguments) throws IOException {
         long nanos;
         long rows = 0;
-        try (Galena galena = PeerComparison.serve(Path.of(arguments[0]))) {
+        try (Galena galena = PeerComparison.openServing(Path.of(arguments[0]))) {
             long start = System.nanoTime();
             if (arguments.length == 1) {
                 rows = galena.sync(UpdateOptions.defaults().withAllowDeletes(true))

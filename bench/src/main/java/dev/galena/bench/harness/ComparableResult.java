@@ -26,10 +26,10 @@ public record ComparableResult(List<String> columns, List<List<@Nullable Object>
     public static ComparableResult of(Connection connection, String sql) {
         try (Statement statement = connection.createStatement();
                 ResultSet rows = statement.executeQuery(sql)) {
-            ResultSetMetaData shape = rows.getMetaData();
+            ResultSetMetaData metadata = rows.getMetaData();
             List<String> columns = new ArrayList<>();
-            for (int column = 1; column <= shape.getColumnCount(); column++) {
-                columns.add(shape.getColumnLabel(column) + " " + shape.getColumnTypeName(column));
+            for (int column = 1; column <= metadata.getColumnCount(); column++) {
+                columns.add(metadata.getColumnLabel(column) + " " + metadata.getColumnTypeName(column));
             }
             List<List<@Nullable Object>> values = new ArrayList<>();
             while (rows.next()) {

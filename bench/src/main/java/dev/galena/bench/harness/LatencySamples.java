@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Elapsed times in nanoseconds. For one thread. */
+/** Elapsed times in nanoseconds. Not thread-safe. */
 public final class LatencySamples {
     private final List<Long> nanos = new ArrayList<>();
 
@@ -31,8 +31,11 @@ public final class LatencySamples {
         return percentile(50);
     }
 
-    /** The mean of the middle half. Unlike a median, it is finer than samples that were rounded. */
-    public double middleMean() {
+    /**
+     * The mean of the middle half of the samples. Unlike a median, it can be more precise than samples that were
+     * rounded.
+     */
+    public double interquartileMean() {
         return nanos.stream()
                 .sorted()
                 .skip(count() / 4)
@@ -42,7 +45,7 @@ public final class LatencySamples {
                 .orElseThrow();
     }
 
-    /** By nearest rank, so with fewer than 100 samples the 99th is the slowest. */
+    /** The percentile by nearest rank, so with fewer than 100 samples the 99th is the slowest. */
     public double percentile(int percent) {
         return (double) nanos.stream().sorted().toList().get((percent * count() + 99) / 100 - 1);
     }

@@ -25,7 +25,7 @@ public final class NumberText {
         return nanos < 1e9 ? number(nanos / 1e6) + " ms" : number(nanos / 1e9) + " s";
     }
 
-    public static String times(double ratio) {
+    public static String ratio(double ratio) {
         return number(ratio) + "×";
     }
 

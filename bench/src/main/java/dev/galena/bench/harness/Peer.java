@@ -2,12 +2,14 @@ package dev.galena.bench.harness;
 
 import java.util.function.Function;
 
-/** Something other than Galena that answers a statement. */
+/** Another way to answer a statement, with which Galena is compared. */
 public record Peer(String name, Function<String, ComparableResult> answer) {
-    /** Makes the in-memory table that a user would make by hand for one question, in place of the last one. */
-    public static Peer summary(PlainDuckDb duck, String table, BenchQuery benchQuery) {
+    /**
+     * Creates the in-memory summary table that a user would make by hand for one query. It replaces the previous one.
+     */
+    public static Peer summary(PlainDuckDb duck, String table, BenchQuery query) {
         duck.execute("ATTACH IF NOT EXISTS ':memory:' AS hand");
-        duck.execute("CREATE OR REPLACE TABLE hand.summary AS SELECT " + benchQuery.columns()
+        duck.execute("CREATE OR REPLACE TABLE hand.summary AS SELECT " + query.columns()
                 + ", count(*) AS row_count, sum(amount) AS amount FROM " + table + " GROUP BY ALL ORDER BY ALL");
         return new Peer(
                 "summary table",

@@ -15,46 +15,51 @@ import java.util.function.BooleanSupplier;
 public final class PeerComparison implements AutoCloseable {
     public static final String PARQUET = "DuckDB on Parquet";
     public static final int SLOW_RUNS = 3;
-    private static final int SETTLED_RUNS = 40;
-    private static final Duration LONGEST_SETTLING = Duration.ofSeconds(90);
+    private static final int IN_MEMORY_RUNS = 40;
+    private static final Duration MAX_LOAD_TIME = Duration.ofSeconds(90);
     private static final Duration PAUSE = Duration.ofMillis(100);
 
     private final Path project;
     private final Route route;
-    private final Effort effort;
+    private final RunLimits limits;
     private final boolean serving;
     private final Galena galena;
 
-    /** How long to time a question: so many runs, but no more than the fewest once the time is up. */
-    public record Effort(int fewest, int runs, Duration time) {
-        public static final Effort USUAL = new Effort(10, 300, Duration.ofSeconds(3));
+    /**
+     * How often to run a query: at least {@code minRuns} times, and then until {@code maxRuns} or {@code maxTime} is
+     * reached.
+     */
+    public record RunLimits(int minRuns, int maxRuns, Duration maxTime) {
+        public static final RunLimits DEFAULT = new RunLimits(10, 300, Duration.ofSeconds(3));
 
-        Effort warmUp() {
-            return new Effort(fewest / 3, runs / 3, time.dividedBy(3));
+        RunLimits warmUp() {
+            return new RunLimits(minRuns / 3, maxRuns / 3, maxTime.dividedBy(3));
         }
 
         public void repeat(Runnable work) {
             long start = System.nanoTime();
-            for (int run = 0; run < fewest || (run < runs && System.nanoTime() - start < time.toNanos()); run++) {
+            for (int run = 0;
+                    run < minRuns || (run < maxRuns && System.nanoTime() - start < maxTime.toNanos());
+                    run++) {
                 work.run();
             }
         }
     }
 
-    public PeerComparison(Path project, Route route, Effort effort) {
-        this(project, route, effort, true);
+    public PeerComparison(Path project, Route route, RunLimits limits) {
+        this(project, route, limits, true);
     }
 
     /** Without serving, every query is planned and reads the files, as a command's does. */
-    public PeerComparison(Path project, Route route, Effort effort, boolean serving) {
+    public PeerComparison(Path project, Route route, RunLimits limits, boolean serving) {
         this.serving = serving;
         this.project = project;
         this.route = route;
-        this.effort = effort;
-        galena = serving ? serve(project) : Galena.open(project);
+        this.limits = limits;
+        galena = serving ? openServing(project) : Galena.open(project);
     }
 
-    public static Galena serve(Path project) {
+    public static Galena openServing(Path project) {
         return Galena.open(project, Galena.Options.DEFAULT.withServing(true));
     }
 
@@ -66,68 +71,73 @@ public final class PeerComparison implements AutoCloseable {
         return ComparableResult.of(answer);
     }
 
-    /** The reference answers every statement, turn about with Galena. The slow peers answer a few. */
-    public QueryTimings run(BenchQuery benchQuery, Peer reference, List<Peer> slowPeers) {
-        long seed = benchQuery.name().hashCode();
-        RandomLiterals randomLiterals = RandomLiterals.varied(seed);
+    /** Times a query. The reference answers every statement, in turn with Galena. The slow peers answer only a few. */
+    public QueryTimings run(BenchQuery query, Peer reference, List<Peer> slowPeers) {
+        long seed = query.name().hashCode();
+        RandomLiterals literals = RandomLiterals.varied(seed);
         RandomLiterals early = RandomLiterals.varied(seed + 2);
-        double settling = serving && route != Route.SOURCE
-                ? settle(() -> galena.query(early.statement(benchQuery)).fromMemory())
+        double inMemoryAfter = serving && route != Route.SOURCE
+                ? awaitInMemory(() -> galena.query(early.statement(query)).fromMemory())
                 : 0;
-        effort.warmUp().repeat(() -> check(randomLiterals.statement(benchQuery), reference));
-        int earlierRepeats = randomLiterals.repeats();
+        limits.warmUp().repeat(() -> check(literals.statement(query), reference));
+        int earlierRepeats = literals.repeats();
         LatencySamples ours = new LatencySamples();
         LatencySamples theirs = new LatencySamples();
-        effort.repeat(() -> ask(randomLiterals.statement(benchQuery), ours, reference, theirs));
-        BenchRun.progress(benchQuery.name() + ": " + NumberText.time(ours.median()) + ", " + reference.name() + " "
+        limits.repeat(() -> runAndCheck(literals.statement(query), ours, reference, theirs));
+        BenchRun.progress(query.name() + ": " + NumberText.time(ours.median()) + ", " + reference.name() + " "
                 + NumberText.time(theirs.median()));
 
         RandomLiterals typical = RandomLiterals.typical(seed + 1);
         Map<String, LatencySamples> peers = new LinkedHashMap<>();
         for (int run = 0; run < SLOW_RUNS && !slowPeers.isEmpty(); run++) {
-            String sql = typical.statement(benchQuery);
+            String sql = typical.statement(query);
             ComparableResult answer = requireRoute(galena.query(sql), route, sql);
             for (Peer peer : slowPeers) {
                 LatencySamples samples = peers.computeIfAbsent(peer.name(), name -> new LatencySamples());
                 answer.requireSame(samples.time(() -> peer.answer().apply(sql)), sql);
             }
         }
-        double cold = cold(typical.statement(benchQuery), reference);
+        double cold = timeColdQuery(typical.statement(query), reference);
         return new QueryTimings(
-                benchQuery.name(), ours, cold, settling, theirs, peers, randomLiterals.repeats() - earlierRepeats);
+                query.name(), ours, cold, inMemoryAfter, theirs, peers, literals.repeats() - earlierRepeats);
     }
 
-    /** Asks until the cuboids are in memory, and returns how long it was until the last answer from the files. */
-    public static double settle(BooleanSupplier askWhetherFromMemory) {
+    /**
+     * Repeats a query until it is steadily answered from memory. Returns the nanoseconds until its last answer from the
+     * files.
+     *
+     * @param runQuery runs the query once, and returns whether it was answered from memory
+     */
+    public static double awaitInMemory(BooleanSupplier runQuery) {
         long start = System.nanoTime();
-        long settledAfter = 0;
+        long loadTime = 0;
         int fromMemory = 0;
-        while (fromMemory < SETTLED_RUNS && settledAfter < LONGEST_SETTLING.toNanos()) {
-            if (askWhetherFromMemory.getAsBoolean()) {
+        while (fromMemory < IN_MEMORY_RUNS && loadTime < MAX_LOAD_TIME.toNanos()) {
+            if (runQuery.getAsBoolean()) {
                 fromMemory++;
             } else {
                 fromMemory = 0;
-                settledAfter = System.nanoTime() - start;
-                // Ever longer, so that these queries leave the cores to the loading.
-                LockSupport.parkNanos(Math.max(PAUSE.toNanos(), settledAfter / 20));
+                loadTime = System.nanoTime() - start;
+                // The pause grows, so that these queries leave the cores free for loading.
+                LockSupport.parkNanos(Math.max(PAUSE.toNanos(), loadTime / 20));
             }
         }
-        return (double) settledAfter;
+        return (double) loadTime;
     }
 
     /** Checks one statement without timing it. */
     public void check(String sql, Peer reference) {
-        ask(sql, new LatencySamples(), reference, new LatencySamples());
+        runAndCheck(sql, new LatencySamples(), reference, new LatencySamples());
     }
 
-    private void ask(String sql, LatencySamples ours, Peer reference, LatencySamples theirs) {
+    private void runAndCheck(String sql, LatencySamples ours, Peer reference, LatencySamples theirs) {
         ComparableResult answer = requireRoute(ours.time(() -> galena.query(sql)), route, sql);
         answer.requireSameRows(theirs.time(() -> reference.answer().apply(sql)), sql);
     }
 
-    private double cold(String sql, Peer reference) {
+    private double timeColdQuery(String sql, Peer reference) {
         LatencySamples first = new LatencySamples();
-        try (Galena opened = serve(project)) {
+        try (Galena opened = openServing(project)) {
             requireRoute(first.time(() -> opened.query(sql)), route, sql)
                     .requireSameRows(reference.answer().apply(sql), sql);
         }

@@ -1,6 +1,5 @@
 package dev.galena.bench.harness;
 
-import dev.galena.bench.data.OrdersData;
 import dev.galena.sql.Sql;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,7 +8,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 
-/** Seeded literals for statements. */
+/** Draws the literals of statements from a seeded generator. */
 public final class RandomLiterals {
     private static final int ATTEMPTS = 50;
 
@@ -27,21 +26,23 @@ public final class RandomLiterals {
         return new RandomLiterals(seed, false);
     }
 
-    /** Ranges have the middle length, so that a few runs of a slow peer do as much work as the median of many. */
+    /**
+     * Every range has the middle length, so that a few runs of a slow peer do as much work as the median of many runs.
+     */
     public static RandomLiterals typical(long seed) {
         return new RandomLiterals(seed, true);
     }
 
-    /** A statement that has not been drawn before, unless hardly any are left. */
-    public String statement(BenchQuery benchQuery) {
+    /** Returns a statement that has not been drawn before. If it finds none, it repeats one and counts that. */
+    public String statement(BenchQuery query) {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            String sql = benchQuery.sql().apply(this);
+            String sql = query.sql().apply(this);
             if (seen.add(sql)) {
                 return sql;
             }
         }
         repeats++;
-        return benchQuery.sql().apply(this);
+        return query.sql().apply(this);
     }
 
     public int repeats() {
@@ -49,30 +50,24 @@ public final class RandomLiterals {
     }
 
     /** Both bounds are included. */
-    public int between(int least, int most) {
-        return random.nextInt(least, most + 1);
+    public int between(int min, int max) {
+        return random.nextInt(min, max + 1);
     }
 
-    /** A condition that selects a run of days. */
-    public String days(int fewest, int most) {
-        return days(fewest, most, OrdersData.DAYS);
-    }
-
-    public String days(int fewest, int most, int available) {
-        int length = typical ? (fewest + most) / 2 : between(fewest, most);
-        int from = between(0, available - length);
-        return "dt >= DATE '" + OrdersData.date(from) + "' AND dt < DATE '" + OrdersData.date(from + length) + "'";
+    /** The length of a range. Both bounds are included. */
+    public int rangeLength(int min, int max) {
+        return typical ? (min + max) / 2 : between(min, max);
     }
 
     public <T> T pick(List<T> values) {
         return values.get(random.nextInt(values.size()));
     }
 
-    public String one(List<String> values) {
+    public String literal(List<String> values) {
         return Sql.text(pick(values));
     }
 
-    public String some(int count, List<String> values) {
+    public String literalList(int count, List<String> values) {
         List<String> shuffled = new ArrayList<>(values);
         Collections.shuffle(shuffled, random);
         return Sql.list(shuffled.subList(0, count), Sql::text);

@@ -6,7 +6,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 
-/** The least that a Java program with DuckDB can do. */
+/** The smallest Java program that uses DuckDB. It is the baseline for the start-up time of {@code galena query}. */
 public final class SelectOne {
     private SelectOne() {}
 

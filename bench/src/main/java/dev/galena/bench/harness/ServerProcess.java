@@ -66,14 +66,14 @@ public final class ServerProcess implements AutoCloseable {
                 .getPort();
     }
 
-    /** The server's and its worker's. */
+    /** The process ids of the server and its worker. */
     public List<Long> pids() {
         return Stream.concat(Stream.of(process.toHandle()), process.children())
                 .map(ProcessHandle::pid)
                 .toList();
     }
 
-    public Reply overHttp(String sql) {
+    public Reply queryOverHttp(String sql) {
         JsonNode answer = post("/api/query", Map.of("sql", sql));
         List<String> types = answer.path("columns").findValuesAsText("type");
         List<List<@Nullable Object>> rows = new ArrayList<>();
@@ -115,8 +115,11 @@ public final class ServerProcess implements AutoCloseable {
         return job.path("result");
     }
 
-    /** How many queries have taken a route. PostgreSQL's protocol has no place for it in an answer. */
-    public long count(Route route) {
+    /**
+     * How many queries have taken a route, from the server's metrics. Answers over PostgreSQL's protocol do not carry
+     * their route.
+     */
+    public long queryCount(Route route) {
         String name = "galena_queries_seconds_count{route=\"" + route.word() + "\"} ";
         return new String(call("/metrics", Optional.empty()), UTF_8)
                 .lines()

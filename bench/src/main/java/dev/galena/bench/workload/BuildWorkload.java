@@ -17,7 +17,7 @@ import java.util.List;
 
 /** A new day's 32 cuboids against one hand-written {@code GROUP BY CUBE}. */
 final class BuildWorkload {
-    /** After so many days the dictionary knows four in five of a day's users. */
+    /** After this many days, the dictionary already holds four in five of a day's users. */
     private static final int WARM_DAYS = 8;
 
     private static final int TIMED_DAYS = 7;
@@ -42,7 +42,7 @@ final class BuildWorkload {
         try (Galena galena = Galena.open(project);
                 PlainDuckDb duck = new PlainDuckDb()) {
             for (int day = 0; day < WARM_DAYS + TIMED_DAYS; day++) {
-                Path file = Files.copy(OrdersData.file(source, day), OrdersData.vacated(data, day));
+                Path file = Files.copy(OrdersData.file(source, day), OrdersData.clearDay(data, day));
                 boolean timed = day >= WARM_DAYS;
                 sync(galena, timed ? ours : new LatencySamples(), orders.rowsPerDay());
                 String cube =
@@ -55,16 +55,16 @@ final class BuildWorkload {
         }
         double ratio = ours.median() / theirs.median();
         bench.report()
-                .atMost("A day's build, " + name + ": time against GROUP BY CUBE", ratio, target, NumberText::times);
+                .atMost("A day's build, " + name + ": time against GROUP BY CUBE", ratio, target, NumberText::ratio);
         return List.of(
                 name,
                 NumberText.time(ours.median()),
                 NumberText.time(ours.percentile(100)),
                 NumberText.time(theirs.median()),
-                NumberText.times(ratio));
+                NumberText.ratio(ratio));
     }
 
-    /** Times a sync, which must aggregate exactly so many source rows. */
+    /** Times a sync, which must aggregate exactly the given number of source rows. */
     static void sync(Galena galena, LatencySamples samples, long rows) {
         requireRows(samples.time(() -> galena.sync()), rows);
     }

@@ -4,6 +4,7 @@ import dev.galena.Galena;
 import dev.galena.bench.data.DashboardQueries;
 import dev.galena.bench.data.OrdersData;
 import dev.galena.bench.data.OrdersProject;
+import dev.galena.bench.data.SharedProjects;
 import dev.galena.bench.harness.BenchQuery;
 import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.ComparableResult;
@@ -33,9 +34,9 @@ import java.util.stream.Stream;
 /** Eight clients that ask dashboard queries without a pause, first alone and then while a sync adds days. */
 final class ConcurrentWorkload {
     private static final int CLIENTS = 8;
-    private static final int STATEMENTS_PER_QUESTION = 50;
+    private static final int STATEMENTS_PER_QUERY = 50;
     private static final int NEW_DAYS = 2;
-    private static final int SETTLING_ROUNDS = 8;
+    private static final int MAX_LOAD_ROUNDS = 8;
 
     private record Expected(String sql, ComparableResult result) {}
 
@@ -53,13 +54,13 @@ final class ConcurrentWorkload {
 
     private ConcurrentWorkload() {}
 
-    static void run(BenchRun bench) throws IOException {
-        OrdersProject project = bench.orders();
+    static void run(BenchRun bench, SharedProjects projects) throws IOException {
+        OrdersProject project = projects.orders();
         List<Expected> statements = statements(bench, project);
         Phase alone;
         Phase syncing;
-        try (Galena galena = PeerComparison.serve(project.folder())) {
-            settle(galena, statements);
+        try (Galena galena = PeerComparison.openServing(project.folder())) {
+            awaitInMemory(galena, statements);
             phase("warm-up", galena, statements, () -> pause(3));
             alone = phase("alone", galena, statements, () -> pause(5));
             project.orders().write(project.data(), OrdersData.DAYS, OrdersData.DAYS + NEW_DAYS);
@@ -67,7 +68,7 @@ final class ConcurrentWorkload {
             syncing = phase("during a sync", galena, statements, () -> BuildWorkload.requireRows(galena.sync(), rows));
         } finally {
             for (int day = OrdersData.DAYS; day < OrdersData.DAYS + NEW_DAYS; day++) {
-                Files.delete(OrdersData.vacated(project.data(), day).getParent());
+                Files.delete(OrdersData.clearDay(project.data(), day).getParent());
             }
             project.sync();
         }
@@ -79,18 +80,18 @@ final class ConcurrentWorkload {
                 "8 clients: p99 during a sync against without",
                 syncing.samples.percentile(99) / alone.samples.percentile(99),
                 5,
-                NumberText::times);
+                NumberText::ratio);
     }
 
     /** Answers are worked out beforehand, so that checking them takes no core from the clients. */
     private static List<Expected> statements(BenchRun bench, OrdersProject project) throws IOException {
         List<Expected> statements = new ArrayList<>();
-        RandomLiterals randomLiterals = RandomLiterals.varied(1);
+        RandomLiterals literals = RandomLiterals.varied(1);
         try (PlainDuckDb table = project.nativeTable(bench)) {
-            for (BenchQuery benchQuery : DashboardQueries.QUESTIONS) {
-                Peer summary = Peer.summary(table, "orders", benchQuery);
-                Stream.generate(() -> randomLiterals.statement(benchQuery))
-                        .limit(STATEMENTS_PER_QUESTION)
+            for (BenchQuery query : DashboardQueries.ALL) {
+                Peer summary = Peer.summary(table, "orders", query);
+                Stream.generate(() -> literals.statement(query))
+                        .limit(STATEMENTS_PER_QUERY)
                         .forEach(sql -> statements.add(
                                 new Expected(sql, summary.answer().apply(sql))));
             }
@@ -98,9 +99,9 @@ final class ConcurrentWorkload {
         return statements;
     }
 
-    /** Asks everything until it all comes from memory, as on a server that has been up for a while. */
-    private static void settle(Galena galena, List<Expected> statements) {
-        for (int round = 0; round < SETTLING_ROUNDS; round++) {
+    /** Runs all statements until they are answered from memory, as on a server that has been up for a while. */
+    private static void awaitInMemory(Galena galena, List<Expected> statements) {
+        for (int round = 0; round < MAX_LOAD_ROUNDS; round++) {
             if (statements.stream()
                             .filter(expected -> !galena.query(expected.sql).fromMemory())
                             .count()
@@ -117,18 +118,18 @@ final class ConcurrentWorkload {
                 .join();
     }
 
-    private static Phase phase(String name, Galena galena, List<Expected> statements, Runnable meanwhile) {
+    private static Phase phase(String name, Galena galena, List<Expected> statements, Runnable during) {
         AtomicBoolean done = new AtomicBoolean();
         AtomicInteger errors = new AtomicInteger();
         ExecutorService threads = Executors.newFixedThreadPool(CLIENTS);
         long start = System.nanoTime();
         List<CompletableFuture<LatencySamples>> clients = IntStream.range(0, CLIENTS)
                 .mapToObj(client -> CompletableFuture.supplyAsync(
-                        () -> ask(galena, statements, new Random(client), done, errors), threads))
+                        () -> runClient(galena, statements, new Random(client), done, errors), threads))
                 .toList();
         LatencySamples all = new LatencySamples();
         try {
-            meanwhile.run();
+            during.run();
         } finally {
             done.set(true);
             threads.shutdown();
@@ -137,7 +138,7 @@ final class ConcurrentWorkload {
         return new Phase(name, all, errors.get(), System.nanoTime() - start);
     }
 
-    private static LatencySamples ask(
+    private static LatencySamples runClient(
             Galena galena, List<Expected> statements, Random random, AtomicBoolean done, AtomicInteger errors) {
         LatencySamples samples = new LatencySamples();
         do {

@@ -3,6 +3,7 @@ package dev.galena.bench.workload;
 import dev.galena.bench.data.DashboardQueries;
 import dev.galena.bench.data.OrdersData;
 import dev.galena.bench.data.OrdersProject;
+import dev.galena.bench.data.SharedProjects;
 import dev.galena.bench.harness.BenchQuery;
 import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.ChildProcess;
@@ -26,30 +27,33 @@ final class DashboardWorkload {
 
     private DashboardWorkload() {}
 
-    static void run(BenchRun bench) throws IOException {
-        OrdersProject project = bench.orders();
-        List<QueryTimings> laps = new ArrayList<>();
+    static void run(BenchRun bench, SharedProjects projects) throws IOException {
+        OrdersProject project = projects.orders();
+        List<QueryTimings> timings = new ArrayList<>();
         try (PlainDuckDb parquet = OrdersData.parquet(project.data());
                 PlainDuckDb table = project.nativeTable(bench);
-                PeerComparison peerComparison =
-                        new PeerComparison(project.folder(), Route.CUBE, PeerComparison.Effort.USUAL)) {
+                PeerComparison comparison =
+                        new PeerComparison(project.folder(), Route.CUBE, PeerComparison.RunLimits.DEFAULT)) {
             List<Peer> peers =
                     List.of(new Peer(PeerComparison.PARQUET, parquet::query), new Peer(NATIVE, table::query));
-            for (BenchQuery benchQuery : DashboardQueries.QUESTIONS) {
-                laps.add(peerComparison
-                        .run(benchQuery, Peer.summary(table, "orders", benchQuery), peers)
-                        .showingReference(SUMMARY));
+            for (BenchQuery query : DashboardQueries.ALL) {
+                timings.add(comparison
+                        .run(query, Peer.summary(table, "orders", query), peers)
+                        .withReferenceAsPeer(SUMMARY));
             }
         }
         MarkdownReport report = bench.report();
-        QueryTimings.print(laps, report);
+        QueryTimings.print(timings, report);
         report.atLeast(
                 "Dashboard: speed-up over DuckDB on Parquet",
-                QueryTimings.speedup(laps, PeerComparison.PARQUET),
+                QueryTimings.speedup(timings, PeerComparison.PARQUET),
                 500,
-                NumberText::times);
+                NumberText::ratio);
         report.atLeast(
-                "Dashboard: speed-up over summary tables", QueryTimings.speedup(laps, SUMMARY), 1, NumberText::times);
+                "Dashboard: speed-up over summary tables",
+                QueryTimings.speedup(timings, SUMMARY),
+                1,
+                NumberText::ratio);
         double share = printBuild(project.folder(), project.build(), report);
         report.atMost("Orders: warehouse size against the source", share, 0.5, NumberText::percent);
     }

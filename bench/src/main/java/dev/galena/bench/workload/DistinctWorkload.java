@@ -2,6 +2,7 @@ package dev.galena.bench.workload;
 
 import dev.galena.bench.data.OrdersData;
 import dev.galena.bench.data.OrdersProject;
+import dev.galena.bench.data.SharedProjects;
 import dev.galena.bench.harness.BenchQuery;
 import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.ComparableResult;
@@ -29,41 +30,42 @@ final class DistinctWorkload {
     static final BenchQuery TOTAL = new BenchQuery(
             "users in total",
             "dt",
-            randomLiterals ->
-                    "SELECT count(DISTINCT user_id) AS users FROM orders WHERE " + randomLiterals.days(30, 100));
+            literals ->
+                    "SELECT count(DISTINCT user_id) AS users FROM orders WHERE " + OrdersData.days(literals, 30, 100));
     static final BenchQuery BY_REGION = new BenchQuery(
             "users by region",
             "dt, region",
-            randomLiterals -> "SELECT region, count(DISTINCT user_id) AS users FROM orders WHERE "
-                    + randomLiterals.days(30, 100) + " GROUP BY region ORDER BY region");
+            literals -> "SELECT region, count(DISTINCT user_id) AS users FROM orders WHERE "
+                    + OrdersData.days(literals, 30, 100) + " GROUP BY region ORDER BY region");
     private static final Pattern RANGE = Pattern.compile("dt >= DATE '(.{10})' AND dt < DATE '(.{10})'");
 
     private DistinctWorkload() {}
 
-    static void run(BenchRun bench) throws IOException {
-        OrdersProject project = bench.orders();
-        List<QueryTimings> laps = new ArrayList<>();
+    static void run(BenchRun bench, SharedProjects projects) throws IOException {
+        OrdersProject project = projects.orders();
+        List<QueryTimings> timings = new ArrayList<>();
         try (PlainDuckDb parquet = OrdersData.parquet(project.data());
-                PeerComparison peerComparison = new PeerComparison(
-                        project.folder(), Route.CUBE, new PeerComparison.Effort(10, 200, Duration.ofSeconds(6)))) {
+                PeerComparison comparison = new PeerComparison(
+                        project.folder(), Route.CUBE, new PeerComparison.RunLimits(10, 200, Duration.ofSeconds(6)))) {
             List<Peer> peers = List.of(new Peer(PeerComparison.PARQUET, parquet::query));
-            laps.add(peerComparison.run(TOTAL, reference(project, parquet, false), peers));
-            laps.add(peerComparison.run(BY_REGION, reference(project, parquet, true), peers));
+            timings.add(comparison.run(TOTAL, reference(project, parquet, false), peers));
+            timings.add(comparison.run(BY_REGION, reference(project, parquet, true), peers));
         }
-        QueryTimings.print(laps, bench.report());
-        for (QueryTimings queryTimings : laps) {
+        QueryTimings.print(timings, bench.report());
+        for (QueryTimings timing : timings) {
             bench.report()
                     .atLeast(
-                            "Distinct " + queryTimings.name() + ": speed-up over DuckDB on Parquet",
-                            QueryTimings.speedup(List.of(queryTimings), PeerComparison.PARQUET),
+                            "Distinct " + timing.name() + ": speed-up over DuckDB on Parquet",
+                            QueryTimings.speedup(List.of(timing), PeerComparison.PARQUET),
                             200,
-                            NumberText::times);
+                            NumberText::ratio);
         }
     }
 
     /**
-     * The source takes seconds for each answer, and no summary table can add up distinct counts. So answers are checked
-     * against each day's set of users, read once from the source. Each region has its own range of numbers in a set.
+     * Returns the peer that checks the answers. The source takes seconds for each, and no summary table can add up
+     * distinct counts. So it reads each day's users from the source once, into a bitmap. Each region has its own range
+     * of numbers in a bitmap.
      */
     private static Peer reference(OrdersProject project, PlainDuckDb duck, boolean byRegion) {
         long users = project.orders().users();

@@ -3,6 +3,7 @@ package dev.galena.bench.workload;
 import dev.galena.Galena;
 import dev.galena.bench.data.HistoryProject;
 import dev.galena.bench.data.OrdersData;
+import dev.galena.bench.data.SharedProjects;
 import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.LatencySamples;
 import dev.galena.bench.harness.MachineInfo;
@@ -18,53 +19,57 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.commons.io.file.PathUtils;
 
-/** Whether an update costs what changed: a new day, a backfill, and no change at all. */
+/**
+ * Checks that an update's cost depends only on what changed. It times a new day, a backfill, and a sync with nothing to
+ * do.
+ */
 final class HistoryWorkload {
     private static final int ADDED_DAYS = 5;
     private static final int JANUARY = 31;
 
     private HistoryWorkload() {}
 
-    static void run(BenchRun bench) throws IOException {
+    static void run(BenchRun bench, SharedProjects projects) throws IOException {
         MarkdownReport report = bench.report();
         report.note("The added days are full size; the old ones are small.");
         List<List<String>> rows = new ArrayList<>();
-        double ratio = addDays(bench, "additive", OrdersData.ADDITIVE, rows);
-        report.atMost("Adding a day: time at 1,000 days against at 10", ratio, 1.25, NumberText::times);
-        addDays(bench, "with distinct users", OrdersData.WITH_USERS, rows);
+        double ratio = addDays(bench, projects, "additive", OrdersData.ADDITIVE, rows);
+        report.atMost("Adding a day: time at 1,000 days against at 10", ratio, 1.25, NumberText::ratio);
+        addDays(bench, projects, "with distinct users", OrdersData.WITH_USERS, rows);
         report.table(List.of("adding a day", "at 10 days", "at 1,000 days", "ratio"), rows);
-        idle(bench.history(1000, OrdersData.ADDITIVE), report);
+        timeIdleSync(projects.history(1000, OrdersData.ADDITIVE), report);
         backfill(bench);
     }
 
-    private static double addDays(BenchRun bench, String name, String model, List<List<String>> rows)
+    private static double addDays(
+            BenchRun bench, SharedProjects projects, String name, String model, List<List<String>> rows)
             throws IOException {
         OrdersData orders = OrdersData.of(bench);
         Path source = orders.source(bench);
-        HistoryProject young = bench.history(10, model);
-        HistoryProject old = bench.history(1000, model);
+        HistoryProject shortHistory = projects.history(10, model);
+        HistoryProject longHistory = projects.history(1000, model);
         LatencySamples atTen = new LatencySamples();
         LatencySamples atThousand = new LatencySamples();
-        try (Galena first = Galena.open(young.folder());
-                Galena second = Galena.open(old.folder())) {
+        try (Galena first = Galena.open(shortHistory.folder());
+                Galena second = Galena.open(longHistory.folder())) {
             BuildWorkload.requireRows(first.sync(), 0);
             BuildWorkload.requireRows(second.sync(), 0);
             for (int day = HistoryProject.END; day < HistoryProject.END + ADDED_DAYS; day++) {
-                Files.copy(OrdersData.file(source, day), OrdersData.vacated(young.data(), day));
+                Files.copy(OrdersData.file(source, day), OrdersData.clearDay(shortHistory.data(), day));
                 BuildWorkload.sync(first, atTen, orders.rowsPerDay());
-                Files.copy(OrdersData.file(source, day), OrdersData.vacated(old.data(), day));
+                Files.copy(OrdersData.file(source, day), OrdersData.clearDay(longHistory.data(), day));
                 BuildWorkload.sync(second, atThousand, orders.rowsPerDay());
             }
-            BuildWorkload.verify(first, young.data(), HistoryProject.END - 10, model);
-            BuildWorkload.verify(second, old.data(), HistoryProject.END - 1000, model);
+            BuildWorkload.verify(first, shortHistory.data(), HistoryProject.END - 10, model);
+            BuildWorkload.verify(second, longHistory.data(), HistoryProject.END - 1000, model);
         }
         double ratio = atThousand.median() / atTen.median();
         rows.add(List.of(
-                name, NumberText.time(atTen.median()), NumberText.time(atThousand.median()), NumberText.times(ratio)));
+                name, NumberText.time(atTen.median()), NumberText.time(atThousand.median()), NumberText.ratio(ratio)));
         return ratio;
     }
 
-    private static void idle(HistoryProject history, MarkdownReport report) throws IOException {
+    private static void timeIdleSync(HistoryProject history, MarkdownReport report) throws IOException {
         LatencySamples times = new LatencySamples();
         LatencySamples bytes = new LatencySamples();
         LatencySamples opening = new LatencySamples();
@@ -85,7 +90,7 @@ final class HistoryWorkload {
                         bytes.count() == 0 ? "unknown" : NumberText.bytes(bytes.median()),
                         NumberText.bytes(PathUtils.sizeOfDirectory(history.data())))));
         if (bytes.count() > 0) {
-            // The count takes in the catalog and /proc, so it is never quite zero.
+            // The count includes reads of the catalog and of /proc, so it is never zero.
             long smallFile = Files.size(OrdersData.file(history.data(), 0));
             report.atMost(
                     "A sync with nothing to do: bytes read, against one small day's file",
@@ -102,7 +107,7 @@ final class HistoryWorkload {
         Path data = project.resolve("data");
         // February's first day lets January merge.
         for (int day = 0; day <= JANUARY; day++) {
-            Files.copy(OrdersData.file(source, day), OrdersData.vacated(data, day));
+            Files.copy(OrdersData.file(source, day), OrdersData.clearDay(data, day));
         }
         LatencySamples month = new LatencySamples();
         LatencySamples day = new LatencySamples();

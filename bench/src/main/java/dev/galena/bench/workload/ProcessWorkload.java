@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.galena.bench.data.DashboardQueries;
 import dev.galena.bench.data.OrdersData;
 import dev.galena.bench.data.OrdersProject;
+import dev.galena.bench.data.SharedProjects;
 import dev.galena.bench.harness.BenchQuery;
 import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.ChildProcess;
@@ -27,25 +28,25 @@ import org.duckdb.DuckDBDriver;
 /** {@code galena query} from start to exit, against a Java program that only opens DuckDB. */
 final class ProcessWorkload {
     private static final int RUNS = 7;
-    private static final BenchQuery QUESTION = DashboardQueries.question("top regions");
+    private static final BenchQuery QUERY = DashboardQueries.named("top regions");
 
     private ProcessWorkload() {}
 
-    static void run(BenchRun bench) throws IOException {
-        OrdersProject project = bench.orders();
+    static void run(BenchRun bench, SharedProjects projects) throws IOException {
+        OrdersProject project = projects.orders();
         String galena = BenchRun.checkout().resolve("galena").toString();
         // This builds the command if it has to.
         ChildProcess.output(List.of(galena, "--help"));
-        List<String> bare = bare(jar(DuckDBDriver.class));
-        List<String> unpacked = bare(unpackedDriver());
+        List<String> bare = selectOneCommand(jar(DuckDBDriver.class));
+        List<String> unpacked = selectOneCommand(unpackedDriver());
         LatencySamples ours = new LatencySamples();
         LatencySamples theirs = new LatencySamples();
         LatencySamples least = new LatencySamples();
-        RandomLiterals randomLiterals = RandomLiterals.varied(1);
+        RandomLiterals literals = RandomLiterals.varied(1);
         try (PlainDuckDb parquet = OrdersData.parquet(project.data())) {
-            Peer summary = Peer.summary(parquet, "orders", QUESTION);
+            Peer summary = Peer.summary(parquet, "orders", QUERY);
             for (int run = 0; run < RUNS; run++) {
-                String sql = randomLiterals.statement(QUESTION);
+                String sql = literals.statement(QUERY);
                 List<String> command =
                         List.of(galena, "query", "-C", project.folder().toString(), "--format", "json", sql);
                 check(time(command, ours), summary.answer().apply(sql));
@@ -60,11 +61,11 @@ final class ProcessWorkload {
                         row("galena query", ours, ours),
                         row("SELECT 1", theirs, ours),
                         row("SELECT 1, native library unpacked beforehand", least, ours)));
-        report.atMost("galena query: time against SELECT 1", ours.median() / theirs.median(), 3, NumberText::times);
+        report.atMost("galena query: time against SELECT 1", ours.median() / theirs.median(), 3, NumberText::ratio);
     }
 
-    private static List<String> bare(Path driver) {
-        return ChildProcess.java(jar(SelectOne.class) + File.pathSeparator + driver, SelectOne.class);
+    private static List<String> selectOneCommand(Path driver) {
+        return ChildProcess.javaCommand(jar(SelectOne.class) + File.pathSeparator + driver, SelectOne.class);
     }
 
     private static Path jar(Class<?> type) {
@@ -102,6 +103,6 @@ final class ProcessWorkload {
                 name,
                 NumberText.time(samples.median()),
                 NumberText.time(samples.percentile(100)),
-                NumberText.times(ours.median() / samples.median()));
+                NumberText.ratio(ours.median() / samples.median()));
     }
 }

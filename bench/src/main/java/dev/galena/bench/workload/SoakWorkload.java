@@ -2,7 +2,7 @@ package dev.galena.bench.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.galena.bench.data.OrdersData;
-import dev.galena.bench.data.SoakDays;
+import dev.galena.bench.data.SoakData;
 import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.ChildProcess;
 import dev.galena.bench.harness.ComparableResult;
@@ -35,23 +35,23 @@ final class SoakWorkload {
     private static final Duration LENGTH = Duration.ofMinutes(10);
     private static final Duration BETWEEN_DAYS = Duration.ofSeconds(3);
 
-    private final SoakDays days;
+    private final SoakData days;
     private final ServerProcess server;
     private final LongAdder answers = new LongAdder();
     private final AtomicInteger faults = new AtomicInteger();
     private final Map<String, Integer> changes = new TreeMap<>();
     private volatile boolean done;
 
-    private SoakWorkload(SoakDays days, ServerProcess server) {
+    private SoakWorkload(SoakData days, ServerProcess server) {
         this.days = days;
         this.server = server;
     }
 
     static void run(BenchRun bench) throws IOException {
-        Path project = bench.project("soak", OrdersData.WITH_USERS + "    retention: " + SoakDays.KEPT_DAYS + "d\n");
-        SoakDays days = new SoakDays(project.resolve("data"));
-        while (days.count() < SoakDays.KEPT_DAYS) {
-            days.arrive();
+        Path project = bench.project("soak", OrdersData.WITH_USERS + "    retention: " + SoakData.KEPT_DAYS + "d\n");
+        SoakData days = new SoakData(project.resolve("data"));
+        while (days.count() < SoakData.KEPT_DAYS) {
+            days.addDay();
         }
         try (ServerProcess server = new ServerProcess(project)) {
             server.sync("sales");
@@ -61,7 +61,7 @@ final class SoakWorkload {
 
     private void soak(long nanos, MarkdownReport report) throws IOException {
         List<Thread> clients = IntStream.range(0, CLIENTS)
-                .mapToObj(number -> new Thread(() -> ask(number)))
+                .mapToObj(number -> new Thread(() -> runClient(number)))
                 .toList();
         List<List<String>> rows = new ArrayList<>();
         List<Long> resident = new ArrayList<>();
@@ -69,7 +69,7 @@ final class SoakWorkload {
         try {
             clients.forEach(Thread::start);
             for (int quarter = 1; quarter <= QUARTERS; quarter++) {
-                feedUntil(start + nanos * quarter / QUARTERS);
+                addDaysUntil(start + nanos * quarter / QUARTERS);
                 resident.add(residentMemory());
                 rows.add(List.of(
                         NumberText.time(System.nanoTime() - start),
@@ -86,19 +86,19 @@ final class SoakWorkload {
         }
         report.table(List.of("after", "days", "right answers", "resident memory", "live heap"), rows);
         report.note("Ranges " + changes + ". Queries by route "
-                + Stream.of(Route.values()).collect(Collectors.toMap(Route::word, server::count)) + ".");
+                + Stream.of(Route.values()).collect(Collectors.toMap(Route::word, server::queryCount)) + ".");
         report.atMost("Soak: errors and wrong answers", faults.get(), 0, count -> NumberText.count((long) count));
         report.atMost(
                 "Soak: resident memory at the end against halfway",
                 (double) resident.get(QUARTERS - 1) / resident.get(1),
                 1.1,
-                NumberText::times);
+                NumberText::ratio);
     }
 
-    private void feedUntil(long end) throws IOException {
+    private void addDaysUntil(long end) throws IOException {
         while (end - System.nanoTime() > 0) {
             long next = System.nanoTime() + BETWEEN_DAYS.toNanos();
-            days.arrive();
+            days.addDay();
             JsonNode report = server.sync("sales");
             List.of("built", "merged", "expired")
                     .forEach(action -> changes.merge(action, report.path(action).size(), Integer::sum));
@@ -107,28 +107,28 @@ final class SoakWorkload {
     }
 
     /** Even clients use HTTP, and odd ones PostgreSQL's protocol. */
-    private void ask(int client) {
+    private void runClient(int client) {
         Random random = new Random(client);
         try (Connection postgres = client % 2 == 0 ? null : server.connect()) {
             while (!done) {
                 try {
-                    SoakDays.Check check = days.draw(random);
+                    SoakData.Check check = days.randomCheck(random);
                     check.test()
                             .accept(
                                     postgres == null
-                                            ? server.overHttp(check.sql()).result()
+                                            ? server.queryOverHttp(check.sql()).result()
                                             : ComparableResult.of(postgres, check.sql()));
                     answers.increment();
                 } catch (RuntimeException fault) {
-                    note(fault);
+                    countFault(fault);
                 }
             }
         } catch (SQLException fault) {
-            note(fault);
+            countFault(fault);
         }
     }
 
-    private void note(Exception fault) {
+    private void countFault(Exception fault) {
         if (faults.incrementAndGet() <= 3) {
             fault.printStackTrace(System.err);
         }
@@ -142,7 +142,10 @@ final class SoakWorkload {
         return bytes;
     }
 
-    /** The histogram follows a full collection, and ends with its total. */
+    /**
+     * The live heap of the server and its worker. A class histogram forces a full collection, and its last number is
+     * the total.
+     */
     private long liveHeap() throws IOException {
         long bytes = 0;
         for (long pid : server.pids()) {

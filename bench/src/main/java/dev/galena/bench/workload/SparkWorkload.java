@@ -22,7 +22,7 @@ import org.apache.commons.io.file.PathUtils;
 /** Builds on Spark with one worker and with two, against Spark SQL's own {@code GROUP BY CUBE} in the same application. */
 final class SparkWorkload {
     private static final int DAYS = 30;
-    /** The large day is made of so many days' files. */
+    /** The number of ordinary days' files that make up the large day. */
     private static final int FILES = 24;
 
     private static final String ON_SPARK = OrdersData.ALL_CUBOIDS + "    engine: spark\n";
@@ -58,7 +58,7 @@ final class SparkWorkload {
     }
 
     static void run(BenchRun bench) throws IOException {
-        // The checkout's command knows how to gather Spark.
+        // Builds the checkout's command, whose script then finds or fetches Spark.
         ChildProcess.output(List.of(BenchRun.checkout().resolve("galena").toString(), "--version"));
         SparkLaunchCommand.folder(() -> {});
         OrdersData orders = ordersOf(bench);
@@ -96,7 +96,7 @@ final class SparkWorkload {
                         "A 30-day build on Spark: speed against Spark SQL's GROUP BY CUBE",
                         peer / two.month(),
                         5,
-                        NumberText::times);
+                        NumberText::ratio);
     }
 
     /** Half the usual rows, because Spark SQL takes minutes even so. */
@@ -110,20 +110,20 @@ final class SparkWorkload {
                 NumberText.count(rows),
                 NumberText.time(one),
                 NumberText.time(two),
-                NumberText.times(one / two),
+                NumberText.ratio(one / two),
                 NumberText.number(rows / (2 * two / 1e9)));
     }
 
     private Times measure() throws IOException {
         BenchRun.progress("Spark with " + workers + (workers == 1 ? " worker" : " workers"));
-        Path warmUp =
-                linked("spark-warm-up", OrdersData.WITH_USERS + ON_SPARK, 2, day -> OrdersData.file(Path.of(""), day));
+        Path warmUp = linkedProject(
+                "spark-warm-up", OrdersData.WITH_USERS + ON_SPARK, 2, day -> OrdersData.file(Path.of(""), day));
         try (SparkClient spark = SparkClient.open(ModelReader.read(warmUp))) {
             double start = build(warmUp, 2, OrdersData.WITH_USERS);
-            Path month = linked(
+            Path month = linkedProject(
                     "spark-month", OrdersData.ADDITIVE + ON_SPARK, DAYS, day -> OrdersData.file(Path.of(""), day));
             double monthTime = build(month, DAYS, OrdersData.ADDITIVE);
-            Path large = linked(
+            Path large = linkedProject(
                     "spark-day",
                     OrdersData.WITH_USERS + ON_SPARK,
                     FILES,
@@ -134,17 +134,17 @@ final class SparkWorkload {
                 return new Times(start, monthTime, largeTime, bytes, Optional.empty());
             }
             BenchRun.progress("Spark SQL's GROUP BY CUBE");
-            cube(spark, warmUp, 2);
-            return new Times(start, monthTime, largeTime, bytes, Optional.of(cube(spark, month, DAYS)));
+            timeSparkSqlCube(spark, warmUp, 2);
+            return new Times(start, monthTime, largeTime, bytes, Optional.of(timeSparkSqlCube(spark, month, DAYS)));
         }
     }
 
-    /** A project with so many days' files, each at a path of the caller's choice. */
-    private Path linked(String name, String model, int days, java.util.function.IntFunction<Path> place)
+    /** Creates a project with links to the files of the first days, each at the path that the caller gives. */
+    private Path linkedProject(String name, String model, int days, java.util.function.IntFunction<Path> pathOfDay)
             throws IOException {
         Path project = bench.project(name, settings + model);
         for (int day = 0; day < days; day++) {
-            Path link = project.resolve("data").resolve(place.apply(day));
+            Path link = project.resolve("data").resolve(pathOfDay.apply(day));
             PathUtils.createParentDirectories(link);
             Files.createLink(link, OrdersData.file(source, day));
         }
@@ -160,8 +160,8 @@ final class SparkWorkload {
         return time.median();
     }
 
-    /** Each day's 32 cuboids, written as Parquet. Galena also merges the days into weeks. */
-    private double cube(SparkClient spark, Path project, int days) {
+    /** Times Spark SQL writing each day's 32 cuboids as Parquet. Galena's build also merges the days into weeks. */
+    private double timeSparkSqlCube(SparkClient spark, Path project, int days) {
         Path output = project.resolve("by-spark-sql");
         String sql = "INSERT OVERWRITE DIRECTORY " + Sql.text("file:" + output) + " USING parquet SELECT dt, "
                 + OrdersData.DIMENSIONS + ", count(*) AS orders, sum(amount) AS gmv FROM parquet.`file:"

@@ -20,13 +20,13 @@ import java.util.List;
 import org.apache.commons.io.IOUtils;
 
 /** The Star Schema Benchmark at scale 10. */
-public final class SsbWorkload {
-    /** Few enough runs that the query with the fewest choices of literals, 125, hardly repeats. */
-    private static final PeerComparison.Effort EFFORT = new PeerComparison.Effort(10, 90, Duration.ofSeconds(2));
+final class SsbWorkload {
+    /** Few enough runs that statements hardly repeat, even for the query with only 125 choices of literals. */
+    private static final PeerComparison.RunLimits LIMITS = new PeerComparison.RunLimits(10, 90, Duration.ofSeconds(2));
 
     private SsbWorkload() {}
 
-    public static String model() throws IOException {
+    static String model() throws IOException {
         return IOUtils.resourceToString("/dev/galena/bench/workload/ssb.yaml", StandardCharsets.UTF_8);
     }
 
@@ -35,7 +35,7 @@ public final class SsbWorkload {
     }
 
     static Path source(BenchRun bench) throws IOException {
-        return bench.source("ssb", data(bench).recipe(), data(bench)::write);
+        return bench.source("ssb", data(bench).signature(), data(bench)::write);
     }
 
     /** Tables that plain DuckDB has aggregated from the source, quick enough to check every answer. */
@@ -44,7 +44,7 @@ public final class SsbWorkload {
                 .map(query -> query.flight().createSummary())
                 .distinct()
                 .toList();
-        Path kept = bench.source("ssb-summaries", data(bench).recipe() + statements, target -> {
+        Path kept = bench.source("ssb-summaries", data(bench).signature() + statements, target -> {
             try (PlainDuckDb duck = new PlainDuckDb(target.resolve("summaries.duckdb"))) {
                 statements.forEach(SsbData.withViews(duck, source)::execute);
             }
@@ -56,25 +56,25 @@ public final class SsbWorkload {
         Path source = source(bench);
         Path project = bench.project("ssb", model(), source);
         ChildProcess.Usage build = ChildProcess.sync(project);
-        List<QueryTimings> laps = new ArrayList<>();
+        List<QueryTimings> timings = new ArrayList<>();
         try (PlainDuckDb parquet = SsbData.parquet(source);
                 PlainDuckDb summaries = summaries(bench, source);
-                PeerComparison peerComparison = new PeerComparison(project, Route.CUBE, EFFORT)) {
+                PeerComparison comparison = new PeerComparison(project, Route.CUBE, LIMITS)) {
             for (SsbQuery query : SsbQuery.all()) {
                 Peer reference =
                         new Peer("check", sql -> summaries.query(query.flight().onSummary(sql)));
-                peerComparison.check(query.sql(query.published()), reference);
-                laps.add(peerComparison.run(
-                        query.question(), reference, List.of(new Peer(PeerComparison.PARQUET, parquet::query))));
+                comparison.check(query.sql(query.published()), reference);
+                timings.add(comparison.run(
+                        query.toBenchQuery(), reference, List.of(new Peer(PeerComparison.PARQUET, parquet::query))));
             }
         }
         MarkdownReport report = bench.report();
-        QueryTimings.print(laps, report);
+        QueryTimings.print(timings, report);
         report.atLeast(
                 "Star Schema Benchmark: speed-up over DuckDB on Parquet",
-                QueryTimings.speedup(laps, PeerComparison.PARQUET),
+                QueryTimings.speedup(timings, PeerComparison.PARQUET),
                 100,
-                NumberText::times);
+                NumberText::ratio);
         DashboardWorkload.printBuild(project, build, report);
     }
 }

@@ -2,6 +2,7 @@ package dev.galena.bench.workload;
 
 import dev.galena.bench.data.OrdersData;
 import dev.galena.bench.data.OrdersProject;
+import dev.galena.bench.data.SharedProjects;
 import dev.galena.bench.harness.BenchQuery;
 import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.NumberText;
@@ -21,51 +22,52 @@ import java.util.function.Function;
 /** Queries over nearly all 100 days, when one day inside a merged month has changed since the last sync. */
 final class StaleWorkload {
     private static final int DAY = 45;
-    private static final List<BenchQuery> QUESTIONS = List.of(
-            question("totals", "dt", "", randomLiterals -> ""),
-            question("by region", "dt, region", "region", randomLiterals -> ""),
-            question(
+    private static final List<BenchQuery> QUERIES = List.of(
+            query("totals", "dt", "", literals -> ""),
+            query("by region", "dt, region", "region", literals -> ""),
+            query(
                     "a channel by category",
                     "dt, category, channel",
                     "category",
-                    randomLiterals -> " AND channel = " + randomLiterals.one(OrdersData.CHANNELS)));
+                    literals -> " AND channel = " + literals.literal(OrdersData.CHANNELS)));
 
     private StaleWorkload() {}
 
-    private static BenchQuery question(
+    private static BenchQuery query(
             String name, String columns, String group, Function<RandomLiterals, String> filter) {
         return new BenchQuery(
                 name,
                 columns,
-                randomLiterals -> "SELECT " + (group.isEmpty() ? "" : group + ", ")
-                        + "count(*) AS orders, sum(amount) AS gmv FROM orders WHERE " + randomLiterals.days(85, 100)
-                        + filter.apply(randomLiterals) + " GROUP BY ALL ORDER BY ALL");
+                literals -> "SELECT " + (group.isEmpty() ? "" : group + ", ")
+                        + "count(*) AS orders, sum(amount) AS gmv FROM orders WHERE "
+                        + OrdersData.days(literals, 85, 100)
+                        + filter.apply(literals) + " GROUP BY ALL ORDER BY ALL");
     }
 
-    static void run(BenchRun bench) throws IOException {
-        OrdersProject project = bench.orders();
+    static void run(BenchRun bench, SharedProjects projects) throws IOException {
+        OrdersProject project = projects.orders();
         OrdersData orders = project.orders();
-        List<QueryTimings> laps = new ArrayList<>();
+        List<QueryTimings> timings = new ArrayList<>();
         orders.withRowsPerDay(orders.rowsPerDay() + 1).write(project.data(), DAY, DAY + 1);
         try (PlainDuckDb parquet = OrdersData.parquet(project.data());
-                PeerComparison peerComparison = new PeerComparison(
-                        project.folder(), Route.MIXED, new PeerComparison.Effort(10, 100, Duration.ofSeconds(3)))) {
-            for (BenchQuery benchQuery : QUESTIONS) {
-                laps.add(peerComparison.run(
-                        benchQuery,
-                        Peer.summary(parquet, "orders", benchQuery),
+                PeerComparison comparison = new PeerComparison(
+                        project.folder(), Route.MIXED, new PeerComparison.RunLimits(10, 100, Duration.ofSeconds(3)))) {
+            for (BenchQuery query : QUERIES) {
+                timings.add(comparison.run(
+                        query,
+                        Peer.summary(parquet, "orders", query),
                         List.of(new Peer(PeerComparison.PARQUET, parquet::query))));
             }
         } finally {
-            Files.copy(OrdersData.file(project.source(), DAY), OrdersData.vacated(project.data(), DAY));
+            Files.copy(OrdersData.file(project.source(), DAY), OrdersData.clearDay(project.data(), DAY));
             project.sync();
         }
-        QueryTimings.print(laps, bench.report());
+        QueryTimings.print(timings, bench.report());
         bench.report()
                 .atLeast(
                         "One stale day in 100: speed-up over DuckDB on Parquet",
-                        QueryTimings.speedup(laps, PeerComparison.PARQUET),
+                        QueryTimings.speedup(timings, PeerComparison.PARQUET),
                         25,
-                        NumberText::times);
+                        NumberText::ratio);
     }
 }

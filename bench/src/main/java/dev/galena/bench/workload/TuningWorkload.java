@@ -23,39 +23,39 @@ import org.apache.commons.io.file.PathUtils;
 
 /** A skewed mix of queries on a cube of 12 dimensions, before and after Galena's advice is applied. */
 final class TuningWorkload {
-    /** A question, and how often it is asked. */
-    private record Share(BenchQuery question, int runs) {}
+    /** A query, and how often it runs. */
+    private record WeightedQuery(BenchQuery query, int runs) {}
 
     private TuningWorkload() {}
 
     static void run(BenchRun bench) throws IOException {
         EventsData events =
                 new EventsData("tuning", List.of(50, 40, 30, 20, 12, 10, 8, 6, 5, 4, 3, 2), 35, bench.scaled(200_000));
-        List<Share> mix = List.of(
-                new Share(events.question(List.of(1), List.of(5, 9)), 60),
-                new Share(events.question(List.of(2, 8), List.of(6)), 30),
-                new Share(events.question(List.of(3), List.of(4, 11)), 15),
-                new Share(events.question(List.of(7, 10), List.of(1, 12)), 9),
-                new Share(events.question(List.of(4), List.of()), 6));
+        List<WeightedQuery> mix = List.of(
+                new WeightedQuery(events.topGroups(List.of(1), List.of(5, 9)), 60),
+                new WeightedQuery(events.topGroups(List.of(2, 8), List.of(6)), 30),
+                new WeightedQuery(events.topGroups(List.of(3), List.of(4, 11)), 15),
+                new WeightedQuery(events.topGroups(List.of(7, 10), List.of(1, 12)), 9),
+                new WeightedQuery(events.topGroups(List.of(4), List.of()), 6));
         Path project = events.project(bench);
         ChildProcess.Usage build = ChildProcess.sync(project);
         MarkdownReport report = bench.report();
         DashboardWorkload.printBuild(project, build, report);
 
-        // An untimed round, or the second would gain from a warmer JVM.
-        play(project, mix);
-        List<Double> before = play(project, mix);
+        // A warm-up round. Without it, the round after the advice would gain from a warmer JVM.
+        timeQueries(project, mix);
+        List<Double> before = timeQueries(project, mix);
         LatencySamples applying = new LatencySamples();
         Advice advice;
         try (Galena galena = Galena.open(project)) {
             advice = applying.time(() -> galena.advise("activity", true));
         }
         BuildWorkload.requireRows(advice.applied(), 0);
-        List<Double> after = play(project, mix);
+        List<Double> after = timeQueries(project, mix);
 
         List<List<String>> rows = new ArrayList<>();
         for (int i = 0; i < mix.size(); i++) {
-            rows.add(row(mix.get(i).question.name(), NumberText.count(mix.get(i).runs), before.get(i), after.get(i)));
+            rows.add(row(mix.get(i).query.name(), NumberText.count(mix.get(i).runs), before.get(i), after.get(i)));
         }
         rows.add(row("weighted mean", "", mean(mix, before), mean(mix, after)));
         report.table(List.of("query", "runs", "before", "after", "speed-up"), rows);
@@ -64,19 +64,25 @@ final class TuningWorkload {
                 + ", and read no source row. The warehouse is now "
                 + NumberText.bytes(PathUtils.sizeOfDirectory(project.resolve("warehouse"))) + ".");
         report.atLeast(
-                "A skewed workload: speed-up from advice", mean(mix, before) / mean(mix, after), 5, NumberText::times);
+                "A skewed workload: speed-up from advice", mean(mix, before) / mean(mix, after), 5, NumberText::ratio);
     }
 
-    /** Each question's median. It is asked without serving, since a summary in memory would hide which cuboid it came from. */
-    private static List<Double> play(Path project, List<Share> mix) {
+    /**
+     * Returns each query's median time. Serving is off, since a summary in memory would hide which cuboid a query
+     * reads.
+     */
+    private static List<Double> timeQueries(Path project, List<WeightedQuery> mix) {
         List<Double> medians = new ArrayList<>();
         try (PlainDuckDb parquet = EventsData.parquet(project)) {
-            for (Share share : mix) {
-                Peer reference = Peer.summary(parquet, "events", share.question);
-                try (PeerComparison peerComparison = new PeerComparison(
-                        project, Route.CUBE, new PeerComparison.Effort(share.runs, share.runs, Duration.ZERO), false)) {
-                    medians.add(peerComparison
-                            .run(share.question, reference, List.of())
+            for (WeightedQuery weighted : mix) {
+                Peer reference = Peer.summary(parquet, "events", weighted.query);
+                try (PeerComparison comparison = new PeerComparison(
+                        project,
+                        Route.CUBE,
+                        new PeerComparison.RunLimits(weighted.runs, weighted.runs, Duration.ZERO),
+                        false)) {
+                    medians.add(comparison
+                            .run(weighted.query, reference, List.of())
                             .galena()
                             .median());
                 }
@@ -85,14 +91,14 @@ final class TuningWorkload {
         return medians;
     }
 
-    private static double mean(List<Share> mix, List<Double> medians) {
+    private static double mean(List<WeightedQuery> mix, List<Double> medians) {
         return IntStream.range(0, mix.size())
                         .mapToDouble(i -> mix.get(i).runs * medians.get(i))
                         .sum()
-                / mix.stream().mapToInt(Share::runs).sum();
+                / mix.stream().mapToInt(WeightedQuery::runs).sum();
     }
 
     private static List<String> row(String name, String runs, double before, double after) {
-        return List.of(name, runs, NumberText.time(before), NumberText.time(after), NumberText.times(before / after));
+        return List.of(name, runs, NumberText.time(before), NumberText.time(after), NumberText.ratio(before / after));
     }
 }

@@ -28,24 +28,24 @@ final class WideWorkload {
                 bench.scaled(200_000));
         Path project = events.project(bench);
         ChildProcess.Usage build = ChildProcess.sync(project);
-        List<BenchQuery> questions = List.of(
-                events.question(List.of(7), List.of()),
-                events.question(List.of(2), List.of()),
-                events.question(List.of(5), List.of(15)),
-                events.question(List.of(10, 17), List.of(19)),
-                events.question(List.of(4), List.of(1)));
-        List<QueryTimings> laps = new ArrayList<>();
+        List<BenchQuery> queries = List.of(
+                events.topGroups(List.of(7), List.of()),
+                events.topGroups(List.of(2), List.of()),
+                events.topGroups(List.of(5), List.of(15)),
+                events.topGroups(List.of(10, 17), List.of(19)),
+                events.topGroups(List.of(4), List.of(1)));
+        List<QueryTimings> timings = new ArrayList<>();
         try (PlainDuckDb parquet = EventsData.parquet(project);
-                PeerComparison peerComparison = new PeerComparison(
-                        project, Route.CUBE, new PeerComparison.Effort(10, 50, Duration.ofSeconds(1)))) {
-            for (BenchQuery benchQuery : questions) {
-                laps.add(peerComparison.run(
-                        benchQuery,
-                        Peer.summary(parquet, "events", benchQuery),
+                PeerComparison comparison = new PeerComparison(
+                        project, Route.CUBE, new PeerComparison.RunLimits(10, 50, Duration.ofSeconds(1)))) {
+            for (BenchQuery query : queries) {
+                timings.add(comparison.run(
+                        query,
+                        Peer.summary(parquet, "events", query),
                         List.of(new Peer(PeerComparison.PARQUET, parquet::query))));
             }
         }
-        QueryTimings.print(laps, bench.report());
+        QueryTimings.print(timings, bench.report());
         DashboardWorkload.printBuild(project, build, bench.report());
     }
 }

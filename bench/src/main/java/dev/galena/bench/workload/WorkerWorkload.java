@@ -2,6 +2,7 @@ package dev.galena.bench.workload;
 
 import dev.galena.Galena;
 import dev.galena.bench.data.DashboardQueries;
+import dev.galena.bench.data.SharedProjects;
 import dev.galena.bench.harness.BenchQuery;
 import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.LatencySamples;
@@ -19,41 +20,41 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What the server's worker process adds to a query: the time that the server reports, which leaves HTTP out, against that
- * of the same statement in this process.
+ * Measures what the server's worker process adds to a query. It compares the time that the server reports, which leaves
+ * out HTTP, with the time of the same statement in this process.
  */
 final class WorkerWorkload {
-    private static final PeerComparison.Effort WARM_UP = new PeerComparison.Effort(3, 5_000, Duration.ofSeconds(5));
+    private static final PeerComparison.RunLimits WARM_UP =
+            new PeerComparison.RunLimits(3, 5_000, Duration.ofSeconds(5));
     private static final double TARGET_NANOS = 300_000;
 
     private WorkerWorkload() {}
 
-    static void run(BenchRun bench) throws IOException {
-        Path project = bench.orders().folder();
+    static void run(BenchRun bench, SharedProjects projects) throws IOException {
+        Path project = projects.orders().folder();
         List<List<String>> rows = new ArrayList<>();
         LatencySamples typical = new LatencySamples();
-        try (Galena embedded = PeerComparison.serve(project);
+        try (Galena embedded = PeerComparison.openServing(project);
                 ServerProcess server = new ServerProcess(project)) {
-            for (BenchQuery benchQuery : DashboardQueries.QUESTIONS) {
-                RandomLiterals randomLiterals =
-                        RandomLiterals.varied(benchQuery.name().hashCode());
-                PeerComparison.settle(() -> {
-                    String sql = randomLiterals.statement(benchQuery);
+            for (BenchQuery query : DashboardQueries.ALL) {
+                RandomLiterals literals = RandomLiterals.varied(query.name().hashCode());
+                PeerComparison.awaitInMemory(() -> {
+                    String sql = literals.statement(query);
                     boolean here = embedded.query(sql).fromMemory();
-                    return server.overHttp(sql).fromMemory() && here;
+                    return server.queryOverHttp(sql).fromMemory() && here;
                 });
-                WARM_UP.repeat(() -> ask(benchQuery.sql().apply(randomLiterals), embedded, server, new Times()));
+                WARM_UP.repeat(() -> timeBoth(query.sql().apply(literals), embedded, server, new Times()));
                 Times times = new Times();
-                PeerComparison.Effort.USUAL.repeat(
-                        () -> ask(randomLiterals.statement(benchQuery), embedded, server, times));
-                typical.add(Math.round(times.added().middleMean()));
+                PeerComparison.RunLimits.DEFAULT.repeat(
+                        () -> timeBoth(literals.statement(query), embedded, server, times));
+                typical.add(Math.round(times.added().interquartileMean()));
                 rows.add(List.of(
-                        benchQuery.name(),
+                        query.name(),
                         NumberText.count((long) times.rows().median()),
-                        NumberText.time(times.embedded().middleMean()),
-                        NumberText.time(
-                                times.embedded().middleMean() + times.added().middleMean()),
-                        NumberText.time(times.added().middleMean())));
+                        NumberText.time(times.embedded().interquartileMean()),
+                        NumberText.time(times.embedded().interquartileMean()
+                                + times.added().interquartileMean()),
+                        NumberText.time(times.added().interquartileMean())));
             }
         }
         MarkdownReport report = bench.report();
@@ -69,9 +70,9 @@ final class WorkerWorkload {
         }
     }
 
-    private static void ask(String sql, Galena embedded, ServerProcess server, Times times) {
+    private static void timeBoth(String sql, Galena embedded, ServerProcess server, Times times) {
         QueryResult here = embedded.query(sql);
-        ServerProcess.Reply there = server.overHttp(sql);
+        ServerProcess.Reply there = server.queryOverHttp(sql);
         there.result().requireSameRows(PeerComparison.requireRoute(here, Route.CUBE, sql), sql);
         times.embedded().add(here.elapsed().toNanos());
         times.added().add(there.nanos() - here.elapsed().toNanos());

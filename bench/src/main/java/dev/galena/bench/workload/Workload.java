@@ -1,10 +1,11 @@
 package dev.galena.bench.workload;
 
+import dev.galena.bench.data.SharedProjects;
 import dev.galena.bench.harness.BenchRun;
 import java.io.IOException;
 import java.util.Locale;
 
-/** What can be run, in the order in which it runs. */
+/** The workloads, in the order in which they run. */
 public enum Workload {
     DASHBOARD,
     DISTINCT,
@@ -23,34 +24,29 @@ public enum Workload {
     TUNING,
     WIDE;
 
-    public void run(BenchRun bench) throws IOException {
-        Runner runner = switch (this) {
-            case DASHBOARD -> DashboardWorkload::run;
-            case DISTINCT -> DistinctWorkload::run;
-            case STALE -> StaleWorkload::run;
-            case MISS -> MissWorkload::run;
-            case PROCESS -> ProcessWorkload::run;
-            case CONCURRENT -> ConcurrentWorkload::run;
-            case SERVER -> ServerWorkload::run;
-            case WORKER -> WorkerWorkload::run;
-            case SOAK -> SoakWorkload::run;
-            case SPARK -> SparkWorkload::run;
-            case BUILD -> BuildWorkload::run;
-            case MEMORY -> MemoryWorkload::run;
-            case HISTORY -> HistoryWorkload::run;
-            case SSB -> SsbWorkload::run;
-            case TUNING -> TuningWorkload::run;
-            case WIDE -> WideWorkload::run;
-        };
-        runner.run(bench);
+    public void run(BenchRun bench, SharedProjects projects) throws IOException {
+        switch (this) {
+            case DASHBOARD -> DashboardWorkload.run(bench, projects);
+            case DISTINCT -> DistinctWorkload.run(bench, projects);
+            case STALE -> StaleWorkload.run(bench, projects);
+            case MISS -> MissWorkload.run(bench, projects);
+            case PROCESS -> ProcessWorkload.run(bench, projects);
+            case CONCURRENT -> ConcurrentWorkload.run(bench, projects);
+            case SERVER -> ServerWorkload.run(bench, projects);
+            case WORKER -> WorkerWorkload.run(bench, projects);
+            case SOAK -> SoakWorkload.run(bench);
+            case SPARK -> SparkWorkload.run(bench);
+            case BUILD -> BuildWorkload.run(bench);
+            case MEMORY -> MemoryWorkload.run(bench, projects);
+            case HISTORY -> HistoryWorkload.run(bench, projects);
+            case SSB -> SsbWorkload.run(bench);
+            case TUNING -> TuningWorkload.run(bench);
+            case WIDE -> WideWorkload.run(bench);
+        }
     }
 
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT);
-    }
-
-    private interface Runner {
-        void run(BenchRun bench) throws IOException;
     }
 }

@@ -1,4 +1,4 @@
-/** The workloads: one class for each. */
+/** The workloads, one class each. A new one is listed in {@link dev.galena.bench.workload.Workload}. */
 @NullMarked
 package dev.galena.bench.workload;
 

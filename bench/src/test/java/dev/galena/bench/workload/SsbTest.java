@@ -1,4 +1,4 @@
-package dev.galena.bench;
+package dev.galena.bench.workload;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,7 +8,6 @@ import dev.galena.bench.data.SsbQuery;
 import dev.galena.bench.harness.ComparableResult;
 import dev.galena.bench.harness.PlainDuckDb;
 import dev.galena.bench.harness.RandomLiterals;
-import dev.galena.bench.workload.SsbWorkload;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
 import java.io.IOException;
@@ -39,8 +38,8 @@ class SsbTest {
             for (SsbQuery query : SsbQuery.all()) {
                 assertFromCube(galena, source, query.sql(query.published()));
                 // So little data leaves some published queries without rows, which proves little.
-                RandomLiterals randomLiterals = RandomLiterals.varied(1);
-                String withRows = Stream.generate(() -> randomLiterals.statement(query.question()))
+                RandomLiterals literals = RandomLiterals.varied(1);
+                String withRows = Stream.generate(() -> literals.statement(query.toBenchQuery()))
                         .limit(500)
                         .filter(sql -> source.query(sql).values().stream().anyMatch(row -> !row.contains(null)))
                         .findFirst()

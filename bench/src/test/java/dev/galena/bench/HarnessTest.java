@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The parts on which the report's honesty rests. */
-class MethodTest {
+/** Tests the parts of the harness that the reported figures depend on. */
+class HarnessTest {
     @Test
     void rowsMayComeInAnyOrderButMustBeTheSame() {
         try (PlainDuckDb duck = new PlainDuckDb()) {
@@ -51,16 +51,15 @@ class MethodTest {
 
     @Test
     void dashboardStatementsDoNotRepeat() {
-        for (BenchQuery benchQuery : DashboardQueries.QUESTIONS) {
-            RandomLiterals randomLiterals = RandomLiterals.varied(1);
-            assertThat(Stream.generate(() -> randomLiterals.statement(benchQuery))
-                            .limit(400))
+        for (BenchQuery query : DashboardQueries.ALL) {
+            RandomLiterals literals = RandomLiterals.varied(1);
+            assertThat(Stream.generate(() -> literals.statement(query)).limit(400))
                     .doesNotHaveDuplicates();
         }
     }
 
     @Test
-    void dataIsKeptUntilItsRecipeChanges(@TempDir Path folder) throws IOException {
+    void dataIsKeptUntilItsSignatureChanges(@TempDir Path folder) throws IOException {
         BenchRun bench = new BenchRun(folder, 1, false, new MarkdownReport(System.out));
         Path first = bench.source("data", "one", target -> Files.createDirectory(target.resolve("first")));
         bench.source("data", "one", target -> Files.createFile(target.resolve("again")));

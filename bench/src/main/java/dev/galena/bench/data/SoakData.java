@@ -24,11 +24,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The days of a soak, which arrive one by one, and what plain DuckDB has read from each. Thread-safe. */
-public final class SoakDays {
+/**
+ * The soak test's table, which grows a day at a time, and each day's expected values as plain DuckDB reads them.
+ * Thread-safe.
+ */
+public final class SoakData {
     public static final int KEPT_DAYS = 21;
     private static final OrdersData ORDERS = new OrdersData(10_000, 50_000);
-    /** The server's default freshness, and some more. */
+    /** The server's default freshness, plus a margin. */
     private static final long VISIBLE_AFTER = Duration.ofMillis(1_200).toNanos();
 
     private final Path table;
@@ -44,7 +47,7 @@ public final class SoakDays {
     /** A statement, and the test of its answer. */
     public record Check(String sql, Consumer<ComparableResult> test) {}
 
-    public SoakDays(Path table) {
+    public SoakData(Path table) {
         this.table = table;
     }
 
@@ -52,8 +55,8 @@ public final class SoakDays {
         return days.size();
     }
 
-    /** Writes the next day aside, and moves it in whole. */
-    public void arrive() throws IOException {
+    /** Writes the next day in another folder, and moves it into the table atomically. */
+    public void addDay() throws IOException {
         int day = days.size();
         Path draft = table.resolveSibling("draft");
         ORDERS.write(draft, day, day + 1);
@@ -77,8 +80,11 @@ public final class SoakDays {
         arrivals.add(System.nanoTime());
     }
 
-    /** Most reach the newest days, built or not. One in fifty reaches past the retention. */
-    public Check draw(Random random) {
+    /**
+     * Draws a query and its check. Most queries cover the newest days, built or not. One in fifty may reach back past
+     * the retention.
+     */
+    public Check randomCheck(Random random) {
         long now = System.nanoTime();
         int visible = (int) arrivals.stream()
                 .filter(arrival -> now - arrival > VISIBLE_AFTER)
@@ -103,7 +109,7 @@ public final class SoakDays {
                 yield expecting(
                         "SELECT count(DISTINCT user_id)" + range, answer -> Stream.of(row((long) users.cardinality())));
             }
-            // A day that has only just come may be in the answer or not, but never in part.
+            // A day that has just arrived may be in the answer or not, but never in part.
             default ->
                 expecting(
                         "SELECT dt, sum(amount)" + since + " GROUP BY 1 ORDER BY 1",
