@@ -3,57 +3,63 @@ package dev.galena.source.text;
 import dev.galena.sql.Sql;
 
 /**
- * How one CSV file is cut into rows and fields.
+ * How one CSV file is split into rows and fields. It is cached as JSON and names the file's copy, so its components keep
+ * their names.
  *
- * @param escape what comes before a quote within quotes; empty if fields are never quoted
- * @param skip the lines above the header, or above the first row
+ * @param escape the character before a quote within quotes; empty if fields are never quoted
+ * @param skip the number of lines above the header, or above the first row if there is no header
  * @param width the number of fields in a row
- * @param tidied whether its {@linkplain NormalizedCsvCopies tidy copy} is read in its place
+ * @param tidied whether DuckDB reads a {@linkplain NormalizedCsvCopies normalized copy} in place of the file
  */
 public record CsvDialect(
         String delimiter, String escape, int skip, boolean header, int width, Padding padding, boolean tidied) {
     static final String HIVE_DELIMITER = "\u0001";
     static final String HIVE_NULL = "\\N";
 
-    /** Spaces that follow each delimiter, where no setting says what they mean. */
+    /** What becomes of the spaces that follow each delimiter, when the table has no {@code delimiter} setting. */
     enum Padding {
         NONE,
-        /** Left in the fields, since they come only before numbers and dates, which are read with or without them. */
+        /** They stay in the fields. They come only before numbers and dates, which parse with or without them. */
         KEPT,
-        /** Left out of the tidy copy. */
+        /** They are left out of the normalized copy. */
         STRIPPED
     }
 
-    /** Hive's text files have no quoting. */
-    static String standardEscape(String delimiter) {
-        return delimiter.equals(HIVE_DELIMITER) ? "" : "\"";
+    /** The dialect to assume for a delimiter. Quotes are doubled, except in Hive's files, which have no quoting. */
+    static CsvDialect standard(String delimiter) {
+        return new CsvDialect(
+                delimiter, delimiter.equals(HIVE_DELIMITER) ? "" : "\"", 0, false, 0, Padding.NONE, false);
     }
 
-    static boolean isPadded(String delimiter) {
+    boolean hasQuoting() {
+        return !escape.isEmpty();
+    }
+
+    /** Whether the delimiter is one character and a space, such as {@code ", "}. */
+    boolean hasPaddedDelimiter() {
         return delimiter.length() == 2 && delimiter.charAt(0) != ' ' && delimiter.charAt(1) == ' ';
-    }
-
-    /** Spark escapes quotes with a backslash, which the standard's rules reject. */
-    CsvDialect withBackslashes() {
-        return new CsvDialect(delimiter, escape.isEmpty() ? "" : "\\", skip, header, width, padding, tidied);
-    }
-
-    CsvDialect tidy() {
-        return new CsvDialect(delimiter, escape, skip, header, width, padding, true);
     }
 
     public boolean keepsPadding() {
         return padding == Padding.KEPT;
     }
 
-    CsvDialect stripped() {
+    CsvDialect withBackslashEscapes() {
+        return new CsvDialect(delimiter, "\\", skip, header, width, padding, tidied);
+    }
+
+    CsvDialect withNormalizedCopy() {
+        return new CsvDialect(delimiter, escape, skip, header, width, padding, true);
+    }
+
+    CsvDialect withPaddingStripped() {
         return new CsvDialect(delimiter, escape, skip, header, width, Padding.STRIPPED, true);
     }
 
-    /** For DuckDB's reader. */
+    /** The options of DuckDB's reader, as SQL. */
     String options() {
         return "auto_detect = false, strict_mode = true, comment = '', header = " + header + ", skip = " + skip
-                + ", delim = " + Sql.text(delimiter) + ", quote = " + Sql.text(escape.isEmpty() ? "" : "\"")
+                + ", delim = " + Sql.text(delimiter) + ", quote = " + Sql.text(hasQuoting() ? "\"" : "")
                 + ", escape = " + Sql.text(escape) + (tidied ? ", new_line = '\\n'" : "");
     }
 }

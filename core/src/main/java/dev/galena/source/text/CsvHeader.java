@@ -4,11 +4,7 @@ import dev.galena.model.TableDefinition;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
 import dev.galena.source.text.CsvDialect.Padding;
-import dev.galena.source.text.CsvRecords.Row;
 import dev.galena.sql.Sql;
-import java.io.IOException;
-import java.io.StringReader;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -31,13 +27,12 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
     private static final int SAMPLE_ROWS = 50;
     private static final List<String> DELIMITERS = List.of(CsvDialect.HIVE_DELIMITER, "\t", ";", ",", "|");
 
-    private static final Pattern LINE_END = Pattern.compile("\r\n|\r|\n");
     private static final Pattern EMPTY_LINE = Pattern.compile("[ \t,;|]*+(\r\n|\r|\n)");
     private static final Pattern EXCEL_DELIMITER = Pattern.compile("(?i)\"?sep=(.)\"?[\r\n]");
     private static final Pattern MISSED_QUOTE = Pattern.compile("\uFEFF\"[^\"]*?(?:[\r\n]|[,;|\t] ?\")");
 
     /** Where a table starts. */
-    private record Start(Row header, String delimiter) {}
+    private record Start(CsvRow header, String delimiter) {}
 
     /** Has no names if the file has no lines. */
     static CsvHeader read(SourceFile file, TableDefinition.FileSet files) {
@@ -64,7 +59,7 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
         }
         Optional<String> given = csv.delimiter().or(() -> announced);
         String delimiter = given.isPresent() ? given.get() : chooseDelimiter(body, whole);
-        List<Row> rows = rows(body, delimiter, whole, SAMPLE_ROWS);
+        List<CsvRow> rows = rows(body, delimiter, whole, SAMPLE_ROWS);
         Optional<Start> below = Optional.empty();
         if (header && csv.skip().isEmpty() && !rows.isEmpty() && !isDeclaredHeader(rows, csv)) {
             boolean settled = given.isPresent() || (rows.size() > 1 && splitsEvenly(rows));
@@ -84,7 +79,7 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
                     file.location(),
                     "line " + (skip + 1) + " does not end within the first " + SAMPLE_CHARACTERS + " characters.");
         }
-        Row first = rows.get(0);
+        CsvRow first = rows.get(0);
         if (first.text().indexOf('\0') >= 0 && !first.text().matches("\0++")) {
             throw TextDecoder.undeclared(file, "it is not UTF-8 text.");
         }
@@ -93,25 +88,27 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
                 header ? names(first.fields()) : List.copyOf(files.columns().keySet());
         if (header) {
             new HeaderValidator(file, csv, skip, rows).raise();
-        } else if (first.fields().size() != names.size()) {
+        } else if (first.width() != names.size()) {
             throw SourceErrors.unreadable(
                     file.location(),
-                    "line " + (skip + 1) + " has " + first.fields().size() + " fields, but `columns` names "
+                    "line " + (skip + 1) + " has " + first.width() + " fields, but `columns` names "
                             + names.size()
                             + ". Without a header it must name them all, in order; check `delimiter` too.");
         }
-        boolean tidied = first.line() > 1
-                || CsvDialect.isPadded(delimiter)
-                || misleads(text, text.substring(mark, start), body, first);
+        CsvDialect sampled = chooseEscape(body, delimiter, whole, SAMPLE_ROWS);
+        boolean needsCopy = first.line() > 1
+                || sampled.hasPaddedDelimiter()
+                || first.quoting() == CsvRow.Quoting.TEXT_AFTER_QUOTE
+                || misleadsDuckDb(text, text.substring(mark, start), body, first);
         return new CsvHeader(
                 new CsvDialect(
                         delimiter,
-                        CsvDialect.standardEscape(delimiter),
+                        sampled.escape(),
                         skip + (int) first.line() - 1,
                         header,
                         names.size(),
                         csv.delimiter().isEmpty() && isPadded(rows, header, delimiter) ? Padding.KEPT : Padding.NONE,
-                        tidied),
+                        needsCopy),
                 names,
                 rows.size() > 1 || !header,
                 below.isPresent());
@@ -135,26 +132,26 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
     }
 
     /** {@code header: true} says that a full first row is the header, whatever it holds. */
-    private static boolean isDeclaredHeader(List<Row> rows, TableDefinition.Csv csv) {
+    private static boolean isDeclaredHeader(List<CsvRow> rows, TableDefinition.Csv csv) {
         return csv.header().isPresent()
                 && splitsEvenly(rows)
                 && rows.get(0).filled() == rows.get(0).width();
     }
 
-    private static boolean splitsEvenly(List<Row> rows) {
+    private static boolean splitsEvenly(List<CsvRow> rows) {
         int width = rows.get(0).width();
         return width > 1 && rows.stream().allMatch(row -> row.width() == width);
     }
 
     /** Whether a space follows each delimiter of the header, or else of all these rows. */
-    private static boolean isPadded(List<Row> rows, boolean header, String delimiter) {
+    private static boolean isPadded(List<CsvRow> rows, boolean header, String delimiter) {
         return !delimiter.equals(CsvDialect.HIVE_DELIMITER)
                 && ((header && countPadded(rows.subList(0, 1), delimiter) > 0)
                         || countPadded(rows.subList(header ? 1 : 0, rows.size()), delimiter) > 1);
     }
 
     /** The fields after a delimiter that start with a space; 0 if one lacks it. Writers leave it out before a quote. */
-    private static long countPadded(List<Row> rows, String delimiter) {
+    private static long countPadded(List<CsvRow> rows, String delimiter) {
         List<String> fields = rows.stream()
                 .flatMap(row -> row.fields().stream().skip(1))
                 .filter(field -> field.startsWith(" ")
@@ -168,17 +165,16 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
         String best = ",";
         long bestScore = 0;
         for (String delimiter : DELIMITERS) {
-            List<Row> rows = body.contains(delimiter) ? rows(body, delimiter, whole, SAMPLE_ROWS) : List.of();
+            List<CsvRow> rows = body.contains(delimiter) ? rows(body, delimiter, whole, SAMPLE_ROWS) : List.of();
             if (rows.isEmpty()) {
                 continue;
             }
-            int width = rows.get(0).fields().size();
+            int width = rows.get(0).width();
             long score;
             if (width > 1) {
                 score = (splitsEvenly(rows) ? 1L << 40 : 1L << 20) + width;
             } else {
-                long split =
-                        rows.stream().filter(row -> row.fields().size() > 1).count();
+                long split = rows.stream().filter(row -> row.width() > 1).count();
                 score = split * 2 >= rows.size() ? split : 0;
             }
             if (score > bestScore) {
@@ -189,21 +185,28 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
         return best;
     }
 
-    /** The first complete rows, leaving out empty ones. */
-    private static List<Row> rows(String text, String delimiter, boolean whole, int most) {
-        String escape = CsvDialect.standardEscape(delimiter);
-        List<Row> rows = new ArrayList<>();
-        try {
-            CsvRecords records = new CsvRecords(new StringReader(text), delimiter, escape, false);
-            for (Optional<Row> next = records.next(); next.isPresent() && rows.size() < most; next = records.next()) {
-                next.filter(row -> whole || row.end() == CsvRecords.End.LINE_BREAK)
-                        .filter(row -> escape.isEmpty() ? !row.text().isEmpty() : !row.isEmpty())
-                        .ifPresent(rows::add);
-            }
-        } catch (IOException impossible) {
-            throw new UncheckedIOException(impossible);
-        }
-        return rows;
+    /** The first complete rows that are not empty. */
+    private static List<CsvRow> rows(String text, String delimiter, boolean whole, int most) {
+        return rows(text, chooseEscape(text, delimiter, whole, most), whole, most);
+    }
+
+    /** Quotes are doubled, unless a row that has a {@code \"} is malformed by that rule. */
+    private static CsvDialect chooseEscape(String text, String delimiter, boolean whole, int most) {
+        CsvDialect standard = CsvDialect.standard(delimiter);
+        return text.contains("\\\"")
+                        && rows(text, standard, whole, most).stream()
+                                .anyMatch(row -> row.quoting() != CsvRow.Quoting.VALID && row.hasBackslashQuote())
+                ? standard.withBackslashEscapes()
+                : standard;
+    }
+
+    private static List<CsvRow> rows(String text, CsvDialect dialect, boolean whole, int most) {
+        return CsvRowReader.read(
+                text,
+                dialect,
+                row -> (whole || row.terminated())
+                        && !(dialect.hasQuoting() ? row.isEmpty() : row.text().isEmpty()),
+                most);
     }
 
     /** Names blank and repeated headings as DuckDB does. */
@@ -225,7 +228,7 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
     }
 
     private static int nextLine(String text, int start) {
-        Matcher end = LINE_END.matcher(text);
+        Matcher end = CsvRowReader.LINE_END.matcher(text);
         return end.find(start) ? end.end() : text.length();
     }
 
@@ -233,10 +236,11 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
      * Whether this is a start for which DuckDB drops or invents rows without a word. It takes the first break, even one
      * in quotes, for the ending of all lines, skips by quotes, and misses a quote that follows a byte-order mark.
      */
-    private static boolean misleads(String text, String skipped, String body, Row first) {
+    private static boolean misleadsDuckDb(String text, String skipped, String body, CsvRow first) {
         String start = skipped + body.substring(0, nextLine(body, first.text().length()));
         return skipped.contains("\"")
-                || LINE_END.matcher(start)
+                || CsvRowReader.LINE_END
+                                .matcher(start)
                                 .results()
                                 .map(MatchResult::group)
                                 .distinct()

@@ -12,6 +12,8 @@ import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
+import java.io.IOException;
+import java.io.Reader;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,12 +22,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Fixes each CSV file's dialect, and reads it whole to learn its types. */
+/**
+ * Finds each CSV file's dialect, row count and column types.
+ *
+ * <p>The file's first lines give its dialect, and DuckDB reads it in place. If DuckDB rejects the file, or finds a row
+ * that may not be data, it reads a {@linkplain NormalizedCsvCopies normalized copy} instead. So Java reads no more than
+ * the start of a clean file.
+ */
 public final class CsvInspector {
     private final Engine engine;
     private final TableDefinition.Csv csv;
     private final NormalizedCsvCopies copies;
-    private final Map<SourceFile, FileMetadata> facts = new HashMap<>();
+    private final Map<SourceFile, FileMetadata> metadata = new HashMap<>();
 
     private CsvInspector(Engine engine, TableDefinition.Csv csv, NormalizedCsvCopies copies) {
         this.engine = engine;
@@ -35,60 +43,81 @@ public final class CsvInspector {
 
     public static Map<SourceFile, FileMetadata> inspect(
             Engine engine, List<SourceFile> files, TableDefinition.FileSet definition, NormalizedCsvCopies copies) {
-        record Shape(CsvHeader head, boolean compressed) {}
+        record Group(CsvHeader header, boolean compressed) {}
         CsvInspector inspector = new CsvInspector(engine, definition.csv(), copies);
         FileBatches.group(
                         files,
-                        file -> new Shape(CsvHeader.read(file, definition), TextDecoder.isCompressed(file.local())))
-                .forEach((shape, alike) -> FileBatches.run(
+                        file -> new Group(CsvHeader.read(file, definition), TextDecoder.isCompressed(file.local())))
+                .forEach((group, alike) -> FileBatches.run(
                         alike,
-                        batch -> inspector.survey(shape.head(), shape.head().dialect(), batch),
-                        (file, fault) -> inspector.surveyOtherwise(shape.head(), file, fault)));
-        return inspector.facts;
+                        batch ->
+                                inspector.profile(group.header(), group.header().dialect(), batch),
+                        (file, fault) -> inspector.profileRejected(group.header(), file, fault)));
+        return inspector.metadata;
     }
 
-    /** Tries the dialects that cost more. The fault to report is the tidy copy's, since it is the one left to mend. */
-    private void surveyOtherwise(CsvHeader head, SourceFile file, GalenaException first) {
-        CsvDialect standard = head.dialect();
-        GalenaException reported = first;
-        if (first.getMessage().contains("Invalid unicode")) {
-            throw TextDecoder.undeclared(file, SourceErrors.detail(first));
+    private void profileRejected(CsvHeader header, SourceFile file, GalenaException rejection) {
+        if (rejection.getCause() instanceof MissingCsvSetting) {
+            throw rejection;
         }
-        if (first.getCause() instanceof MissingCsvSetting) {
-            throw first;
+        CsvDialect dialect = dialectOfWholeFile(file, header.dialect());
+        if (dialect.tidied() || dialect.equals(header.dialect())) {
+            profileCopy(header, dialect, file);
+        } else {
+            // Spark escapes quotes with backslashes. Its files are large and mostly clean, so they are read in place.
+            FileBatches.run(
+                    List.of(file),
+                    one -> profile(header, dialect, one),
+                    (same, fault) -> profileCopy(header, dialect, file));
         }
-        List<CsvDialect> dialects = new ArrayList<>(List.of(
-                standard.withBackslashes(),
-                standard.tidy(),
-                standard.withBackslashes().tidy()));
-        if (standard.keepsPadding()) {
-            // DuckDB sees no quote after several spaces.
-            dialects.addAll(
-                    List.of(standard.stripped(), standard.withBackslashes().stripped()));
-        }
-        for (CsvDialect dialect : dialects) {
-            try {
-                survey(head, dialect, List.of(file));
-                return;
-            } catch (GalenaException fault) {
-                if (!SourceErrors.mayComeFromData(fault) || fault.getCause() instanceof MissingCsvSetting) {
-                    throw fault;
+    }
+
+    private void profileCopy(CsvHeader header, CsvDialect dialect, SourceFile file) {
+        FileBatches.run(List.of(file), one -> profile(header, dialect.withNormalizedCopy(), one), (same, fault) -> {
+            throw fault.getCause() instanceof SQLException
+                    ? SourceErrors.unreadable(file.location(), fault, NormalizedCsvCopies.ADVICE)
+                    : fault;
+        });
+    }
+
+    /**
+     * Decides the two things that a file's first lines may not show. Quotes are escaped by backslashes if the standard
+     * rules fail at a {@code \"}. Padding must be stripped where DuckDB trips over it: several spaces before a quote, or a space after a surplus delimiter. Fails on bytes that are not UTF-8.
+     */
+    private static CsvDialect dialectOfWholeFile(SourceFile file, CsvDialect assumed) {
+        boolean backslashes = false;
+        boolean strip = false;
+        try (Reader reader = TextDecoder.open(file)) {
+            RepeatedHeaderFilter rows = new RepeatedHeaderFilter(reader, file, assumed);
+            CsvRow previous = CsvRow.blank(0);
+            for (Optional<CsvRow> next = rows.next(); next.isPresent(); next = rows.next()) {
+                CsvRow row = next.get();
+                // An escaped quote at the end of a line seems to close its field, and then the next row is malformed.
+                backslashes |= assumed.hasQuoting()
+                        && (row.quoting() != CsvRow.Quoting.VALID || !(row.hasWidth(assumed.width()) || row.isEmpty()))
+                        && (row.hasBackslashQuote() || previous.hasBackslashQuote());
+                strip |= assumed.keepsPadding()
+                        && (row.text().contains("  \"")
+                                || (row.width() > assumed.width()
+                                        && !row.isEmpty()
+                                        && row.text().endsWith(" ")));
+                if (backslashes && (strip || !assumed.keepsPadding())) {
+                    break;
                 }
-                reported = dialect.equals(standard.tidy()) ? fault : reported;
+                previous = row.isEmpty() ? previous : row;
             }
+        } catch (IOException fault) {
+            throw TextDecoder.explain(file, fault);
         }
-        throw reported.getCause() instanceof SQLException
-                ? SourceErrors.unreadable(
-                        file.location(),
-                        reported,
-                        "Mend the file, or set `delimiter` or `skip` in the table's `csv` settings.")
-                : reported;
+        CsvDialect dialect = backslashes ? assumed.withBackslashEscapes() : assumed;
+        return strip ? dialect.withPaddingStripped() : dialect;
     }
 
-    private void survey(CsvHeader head, CsvDialect dialect, List<SourceFile> files) {
-        if (head.names().isEmpty()) {
+    /** Has DuckDB read files of one dialect, and records their metadata. */
+    private void profile(CsvHeader header, CsvDialect dialect, List<SourceFile> files) {
+        if (header.names().isEmpty()) {
             files.forEach(file ->
-                    facts.put(file, new FileMetadata(new FileLayout(TableDefinition.Format.CSV, "", List.of()), 0)));
+                    metadata.put(file, new FileMetadata(new FileLayout(TableDefinition.Format.CSV, "", List.of()), 0)));
             return;
         }
         List<SourceFile> readable = files.stream()
@@ -98,27 +127,27 @@ public final class CsvInspector {
                 + TextDecoder.compression(readable.get(0).local());
         List<String> nulls = csv.nulls().orElse(List.of());
         TextFileProfile.Mark mark = markToFind(dialect);
-        boolean watchful = !dialect.tidied() && !dialect.escape().isEmpty();
-        List<TextFileProfile> surveys = TextFileProfile.of(
+        boolean findsSuspects = !dialect.tidied() && dialect.hasQuoting();
+        List<TextFileProfile> profiles = TextFileProfile.of(
                 engine,
-                TextFileProfile.untyped(TableDefinition.Format.CSV, options + nullOption(nulls), head.names()),
+                TextFileProfile.untyped(TableDefinition.Format.CSV, options + nullOption(nulls), header.names()),
                 readable,
                 csv,
                 mark,
-                firstValue -> watchful ? NormalizedCsvCopies.isSuspect(firstValue, head) : "false");
+                firstValue -> findsSuspects ? NormalizedCsvCopies.isSuspect(firstValue, header) : "false");
         for (int index = 0; index < files.size(); index++) {
-            TextFileProfile textFileProfile = surveys.get(index);
+            TextFileProfile profile = profiles.get(index);
             SourceFile file = files.get(index);
-            List<FileLayout.Column> columns = columns(head, textFileProfile.fits());
-            if (mark == TextFileProfile.Mark.LEADING_SPACE && hasPaddedText(textFileProfile, columns)) {
-                survey(head, dialect.stripped(), List.of(file));
-            } else if (textFileProfile.suspect()) {
-                survey(head, dialect.tidy(), List.of(file));
-            } else if (textFileProfile.rows() == 0 && head.hasRows() && !dialect.tidied()) {
+            List<FileLayout.Column> columns = columns(header, profile.fits());
+            if (mark == TextFileProfile.Mark.LEADING_SPACE && hasPaddedText(profile, columns)) {
+                profile(header, dialect.withPaddingStripped(), List.of(file));
+            } else if (profile.suspect()) {
+                profile(header, dialect.withNormalizedCopy(), List.of(file));
+            } else if (profile.rows() == 0 && header.hasRows() && !dialect.tidied()) {
                 throw new GalenaException(ErrorCode.SOURCE_UNREADABLE, "its lines cannot be split into rows");
             } else {
                 boolean hiveNulls = mark == TextFileProfile.Mark.HIVE_NULL
-                        && textFileProfile.marked().contains(true);
+                        && profile.marked().contains(true);
                 FileLayout layout = new FileLayout(
                         TableDefinition.Format.CSV,
                         options + nullOption(hiveNulls ? List.of("", CsvDialect.HIVE_NULL) : nulls),
@@ -126,10 +155,10 @@ public final class CsvInspector {
                         Optional.of(dialect));
                 // Before revision 1, these were read as text, or with a title or header among the rows.
                 boolean revised = hiveNulls
-                        || head.hasPreamble()
+                        || header.hasPreamble()
                         || dialect.padding() == Padding.STRIPPED
-                        || copies.dropsMisreadRepeat(file, head, dialect);
-                facts.put(file, new FileMetadata(revised ? layout.withRevision(1) : layout, textFileProfile.rows()));
+                        || copies.dropsMisreadRepeat(file, header, dialect);
+                metadata.put(file, new FileMetadata(revised ? layout.withRevision(1) : layout, profile.rows()));
             }
         }
     }
@@ -141,9 +170,9 @@ public final class CsvInspector {
         return dialect.keepsPadding() ? TextFileProfile.Mark.LEADING_SPACE : TextFileProfile.Mark.NONE;
     }
 
-    private static boolean hasPaddedText(TextFileProfile textFileProfile, List<FileLayout.Column> columns) {
+    private static boolean hasPaddedText(TextFileProfile profile, List<FileLayout.Column> columns) {
         return IntStream.range(1, columns.size())
-                .anyMatch(column -> textFileProfile.marked().get(column)
+                .anyMatch(column -> profile.marked().get(column)
                         && columns.get(column).type().equals(Optional.of(SqlType.VARCHAR)));
     }
 
@@ -151,17 +180,17 @@ public final class CsvInspector {
         return nulls.isEmpty() ? "" : ", nullstr = [" + Sql.list(nulls, Sql::text) + "]";
     }
 
-    private List<FileLayout.Column> columns(CsvHeader head, List<Integer> fits) {
+    private List<FileLayout.Column> columns(CsvHeader header, List<Integer> fits) {
         Optional<String> decimal = csv.decimal().or(() -> TypeInference.provenDecimalMark(fits));
         // Semicolons come with decimal commas, unless the file shows otherwise. Elsewhere "1,5" is as likely to be a
         // list.
-        boolean commaLikely = head.dialect().delimiter().equals(";")
+        boolean commaLikely = header.dialect().delimiter().equals(";")
                 && (fits.stream().anyMatch(TypeInference::needsDecimalComma)
                         || fits.stream().noneMatch(TypeInference::needsDecimalPoint));
         List<FileLayout.Column> columns = new ArrayList<>();
         for (int bits : fits) {
             columns.add(TypeInference.column(
-                    head.names().get(columns.size()),
+                    header.names().get(columns.size()),
                     bits == TypeInference.ANYTHING ? bits : bits & TypeInference.FIELD,
                     decimal,
                     commaLikely));

@@ -1,6 +1,5 @@
 package dev.galena.source.text;
 
-import dev.galena.source.text.CsvRecords.Row;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -15,7 +14,7 @@ import java.util.stream.Stream;
  * @param above the rows to leave out
  * @param below the first rows of data
  */
-record CsvPreamble(List<Row> above, Row header, List<Row> below) {
+record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
     /** So that as many rows again are left in the sample to judge by. */
     static final int MOST_ROWS = 50;
 
@@ -23,12 +22,12 @@ record CsvPreamble(List<Row> above, Row header, List<Row> below) {
     private static final String LABEL = "(?s).*[:：]";
 
     /** Absent if the first of these rows is the header, or if that is unclear. None of them is empty. */
-    static Optional<CsvPreamble> find(List<Row> rows) {
+    static Optional<CsvPreamble> find(List<CsvRow> rows) {
         return candidates(rows).filter(CsvPreamble::isClear).findFirst();
     }
 
     /** The row that may be the header in place of the first one, where {@link #find} is not sure enough. */
-    static Optional<Row> rivalHeader(List<Row> rows) {
+    static Optional<CsvRow> rivalHeader(List<CsvRow> rows) {
         return candidates(rows)
                 .filter(CsvPreamble::isLikely)
                 .map(CsvPreamble::header)
@@ -36,21 +35,21 @@ record CsvPreamble(List<Row> above, Row header, List<Row> below) {
     }
 
     /** The first row after the first that has no value, and a word above a column of them. */
-    static Optional<Row> laterHeader(List<Row> rows) {
+    static Optional<CsvRow> laterHeader(List<CsvRow> rows) {
         return candidates(rows)
                 .filter(CsvPreamble::hasWordsAboveValues)
                 .map(CsvPreamble::header)
                 .findFirst();
     }
 
-    private static Stream<CsvPreamble> candidates(List<Row> rows) {
+    private static Stream<CsvPreamble> candidates(List<CsvRow> rows) {
         return IntStream.range(1, Math.min(rows.size(), MOST_ROWS + 1))
                 .filter(index -> !rows.get(index).hasValue())
                 .mapToObj(index -> new CsvPreamble(rows.subList(0, index), rows.get(index), rowsBelow(rows, index)));
     }
 
     /** They end where another export starts, with the same header and as many rows above it. */
-    private static List<Row> rowsBelow(List<Row> rows, int header) {
+    private static List<CsvRow> rowsBelow(List<CsvRow> rows, int header) {
         int end = IntStream.range(2 * header + 2, rows.size())
                 .filter(index -> rows.get(index).text().equals(rows.get(header).text()))
                 .map(repeat -> repeat - header)
@@ -75,7 +74,7 @@ record CsvPreamble(List<Row> above, Row header, List<Row> below) {
     }
 
     /** Counts the signs that a row is a title, though it is as wide as the table. */
-    private long signs(Row row) {
+    private long signs(CsvRow row) {
         return Stream.of(isAfterGap(), isSentence(row), hasWordsAboveValues())
                 .filter(sign -> sign)
                 .count();
@@ -118,11 +117,11 @@ record CsvPreamble(List<Row> above, Row header, List<Row> below) {
     }
 
     /** Such as {@code ,amount}, which a data frame writes above its row names and its one column. */
-    static boolean headsOneColumn(Row row) {
+    static boolean headsOneColumn(CsvRow row) {
         return row.width() == 2 && row.kind(0) == FieldKind.BLANK;
     }
 
-    private boolean mayBeHeader(Row row) {
+    private boolean mayBeHeader(CsvRow row) {
         if (headsOneColumn(row) && header.width() == 2 && !isAfterGap()) {
             return true;
         }
@@ -162,7 +161,7 @@ record CsvPreamble(List<Row> above, Row header, List<Row> below) {
      * Whether a row has a heading for each column of values, so that the words below it may be data, such as {@code
      * tbd}. A lone first field is a title.
      */
-    private boolean namesTheValues(Row row) {
+    private boolean namesTheValues(CsvRow row) {
         if (isAfterGap()
                 || isSentence(row)
                 || row.width() > header.width()
@@ -175,7 +174,7 @@ record CsvPreamble(List<Row> above, Row header, List<Row> below) {
                 && columns.stream().allMatch(column -> column < row.width() && row.kind(column) != FieldKind.BLANK);
     }
 
-    private boolean mayBeData(Row row) {
+    private boolean mayBeData(CsvRow row) {
         if (!row.hasValue() || isLabelled(row) || isSentence(row)) {
             return false;
         }
@@ -194,12 +193,14 @@ record CsvPreamble(List<Row> above, Row header, List<Row> below) {
      * unless they have no header and an empty line sets them apart.
      */
     private boolean holdsAnotherTable() {
-        List<Row> plain = above.stream()
+        List<CsvRow> plain = above.stream()
                 .filter(row -> !isLabelled(row) && !isSentence(row))
                 .toList();
-        List<Row> valued = plain.stream().filter(Row::hasValue).toList();
-        List<Integer> widths =
-                plain.stream().filter(row -> row.filled() > 2).map(Row::width).toList();
+        List<CsvRow> valued = plain.stream().filter(CsvRow::hasValue).toList();
+        List<Integer> widths = plain.stream()
+                .filter(row -> row.filled() > 2)
+                .map(CsvRow::width)
+                .toList();
         boolean headed = plain.stream().takeWhile(row -> !row.hasValue()).anyMatch(row -> row.filled() > 1);
         return Set.copyOf(widths).size() < widths.size()
                 || (valued.size() > 1
@@ -220,12 +221,12 @@ record CsvPreamble(List<Row> above, Row header, List<Row> below) {
         if (isSpaced(header)) {
             return above.stream().allMatch(CsvPreamble::isRemark);
         }
-        Row top = above.get(0);
+        CsvRow top = above.get(0);
         // A heading may end in a colon too.
         if (above.size() == 1 && top.filled() == header.width() && !top.hasValue()) {
             return false;
         }
-        List<Row> lone = above.stream()
+        List<CsvRow> lone = above.stream()
                 .filter(row -> row.width() == 1 && !isLabelled(row) && !isRemark(row))
                 .toList();
         boolean few = lone.size() <= below.size() + 1;
@@ -241,7 +242,7 @@ record CsvPreamble(List<Row> above, Row header, List<Row> below) {
     }
 
     /** Such as {@code Report:,Sales} or {@code Period:,2024-01-01,2024-01-31}. A header may end in colons too. */
-    private static boolean isLabelled(Row row) {
+    private static boolean isLabelled(CsvRow row) {
         return first(row).matches(LABEL)
                 && (row.hasValue()
                         || (row.filled() <= 2
@@ -251,7 +252,7 @@ record CsvPreamble(List<Row> above, Row header, List<Row> below) {
     }
 
     /** Such as {@code Exported by Ann, Jan 7, 2024}: a space follows each of its delimiters, and none of the header's. */
-    private boolean isSentence(Row row) {
+    private boolean isSentence(CsvRow row) {
         return row.filled() > 1
                 && FieldKind.isWord(first(row))
                 && !isSpaced(header)
@@ -259,7 +260,7 @@ record CsvPreamble(List<Row> above, Row header, List<Row> below) {
     }
 
     /** Such as {@code # Sales} or {@code Source: ERP}. */
-    private static boolean isRemark(Row row) {
+    private static boolean isRemark(CsvRow row) {
         return row.filled() == 1
                 && (first(row).startsWith("# ")
                         || first(row).contains(": ")
@@ -267,18 +268,18 @@ record CsvPreamble(List<Row> above, Row header, List<Row> below) {
     }
 
     /** Whether its delimiters may be the commas of a sentence. */
-    private static boolean isSpaced(Row row) {
+    private static boolean isSpaced(CsvRow row) {
         return row.fields().stream().anyMatch(field -> field.startsWith(" "));
     }
 
-    private static Set<String> texts(Row row) {
+    private static Set<String> texts(CsvRow row) {
         return row.fields().stream()
                 .filter(field -> !field.isBlank())
                 .map(String::strip)
                 .collect(Collectors.toSet());
     }
 
-    private static String first(Row row) {
+    private static String first(CsvRow row) {
         return row.fields().get(0).strip();
     }
 }

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.io.JsonEOFException;
+import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
@@ -19,6 +19,7 @@ import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import java.io.IOException;
 import java.io.Reader;
+import java.io.Writer;
 import java.util.List;
 import java.util.Optional;
 
@@ -26,6 +27,7 @@ import java.util.Optional;
 public final class ErrorLineLocator {
     static final JsonFactory JSON = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+            .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
             .build();
 
     private ErrorLineLocator() {}
@@ -94,9 +96,9 @@ public final class ErrorLineLocator {
 
     private static long csvLine(SourceFile file, CsvDialect dialect, long row) throws IOException {
         try (Reader reader = TextDecoder.open(file)) {
-            CsvRecords records = CsvRecords.of(reader, dialect);
+            CsvRowReader rows = new CsvRowReader(reader, dialect, dialect.skip());
             for (long left = row + (dialect.header() ? 1 : 0); ; ) {
-                CsvRecords.Row next = records.next().orElseThrow(IOException::new);
+                CsvRow next = rows.next().orElseThrow(IOException::new);
                 left -= next.text().isEmpty() && dialect.width() > 1 ? 0 : 1;
                 if (left == 0) {
                     return next.line();
@@ -137,12 +139,14 @@ public final class ErrorLineLocator {
                 }
                 return parser.currentLocation().getLineNr();
             } catch (JsonProcessingException fault) {
+                boolean cutShort = !parser.getParsingContext().inRoot()
+                        && parser.releaseBuffered(Writer.nullWriter()) <= 0
+                        && reader.read() < 0;
                 String line =
                         "line " + (start > 0 ? start : parser.currentLocation().getLineNr());
                 throw SourceErrors.unreadable(
                         file.location(),
-                        fault instanceof JsonEOFException
-                                        || fault.getOriginalMessage().contains("end-of-input")
+                        cutShort
                                 ? "it is cut short at " + line + ". Replace the file."
                                 : line + " is not valid JSON. Each row must be a whole object, with no other text or"
                                         + " comment between rows.");

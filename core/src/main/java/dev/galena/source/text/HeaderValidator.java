@@ -3,7 +3,6 @@ package dev.galena.source.text;
 import dev.galena.model.TableDefinition;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
-import dev.galena.source.text.CsvRecords.Row;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -14,11 +13,11 @@ import java.util.stream.IntStream;
  * @param skip the lines above the rows
  * @param rows the first ones that are not empty
  */
-record HeaderValidator(SourceFile file, TableDefinition.Csv csv, int skip, List<Row> rows) {
+record HeaderValidator(SourceFile file, TableDefinition.Csv csv, int skip, List<CsvRow> rows) {
     private static final String SETTINGS = " In the table's `csv` settings, set ";
 
     void raise() {
-        Row first = rows.get(0);
+        CsvRow first = rows.get(0);
         if (csv.skip().isEmpty()) {
             refuseTitle(first);
         }
@@ -52,17 +51,17 @@ record HeaderValidator(SourceFile file, TableDefinition.Csv csv, int skip, List<
         }
     }
 
-    private void refuseTitle(Row first) {
-        int width = rows.get(rows.size() - 1).fields().size();
+    private void refuseTitle(CsvRow first) {
+        int width = rows.get(rows.size() - 1).width();
         long headings = first.filled();
-        boolean lone = first.fields().size() == 1
-                ? rows.stream().anyMatch(row -> row.fields().size() > 1)
+        boolean lone = first.width() == 1
+                ? rows.stream().anyMatch(row -> row.width() > 1)
                 : first.fields().stream().skip(1).allMatch(String::isBlank) || mayNameAGroup(first);
-        long fullest = rows.stream().mapToLong(Row::filled).max().orElse(0);
+        long fullest = rows.stream().mapToLong(CsvRow::filled).max().orElse(0);
         // One heading may be missing, as above the row numbers that data frames write.
-        Optional<Row> header = rows.stream()
+        Optional<CsvRow> header = rows.stream()
                 .skip(1)
-                .filter(row -> row.fields().size() >= width && row.filled() > headings && row.filled() >= fullest - 1)
+                .filter(row -> row.width() >= width && row.filled() > headings && row.filled() >= fullest - 1)
                 .findFirst()
                 .filter(row -> !row.hasValue() && (lone || row.filled() > headings + 1));
         if (!lone && header.isEmpty()) {
@@ -79,11 +78,11 @@ record HeaderValidator(SourceFile file, TableDefinition.Csv csv, int skip, List<
     }
 
     /** As {@code ,Sales} does above {@code city,amount} and numbers. The second row may as well be data. */
-    private boolean mayNameAGroup(Row first) {
+    private boolean mayNameAGroup(CsvRow first) {
         if (!CsvPreamble.headsOneColumn(first) || !holdsValues(1)) {
             return false;
         }
-        Row second = rows.get(1);
+        CsvRow second = rows.get(1);
         return second.width() == 2
                 && second.fields().stream().allMatch(FieldKind::isWord)
                 && !csv.nulls()
@@ -119,11 +118,11 @@ record HeaderValidator(SourceFile file, TableDefinition.Csv csv, int skip, List<
                 && fields.stream().allMatch(field -> FieldKind.of(field).isValue());
     }
 
-    private String skipTo(Row header) {
+    private String skipTo(CsvRow header) {
         return "`skip: " + (skip + header.line() - 1) + "` if " + line(header) + " is the header";
     }
 
-    private String line(Row row) {
+    private String line(CsvRow row) {
         return "line " + (skip + row.line());
     }
 }

@@ -5,8 +5,6 @@ import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
 import dev.galena.source.file.ContentHasher;
 import dev.galena.source.file.ReadSettings;
-import dev.galena.source.text.CsvRecords.End;
-import dev.galena.source.text.CsvRecords.Row;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Sql;
 import java.io.IOException;
@@ -23,6 +21,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * each line that holds no data, so that the others keep their numbers.
  */
 public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentHasher contents) {
+    static final String ADVICE = "Mend the file, or set `delimiter` or `skip` in the table's `csv` settings.";
+
     /** SQL for whether a row with this first value might be one that a copy leaves out. */
     static String isSuspect(String firstValue, CsvHeader head) {
         return "coalesce(lower(trim(" + firstValue + ", ' :：\uFEFF')) IN (''"
@@ -71,15 +71,15 @@ public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentH
         writer.write("\n".repeat(dialect.skip()));
         boolean atHeader = dialect.header();
         TotalRowDetector judge = new TotalRowDetector(dialect.width());
-        Optional<Row> totals = Optional.empty();
+        Optional<CsvRow> totals = Optional.empty();
         boolean skipsTotals = csv.totals().equals(Optional.of(TableDefinition.Totals.SKIP));
         // With one column, DuckDB would take a blank line for a NULL.
         String blank = dialect.width() > 1 ? "\n" : "";
         // A row of bare sums, and the blank lines after it: it is data if more data follows.
         StringBuilder held = new StringBuilder();
-        for (Optional<Row> next = records.next(); next.isPresent(); next = records.next()) {
-            Row row = next.get();
-            requireWhole(file, row, dialect);
+        for (Optional<CsvRow> next = records.next(); next.isPresent(); next = records.next()) {
+            CsvRow row = next.get();
+            requireWellFormed(file, row, dialect, atHeader);
             if (atHeader) {
                 atHeader = false;
                 writer.append(isEmpty(row, dialect) ? blank : row.text() + "\n");
@@ -111,30 +111,32 @@ public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentH
     }
 
     /** Hive writes no filler, so there a row of empty fields is data. */
-    private static boolean isEmpty(Row row, CsvDialect dialect) {
-        return dialect.escape().isEmpty() ? row.text().isEmpty() && dialect.width() > 1 : row.isEmpty();
+    private static boolean isEmpty(CsvRow row, CsvDialect dialect) {
+        return dialect.hasQuoting() ? row.isEmpty() : row.text().isEmpty() && dialect.width() > 1;
     }
 
-    private static void requireWhole(SourceFile file, Row row, CsvDialect dialect) {
-        if (row.end() == End.OPEN_QUOTE) {
+    private static void requireWellFormed(SourceFile file, CsvRow row, CsvDialect dialect, boolean isHeader) {
+        if (row.quoting() == CsvRow.Quoting.UNCLOSED) {
             throw SourceErrors.unreadable(
                     file.location(),
                     "line " + row.line() + " opens a quote that is not closed. If the file is cut short, replace it.");
         }
-        int count = row.fields().size();
-        boolean cut = count < dialect.width()
-                && row.end() == End.END_OF_TEXT
-                && !row.text().isBlank();
-        if (cut
-                || (count < dialect.width() && !isEmpty(row, dialect))
-                || !row.fields().stream().skip(dialect.width()).allMatch(String::isBlank)) {
+        // DuckDB judges such a row itself. But after such a header it finds no rows, and spaces cannot be stripped
+        // here.
+        if (row.quoting() == CsvRow.Quoting.TEXT_AFTER_QUOTE
+                && (isHeader || dialect.padding() == CsvDialect.Padding.STRIPPED)) {
+            throw SourceErrors.unreadable(
+                    file.location(), "line " + row.line() + " has text after a closing quote. " + ADVICE);
+        }
+        int count = row.width();
+        boolean cut =
+                count < dialect.width() && !row.terminated() && !row.text().isBlank();
+        if (cut || !(row.hasWidth(dialect.width()) || isEmpty(row, dialect))) {
             throw SourceErrors.unreadable(
                     file.location(),
                     "line " + row.line() + " has " + count + (count == 1 ? " field" : " fields") + ", not "
                             + dialect.width() + ". "
-                            + (cut
-                                    ? "The file seems to be cut short: replace it."
-                                    : "Mend the file, or set `delimiter` or `skip` in the table's `csv` settings."));
+                            + (cut ? "The file seems to be cut short: replace it." : ADVICE));
         }
     }
 }

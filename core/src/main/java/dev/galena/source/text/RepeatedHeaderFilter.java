@@ -2,13 +2,9 @@ package dev.galena.source.text;
 
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
-import dev.galena.source.text.CsvRecords.End;
-import dev.galena.source.text.CsvRecords.Row;
 import java.io.IOException;
 import java.io.Reader;
-import java.io.StringReader;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
@@ -25,42 +21,40 @@ final class RepeatedHeaderFilter {
 
     private final SourceFile file;
     private final CsvDialect dialect;
-    private final CsvRecords records;
-    private final List<Row> titles = new ArrayList<>();
+    private final CsvRowReader rows;
+    private final List<CsvRow> titles;
     /** Rows are held back until enough have followed to show that they are not above a header. */
-    private final Deque<Row> held = new ArrayDeque<>();
+    private final Deque<CsvRow> held = new ArrayDeque<>();
 
     private int heldNotEmpty;
-    private Optional<Row> header = Optional.empty();
+    private Optional<CsvRow> header = Optional.empty();
     private boolean misread;
 
     RepeatedHeaderFilter(Reader reader, SourceFile file, CsvDialect dialect) throws IOException {
         this.file = file;
         this.dialect = dialect;
-        records = CsvRecords.of(reader, dialect);
-        CsvRecords above = CsvRecords.fromTop(new StringReader(dialect.header() ? records.skipped() : ""), dialect);
-        for (Optional<Row> next = above.next(); next.isPresent(); next = above.next()) {
-            next.filter(row -> !row.isEmpty()).ifPresent(titles::add);
-        }
+        rows = new CsvRowReader(reader, dialect, dialect.skip());
+        titles = CsvRowReader.read(
+                dialect.header() ? rows.skipped() : "", dialect, row -> !row.isEmpty(), Integer.MAX_VALUE);
     }
 
     /** Whether a file repeats a title, or a header that starts with a blank. Before revision 1, those were rows. */
     static boolean wasMisread(SourceFile file, CsvDialect dialect) {
         try (Reader reader = TextDecoder.open(file)) {
-            RepeatedHeaderFilter exports = new RepeatedHeaderFilter(reader, file, dialect);
+            RepeatedHeaderFilter filter = new RepeatedHeaderFilter(reader, file, dialect);
             boolean more = true;
-            while (more && !exports.misread) {
-                more = exports.next().isPresent();
+            while (more && !filter.misread) {
+                more = filter.next().isPresent();
             }
-            return exports.misread;
+            return filter.misread;
         } catch (IOException fault) {
-            throw SourceErrors.unreadable(file.location(), fault);
+            throw TextDecoder.explain(file, fault);
         }
     }
 
-    Optional<Row> next() throws IOException {
+    Optional<CsvRow> next() throws IOException {
         while (heldNotEmpty <= titles.size()) {
-            Optional<Row> next = records.next();
+            Optional<CsvRow> next = rows.next();
             if (next.isEmpty()) {
                 break;
             }
@@ -78,21 +72,21 @@ final class RepeatedHeaderFilter {
                 break;
             }
         }
-        Optional<Row> first = Optional.ofNullable(held.poll());
+        Optional<CsvRow> first = Optional.ofNullable(held.poll());
         heldNotEmpty -= first.filter(row -> !row.isEmpty()).isPresent() ? 1 : 0;
         return first;
     }
 
-    private boolean repeatsHeader(Row row) {
+    private boolean repeatsHeader(CsvRow row) {
         return header.filter(own -> own.width() > 1 && text(row).equals(own.text()))
                 .isPresent();
     }
 
-    private void blankTitles(Row repeat) {
+    private void blankTitles(CsvRow repeat) {
         misread |= repeat.fields().get(0).isBlank();
         long start = repeat.line();
         while (heldNotEmpty > 0 && (held.getLast().isEmpty() || isTitle(held.getLast()))) {
-            Row row = held.removeLast();
+            CsvRow row = held.removeLast();
             start = row.line();
             if (!row.isEmpty()) {
                 heldNotEmpty--;
@@ -100,16 +94,16 @@ final class RepeatedHeaderFilter {
             }
         }
         for (long line = start; line <= repeat.lastLine(); line++) {
-            held.add(new Row(line, line, "", List.of(""), End.LINE_BREAK));
+            held.add(CsvRow.blank(line));
         }
     }
 
     /** A later title may name another month or office. It then has the same kinds of field as the first. */
-    private boolean isTitle(Row row) {
+    private boolean isTitle(CsvRow row) {
         if (titles.stream().anyMatch(title -> title.text().equals(text(row)))) {
             return true;
         }
-        List<Row> alike =
+        List<CsvRow> alike =
                 titles.stream().filter(title -> kinds(title).equals(kinds(row))).toList();
         if (alike.isEmpty()) {
             return false;
@@ -125,15 +119,15 @@ final class RepeatedHeaderFilter {
                         + " title above it.");
     }
 
-    private static String text(Row row) {
+    private static String text(CsvRow row) {
         return row.text().replace("\uFEFF", "");
     }
 
-    private static List<FieldKind> kinds(Row row) {
+    private static List<FieldKind> kinds(CsvRow row) {
         return row.fields().stream().map(FieldKind::of).toList();
     }
 
-    private static List<String> firstWords(Row row) {
+    private static List<String> firstWords(CsvRow row) {
         return WORD.matcher(row.fields().get(0))
                 .results()
                 .map(MatchResult::group)

@@ -146,7 +146,7 @@ public final class TextDecoder {
                 } catch (CharacterCodingException
                         | java.io.EOFException
                         | java.util.zip.ZipException
-                        | CsvRecords.TooLong
+                        | CsvRowReader.RowTooLongException
                         | NoSuchFileException fault) {
                     throw explain(file.at(original), encoding, fault);
                 }

@@ -1,6 +1,5 @@
 package dev.galena.source.text;
 
-import dev.galena.source.text.CsvRecords.Row;
 import dev.galena.sql.Sql;
 import java.util.List;
 import java.util.Locale;
@@ -51,7 +50,7 @@ final class TotalRowDetector {
                 + Sql.text(LABELS + "|.+(?:" + ENDINGS + ")") + ")";
     }
 
-    Kind judge(Row row) {
+    Kind judge(CsvRow row) {
         List<String> fields = row.fields();
         int[] filled = IntStream.range(0, Math.min(fields.size(), terms.length))
                 .filter(column -> !fields.get(column).isBlank())

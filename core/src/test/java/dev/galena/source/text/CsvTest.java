@@ -203,6 +203,33 @@ class CsvTest extends SourceFixture {
     }
 
     @Test
+    void findsBackslashEscapesAnywhereAndReadsInPlace() {
+        assertThat(read("\"size, \\\"in\\\"\",n\nx,2\n", "")).containsExactly("x|2");
+        assertThat(table().schema().names()).containsExactly("size, \"in\"", "n");
+        String start = "id,note\n" + "1,x\n".repeat(100);
+        assertThat(read(start + "2,\"a \\\"\nb\"\n", "")).contains("2|a \"\nb");
+        assertThat(table().files().get(0).local()).startsWith(project.resolve("data"));
+        assertThat(read(start + "2,\"a \\\"b\\\"\"\r\n", "")).contains("2|a \"b\"");
+        assertThat(read(start + "2,\"C:\\\\a\\\"\r\n", "")).contains("2|C:\\\\a\\");
+    }
+
+    /** DuckDB finds no rows below such a header. */
+    @Test
+    void textAfterAClosingQuoteIsAllowedOnlyInTitles() {
+        assertThat(read("\"Best\" sellers,\nid,n\n1,2\n", "")).containsExactly("1|2");
+        assertThat(outcome("\"a\"b,c\n1,2\n", "")).contains("line 1 has text after a closing quote");
+    }
+
+    @Test
+    void aCopiedLineIsLimitedInLength() {
+        String start = "id,note\n" + "1,x\r\n".repeat(100);
+        String note = "x\r\n".repeat(10_000);
+        assertThat(read(start + "2,\"" + note + "\"\n", "")).contains("2|" + note);
+        assertThat(outcome(start + "2," + "x".repeat(2_100_000), "")).contains("line 102 is longer than 2 MB");
+        assertThat(outcome(start + "2,\"" + note.repeat(70), "")).contains("line 102 opens a quote");
+    }
+
+    @Test
     void readsDatesThatAreClear() {
         for (String day : List.of("2024-01-15", "2024/1/15", "15/01/2024", "1/15/2024", "15.01.2024")) {
             assertThat(read("day,at\n" + day + "," + day + " 8:30\n", ""))

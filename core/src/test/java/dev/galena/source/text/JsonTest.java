@@ -57,14 +57,24 @@ class JsonTest extends SourceFixture {
     void refusesWhatItWouldMisread() {
         model("t: {path: data, columns: {id: BIGINT}}");
         Map.of(
-                        "{\"id\":1}\n{\"id\":1.5}\n", "line 2: 1.5",
-                        "// exported\n{\"id\":1}\n", "line 1 is not valid JSON",
-                        "\uFEFF{\"id\":1}\n\n{\"id\":2\n{\"id\":3}\n", "line 3 is not valid JSON",
-                        "[{\"id\":1},\n\n {\"id\":\"x\"}]", "line 3",
-                        "{\"id\":1}\n{\"id\":", "cut short at line 2",
-                        "{\"id\":1}\n{\"ID\":2}\n", "case",
-                        "{\"id\":1}\n7\n", "line 2 is not an object",
-                        "{\"id\":1,\"day\":\"01-02-2024\"}\n", "date_format")
+                        "{\"id\":1}\n{\"id\":1.5}\n",
+                        "line 2: 1.5",
+                        "// exported\n{\"id\":1}\n",
+                        "line 1 is not valid JSON",
+                        "\uFEFF{\"id\":1}\n\n{\"id\":2\n{\"id\":3}\n",
+                        "line 3 is not valid JSON",
+                        "[{\"id\":1},\n\n {\"id\":\"x\"}]",
+                        "line 3",
+                        "{\"id\":1}\n{\"id\":",
+                        "cut short at line 2",
+                        "{\"id\":1}\n{\"id\":2, ",
+                        "cut short at line 2",
+                        "{\"id\":1}\n{\"ID\":2}\n",
+                        "case",
+                        "{\"id\":1}\n7\n",
+                        "line 2 is not an object",
+                        "{\"id\":1,\"day\":\"01-02-2024\"}\n",
+                        "date_format")
                 .forEach((text, phrase) -> {
                     write("data/a.json", text);
                     assertRefused(ErrorCode.SOURCE_UNREADABLE, "data/a.json", phrase);
