@@ -6,13 +6,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
-/** A lock around slow work. A thread stops waiting for it once its {@linkplain Cancellation#current work} is cancelled. */
+/**
+ * A lock around slow work. A thread stops waiting for it once the {@linkplain Cancellation#current current}
+ * cancellation is cancelled.
+ */
 public final class CancellableLock {
     private static final long POLL_MILLISECONDS = 50;
 
     private final ReentrantLock lock = new ReentrantLock();
 
-    public <T> T holding(Supplier<T> work) {
+    public <T> T withLock(Supplier<T> work) {
         try {
             while (!lock.tryLock() && !lock.tryLock(POLL_MILLISECONDS, TimeUnit.MILLISECONDS)) {
                 Cancellation.current().check();

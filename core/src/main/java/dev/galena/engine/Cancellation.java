@@ -14,21 +14,23 @@ import java.util.function.Supplier;
 /** Stops the statements of one query or update, from another thread. */
 public final class Cancellation {
     static final String MESSAGE = "Cancelled.";
-    private static final Executor SOON = CompletableFuture.delayedExecutor(20, TimeUnit.MILLISECONDS);
+    private static final Executor RETRY_LATER = CompletableFuture.delayedExecutor(20, TimeUnit.MILLISECONDS);
 
-    /** Listing a table runs statements too, far below any code that knows who waits for them. */
+    /** Kept by thread, because code such as a table's listing runs statements without being passed a cancellation. */
     private static final ThreadLocal<Optional<Cancellation>> CURRENT = ThreadLocal.withInitial(Optional::empty);
 
     private final Set<java.sql.Statement> running = new HashSet<>();
     private boolean cancelled;
 
-    /** The cancellation that {@link #covering} has given this thread, or else one that nobody holds. */
+    /** The cancellation that {@link #runAsCurrent} has set on this thread, or else one that is never cancelled. */
     public static Cancellation current() {
         return CURRENT.get().orElseGet(Cancellation::new);
     }
 
-    /** Does work on this thread, and also stops those of its statements that were given no cancellation. */
-    public <T> T covering(Supplier<T> work) {
+    /**
+     * Runs work with this as the thread's current cancellation, which applies to statements that are given no other.
+     */
+    public <T> T runAsCurrent(Supplier<T> work) {
         Optional<Cancellation> outer = CURRENT.get();
         CURRENT.set(Optional.of(this));
         try {
@@ -49,8 +51,8 @@ public final class Cancellation {
             }
         }
         if (!running.isEmpty()) {
-            // DuckDB forgets an interrupt that comes just before a statement starts.
-            SOON.execute(this::cancel);
+            // DuckDB ignores an interrupt that comes just before a statement starts, so it is repeated.
+            RETRY_LATER.execute(this::cancel);
         }
     }
 
@@ -64,12 +66,12 @@ public final class Cancellation {
         }
     }
 
-    synchronized void enter(java.sql.Statement statement) {
+    synchronized void register(java.sql.Statement statement) {
         check();
         running.add(statement);
     }
 
-    synchronized void leave(java.sql.Statement statement) {
+    synchronized void unregister(java.sql.Statement statement) {
         running.remove(statement);
     }
 }

@@ -16,18 +16,18 @@ import org.duckdb.DuckDBDriver;
 
 /** One in-memory DuckDB database and its idle connections. */
 final class ConnectionPool implements AutoCloseable {
-    private static final int STATEMENTS_KEPT = 128;
+    private static final int MAX_PREPARED_STATEMENTS = 128;
 
     private final DuckDBConnection root;
     private final ZoneId zone;
     private final Deque<Entry> idle = new ConcurrentLinkedDeque<>();
 
-    /** A connection, the query behind each of its views, and its prepared statements. */
+    /** A connection, the text of each of its views by name, and its prepared statements by text. */
     record Entry(Connection connection, Map<String, String> views, Map<String, PreparedStatement> statements) {
         PreparedStatement prepared(String sql) throws SQLException {
             PreparedStatement statement = statements.get(sql);
             if (statement == null) {
-                if (statements.size() == STATEMENTS_KEPT) {
+                if (statements.size() == MAX_PREPARED_STATEMENTS) {
                     for (PreparedStatement old : statements.values()) {
                         old.close();
                     }
@@ -76,7 +76,7 @@ final class ConnectionPool implements AutoCloseable {
         return root;
     }
 
-    Session take(Cancellation cancellation, FileResolver fileResolver) {
+    Session acquire(Cancellation cancellation, FileResolver fileResolver) {
         Entry entry = idle.pollFirst();
         try {
             return new Session(
@@ -89,7 +89,7 @@ final class ConnectionPool implements AutoCloseable {
         }
     }
 
-    void giveBack(Entry entry) {
+    void release(Entry entry) {
         idle.addFirst(entry);
     }
 

@@ -19,25 +19,25 @@ public final class Cursor implements AutoCloseable {
     private final JdbcValues values;
 
     /** Runs a statement. */
-    interface Start {
+    interface Execution {
         ResultSet run() throws SQLException;
     }
 
-    Cursor(Statement statement, Start start, boolean ownsStatement, ZoneId zone, Cancellation cancellation)
+    Cursor(Statement statement, Execution execution, boolean ownsStatement, ZoneId zone, Cancellation cancellation)
             throws SQLException {
         this.statement = statement;
         this.ownsStatement = ownsStatement;
         values = new JdbcValues(zone);
         try {
-            cancellation.enter(statement);
-            rows = start.run();
+            cancellation.register(statement);
+            rows = execution.run();
         } catch (SQLException | RuntimeException fault) {
             if (ownsStatement) {
                 statement.close();
             }
             throw fault;
         } finally {
-            cancellation.leave(statement);
+            cancellation.unregister(statement);
         }
         Session.fields(rows.getMetaData()).forEach(field -> types.add(field.type()));
     }
@@ -46,7 +46,7 @@ public final class Cursor implements AutoCloseable {
         return Collections.unmodifiableList(types);
     }
 
-    /** Up to so many more rows; fewer only at the end. */
+    /** Returns the next {@code limit} rows, or fewer at the end. */
     public List<List<@Nullable Object>> fetch(int limit) {
         List<List<@Nullable Object>> batch = new ArrayList<>();
         try {

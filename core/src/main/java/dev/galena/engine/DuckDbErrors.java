@@ -6,16 +6,23 @@ import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Gives DuckDB's errors a code. */
+/**
+ * Turns DuckDB's errors into {@link GalenaException}s with a code.
+ *
+ * <p>It has to read their text, because the driver sets neither an SQL state nor an error code. DuckDB's {@code
+ * errors_as_json} setting is no way out: it drops the excerpt of the statement that users see, and gives most errors
+ * about unknown columns no subtype.
+ */
 final class DuckDbErrors {
-    private static final Pattern KIND = Pattern.compile("(?s)^(?:[\\w.]+Exception: )?([A-Za-z ]+) Error: (.*)");
+    private static final Pattern TYPE_AND_MESSAGE =
+            Pattern.compile("(?s)^(?:[\\w.]+Exception: )?([A-Za-z ]+) Error: (.*)");
     private static final Pattern NO_COLUMN =
             Pattern.compile("(?is).*(column .* not found|does not have a column|column .* does not exist).*");
-    /** With the list of signatures that follows it, which is of no help. */
+    /** Also matches the list of signatures that follows the message, which is removed because it does not help. */
     private static final Pattern SUM_OF_TEXT =
             Pattern.compile("(No function matches [^\n]*'(?:sum|avg)\\(VARCHAR\\)'[^\n]*)(?:\n +[^\n]*)*+");
 
-    private static final String WHY_TEXT =
+    private static final String TEXT_COLUMN_HINT =
             "A column of a CSV file is text unless it has only plain numbers. Declare it as a"
                     + " number under the table's `columns`: a value that does not fit is then shown with its line.";
 
@@ -23,7 +30,7 @@ final class DuckDbErrors {
 
     static GalenaException translate(SQLException fault) {
         String text = String.valueOf(fault.getMessage());
-        Matcher parts = KIND.matcher(text);
+        Matcher parts = TYPE_AND_MESSAGE.matcher(text);
         if (!parts.matches()) {
             return new GalenaException(ErrorCode.INTERNAL, text, fault);
         }
@@ -34,13 +41,13 @@ final class DuckDbErrors {
         }
         Matcher candidates = SUM_OF_TEXT.matcher(message);
         if (candidates.lookingAt()) {
-            message = candidates.group(1) + "\n" + WHY_TEXT + message.substring(candidates.end());
+            message = candidates.group(1) + "\n" + TEXT_COLUMN_HINT + message.substring(candidates.end());
         }
         return new GalenaException(code, code == ErrorCode.CANCELLED ? Cancellation.MESSAGE : message, fault);
     }
 
-    private static ErrorCode code(String kind, String message) {
-        return switch (kind) {
+    private static ErrorCode code(String errorType, String message) {
+        return switch (errorType) {
             case "Parser", "Syntax" -> ErrorCode.SYNTAX_ERROR;
             case "Catalog" ->
                 message.contains("Function with name")

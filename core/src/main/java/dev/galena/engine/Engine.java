@@ -32,7 +32,7 @@ public final class Engine implements AutoCloseable {
     /**
      * Starts DuckDB.
      *
-     * @param spill a folder of this engine's own, made when memory runs short
+     * @param spill a folder that only this engine uses; it is created when memory runs short
      */
     public Engine(ZoneId zone, long memory, Path spill) {
         this(zone, memory, spill, FileResolver.LOCAL);
@@ -62,7 +62,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public Session session(Cancellation cancellation) {
-        return pool.take(cancellation, fileResolver);
+        return pool.acquire(cancellation, fileResolver);
     }
 
     /** A session under the thread's {@linkplain Cancellation#current current} cancellation. */
@@ -78,15 +78,15 @@ public final class Engine implements AutoCloseable {
 
     /** The columns of a user's query over empty tables. It fails if the query would reach any file. */
     public List<Field> bind(String query, Map<String, List<Field>> tables) {
-        return overEmpty(tables, session -> session.prepare(query));
+        return withEmptyTables(tables, session -> session.prepare(query));
     }
 
     /** Like {@link #bind}, for the types of its parameters. */
     public List<Optional<SqlType>> bindParameters(String query, Map<String, List<Field>> tables) {
-        return overEmpty(tables, session -> session.parameterTypes(query));
+        return withEmptyTables(tables, session -> session.parameterTypes(query));
     }
 
-    private <T> T overEmpty(Map<String, List<Field>> tables, Function<Session, T> work) {
+    private <T> T withEmptyTables(Map<String, List<Field>> tables, Function<Session, T> work) {
         Map<String, SqlWithFiles> views = new HashMap<>();
         tables.forEach((name, fields) -> views.put(name, SqlWithFiles.of(noRows(fields))));
         try (Session session = sandbox.session()) {
@@ -108,7 +108,7 @@ public final class Engine implements AutoCloseable {
                         : Optional.empty())));
     }
 
-    /** The type to which a UNION would bring these. */
+    /** The type that a UNION of these types would have. */
     public SqlType widest(Collection<SqlType> types) {
         List<SqlType> distinct = types.stream()
                 .distinct()

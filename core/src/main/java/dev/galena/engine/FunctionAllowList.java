@@ -10,13 +10,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** The allow-list of functions: those that DuckDB lists as consistent, less the ones that it lists wrongly. */
+/**
+ * Classifies functions as pure, aggregate or other. Pure ones are those that DuckDB lists as consistent, except the few
+ * that it lists wrongly.
+ */
 final class FunctionAllowList {
     /** These read the clock, the session, or the names of columns that a rewrite changes. */
     private static final Set<String> NOT_PURE =
             Set.of("current_localtime", "current_localtimestamp", "alias", "json_serialize_plan", "unnest", "unlist");
 
-    /** Slow to list, and the same in every sandbox, so the first to need them lists them for the process. */
+    /** Loaded once for the process, because listing them is slow and every sandbox has the same. */
     private static final Map<String, List<Overload>> OVERLOADS = new HashMap<>();
 
     private final Dialect dialect;

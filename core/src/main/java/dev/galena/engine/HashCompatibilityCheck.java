@@ -44,18 +44,18 @@ final class HashCompatibilityCheck {
 
     private HashCompatibilityCheck() {}
 
-    /** The faster form of the hash if it gives the right values for all the samples, and else the portable one. */
+    /** Returns the built-in form of the hash if it is right for all the samples, and else the portable one. */
     static RowHash choose(Session session) {
         List<Field> fields = new ArrayList<>();
         SAMPLES.forEach(sample -> fields.add(new Field("v" + fields.size(), new SqlType(sample.type()))));
         String rows = "SELECT "
                 + Sql.list(
                         IntStream.range(0, fields.size()).boxed().toList(),
-                        place -> Sql.cast(
+                        index -> Sql.cast(
                                         "CASE WHEN i < 63 THEN "
-                                                + SAMPLES.get(place).values() + " END",
-                                        fields.get(place).type())
-                                + " AS " + fields.get(place).name())
+                                                + SAMPLES.get(index).values() + " END",
+                                        fields.get(index).type())
+                                + " AS " + fields.get(index).name())
                 + " FROM range(64) AS numbers(i)";
         try {
             long differences = session.number("SELECT count(*) FROM (" + rows + ") WHERE (CAST("

@@ -98,7 +98,7 @@ final class HashFunctions {
             }
         }
         for (int row = 0; row < hashes.length; row++) {
-            // The last value was joined by a plain XOR, which would cancel out in sums.
+            // The last value was combined by a plain XOR. Without one more mix, differences could cancel out in sums.
             output.setLong(row, mix(hashes[row]));
         }
     }

@@ -24,7 +24,9 @@ import org.duckdb.DuckDBArray;
 import org.duckdb.DuckDBStruct;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the driver's values into those of {@code java.time} and {@code java.util}, free of the machine's zone. */
+/**
+ * Turns the driver's values into those of {@code java.time} and {@code java.util}, whatever the machine's time zone.
+ */
 final class JdbcValues {
     private static final long INFINITE_DAYS = Integer.MAX_VALUE;
     private static final long INFINITE_SECONDS = Long.MAX_VALUE / 1_000_000;
@@ -55,16 +57,16 @@ final class JdbcValues {
             return value;
         }
         if (value instanceof LocalDate date) {
-            return finite(date, date.toEpochDay(), INFINITE_DAYS);
+            return orInfinity(date, date.toEpochDay(), INFINITE_DAYS);
         }
         if (value instanceof LocalDateTime time) {
-            return finite(time, time.toEpochSecond(ZoneOffset.UTC), INFINITE_SECONDS);
+            return orInfinity(time, time.toEpochSecond(ZoneOffset.UTC), INFINITE_SECONDS);
         }
         if (value instanceof OffsetDateTime time) {
-            return finite(time.atZoneSameInstant(zone).toOffsetDateTime(), time.toEpochSecond(), INFINITE_SECONDS);
+            return orInfinity(time.atZoneSameInstant(zone).toOffsetDateTime(), time.toEpochSecond(), INFINITE_SECONDS);
         }
         if (value instanceof Timestamp time) {
-            return convert(unmoved(time));
+            return convert(requireUnshifted(time));
         }
         if (value instanceof DuckDBArray array) {
             List<@Nullable Object> elements = new ArrayList<>();
@@ -94,8 +96,11 @@ final class JdbcValues {
         return value instanceof org.duckdb.JsonNode ? value.toString() : value;
     }
 
-    /** The driver passes a time inside a struct or a map through the JVM's zone, which moves one that it skips forward. */
-    private static LocalDateTime unmoved(Timestamp time) {
+    /**
+     * Fails if the driver may have changed a time. It converts times inside structs and maps through the JVM's zone,
+     * which shifts those that fall into a daylight-saving gap.
+     */
+    private static LocalDateTime requireUnshifted(Timestamp time) {
         ZoneId machine = ZoneId.systemDefault();
         Instant instant = time.toInstant();
         ZoneOffsetTransition last = machine.getRules().previousTransition(instant.plusNanos(1));
@@ -109,7 +114,7 @@ final class JdbcValues {
         return time.toLocalDateTime();
     }
 
-    private static Object finite(Object value, long position, long infinity) {
+    private static Object orInfinity(Object value, long position, long infinity) {
         return position >= infinity ? "infinity" : position <= -infinity ? "-infinity" : value;
     }
 }

@@ -9,12 +9,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * A result that waits in a temporary table, which DuckDB spills to disk, and is read a page at a time. DuckDB's own
+ * Holds a result in a temporary table, which DuckDB spills to disk, and reads it a page at a time. DuckDB's own
  * streaming loses the message of a query that fails, and cannot be cancelled.
  */
 public final class ResultSpool {
     private static final String TABLE = "galena answer";
-    private static final int MOST_ROWS_IN_PAGE = 10_000;
+    private static final int MAX_PAGE_ROWS = 10_000;
     public static final long PAGE_BYTES = 16 << 20;
     private static final int BYTES_PER_VALUE = 64;
 
@@ -23,11 +23,11 @@ public final class ResultSpool {
     private final int pageRows;
     private long read;
 
-    public ResultSpool(Session session, String sql, List<SqlType> types, long mostRows) {
+    public ResultSpool(Session session, String sql, List<SqlType> types, long maxRows) {
         this.session = session;
         try {
             rows = session.materialize(
-                    TABLE, numbered(sql, types) + (mostRows == Long.MAX_VALUE ? "" : " LIMIT " + mostRows));
+                    TABLE, numbered(sql, types) + (maxRows == Long.MAX_VALUE ? "" : " LIMIT " + maxRows));
         } catch (GalenaException fault) {
             throw fault.withoutExcerpt();
         }
@@ -37,15 +37,15 @@ public final class ResultSpool {
                     ErrorCode.LIMIT_EXCEEDED,
                     "A row of the answer has " + widest + " bytes; the limit is 16 MiB. Select shorter values.");
         }
-        pageRows = Math.min(MOST_ROWS_IN_PAGE, rowsInPage(widest, types.size()));
+        pageRows = Math.min(MAX_PAGE_ROWS, rowsInPage(widest, types.size()));
     }
 
-    /** How many rows the heap may hold at once, if each has up to so many bytes of text. */
+    /** How many rows fit in one page, if each has up to {@code width} bytes of text. */
     public static int rowsInPage(long width, int columns) {
         return (int) Math.max(1, PAGE_BYTES / (width + (long) BYTES_PER_VALUE * columns));
     }
 
-    /** A query for the rows of another, whose columns {@link #width(List)} can name. */
+    /** Renames the columns of a query to c0, c1 and so on, as {@link #width(List)} expects. */
     public static String numbered(String sql, List<SqlType> types) {
         return "FROM (" + sql + "\n) AS answer("
                 + Sql.list(IntStream.range(0, types.size()).boxed().toList(), index -> "c" + index) + ")";
@@ -68,19 +68,19 @@ public final class ResultSpool {
         return rows;
     }
 
-    /** The next page. The first is there even if it has no rows. */
+    /** Returns the next page. A result without rows still has a first page. */
     public Cursor nextPage() {
-        return session.open(advance());
+        return session.open(nextPageQuery());
     }
 
-    /** Hands over all remaining rows. */
+    /** Passes all remaining rows to the consumer. */
     public void forEach(Session.RowConsumer consumer) {
         while (hasMorePages()) {
-            session.forEach(advance(), consumer);
+            session.forEach(nextPageQuery(), consumer);
         }
     }
 
-    private String advance() {
+    private String nextPageQuery() {
         read += pageRows;
         return "FROM " + Sql.name(TABLE) + " WHERE rowid >= " + (read - pageRows) + " AND rowid < " + read;
     }

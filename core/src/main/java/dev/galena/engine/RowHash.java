@@ -8,11 +8,12 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Writes the SQL for a 64-bit hash of several values that is fit to be summed. Such sums are stored, so the function
- * is Galena's own: {@link HashFunctions} defines it for good.
+ * Writes the SQL for a 64-bit hash of several values that is safe to sum. Such sums are stored, so Galena defines the
+ * function itself, in {@link HashFunctions}, and never changes it.
  *
- * <p>DuckDB's {@code hash()} may change with its version. It is used, for its speed, only in a database where it is
- * seen to give the same values. The two forms are equal modulo 2^64, but one is signed and the other is not.
+ * <p>DuckDB's {@code hash()} is faster, but may change with its version. It is used only where {@link
+ * HashCompatibilityCheck} finds that it gives the same values. The two forms are equal modulo 2^64, but one is signed
+ * and the other is not.
  */
 public enum RowHash {
     BUILT_IN,
@@ -44,7 +45,10 @@ public enum RowHash {
         return this == BUILT_IN ? "hash(hash(" + list + "))" : HashFunctions.ROW + "(" + list + ")";
     }
 
-    /** What is hashed for a value. Both zeros have one hash, so the sign is added. Unusual types go as text. */
+    /**
+     * What is hashed for a value. The sign of a float is added, since 0 and -0 have one hash. Unusual types are hashed
+     * as text.
+     */
     private static Stream<Value> hashed(Value value) {
         SqlType type = value.type();
         if (type.isFloating()) {
@@ -57,7 +61,7 @@ public enum RowHash {
         return Stream.of(direct ? value : new Value(Sql.cast(value.sql(), SqlType.VARCHAR), SqlType.VARCHAR));
     }
 
-    /** A BIGINT with the bits that are mixed for a value. */
+    /** SQL that reduces a value to the BIGINT that {@link HashFunctions#ROW} takes. */
     private static String portable(Value value) {
         String sql = "(" + value.sql() + ")";
         SqlType type = value.type();
@@ -69,10 +73,10 @@ public enum RowHash {
             return type.precision() <= INT_DIGITS ? lowHalf(unscaled) : unscaled;
         }
         if (type.isTimestamp()) {
-            return finite(sql, ticks(sql, type), Long.MAX_VALUE);
+            return withInfinities(sql, ticks(sql, type), Long.MAX_VALUE);
         }
         return switch (type.name()) {
-            case "DATE" -> lowHalf(finite(sql, sql + " - DATE '1970-01-01'", Integer.MAX_VALUE));
+            case "DATE" -> lowHalf(withInfinities(sql, sql + " - DATE '1970-01-01'", Integer.MAX_VALUE));
             case "FLOAT" -> HashFunctions.FLOAT + sql;
             case "DOUBLE" -> HashFunctions.DOUBLE + sql;
             case "VARCHAR" -> HashFunctions.TEXT + sql;
@@ -95,7 +99,7 @@ public enum RowHash {
         };
     }
 
-    private static String finite(String time, String number, long infinity) {
+    private static String withInfinities(String time, String number, long infinity) {
         return "CASE " + time + " WHEN 'infinity' THEN " + infinity + " WHEN '-infinity' THEN " + -infinity + " ELSE "
                 + number + " END";
     }

@@ -27,22 +27,22 @@ import java.util.stream.Collectors;
 
 /** A DuckDB without access to any file, in which users' SQL is parsed and bound before it may run. */
 public final class Sandbox implements Dialect, AutoCloseable {
-    private static final int LONGEST_SQL = 1_000_000;
-    /** JSON levels. A level of SQL takes three or four, and deeper trees would overflow the stack. */
-    private static final int DEEPEST_TREE = 600;
+    private static final int MAX_SQL_LENGTH = 1_000_000;
+    /** A level of SQL takes three or four levels of JSON. Deeper trees would overflow the stack. */
+    private static final int MAX_JSON_DEPTH = 600;
 
     private static final int CACHED_CHARACTERS = 2_000_000;
     private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxNestingDepth(DEEPEST_TREE)
+                    .maxNestingDepth(MAX_JSON_DEPTH)
                     .build())
             .build());
 
     private final ConnectionPool pool;
     private final FunctionAllowList list;
-    private final Cache<String, Query> parsed = bySize((sql, query) -> sql.length());
-    private final Cache<Expression, String> printed = bySize((expression, sql) -> sql.length());
-    private final Cache<String, SqlType> types = bySize((sql, type) -> sql.length());
+    private final Cache<String, Query> parsed = cacheByLength((sql, query) -> sql.length());
+    private final Cache<Expression, String> printed = cacheByLength((expression, sql) -> sql.length());
+    private final Cache<String, SqlType> types = cacheByLength((sql, type) -> sql.length());
 
     public Sandbox(ZoneId zone) {
         pool = new ConnectionPool(
@@ -59,7 +59,7 @@ public final class Sandbox implements Dialect, AutoCloseable {
         list = new FunctionAllowList(this, this::session);
     }
 
-    private static <K, V> Cache<K, V> bySize(com.github.benmanes.caffeine.cache.Weigher<K, V> weigher) {
+    private static <K, V> Cache<K, V> cacheByLength(com.github.benmanes.caffeine.cache.Weigher<K, V> weigher) {
         return Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .maximumWeight(CACHED_CHARACTERS)
@@ -72,14 +72,14 @@ public final class Sandbox implements Dialect, AutoCloseable {
     }
 
     public Session session(Cancellation cancellation) {
-        return pool.take(cancellation, FileResolver.LOCAL);
+        return pool.acquire(cancellation, FileResolver.LOCAL);
     }
 
     public static void requireShort(int length) {
-        if (length > LONGEST_SQL) {
+        if (length > MAX_SQL_LENGTH) {
             throw new GalenaException(
                     ErrorCode.LIMIT_EXCEEDED,
-                    "The statement has " + length + " characters; the limit is " + LONGEST_SQL
+                    "The statement has " + length + " characters; the limit is " + MAX_SQL_LENGTH
                             + ". Put long lists of values in a table.");
         }
     }
@@ -90,17 +90,17 @@ public final class Sandbox implements Dialect, AutoCloseable {
         if (sql.indexOf('\0') >= 0) {
             throw new GalenaException(ErrorCode.SYNTAX_ERROR, "The statement holds a NUL character. Write chr(0).");
         }
-        return parsed.get(sql, this::parseAnew);
+        return parsed.get(sql, this::parseUncached);
     }
 
-    private Query parseAnew(String sql) {
+    private Query parseUncached(String sql) {
         JsonNode document;
         try {
             document = JSON.readTree(call("json_serialize_sql(" + Sql.text(sql) + ", skip_default := true)"));
         } catch (JsonProcessingException tooDeep) {
             throw new GalenaException(
                     ErrorCode.LIMIT_EXCEEDED,
-                    "The statement nests too deeply; the limit is about " + DEEPEST_TREE / 4 + " levels.",
+                    "The statement nests too deeply; the limit is about " + MAX_JSON_DEPTH / 4 + " levels.",
                     tooDeep);
         }
         if (document.path("error").asBoolean()) {
@@ -159,7 +159,7 @@ public final class Sandbox implements Dialect, AutoCloseable {
         if (expression instanceof Expression.Column column) {
             return columnTypes.apply(column);
         }
-        // Real columns, not constants, which DuckDB would fold into an untyped NULL.
+        // Use real columns, because DuckDB would fold constants into an untyped NULL.
         List<Expression.Column> inputs = List.copyOf(expression.columns());
         List<Field> fields = new ArrayList<>(List.of(new Field("none", SqlType.BOOLEAN)));
         inputs.forEach(input -> fields.add(new Field("c" + inputs.indexOf(input), columnTypes.apply(input))));

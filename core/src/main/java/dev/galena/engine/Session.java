@@ -18,7 +18,10 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One pooled connection, for one thread. Its temporary tables and views are its own. Closing returns it. */
+/**
+ * One pooled connection, for one thread. No other session sees its temporary tables and views. Closing returns the
+ * connection to the pool.
+ */
 public final class Session implements AutoCloseable {
     private final ConnectionPool pool;
     private final ConnectionPool.Entry entry;
@@ -39,7 +42,10 @@ public final class Session implements AutoCloseable {
         this.cancellation = cancellation;
     }
 
-    /** Fetches the files of some SQL and pins them until the session closes. Returns text that only this session can run. */
+    /**
+     * Fetches the files of some SQL, and pins them until the session closes. Returns text that only this session can
+     * run.
+     */
     public String declare(SqlWithFiles sql) {
         files.pin(sql.files().stream().map(file -> Path.of(file.path())).toList());
         return declared.add(sql);
@@ -89,14 +95,14 @@ public final class Session implements AutoCloseable {
         return list(sql, row -> row.getLong(1)).get(0);
     }
 
-    /** Fills a temporary table that lasts until it is filled again or the session closes, and returns its rows. */
+    /** Fills a temporary table, and returns its row count. It lasts until it is filled again or the session closes. */
     public long materialize(String table, String select) {
         temporaryTables.add(table);
         return execute("CREATE OR REPLACE TEMP TABLE " + Sql.name(table) + " AS " + select);
     }
 
     /** Fills a table that other sessions see too, until this one closes. */
-    public void share(String table, String select) {
+    public void materializeShared(String table, String select) {
         sharedTables.add(table);
         execute("CREATE TABLE " + Sql.name(table) + " AS " + select);
     }
@@ -105,7 +111,7 @@ public final class Session implements AutoCloseable {
         drop(temporaryTables);
     }
 
-    /** Not through {@link #execute}, which refuses after a cancellation. */
+    /** Bypasses {@link #execute}, which refuses to run after a cancellation. */
     private void drop(Set<String> tables) {
         for (String table : tables) {
             try (Statement statement = entry.connection().createStatement()) {
@@ -117,7 +123,7 @@ public final class Session implements AutoCloseable {
         tables.clear();
     }
 
-    /** Makes these names, and no others, stand for queries on this connection alone. */
+    /** Defines these temporary views, and drops the connection's others. */
     public void defineViews(Map<String, SqlWithFiles> selectsByName) {
         // A view that is defined already needs its files too.
         selectsByName.values().forEach(this::declare);
@@ -149,7 +155,7 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** The type that its place gives each parameter of a statement, where it gives one. */
+    /** The type of each parameter of a statement, where DuckDB can infer one. */
     List<Optional<SqlType>> parameterTypes(String sql) {
         try (PreparedStatement statement = entry.connection().prepareStatement(sql)) {
             ParameterMetaData parameters = statement.getParameterMetaData();
@@ -184,7 +190,7 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** Runs a query with one text parameter. The connection keeps it planned for the next time. */
+    /** Runs a query with one text parameter. The connection caches the prepared statement. */
     public Cursor openPrepared(String sql, String parameter) {
         try {
             PreparedStatement statement = entry.prepared(bind(sql));
@@ -197,11 +203,11 @@ public final class Session implements AutoCloseable {
 
     private <T> T run(Work<T> work) {
         try (Statement statement = entry.connection().createStatement()) {
-            cancellation.enter(statement);
+            cancellation.register(statement);
             try {
                 return work.run(statement);
             } finally {
-                cancellation.leave(statement);
+                cancellation.unregister(statement);
             }
         } catch (SQLException fault) {
             throw DuckDbErrors.translate(fault);
@@ -217,7 +223,7 @@ public final class Session implements AutoCloseable {
             entry.close();
             throw fault;
         }
-        pool.giveBack(entry);
+        pool.release(entry);
     }
 
     /** Takes the current row of a result. */

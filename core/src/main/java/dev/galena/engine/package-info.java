@@ -1,4 +1,7 @@
-/** The only access to DuckDB: pooled connections, cancellation, the sandbox, and its errors and values in our terms. */
+/**
+ * The only access to DuckDB: sessions, cancellation, the files that statements declare, and the sandbox for users' SQL.
+ * It turns DuckDB's errors and values into Galena's.
+ */
 @NullMarked
 package dev.galena.engine;
 

@@ -21,8 +21,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * The SQL that turns joined rows into states. It comes in three steps, which a build runs one by one and a query
- * nests: project the rows, number the values of exact distinct counts, and group.
+ * Writes the SQL that turns joined rows into states. It has three steps: project the rows, number the values of exact
+ * distinct counts, and group. A build runs them one by one, and a query nests them.
  */
 public final class AggregationSql {
     private final Dialect dialect;
@@ -53,7 +53,10 @@ public final class AggregationSql {
         return measure instanceof SketchMeasure sketch ? sketch.dictionary() : Optional.empty();
     }
 
-    /** The column of the projected rows that holds a canonical expression. Ask before {@link #project}. */
+    /**
+     * The column of the projected rows that holds a canonical expression. It adds the column if it is new, so call it
+     * before {@link #project}.
+     */
     public String input(Expression expression) {
         return expression.columns().isEmpty()
                 ? dialect.print(expression)
@@ -90,7 +93,11 @@ public final class AggregationSql {
         return withPeriod ? groupWithPeriod(rows, UnaryOperator.identity()) : group(rows);
     }
 
-    /** The function is given SQL for the period that a group's time names, and returns SQL for the one to store. */
+    /**
+     * Groups the projected rows, and adds their period.
+     *
+     * @param storedPeriod turns SQL for the period of a group's time into SQL for the period to store it under
+     */
     public String groupWithPeriod(String rows, UnaryOperator<String> storedPeriod) {
         Expression period =
                 time.periodOf(new Expression.Column(keys.get(0).column().name()));

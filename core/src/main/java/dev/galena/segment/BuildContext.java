@@ -35,9 +35,9 @@ public final class BuildContext {
     private final LayerCuboids layerCuboids;
     private final Cancellation cancellation;
     private final BiConsumer<Progress.Phase, String> progress;
-    private final Set<String> committed;
+    private final Set<String> committedFolders;
     /** The committed files that tasks have been told to read. */
-    private final Set<StoredFile> named = ConcurrentHashMap.newKeySet();
+    private final Set<StoredFile> committedInputs = ConcurrentHashMap.newKeySet();
 
     public BuildContext(
             Snapshot snapshot,
@@ -50,7 +50,7 @@ public final class BuildContext {
         this.layerCuboids = layerCuboids;
         this.cancellation = cancellation;
         this.progress = progress;
-        committed = status.state().folders();
+        committedFolders = status.state().folders();
     }
 
     public CubeStatus status() {
@@ -61,7 +61,7 @@ public final class BuildContext {
         return status.layout();
     }
 
-    public LayerCuboids shapes() {
+    public LayerCuboids layerCuboids() {
         return layerCuboids;
     }
 
@@ -81,16 +81,19 @@ public final class BuildContext {
         progress.accept(phase, subject);
     }
 
-    /** Checks a file, unless this update wrote it. */
+    /** Where to read a stored file. Its checksum is verified first, unless this update wrote it. */
     public Path path(StoredFile file) {
-        if (!committed.contains(file.folder())) {
+        if (!committedFolders.contains(file.folder())) {
             return warehouse().path(cube(), file);
         }
-        named.add(file);
+        committedInputs.add(file);
         return workspace().checksumVerifier().paths(cube(), List.of(file)).get(0);
     }
 
-    /** Reads files again, because damage must not be copied under a fresh checksum. Whoever fetches a remote one checks it. */
+    /**
+     * Verifies files again before they are copied, so that damage does not get a fresh checksum. Remote files are
+     * verified when they are fetched.
+     */
     void requireIntact(List<StoredFile> files) {
         if (warehouse().remoteFolder(cube()).isEmpty()) {
             workspace().checksumVerifier().requireIntact(cube(), files, cancellation);
@@ -118,13 +121,13 @@ public final class BuildContext {
         return snapshot.workspace().sparkFor(status.cube());
     }
 
-    /** Deletes the folders of files that were only a step to others. */
+    /** Deletes the folders of intermediate files. */
     public void discard(Stream<StoredFile> files) {
         warehouse().delete(cube(), files.map(StoredFile::folder).distinct().toList(), folder -> {});
     }
 
     /** The aggregate that merges each state column. */
-    public Map<String, String> merges() {
+    public Map<String, String> mergeAggregates() {
         Map<String, String> merges = new HashMap<>();
         for (Measure measure : layout().measures()) {
             List<String> names =
@@ -140,27 +143,27 @@ public final class BuildContext {
         return run(List.of(task)).get(0).get();
     }
 
-    /** Runs tasks one by one in this process, or side by side on Spark.  */
+    /** Runs tasks one by one in this process, or side by side on Spark. */
     public List<TaskResult<BuildTask.Output>> run(List<BuildTask> tasks) {
         Optional<ClusterAccess> spark = spark();
         if (spark.isEmpty()) {
             return tasks.stream()
-                    .map(task -> TaskResult.of(() -> runHere(task)))
+                    .map(task -> TaskResult.of(() -> runLocally(task)))
                     .toList();
         }
         Optional<String> uri = warehouse().remoteFolder(cube());
         String folder = uri.orElse(warehouse().cubeFolder(cube()).toString());
-        List<RemoteBuildTask> shipments = tasks.stream()
+        List<RemoteBuildTask> remoteTasks = tasks.stream()
                 .map(task -> new RemoteBuildTask(task, folder, uri.isPresent()))
                 .toList();
-        List<TaskResult<BuildTask.Output>> outcomes = spark.get().runTasks(shipments);
-        if (outcomes.stream()
+        List<TaskResult<BuildTask.Output>> results = spark.get().runTasks(remoteTasks);
+        if (results.stream()
                 .anyMatch(taskResult -> taskResult instanceof TaskResult.Failed<?> failed
                         && failed.fault().code() == ErrorCode.STORAGE)) {
-            // An executor cannot record the damage that it finds.
-            workspace().checksumVerifier().requireIntact(cube(), List.copyOf(named), cancellation);
+            // An executor cannot record damage in the catalog, so look for it here.
+            workspace().checksumVerifier().requireIntact(cube(), List.copyOf(committedInputs), cancellation);
         }
-        return outcomes;
+        return results;
     }
 
     /** Like {@link #run(List)}, but throws the first failure. */
@@ -168,7 +171,7 @@ public final class BuildContext {
         return run(tasks).stream().map(TaskResult::get).toList();
     }
 
-    private BuildTask.Output runHere(BuildTask task) {
+    private BuildTask.Output runLocally(BuildTask task) {
         Optional<String> uri = warehouse().remoteFolder(cube());
         if (uri.isEmpty()) {
             return write(task, warehouse().cubeFolder(cube()));

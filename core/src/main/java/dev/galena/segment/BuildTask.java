@@ -16,21 +16,22 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * Writes one folder of cuboids. It is plain data, SQL text and names, so that any process with DuckDB can run it.
- * Its folders are named within the cube's.
+ * Describes how to write one folder of cuboids. It holds only SQL, names and the files to read, so any process with
+ * DuckDB can run it. Its folders are relative to the cube's.
  *
  * @param steps tables to fill first, in order
- * @param copies files other than cuboids
- * @param feeds each gives some of the rows; a cuboid takes them from the smallest relation of each that serves
- * @param overlapping whether several feeds have rows of one period
+ * @param copies files to write other than cuboids
+ * @param sources each source has some of the rows, in one or more parents. A cuboid reads, of each source, the smallest
+ *     parent that has its columns.
+ * @param overlapping whether several sources have rows of the same period
  * @param merges the aggregate that merges each state column; the other columns are keys
- * @param packed whether to sort and compress hard, which pays for files that last
+ * @param packed whether to sort the cuboids and compress harder, which pays for files that last
  */
 public record BuildTask(
         String folder,
         List<Step> steps,
         List<Copy> copies,
-        List<List<Rows>> feeds,
+        List<List<Parent>> sources,
         boolean overlapping,
         List<List<StoredColumn>> cuboids,
         Map<String, String> merges,
@@ -39,11 +40,11 @@ public record BuildTask(
     public static final long ANY_SIZE = -1;
 
     /**
-     * A table to fill. The task stops, with no files, if it gets more rows than it may.
+     * A table to fill. If it gets more than {@code maxRows} rows, the task stops and writes no files.
      *
-     * @param shared whether cuboids are made from it, on other connections; its name must then be unique
+     * @param shared whether cuboids are made from it. Other connections then read it, so its name must be unique.
      */
-    public record Step(String table, SqlWithFiles select, long mostRows, boolean shared) implements Serializable {
+    public record Step(String table, SqlWithFiles select, long maxRows, boolean shared) implements Serializable {
         public Step(String table, SqlWithFiles select) {
             this(table, select, ANY_SIZE, false);
         }
@@ -57,15 +58,20 @@ public record BuildTask(
         }
     }
 
-    /** Grouped rows, as what follows FROM in a query. Those of a step are counted when the task runs. */
-    public record Rows(SqlWithFiles from, Set<String> columns, long count) implements Serializable {}
+    /**
+     * Grouped rows from which cuboids can be derived.
+     *
+     * @param from what follows FROM in a query
+     * @param count the number of rows. For the table of a step, the task counts them instead.
+     */
+    public record Parent(SqlWithFiles from, Set<String> columns, long count) implements Serializable {}
 
     /**
-     * What was written, with the copies in the order of the task's.
+     * What a task wrote. The copies are in the same order as in the task.
      *
-     * @param counted the rows of the steps that are shared or have a limit, by table
+     * @param tableRows the row count of each step that is shared or has a limit, by table
      */
-    public record Output(List<CuboidFile> cuboids, List<StoredFile> copies, Map<String, Long> counted)
+    public record Output(List<CuboidFile> cuboids, List<StoredFile> copies, Map<String, Long> tableRows)
             implements Serializable {
         public Stream<StoredFile> files() {
             return Stream.concat(cuboids.stream().map(CuboidFile::file), copies.stream());
@@ -73,21 +79,21 @@ public record BuildTask(
     }
 
     /** A task without cuboids. */
-    public static BuildTask copying(List<Step> steps, List<Copy> copies, boolean packed) {
+    public static BuildTask ofCopies(List<Step> steps, List<Copy> copies, boolean packed) {
         return new BuildTask("", steps, copies, List.of(), false, List.of(), Map.of(), packed);
     }
 
-    /** The files that it may read. Of each feed, it reads only the relations that it chooses. */
+    /** The files that it may read. Those of parents that it does not choose are never fetched. */
     public Stream<InputFile> inputs() {
         return Stream.of(
                         steps.stream().map(Step::select),
                         copies.stream().map(Copy::select),
-                        feeds.stream().flatMap(List::stream).map(Rows::from))
+                        sources.stream().flatMap(List::stream).map(Parent::from))
                 .flatMap(Function.identity())
                 .flatMap(sql -> sql.files().stream());
     }
 
-    /** The same task with folders of new names, so that no two attempts at it meet. */
+    /** The same task with new folder names, so that two attempts at it never write the same file. */
     public BuildTask inNewFolders() {
         Map<String, String> names = new HashMap<>();
         UnaryOperator<String> renamed = old -> names.computeIfAbsent(old, key -> Warehouse.newId());
@@ -97,7 +103,7 @@ public record BuildTask(
                 copies.stream()
                         .map(copy -> new Copy(renamed.apply(copy.folder()), copy.name(), copy.select()))
                         .toList(),
-                feeds,
+                sources,
                 overlapping,
                 cuboids,
                 merges,

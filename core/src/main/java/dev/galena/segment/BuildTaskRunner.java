@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs a {@link BuildTask}. Its files are on disk, and synced, when it returns. */
 public final class BuildTaskRunner {
     /** DuckDB uses about one thread on fewer rows than this, so such cuboids are written side by side. */
-    private static final long FEW_ROWS = 500_000;
+    private static final long SMALL_CUBOID_ROWS = 500_000;
 
     private final Supplier<Session> sessions;
     private final BuildTask task;
@@ -45,8 +45,13 @@ public final class BuildTaskRunner {
     private final List<CuboidFile> written = new ArrayList<>();
     private final Map<String, Long> tableRows = new HashMap<>();
 
-    /** One file to write from so many rows. The columns are those of a cuboid, and empty for other files. */
-    private record Job(Path file, SqlWithFiles select, long rows, Set<String> columns) {}
+    /**
+     * One file to write.
+     *
+     * @param rows how many rows its query reads
+     * @param columns those of the cuboid; empty for other files
+     */
+    private record FileWrite(Path file, SqlWithFiles select, long rows, Set<String> columns) {}
 
     public BuildTaskRunner(
             Supplier<Session> sessions, BuildTask task, Path root, int threads, Consumer<String> beforeWrite) {
@@ -66,39 +71,40 @@ public final class BuildTaskRunner {
     private BuildTask.Output run(Session session) {
         for (BuildTask.Step step : task.steps()) {
             if (step.shared()) {
-                session.share(step.table(), session.declare(step.select()));
+                session.materializeShared(step.table(), session.declare(step.select()));
             } else {
                 session.materialize(step.table(), session.declare(step.select()));
             }
-            if (step.shared() || step.mostRows() != BuildTask.ANY_SIZE) {
+            if (step.shared() || step.maxRows() != BuildTask.ANY_SIZE) {
                 long rows = session.number("SELECT count(*) FROM " + step.table());
                 tableRows.put(step.table(), rows);
-                if (step.mostRows() != BuildTask.ANY_SIZE && rows > step.mostRows()) {
+                if (step.maxRows() != BuildTask.ANY_SIZE && rows > step.maxRows()) {
                     return new BuildTask.Output(List.of(), List.of(), Map.copyOf(tableRows));
                 }
             }
         }
         List<StoredFile> copies = new ArrayList<>();
         for (BuildTask.Copy copy : task.copies()) {
-            Job job = new Job(root.resolve(copy.folder()).resolve(copy.name()), copy.select(), 0, Set.of());
-            announce(job);
-            copies.add(write(session, job));
+            FileWrite fileWrite =
+                    new FileWrite(root.resolve(copy.folder()).resolve(copy.name()), copy.select(), 0, Set.of());
+            prepareToWrite(fileWrite);
+            copies.add(write(session, fileWrite));
         }
         session.dropTemporaryTables();
-        waves().forEach(this::writeCuboids);
+        levels().forEach(this::writeCuboids);
         BuildTask.Output output = new BuildTask.Output(List.copyOf(written), copies, Map.copyOf(tableRows));
         output.files().map(StoredFile::folder).distinct().map(root::resolve).forEach(Warehouse::sync);
         return output;
     }
 
-    /** The cuboids by width, widest first, so that each can come from a small parent. */
-    private Collection<List<List<StoredColumn>>> waves() {
+    /** Groups the cuboids by their number of keys, most keys first, so that each can be derived from a small parent. */
+    private Collection<List<List<StoredColumn>>> levels() {
         NavigableMap<Integer, List<List<StoredColumn>>> byWidth = new TreeMap<>(Comparator.reverseOrder());
         task.cuboids()
                 .forEach(columns -> byWidth.computeIfAbsent(
                                 keysOf(names(columns)).size(), width -> new ArrayList<>())
                         .add(columns));
-        // A base that is a table already is no better a parent once it is a file.
+        // If the base cuboid is in a table, the next level need not wait for its file.
         if (byWidth.size() > 1 && task.steps().stream().anyMatch(BuildTask.Step::shared)) {
             List<List<StoredColumn>> base = byWidth.pollFirstEntry().getValue();
             byWidth.firstEntry().getValue().addAll(0, base);
@@ -106,22 +112,24 @@ public final class BuildTaskRunner {
         return byWidth.values();
     }
 
-    private void writeCuboids(List<List<StoredColumn>> wave) {
-        List<Job> jobs = IntStream.range(0, wave.size())
-                .mapToObj(i -> job(wave.get(i), written.size() + i))
+    private void writeCuboids(List<List<StoredColumn>> level) {
+        List<FileWrite> writes = IntStream.range(0, level.size())
+                .mapToObj(i -> cuboidWrite(level.get(i), written.size() + i))
                 .toList();
-        jobs.forEach(this::announce);
-        CuboidFile[] files = new CuboidFile[jobs.size()];
+        writes.forEach(this::prepareToWrite);
+        CuboidFile[] files = new CuboidFile[writes.size()];
         AtomicInteger next = new AtomicInteger();
         AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
-        int workers = jobs.stream().allMatch(job -> job.rows() < FEW_ROWS) ? Math.min(jobs.size(), threads) : 1;
-        // A worker keeps its failure, so that none is still writing when this method throws.
+        int workers = writes.stream().allMatch(fileWrite -> fileWrite.rows() < SMALL_CUBOID_ROWS)
+                ? Math.min(writes.size(), threads)
+                : 1;
+        // Workers record a failure instead of throwing it, so that none is still writing when this method throws.
         IntStream.range(0, workers).parallel().forEach(worker -> {
             try (Session session = sessions.get()) {
                 for (int i = next.getAndIncrement();
                         i < files.length && failure.get() == null;
                         i = next.getAndIncrement()) {
-                    files[i] = new CuboidFile(jobs.get(i).columns(), write(session, jobs.get(i)));
+                    files[i] = new CuboidFile(writes.get(i).columns(), write(session, writes.get(i)));
                 }
             } catch (RuntimeException fault) {
                 failure.compareAndSet(null, fault);
@@ -134,18 +142,18 @@ public final class BuildTaskRunner {
         written.addAll(Arrays.asList(files));
     }
 
-    private Job job(List<StoredColumn> columns, int number) {
+    private FileWrite cuboidWrite(List<StoredColumn> columns, int number) {
         Set<String> names = names(columns);
         List<String> keys = keysOf(names);
-        List<BuildTask.Rows> fed = task.feeds().stream()
-                .map(feed -> smallest(feed.stream(), names).orElseThrow())
+        List<BuildTask.Parent> fromSources = task.sources().stream()
+                .map(source -> smallest(source.stream(), names).orElseThrow())
                 .toList();
-        List<BuildTask.Rows> parents = smallest(written.stream().map(this::rowsOf), names)
+        List<BuildTask.Parent> parents = smallest(written.stream().map(this::rowsOf), names)
                 .map(List::of)
-                .filter(parent -> count(parent) < count(fed))
-                .orElse(fed);
+                .filter(parent -> count(parent) < count(fromSources))
+                .orElse(fromSources);
 
-        // Unless a period was split, rows that keep theirs are grouped already.
+        // Parents with the same keys need no grouping if there is only one, or if each has periods of its own.
         boolean grouped = (parents.size() == 1 || (!task.overlapping() && names.contains(StoredColumn.PERIOD.name())))
                 && parents.stream().allMatch(parent -> keysOf(parent.columns()).size() == keys.size());
         String typed = Sql.list(columns, column -> column.fromFile() + " AS " + column.name());
@@ -161,46 +169,46 @@ public final class BuildTaskRunner {
         SqlWithFiles select = rows.map(union -> "SELECT " + list + " FROM (" + union + ") AS parent"
                 + (grouped ? "" : keys.isEmpty() ? " HAVING count(*) > 0" : " GROUP BY " + order)
                 + (task.packed() && !keys.isEmpty() ? " ORDER BY " + order : ""));
-        return new Job(cuboidPath("cuboid-" + number + ".parquet"), select, count(parents), names);
+        return new FileWrite(cuboidPath("cuboid-" + number + ".parquet"), select, count(parents), names);
     }
 
     private Path cuboidPath(String name) {
         return root.resolve(task.folder()).resolve(name);
     }
 
-    private BuildTask.Rows rowsOf(CuboidFile cuboid) {
-        return new BuildTask.Rows(
+    private BuildTask.Parent rowsOf(CuboidFile cuboid) {
+        return new BuildTask.Parent(
                 StoredParquet.read(List.of(cuboidPath(cuboid.file().name()))),
                 cuboid.columns(),
                 cuboid.file().rows());
     }
 
-    private long count(List<BuildTask.Rows> relations) {
+    private long count(List<BuildTask.Parent> relations) {
         return relations.stream()
                 .mapToLong(rows -> tableRows.getOrDefault(rows.from().text(), rows.count()))
                 .sum();
     }
 
-    private void announce(Job job) {
-        Path folder = Objects.requireNonNull(job.file().getParent());
-        beforeWrite.accept(folder.getFileName() + "/" + job.file().getFileName());
+    private void prepareToWrite(FileWrite fileWrite) {
+        Path folder = Objects.requireNonNull(fileWrite.file().getParent());
+        beforeWrite.accept(folder.getFileName() + "/" + fileWrite.file().getFileName());
         if (!Files.isDirectory(folder)) {
             Warehouse.createFolder(folder);
         }
     }
 
-    private StoredFile write(Session session, Job job) {
-        long rows = session.execute("COPY (" + session.declare(job.select()) + ") TO "
-                + Sql.text(job.file().toString()) + " (FORMAT parquet, WRITE_BLOOM_FILTER false, COMPRESSION "
+    private StoredFile write(Session session, FileWrite fileWrite) {
+        long rows = session.execute("COPY (" + session.declare(fileWrite.select()) + ") TO "
+                + Sql.text(fileWrite.file().toString()) + " (FORMAT parquet, WRITE_BLOOM_FILTER false, COMPRESSION "
                 + (task.packed() ? "zstd" : "snappy") + ")");
-        Warehouse.sync(job.file());
-        return Warehouse.describe(job.file(), rows);
+        Warehouse.sync(fileWrite.file());
+        return Warehouse.describe(fileWrite.file(), rows);
     }
 
-    private static Optional<BuildTask.Rows> smallest(Stream<BuildTask.Rows> candidates, Set<String> names) {
+    private static Optional<BuildTask.Parent> smallest(Stream<BuildTask.Parent> candidates, Set<String> names) {
         return candidates
                 .filter(rows -> rows.columns().containsAll(names))
-                .min(Comparator.comparingLong(BuildTask.Rows::count)
+                .min(Comparator.comparingLong(BuildTask.Parent::count)
                         .thenComparingInt(rows -> rows.columns().size()));
     }
 

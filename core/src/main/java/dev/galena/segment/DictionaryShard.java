@@ -7,8 +7,8 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * One of a power of two of parts of a dictionary, by the hash of a value. A file's name tells whose entries it holds,
- * so a dictionary may have files of several widths. Part of the storage format.
+ * One hash partition of a dictionary. The number of shards is a power of two. A file's name tells which shard it holds,
+ * so one dictionary may have files that were written with different numbers of shards. Part of the storage format.
  */
 public record DictionaryShard(int number, int of) {
     static final DictionaryShard WHOLE = new DictionaryShard(0, 1);
@@ -28,8 +28,11 @@ public record DictionaryShard(int number, int of) {
                 : WHOLE;
     }
 
-    /** SQL for the shard of a text. DuckDB's own hash may change between versions, and a value would then get a second number. */
-    public static String numberOf(String value, int count) {
+    /**
+     * SQL for the shard number of a text. It avoids DuckDB's own hash: if that changed between versions, a value would
+     * get a second number in the dictionary.
+     */
+    public static String shardOfSql(String value, int count) {
         return count == 1 ? "0" : "md5_number_lower(" + value + ") % " + count;
     }
 

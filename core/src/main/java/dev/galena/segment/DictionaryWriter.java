@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The dictionaries of a cube while an update adds to them. Entries are published with the next segment. */
+/**
+ * Tracks the files of a cube's dictionaries while an update adds to them. New entries are committed with the next
+ * segment.
+ */
 public final class DictionaryWriter {
     private static final int FILES_BEFORE_PACKING = 8;
 
@@ -29,7 +32,7 @@ public final class DictionaryWriter {
         return Map.copyOf(files);
     }
 
-    void forget(String id) {
+    void reset(String id) {
         files.remove(id);
     }
 
@@ -45,7 +48,7 @@ public final class DictionaryWriter {
         return filesOf(dictionary).stream().mapToLong(StoredFile::rows).sum();
     }
 
-    /** The first free number. Fails unless so many are free. */
+    /** Returns the first free number. Fails unless {@code count} numbers are free. */
     public long reserve(GlobalDictionary dictionary, long count) {
         long next = dictionary.firstNumber() + size(dictionary);
         if (next + count > GlobalDictionary.NUMBERS) {
@@ -57,12 +60,14 @@ public final class DictionaryWriter {
         return next;
     }
 
-    /** Writes entries. They get a folder of their own, because they outlive the layer. */
-    public static BuildTask.Copy entries(DictionaryShard shard, SqlWithFiles select) {
+    /** A file of new entries. It gets a folder of its own, because it outlives the layer. */
+    public static BuildTask.Copy entriesFile(DictionaryShard shard, SqlWithFiles select) {
         return new BuildTask.Copy(Warehouse.newId(), shard.fileName(), select);
     }
 
-    /** Adds files of different shards. */
+    /**
+     * Adds new files, at most one for each shard. A shard that then has too many gets its newest ones packed into one.
+     */
     public void append(GlobalDictionary dictionary, List<StoredFile> entries) {
         List<StoredFile> all = new ArrayList<>(filesOf(dictionary));
         List<BuildTask> packing = new ArrayList<>();
@@ -80,7 +85,8 @@ public final class DictionaryWriter {
                 SqlWithFiles select = StoredParquet.read(
                                 tail.stream().map(buildContext::path).toList())
                         .map(from -> "SELECT value, number FROM " + from);
-                packing.add(BuildTask.copying(List.of(), List.of(entries(DictionaryShard.of(file), select)), true));
+                packing.add(
+                        BuildTask.ofCopies(List.of(), List.of(entriesFile(DictionaryShard.of(file), select)), true));
                 all.removeAll(tail);
             }
         }
@@ -90,7 +96,10 @@ public final class DictionaryWriter {
         }
     }
 
-    /** The newest files while they are of like size, so that an entry is rewritten only a few times in its life. */
+    /**
+     * The newest files, as far back as they are of similar size. Packing only those rewrites each entry just a few
+     * times.
+     */
     private static List<StoredFile> tailOf(List<StoredFile> all) {
         int first = all.size() - 1;
         long rows = all.get(first).rows();

@@ -22,21 +22,21 @@ public final class LayerDeriver {
 
     public LayerDeriver(BuildContext buildContext) {
         this.buildContext = buildContext;
-        layerCuboids = buildContext.shapes();
+        layerCuboids = buildContext.layerCuboids();
     }
 
-    /** Parts can be packed together if these are equal. */
-    Object kindOf(SegmentPart part) {
+    /** Parts can be packed together if their keys are equal. */
+    Object packingKey(SegmentPart part) {
         return List.of(
                 layerCuboids.columnsIn(part.layer()),
                 joinsOf(part.layer()).stream().map(JoinKeys::attributes).toList());
     }
 
-    /** Copies parts of one kind into one sorted layer, with today's cuboids. */
+    /** Copies parts with equal {@link #packingKey}s into one sorted layer, which has the current cuboids. */
     SegmentPart pack(List<SegmentPart> parts) {
         return partOf(
                 parts,
-                buildContext.run(merging(
+                buildContext.run(mergeTask(
                         parts,
                         false,
                         layerCuboids.periodCuboids(
@@ -45,11 +45,11 @@ public final class LayerDeriver {
     }
 
     /**
-     * The task that makes one layer of several parts of one kind.
+     * The task that merges parts with equal {@link #packingKey}s into one layer.
      *
-     * @param overlapping whether they are pieces of the same periods
+     * @param overlapping whether they come from splits of the same periods
      */
-    public BuildTask merging(
+    public BuildTask mergeTask(
             List<SegmentPart> parts, boolean overlapping, List<List<StoredColumn>> cuboids, boolean packed) {
         String folder = Warehouse.newId();
         List<BuildTask.Copy> copies = new ArrayList<>();
@@ -58,10 +58,17 @@ public final class LayerDeriver {
             copies.add(copyKeys(parts, overlapping, keys.join(), folder, false));
         }
         return new BuildTask(
-                folder, List.of(), copies, feeds(parts), overlapping, cuboids, buildContext.merges(), packed);
+                folder,
+                List.of(),
+                copies,
+                sources(parts),
+                overlapping,
+                cuboids,
+                buildContext.mergeAggregates(),
+                packed);
     }
 
-    /** What the task of {@link #merging} has made. */
+    /** The part that a {@link #mergeTask} has written. */
     public SegmentPart partOf(List<SegmentPart> parts, BuildTask.Output output) {
         Layer first = parts.get(0).layer();
         List<StoredColumn> held = layerCuboids.columnsIn(first);
@@ -89,10 +96,10 @@ public final class LayerDeriver {
                 Warehouse.newId(),
                 List.of(),
                 List.of(),
-                feeds(parts),
+                sources(parts),
                 false,
                 layerCuboids.rollUpCuboids(held, baseRows),
-                buildContext.merges(),
+                buildContext.mergeAggregates(),
                 true));
         return new Layer(
                 held,
@@ -101,12 +108,12 @@ public final class LayerDeriver {
                 PeriodSet.unionOf(parts.stream().map(SegmentPart::periods)));
     }
 
-    private List<List<BuildTask.Rows>> feeds(List<SegmentPart> parts) {
+    private List<List<BuildTask.Parent>> sources(List<SegmentPart> parts) {
         buildContext.requireIntact(
                 parts.stream().flatMap(part -> part.layer().files()).toList());
         return parts.stream()
                 .map(part -> part.layer().cuboids().stream()
-                        .map(cuboid -> new BuildTask.Rows(
+                        .map(cuboid -> new BuildTask.Parent(
                                 read(part, cuboid.file()),
                                 cuboid.columns(),
                                 cuboid.file().rows()))
@@ -114,7 +121,9 @@ public final class LayerDeriver {
                 .toList();
     }
 
-    /** Pieces of a period may have seen one key alike, and a key that is held twice would have twice its digest. */
+    /**
+     * Removes the duplicates among splits of one period, since a key that is stored twice would have twice its digest.
+     */
     private BuildTask.Copy copyKeys(
             List<SegmentPart> parts, boolean overlapping, String join, String folder, boolean matched) {
         List<SqlWithFiles> reads = parts.stream()

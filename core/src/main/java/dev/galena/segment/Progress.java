@@ -1,6 +1,6 @@
 package dev.galena.segment;
 
-/** Hears what an update is about to do. It is called on the updating thread, and may throw to stop the update. */
+/** Is told what an update is about to do. It is called on the updating thread, and may throw to stop the update. */
 @FunctionalInterface
 public interface Progress {
     Progress SILENT = step -> {};
@@ -9,7 +9,7 @@ public interface Progress {
 
     /** What comes next. */
     enum Phase {
-        /** Another writer has the cube. */
+        /** Another writer holds the cube's lock. */
         WAITING,
         CHECKING,
         READING,
@@ -17,7 +17,7 @@ public interface Progress {
         COMMITTING,
         COMMITTED,
         CLEANING,
-        /** News from Spark, within whatever phase came last. */
+        /** A report from Spark, during the phase that was reported last. */
         SPARK
     }
 

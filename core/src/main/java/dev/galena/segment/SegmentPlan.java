@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * One commit's worth of work: segments to replace by others.
+ * The work of one commit: which segments to replace, and by what.
  *
  * @param ranges those of the new segments. Built periods outside them are dropped.
- * @param fromSource the periods to aggregate anew; the others are taken from the replaced segments
+ * @param fromSource the periods to aggregate again; the others are taken from the replaced segments
  * @param removed built periods inside the ranges that have no rows any more
  * @param renumbered dictionaries to start afresh; the plan must replace every period that uses them
  */

@@ -31,31 +31,34 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Writes the files of planned segments. It commits nothing. One instance serves one plan of one cube. */
+/** Writes the files of planned segments. It commits nothing. One instance serves one update of one cube. */
 public final class SegmentWriter {
     /** Bounds the memory that joined rows and sketches take. Only Spark splits a period. */
-    private static final long ROWS_IN_A_SCAN = 8_000_000;
+    private static final long MAX_SCAN_ROWS = 8_000_000;
 
-    /** A backfill lays a part over the old ones. Past this many they are packed again. */
-    private static final int MOST_PARTS = 4;
-    /** What Spark takes on before anything is committed, which bounds the work that a crash loses. */
+    /** A backfill adds a part to a segment. With more parts than this, they are packed again. */
+    private static final int MAX_PARTS = 4;
+    /**
+     * Spark builds about this many periods, or tasks, before anything is committed. That bounds the work that a crash
+     * loses.
+     */
     private static final int PERIODS_AHEAD = 128;
 
     private static final int TASKS_AHEAD = 256;
-    /** Small periods are spread over about so many tasks, so that executors share them. */
+    /** Small periods are spread over about this many tasks, so that executors share them. */
     private static final int TASKS_WANTED = 16;
 
     private final BuildContext buildContext;
     private final CubeStatus status;
     private final DictionaryWriter dictionaryWriter;
     private final LayerDeriver layerDeriver;
-    private final List<Layer> scanned = new ArrayList<>();
-    private final Map<Integer, BuiltPeriod> records = new HashMap<>();
+    private final List<Layer> scannedLayers = new ArrayList<>();
+    private final Map<Integer, BuiltPeriod> builtPeriods = new HashMap<>();
     private final List<SegmentPlan> plans;
-    private final IdentityHashMap<SegmentPlan, Supplier<List<Segment>>> ahead = new IdentityHashMap<>();
+    private final IdentityHashMap<SegmentPlan, Supplier<List<Segment>>> writtenAhead = new IdentityHashMap<>();
     private PeriodSet unread;
 
-    /** The plans tell which periods to take along when a file that holds several is read. */
+    /** Takes all the plans at once, so that a file with periods of several plans is read only once. */
     public SegmentWriter(BuildContext buildContext, List<SegmentPlan> plans) {
         this.buildContext = buildContext;
         this.plans = plans;
@@ -70,21 +73,21 @@ public final class SegmentWriter {
         return dictionaryWriter.files();
     }
 
-    /** Takes the plans in their order. */
+    /** Writes the segments of one plan. Call it for the plans in their order. */
     public List<Segment> write(SegmentPlan plan) {
         Optional<ClusterAccess> spark = buildContext.spark();
         if (spark.isPresent()) {
-            if (!ahead.containsKey(plan)) {
+            if (!writtenAhead.containsKey(plan)) {
                 writeAhead(spark.get(), window(plan));
             }
-            return Objects.requireNonNull(ahead.remove(plan)).get();
+            return Objects.requireNonNull(writtenAhead.remove(plan)).get();
         }
-        plan.renumbered().forEach(dictionaryWriter::forget);
-        for (SourceAggregator scan : scans(plan, ROWS_IN_A_SCAN)) {
+        plan.renumbered().forEach(dictionaryWriter::reset);
+        for (SourceAggregator scan : scans(plan, MAX_SCAN_ROWS)) {
             try {
-                keep(scan.run(dictionaryWriter));
+                addResult(scan.run(dictionaryWriter));
             } catch (PeriodFailure failure) {
-                throw narrowed(failure);
+                throw bisect(failure);
             }
         }
         return assemble(plan);
@@ -110,9 +113,12 @@ public final class SegmentWriter {
         return window;
     }
 
-    /** A plan's failure is kept for its turn, so that the plans before it are committed. */
+    /**
+     * Builds several plans at once. A failure is thrown only when its plan is asked for, so that the earlier plans are
+     * committed.
+     */
     private void writeAhead(ClusterAccess spark, List<SegmentPlan> window) {
-        window.get(0).renumbered().forEach(dictionaryWriter::forget);
+        window.get(0).renumbered().forEach(dictionaryWriter::reset);
         long rows = window.stream().mapToLong(plan -> rowsOf(plan.fromSource())).sum();
         long rowsInScan = Math.min(rowsPerTask(), Math.max(rowsPerTask() / 4, rows / TASKS_WANTED));
         DistributedAggregator.Results results = DistributedAggregator.run(
@@ -121,27 +127,27 @@ public final class SegmentWriter {
                 window.stream()
                         .flatMap(plan -> scans(plan, rowsInScan).stream())
                         .toList());
-        results.layers().forEach(this::keep);
-        List<SegmentPlan> sound = new ArrayList<>();
+        results.layers().forEach(this::addResult);
+        List<SegmentPlan> succeeded = new ArrayList<>();
         for (SegmentPlan plan : window) {
             Optional<PeriodFailure> failure = results.failures().stream()
                     .filter(fault -> fault.periods().overlaps(plan.fromSource()))
                     .findFirst();
             if (failure.isPresent()) {
-                ahead.put(plan, () -> {
-                    throw narrowed(failure.get());
+                writtenAhead.put(plan, () -> {
+                    throw bisect(failure.get());
                 });
                 break;
             }
-            sound.add(plan);
+            succeeded.add(plan);
         }
         buildContext.report(Progress.Phase.WRITING, "");
-        List<Supplier<List<Segment>>> work = sound.stream()
+        List<Supplier<List<Segment>>> work = succeeded.stream()
                 .<Supplier<List<Segment>>>map(plan -> () -> assemble(plan))
                 .toList();
-        Iterator<TaskResult<List<Segment>>> outcomes =
+        Iterator<TaskResult<List<Segment>>> segments =
                 spark.runConcurrently(work).iterator();
-        sound.forEach(plan -> ahead.put(plan, outcomes.next()::get));
+        succeeded.forEach(plan -> writtenAhead.put(plan, segments.next()::get));
     }
 
     private long rowsPerTask() {
@@ -154,9 +160,9 @@ public final class SegmentWriter {
                 .sum();
     }
 
-    private void keep(SourceAggregator.Result result) {
-        scanned.add(result.layer());
-        records.putAll(result.periods());
+    private void addResult(SourceAggregator.Result result) {
+        scannedLayers.add(result.layer());
+        builtPeriods.putAll(result.periods());
     }
 
     private List<Segment> assemble(SegmentPlan plan) {
@@ -165,7 +171,10 @@ public final class SegmentWriter {
                 .toList();
     }
 
-    /** The scans that a plan needs beyond those of earlier ones. */
+    /**
+     * The scans that a plan still needs. They also take in the periods of later plans that lie wholly in the same
+     * files.
+     */
     private List<SourceAggregator> scans(SegmentPlan plan, long rowsInScan) {
         PeriodSet needed = plan.fromSource().intersect(unread);
         if (needed.isEmpty()) {
@@ -186,8 +195,11 @@ public final class SegmentWriter {
                 .toList();
     }
 
-    /** Halves the periods that a bad value failed, so that it does not hold up the others. It stops if both halves fail. */
-    private PeriodFailure narrowed(PeriodFailure failure) {
+    /**
+     * Narrows the failure from a bad value down to fewer periods, so that the others can be built. It stops if both
+     * halves fail.
+     */
+    private PeriodFailure bisect(PeriodFailure failure) {
         List<Integer> periods = failure.periods().periods();
         if (periods.size() == 1 || failure.fault().code() != ErrorCode.INVALID_VALUE) {
             return failure;
@@ -201,7 +213,7 @@ public final class SegmentWriter {
                 failures.add(again);
             }
         }
-        return failures.size() == 1 ? narrowed(failures.get(0)) : failure;
+        return failures.size() == 1 ? bisect(failures.get(0)) : failure;
     }
 
     private Set<String> filesOf(Stream<Integer> periods) {
@@ -225,18 +237,18 @@ public final class SegmentWriter {
             });
         }
         boolean pack = plan.reshapes() || fresh.isEmpty();
-        for (Layer layer : scanned) {
+        for (Layer layer : scannedLayers) {
             Optional<SegmentPart> part = new SegmentPart(layer, layer.periods()).restrictedTo(fresh);
             part.ifPresent(parts::add);
-            // A layer that other segments share is only a stage.
+            // A layer that also holds periods of other segments is temporary, so its rows are copied.
             pack |= part.filter(SegmentPart::hidesPeriods).isPresent();
         }
-        fresh.periods().forEach(period -> periods.put(period, Objects.requireNonNull(records.get(period))));
+        fresh.periods().forEach(period -> periods.put(period, Objects.requireNonNull(builtPeriods.get(period))));
         if (parts.isEmpty() && !plan.replaced().isEmpty()) {
             return Optional.empty();
         }
         List<SegmentPart> packed =
-                pack || parts.size() > MOST_PARTS || parts.stream().anyMatch(this::isWasteful) ? pack(parts) : parts;
+                pack || parts.size() > MAX_PARTS || parts.stream().anyMatch(this::needsPacking) ? pack(parts) : parts;
         Optional<Layer> rollUp = periods.size() > 1 && packed.stream().noneMatch(this::isDamaged)
                 ? Optional.of(layerDeriver.rollUp(packed))
                 : Optional.empty();
@@ -244,7 +256,10 @@ public final class SegmentWriter {
                 Warehouse.newId(), Segment.Axis.of(status.cube().time()), range, List.copyOf(packed), rollUp, periods));
     }
 
-    /** Such a part is carried over as it is, so that it holds up no other period and a backup can still mend it. */
+    /**
+     * A damaged part is carried over unchanged, so that it blocks no other period and can still be restored from a
+     * backup.
+     */
     private boolean isDamaged(SegmentPart part) {
         return part.layer()
                 .files()
@@ -252,13 +267,13 @@ public final class SegmentWriter {
     }
 
     private boolean isRewritable(SegmentPart part) {
-        return !isDamaged(part) && buildContext.shapes().isRewritable(part, status.irreplaceable());
+        return !isDamaged(part) && buildContext.layerCuboids().isRewritable(part, status.irreplaceable());
     }
 
-    private boolean isWasteful(SegmentPart part) {
+    private boolean needsPacking(SegmentPart part) {
         return isRewritable(part)
                 && (part.periods().size() * 2 < part.layer().periods().size()
-                        || !buildContext.shapes().hasCurrentCuboids(part.layer()));
+                        || !buildContext.layerCuboids().hasCurrentCuboids(part.layer()));
     }
 
     private List<SegmentPart> pack(List<SegmentPart> parts) {
@@ -266,7 +281,7 @@ public final class SegmentWriter {
         Map<Object, List<SegmentPart>> byKind = new LinkedHashMap<>();
         for (SegmentPart part : parts) {
             if (isRewritable(part)) {
-                byKind.computeIfAbsent(layerDeriver.kindOf(part), kind -> new ArrayList<>())
+                byKind.computeIfAbsent(layerDeriver.packingKey(part), kind -> new ArrayList<>())
                         .add(part);
             } else {
                 result.add(part);
@@ -276,7 +291,7 @@ public final class SegmentWriter {
             SegmentPart first = alike.get(0);
             boolean packedAlready = alike.size() == 1
                     && !first.hidesPeriods()
-                    && buildContext.shapes().hasCurrentCuboids(first.layer());
+                    && buildContext.layerCuboids().hasCurrentCuboids(first.layer());
             result.add(packedAlready ? first : layerDeriver.pack(alike));
         }
         return result;

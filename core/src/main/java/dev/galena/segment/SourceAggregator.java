@@ -50,15 +50,20 @@ public final class SourceAggregator {
     /** A new layer, and the record of each period in it. */
     public record Result(Layer layer, Map<Integer, BuiltPeriod> periods) {}
 
-    /** A layer that will not last gets only the cuboids that are costly to derive. */
+    /**
+     * Plans one scan.
+     *
+     * @param lasting whether the layer will be kept as it is. If not, it gets only the cuboids that are costly to
+     *     derive.
+     */
     SourceAggregator(BuildContext buildContext, PeriodSet periods, boolean lasting) {
         this.buildContext = buildContext;
         this.periods = periods;
         layout = buildContext.layout();
         cube = layout.cube();
         cuboids = lasting
-                ? buildContext.shapes().periodCuboids(layout.columns())
-                : buildContext.shapes().stagingCuboids();
+                ? buildContext.layerCuboids().periodCuboids(layout.columns())
+                : buildContext.layerCuboids().stagingCuboids();
         packed = lasting && periods.size() > 1;
     }
 
@@ -74,15 +79,15 @@ public final class SourceAggregator {
         return packed;
     }
 
-    /** Does it all in one task, which also numbers new values. */
+    /** Aggregates all the periods in one task, which also adds new values to the dictionaries. */
     Result run(DictionaryWriter dictionaryWriter) {
         buildContext.report(Progress.Phase.READING, cube.timeline().format(periods));
         BuildSplit whole = new BuildSplit(buildContext, periods, TableSplit.ALL);
         List<BuildTask.Copy> entries = whole.dictionaries().stream()
-                .map(dictionary -> DictionaryWriter.entries(
+                .map(dictionary -> DictionaryWriter.entriesFile(
                         DictionaryShard.WHOLE,
                         SqlWithFiles.of("SELECT value, number FROM " + AggregationSql.numbersTable(dictionary)
-                                + " WHERE number >= " + dictionaryWriter.reserve(dictionary, whole.mostRows()))))
+                                + " WHERE number >= " + dictionaryWriter.reserve(dictionary, whole.maxRows()))))
                 .toList();
         BuildTask task = whole.task(
                 (dictionary, column, rows) -> dictionary.numbering(
@@ -94,24 +99,27 @@ public final class SourceAggregator {
                 cuboids,
                 packed);
         BuildTask.Output output =
-                verified(List.of(whole), buildContext.run(List.of(task))).get(0);
+                verify(List.of(whole), buildContext.run(List.of(task))).get(0);
         Iterator<StoredFile> files =
                 output.copies().listIterator(output.copies().size() - entries.size());
         whole.dictionaries().forEach(dictionary -> dictionaryWriter.append(dictionary, List.of(files.next())));
         return resultOf(whole.partOf(output).layer());
     }
 
-    /** What the tasks of all its pieces gave, if that is what the listing promised. Throws a {@link PeriodFailure} for a fault in the data. */
-    public List<BuildTask.Output> verified(List<BuildSplit> pieces, List<TaskResult<BuildTask.Output>> outcomes) {
+    /**
+     * Returns the outputs of the splits' tasks, after checking that they agree with the listing of the source. Throws a
+     * {@link PeriodFailure} for a fault in the data.
+     */
+    public List<BuildTask.Output> verify(List<BuildSplit> splits, List<TaskResult<BuildTask.Output>> results) {
         try {
-            List<BuildTask.Output> outputs = IntStream.range(0, pieces.size())
-                    .mapToObj(i -> read(pieces.get(i).source(), outcomes.get(i)))
+            List<BuildTask.Output> outputs = IntStream.range(0, splits.size())
+                    .mapToObj(i -> outputOf(splits.get(i).source(), results.get(i)))
                     .toList();
             List<Long> seen = outputs.stream()
-                    .flatMap(output -> BuildSplit.rowsSeen(output).stream())
+                    .flatMap(output -> BuildSplit.joinedRowCount(output).stream())
                     .toList();
             long expected = periods.periods().stream()
-                    .mapToLong(period -> facts(period).rows())
+                    .mapToLong(period -> fingerprint(period).rows())
                     .sum();
             if (!seen.isEmpty()
                     && (seen.stream().mapToLong(Long::longValue).sum() != expected
@@ -120,7 +128,7 @@ public final class SourceAggregator {
                 throw DuplicateKeyCheck.explainRowCount(
                         buildContext.workspace(),
                         cube,
-                        pieces.stream().map(BuildSplit::source).toList(),
+                        splits.stream().map(BuildSplit::source).toList(),
                         periods,
                         buildContext.cancellation());
             }
@@ -130,7 +138,7 @@ public final class SourceAggregator {
         }
     }
 
-    private BuildTask.Output read(JoinedRowSource source, TaskResult<BuildTask.Output> taskResult) {
+    private BuildTask.Output outputOf(JoinedRowSource source, TaskResult<BuildTask.Output> taskResult) {
         try {
             BuildTask.Output output = taskResult.get();
             SourceReadRetry.requireUnchanged(source.files());
@@ -162,7 +170,7 @@ public final class SourceAggregator {
                     period,
                     new BuiltPeriod(
                             layer.cuboids().get(0).file().folder(),
-                            facts(period),
+                            fingerprint(period),
                             joins,
                             totals.getOrDefault(period, Map.of())));
         }
@@ -205,7 +213,7 @@ public final class SourceAggregator {
         return Map.entry(row.getInt(1), totals);
     }
 
-    private PeriodFingerprint facts(int period) {
+    private PeriodFingerprint fingerprint(int period) {
         return buildContext.status().period(period).source().orElseThrow();
     }
 }

@@ -211,7 +211,7 @@ public final class Workspace implements AutoCloseable {
         private Object inputs = List.of();
 
         T get(Function<T, Object> inputsOf, Supplier<T> compute) {
-            return lock.holding(() -> {
+            return lock.withLock(() -> {
                 if (value == null || !inputs.equals(inputsOf.apply(value))) {
                     T computed = compute.get();
                     inputs = inputsOf.apply(computed);

@@ -55,7 +55,7 @@ public final class SourceSnapshot {
             throw new IllegalArgumentException("No table " + name + " in the model");
         }
         // Not computeIfAbsent, because listing a table adds its members to the same map.
-        return tracker.lock().holding(() -> {
+        return tracker.lock().withLock(() -> {
             ListedTable listed = tables.get(key);
             if (listed == null) {
                 listed = tracker.list(this::listed);

@@ -17,13 +17,13 @@ class CancellationTest {
         try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
                 Statement statement = connection.createStatement()) {
             Cancellation cancellation = new Cancellation();
-            cancellation.enter(statement);
+            cancellation.register(statement);
             cancellation.cancel();
             assertThatThrownBy(() -> statement.execute("SELECT sum(hash(i)) FROM range(100000000000000) t(i)"))
                     .isInstanceOfSatisfying(
                             SQLException.class,
                             fault -> assertThat(DuckDbErrors.translate(fault)).hasMessage("Cancelled."));
-            cancellation.leave(statement);
+            cancellation.unregister(statement);
         }
     }
 }

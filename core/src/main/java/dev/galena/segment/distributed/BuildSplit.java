@@ -28,7 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Some files' share of some periods, and the task that aggregates it. */
+/** The rows that some fact files have in some periods. One task aggregates them. */
 public final class BuildSplit {
     private static final String ROWS = "galena_rows";
 
@@ -36,11 +36,11 @@ public final class BuildSplit {
     private final Cube cube;
     private final PeriodSet periods;
     private final JoinedRowSource source;
-    private final long mostRows;
+    private final long maxRows;
     private final AggregationSql aggregation;
 
-    /** Gives SQL for the {@code value} and {@code number} of each value that a column of some rows has. */
-    public interface Numbers {
+    /** Writes a query for the {@code value} and {@code number} of each distinct value in a column of some rows. */
+    public interface NumberingSql {
         SqlWithFiles of(GlobalDictionary dictionary, String column, String rows);
     }
 
@@ -50,7 +50,7 @@ public final class BuildSplit {
         CuboidLayout layout = buildContext.layout();
         cube = layout.cube();
         source = buildContext.status().rows(periods, cube.storedJoins()).restrictedTo(tableSplit);
-        mostRows = tableSplit.maxRows(buildContext.status().slices(periods));
+        maxRows = tableSplit.maxRows(buildContext.status().slices(periods));
         aggregation = new AggregationSql(buildContext.dialect(), cube.time(), layout.keys(), layout.measures());
     }
 
@@ -58,8 +58,8 @@ public final class BuildSplit {
         return source;
     }
 
-    public long mostRows() {
-        return mostRows;
+    public long maxRows() {
+        return maxRows;
     }
 
     public List<GlobalDictionary> dictionaries() {
@@ -72,16 +72,18 @@ public final class BuildSplit {
         return rows().map(rows -> GlobalDictionary.values(column, "(" + rows + ")"));
     }
 
-    /** The limit stops a join that multiplies rows. */
+    /** The projected rows. The limit stops a join that multiplies them. */
     private SqlWithFiles rows() {
         return source.from()
                 .map(from -> "SELECT * FROM (" + aggregation.project(from) + ")"
-                        + (cube.storedJoins().isEmpty() ? "" : " LIMIT " + (mostRows + 1)));
+                        + (cube.storedJoins().isEmpty() ? "" : " LIMIT " + (maxRows + 1)));
     }
 
-    /** Its copies are two files of keys for each join, and then those that are given. */
+    /**
+     * The task that aggregates this split. Its copies are two files of keys for each join, followed by {@code others}.
+     */
     public BuildTask task(
-            Numbers numbers, List<BuildTask.Copy> others, List<List<StoredColumn>> cuboids, boolean packed) {
+            NumberingSql numberingSql, List<BuildTask.Copy> others, List<List<StoredColumn>> cuboids, boolean packed) {
         String folder = Warehouse.newId();
         List<BuildTask.Step> steps = new ArrayList<>();
         List<BuildTask.Copy> copies = new ArrayList<>();
@@ -89,8 +91,8 @@ public final class BuildSplit {
         copies.addAll(others);
         SqlWithFiles rows;
         if (!cube.storedJoins().isEmpty() || !dictionaries().isEmpty()) {
-            // Read once, used several times.
-            steps.add(0, new BuildTask.Step(ROWS, rows(), mostRows, false));
+            // Several steps need the rows, so read them once into a table.
+            steps.add(0, new BuildTask.Step(ROWS, rows(), maxRows, false));
             rows = SqlWithFiles.of(ROWS);
         } else {
             rows = rows().map(select -> "(" + select + ")");
@@ -98,7 +100,7 @@ public final class BuildSplit {
         for (GlobalDictionary dictionary : dictionaries()) {
             steps.add(new BuildTask.Step(
                     AggregationSql.numbersTable(dictionary),
-                    numbers.of(dictionary, aggregation.input(dictionary.key()), ROWS)));
+                    numberingSql.of(dictionary, aggregation.input(dictionary.key()), ROWS)));
         }
         String table = "galena_base_" + folder;
         steps.add(new BuildTask.Step(
@@ -108,9 +110,9 @@ public final class BuildSplit {
                 true));
         Set<String> columns =
                 buildContext.layout().columns().stream().map(StoredColumn::name).collect(Collectors.toSet());
-        BuildTask.Rows base = new BuildTask.Rows(SqlWithFiles.of(table), columns, BuildTask.ANY_SIZE);
+        BuildTask.Parent base = new BuildTask.Parent(SqlWithFiles.of(table), columns, BuildTask.ANY_SIZE);
         return new BuildTask(
-                folder, steps, copies, List.of(List.of(base)), false, cuboids, buildContext.merges(), packed);
+                folder, steps, copies, List.of(List.of(base)), false, cuboids, buildContext.mergeAggregates(), packed);
     }
 
     private void addKeys(Join join, String folder, List<BuildTask.Step> steps, List<BuildTask.Copy> copies) {
@@ -136,12 +138,12 @@ public final class BuildSplit {
         copies.add(BuildTask.Copy.ofJoinKeys(folder, join.id(), false, SqlWithFiles.of(select + "NULL")));
     }
 
-    /** How many joined rows its task saw, if it had cause to count them. */
-    public static Optional<Long> rowsSeen(BuildTask.Output output) {
-        return Optional.ofNullable(output.counted().get(ROWS));
+    /** How many joined rows a task read. Only tasks with joins or dictionaries count them. */
+    public static Optional<Long> joinedRowCount(BuildTask.Output output) {
+        return Optional.ofNullable(output.tableRows().get(ROWS));
     }
 
-    /** What its task has made. */
+    /** The part that this split's task has written. */
     public SegmentPart partOf(BuildTask.Output output) {
         Iterator<StoredFile> files = output.copies().iterator();
         List<JoinKeys> keys = cube.storedJoins().stream()

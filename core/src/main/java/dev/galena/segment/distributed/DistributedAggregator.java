@@ -24,18 +24,18 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * Does many scans at once on Spark. A large period is cut into pieces by file, whose states are merged afterwards.
- * Each stage is one Spark job, and passes its files to the next through the cube's folder.
+ * Runs many scans at once on Spark. A large period is cut by file into splits, whose states are merged afterwards. Each
+ * stage is one Spark job, and passes its files to the next through the cube's folder.
  */
 public final class DistributedAggregator {
-    /** More pieces are merged in several rounds. */
-    private static final int MERGED_AT_ONCE = 16;
+    /** How many parts one task merges. More are merged in several rounds. */
+    private static final int MERGE_FAN_IN = 16;
 
     private final BuildContext buildContext;
     private final DictionaryWriter dictionaryWriter;
     private final LayerDeriver layerDeriver;
     private final long rowsPerTask;
-    private final Map<SourceAggregator, List<BuildSplit>> pieces = new LinkedHashMap<>();
+    private final Map<SourceAggregator, List<BuildSplit>> splits = new LinkedHashMap<>();
     private final List<PeriodFailure> failures = new ArrayList<>();
 
     /** The scans that succeeded, and the faults in the data of the others. */
@@ -48,7 +48,7 @@ public final class DistributedAggregator {
         layerDeriver = new LayerDeriver(buildContext);
         rowsPerTask = buildContext.workspace().model().cluster().rowsPerTask();
         for (SourceAggregator scan : scans) {
-            pieces.put(
+            splits.put(
                     scan,
                     TableSplit.cut(buildContext.status().slices(scan.periods()), rowsPerTask).stream()
                             .map(tableSplit -> new BuildSplit(buildContext, scan.periods(), tableSplit))
@@ -72,26 +72,26 @@ public final class DistributedAggregator {
     }
 
     private Results run() {
-        Map<GlobalDictionary, GlobalDictionaryBuilder> numberings = number();
+        Map<GlobalDictionary, GlobalDictionaryBuilder> builders = buildDictionaries();
         Map<SourceAggregator, List<SegmentPart>> parts = new LinkedHashMap<>();
-        Map<BuildSplit, BuildTask.Output> outputs = stage((scan, buildSplit) -> {
-            boolean whole = piecesOf(scan).size() == 1;
-            return buildSplit.task(
+        Map<BuildSplit, BuildTask.Output> outputs = runStage((scan, split) -> {
+            boolean whole = splitsOf(scan).size() == 1;
+            return split.task(
                     (dictionary, column, rows) ->
-                            Objects.requireNonNull(numberings.get(dictionary)).numbersOf(buildSplit),
+                            Objects.requireNonNull(builders.get(dictionary)).numbersOf(split),
                     List.of(),
-                    whole ? scan.cuboids() : buildContext.shapes().stagingCuboids(),
+                    whole ? scan.cuboids() : buildContext.layerCuboids().stagingCuboids(),
                     whole && scan.packed());
         });
-        pieces.forEach((scan, own) -> parts.put(
+        splits.forEach((scan, own) -> parts.put(
                 scan,
                 own.stream()
-                        .map(buildSplit -> buildSplit.partOf(Objects.requireNonNull(outputs.get(buildSplit))))
+                        .map(split -> split.partOf(Objects.requireNonNull(outputs.get(split))))
                         .toList()));
-        buildContext.discard(numberings.values().stream().flatMap(GlobalDictionaryBuilder::spent));
+        buildContext.discard(builders.values().stream().flatMap(GlobalDictionaryBuilder::intermediateFiles));
         buildContext.spark().orElseThrow().deleteInputCopies();
         while (parts.values().stream().anyMatch(own -> own.size() > 1)) {
-            merge(parts);
+            mergeRound(parts);
         }
         return new Results(
                 parts.entrySet().stream()
@@ -101,71 +101,72 @@ public final class DistributedAggregator {
                 failures);
     }
 
-    private List<BuildSplit> piecesOf(SourceAggregator scan) {
-        return Objects.requireNonNull(pieces.get(scan));
+    private List<BuildSplit> splitsOf(SourceAggregator scan) {
+        return Objects.requireNonNull(splits.get(scan));
     }
 
-    private Map<GlobalDictionary, GlobalDictionaryBuilder> number() {
-        List<BuildSplit> all = pieces.values().stream().flatMap(List::stream).toList();
-        long rows = all.stream().mapToLong(BuildSplit::mostRows).sum();
-        List<GlobalDictionaryBuilder> numberings = all.get(0).dictionaries().stream()
+    private Map<GlobalDictionary, GlobalDictionaryBuilder> buildDictionaries() {
+        List<BuildSplit> all = splits.values().stream().flatMap(List::stream).toList();
+        long rows = all.stream().mapToLong(BuildSplit::maxRows).sum();
+        List<GlobalDictionaryBuilder> builders = all.get(0).dictionaries().stream()
                 .map(dictionary ->
                         new GlobalDictionaryBuilder(buildContext, dictionaryWriter, dictionary, rows, rowsPerTask))
                 .toList();
-        if (!numberings.isEmpty()) {
-            stage((scan, buildSplit) -> BuildTask.copying(
-                            numberings.stream()
-                                    .map(builder -> builder.collecting(buildSplit))
+        if (!builders.isEmpty()) {
+            runStage((scan, split) -> BuildTask.ofCopies(
+                            builders.stream()
+                                    .map(builder -> builder.collectStep(split))
                                     .toList(),
-                            numberings.stream()
-                                    .flatMap(builder -> builder.splitting().stream())
+                            builders.stream()
+                                    .flatMap(builder -> builder.shardCopies().stream())
                                     .toList(),
                             false))
-                    .forEach((buildSplit, output) -> {
+                    .forEach((split, output) -> {
                         Iterator<StoredFile> files = output.copies().iterator();
-                        numberings.forEach(builder -> builder.add(buildSplit, files));
+                        builders.forEach(builder -> builder.addValues(split, files));
                     });
-            numberings.forEach(GlobalDictionaryBuilder::number);
+            builders.forEach(GlobalDictionaryBuilder::assignNumbers);
         }
-        return numberings.stream().collect(Collectors.toMap(GlobalDictionaryBuilder::dictionary, Function.identity()));
+        return builders.stream().collect(Collectors.toMap(GlobalDictionaryBuilder::dictionary, Function.identity()));
     }
 
-    /** Runs a task over the source for each piece, and gives up the scans whose data is at fault. */
-    private Map<BuildSplit, BuildTask.Output> stage(BiFunction<SourceAggregator, BuildSplit, BuildTask> taskOf) {
+    /**
+     * Runs one task for each split. A scan whose data is at fault is recorded as a failure, and left out of later
+     * stages.
+     */
+    private Map<BuildSplit, BuildTask.Output> runStage(BiFunction<SourceAggregator, BuildSplit, BuildTask> taskOf) {
         List<BuildTask> tasks = new ArrayList<>();
-        pieces.forEach((scan, own) -> own.forEach(buildSplit -> tasks.add(taskOf.apply(scan, buildSplit))));
-        Iterator<TaskResult<BuildTask.Output>> outcomes =
-                buildContext.run(tasks).iterator();
+        splits.forEach((scan, own) -> own.forEach(split -> tasks.add(taskOf.apply(scan, split))));
+        Iterator<TaskResult<BuildTask.Output>> results = buildContext.run(tasks).iterator();
         Map<BuildSplit, BuildTask.Output> outputs = new LinkedHashMap<>();
-        for (SourceAggregator scan : List.copyOf(pieces.keySet())) {
-            List<BuildSplit> own = piecesOf(scan);
+        for (SourceAggregator scan : List.copyOf(splits.keySet())) {
+            List<BuildSplit> own = splitsOf(scan);
             try {
-                Iterator<BuildTask.Output> verified = scan.verified(
-                                own,
-                                own.stream().map(buildSplit -> outcomes.next()).toList())
+                Iterator<BuildTask.Output> verified = scan.verify(
+                                own, own.stream().map(split -> results.next()).toList())
                         .iterator();
-                own.forEach(buildSplit -> outputs.put(buildSplit, verified.next()));
+                own.forEach(split -> outputs.put(split, verified.next()));
             } catch (PeriodFailure failure) {
                 failures.add(failure);
-                pieces.remove(scan);
+                splits.remove(scan);
             }
         }
         return outputs;
     }
 
-    /** One round, for every scan that still has several parts. */
-    private void merge(Map<SourceAggregator, List<SegmentPart>> parts) {
+    /** Runs one round of merges, for every scan that still has several parts. */
+    private void mergeRound(Map<SourceAggregator, List<SegmentPart>> parts) {
         Map<SourceAggregator, List<List<SegmentPart>>> groups = new LinkedHashMap<>();
         List<BuildTask> tasks = new ArrayList<>();
         parts.forEach((scan, own) -> {
-            boolean last = own.size() <= MERGED_AT_ONCE;
-            for (int start = 0; own.size() > 1 && start < own.size(); start += MERGED_AT_ONCE) {
-                List<SegmentPart> group = own.subList(start, Math.min(own.size(), start + MERGED_AT_ONCE));
+            boolean last = own.size() <= MERGE_FAN_IN;
+            for (int start = 0; own.size() > 1 && start < own.size(); start += MERGE_FAN_IN) {
+                List<SegmentPart> group = own.subList(start, Math.min(own.size(), start + MERGE_FAN_IN));
                 groups.computeIfAbsent(scan, key -> new ArrayList<>()).add(group);
-                tasks.add(layerDeriver.merging(
+                tasks.add(layerDeriver.mergeTask(
                         group,
                         true,
-                        last ? scan.cuboids() : buildContext.shapes().stagingCuboids(),
+                        last ? scan.cuboids() : buildContext.layerCuboids().stagingCuboids(),
                         last && scan.packed()));
             }
         });

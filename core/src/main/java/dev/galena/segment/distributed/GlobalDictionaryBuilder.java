@@ -22,13 +22,18 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * Numbers the values of many pieces at once, with no task holding more than a shard of the dictionary. The pieces have
- * split their values by shard; each shard looks its own up and ranks the new ones; the ranks then become numbers.
+ * Numbers the values of many splits at once, so that no task holds more than one shard of the dictionary.
+ *
+ * <ol>
+ * <li>Each split writes its distinct values, one file for each shard.
+ * <li>Each shard looks its values up, and ranks the new ones.
+ * <li>The ranks are offset to become free numbers.
+ * </ol>
  */
 final class GlobalDictionaryBuilder {
-    private static final int MOST_SHARDS = 256;
-    /** Few cubes have more distinct values, however many rows they have. */
-    private static final long MOST_NEW_VALUES = 1_000_000_000;
+    private static final int MAX_SHARDS = 256;
+    /** Caps the estimate of new values. Few cubes have more, however many rows they have. */
+    private static final long MAX_NEW_VALUES = 1_000_000_000;
 
     private static final String VALUES = "galena_values_";
     private static final String FOUND = "galena_found";
@@ -38,8 +43,8 @@ final class GlobalDictionaryBuilder {
     private final GlobalDictionary dictionary;
     private final List<DictionaryShard> shards;
     private final Map<BuildSplit, List<StoredFile>> values = new LinkedHashMap<>();
-    private final Map<BuildSplit, List<SqlWithFiles>> lookUps = new HashMap<>();
-    private final List<StoredFile> spent = new ArrayList<>();
+    private final Map<BuildSplit, List<SqlWithFiles>> numberQueries = new HashMap<>();
+    private final List<StoredFile> intermediateFiles = new ArrayList<>();
 
     GlobalDictionaryBuilder(
             BuildContext buildContext,
@@ -50,25 +55,24 @@ final class GlobalDictionaryBuilder {
         this.buildContext = buildContext;
         this.dictionaryWriter = dictionaryWriter;
         this.dictionary = dictionary;
-        long wanted = (dictionaryWriter.size(dictionary) + Math.min(rows, MOST_NEW_VALUES)) / rowsPerTask;
-        shards = DictionaryShard.all(Integer.highestOneBit((int) Math.max(1, Math.min(MOST_SHARDS, wanted))));
+        long wanted = (dictionaryWriter.size(dictionary) + Math.min(rows, MAX_NEW_VALUES)) / rowsPerTask;
+        shards = DictionaryShard.all(Integer.highestOneBit((int) Math.max(1, Math.min(MAX_SHARDS, wanted))));
     }
 
     GlobalDictionary dictionary() {
         return dictionary;
     }
 
-    /** Fills the table from which {@link #splitting} copies. */
-    BuildTask.Step collecting(BuildSplit buildSplit) {
+    /** The step that collects a split's values in the table that {@link #shardCopies} reads. */
+    BuildTask.Step collectStep(BuildSplit split) {
         return new BuildTask.Step(
                 VALUES + dictionary.id(),
-                buildSplit
-                        .values(dictionary)
-                        .map(select -> "SELECT value, " + DictionaryShard.numberOf("value", shards.size())
+                split.values(dictionary)
+                        .map(select -> "SELECT value, " + DictionaryShard.shardOfSql("value", shards.size())
                                 + " AS shard FROM (" + select + ")"));
     }
 
-    List<BuildTask.Copy> splitting() {
+    List<BuildTask.Copy> shardCopies() {
         String folder = Warehouse.newId();
         return shards.stream()
                 .map(shard -> new BuildTask.Copy(
@@ -79,19 +83,19 @@ final class GlobalDictionaryBuilder {
                 .toList();
     }
 
-    /** Takes the files that {@link #splitting} has made of a piece's values. */
-    void add(BuildSplit buildSplit, Iterator<StoredFile> files) {
+    /** Takes the files that {@link #shardCopies} has written for a split. */
+    void addValues(BuildSplit split, Iterator<StoredFile> files) {
         List<StoredFile> own = shards.stream().map(shard -> files.next()).toList();
-        values.put(buildSplit, own);
-        spent.addAll(own);
+        values.put(split, own);
+        intermediateFiles.addAll(own);
     }
 
-    /** Adds the new values to the dictionary, and writes for each piece the numbers of its own. */
-    void number() {
+    /** Adds the new values to the dictionary, and writes the numbers of each split's values. */
+    void assignNumbers() {
         List<DictionaryShard> used =
-                shards.stream().filter(shard -> !piecesIn(shard).isEmpty()).toList();
+                shards.stream().filter(shard -> !splitsIn(shard).isEmpty()).toList();
         List<BuildTask.Output> outputs =
-                buildContext.runAll(used.stream().map(this::lookingUp).toList());
+                buildContext.runAll(used.stream().map(this::lookUpTask).toList());
         long next = dictionaryWriter.reserve(
                 dictionary,
                 outputs.stream()
@@ -104,18 +108,19 @@ final class GlobalDictionaryBuilder {
             String numbered = "SELECT value, CASE WHEN number < 0 THEN " + (next - 1)
                     + " - number ELSE number END AS number FROM ";
             if (fresh.rows() > 0) {
-                entries.add(BuildTask.copying(
+                entries.add(BuildTask.ofCopies(
                         List.of(),
-                        List.of(DictionaryWriter.entries(
+                        List.of(DictionaryWriter.entriesFile(
                                 used.get(i), read(List.of(fresh)).map(numbered::concat))),
                         false));
             }
-            for (BuildSplit buildSplit : piecesIn(used.get(i))) {
-                lookUps.computeIfAbsent(buildSplit, key -> new ArrayList<>())
+            for (BuildSplit split : splitsIn(used.get(i))) {
+                numberQueries
+                        .computeIfAbsent(split, key -> new ArrayList<>())
                         .add(read(List.of(files.next())).map(numbered::concat));
             }
             next += fresh.rows();
-            spent.add(fresh);
+            intermediateFiles.add(fresh);
         }
         dictionaryWriter.append(
                 dictionary,
@@ -124,21 +129,23 @@ final class GlobalDictionaryBuilder {
                         .toList());
     }
 
-    private List<BuildSplit> piecesIn(DictionaryShard shard) {
+    private List<BuildSplit> splitsIn(DictionaryShard shard) {
         return values.keySet().stream()
-                .filter(buildSplit -> valuesOf(buildSplit, shard).rows() > 0)
+                .filter(split -> valuesOf(split, shard).rows() > 0)
                 .toList();
     }
 
-    private StoredFile valuesOf(BuildSplit buildSplit, DictionaryShard shard) {
-        return Objects.requireNonNull(values.get(buildSplit)).get(shard.number());
+    private StoredFile valuesOf(BuildSplit split, DictionaryShard shard) {
+        return Objects.requireNonNull(values.get(split)).get(shard.number());
     }
 
-    /** New values get the ranks -1, -2 and so on. Its copies are those, and then each piece's values. */
-    private BuildTask lookingUp(DictionaryShard shard) {
-        List<StoredFile> inputs = piecesIn(shard).stream()
-                .map(buildSplit -> valuesOf(buildSplit, shard))
-                .toList();
+    /**
+     * The task that looks up a shard's values. New values get the ranks -1, -2 and so on. Its first copy holds those,
+     * and each further copy holds the values of one split.
+     */
+    private BuildTask lookUpTask(DictionaryShard shard) {
+        List<StoredFile> inputs =
+                splitsIn(shard).stream().map(split -> valuesOf(split, shard)).toList();
         String folder = Warehouse.newId();
         List<BuildTask.Copy> copies = new ArrayList<>();
         copies.add(new BuildTask.Copy(
@@ -154,21 +161,21 @@ final class GlobalDictionaryBuilder {
                 GlobalDictionary.values("value", parts.add(read(inputs))),
                 dictionaryWriter.paths(dictionary, shard),
                 "-row_number() OVER ()")));
-        return BuildTask.copying(List.of(new BuildTask.Step(FOUND, found)), copies, false);
+        return BuildTask.ofCopies(List.of(new BuildTask.Step(FOUND, found)), copies, false);
     }
 
-    /** A query for the {@code value} and {@code number} of each of a piece's values. */
-    SqlWithFiles numbersOf(BuildSplit buildSplit) {
-        List<SqlWithFiles> reads = lookUps.getOrDefault(buildSplit, List.of());
+    /** A query for the {@code value} and {@code number} of each of a split's values. */
+    SqlWithFiles numbersOf(BuildSplit split) {
+        List<SqlWithFiles> reads = numberQueries.getOrDefault(split, List.of());
         return reads.isEmpty()
                 ? SqlWithFiles.of(Engine.noRows(
                         List.of(new Field("value", SqlType.VARCHAR), new Field("number", SqlType.BIGINT))))
                 : SqlWithFiles.unionAll(reads);
     }
 
-    /** A file of each folder that is of no use once the pieces are aggregated. */
-    Stream<StoredFile> spent() {
-        return spent.stream();
+    /** At least one file of each folder that can be deleted once the splits are aggregated. */
+    Stream<StoredFile> intermediateFiles() {
+        return intermediateFiles.stream();
     }
 
     private SqlWithFiles read(List<StoredFile> files) {

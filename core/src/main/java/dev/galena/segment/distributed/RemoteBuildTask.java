@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /**
  * A {@link BuildTask} on an executor. Each attempt writes folders of its own, and only the one whose output comes back
- * is ever committed; the others are cleaned up like those of a killed build.
+ * is ever committed. The others are cleaned up like those of a killed build.
  *
  * @param cubeFolder a URI if it is remote, else a path that executors share
  */
@@ -36,7 +36,7 @@ public record RemoteBuildTask(BuildTask task, String cubeFolder, boolean remote)
         return output;
     }
 
-    /** Where each file that was written below a root belongs. */
+    /** The URI to upload each written file to, by its local path. */
     public static Map<String, String> uploads(BuildTask.Output output, Path root, String cubeFolder) {
         return output.files()
                 .map(file -> file.folder() + "/" + file.name())

@@ -1,4 +1,7 @@
-/** Splits the aggregation of large periods into tasks for Spark executors. */
+/**
+ * Builds on Spark: it cuts large periods into splits, numbers their values by shard, and merges their states. A build
+ * in this process is the case of a single split.
+ */
 @NullMarked
 package dev.galena.segment.distributed;
 

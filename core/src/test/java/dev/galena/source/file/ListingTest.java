@@ -138,11 +138,12 @@ class ListingTest extends SourceFixture {
         model("t: {path: data}");
         Cancellation hashing = new Cancellation();
         Cancellation waiting = new Cancellation();
-        CompletableFuture<Table> first = CompletableFuture.supplyAsync(() -> hashing.covering(() -> source.table("t")));
+        CompletableFuture<Table> first =
+                CompletableFuture.supplyAsync(() -> hashing.runAsCurrent(() -> source.table("t")));
         CompletableFuture.delayedExecutor(400, TimeUnit.MILLISECONDS).execute(waiting::cancel);
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(200));
 
-        assertThatThrownBy(() -> waiting.covering(() -> source.table("t"))).hasMessage("Cancelled.");
+        assertThatThrownBy(() -> waiting.runAsCurrent(() -> source.table("t"))).hasMessage("Cancelled.");
         assertThat(first).isNotDone();
         hashing.cancel();
         assertThatThrownBy(first::join).hasRootCauseMessage("Cancelled.");

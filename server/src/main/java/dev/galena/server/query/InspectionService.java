@@ -157,7 +157,7 @@ public final class InspectionService implements AutoCloseable {
         @Override
         public void run() {
             try {
-                result.complete(project.inspect(spill, galena -> cancellation.covering(() -> work.apply(galena))));
+                result.complete(project.inspect(spill, galena -> cancellation.runAsCurrent(() -> work.apply(galena))));
             } catch (RuntimeException | OutOfMemoryError | StackOverflowError thrown) {
                 result.completeExceptionally(spill.translate(log.translate(thrown), "Use the command instead"));
             }

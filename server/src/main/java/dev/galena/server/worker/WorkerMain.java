@@ -112,7 +112,7 @@ public final class WorkerMain {
                 open.refreshTo(header.catalogVersion());
                 WorkerContext context = new WorkerContext(open, cancellation, connection);
                 Object result = open.workspace()
-                        .attending(cancellation, note -> {}, () -> cancellation.covering(() -> call.run(context)));
+                        .attending(cancellation, note -> {}, () -> cancellation.runAsCurrent(() -> call.run(context)));
                 context.sendPage();
                 connection.send(WorkerConnection.Kind.RESULT, result);
             } finally {
