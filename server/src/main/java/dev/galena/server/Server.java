@@ -29,12 +29,12 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 
-/** A running server. Closing it stops it cleanly. */
+/** A running server. It creates the services and gives them to the protocols. Closing it stops it cleanly. */
 public final class Server implements AutoCloseable {
-    /** How long requests that are under way get to end by themselves. */
+    /** How long running requests get to finish when the server stops. */
     private static final Duration GRACE = Duration.ofSeconds(5);
 
-    /** What to close, the last that was opened first. */
+    /** What to close, in the reverse order of opening. */
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
     private final PrometheusMeterRegistry meters;
@@ -88,9 +88,9 @@ public final class Server implements AutoCloseable {
             postgres = new PostgresServer(options.endpoint(options.postgresPort()), authenticator, sessions, meters);
             closers.push(postgres::close);
 
-            // Last, so that a password that is shown only once is not lost to a port that is taken.
+            // A generated password is shown only once, so it is made last, after both ports have been opened.
             newAdminPassword = users.ensureAdmin(options.adminPassword());
-            // The doors stay open meanwhile, so that clients hear why their work has stopped.
+            // These run first on close. They stop the work while clients are still connected to be told why.
             closers.push(inspections::close);
             closers.push(queries::close);
             closers.push(postgres::close);
@@ -139,7 +139,7 @@ public final class Server implements AutoCloseable {
         return http.port();
     }
 
-    /** The admin's password, if this start made one up. It is kept nowhere else. */
+    /** The admin's password, if this start generated one. It is not stored in readable form. */
     public Optional<String> newAdminPassword() {
         return newAdminPassword;
     }

@@ -13,14 +13,14 @@ import java.util.Optional;
 import javax.net.ssl.SSLContext;
 
 /**
- * How to serve.
+ * The settings of a server.
  *
- * @param port HTTP's; 0 for any that is free, as for the other
- * @param allowPlainText whether an address other than loopback may go without TLS
+ * @param port the HTTP port; 0 picks a free one, as it does for {@code postgresPort}
+ * @param allowPlainText whether an address other than loopback may be served without TLS
  * @param builds how many jobs that read the source run at once
  * @param merges how many jobs that only rearrange cuboids run at once
- * @param webhook told of each job that fails
- * @param clock for jobs, schedules and logins; SQL reads the system's
+ * @param webhook the URL to call when a job fails or an audit finds a fault
+ * @param clock for jobs, schedules and logins; SQL uses the system clock
  */
 public record ServerOptions(
         InetAddress host,

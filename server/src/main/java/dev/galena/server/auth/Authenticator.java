@@ -19,8 +19,8 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * Checks passwords for all doors. It throws {@code UNAUTHENTICATED}, or {@code THROTTLED} for a client that has been
- * guessing. Thread-safe.
+ * Checks passwords for all protocols. It throws {@code UNAUTHENTICATED} for a wrong password, or {@code THROTTLED}
+ * after too many of them. Thread-safe.
  */
 public final class Authenticator {
     private static final Duration USER_CACHE_TTL = Duration.ofSeconds(1);
@@ -29,7 +29,7 @@ public final class Authenticator {
     private final LoginThrottle byUser;
     private final LoginThrottle byAddress;
     private final LoadingCache<Boolean, Map<String, User>> users;
-    /** Which passwords were right and which wrong, under a keyed hash, so that only a new one costs the slow hash. */
+    /** Caches whether each password was right, so that only a new one costs the slow hash. Keys hold only its HMAC. */
     private final Cache<Attempt, Boolean> outcomes =
             Caffeine.newBuilder().executor(Runnable::run).maximumSize(10_000).build();
 
@@ -44,7 +44,10 @@ public final class Authenticator {
                 .build(key -> store.all().stream().collect(Collectors.toMap(User::name, user -> user)));
     }
 
-    /** Checks a password that a client sent. One that it repeats is one guess, so a stale script locks nobody out. */
+    /**
+     * Checks a password that a client sent. A wrong password counts only once however often it is repeated, so a script
+     * with an old password locks nobody out.
+     */
     public User authenticate(InetAddress client, String name, String password) {
         requireUnlocked(client, name);
         String passwordHmac = HexFormat.of().formatHex(hmac(password));
@@ -66,7 +69,7 @@ public final class Authenticator {
         return new Attempt(User.fold(name), user.map(User::verifier), keyedPassword);
     }
 
-    /** One at a time, so that guesses made together are still counted, and use one core at most. */
+    /** Synchronized, so that concurrent guesses are all counted and use one core at most. */
     private synchronized boolean verify(InetAddress client, Attempt attempt, String password) {
         Boolean outcome = outcomes.getIfPresent(attempt);
         if (outcome != null) {
@@ -82,7 +85,10 @@ public final class Authenticator {
         return right;
     }
 
-    /** What to run a SCRAM exchange with. An unknown name gets a decoy, so that it cannot be told from a wrong password. */
+    /**
+     * Returns the verifier for a SCRAM exchange. An unknown name gets a decoy, so that it fails just as a wrong
+     * password does.
+     */
     public ScramVerifier startScram(InetAddress client, String name) {
         requireUnlocked(client, name);
         return findUncached(name).map(User::verifier).orElseGet(() -> decoy(name));
@@ -99,7 +105,9 @@ public final class Authenticator {
         return user.orElseThrow(Authenticator::wrongPassword);
     }
 
-    /** A user who logged in earlier, with today's role; absent if they were removed or their password has changed. */
+    /**
+     * Looks up a logged-in user again, for their current role. Absent if they were removed or their password changed.
+     */
     public Optional<User> revalidate(User user) {
         return find(user.name()).filter(now -> now.verifier().equals(user.verifier()));
     }
@@ -108,7 +116,7 @@ public final class Authenticator {
         return Optional.ofNullable(users.get(true).get(User.fold(name)));
     }
 
-    /** A password that was set a moment ago must not count as a guess. */
+    /** Bypasses the cache, so that a password that was set a moment ago is not counted as a wrong guess. */
     private Optional<User> findUncached(String name) {
         users.invalidateAll();
         return find(name);

@@ -6,7 +6,10 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 
-/** Slows guessing: after some free failures, each one locks its key for twice as long as the last. Not thread-safe to update. */
+/**
+ * Slows down password guessing. After a few free failures, each further one locks its key for twice as long as the one
+ * before. Callers must not record failures concurrently.
+ */
 final class LoginThrottle {
     private static final Duration MAX_LOCK = Duration.ofMinutes(1);
     private static final Duration FAILURE_EXPIRY = Duration.ofMinutes(15);
@@ -23,7 +26,7 @@ final class LoginThrottle {
         this.clock = clock;
     }
 
-    /** A success does not reset the count, or an honest client would clear the way for a guesser beside it. */
+    /** A success does not reset the count. Otherwise a valid client would unlock a guesser at the same address. */
     void recordFailure(Object key) {
         Instant now = clock.instant();
         Failures known = failures.getIfPresent(key);

@@ -3,7 +3,7 @@ package dev.galena.server.auth;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 
-/** Values that nobody can guess. */
+/** Cryptographically secure random bytes and tokens. */
 public final class RandomTokens {
     private static final SecureRandom RANDOM = new SecureRandom();
 

@@ -4,7 +4,7 @@ import java.util.Locale;
 
 /** What a user may do. */
 public enum Role {
-    /** Queries, and looks at cubes and jobs. */
+    /** Runs queries, and views cubes and jobs. */
     READER,
     /** Also starts and stops jobs. */
     OPERATOR;

@@ -6,7 +6,7 @@ import com.ongres.scram.common.StringPreparation;
 import java.security.MessageDigest;
 import java.util.Base64;
 
-/** What is kept of a password: its SCRAM-SHA-256 keys, which serve HTTP and PostgreSQL alike. Bytes are in Base64. */
+/** The stored form of a password: its SCRAM-SHA-256 keys in Base64. Both HTTP and PostgreSQL logins use it. */
 public record ScramVerifier(int iterations, String salt, String storedKey, String serverKey) {
     public static final ScramMechanism MECHANISM = ScramMechanism.SCRAM_SHA_256;
     /** The most that PostgreSQL's JDBC driver accepts by default. */
@@ -18,7 +18,7 @@ public record ScramVerifier(int iterations, String salt, String storedKey, Strin
         return of(password, RandomTokens.bytes(SALT_BYTES), ITERATIONS);
     }
 
-    /** One that no password matches, and that costs as much to try as any other. */
+    /** A verifier that no password matches. Checking a password against it takes as long as against a real one. */
     static ScramVerifier decoy(byte[] salt) {
         return new ScramVerifier(
                 ITERATIONS, encode(salt), encode(RandomTokens.bytes(32)), encode(RandomTokens.bytes(32)));

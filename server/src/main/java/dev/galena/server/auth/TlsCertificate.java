@@ -69,7 +69,7 @@ public final class TlsCertificate {
         }
         PrivateKey key = KeyFactory.getInstance(certified.getAlgorithm())
                 .generatePrivate(new PKCS8EncodedKeySpec(Base64.getMimeDecoder().decode(pem.group(1))));
-        // Otherwise the key of another certificate would show only as handshakes that fail.
+        // Checks that the key matches the certificate. A mismatch would otherwise show only as failed handshakes.
         Signature signature = Signature.getInstance(
                 switch (key.getAlgorithm()) {
                     case "RSA" -> "SHA256withRSA";

@@ -1,4 +1,4 @@
-/** Who may connect: users, passwords, throttling and TLS. */
+/** The authentication service: users, roles, passwords, login throttling and the TLS certificate. */
 @NullMarked
 package dev.galena.server.auth;
 

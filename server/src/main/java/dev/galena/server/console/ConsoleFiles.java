@@ -59,7 +59,7 @@ public final class ConsoleFiles {
         return "/" + Objects.requireNonNull(webJars.fullPath(name, file), name);
     }
 
-    /** A browser keeps the file but asks each time whether it has changed, so an upgrade never mixes versions. */
+    /** The browser caches the file but revalidates it on each use, so an upgrade never mixes versions. */
     private static void send(Context context, String resource) throws IOException {
         try (InputStream stream = ConsoleFiles.class.getResourceAsStream(resource)) {
             if (stream == null) {

@@ -21,7 +21,10 @@ public final class AnswerJson {
         void accept(List<List<@Nullable Object>> rows) throws IOException;
     }
 
-    /** Writes one line as the rows arrive. Returns the fault that cut them short, if one did; the object then holds it. */
+    /**
+     * Writes the answer as one line of JSON, streaming its rows. If reading the rows fails, the error is written into
+     * the object and also returned.
+     */
     public static Optional<GalenaException> write(Writer out, Answer answer) throws IOException {
         try (JsonGenerator json = ValueFormatter.JSON.createGenerator(out)) {
             json.writeStartObject();
@@ -48,7 +51,7 @@ public final class AnswerJson {
         }
     }
 
-    /** Hands over each batch, the empty last one too. Returns the fault that cut the rows short, if one did. */
+    /** Passes each batch to the sink, including the empty last one. Returns the error if reading the rows fails. */
     public static Optional<GalenaException> drain(Answer answer, RowSink sink) throws IOException {
         try {
             List<List<@Nullable Object>> rows;

@@ -15,13 +15,16 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Writes CSV in which NULL is an empty cell, empty text is quoted, and no text is a spreadsheet's formula. */
+/**
+ * Writes CSV. NULL is an empty cell, and empty text is quoted. Text that a spreadsheet would run as a formula gets a
+ * leading apostrophe.
+ */
 public final class CsvOutput {
     private static final Pattern FORMULA = Pattern.compile("(?![+-]\\d+(\\.\\d+)?\\z)(\\s*[=+\\-@＝＋－＠]|[\\t\\r])");
 
     private CsvOutput() {}
 
-    /** Writes a header, and the rows as they arrive. Returns the fault that cut them short, if one did. */
+    /** Writes a header, and streams the rows. Returns the error if reading the rows fails. */
     public static Optional<GalenaException> write(Writer out, Answer answer) throws IOException {
         write(out, List.of(answer.columns().stream().map(Field::name).toList()));
         return AnswerJson.drain(answer, rows -> write(out, rows));

@@ -4,7 +4,7 @@ import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.io.UncheckedIOException;
 
-/** Gives anything that was thrown a code and a message for users. */
+/** Turns any throwable into an exception with an error code and a message for users. */
 public final class ErrorTranslator {
     private ErrorTranslator() {}
 

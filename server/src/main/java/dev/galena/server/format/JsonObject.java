@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A JSON object whose fields are named one by one, in order, so that renaming an accessor changes no output. */
+/** A JSON object with ordered fields. Each is named explicitly, so that renaming an accessor changes no output. */
 public final class JsonObject {
     private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
 

@@ -4,14 +4,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToIntFunction;
 
-/** Items beside an indented label, wrapped between them. */
+/** Formats a comma-separated list beside an indented label, and wraps it between items. */
 public final class LabelledList {
     private static final String INDENT = " ".repeat(14);
     private static final int WIDTH = 100;
 
     private LabelledList() {}
 
-    /** No lines if there are no items. The function gives the columns that a text takes. */
+    /** Returns no lines if there are no items. {@code width} gives a text's width in terminal columns. */
     public static List<String> lines(String label, List<String> items, ToIntFunction<String> width) {
         List<String> lines = new ArrayList<>();
         StringBuilder line = new StringBuilder("  " + label).append(" ".repeat(INDENT.length() - 2 - label.length()));

@@ -35,7 +35,7 @@ public final class ReportJson {
 
     private static JsonObject withFailures(JsonObject json, List<Failure> failures) {
         json.put("failures", failures, failure -> error(failure).put("cube", failure.cube()));
-        // So that a script finds any command's failure in the same place.
+        // Repeats the first failure as "error", where a script finds the failure of any other command.
         failures.stream().findFirst().ifPresent(first -> json.put("error", error(first)));
         return json;
     }
@@ -135,7 +135,7 @@ public final class ReportJson {
                                 .put("after", numbers(event.after())));
     }
 
-    /** Totals are kept as text. Those that spell a number are written as one. */
+    /** Totals are stored as text. Those that are valid JSON numbers are written as numbers. */
     private static JsonObject numbers(Map<String, String> totals) {
         JsonObject json = new JsonObject();
         totals.forEach((name, text) -> json.put(

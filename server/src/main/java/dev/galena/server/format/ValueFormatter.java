@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The written forms of a query's values. No digit is dropped, and times are ISO text. */
+/** Writes a query's values as text or JSON. No digit is dropped, and times are ISO text. */
 public final class ValueFormatter {
     public static final JsonFactory JSON =
             JsonFactory.builder().disable(StreamWriteFeature.AUTO_CLOSE_TARGET).build();

@@ -1,4 +1,4 @@
-/** The written forms of values, answers and reports, which the commands and the server share. */
+/** Formats values, answers, reports and errors as JSON, CSV and text. The command line uses this package too. */
 @NullMarked
 package dev.galena.server.format;
 

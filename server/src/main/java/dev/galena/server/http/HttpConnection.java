@@ -23,7 +23,7 @@ public final class HttpConnection {
                 ServletContextRequest.getServletContextRequest(context.req()).getConnectionMetaData();
     }
 
-    /** Its own address, never one from a header. */
+    /** The socket's remote address. Headers such as X-Forwarded-For are not trusted. */
     public InetAddress address() {
         return ((InetSocketAddress) connection.getRemoteSocketAddress()).getAddress();
     }
@@ -34,7 +34,10 @@ public final class HttpConnection {
                 && connection.getConnector().getConnectedEndPoints().size() > limit;
     }
 
-    /** Only a read tells, and Jetty makes none while a handler runs. Call this only once the body has been read. */
+    /**
+     * Whether the client has closed the connection. Only a read shows that, and Jetty does not read while a handler
+     * runs, so this tries to read a byte. Call it only after the body has been read.
+     */
     public synchronized boolean isDisconnected() {
         try {
             int read = sawPipelinedRequest ? 0 : endPoint().fill(BufferUtil.allocate(1));
@@ -49,7 +52,10 @@ public final class HttpConnection {
         }
     }
 
-    /** Whether closing the connection, even by the death of this process, resets it. A plain close may pass for a body's end. */
+    /**
+     * Sets whether closing the socket sends a TCP reset, even if this process dies. A client may mistake a normal close
+     * for the end of the body.
+     */
     void resetOnClose(boolean reset) throws IOException {
         if (endPoint().getTransport() instanceof NetworkChannel socket) {
             socket.setOption(StandardSocketOptions.SO_LINGER, reset ? 0 : -1);

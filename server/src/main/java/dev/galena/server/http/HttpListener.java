@@ -34,7 +34,7 @@ import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
-/** The HTTP listener. */
+/** The HTTP port. It enforces the connection limit, authorizes each request, and turns exceptions into responses. */
 public final class HttpListener implements AutoCloseable {
     private static final int IDLE_MILLISECONDS = 30_000;
     private static final Duration SLOW_CLIENT_TIMEOUT = Duration.ofSeconds(30);
@@ -110,7 +110,8 @@ public final class HttpListener implements AutoCloseable {
                 .map(context -> {
                     SslContextFactory.Server factory = new SslContextFactory.Server();
                     factory.setSslContext(context);
-                    // The client checks the name; a proxy or a probe may use another.
+                    // Turns off the check of the host name. That is the client's job, and a proxy or probe may use
+                    // another name.
                     http.addCustomizer(new SecureRequestCustomizer(false));
                     return factory;
                 })
@@ -120,7 +121,7 @@ public final class HttpListener implements AutoCloseable {
         connector.setHost(endpoint.address().getAddress().getHostAddress());
         connector.setPort(endpoint.address().getPort());
         connector.setIdleTimeout(IDLE_MILLISECONDS);
-        // Connections past the limit are told so. Past twice the limit, they are not even accepted.
+        // Connections past the limit get an error. Those past twice the limit are not accepted at all.
         connector.addBean(new NetworkConnectionLimit(2 * limits.connections() + SPARE_THREADS, connector));
         return connector;
     }
@@ -175,7 +176,7 @@ public final class HttpListener implements AutoCloseable {
             new HttpConnection(context).disconnect();
             return;
         }
-        // A script in a page asks for the password itself; the challenge would make the browser ask too.
+        // The console asks for the password itself. This header would make the browser ask too.
         if (fault.code() == ErrorCode.UNAUTHENTICATED && context.header("X-Requested-With") == null) {
             context.header("WWW-Authenticate", "Basic realm=\"Galena\", charset=\"UTF-8\"");
         }
@@ -187,7 +188,7 @@ public final class HttpListener implements AutoCloseable {
                 .accept(context, fault);
     }
 
-    /** Refuses new requests, and gives those under way some time to end. */
+    /** Refuses new requests, and waits up to the given time for running ones to finish. */
     public void drain(Duration time) {
         closing = true;
         long deadline = System.nanoTime() + time.toNanos();

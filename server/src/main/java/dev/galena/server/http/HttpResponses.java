@@ -8,13 +8,13 @@ import io.javalin.http.Context;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Whole replies. */
+/** Writes JSON and error responses that are not streamed, and maps error codes to HTTP statuses. */
 public final class HttpResponses {
     public static final String JSON = "application/json; charset=utf-8";
 
     private HttpResponses() {}
 
-    /** A {@link JsonObject}, or a list of them. */
+    /** The body is a {@link JsonObject}, or a list of them. */
     public static void json(Context context, Object body) {
         String text = body instanceof List<?> items
                 ? items.stream().map(String::valueOf).collect(Collectors.joining(",", "[", "]"))

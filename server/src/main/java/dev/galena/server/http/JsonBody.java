@@ -63,7 +63,7 @@ public final class JsonBody {
         return node;
     }
 
-    /** Refuses other fields: a misspelt {@code dry_run} must not start the real thing. */
+    /** Refuses other fields, so that a misspelt {@code dry_run} does not start a real job. */
     public JsonBody allowOnly(Collection<String> names) {
         for (Map.Entry<String, JsonNode> field : fields.properties()) {
             if (!names.contains(field.getKey())) {
@@ -89,7 +89,7 @@ public final class JsonBody {
                 .orElseThrow(() -> new GalenaException(ErrorCode.INVALID_ARGUMENT, "The body needs \"" + name + "\"."));
     }
 
-    /** Scripts also write these in quotes. */
+    /** False if absent. It may be in quotes, as some scripts send it. */
     public boolean flag(String name) {
         return field(name, node -> node.asText().matches("true|false"), "true or false")
                 .map(JsonNode::asBoolean)

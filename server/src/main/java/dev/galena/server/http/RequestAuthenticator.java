@@ -17,7 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
-/** Admits requests. A client sends its password with each, or a token that it got for its password. */
+/** Authenticates and authorizes HTTP requests. Each carries a password, or a token that was issued for one. */
 public final class RequestAuthenticator {
     private static final String USER = "galena.user";
     private static final String BASIC = "Basic ";
@@ -35,12 +35,12 @@ public final class RequestAuthenticator {
         this.authenticator = authenticator;
     }
 
-    /** Who made a request to a route that needs a login. */
+    /** The user who made a request. Only for routes that need a login. */
     public static User user(Context context) {
         return Objects.requireNonNull(context.attribute(USER));
     }
 
-    /** A token for a user who has given their password. One token does not buy another, so each ends in time. */
+    /** Issues a token. It needs the password: if a token could get another token, a session would never expire. */
     public String issueToken(Context context) {
         if (credentials(context, BASIC).isEmpty()) {
             throw new GalenaException(ErrorCode.UNAUTHENTICATED, "A session needs a user name and password.");
@@ -71,7 +71,10 @@ public final class RequestAuthenticator {
         context.attribute(USER, user);
     }
 
-    /** A browser adds a remembered password to a request from any site, but it also says where the request is from. */
+    /**
+     * Prevents cross-site request forgery. A browser sends a saved password with requests from any site, but its
+     * headers also say which site that is.
+     */
     private static void rejectCrossSiteRequest(Context context) {
         String site = context.header("Sec-Fetch-Site");
         String origin = context.header("Origin");

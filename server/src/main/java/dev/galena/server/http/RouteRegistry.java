@@ -7,7 +7,7 @@ import io.javalin.http.HandlerType;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
-/** Where the parts of the server add their routes. None can be added without saying who may call it. */
+/** Where the protocols add their HTTP routes. Each route must say who may call it. */
 public interface RouteRegistry {
     void add(HandlerType method, String path, RouteAccess access, Handler handler);
 
@@ -16,6 +16,6 @@ public interface RouteRegistry {
         add(method, path, access, context -> HttpResponses.json(context, reply.apply(context)));
     }
 
-    /** Gives the errors of the paths under a prefix a form of their own. */
+    /** Sets how errors are written for the paths that start with a prefix. */
     void addErrorWriter(String prefix, BiConsumer<Context, GalenaException> reply);
 }

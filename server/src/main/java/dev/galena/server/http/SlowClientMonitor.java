@@ -14,11 +14,12 @@ import org.eclipse.jetty.io.ssl.SslConnection;
 import org.eclipse.jetty.server.Connector;
 
 /**
- * Closes connections that trickle. A client may keep the server waiting only so long for each request's head, and for
+ * Closes the connections of clients that send or read too slowly. The timeout applies to each request's headers, and to
  * each {@value #CHECKPOINT_BYTES} bytes of a body or an answer. The time that the server computes does not count.
  *
- * <p>Jetty's idle timeout starts again with every byte. Its {@code MinimumDataRateHandler} sees neither the TLS handshake
- * nor the head, counts the server's time, and fails a client whose first packet is short.
+ * <p>Jetty has nothing that does this. Its idle timeout starts again with every byte. Its
+ * {@code MinimumDataRateHandler} sees neither the TLS handshake nor the headers, counts the server's time, and fails a
+ * client whose first packet is short.
  */
 final class SlowClientMonitor implements AutoCloseable {
     private static final int CHECKPOINT_BYTES = 32 << 10;
@@ -29,7 +30,7 @@ final class SlowClientMonitor implements AutoCloseable {
     private final ExecutorService watchdog;
     private Map<EndPoint, Checkpoint> checkpoints = Map.of();
 
-    /** What a connection had carried when it last made a step, and how long the server has waited for it since. */
+    /** A connection's counters when it last made enough progress, and how long the server has waited for it since. */
     private record Checkpoint(long bytes, long requests, Duration waited) {}
 
     SlowClientMonitor(Connector connector, Duration timeout, ServerLog log) {
@@ -51,7 +52,9 @@ final class SlowClientMonitor implements AutoCloseable {
         checkpoints = latest;
     }
 
-    /** Waiting is counted in intervals, so a pause of this process is not held against its clients. */
+    /**
+     * Waiting is counted in timer ticks, not by the clock, so that a pause of this process is not charged to clients.
+     */
     private Checkpoint advance(EndPoint socket) {
         Connection outer = socket.getConnection();
         Connection http =

@@ -10,7 +10,10 @@ import java.io.Writer;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A body that is held back while it is small, so that an early fault still gets its status, and streamed after that. */
+/**
+ * A response body that is buffered while it is small, and streamed once it grows. An error that occurs while it is
+ * still buffered gets its proper HTTP status.
+ */
 public final class StreamedResponse extends Writer {
     private static final int BUFFER_CHARACTERS = 1 << 18;
 
@@ -29,9 +32,9 @@ public final class StreamedResponse extends Writer {
         if (stream != null) {
             stream.write(characters, offset, length);
         } else if (buffer.append(characters, offset, length).length() > BUFFER_CHARACTERS) {
-            // A part must not pass for the whole. Jetty sends no chunks unasked after "Connection: close", and
-            // HTTP/1.0,
-            // which proxies still speak, has none.
+            // The client must be able to tell a truncated body from a complete one. Chunks show that, but after
+            // "Connection: close" Jetty uses them only if asked. HTTP/1.0, which proxies still speak, has no chunks, so
+            // there a TCP reset shows it.
             context.header("Transfer-Encoding", "chunked");
             new HttpConnection(context).resetOnClose(true);
             stream = new OutputStreamWriter(
@@ -40,7 +43,7 @@ public final class StreamedResponse extends Writer {
         }
     }
 
-    /** Ends the body. A fault is thrown if nothing has been sent; else the body must tell of it by itself. */
+    /** Ends the body. If nothing has been sent, the error is thrown. Otherwise the body itself must report it. */
     public void end(Optional<GalenaException> fault) throws IOException {
         if (stream != null) {
             stream.flush();
@@ -52,7 +55,10 @@ public final class StreamedResponse extends Writer {
         }
     }
 
-    /** Ends a body that has no place for a fault. One that comes late breaks the connection, so that no client takes a part for the whole. */
+    /**
+     * Like {@link #end}, for a format that cannot report an error. If part of the body has been sent, an error breaks
+     * the connection, so that the client does not take that part for the whole.
+     */
     public void endOrDisconnect(Optional<GalenaException> fault) throws IOException {
         if (stream != null && fault.isPresent()) {
             new HttpConnection(context).disconnect();

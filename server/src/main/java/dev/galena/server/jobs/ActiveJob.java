@@ -35,7 +35,7 @@ final class ActiveJob {
     private boolean closedToJoins;
     private boolean cancelledByUser;
 
-    /** A new attempt at a job, which keeps its log. */
+    /** Starts a new attempt at a job, and keeps the log of the earlier attempts. */
     ActiveJob(Job job, int crashes, Clock clock) {
         initial = job;
         this.crashes = crashes;
@@ -71,7 +71,7 @@ final class ActiveJob {
         log("Started.");
     }
 
-    /** Takes on an equal request, unless it is too late for that. */
+    /** Lets an equal request share this job. Returns false if the job is cancelled or closed to joins. */
     synchronized boolean join(String submitter) {
         if (closedToJoins || cancelledByUser) {
             return false;
@@ -81,7 +81,7 @@ final class ActiveJob {
         return true;
     }
 
-    /** Leaves later requests to a job of their own. Returns whether one has joined since this job began. */
+    /** Stops further requests from joining. Returns whether one joined after this job began to run. */
     synchronized boolean closeToJoins() {
         closedToJoins = true;
         return joinedWhileRunning;
@@ -150,7 +150,7 @@ final class ActiveJob {
         return toJob(Optional.empty(), Optional.empty());
     }
 
-    /** Ends this attempt. A job that ends as pending is taken up at the next start. */
+    /** Ends this attempt. A job that ends as pending runs again when the server next starts. */
     synchronized Job end(Status outcome, Optional<JsonObject> result, Optional<Job.Fault> fault) {
         status = outcome;
         waitingFor = Optional.empty();

@@ -10,13 +10,13 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job as it stands. Times are milliseconds since 1970.
+ * An immutable snapshot of a job. Times are milliseconds since 1970.
  *
  * @param submitter a user, or {@code schedule}
  * @param progress from 0 to 100
  * @param crashes how often the server has died while it ran
- * @param waitingFor what a pending job waits for, or a running one that is held up
- * @param result what the command of its type prints as JSON
+ * @param waitingFor what a pending job waits for, or a running one that is blocked
+ * @param result the JSON that the matching command prints
  */
 public record Job(
         String id,
@@ -52,7 +52,7 @@ public record Job(
         }
     }
 
-    /** One stretch of the latest attempt. */
+    /** One phase of the latest attempt. */
     public record Step(String name, Status status, long startedAt, OptionalLong endedAt) {}
 
     /** One line of the log. */

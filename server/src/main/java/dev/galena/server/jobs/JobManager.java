@@ -23,13 +23,13 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The queues. Jobs that change one cube run in the order of their arrival. Those that read the source and those that
- * only rearrange cuboids each have their own slots. Thread-safe.
+ * Queues and runs jobs. Jobs that change the same cube run in the order of their arrival. Jobs that read the source
+ * (builds) and jobs that only rearrange cuboids (merges) have separate limits on how many run at once. Thread-safe.
  */
 public final class JobManager implements AutoCloseable {
     private static final String SCHEDULE = "schedule";
     private static final int MAX_ACTIVE = 1_000;
-    /** A job that keeps killing the server must not keep it down. */
+    /** A job fails after so many crashes of the server, so that it cannot crash every restart. */
     private static final int MAX_CRASHES = 3;
 
     private final ReloadingProject project;
@@ -49,7 +49,7 @@ public final class JobManager implements AutoCloseable {
     /** Which jobs to list. */
     public record Filter(Optional<String> cube, Set<Status> statuses, int limit, int offset) {}
 
-    /** Hears of each job that ends. It must not block. */
+    /** Is called for each job that ends. It must not block. */
     @FunctionalInterface
     public interface Listener {
         void ended(Job job, boolean auditFoundFaults);
@@ -107,7 +107,7 @@ public final class JobManager implements AutoCloseable {
         return enqueue(Job.pending(normal, submitter, clock.millis()), submitter, "Submitted by ", MAX_ACTIVE);
     }
 
-    /** Even if the queues are full: a run that is due must neither be lost nor keep the server from starting. */
+    /** Ignores the queue's limit, since a scheduled run must neither be lost nor keep the server from starting. */
     void submitScheduled(JobRequest request) {
         enqueue(Job.pending(request, SCHEDULE, clock.millis()), SCHEDULE, "Submitted by ", Integer.MAX_VALUE);
     }
@@ -139,8 +139,9 @@ public final class JobManager implements AutoCloseable {
     }
 
     /**
-     * Only if the earlier job has the effect that a later one would. So not across a drop or an unseal, and one that works
-     * on what is built, as a merge does, not across any other.
+     * Finds an equal active job whose effect is the same as a new job's would be. It is not the same if a drop or an
+     * unseal of the cube is queued after it. For a job that works on what is built, such as a merge, it is not the same
+     * if any other job of the cube is queued after it.
      */
     private Optional<ActiveJob> joinable(JobRequest request) {
         Optional<ActiveJob> same = Optional.empty();
@@ -160,7 +161,7 @@ public final class JobManager implements AutoCloseable {
         return request.type() == JobRequest.Command.DROP || request.type() == JobRequest.Command.UNSEAL;
     }
 
-    /** What a running job has committed stays. */
+    /** Cancels a job. What it has already committed stays. */
     public synchronized Job cancel(String id, String user) {
         ActiveJob job = active.get(id);
         if (job == null) {
@@ -185,7 +186,7 @@ public final class JobManager implements AutoCloseable {
                 .orElseThrow(() -> new GalenaException(ErrorCode.NOT_FOUND, "There is no job " + id + "."));
     }
 
-    /** The job once it is over, or as it stands when the time is up. */
+    /** Waits until the job ends or the time is up, and returns its state then. */
     public synchronized Job await(String id, Duration time) {
         long deadline = System.nanoTime() + time.toNanos();
         try {
@@ -296,7 +297,7 @@ public final class JobManager implements AutoCloseable {
         dispatch();
     }
 
-    /** Stops the running jobs, which go on at the next start. */
+    /** Stops the running jobs. They run again when the server next starts. */
     @Override
     public void close() {
         synchronized (this) {

@@ -15,7 +15,8 @@ import java.util.stream.Stream;
  * Work on one cube. Equal requests share a job.
  *
  * @param from with {@code to}, the range; a seal has only its end
- * @param confirmed the ranges that may go though the cube may hold their only copy; a stored job may lack the field
+ * @param confirmed the ranges that the user allows to be removed even if the cube holds their only copy; older stored
+ *     jobs lack this field
  * @param sample how many periods an audit recomputes
  */
 public record JobRequest(
@@ -28,7 +29,7 @@ public record JobRequest(
         OptionalInt sample,
         Optional<Publication> publication) {
 
-    /** One for each command that takes time. */
+    /** The commands that can run as jobs. */
     public enum Command {
         SYNC,
         BUILD,
@@ -49,7 +50,7 @@ public record JobRequest(
             return this == SYNC || this == BUILD || !changesCube();
         }
 
-        /** An audit that repairs waits for the cube's lock by itself, and only if it finds a fault. */
+        /** An audit that repairs does not count. It takes the cube's lock itself, and only if it finds a fault. */
         boolean changesCube() {
             return this != AUDIT && this != PUBLISH;
         }
@@ -70,7 +71,7 @@ public record JobRequest(
         }
     }
 
-    /** A result table; its folder is relative to the project. */
+    /** What a publish job writes. The folder is relative to the project. */
     public record Publication(List<String> by, List<String> measures, String folder) {}
 
     public static JobRequest of(Command type, String cube) {

@@ -29,7 +29,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Carries out requests as the commands do. */
+/** Runs a job's request through the {@link Galena} API, as the matching command does. */
 public final class JobRunner {
     private JobRunner() {}
 
@@ -51,11 +51,11 @@ public final class JobRunner {
         }
     }
 
-    /** Refuses what can never work, and spells the rest in one way, so that a repeated request is known. */
+    /** Refuses an invalid request, and puts a valid one in a canonical form, so that repeated requests are equal. */
     static JobRequest normalize(Model model, JobRequest request) {
         Command type = request.type();
         if (model.cube(request.cube()).isEmpty() && (type == Command.DROP || type == Command.UNSEAL)) {
-            // It may have left the model, and still have segments.
+            // The cube may have been removed from the model and still have segments.
             return request;
         }
         CubeDefinition cube = model.requireCube(request.cube());
@@ -78,7 +78,7 @@ public final class JobRunner {
                 request.publication());
     }
 
-    /** What an update would do. */
+    /** Reports what an update would do, without doing it. */
     public static UpdateReport preview(Galena galena, JobRequest request) {
         return update(
                 galena,
@@ -97,7 +97,7 @@ public final class JobRunner {
             case MERGE, DROP, SEAL, UNSEAL -> Outcome.of(update(galena, request, options));
             case SYNC, BUILD -> {
                 UpdateReport report = update(galena, request, options);
-                // Whoever joined may have changed the source after this job had listed it.
+                // A user whose request joined this job may have changed the source after the job listed it.
                 if (job.closeToJoins() && report.failures().isEmpty() && hasStaleOrUnbuiltPeriods(galena, request)) {
                     job.log("The source changed meanwhile, so the job goes round again.");
                     report = report.followedBy(update(galena, request, options));
@@ -192,7 +192,10 @@ public final class JobRunner {
         return Outcome.of(ReportJson.of(report), List.of());
     }
 
-    /** An operator runs the cubes, and does not get to write anywhere on the machine, not even through a link. */
+    /**
+     * Resolves where to publish. An operator may write only inside the project, not elsewhere on the machine, so
+     * symbolic links are resolved before the check.
+     */
     private static String publishTarget(Model model, JobRequest.Publication publication) {
         String written = publication.folder();
         if (written.startsWith(HiveTableName.PREFIX)) {

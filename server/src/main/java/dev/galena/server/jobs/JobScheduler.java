@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 
-/** Submits the jobs of the model's schedules. Runs that were missed, however many, are made up by one. */
+/** Submits the jobs of the model's schedules. Any number of missed runs is made up by a single run. */
 public final class JobScheduler implements AutoCloseable {
     private final ReloadingProject project;
     private final SqliteDatabase database;
@@ -61,7 +61,8 @@ public final class JobScheduler implements AutoCloseable {
                 wanted.add(entry);
                 if (!nextRuns.computeIfAbsent(entry, key -> schedule.next(doneUntil(key, now), key.zone()))
                         .isAfter(now)) {
-                    // In this order, a crash in between costs a second run, and not a lost one.
+                    // Submits before it records the run, so that a crash in between repeats the run and does not lose
+                    // it.
                     jobs.submitScheduled(request(cube, task));
                     nextRuns.put(entry, schedule.next(saveDoneUntil(entry, now), entry.zone()));
                 }
@@ -83,7 +84,7 @@ public final class JobScheduler implements AutoCloseable {
         };
     }
 
-    /** A schedule that is new has missed nothing. */
+    /** The time up to which a schedule has run. For a new schedule that is now, so it has missed no run. */
     private Instant doneUntil(Entry entry, Instant now) {
         return database.run(handle -> handle.select(
                                 "SELECT done_until FROM schedule WHERE cube = ? AND task = ? AND cron = ?",

@@ -27,7 +27,7 @@ final class JobStore {
         database = store.database();
     }
 
-    /** Puts a job at the back of the queue, even if it is known. */
+    /** Puts a job at the back of the queue, replacing any stored job with the same id. */
     void enqueue(Job job) {
         database.write(handle -> handle.execute(
                 "INSERT OR REPLACE INTO jobs (id, cube, status, job) VALUES (?, ?, ?, ?)",
@@ -54,7 +54,7 @@ final class JobStore {
         return select("WHERE id = ?", id).stream().findFirst();
     }
 
-    /** In the order of their turns. */
+    /** In queue order. */
     List<Job> unfinished() {
         return select("WHERE status IN ('PENDING', 'RUNNING') ORDER BY number");
     }

@@ -12,7 +12,10 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Posts word of failed jobs, and of audits that found faults. Its URL may be a secret, so no message holds it. */
+/**
+ * Posts a message for each failed job, and each audit that found faults. The URL may be a secret, so it is never
+ * logged.
+ */
 public final class Webhook implements JobManager.Listener {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final int TRIES = 4;

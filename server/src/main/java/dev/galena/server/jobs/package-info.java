@@ -1,4 +1,6 @@
-/** Updates as durable jobs: their queues, their schedule, and who is told when they fail. */
+/**
+ * The job service: it queues, schedules, runs and stores the jobs that update cubes, and reports failures to a webhook.
+ */
 @NullMarked
 package dev.galena.server.jobs;
 

@@ -21,7 +21,7 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Set;
 
-/** Kylin's routes, and its form of errors. */
+/** Registers the Kylin-compatible routes, and writes their errors in Kylin's format. */
 public record KylinApi(
         ReloadingProject project,
         QueryService queries,
@@ -62,7 +62,7 @@ public record KylinApi(
                                 .put("enabled", true));
     }
 
-    /** Of the other statuses, kylinpy turns only 500 into an error that says what happened. */
+    /** Most statuses become 500, because kylinpy shows the error's message for that status and not for the others. */
     private static void error(Context context, GalenaException fault) {
         int status = HttpResponses.status(fault);
         context.status(STATUSES_KEPT.contains(status) || fault.code() == ErrorCode.FORBIDDEN ? status : 500);

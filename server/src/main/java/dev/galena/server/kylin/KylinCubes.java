@@ -32,9 +32,12 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The calls that describe cubes. Each cube is its own model, under the same name. */
+/**
+ * The routes that describe cubes. In Kylin a cube belongs to a model, so each cube is also shown as a model of the same
+ * name.
+ */
 final class KylinCubes {
-    /** A segment that was built before so many changes has no time of its last build. */
+    /** How much history is searched for a segment's last build time. A segment that was built earlier shows 0. */
     private static final int EVENTS_SEARCHED = 100_000;
 
     private final ReloadingProject project;
@@ -86,7 +89,8 @@ final class KylinCubes {
         List<String> names = project.model().cubes().stream()
                 .map(CubeDefinition::name)
                 .filter(name -> Sql.fold(name).contains(wanted))
-                // Kylin matches a part of the name. A script that takes the first means the whole.
+                // Kylin matches any part of the name. An exact match comes first, for scripts that take the first
+                // result.
                 .sorted(Comparator.comparing(name -> !Sql.sameName(name, wanted)))
                 .skip(UrlParameters.count(context, "offset", 0))
                 .limit(KylinApi.limit(context))
@@ -140,7 +144,7 @@ final class KylinCubes {
                                                 .orElse(0L)));
     }
 
-    /** By the start of each range that was built or merged. */
+    /** The time of the last build or merge, keyed by the start of its range. */
     private static NavigableMap<String, Long> lastBuilds(List<Event> history) {
         NavigableMap<String, Long> builds = new TreeMap<>();
         history.stream()
@@ -221,7 +225,7 @@ final class KylinCubes {
                                 && tokens.get(index).is("filter"));
     }
 
-    /** The cube's view stands for its fact table, so a client that writes joins from the model needs none. */
+    /** Gives the cube's view as the fact table, so a client that generates SQL from the model writes no joins. */
     private JsonObject model(CubeDefinition cube) {
         return named(cube.name())
                 .put("project", projectName())

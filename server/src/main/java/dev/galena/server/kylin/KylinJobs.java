@@ -37,7 +37,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The calls that start and follow jobs. */
+/** The routes that start, list and cancel jobs. */
 final class KylinJobs {
     private static final Duration WAIT_FOR_DROP = Duration.ofMinutes(1);
     private static final Map<Job.Status, KylinStatus> STATUSES = Map.of(

@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The calls that Kylin's drivers make. */
+/** The routes that Kylin's drivers use to run queries and list tables. */
 final class KylinQueries {
     static final String SCHEMA = "DEFAULT";
     private static final String CATALOG = "defaultCatalog";
@@ -94,7 +94,7 @@ final class KylinQueries {
                 body.objects("params").stream().map(KylinType::parameter).toArray());
         StreamedResponse reply = new StreamedResponse(context, HttpResponses.JSON);
         try (Answer answer = queries.start(request, new HttpConnection(context)::isDisconnected)) {
-            // kylinpy would not look at isException after status 200.
+            // kylinpy ignores isException once the status is 200, so a late error must break the connection.
             reply.endOrDisconnect(write(reply, answer));
         }
     }

@@ -14,7 +14,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Kylin's bounds: wall-clock time, written as the milliseconds since 1970 that it would be in UTC. */
+/** Converts segment bounds. Kylin writes a wall-clock time as milliseconds since 1970, as if the time were in UTC. */
 final class KylinTime {
     private static final DateTimeFormatter NAME = DateTimeFormatter.ofPattern("uuuuMMddHHmmss", Locale.ROOT);
 
@@ -36,7 +36,10 @@ final class KylinTime {
                 .collect(Collectors.joining("_"));
     }
 
-    /** Kylin would round down in silence, and so build the day before for midnight in UTC+8. */
+    /**
+     * Refuses a time that is not the start of a period. Kylin silently rounds down, so a script that sends midnight in
+     * UTC+8 builds the day before.
+     */
     static String bound(String field, long milliseconds, Timeline timeline) {
         LocalDateTime time = LocalDateTime.ofInstant(Instant.ofEpochMilli(milliseconds), ZoneOffset.UTC);
         if (time.getYear() < 1 || time.getYear() > 9999 || looksLikeSeconds(milliseconds)) {

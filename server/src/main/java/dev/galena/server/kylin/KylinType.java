@@ -14,7 +14,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import org.jspecify.annotations.Nullable;
 
-/** A type as Kylin's clients know it. What they have no name for is text. */
+/** A column type as Kylin's clients know it. Types that they lack become VARCHAR. */
 record KylinType(JDBCType type, int precision, int scale) {
     private static final int TEXT_LENGTH = 65_535;
 
@@ -39,7 +39,7 @@ record KylinType(JDBCType type, int precision, int scale) {
         };
     }
 
-    /** A timestamp with a zone is written as the wall clock of the model's. */
+    /** Formats a result value. A timestamp with a zone is written as the wall-clock time in the model's zone. */
     static @Nullable String format(@Nullable Object value) {
         Object local = value instanceof OffsetDateTime zoned ? zoned.toLocalDateTime() : value;
         return local == null

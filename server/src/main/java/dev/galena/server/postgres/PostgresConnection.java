@@ -13,9 +13,12 @@ import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.Optional;
 
-/** One connection, from its first byte to its last. Only {@link #serve} runs on its own thread. */
+/**
+ * One client connection: its startup, login and session. {@link #serve} runs on the connection's own thread, and other
+ * threads cancel, time out and terminate it.
+ */
 final class PostgresConnection {
-    /** How long a connection that must end has to say why, before its socket is closed. */
+    /** How long a terminated connection gets to send its error before its socket is closed. */
     private static final Duration GRACE = Duration.ofSeconds(1);
 
     private final MessageChannel channel;
@@ -25,7 +28,7 @@ final class PostgresConnection {
     private volatile Optional<Termination> termination = Optional.empty();
     private volatile Optional<LoggedIn> loggedIn = Optional.empty();
 
-    /** Set before the login is published. */
+    /** Written before the volatile {@code loggedIn}, which makes it visible to other threads. */
     private byte[] cancelKey = {};
 
     private record LoggedIn(User user, PostgresSession session) {}

@@ -25,7 +25,7 @@ import javax.net.ssl.SSLContext;
 public final class PostgresServer implements AutoCloseable {
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(100);
 
-    /** How many connections past the limit are still heard, since one may have come to cancel a query. */
+    /** How many connections past the limit are still accepted, since one may carry a request to cancel a query. */
     private static final int SPARE_CONNECTIONS = 16;
 
     private final Endpoint endpoint;
@@ -78,7 +78,7 @@ public final class PostgresServer implements AutoCloseable {
                 accept(listener.accept(), lastId);
             } catch (IOException | RuntimeException | OutOfMemoryError fault) {
                 if (!listener.isClosed()) {
-                    // Such as too many open files, which would fail again at once.
+                    // Pauses, because an error such as too many open files would recur at once.
                     services.log().write("The PostgreSQL port could not take a connection: " + fault);
                     LockSupport.parkNanos(WATCH_INTERVAL.toNanos());
                 }
@@ -129,7 +129,7 @@ public final class PostgresServer implements AutoCloseable {
         return services;
     }
 
-    /** Takes one of the places that the limit allows, until {@link #releaseSlot}. */
+    /** Counts a connection against the limit until {@link #releaseSlot}. Throws if the limit is reached. */
     void acquireSlot() {
         int limit = services.limits().connections();
         if (slotsInUse.getAndUpdate(count -> count < limit ? count + 1 : count) >= limit) {

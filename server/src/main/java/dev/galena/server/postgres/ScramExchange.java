@@ -20,12 +20,12 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The server's side of a SCRAM-SHA-256 login, bound to its certificate if the client wishes. */
+/** The server's side of a SCRAM-SHA-256 login, with channel binding if the client asks for it. */
 final class ScramExchange {
     private static final String PLAIN = "SCRAM-SHA-256";
     private static final String BOUND = "SCRAM-SHA-256-PLUS";
 
-    /** The library's parser is for clients, and refuses the empty name that PostgreSQL's send here. */
+    /** The SCRAM library's parser is not used, because it refuses the empty user name that PostgreSQL clients send. */
     private static final Pattern CLIENT_FIRST = Pattern.compile(
             "(?s)(?<header>(?<binding>n|y|p=tls-server-end-point),,)(?<bare>n=[^,]*,r=(?<nonce>[!-+\\--~]+)(?:,.*)?)");
 
@@ -51,7 +51,7 @@ final class ScramExchange {
         String mechanism = choice.text();
         Matcher first = match(CLIENT_FIRST, choice.bytes(choice.int32()));
         boolean bound = first.group("binding").startsWith("p");
-        // "y" says that the client saw no offer to bind: if there was one, somebody has removed it.
+        // "y" means that the client saw no offer of channel binding. If one was made, it was removed on the way.
         if (!mechanism.equals(bound ? BOUND : PLAIN)
                 || (certificateHash.isPresent() ? first.group("binding").equals("y") : bound)) {
             throw PostgresException.violation("The client and the server disagree about the login's mechanism.");

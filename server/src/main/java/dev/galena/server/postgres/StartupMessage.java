@@ -17,9 +17,9 @@ import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
 
 /**
- * What a client says before it logs in.
+ * The message that a client sends before it logs in.
  *
- * @param cancelKeyBytes how long a secret its version of the protocol takes
+ * @param cancelKeyBytes the length of a cancel key in the client's version of the protocol
  */
 record StartupMessage(String user, String database, Map<String, String> settings, int cancelKeyBytes) {
     private static final int CANCEL_REQUEST = 1234 << 16 | 5678;
@@ -28,7 +28,7 @@ record StartupMessage(String user, String database, Map<String, String> settings
     private static final int NEWEST_MINOR = 2;
     private static final Pattern OPTION = Pattern.compile("(?:-c\\s*|--)([\\w.-]++)=((?:\\\\.|[^\\s\\\\])*+)");
 
-    /** Settles encryption and the protocol's version. Absent if the client came only to cancel a query. */
+    /** Negotiates encryption and the protocol version. Absent if the client connected only to cancel a query. */
     static Optional<StartupMessage> read(
             MessageChannel channel, Optional<SSLContext> tls, BiConsumer<Integer, byte[]> cancel) throws IOException {
         Set<Integer> asked = new HashSet<>();
@@ -36,7 +36,7 @@ record StartupMessage(String user, String database, Map<String, String> settings
             FrontendMessage message = channel.readStartup(tls);
             int code = message.int32();
             if (code == CANCEL_REQUEST) {
-                // Taken without TLS too, as most drivers send it so. It holds nothing but its key.
+                // Accepted without TLS too, because most drivers send it that way. It holds only the cancel key.
                 cancel.accept(message.int32(), message.rest());
                 return Optional.empty();
             }

@@ -7,9 +7,9 @@ import java.util.Optional;
 import javax.net.ssl.SSLContext;
 
 /**
- * Where a door listens.
+ * The address that a protocol listens on.
  *
- * @param address with port 0 for any that is free
+ * @param address port 0 picks a free port
  * @param tls if present, every client must use it
  */
 public record Endpoint(InetSocketAddress address, Optional<SSLContext> tls) {

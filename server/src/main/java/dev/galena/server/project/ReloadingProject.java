@@ -26,10 +26,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** The project under its latest valid galena.yaml. Work that is under way keeps the model that it began with. */
+/**
+ * Keeps the project open, and reloads it after each valid edit of galena.yaml. Running work keeps the model that it
+ * began with.
+ */
 public final class ReloadingProject implements WorkerHost, AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(250);
-    /** An edit may be refused for want of data that then arrives. */
+    /** A refused edit is tried again, since it may have failed only because its data had not arrived yet. */
     private static final int POLLS_BETWEEN_RETRIES = 40;
 
     private final Path directory;
@@ -82,7 +85,7 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
             });
         }
 
-        /** Whatever opens the warehouse anew asks first. Reading the catalog checks that its files are the same. */
+        /** Call before opening the warehouse again. Reading the catalog fails if the warehouse was replaced. */
         void requireSameWarehouse() {
             workspace.catalog().contents();
         }
@@ -139,7 +142,8 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
     }
 
     /**
-     * Like {@link #use}, in a DuckDB that is not the jobs', since a limit on spill holds for a whole database.
+     * Like {@link #use}, but with a limit on spill. That limit applies to a whole DuckDB, so this uses a separate one
+     * from the jobs.
      */
     public <T> T inspect(SpillLimit spill, Function<Galena, T> call) {
         try (Lease lease = lease()) {
@@ -171,7 +175,7 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
         }
     }
 
-    /** Only the local ones: reaching the cluster would hold up the next worker. */
+    /** Removes only local spill files, since reaching the cluster would delay the next worker. */
     @Override
     public void removeAbandonedSpills() {
         try (Lease lease = lease()) {
@@ -179,7 +183,7 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
         }
     }
 
-    /** What is wrong with galena.yaml as it stands, if an older model is in use for that reason. */
+    /** Why the current galena.yaml was refused, if it was. An older model is then in use. */
     public Optional<String> refusedEdit() {
         return refusedEdit;
     }
@@ -191,7 +195,7 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
         if (Arrays.equals(text, applied)) {
             refusedEdit = Optional.empty();
         } else if (pollsUnchanged % POLLS_BETWEEN_RETRIES == 1) {
-            // Not at first sight, when an editor may have written only half of the file.
+            // Waits until the file is unchanged for one poll, since an editor may have written only half of it.
             reload(text);
         }
     }
@@ -221,7 +225,7 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
                     "The warehouse holds the server's users and jobs. Restart the server to use another.");
         }
         Generation edited = open(text);
-        // A table that is broken anyway must not hold up every edit.
+        // Tables that were already unreadable are ignored, or one of them would block every edit.
         Set<String> broken = old.queryables().stream()
                 .filter(table -> table.fault().isPresent())
                 .map(Queryable::name)
@@ -237,7 +241,7 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
         return edited;
     }
 
-    /** Opening the project says what is wrong with a file that cannot be read. */
+    /** Empty if the file cannot be read. Opening the project then reports the error. */
     private byte[] readModel() {
         try {
             return Files.readAllBytes(directory.resolve(Model.FILE_NAME));

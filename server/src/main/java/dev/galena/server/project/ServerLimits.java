@@ -8,14 +8,15 @@ import java.time.Duration;
 import java.util.OptionalLong;
 
 /**
- * What the server refuses.
+ * The server's resource limits.
  *
  * @param requestBytes the largest HTTP body or PostgreSQL message
- * @param connections the most that each port keeps open
- * @param queries the most that compute at once
- * @param queryTime how long a query may compute; the time that its client takes to read does not count
+ * @param connections the most connections on each port
+ * @param queries the most queries that run at once
+ * @param queryTime how long a query may run; the time that its client takes to read does not count
  * @param resultRows the most rows in one answer
- * @param workerMemory the most bytes of resident memory for the worker that runs queries; by default it follows the model
+ * @param workerMemory the most bytes of resident memory for the worker that runs queries; by default it follows the
+ *     model
  * @param spill the most bytes that queries put on disk; by default a share of what is free
  */
 public record ServerLimits(

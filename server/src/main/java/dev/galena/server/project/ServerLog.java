@@ -6,12 +6,12 @@ import dev.galena.sql.GalenaException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 
-/** Where the server says what happens to it. Thread-safe. */
+/** The server's log. Thread-safe. */
 @FunctionalInterface
 public interface ServerLog {
     void write(String message);
 
-    /** What to tell a client of something that was thrown. Galena's own faults are also logged, with their stack. */
+    /** Turns a throwable into an error for the client. An internal error is also logged, with its stack trace. */
     default GalenaException translate(Throwable thrown) {
         GalenaException fault = ErrorTranslator.translate(thrown);
         if (fault.code() == ErrorCode.INTERNAL) {

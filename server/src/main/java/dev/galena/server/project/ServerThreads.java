@@ -8,7 +8,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The server's own threads. */
+/** Creates and stops the server's threads. */
 public final class ServerThreads {
     /** DuckDB plans on the calling thread's stack, and an overflow there would end the process. */
     private static final long STACK_BYTES = 8L << 20;
@@ -25,7 +25,9 @@ public final class ServerThreads {
         };
     }
 
-    /** Runs a task again and again, until the result is stopped. A run that fails is logged, and the next one comes. */
+    /**
+     * Runs a task periodically until the returned executor is stopped. A failed run is logged, and later runs continue.
+     */
     @SuppressWarnings("FutureReturnValueIgnored")
     public static ExecutorService repeat(String name, Duration pause, ServerLog log, Runnable task) {
         ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(named(name));

@@ -1,4 +1,7 @@
-/** The open project as every door sees it: its latest valid model, and queries within the server's limits. */
+/**
+ * What all services and protocols share: the open project with its latest valid model, and the server's store, limits,
+ * log and threads.
+ */
 @NullMarked
 package dev.galena.server.project;
 

@@ -29,11 +29,13 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Runs the requests that read the source but are neither queries nor jobs, within a query's limits on time and spill.
+ * Runs inspections: requests that read the source but are neither queries nor jobs, such as a cube's status, advice or
+ * a dry run. They have the same limits on time and spill as queries.
  *
- * <p>Each cube has one thread for its status and one for its analyses, so no crowd of requests adds to the load, and a
- * slow cube holds up no other. A caller gets its answer or its error in time even if that thread is stuck on a file
- * system or behind a job. They take no query's turn, because monitoring matters most when all are taken. Thread-safe.
+ * <p>Each cube has one thread for its status and one for its analyses. More requests therefore add no load, and a slow
+ * cube delays no other. A caller gets its answer or a timeout even if that thread is blocked on a file system or a job.
+ * Inspections do not count against the limit on concurrent queries, because monitoring matters most when that limit is
+ * reached. Thread-safe.
  */
 public final class InspectionService implements AutoCloseable {
     private static final int IDLE_THREAD_SECONDS = 30;
@@ -70,10 +72,10 @@ public final class InspectionService implements AutoCloseable {
     }
 
     /**
-     * Starts to compare cubes with their sources, side by side. Each supplier waits for its cube, or throws its fault.
+     * Starts work for each cube in parallel. Each supplier waits for its cube's result, or throws its error.
      *
-     * @param wait how long from now they wait at most. Work that has begun goes on until the limit, so that a later
-     *     request finds it done.
+     * @param wait the longest that the suppliers wait, counted from now. Work that has begun continues until the time
+     *     limit, so that a later request benefits from it.
      */
     public <T> Map<String, Supplier<T>> startAll(
             List<String> cubes, Duration wait, BiFunction<Galena, String, T> work) {
@@ -98,7 +100,7 @@ public final class InspectionService implements AutoCloseable {
         if (closed) {
             throw shuttingDown();
         }
-        // Names that are not in the model share a queue, so that clients cannot make more.
+        // Names that are not in the model share one queue, so that clients cannot create any number of threads.
         String known = project.model().cube(cube).isPresent() ? Sql.fold(cube) : "";
         Task<T> task = new Task<>(queues.computeIfAbsent(new QueueName(kind, known), name -> newQueue()), work);
         task.submit();
@@ -130,7 +132,7 @@ public final class InspectionService implements AutoCloseable {
         queues.values().forEach(ServerThreads::stop);
     }
 
-    /** One request's work. It is cancelled as soon as its result is settled in any other way. */
+    /** One request's work. It is cancelled when it times out or the service closes. */
     private final class Task<T> implements Runnable {
         private final ThreadPoolExecutor queue;
         private final Function<Galena, T> work;
@@ -169,7 +171,7 @@ public final class InspectionService implements AutoCloseable {
             } catch (ExecutionException failed) {
                 throw failed.getCause() instanceof GalenaException fault ? fault : timedOut(limit);
             } catch (TimeoutException late) {
-                // Work that has not begun is of no use to anyone now.
+                // Drops the work if it has not begun, since nobody waits for it any more.
                 queue.remove(this);
                 throw timedOut(wait);
             } catch (InterruptedException interrupt) {

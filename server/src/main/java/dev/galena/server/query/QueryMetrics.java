@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.LongStream;
 
-/** What the metrics say of queries. */
+/** The Prometheus metrics of queries. */
 final class QueryMetrics {
     private final MeterRegistry registry;
     private final Map<Route, Timer> times = new EnumMap<>(Route.class);

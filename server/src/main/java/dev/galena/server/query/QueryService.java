@@ -30,7 +30,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
-/** Runs the SQL of all doors in the worker, within the limits. Thread-safe. */
+/** Runs the SQL of all protocols in the worker process, within the server's limits. Thread-safe. */
 public final class QueryService implements AutoCloseable {
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(100);
     private static final Duration SLOT_TIMEOUT = Duration.ofSeconds(1);
@@ -72,8 +72,8 @@ public final class QueryService implements AutoCloseable {
     /**
      * Answers a statement. Close the answer.
      *
-     * @param disconnected asked on another thread, a few times a second, and only during this call. It must not block. Once it
-     *     says so, the query is cancelled.
+     * @param disconnected whether the client has gone, which cancels the query. It is polled on another thread a few
+     *     times a second, only during this call, and must not block.
      */
     public Answer start(QueryRequest request, BooleanSupplier disconnected) {
         long startedAt = System.nanoTime();
@@ -108,7 +108,7 @@ public final class QueryService implements AutoCloseable {
                 .types();
     }
 
-    /** A statement with a LIMIT and an OFFSET, each unless it is 0 or the statement has its own. */
+    /** Adds a LIMIT and an OFFSET to a statement. Each is left out if it is 0, or if the statement has its own. */
     public String paged(String sql, long limit, long offset) {
         return limit <= 0 && offset <= 0
                 ? sql
@@ -119,7 +119,7 @@ public final class QueryService implements AutoCloseable {
         return callForResult(new WorkerCalls.ListTables(), new Cancellation()).queryables();
     }
 
-    /** Does any work on a user's SQL, under the same limits as {@link #start}. Close the rows. */
+    /** Runs any call in the worker, under the same limits as {@link #start}. Close the rows. */
     public <R> WorkerReply<R> call(WorkerCall<R> call, Cancellation cancellation, BooleanSupplier disconnected) {
         return new RunningCall(cancellation, disconnected).execute(call);
     }
@@ -129,7 +129,7 @@ public final class QueryService implements AutoCloseable {
         return call(call, cancellation, () -> false).result();
     }
 
-    /** Cancels what is computing, and ends the worker. */
+    /** Cancels the running calls, and stops the worker. */
     @Override
     public void close() {
         running.forEach(run -> run.stop(new GalenaException(ErrorCode.CANCELLED, "The server is shutting down.")));
@@ -137,7 +137,7 @@ public final class QueryService implements AutoCloseable {
         worker.close();
     }
 
-    /** One query's use of the processor. */
+    /** One call to the worker, with its slot among the concurrent queries and its time limit. */
     private final class RunningCall implements WorkerSupervisor.Timer {
         private final Cancellation cancellation;
         private final BooleanSupplier disconnected;

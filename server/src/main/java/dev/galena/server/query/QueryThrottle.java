@@ -6,8 +6,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 /**
- * Keeps a crowd of queries from starving a job. The system shares the cores among threads, so beside fifty queries a job
- * would get a fiftieth. While one runs, queries therefore start in turn, as many at a time as there are cores.
+ * Keeps many concurrent queries from starving a job. The operating system shares the cores among threads, so beside
+ * fifty queries a job would get a fiftieth of them. While a job runs, only as many queries start at a time as there are
+ * cores.
  */
 public final class QueryThrottle {
     private final Semaphore permits = new Semaphore(Runtime.getRuntime().availableProcessors(), true);
@@ -22,7 +23,10 @@ public final class QueryThrottle {
         }
     }
 
-    /** Waits for a query's place, and returns what gives it up, however often it is run. A slow query does so early, and holds up no other. */
+    /**
+     * Waits for a permit, and returns an idempotent action that releases it. A slow query releases its permit early, so
+     * that it does not block the others.
+     */
     Runnable acquire() {
         if (jobs.get() == 0) {
             return () -> {};

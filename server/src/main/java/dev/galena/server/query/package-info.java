@@ -1,4 +1,4 @@
-/** Runs statements and source inspections for every protocol, within the limits. */
+/** The query service: it runs statements and source inspections for every protocol, within the server's limits. */
 @NullMarked
 package dev.galena.server.query;
 

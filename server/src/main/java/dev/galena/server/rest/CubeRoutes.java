@@ -29,9 +29,9 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** What there is to see of the cubes. */
+/** The read-only routes for cubes: their status, segments, history, advice and query statistics. */
 final class CubeRoutes {
-    /** A history only grows, and its reply is made in memory. */
+    /** A history grows without bound, and its response is built in memory. */
     private static final int MAX_EVENTS = 100_000;
 
     private final ReloadingProject project;

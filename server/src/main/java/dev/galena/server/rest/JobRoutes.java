@@ -32,7 +32,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Starting, following and stopping jobs. */
+/** The routes that start, list, cancel and retry jobs. */
 final class JobRoutes {
     private static final int MAX_WAIT_SECONDS = 600;
     private static final int MAX_LISTED = 1_000;
@@ -141,7 +141,10 @@ final class JobRoutes {
         };
     }
 
-    /** Even an empty list is refused beside a flag: its sender means that nothing is to go. */
+    /**
+     * Refuses "confirm" together with a flag that covers all ranges. An empty list is refused too, since its sender
+     * means that nothing may be removed.
+     */
     private static List<TimeRange> confirmed(JsonBody body) {
         for (Flag flag : List.of(Flag.ALLOW_DELETES, Flag.FORCE)) {
             if (body.has("confirm") && body.flag(flag.word())) {

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What the query log comes to. */
+/** Statistics from the query log: hits and misses for each cube, and the slowest and most missed queries. */
 final class QueryLogSummary {
     private static final int SHAPES_SHOWN = 50;
 
@@ -29,7 +29,10 @@ final class QueryLogSummary {
         return servedBy(cube).count();
     }
 
-    /** The log does not know which cube a missed query was meant for, so it counts for each whose name or fact table it has. */
+    /**
+     * The log does not say which cube a missed query was meant for. It counts for each cube whose name or fact table it
+     * mentions.
+     */
     long misses(CubeProfile cube) {
         String name = cube.definition().name();
         String facts = cube.tables().get(0).table();
@@ -40,7 +43,7 @@ final class QueryLogSummary {
                 .count();
     }
 
-    /** By the cuboid's dimensions, apart from time. */
+    /** Keyed by the cuboid's dimensions, without the time dimension. */
     Map<Set<String>, Long> hitsByCuboid(CubeProfile cube) {
         Set<String> stored = cube.cuboids().stream()
                 .flatMap(cuboid -> cuboid.dimensions().stream())

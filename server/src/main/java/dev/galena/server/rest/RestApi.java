@@ -21,7 +21,7 @@ import io.javalin.http.HttpStatus;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.Objects;
 
-/** Galena's own routes. */
+/** Registers the routes of Galena's own REST API. */
 public record RestApi(
         ReloadingProject project,
         QueryService queries,

@@ -99,7 +99,9 @@ final class StatusMetrics {
                 .collect(Collectors.toMap(Map.Entry::getKey, cube -> await(cube.getValue()))));
     }
 
-    /** Prometheus says when it will give up. A slow cube must not cost it the metrics of the others. */
+    /**
+     * Waits less than the scrape timeout that Prometheus sends, so that one slow cube does not fail the whole scrape.
+     */
     private Duration waitTime(Context context) {
         return Optional.ofNullable(context.header(SCRAPE_TIMEOUT))
                 .filter(seconds -> seconds.matches("\\d{1,9}(\\.\\d+)?"))

@@ -21,7 +21,7 @@ final class ByteArrayBuffer {
         return buffer.position();
     }
 
-    /** Empties it. */
+    /** Returns the contents, and empties the buffer. */
     byte[] take() {
         byte[] bytes = new byte[buffer.position()];
         buffer.flip().get(bytes).clear();

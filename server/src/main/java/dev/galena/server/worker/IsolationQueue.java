@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
-/** Gives calls their turns in the isolation worker, and ends that worker when they stop coming. Thread-safe. */
+/** Lets one call at a time use the isolated worker, and stops that worker when it is idle. Thread-safe. */
 final class IsolationQueue {
     private static final long POLL_MILLISECONDS = 50;
 
@@ -30,16 +30,17 @@ final class IsolationQueue {
     }
 
     /**
-     * Waits for a turn. Call {@link #release} after it.
+     * Waits for exclusive use of the worker. Call {@link #release} afterwards.
      *
-     * @param cost how long the call is likely to take. Calls that arrive within that time go first, so short ones do not wait
-     *     for long ones, and none waits for ever.
+     * @param cost how long the call is likely to take. Calls are ordered by arrival time plus cost, so short calls
+     *     overtake long ones but none waits forever.
      */
     synchronized void acquire(Duration cost, Cancellation cancellation) {
         Ticket ticket = new Ticket(++tickets, System.nanoTime() - createdAt + cost.toNanos());
         waiting.add(ticket);
         try {
-            // Even the first waits once, so that all who lost the same worker are ranked together.
+            // Even the first call waits once, so that all calls that lost the same worker are queued before one is
+            // chosen.
             do {
                 wait(POLL_MILLISECONDS);
                 cancellation.check();
@@ -50,7 +51,7 @@ final class IsolationQueue {
             throw new GalenaException(ErrorCode.CANCELLED, "Interrupted.", interrupt);
         } finally {
             waiting.remove(ticket);
-            // It may be the last, and have been cancelled.
+            // A cancelled call never releases, and it may have been the last in the queue.
             endOnceIdle();
         }
     }

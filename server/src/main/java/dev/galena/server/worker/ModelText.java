@@ -5,7 +5,7 @@ import dev.galena.model.yaml.ModelReader;
 import java.nio.file.Path;
 
 /**
- * The galena.yaml that the server serves. The worker cannot read the file, which may hold an edit that was refused.
+ * The text of the galena.yaml in use. The worker gets this and does not read the file, which may hold a refused edit.
  *
  * @param number grows with each edit that is accepted
  */

@@ -21,7 +21,7 @@ final class ResidentMemory {
 
     private ResidentMemory() {}
 
-    /** How often it is worth asking. Without /proc each look starts a program. */
+    /** The least time between measurements. Without /proc, each one starts a program. */
     static Duration interval() {
         return HAS_PROC ? Duration.ZERO : Duration.ofMillis(250);
     }
@@ -53,12 +53,14 @@ final class ResidentMemory {
         return found.find() ? Long.parseLong(found.group(1).replaceAll("\\D", "")) << 10 : 0;
     }
 
-    /** If the machine or the container runs out of memory below the cap, Linux then kills this process first. */
+    /**
+     * If the machine or the container runs out of memory below the worker's limit, Linux then kills this process first.
+     */
     static void raiseOomScore() {
         try {
             Files.writeString(Path.of("/proc/self/oom_score_adj"), "1000", StandardOpenOption.WRITE);
         } catch (IOException notLinux) {
-            // The cap holds without it.
+            // The memory limit is enforced without it.
         }
     }
 }

@@ -21,14 +21,17 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one reply, in the server: in memory if they are few, else in a file. A client gets its first row only when
- * all are here, so no later death of the worker can break off its answer or its cursor. For one thread.
+ * Buffers the rows of a worker's reply in the server: in memory at first, and in a file once they are large. A client
+ * gets its first row only when all have arrived, so a worker that dies later breaks no answer or cursor. For one
+ * thread.
  */
 final class RowBuffer implements Answer.Batches {
     static final String SPILL_ADVICE = "Add a filter or LIMIT";
 
     private static final int BYTES_IN_MEMORY = 1 << 20;
-    /** About how much larger a page can be as Java's objects, which a reader holds until it asks for the next. */
+    /**
+     * Roughly how many times larger a page becomes as Java objects. A reader holds those until it reads the next page.
+     */
     private static final int GROWTH_WHEN_READ = 16;
 
     private final Disk disk;
@@ -81,7 +84,10 @@ final class RowBuffer implements Answer.Batches {
         lengthsOnDisk.add(page.length);
     }
 
-    /** An answer must leave as much free as it takes, so that large ones never shut out small ones. One alone always fits. */
+    /**
+     * An answer may reserve heap only if as much again stays free, so large answers never shut out small ones. A single
+     * answer always fits.
+     */
     private void reserveHeap() {
         long needed = Math.min(Math.min(received, BYTES_IN_MEMORY) + GROWTH_WHEN_READ * largestPage, heap.limit() / 3);
         long more = needed - reserved;

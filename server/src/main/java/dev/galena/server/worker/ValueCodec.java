@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The values of rows and parameters as bytes. Each comes back equal, and of the same class. */
+/** Encodes the values of rows and parameters as bytes. A decoded value equals the original, and has the same class. */
 final class ValueCodec {
     private static final Tag[] TAGS = Tag.values();
     private static final Map<Class<?>, Tag> BY_CLASS = Map.ofEntries(
@@ -104,7 +104,7 @@ final class ValueCodec {
         }
         Tag tag = BY_CLASS.get(value.getClass());
         if (tag == null) {
-            // The ports write any other value as its text, too.
+            // Any other value is sent as its text, which is also how the protocols write it.
             tag = value instanceof List ? Tag.LIST : value instanceof Map ? Tag.MAP : Tag.TEXT;
         }
         out.reserve(1).put((byte) tag.ordinal());

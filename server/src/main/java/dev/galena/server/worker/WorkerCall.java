@@ -1,11 +1,11 @@
 package dev.galena.server.worker;
 
 /**
- * Work on a user's SQL that the worker does for the server. An implementation is a record, which travels as JSON, as does
- * its result. It must be safe to run again.
+ * Work on a user's SQL that the worker does for the server. An implementation is a record. It and its result are sent
+ * as JSON. It must be safe to run again.
  */
 public interface WorkerCall<R> {
-    /** The user's statement, by which the server recognizes one that has stopped a worker before. */
+    /** The user's statement. The server uses it to recognize statements that have crashed a worker before. */
     String sql();
 
     Class<R> resultType();

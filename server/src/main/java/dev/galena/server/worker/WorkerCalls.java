@@ -12,7 +12,7 @@ import dev.galena.sql.SqlType;
 import java.util.List;
 import java.util.Optional;
 
-/** The calls that every port makes. */
+/** The worker calls that all protocols share. */
 public final class WorkerCalls {
     private WorkerCalls() {}
 
@@ -63,7 +63,7 @@ public final class WorkerCalls {
         }
     }
 
-    /** An answer without its rows. The shape is for the query log, which the server keeps. */
+    /** An answer without its rows. The shape is the statement without its literals, for the server's query log. */
     public record Executed(List<Field> columns, QueryPlan plan, boolean fromMemory, String shape) {}
 
     /** Plans a statement. */
@@ -118,7 +118,7 @@ public final class WorkerCalls {
         }
     }
 
-    /** The type of each parameter, where its place gives it one. */
+    /** The type of each parameter, where it can be inferred. */
     public record Parameters(List<Optional<SqlType>> types) {}
 
     /** Gives a statement a LIMIT and an OFFSET. */

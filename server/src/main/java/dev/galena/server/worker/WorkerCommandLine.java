@@ -9,12 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** The command that starts a worker: this JVM's Java, class path and options. */
+/** Builds the command line of a worker from this JVM's Java executable, class path and options. */
 final class WorkerCommandLine {
     /** What {@link #OPTIONS} makes Java exit with when its heap is full. */
     static final int OUT_OF_HEAP = 3;
 
-    /** Agents, recordings and ports that the server's JVM was given cannot be had twice. */
+    /** The options to copy. Those for agents, recordings and ports are left out, since two JVMs cannot share them. */
     private static final Pattern INHERITED = Pattern.compile(
             "(?s)(?!-Dcom\\.sun\\.management)(-D|-Xmx|-Xshare|-Xlog:disable|--enable-native-access"
                     + "|-XX:(\\+Use\\w+GC|TieredStopAtLevel|SharedArchiveFile|MaxRAM|MaxHeapSize|ActiveProcessorCount)).*");
@@ -22,14 +22,14 @@ final class WorkerCommandLine {
     private static final List<String> OPTIONS = List.of(
             // DuckDB plans on the calling thread's stack.
             "-Xss8m",
-            // The thread that finds the heap full need not be the one that filled it.
+            // Exits, because the thread that runs out of heap need not be the one that filled it.
             "-XX:+ExitOnOutOfMemoryError",
-            // A crash is over at once, and leaves no file with users' data in it.
+            // A crash ends the process quickly, and leaves no dump with users' data in it.
             "-XX:+SuppressFatalErrorMessage",
             "-XX:-CreateCoredumpOnCrash",
             "-XX:-UsePerfData");
 
-    /** The server's secrets, and options that are among this JVM's already. */
+    /** The server's secrets, and variables whose options are already among this JVM's arguments. */
     private static final List<String> REMOVED_VARIABLES = List.of(
             "GALENA_ADMIN_PASSWORD", "GALENA_WEBHOOK", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
 
@@ -42,7 +42,7 @@ final class WorkerCommandLine {
         arguments.removeIf(argument -> !INHERITED.matcher(argument).matches());
         arguments.addAll(OPTIONS);
         arguments.addAll(List.of(
-                // Native libraries are unpacked there, and so go with the folder.
+                // Native libraries are unpacked there, and so are deleted with the folder.
                 "-Djava.io.tmpdir=" + folder,
                 "-cp",
                 System.getProperty("java.class.path"),

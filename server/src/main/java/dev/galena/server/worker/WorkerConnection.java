@@ -17,8 +17,8 @@ import java.nio.channels.SocketChannel;
 
 /**
  * One end of a connection between the server and its worker, which carries one call at a time. The server sends
- * {@code MODEL} if that is news, then {@code CALL} and {@code ARGUMENTS}. The worker sends any {@code ROWS}, and then
- * {@code RESULT} or {@code FAILURE}. For one thread.
+ * {@code MODEL} if the model has changed, then {@code CALL} and {@code ARGUMENTS}. The worker sends any {@code ROWS},
+ * and then {@code RESULT} or {@code FAILURE}. For one thread.
  */
 final class WorkerConnection implements AutoCloseable {
     private static final int MAX_MESSAGE_BYTES = 64 << 20;

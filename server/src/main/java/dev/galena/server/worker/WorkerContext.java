@@ -36,7 +36,9 @@ public final class WorkerContext {
         return cancellation;
     }
 
-    /** The one object of a class that all calls share. It is made on first use, and closed when the model changes. */
+    /**
+     * Returns the instance of a class that all calls share. It is made on first use, and closed when the model changes.
+     */
     public <T extends AutoCloseable> T shared(Class<T> type, Supplier<T> maker) {
         return project.shared(type, maker);
     }

@@ -3,9 +3,9 @@ package dev.galena.server.worker;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 
-/** A {@link GalenaException} on its way to the server. */
+/** A {@link GalenaException} in the form in which the worker sends it to the server. */
 record WorkerFailure(ErrorCode code, String message) {
-    /** A statement can put any value into its error. */
+    /** Messages are truncated, since a statement can put a value of any size into its error. */
     private static final int MAX_MESSAGE_LENGTH = 20_000;
 
     static WorkerFailure of(GalenaException fault) {

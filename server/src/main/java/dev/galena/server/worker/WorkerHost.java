@@ -8,11 +8,11 @@ public interface WorkerHost {
 
     Model model();
 
-    /** Fails if the warehouse is no longer the one that the server opened. A new worker would take any that it finds. */
+    /** Fails if the warehouse was replaced since the server opened it. A new worker would not notice that by itself. */
     void requireSameWarehouse();
 
     void removeAbandonedSpills();
 
-    /** The latest version of the catalog that the server has seen. Queries see its jobs' commits at once by this. */
+    /** The latest catalog version that the server has seen. It lets the worker's queries see a job's commit at once. */
     long catalogVersion();
 }

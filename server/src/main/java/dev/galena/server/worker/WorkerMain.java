@@ -22,8 +22,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The worker process. It answers calls on a socket in a folder that only its user can open. Its standard input brings the
- * ids of cancelled calls, and ends when the server does, however that ends.
+ * The worker process. It answers calls on a socket in a folder that only its user can open. The server writes the ids
+ * of cancelled calls to its standard input. That stream closes when the server exits or dies, and the worker then exits
+ * too.
  */
 public final class WorkerMain {
     static final String SOCKET = "calls";
@@ -53,7 +54,8 @@ public final class WorkerMain {
     private void run() throws IOException {
         SparkClient.useProxy(folder.resolve(SPARK_SOCKET));
         ResidentMemory.raiseOomScore();
-        // Ctrl-C and service managers signal both processes, and the server gives its requests time to end.
+        // Delays the exit on a signal. Ctrl-C and service managers signal both processes, and the server still needs
+        // the worker to finish running requests.
         Runtime.getRuntime().addShutdownHook(new Thread(() -> LockSupport.parkNanos(SERVER_SHUTDOWN.toNanos())));
         ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)
                 .bind(UnixDomainSocketAddress.of(folder.resolve(SOCKET)), BACKLOG);
@@ -96,7 +98,7 @@ public final class WorkerMain {
                 }
             }
         } catch (IOException | ClassNotFoundException ended) {
-            // The server closes a connection whose reply it does not want. Otherwise it reports the loss itself.
+            // The server closes a connection when it no longer wants the reply. It reports any other loss itself.
         }
     }
 
@@ -151,7 +153,7 @@ public final class WorkerMain {
         return fault;
     }
 
-    /** The server starts another worker, and runs the calls again. */
+    /** Exits at once. The server then starts another worker, and runs the calls again. */
     private static void halt(String why) {
         System.err.println(why);
         Runtime.getRuntime().halt(1);

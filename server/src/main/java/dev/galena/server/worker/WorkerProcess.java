@@ -29,13 +29,16 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
-/** One worker, from its start to its end. It is killed if it passes its memory limit, or ignores a cancellation. Thread-safe. */
+/**
+ * The server's handle on one worker process. It kills the worker if that exceeds its memory limit or ignores a
+ * cancellation. Thread-safe.
+ */
 final class WorkerProcess implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(20);
     private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
     private static final Duration TIME_TO_CANCEL = Duration.ofSeconds(3);
     private static final Duration TIME_TO_EXIT = Duration.ofSeconds(3);
-    /** A cancellation is repeated, since it may overtake its call. */
+    /** A cancellation is sent repeatedly, since it may reach the worker before its call does. */
     private static final int POLLS_BETWEEN_CANCELLATIONS = 10;
 
     private final Settings settings;
@@ -55,7 +58,7 @@ final class WorkerProcess implements AutoCloseable {
      * What all workers of a server have in common.
      *
      * @param memoryLimit in bytes; it follows the model
-     * @param onStuck is told of a call that ignored its cancellation
+     * @param onStuck is called with a call that ignored its cancellation
      */
     record Settings(
             WorkerHost host,
@@ -127,7 +130,7 @@ final class WorkerProcess implements AutoCloseable {
         return killReason.isEmpty() && process.isAlive();
     }
 
-    /** Whether it has had no call but its own first. */
+    /** Whether it has had no call other than its warm-up. */
     boolean isUnused() {
         return ids.get() <= 1;
     }
@@ -190,12 +193,12 @@ final class WorkerProcess implements AutoCloseable {
         }
     }
 
-    /** A worker that can no longer be reached is of no use, even if it lives. */
+    /** Waits for the worker to exit, and kills it if it does not. An unreachable worker is of no use. */
     private WorkerStoppedException awaitDeath(String otherwise) {
         if (!hasExitedWithin(TIME_TO_EXIT)) {
             kill(new WorkerStoppedException(otherwise, ""));
         }
-        // So the log tells of the death before any client hears of it.
+        // Waits for the monitor, so that the exit is logged before any client gets an error.
         awaitEnd();
         return stopReason();
     }
@@ -238,14 +241,14 @@ final class WorkerProcess implements AutoCloseable {
         }
     }
 
-    /** Opens the project, so that no statement is timed or blamed for that. */
+    /** Makes the worker open the project, so that no user's statement is charged with that time or memory. */
     private void warmUp() {
         try {
             call(new WorkerCalls.Execute(WorkerCalls.Request.of(QueryRequest.of("SELECT 1")), 1), new Cancellation())
                     .rows()
                     .close();
         } catch (GalenaException fault) {
-            // What keeps the project from opening fails each statement too, in its own words.
+            // If the project cannot be opened, each later statement fails with the same error.
         } catch (WorkerStoppedException stopped) {
             return;
         }
@@ -310,7 +313,7 @@ final class WorkerProcess implements AutoCloseable {
                 new DataOutputStream(process.getOutputStream()).writeLong(id);
                 process.getOutputStream().flush();
             } catch (IOException exited) {
-                // Its end cancels the call too.
+                // The worker has exited, which ends the call too.
             }
         }
     }

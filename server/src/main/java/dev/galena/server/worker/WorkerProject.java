@@ -41,7 +41,10 @@ final class WorkerProject {
         return type.cast(shared.computeIfAbsent(type, key -> maker.get()));
     }
 
-    /** Answers from memory would otherwise miss a commit for as long as they keep a listing. */
+    /**
+     * Reloads the catalog if it is older than this version. Answers from memory would otherwise miss a commit until
+     * their cached listing of the source expires.
+     */
     void refreshTo(long catalogVersion) {
         if (workspace.catalog().lastSeenVersion() < catalogVersion) {
             workspace.snapshot(workspace.model().freshness()).close();

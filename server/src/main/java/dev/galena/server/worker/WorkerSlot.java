@@ -20,7 +20,7 @@ final class WorkerSlot implements AutoCloseable {
             throw new GalenaException(ErrorCode.CANCELLED, "The server is shutting down.");
         }
         if (worker.isEmpty() || !worker.get().isAlive()) {
-            // The old one's memory and files are given back first.
+            // Waits for the old worker's memory and files to be freed first.
             worker.ifPresent(WorkerProcess::awaitEnd);
             settings.host().requireSameWarehouse();
             worker = Optional.of(new WorkerProcess(settings));

@@ -14,20 +14,21 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
- * Runs calls in a worker process, and survives its death. Thread-safe.
+ * Runs calls in a worker process, and recovers when it dies. Thread-safe.
  *
- * <p>All calls share one worker. When it dies, nobody knows which of them was at fault. So each runs again, alone, in a
- * second worker, while new calls go on in a new shared one. Only a call that kills a new worker by itself fails. Statements
- * of its shape then stay out of the shared worker, until one of them succeeds.
+ * <p>All calls share one worker. When it dies, it is not known which call killed it. Each is therefore run again,
+ * alone, in a second, isolated worker, while new calls go to a new shared one. A call fails only if it kills an unused
+ * worker by itself. Its statement is then quarantined: statements of the same shape, which differ only in their
+ * literals, run in the isolated worker until one of them succeeds.
  */
 public final class WorkerSupervisor implements AutoCloseable {
     private static final Duration QUARANTINE_TTL = Duration.ofHours(1);
-    /** For so long the very same call gets the same error without being run. */
+    /** For this long, an identical call gets the cached error without being run. */
     private static final Duration ERROR_CACHE_TTL = Duration.ofMinutes(1);
 
     private static final Duration ISOLATED_WORKER_IDLE_TIME = Duration.ofSeconds(10);
     private static final int MAX_QUARANTINED_CHARACTERS = 10_000_000;
-    /** Puts a repeated offender behind the calls that are merely suspected. */
+    /** Queues a quarantined call behind the calls that were only running when a worker died. */
     private static final Duration QUARANTINED_CALL_COST = Duration.ofMinutes(2);
     /** For the JVM itself, thread stacks, and the DuckDBs that bind statements. */
     private static final long OVERHEAD_BYTES = 512L << 20;
@@ -36,7 +37,9 @@ public final class WorkerSupervisor implements AutoCloseable {
     private final WorkerSlot shared;
     private final WorkerSlot isolated;
     private final IsolationQueue queue;
-    /** Offenders do not queue up, since each that waits takes one of the server's places for queries. */
+    /**
+     * Quarantined calls are refused rather than queued, since each waiting call holds one of the server's query slots.
+     */
     private final Semaphore quarantineSlot = new Semaphore(1);
 
     private final Cache<String, Boolean> quarantined = Caffeine.newBuilder()
@@ -110,7 +113,7 @@ public final class WorkerSupervisor implements AutoCloseable {
         }
         try {
             WorkerReply<R> reply = callIsolated(call, QUARANTINED_CALL_COST, cancellation, timer);
-            // Describing a statement says nothing of running it.
+            // Only a successful execution ends the quarantine. Describing a statement does not show that it runs.
             if (call instanceof WorkerCalls.Execute) {
                 quarantined.invalidate(QueryExecutor.shapeOf(call.sql()));
             }

@@ -25,7 +25,9 @@ import org.openqa.selenium.logging.LogType;
 
 /** Headless Chromium. Each step waits until the page allows it. */
 final class Browser implements AutoCloseable {
-    /** It warns that it has no DevTools bindings, which these tests do not use. A logger that is not held forgets its level. */
+    /**
+     * Silences warnings about DevTools bindings, which are not used. The field keeps the logger and its level alive.
+     */
     private static final Logger SELENIUM = Logger.getLogger("org.openqa.selenium");
 
     private final ChromeDriver driver;

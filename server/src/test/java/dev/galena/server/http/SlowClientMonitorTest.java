@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Each trickle is far too brisk for the idle timeout, and too short to finish what it sends. */
+/** The slow clients here send often enough to avoid the idle timeout, but never complete their request. */
 class SlowClientMonitorTest {
     private static final Duration TIMEOUT = Duration.ofSeconds(1);
     private static final int PAUSE_MILLISECONDS = 50;

@@ -15,7 +15,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A job removes the only copy of the ranges that it names, and of no others, whenever it runs. */
+/** A job may remove the only copy of the ranges that were confirmed, and of no others, however late it runs. */
 class ConfirmedRangesJobTest {
     private static final String CUBE = "/api/cubes/sales_cube/";
 

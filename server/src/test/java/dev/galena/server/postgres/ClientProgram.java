@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A client that is a program of its own, pointed at a port through the environment. */
+/** An external client program, such as psql. Environment variables tell it the port. */
 record ClientProgram(Path executable) {
     /** Debian's clients, and any others in the folder that GALENA_TEST_CLIENTS names. */
     static Stream<Path> folders() {

@@ -19,7 +19,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** Damaged conversations. Each must end, without a fault of Galena's own. {@code -Dgalena.fuzz.rounds=N} runs more. */
+/**
+ * Sends corrupted messages. Each connection must end, and without an internal error. {@code -Dgalena.fuzz.rounds=N}
+ * runs more.
+ */
 @ExtendWith(PostgresFixture.Shared.class)
 class FuzzTest {
     private static final int ROUNDS = Integer.getInteger("galena.fuzz.rounds", 100);

@@ -70,7 +70,7 @@ record PostgresFixture(ServerFixture serverFixture) implements AutoCloseable {
         return serverFixture.server().postgresPort();
     }
 
-    /** How many queries are computing. */
+    /** How many queries are running. */
     int running() {
         return (int) serverFixture
                 .server()

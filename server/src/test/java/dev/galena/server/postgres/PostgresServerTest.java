@@ -35,12 +35,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Logins, TLS, limits, and what changes under a connection. */
+/** Logins, TLS, limits, and changes to the model or the users while a connection is open. */
 @ExtendWith(PostgresFixture.Shared.class)
 class PostgresServerTest {
     private static final Duration SHORT_TIMEOUT = Duration.ofMillis(300);
 
-    /** Another port on the same project. */
+    /** Starts a second PostgreSQL port on the fixture's project. */
     private static PostgresServer startServer(
             PostgresFixture postgres, Optional<SSLContext> tls, int connections, Timeouts timeouts) {
         ServerFixture fixture = postgres.serverFixture();

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** The order of messages, where drivers would hide it. */
+/** Checks the exact order of the protocol's messages, which drivers would hide. */
 @ExtendWith(PostgresFixture.Shared.class)
 class ProtocolTest {
     private RawClient client;

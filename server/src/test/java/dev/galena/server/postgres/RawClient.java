@@ -170,7 +170,7 @@ final class RawClient implements AutoCloseable {
                 .orElseThrow();
     }
 
-    /** The replies up to ReadyForQuery or the end of the connection, but for those about settings. */
+    /** The replies up to ReadyForQuery or the end of the connection, without ParameterStatus. */
     String untilReady() throws IOException {
         List<String> replies = new ArrayList<>();
         try {

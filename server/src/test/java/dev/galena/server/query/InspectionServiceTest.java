@@ -112,7 +112,7 @@ class InspectionServiceTest {
                 InspectionService service = new InspectionService(project, limits, QUIET)) {
             assertThatThrownBy(() -> service.analyzeProject(spilling)).hasMessageContainingAll("1 MiB", "--max-spill");
             assertThat(project.use(spilling)).isEqualTo(100_000);
-            // Advice is made from the log, which the other side has only just been given.
+            // Advice is made from the query log, so an inspection must see the query that has just run.
             assertThat(service.analyzeProject(Galena::queryLog)).hasSize(1);
         }
     }

@@ -9,7 +9,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A server carries on when a cube stops fitting its tables. */
+/** The server keeps working when a cube no longer matches its tables. */
 class UnboundCubePagesTest {
     @Test
     void theSourceAnswersAndThePagesShowTheFault(@TempDir Path folder) {

@@ -30,7 +30,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
-/** A server on a shop, and an HTTP client of it. */
+/** A server on a {@link Shop} project, and an HTTP client for it. */
 public final class ServerFixture implements AutoCloseable {
     public static final String PASSWORD = "correct horse 密码";
     public static final ObjectMapper JSON = new ObjectMapper()

@@ -29,7 +29,7 @@ class RowBufferTest {
                                 fault -> assertThat(fault.code()).isEqualTo(ErrorCode.BUSY));
             }
             small.add(page("small"));
-            // One that has its room keeps it.
+            // A buffer that has reserved its heap keeps it.
             second.add(page("more"));
             assertThat(small.next().get(0)).containsExactly("small");
             assertThat(second.next().get(0)).containsExactly(large);

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Statements that end a worker, beside clients that must not notice. */
+/** Statements that kill a worker, and other clients that must not be affected. */
 class WorkerTest {
     private static final String CRASH = "(repeat('[', 100000) || repeat(']', 100000))::JSON::VARIANT IS NULL";
     private static final String BY_CHANNEL = "SELECT channel, sum(amount) FROM orders GROUP BY 1 ORDER BY 1";
@@ -124,7 +124,8 @@ class WorkerTest {
         assertThat(workerExits()).isEqualTo(before);
         List<Path> workers = workerFolders();
         serverFixture.query("SELECT " + CRASH.replace("100000", "100001")).error(422, "LIMIT_EXCEEDED");
-        // It ends the separate worker, and a new one too if that had been used. So a survivor is the shared one.
+        // It kills the isolated worker, and a new one too if the first had been used. So the survivor is the shared
+        // one.
         assertThat(workerExits()).isBetween(before + 1, before + 2);
         assertThat(workerFolders()).containsAnyElementsOf(workers);
         serverFixture.assertQuery("cube", BY_CHANNEL);

@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** What catalog.sql shows, as statements that put it in a connection's variables. So no client sees another's. */
+/**
+ * Builds the statements that fill the variables which the views of catalog.sql read. DuckDB's variables belong to one
+ * connection, so no client sees another's.
+ */
 final class CatalogContents {
     private static final int FIRST_OID = 16_384;
     private static final String TYPES = types();
@@ -31,7 +34,7 @@ final class CatalogContents {
         List<Map<String, Object>> columns = new ArrayList<>();
         Set<Integer> taken = new HashSet<>();
         for (Queryable queryable : queryables) {
-            // By name, because tools remember it while the model is edited.
+            // The OID comes from the name, so it survives edits of the model. Tools cache OIDs.
             int oid = FIRST_OID + Math.floorMod(queryable.name().hashCode(), 1 << 30);
             while (!taken.add(oid)) {
                 oid++;

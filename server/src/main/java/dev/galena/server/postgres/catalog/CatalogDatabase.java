@@ -22,7 +22,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A DuckDB in the worker that holds only catalog.sql, behind the gate that guards all SQL. Thread-safe. */
+/**
+ * A DuckDB in the worker that holds only catalog.sql. Its queries pass {@link QueryValidator}, as all others do.
+ * Thread-safe.
+ */
 final class CatalogDatabase implements AutoCloseable {
     private static final int MAX_CHARACTERS = 16_000_000;
     private static final Duration CONTENTS_TTL = Duration.ofSeconds(1);
@@ -55,7 +58,7 @@ final class CatalogDatabase implements AutoCloseable {
         try {
             parsed = sandbox.parse(request.sql());
         } catch (GalenaException invalid) {
-            // The other path refuses it too, and in the user's own words.
+            // The caller then runs it as a normal query, whose error quotes the SQL as the user wrote it.
             return Optional.empty();
         }
         if (!CatalogRouter.isForCatalog(parsed, request.namesCatalog(), model)) {
@@ -77,7 +80,7 @@ final class CatalogDatabase implements AutoCloseable {
         }
     }
 
-    /** By way of a table, which counts against DuckDB's limit of memory as a result would not. */
+    /** Stores the rows in a table first. A table counts against DuckDB's memory limit, and a result does not. */
     private static List<List<@Nullable Object>> fetch(Session session, String select, int limit) {
         if (session.materialize("answer", "FROM (" + select + ") LIMIT " + (limit + 1)) > limit) {
             throw tooLarge(limit + " rows");

@@ -14,10 +14,10 @@ import java.util.stream.Stream;
 
 /** catalog.sql, and the names that it defines. */
 final class CatalogDefinitions {
-    /** Sets PostgreSQL's functions apart from those of DuckDB's that have the same name and another meaning. */
+    /** Prefixes the macros for PostgreSQL's functions, since DuckDB has different functions of the same names. */
     static final String FUNCTION_PREFIX = "postgres_";
 
-    /** DuckDB keeps the schemas' own names for itself. */
+    /** Prefixes the tables of information_schema, since DuckDB reserves that schema's name. */
     static final String INFORMATION_SCHEMA_PREFIX = "information_schema_";
 
     private static final String SCRIPT = read();

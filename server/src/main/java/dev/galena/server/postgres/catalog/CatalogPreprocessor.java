@@ -12,8 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A statement without those of PostgreSQL's spellings that DuckDB's parser would take for something else, and with its
- * values written in.
+ * Prepares a catalog query for DuckDB's parser. It removes the PostgreSQL syntax that DuckDB would misread, such as
+ * COLLATE and OPERATOR(), and replaces parameters with literals.
  *
  * @param namesCatalog whether anything in it was qualified with {@code pg_catalog}
  */
@@ -27,7 +27,7 @@ record CatalogPreprocessor(String sql, boolean namesCatalog) {
             Token token = tokens.get(position);
             text.append(token.start() > end ? " " : "");
             if (token.is("collate") && position + 1 < tokens.size()) {
-                // All text here is ordered by its bytes.
+                // Drops the clause, since the catalog orders all text by its bytes.
                 position++;
             } else if (token.is("operator")
                     && position + 1 < tokens.size()
@@ -48,7 +48,10 @@ record CatalogPreprocessor(String sql, boolean namesCatalog) {
         return new CatalogPreprocessor(text.toString(), tokens.size() < written.size());
     }
 
-    /** Tables keep theirs, by which they are told from the model's. */
+    /**
+     * Removes the catalog's schema names from functions and types. Tables keep theirs, which tells them from the
+     * model's tables.
+     */
     private static List<Token> withoutQualifiers(List<Token> tokens) {
         List<Token> kept = new ArrayList<>();
         for (int position = 0; position < tokens.size(); position++) {
@@ -70,7 +73,10 @@ record CatalogPreprocessor(String sql, boolean namesCatalog) {
         return kept;
     }
 
-    /** PostgreSQL would give the elements the type of what they are compared with. Here that is a number or a name. */
+    /**
+     * Turns an array's text into a typed list. PostgreSQL infers the element type from what the array is compared with.
+     * In the catalog that is always a number or a name, so the text is enough to decide.
+     */
     private static String array(String text) {
         WireType element = WireType.of(text.matches("\\{\\d[\\d, ]*}") ? SqlType.BIGINT : SqlType.VARCHAR);
         return ParameterDecoder.fromText(element.asArray(), text).literal();

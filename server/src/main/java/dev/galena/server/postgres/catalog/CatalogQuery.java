@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A statement that may be for the catalog, on its way to the worker.
+ * The worker call that runs a statement on the catalog, if it turns out to be a catalog query.
  *
  * @param sql after {@link CatalogPreprocessor}
  */
@@ -25,7 +25,7 @@ record CatalogQuery(
     /** Both are absent if the statement is not for the catalog. */
     record Outcome(Optional<List<Field>> columns, Optional<Failure> failure) {}
 
-    /** A {@link PostgresException}, whose state is finer than the code of a failed call. */
+    /** Carries a {@link PostgresException} to the server. A failed call would keep only the coarser error code. */
     record Failure(SqlState state, String message) {}
 
     @Override

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Tells a query of the catalog from one of the project's data by what it reads, never by its text. */
+/** Decides from the parse tree whether a query reads the catalog or the project's data. */
 final class CatalogRouter {
     private static final Set<String> SESSION_FUNCTIONS = Set.of(
             "version",
@@ -31,7 +31,7 @@ final class CatalogRouter {
     static final Set<String> KEYWORDS =
             Set.of("current_user", "session_user", "current_role", "user", "current_schema", "current_catalog");
 
-    /** Beside the project's tables, DuckDB would answer these with its own user and database. */
+    /** Refused in a query of the project's tables, where DuckDB would return its own user and database. */
     static final Set<String> LOGIN_FUNCTIONS =
             Set.of("current_user", "session_user", "current_role", "current_catalog", "current_database");
 
@@ -115,7 +115,7 @@ final class CatalogRouter {
         return node instanceof Expression.Column column && CatalogTranslator.isKeyword(column);
     }
 
-    /** Whether a translated query can see the project's tables, which take a look at the source to list. */
+    /** Whether a translated query needs the list of the project's tables. Making that list reads the source. */
     static boolean readsContents(Query query) {
         return query.contains(node -> node instanceof Relation.Table
                 || (node instanceof Expression.Call call && call.name().matches(".*(regclass|description|viewdef).*")));

@@ -19,9 +19,9 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Gives a query of the catalog PostgreSQL's meaning: its tables, functions, casts and names of columns. */
+/** Rewrites a catalog query so that its tables, functions, casts and column names behave as in PostgreSQL. */
 final class CatalogTranslator {
-    /** A macro may repeat its arguments, so nested ones multiply. */
+    /** A macro may repeat its arguments, so nested macros expand exponentially. */
     private static final int MAX_MACRO_DEPTH = 5;
 
     private static final int MAX_MACROS = 300;
@@ -51,7 +51,7 @@ final class CatalogTranslator {
         return translated;
     }
 
-    /** A fault of the translated query, in the names that the user wrote. */
+    /** Rewords an error of the translated query, so that it uses the names that the user wrote. */
     static GalenaException translateError(GalenaException fault) {
         String message = fault.withoutExcerpt()
                 .getMessage()
@@ -85,7 +85,10 @@ final class CatalogTranslator {
         return column.path().size() == 1 && CatalogRouter.KEYWORDS.contains(column.name());
     }
 
-    /** Names columns as PostgreSQL does. A regclass and its like is a number, which shows as a name where it is output or made text. */
+    /**
+     * Names output columns as PostgreSQL does. Object identifiers such as regclass are numbers, but are shown as names
+     * in a select list or a cast to text.
+     */
     private static Node rewriteOutput(Node node) {
         if (node instanceof Query.Select select) {
             return select.withItems(select.items().stream()
@@ -135,7 +138,7 @@ final class CatalogTranslator {
         if (node instanceof Relation relation
                 && relation.path().size() > 1
                 && schemaOf(relation.path()).isEmpty()) {
-            // DuckDB has views of its own by these names, which no other qualifier may lead to.
+            // DuckDB has its own views with the catalog's names. Another qualifier could reach them, so it is refused.
             throw unknown(relation.path());
         }
         if (node instanceof Relation.Table table) {
@@ -146,7 +149,7 @@ final class CatalogTranslator {
         if (node instanceof Relation.Other other
                 && other.syntax().child("function").orElse(other) instanceof Expression.Call call
                 && CatalogDefinitions.relations().contains(call.name())) {
-            // A function that returns the same rows, mostly none, whatever it is given.
+            // A table function of the catalog is a table here. It ignores its arguments, and most have no rows.
             return new Relation.Table(
                     List.of(call.name()),
                     other.syntax().property("alias"),

@@ -3,6 +3,6 @@ package dev.galena.server.postgres.catalog;
 /**
  * Who is connected.
  *
- * @param database what the client calls the project; any name will do
+ * @param database the database name that the client asked for; any name is accepted
  */
 public record ClientIdentity(String user, String database, int processId) {}

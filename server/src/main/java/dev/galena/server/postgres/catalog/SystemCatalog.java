@@ -29,7 +29,7 @@ public final class SystemCatalog {
     /** An answer. Close the rows. */
     public record Result(List<Field> columns, Answer.Batches rows) {}
 
-    /** The catalog as one client sees it. */
+    /** Creates the catalog as one client sees it. */
     public SystemCatalog(
             QueryService queries, ServerLimits limits, ClientIdentity identity, BooleanSupplier disconnected) {
         this.queries = queries;
@@ -38,7 +38,7 @@ public final class SystemCatalog {
         this.disconnected = disconnected;
     }
 
-    /** A quick look that spares other queries from being parsed here. */
+    /** A cheap test on the tokens. Queries that fail it skip the catalog, and so are not parsed twice. */
     public static boolean mayBeCatalogQuery(List<Token> tokens) {
         boolean callsSessionFunction = false;
         boolean readsTables = false;

@@ -9,7 +9,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Tells a statement's kind by its first words. Whatever is not about the session is a query, for DuckDB to judge. */
+/** Parses the commands that act on the session, such as BEGIN and SET. Any other statement is passed on as a query. */
 final class CommandParser {
     private final String sql;
     private final List<Token> tokens;

@@ -49,7 +49,7 @@ final class CursorCommands {
                     source.columns(),
                     "FETCH",
                     () -> {
-                        // Again, so that a request to cancel reaches the cursor's query.
+                        // Started again for each row, so that a request to cancel reaches the cursor's query.
                         ResultRows rows = session.registry().cursor(name).start(session);
                         return left[0]-- > 0 && rows.hasNext() ? List.of(rows.next()) : List.of();
                     },

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Galena's plan for a query.
+ * EXPLAIN, which shows Galena's plan for a query.
  *
  * @param analyze whether to run it too
  */

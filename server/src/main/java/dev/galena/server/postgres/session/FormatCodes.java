@@ -5,7 +5,10 @@ import dev.galena.server.postgres.wire.PostgresException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Which values are binary and which text: no code for all text, one for all alike, or one for each. */
+/**
+ * Says which values are binary and which are text. An empty list means all text, a single code applies to all values,
+ * and otherwise there is one code for each.
+ */
 record FormatCodes(List<Boolean> binary) {
     static final FormatCodes TEXT = new FormatCodes(List.of());
 

@@ -16,7 +16,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A statement as Parse leaves it. DuckDB has not seen it yet, so a repeated query costs no parsing here either. */
+/**
+ * A prepared statement, as a Parse message creates it. It is only tokenized, not parsed by DuckDB, so a repeated query
+ * costs no parsing here.
+ */
 final class ParsedStatement {
     private static final int UNSPECIFIED = 0;
     private static final int UNKNOWN = 705;
@@ -26,18 +29,18 @@ final class ParsedStatement {
     private final List<Integer> declared;
     private final int size;
 
-    /** The types of its columns as the client last saw them, by which it reads rows that come without a description. */
+    /** The column types that the client was last told. It uses them to decode rows that come without a description. */
     private Optional<List<WireType>> describedTypes = Optional.empty();
 
     record Column(String name, WireType type) {}
 
-    /** The size is that of the message that it came in. */
+    /** {@code size} is the length of the Parse message in bytes. */
     static ParsedStatement of(String sql, List<Integer> types, int size) {
         List<Token> tokens = Token.of(sql);
         return new ParsedStatement(new CommandParser(sql, tokens).parse(), tokens, types, size);
     }
 
-    /** A query, whatever its first word. */
+    /** Treats the text as a query, even if it starts like a session command. */
     static ParsedStatement query(String sql) {
         List<Token> tokens = Token.of(sql);
         return new ParsedStatement(new SelectCommand(sql, tokens), tokens, List.of(), sql.length());
@@ -74,19 +77,22 @@ final class ParsedStatement {
         return size + declared.size() * Integer.BYTES;
     }
 
-    /** Gives open parameters the types of their places, for a client that must know them before it can send values. */
+    /**
+     * Infers the types of untyped parameters from where they are used, for a client that asks before it sends values.
+     */
     void inferParameterTypes(PostgresSession session) {
         List<Optional<SqlType>> found = declared.contains(UNSPECIFIED) ? command.parameterTypes(session) : List.of();
         for (int index = 0; index < Math.min(found.size(), declared.size()); index++) {
             WireType type = found.get(index).map(WireType::of).orElse(WireType.TEXT);
-            // These two also stand in for types that PostgreSQL lacks, which DuckDB reads best from plain text.
+            // Text and JSON are left unspecified. They also stand in for types that PostgreSQL lacks, and DuckDB reads
+            // those best from untyped text.
             if (declared.get(index) == UNSPECIFIED && !type.equals(WireType.TEXT) && type.scalar() != ScalarType.JSON) {
                 declared.set(index, type.oid());
             }
         }
     }
 
-    /** One whose type is still open is asked for as text. */
+    /** A parameter whose type is still unspecified is reported as text. */
     List<Integer> parameterOids() {
         return declared.stream()
                 .map(oid -> oid == UNSPECIFIED ? ScalarType.TEXT.oid() : oid)
@@ -143,14 +149,20 @@ final class ParsedStatement {
         return Optional.of(describeColumns(command.describe(session, arguments, cancellation)));
     }
 
-    /** What to tell the client. JDBC assumes of each later portal what it was told of one. */
+    /**
+     * Returns the columns to describe to the client, and records their types. JDBC assumes that all later portals of
+     * the statement have the same ones.
+     */
     List<Column> describeColumns(List<Field> fields) {
         List<Column> columns = columns(fields);
         describedTypes = Optional.of(columns.stream().map(Column::type).toList());
         return columns;
     }
 
-    /** The columns of rows that were not described. An edited model, or other values, may have changed their types. */
+    /**
+     * Returns the columns for rows that are sent without a description. Throws if their types differ from those last
+     * described, as they may after an edit of the model or with other parameter values.
+     */
     List<Column> requireDescribedTypes(List<Field> fields) {
         List<Column> actual = columns(fields);
         if (describedTypes.isEmpty()) {
@@ -172,7 +184,10 @@ final class ParsedStatement {
         return actual;
     }
 
-    /** A number among the values may decide a column's scale, to which JDBC would round the next run's results. */
+    /**
+     * Omits the scale of numeric columns if a parameter is a number. Its value may change the scale, and JDBC would
+     * round later results to the old one.
+     */
     private List<Column> columns(List<Field> fields) {
         boolean scaleMayVary = declared.stream()
                 .anyMatch(oid -> WireType.withOid(oid)

@@ -6,7 +6,10 @@ import dev.galena.server.postgres.types.BoundParameter;
 import java.util.List;
 import java.util.Optional;
 
-/** A statement with its values: a portal of the protocol, or a cursor. It starts when it is first described or run. */
+/**
+ * A prepared statement with bound parameters. Cursors are portals too. It starts when it is first described or
+ * executed.
+ */
 final class Portal implements AutoCloseable {
     private final ParsedStatement statement;
     private final List<BoundParameter> arguments;

@@ -17,7 +17,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** The state of a client that is logged in. For its own thread, but for {@link #cancel} and {@link #enforceTimeouts}. */
+/**
+ * The state of a logged-in client. Only {@link #cancel} and {@link #enforceTimeouts} may be called from other threads.
+ */
 public final class PostgresSession implements AutoCloseable {
     private final SessionServices services;
     private final SystemCatalog catalog;
@@ -55,7 +57,7 @@ public final class PostgresSession implements AutoCloseable {
         settings = new SessionSettings(identity.user(), services.zone(), startup);
         registry = new StatementRegistry(services.limits());
         transaction = new Transaction(settings, registry, channel.writer());
-        // libpq sends these only on request, and in lower case.
+        // Recognizes the JDBC driver, which always sends these. libpq sends them only on request, and in lower case.
         jdbc = startup.containsKey("DateStyle") && startup.containsKey("TimeZone");
     }
 
@@ -87,13 +89,13 @@ public final class PostgresSession implements AutoCloseable {
         return services.queries().start(request, channel::isDisconnected);
     }
 
-    /** Absent if the statement is about the project's data after all. */
+    /** Absent if the statement turns out to read the project's data, not the catalog. */
     Optional<SystemCatalog.Result> queryCatalog(
             String sql, List<BoundParameter> arguments, boolean rows, Cancellation cancellation) {
         return catalog.answer(sql, arguments, settings.all(), rows, cancellation);
     }
 
-    /** Says which statement a request to cancel means from now on. */
+    /** Records the running statement, which is the one that a request to cancel will stop. */
     void markRunning(Cancellation cancellation) {
         if (running.filter(known -> known.cancellation.equals(cancellation)).isEmpty()) {
             running = Optional.of(new Running(cancellation, settings.statementTimeout()));
@@ -116,7 +118,7 @@ public final class PostgresSession implements AutoCloseable {
         running.ifPresent(statement -> statement.cancel(why));
     }
 
-    /** Keeps {@link #enforceTimeouts} away from the portals meanwhile. */
+    /** Runs a step while {@link #enforceTimeouts} cannot close the portals. */
     void withLock(ProtocolHandler.Step step) throws IOException {
         lock.lock();
         try {
@@ -126,7 +128,7 @@ public final class PostgresSession implements AutoCloseable {
         }
     }
 
-    /** Enforces {@code statement_timeout}, and gives up results that have lain unread for so long. */
+    /** Enforces {@code statement_timeout}, and closes results that have not been read within the given time. */
     public void enforceTimeouts(Duration timeout) {
         if (lock.tryLock()) {
             try {

@@ -29,8 +29,8 @@ public final class ProtocolHandler {
     private boolean skippingToSync;
 
     /**
-     * A statement whose description is owed. If a Bind follows at once, as with JDBC, its values tell the types of the
-     * columns better than samples would.
+     * A statement whose Describe has not been answered yet. The answer waits for the next message. If that is a Bind,
+     * as with JDBC, its values give more exact column types than sample values would.
      */
     private Optional<ParsedStatement> pendingDescribe = Optional.empty();
 
@@ -38,7 +38,7 @@ public final class ProtocolHandler {
         void run() throws IOException;
     }
 
-    /** The supplier says why the connection must end, once it must. */
+    /** The supplier is empty until the connection is terminated, and then gives the reason. */
     public ProtocolHandler(
             MessageChannel channel, PostgresSession session, Supplier<Optional<PostgresException>> terminationReason) {
         this.channel = channel;
@@ -48,7 +48,7 @@ public final class ProtocolHandler {
         registry = session.registry();
     }
 
-    /** Returns when the client says goodbye. */
+    /** Handles messages until the client sends Terminate. */
     public void run() throws IOException {
         session.withLock(this::sendReadyForQuery);
         while (true) {
@@ -91,7 +91,7 @@ public final class ProtocolHandler {
                     sendReadyForQuery();
                 }
             }
-            // What is left of a COPY that was refused.
+            // Ignores the remaining messages of a COPY that was refused.
             case 'd', 'c', 'f' -> {}
             default -> throw PostgresException.violation("There is no message of type " + (int) message.type() + ".");
         }
@@ -235,7 +235,7 @@ public final class ProtocolHandler {
         writer.begin('T').int16(columns.size());
         for (int index = 0; index < columns.size(); index++) {
             WireType type = columns.get(index).type();
-            // No table, and no column of it.
+            // The two zeros say that the column does not come from a table.
             writer.text(columns.get(index).name()).int32(0).int16(0);
             writer.int32(type.oid()).int16(type.length()).int32(type.modifier());
             writer.int16(formats.isBinary(index) ? 1 : 0);

@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a command yields, row by row. Its source is closed as soon as it runs out or fails. */
+/** The rows of a command's result. The source of the rows is closed as soon as it ends or fails. */
 final class ResultRows implements AutoCloseable {
     /** PostgreSQL counts columns in 16 bits, which some clients read with a sign. */
     private static final int MAX_COLUMNS = Short.MAX_VALUE;
@@ -28,7 +28,7 @@ final class ResultRows implements AutoCloseable {
     private boolean open = true;
     private long lastRead = System.nanoTime();
 
-    /** Why the remaining rows are gone. A cursor that outlives that must not seem to have reached its end. */
+    /** Why the remaining rows were dropped. Later reads must fail, or the cursor would seem to have reached its end. */
     private Optional<String> abortReason = Optional.empty();
 
     ResultRows(List<Field> columns, String verb, Supplier<List<List<@Nullable Object>>> batches, Runnable closer) {
@@ -91,7 +91,7 @@ final class ResultRows implements AutoCloseable {
         return batch.hasNext();
     }
 
-    /** An open result holds memory, and keeps replaced segments on disk. */
+    /** Closes an idle result, because an open one holds memory and keeps replaced segments on disk. */
     void abortIfIdle(Duration timeout) {
         if (System.nanoTime() - lastRead > timeout.toNanos()) {
             abort("This result was closed after lying unread for " + timeout.toSeconds() + " s.");

@@ -65,19 +65,21 @@ final class SelectCommand implements SessionCommand {
         try {
             return session.services().queries().parameterTypes(QueryRequest.of(sql));
         } catch (GalenaException needsValues) {
-            // Or it reads the catalog. If it is wrong in itself, describing it says so.
+            // It needs its values to bind, or it reads the catalog. If it is invalid, describing it reports that.
             return List.of();
         }
     }
 
-    /** The values stay out of the text. It only gains a cast where a value travels as a string. */
+    /**
+     * Values are passed as parameters, not written into the SQL. One that is passed as a string or NULL gets a cast.
+     */
     QueryRequest request(List<BoundParameter> arguments, Cancellation cancellation) {
         StringBuilder text = new StringBuilder();
         int copied = 0;
         int length = sql.length();
         for (Token parameter : parameters) {
             BoundParameter argument = Placeholders.argument(parameter, arguments);
-            // One long value may stand in many places.
+            // Checks the total length, since one long value may be used many times.
             length += argument.length();
             Sandbox.requireShort(length);
             text.append(sql, copied, parameter.start()).append(argument.placeholder(parameter.text()));

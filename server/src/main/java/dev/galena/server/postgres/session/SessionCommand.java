@@ -13,7 +13,7 @@ import java.util.function.Function;
 interface SessionCommand {
     ResultRows run(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation);
 
-    /** Whether it has columns. Such a command changes nothing, so it may start as soon as they are asked for. */
+    /** Whether it returns rows. Such a command changes nothing, so it may be run early to describe its columns. */
     default boolean hasRows() {
         return true;
     }
@@ -25,7 +25,7 @@ interface SessionCommand {
         }
     }
 
-    /** The type that its place gives each parameter; none, or absent, where that is not known. */
+    /** The inferred type of each parameter. An entry is absent, or the list empty, where no type can be inferred. */
     default List<Optional<SqlType>> parameterTypes(PostgresSession session) {
         return List.of();
     }
@@ -33,7 +33,7 @@ interface SessionCommand {
     /**
      * A command without rows.
      *
-     * @param effect returns the tag by which the client is told what was done
+     * @param effect runs the command, and returns its tag for the CommandComplete message
      * @param allowedAfterFailure whether it may run in a failed transaction
      */
     record Utility(Function<PostgresSession, String> effect, boolean allowedAfterFailure) implements SessionCommand {

@@ -11,11 +11,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * One of PostgreSQL's settings, as far as Galena has it. None can change a result: a setting that would is fixed.
+ * A PostgreSQL setting that Galena supports. No setting may change a query's result, so those that would are fixed.
  *
- * @param accepted the values that a client may ask for
- * @param mutable whether the value asked for is shown from then on; if not, each accepted value means the usual one
- * @param hint the reason that other values are refused
+ * @param accepted the values that a client may set
+ * @param mutable whether a value that is set is stored and shown; if not, each accepted value means the default
+ * @param hint added to the error when another value is refused
  */
 record SessionSetting(String name, String defaultValue, Pattern accepted, boolean mutable, String hint) {
     static final String ZONE = "TimeZone";
@@ -23,7 +23,7 @@ record SessionSetting(String name, String defaultValue, Pattern accepted, boolea
     static final String TIMEOUT = "statement_timeout";
     static final String ISOLATION = "transaction_isolation";
 
-    /** Those that clients are told of without asking. */
+    /** The settings that are sent to the client in ParameterStatus messages. */
     static final Set<String> REPORTED = Set.of(
             "application_name",
             "client_encoding",

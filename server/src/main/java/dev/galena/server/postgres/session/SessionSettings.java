@@ -22,14 +22,14 @@ final class SessionSettings {
     private State state;
     private List<Object> reportedFor = List.of();
 
-    /** The values that were set, and those of them that end with the transaction. */
+    /** The values that were set for the session, and those that SET LOCAL set for the current transaction. */
     record State(Map<String, String> session, Map<String, String> local) {
         State withoutLocal() {
             return local.isEmpty() ? this : new State(session, Map.of());
         }
     }
 
-    /** A client's own zone is passed over: JDBC always sends it, and is told the true one. */
+    /** Ignores a time zone in the startup message. JDBC always sends its own, and is then told the model's. */
     SessionSettings(String user, Supplier<ZoneId> zone, Map<String, String> startup) {
         this.user = user;
         this.zone = zone;
@@ -93,7 +93,7 @@ final class SessionSettings {
         }
     }
 
-    /** Only names count: in PostgreSQL an offset such as {@code +08:00} lies west of Greenwich. */
+    /** Accepts only zone names, because PostgreSQL reads an offset such as {@code +08:00} as west of Greenwich. */
     private boolean isModelZone(String name) {
         return ZoneId.getAvailableZoneIds().stream()
                 .anyMatch(id -> id.equalsIgnoreCase(name)

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** A connection's statements and portals, by name. The empty name is replaced by whatever takes it next. */
+/** A connection's prepared statements and portals, by name. A new unnamed one replaces the previous unnamed one. */
 final class StatementRegistry {
     private static final int MAX_PER_KIND = 1000;
     private static final int MAX_OPEN_RESULTS = 16;
@@ -72,7 +72,7 @@ final class StatementRegistry {
                         () -> new PostgresException(SqlState.UNKNOWN_PORTAL, "There is no cursor \"" + name + "\"."));
     }
 
-    /** A portal that FETCH may read. One that fetches from another could go round in a circle. */
+    /** Finds a portal for FETCH. It must be a query's, since portals that fetch from each other could loop. */
     Portal cursor(String name) {
         if (!portal(name).isQuery()) {
             throw new PostgresException(SqlState.WRONG_STATE, "\"" + name + "\" is not a query's cursor.");
@@ -112,7 +112,7 @@ final class StatementRegistry {
         }
     }
 
-    /** There is always room for the unnamed one, or a full connection could not be told to close anything. */
+    /** The unnamed one is exempt from the limits. Otherwise a full connection could not run DEALLOCATE or CLOSE. */
     private void reserve(Map<String, ?> kind, String name, int size) {
         if (!name.isEmpty() && (kind.size() >= MAX_PER_KIND || bytes + size > maxBytes)) {
             throw new PostgresException(

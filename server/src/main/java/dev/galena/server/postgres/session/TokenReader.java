@@ -22,7 +22,7 @@ final class TokenReader {
         return position == tokens.size();
     }
 
-    /** Whether these keywords or marks come next. */
+    /** Whether these keywords or symbols come next. Consumes nothing. */
     boolean peek(String... keywords) {
         for (int index = 0; index < keywords.length; index++) {
             if (position + index >= tokens.size()
@@ -33,7 +33,7 @@ final class TokenReader {
         return true;
     }
 
-    /** Passes these keywords, if they come next. */
+    /** Consumes these keywords if they come next, and returns whether they did. */
     boolean take(String... keywords) {
         boolean seen = peek(keywords);
         position += seen ? keywords.length : 0;
@@ -64,7 +64,7 @@ final class TokenReader {
                 : OptionalLong.empty();
     }
 
-    /** The text from here to the end, which it passes. */
+    /** Consumes the remaining tokens, and returns their text. */
     String rest() {
         String rest = sql.substring(next().start());
         position = tokens.size();

@@ -7,8 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A transaction as clients expect to see one. Nothing is written, so all that it holds is settings and cursors. Each
- * statement sees the data as it then is, as with READ COMMITTED.
+ * Emulates the transactions that clients expect. Nothing is written, so a transaction holds only settings and cursors.
+ * Each statement sees the latest data, as with READ COMMITTED.
  */
 final class Transaction {
     private static final int MAX_SAVEPOINTS = 10_000;
@@ -62,7 +62,7 @@ final class Transaction {
         status = Status.OPEN;
     }
 
-    /** Returns the tag of what was really done. */
+    /** Returns the command tag. Committing a failed transaction rolls it back, so its tag is ROLLBACK. */
     String end(boolean commit, boolean chain) {
         if (chain) {
             requireOpen("AND CHAIN");

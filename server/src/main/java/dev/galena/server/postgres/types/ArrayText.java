@@ -21,7 +21,7 @@ public final class ArrayText {
                 .collect(Collectors.joining(",", "{", "}"));
     }
 
-    /** As an element of PostgreSQL's arrays, or of DuckDB's lists. */
+    /** Quotes an element for a PostgreSQL array or a DuckDB list. */
     static String quoted(String element) {
         return '"' + element.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }
@@ -38,7 +38,8 @@ public final class ArrayText {
         String inside = text.substring(1, text.length() - 1).strip();
         StringBuilder element = new StringBuilder();
         boolean inQuotes = false;
-        // How much of the element was quoted or escaped, and so keeps its spaces and is no NULL; -1 for none.
+        // The element's length up to its last quote or escape, or -1 if it has none. That part keeps its spaces, and a
+        // quoted "NULL" is text.
         int literal = -1;
         for (int position = 0; position <= inside.length() && !inside.isEmpty(); position++) {
             char character = position < inside.length() ? inside.charAt(position) : ',';

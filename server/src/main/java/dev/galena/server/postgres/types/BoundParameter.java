@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A parameter's value.
  *
  * @param value as a {@code QueryRequest} takes it
- * @param type absent for text, which takes the type that its place asks for, as a quoted literal does
+ * @param type absent for text, whose type is inferred from where it is used, as for a quoted literal
  */
 public record BoundParameter(@Nullable Object value, Optional<SqlType> type) {
     public static BoundParameter untyped(@Nullable String text) {

@@ -11,7 +11,10 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Dates and times as PostgreSQL writes them: ISO text with an era, or a count from the year 2000. Both end at microseconds. */
+/**
+ * Reads and writes PostgreSQL's dates and times. As text they are ISO with an optional BC. In binary they count from
+ * the year 2000. Both forms have microsecond precision.
+ */
 final class DateTimeCodec {
     static final String INFINITY = "infinity";
     static final String MINUS_INFINITY = "-infinity";
@@ -26,7 +29,7 @@ final class DateTimeCodec {
 
     private DateTimeCodec() {}
 
-    /** What a text says of a moment. */
+    /** The parts of a parsed date or timestamp. */
     record Parts(LocalDate date, Optional<LocalTime> time, Optional<ZoneOffset> offset) {
         LocalDateTime wallClock() {
             return date.atTime(time.orElse(LocalTime.MIDNIGHT));

@@ -15,7 +15,7 @@ record Interval(int months, int days, long micros) {
     private static final Pattern TEXT = Pattern.compile("(?:([+-]?\\d+) years? ?)?(?:([+-]?\\d+) mon(?:th)?s? ?)?"
             + "(?:([+-]?\\d+) days? ?)?(?:([+-]?)(\\d+):(\\d\\d):(\\d\\d(?:\\.\\d{1,6})?))?");
 
-    /** Reads what either database writes. */
+    /** Parses the text that PostgreSQL or DuckDB writes. */
     static Optional<Interval> parse(String text) {
         Matcher parts = TEXT.matcher(text);
         if (text.isEmpty() || !parts.matches()) {

@@ -83,7 +83,10 @@ final class NumericCodec {
         };
     }
 
-    /** A decimal has 38 digits. Needless zeros, or a HUGEINT's 39th digit, must not turn a number into a DOUBLE. */
+    /**
+     * Strips trailing zeros from a number of more than 38 digits, and makes it an integer if it fits a HUGEINT. It
+     * would otherwise be too long for a DECIMAL, and become a DOUBLE.
+     */
     private static Number narrow(BigDecimal number) {
         if (Math.max(number.precision() - Math.min(0, number.scale()), number.scale()) <= 38) {
             return number;

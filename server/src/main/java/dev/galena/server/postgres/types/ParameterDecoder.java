@@ -66,7 +66,7 @@ public final class ParameterDecoder {
                 : argument(type.scalar(), null);
     }
 
-    /** Some value of the type, with which to describe a statement. DuckDB would fold a NULL, and its type, away. */
+    /** A sample value for describing a statement. NULL is avoided, because DuckDB folds it away along with its type. */
     public static BoundParameter sample(WireType type) {
         if (type.array()) {
             return list(type.scalar(), List.of());
@@ -79,8 +79,8 @@ public final class ParameterDecoder {
     }
 
     /**
-     * Text of no stated type from JDBC, whose {@code setDate} appends the client's offset to a date. DuckDB reads neither
-     * that nor PostgreSQL's way to write an era.
+     * Decodes untyped text from JDBC. Its {@code setDate} appends the client's offset to a date, and it writes eras in
+     * PostgreSQL's way. DuckDB reads neither, so both are rewritten.
      */
     public static BoundParameter fromJdbc(String text) {
         try {
@@ -102,7 +102,7 @@ public final class ParameterDecoder {
         return type.scalar().sqlName() + (type.array() ? "[]" : "");
     }
 
-    /** A Java value or, where Galena takes none, text that DuckDB can cast to the type. */
+    /** Returns a Java value. For types that Galena takes no Java value for, returns text that DuckDB can cast. */
     private static Object parse(ScalarType type, String written) {
         String text = written.strip();
         return switch (type) {
@@ -138,7 +138,7 @@ public final class ParameterDecoder {
         return TRUE.matcher(text).matches();
     }
 
-    /** Bytes as they stand. Octal escapes are refused: every driver sends hex. */
+    /** Reads a bytea that is not in hex. Octal escapes are refused, since every driver sends hex. */
     private static String parseBytes(String text) {
         if (text.contains("\\")) {
             throw new IllegalArgumentException();
@@ -193,7 +193,7 @@ public final class ParameterDecoder {
         if (dimensions > 1) {
             throw ArrayText.manyDimensions();
         }
-        // The flags and the elements' type; then the length, and the first index.
+        // Skips the flags and the element type. The next eight bytes are the length and the lower bound.
         bytes.getLong();
         int length = dimensions == 1 ? (int) (bytes.getLong() >> Integer.SIZE) : 0;
         List<@Nullable Object> elements = new ArrayList<>();

@@ -5,7 +5,7 @@ import dev.galena.server.postgres.wire.SqlState;
 import dev.galena.sql.Token;
 import java.util.List;
 
-/** Where a statement's text takes values. */
+/** Interprets the parameter placeholders of a statement, such as {@code $1}. */
 public final class Placeholders {
     private static final int MAX_PARAMETERS = 65_535;
 
@@ -30,7 +30,7 @@ public final class Placeholders {
         return arguments.get(index(parameter));
     }
 
-    /** Whether a value stands as in {@code ANY(x)} or {@code x::int[]}, where PostgreSQL reads text as an array. */
+    /** Whether a token is the x of {@code ANY(x)} or {@code x::int[]}, where PostgreSQL reads text as an array. */
     public static boolean isArrayPosition(List<Token> tokens, int position) {
         return (position >= 2
                         && (tokens.get(position - 2).is("any")

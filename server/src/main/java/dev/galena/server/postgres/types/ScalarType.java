@@ -2,7 +2,7 @@ package dev.galena.server.postgres.types;
 
 import dev.galena.sql.SqlType;
 
-/** The PostgreSQL types that are known here, other than arrays. */
+/** The PostgreSQL types that Galena supports, other than arrays. */
 public enum ScalarType {
     BOOL(16, 1000, 1, 'B', "boolean", "BOOLEAN"),
     BYTEA(17, 1001, -1, 'U', "bytea", "BLOB"),
@@ -67,7 +67,7 @@ public enum ScalarType {
         return sqlName;
     }
 
-    /** What a parameter of this type becomes. */
+    /** The DuckDB type for a parameter of this type. */
     SqlType sqlType() {
         return new SqlType(inDuckDb);
     }

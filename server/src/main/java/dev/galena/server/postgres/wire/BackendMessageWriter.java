@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 
-/** Messages to a client that are yet to be sent. One that is left unfinished, as by a fault, is dropped. */
+/** Buffers the messages to a client. A message that is begun but not ended, as after an exception, is dropped. */
 public final class BackendMessageWriter {
     private static final int INITIAL_BYTES = 1 << 13;
     private static final int MAX_RETAINED_BYTES = 1 << 17;
@@ -37,7 +37,7 @@ public final class BackendMessageWriter {
         return this;
     }
 
-    /** Text that ends with a zero byte, and so cannot hold one. */
+    /** Writes text and a terminating zero byte. Any zero within the text is replaced. */
     public BackendMessageWriter text(String text) {
         return bytes(text.replace('\0', '\uFFFD').getBytes(UTF_8)).int8('\0');
     }

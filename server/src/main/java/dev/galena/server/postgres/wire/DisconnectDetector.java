@@ -11,8 +11,9 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 
 /**
- * A stream that can tell whether it has ended while its reader is busy with something else. Only reading shows that, so
- * another thread then reads ahead. A quick query never comes to it, and pays for no hand-over between threads.
+ * An input stream that can detect a disconnect while its reader is busy with a query. Only a read shows that a socket
+ * has closed, so {@link #hasEnded} reads ahead on another thread. A quick query ends before that is called, and so pays
+ * for no second thread.
  */
 final class DisconnectDetector extends InputStream {
     private static final int CHUNK_BYTES = 1 << 16;
@@ -21,7 +22,7 @@ final class DisconnectDetector extends InputStream {
     private final InputStream source;
     private final Executor threads;
 
-    /** What was read ahead, in order. A chunk that was empty from the start is the end. */
+    /** What was read ahead, in order. A chunk of length zero marks the end of the stream. */
     private final Deque<CompletableFuture<ByteBuffer>> chunks = new ArrayDeque<>();
 
     private volatile boolean stopped;

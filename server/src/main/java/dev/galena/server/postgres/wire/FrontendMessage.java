@@ -22,7 +22,7 @@ public final class FrontendMessage {
         return new FrontendMessage(type, ByteBuffer.wrap(body), Optional.empty());
     }
 
-    /** One whose body was not taken in. Any attempt to read it says why. */
+    /** A message whose body was not read from the socket. Any attempt to read it throws the given error. */
     static FrontendMessage rejected(char type, PostgresException why) {
         return new FrontendMessage(type, ByteBuffer.allocate(0), Optional.of(why));
     }
@@ -35,7 +35,7 @@ public final class FrontendMessage {
         return body.limit();
     }
 
-    /** The same message, to be read from its start without moving this one. */
+    /** A copy that reads from the start, and has its own position. */
     public FrontendMessage duplicate() {
         return new FrontendMessage(type, body.duplicate().rewind(), rejection);
     }
@@ -80,7 +80,7 @@ public final class FrontendMessage {
         }
     }
 
-    /** Refuses bytes that are not UTF-8: to replace them would change a filter. */
+    /** Refuses bytes that are not UTF-8, since replacing them would silently change a filter's value. */
     public static String utf8(byte[] bytes) {
         try {
             return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();

@@ -17,7 +17,7 @@ import java.util.concurrent.Executor;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
 
-/** A client's socket, as messages. One thread reads and writes; the methods that say so are for others. */
+/** Reads and writes the messages on a client's socket. For one thread, except where a method says otherwise. */
 public final class MessageChannel implements AutoCloseable {
     /** The largest message before login, as in PostgreSQL. */
     public static final int LOGIN_BYTES = 10_000;
@@ -44,7 +44,7 @@ public final class MessageChannel implements AutoCloseable {
         this.threads = threads;
         socket.setTcpNoDelay(true);
         socket.setKeepAlive(true);
-        // No buffer until login, so that nothing sent in the clear can pass for part of what TLS carries.
+        // Reads are not buffered during startup, so that bytes sent before the TLS handshake cannot pass as encrypted.
         input = new DataInputStream(socket.getInputStream());
         output = socket.getOutputStream();
     }
@@ -66,7 +66,7 @@ public final class MessageChannel implements AutoCloseable {
         return secured.map(tls -> (X509Certificate) tls.getSession().getLocalCertificates()[0]);
     }
 
-    /** Reads a message that has no type, as those before login do. A client may open with TLS instead of asking for it. */
+    /** Reads a startup message, which has no type byte. A client may also begin with a TLS handshake directly. */
     public FrontendMessage readStartup(Optional<SSLContext> tls) throws IOException {
         int first = input.readUnsignedByte();
         if (first == TLS_HANDSHAKE && tls.isPresent() && !isSecure()) {
@@ -96,7 +96,7 @@ public final class MessageChannel implements AutoCloseable {
         output = layer.getOutputStream();
     }
 
-    /** Ends the opening, after which reads are buffered. */
+    /** Ends the startup phase. Later reads are buffered. */
     public void finishStartup() throws IOException {
         socket.setSoTimeout(isSecure() ? TLS_WAKE_MILLISECONDS : 0);
         DisconnectDetector watched = new DisconnectDetector(input, threads);
@@ -104,9 +104,7 @@ public final class MessageChannel implements AutoCloseable {
         input = new DataInputStream(new BufferedInputStream(watched));
     }
 
-    /**
-     * Reads a message. One past the limit is refused before its body arrives, and that is then skipped.
-     */
+    /** Reads a message. One that exceeds the limit is rejected at once, and the next read skips its body. */
     public FrontendMessage read(int limit) throws IOException {
         try {
             if (bytesToSkip > 0) {
@@ -140,7 +138,9 @@ public final class MessageChannel implements AutoCloseable {
         return FrontendMessage.of(type, body.toByteArray());
     }
 
-    /** Each piece has its own deadline, so a slow line gets through and a trickle does not. */
+    /**
+     * Reads in pieces with a deadline each, so a slow network succeeds but a client that sends byte by byte times out.
+     */
     private void receive(long length, OutputStream into) throws IOException {
         byte[] piece = new byte[(int) Math.min(length, READ_BYTES)];
         try {
@@ -155,7 +155,7 @@ public final class MessageChannel implements AutoCloseable {
         }
     }
 
-    /** Sends the replies so far, if they are many. */
+    /** Flushes if enough output is buffered. */
     public void flushIfFull() throws IOException {
         if (writer.size() >= WRITE_BYTES) {
             flush();
@@ -174,17 +174,20 @@ public final class MessageChannel implements AutoCloseable {
         }
     }
 
-    /** For another thread, while this link's own is neither reading nor about to. It does not block. */
+    /**
+     * Whether the client has disconnected. It does not block. Another thread may call it, but only while the
+     * connection's own thread is neither reading nor about to read.
+     */
     public boolean isDisconnected() {
         return detector.map(DisconnectDetector::hasEnded).orElse(false);
     }
 
-    /** For any thread: how long the client has taken over the current piece of a message that it has begun. */
+    /** How long the current piece of a partly received message has been awaited. Thread-safe. */
     public Duration receiveWait() {
         return waited(receivingSince);
     }
 
-    /** For any thread: how long the client has failed to read the current piece of a reply. */
+    /** How long the current write has been waiting for the client to read. Thread-safe. */
     public Duration sendWait() {
         return waited(sendingSince);
     }
@@ -193,10 +196,10 @@ public final class MessageChannel implements AutoCloseable {
         return since == NOT_WAITING ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - since);
     }
 
-    /** For any thread: makes reads end, and leaves the way open for a last message. */
+    /** Makes reads end, but leaves the output open for a last message. Thread-safe. */
     public void stopReading() {
         if (isSecure() && detector.isPresent()) {
-            // TLS would take the end of its input for a reason to close its output too.
+            // Shutting down the socket's input would make TLS close its output too.
             detector.get().stop();
             return;
         }
@@ -207,7 +210,7 @@ public final class MessageChannel implements AutoCloseable {
         }
     }
 
-    /** For any thread. It closes beneath TLS, which would otherwise wait for a write that is stuck. */
+    /** Closes the plain socket, because closing the TLS layer would wait for a blocked write. Thread-safe. */
     @Override
     public void close() {
         try {

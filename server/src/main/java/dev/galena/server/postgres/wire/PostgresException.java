@@ -4,7 +4,7 @@ import dev.galena.server.project.ServerLog;
 import dev.galena.sql.GalenaException;
 import java.util.Objects;
 
-/** What a client is told in place of an answer. PostgreSQL's clients act on finer codes than Galena's own. */
+/** An error with a SQLSTATE. PostgreSQL's clients act on these codes, which are finer than Galena's own. */
 public final class PostgresException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -15,7 +15,7 @@ public final class PostgresException extends RuntimeException {
         this(state, message, "");
     }
 
-    /** With the name of the routine in which PostgreSQL would fail, by which drivers know some errors. */
+    /** {@code routine} names the PostgreSQL function that raises this error. Drivers recognize some errors by it. */
     public PostgresException(SqlState state, String message, String routine) {
         super(message);
         this.state = state;

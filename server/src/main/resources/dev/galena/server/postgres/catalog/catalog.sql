@@ -1,6 +1,7 @@
--- PostgreSQL 15's catalog, as far as clients read it. Contents.java fills the variables for each query.
--- A table of the model is a table here and a cube is a view, both in the schema public (2200), and owned by the
--- one role (10), which is whoever asks. Macros hold no subqueries, so the guard on a plan's depth sees all of it.
+-- The parts of PostgreSQL 15's catalog that clients read. CatalogContents sets the variables for each query. The
+-- model's tables are tables here, and its cubes are views. All are in the schema public (OID 2200) and are owned by the
+-- only role (OID 10), which is the current user. Macros contain no subqueries, because the limit on a query's depth is
+-- checked before macros are expanded.
 
 CREATE TYPE name AS VARCHAR;
 CREATE TYPE int2vector AS SMALLINT[];
@@ -87,7 +88,7 @@ CREATE MACRO postgres_pg_my_temp_schema() AS 0;
 CREATE MACRO postgres_pg_partition_ancestors(number) AS CAST(number AS BIGINT);
 CREATE MACRO postgres_pg_relation_is_publishable(number) AS false;
 
--- Of things that Galena has none of, or does not measure
+-- Functions for things that Galena does not have or does not measure
 
 CREATE MACRO no_text() AS CAST(NULL AS VARCHAR);
 CREATE MACRO no_size() AS CAST(NULL AS BIGINT);
