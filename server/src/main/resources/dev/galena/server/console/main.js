@@ -27,7 +27,7 @@ const PAGES = new Map([
 let visit = new AbortController();
 
 function content(route, signal) {
-  // Without this, JSON.parse would round big numbers unseen.
+  // Without this, JSON.parse would silently round large numbers.
   if (!JSON.rawJSON) return empty(t("app.oldBrowser"), t("app.oldBrowserHint"));
   if (!session.current()) return loginPage();
   return PAGES.get(route.page)?.(route, signal) ?? empty(t("app.noPage"), h("a", { href: "#/" }, t("app.toOverview")));

@@ -2,8 +2,8 @@ import { parseJson } from "./exact.js";
 
 const SESSION = "galena.session";
 
-/** What the server refused, or that it could not be reached. */
-export class Fault extends Error {
+/** An error from the server, or a failure to reach it. */
+export class ApiError extends Error {
   constructor({ code, message }) {
     super(message);
     this.code = code;
@@ -12,7 +12,7 @@ export class Fault extends Error {
 
 export const session = {
   /** Whether the server ended the last session, as it does after 12 hours and when it stops. */
-  lapsed: false,
+  expired: false,
 
   current: () => JSON.parse(localStorage.getItem(SESSION)),
 
@@ -22,20 +22,20 @@ export const session = {
     const basic = btoa(String.fromCharCode(...new TextEncoder().encode(`${user}:${password}`)));
     const reply = await send("POST", "session", { authorization: `Basic ${basic}` });
     localStorage.setItem(SESSION, await reply.text());
-    session.lapsed = false;
+    session.expired = false;
     dispatchEvent(new Event("galena:session"));
   },
 
   async logOut() {
-    // The token is forgotten here even if the server cannot be told.
+    // The token is removed here even if the server cannot be reached.
     await Promise.allSettled([send("DELETE", "session", {})]);
     sessionStorage.clear();
-    forget(false);
+    clearSession(false);
   },
 };
 
-function forget(lapsed) {
-  session.lapsed = lapsed;
+function clearSession(expired) {
+  session.expired = expired;
   localStorage.removeItem(SESSION);
   dispatchEvent(new Event("galena:session"));
 }
@@ -50,20 +50,22 @@ async function send(method, path, { body, signal, authorization }) {
     // Keeps the browser from asking for a password itself.
     "X-Requested-With": "console",
   };
-  const reply = await reach(fetch(`api/${path}`, { method, headers, signal, body: body && JSON.stringify(body) }));
+  const reply = await catchNetworkError(
+    fetch(`api/${path}`, { method, headers, signal, body: body && JSON.stringify(body) }),
+  );
   if (reply.ok) return reply;
-  if (reply.status === 401 && !authorization) forget(true);
+  if (reply.status === 401 && !authorization) clearSession(true);
   const fromProxy = { error: { code: "UNREACHABLE", message: `HTTP ${reply.status}` } };
-  throw new Fault((await reply.json().catch(() => fromProxy)).error ?? fromProxy.error);
+  throw new ApiError((await reply.json().catch(() => fromProxy)).error ?? fromProxy.error);
 }
 
-function reach(transfer) {
+function catchNetworkError(transfer) {
   return transfer.catch((cause) => {
-    throw cause.name === "AbortError" ? cause : new Fault({ code: "UNREACHABLE", message: "" });
+    throw cause.name === "AbortError" ? cause : new ApiError({ code: "UNREACHABLE", message: "" });
   });
 }
 
-const json = async (reply) => parseJson(await reach((await reply).text()));
+const json = async (reply) => parseJson(await catchNetworkError((await reply).text()));
 
 export const get = (path, signal) => json(send("GET", path, { signal }));
 
@@ -71,13 +73,13 @@ export const post = (path, body, signal) => json(send("POST", path, { body, sign
 
 export const cubePath = (name) => `cubes/${encodeURIComponent(name)}`;
 
-/** An answer of at most `limit` rows, with `cut` set if there were more. */
+/** An answer of at most `limit` rows, with `truncated` set if there were more. */
 export async function query(sql, { limit, source = false, signal }) {
   const answer = await post("query", { sql, source, max_rows: limit + 1 }, signal);
-  if (answer.error) throw new Fault(answer.error);
-  return { ...answer, sql, rows: answer.rows.slice(0, limit), cut: answer.rows.length > limit };
+  if (answer.error) throw new ApiError(answer.error);
+  return { ...answer, sql, rows: answer.rows.slice(0, limit), truncated: answer.rows.length > limit };
 }
 
 export async function queryCsv(sql, signal) {
-  return reach((await send("POST", "query", { body: { sql, format: "csv" }, signal })).blob());
+  return catchNetworkError((await send("POST", "query", { body: { sql, format: "csv" }, signal })).blob());
 }

@@ -47,7 +47,7 @@ const minute = (time) => bound(time, "hour").slice(0, 16).replace("T", " ");
 /** The last day, or the last minute, before an end that is not included. */
 export const lastBefore = (end) => (end.includes("T") ? minute(parse(end) - 1) : bound(parse(end) - 1));
 
-/** People read a range as including both its ends, so a half-open one is shown by its first and last day. */
+/** Shows a half-open range by its first and last day, since people read a range as including both ends. */
 export function rangeText({ from, to }) {
   if (from == null) return to == null ? t("range.undated") : t("range.through", { last: lastBefore(to) });
   const first = from.includes("T") ? minute(parse(from)) : from;
@@ -56,7 +56,7 @@ export function rangeText({ from, to }) {
   return `${first} – ${last.startsWith(first.slice(0, 11)) ? last.slice(11) : last}`;
 }
 
-/** Joins neighbouring ranges that are alike in `why`. */
+/** Joins adjacent ranges that have the same `why`. */
 export function coalesce(ranges) {
   const runs = [];
   for (const range of ranges) {

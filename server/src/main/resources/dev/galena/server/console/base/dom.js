@@ -29,7 +29,7 @@ export function svg(tag, attributes, ...children) {
   return element;
 }
 
-/** Replaces an element's children. If the focus was among them, it goes to what now stands in the same place. */
+/** Replaces an element's children. If one had the focus, the new child at the same position gets it. */
 export function fill(element, ...children) {
   const place = [...element.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
   element.replaceChildren(...present(children));

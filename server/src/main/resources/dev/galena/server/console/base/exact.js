@@ -1,5 +1,5 @@
-/** A JSON number whose digits a double would not give back. As text it keeps them all. */
-export class Exact {
+/** A JSON number that would lose digits as a double. It is kept as text. */
+export class ExactNumber {
   constructor(digits) {
     this.digits = digits;
   }
@@ -19,11 +19,11 @@ export class Exact {
 
 export function parseJson(text) {
   return JSON.parse(text, (key, value, { source }) =>
-    typeof value === "number" && String(value) !== source ? new Exact(source) : value,
+    typeof value === "number" && String(value) !== source ? new ExactNumber(source) : value,
   );
 }
 
-export const isNumber = (value) => typeof value === "number" || value instanceof Exact;
+export const isNumber = (value) => typeof value === "number" || value instanceof ExactNumber;
 
 /** A cell as text, or null for NULL. */
 export function cellText(value) {

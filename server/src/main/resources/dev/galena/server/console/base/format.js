@@ -14,7 +14,7 @@ export const rounded = (value, leastDecimals = 0) =>
     ? number(+value, { maximumSignificantDigits: 2, notation: Math.abs(value) < 1e-6 ? "scientific" : "standard" })
     : number(+value, { minimumFractionDigits: leastDecimals, maximumFractionDigits: 2 });
 
-/** Puts separators into a number's text, and so loses none of its digits. */
+/** Adds thousands separators to a number's text. Working on the text loses no digits. */
 export const grouped = (digits) => digits.replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
 
 export function bytes(size) {

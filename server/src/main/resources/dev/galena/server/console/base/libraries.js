@@ -1,7 +1,7 @@
-import { Fault } from "./api.js";
+import { ApiError } from "./api.js";
 
-/** Loads a library when a page first needs it. It leaves its name, such as Chart, in the global scope. */
+/** Loads a library when a page first needs it. The library defines a global, such as Chart. */
 export const library = (name) =>
   import(`../lib/${name}.js`).catch((cause) => {
-    throw new Fault({ code: "NOT_LOADED", message: cause.message });
+    throw new ApiError({ code: "NOT_LOADED", message: cause.message });
   });

@@ -1,11 +1,11 @@
-import { Fault } from "./api.js";
+import { ApiError } from "./api.js";
 
 const BUSY_MILLISECONDS = 700;
 const IDLE_MILLISECONDS = 4000;
 
 /**
- * Loads now and then, for as long as the signal lives and the tab is seen. `show` is called only when the data has
- * changed, and `fail` with each fault, or with null once one has passed. Returns a function that loads at once.
+ * Loads periodically, while the signal is not aborted and the tab is visible. `show` is called only when the data has
+ * changed. `fail` is called with each error, and with null after a success. Returns a function that loads at once.
  */
 export function poll({ load, show, fail, isBusy, signal }) {
   let shown;
@@ -15,20 +15,20 @@ export function poll({ load, show, fail, isBusy, signal }) {
   async function refresh() {
     clearTimeout(timer);
     if (signal.aborted) return;
-    const mine = ++round;
+    const thisRound = ++round;
     let delay = IDLE_MILLISECONDS;
     try {
       const data = await load();
-      if (mine !== round) return;
+      if (thisRound !== round) return;
       fail(null);
       const text = JSON.stringify(data);
       if (text !== shown) show(data);
       shown = text;
       if (isBusy?.(data)) delay = BUSY_MILLISECONDS;
-    } catch (fault) {
-      if (signal.aborted || mine !== round) return;
-      if (!(fault instanceof Fault)) throw fault;
-      fail(fault);
+    } catch (error) {
+      if (signal.aborted || thisRound !== round) return;
+      if (!(error instanceof ApiError)) throw error;
+      fail(error);
     }
     timer = setTimeout(() => document.hidden || refresh(), delay);
   }
@@ -38,7 +38,7 @@ export function poll({ load, show, fail, isBusy, signal }) {
   return refresh;
 }
 
-/** Runs one task at a time: starting another aborts the one before, as does the end of the signal. */
+/** Runs one task at a time. Starting another aborts the previous one, and so does aborting the signal. */
 export function latestOnly(signal) {
   let current = new AbortController();
   const start = () => {

@@ -2,7 +2,7 @@
 export function currentRoute() {
   const [path, ...search] = location.hash.replace(/^#\/?/, "").split("?");
   const [page, id = ""] = path.split("/");
-  // Unlike decodeURIComponent, this bears an address that was cut short.
+  // Unlike decodeURIComponent, this does not throw on a truncated address.
   return { page, id: new URLSearchParams(`id=${id}`).get("id"), parameters: new URLSearchParams(search.join("?")) };
 }
 
@@ -15,7 +15,7 @@ export const cubeHref = (name, parameters) => href(`cubes/${encodeURIComponent(n
 
 export const jobHref = (job) => href(`jobs/${encodeURIComponent(job.id)}`);
 
-/** Puts the state that a page already shows into the address. A step can be undone with Back. */
-export function remember(address, { step = false } = {}) {
+/** Writes the page's current state into the address. With `step`, Back returns to the previous state. */
+export function updateAddress(address, { step = false } = {}) {
   if (address !== location.hash) history[step ? "pushState" : "replaceState"](null, "", address);
 }

@@ -19,5 +19,5 @@ export function t(key, values = {}) {
   );
 }
 
-/** One of the server's words, translated if it is known. */
+/** Translates a word from the API, such as a job's type. An unknown word is returned as it is. */
 export const word = (group, name) => texts.get(`${group}.${name}`) ?? name;

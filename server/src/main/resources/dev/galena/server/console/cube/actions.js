@@ -4,15 +4,15 @@ import { fill, h } from "../base/dom.js";
 import { bytes, count, periods } from "../base/format.js";
 import { latestOnly } from "../base/poll.js";
 import { t, word } from "../base/texts.js";
-import { confirming, IRREVERSIBLE, nameConsent, rangesAtRisk } from "../parts/consent.js";
+import { confirming, IRREVERSIBLE, confirmByName, rangesAtRisk } from "../parts/confirmation.js";
 import { jobLink } from "../parts/jobs.js";
 import { dialog } from "../parts/overlays.js";
 import { destroys, reportItems, reportTable } from "../parts/report.js";
-import { faultNotice, loading, notice, onFault, toast } from "../parts/states.js";
+import { errorNotice, loading, notice, onError, toast } from "../parts/states.js";
 import { checkbox } from "../parts/widgets.js";
 import { extent } from "./marks.js";
 
-/** The flag that overrides each refusal. It is offered only once the server has refused. */
+/** The flag that overrides each error. It is offered only after the server has returned that error. */
 const OVERRIDES = {
   sync: { SOURCE_VANISHED: "allow_deletes" },
   build: { SOURCE_VANISHED: "allow_deletes", SOURCE_MISSING: "allow_empty" },
@@ -28,7 +28,7 @@ export async function startJob(cubeName, type, body) {
 const segmentsIn = (cube, range) =>
   cube.segments.filter((segment) => isDated(segment) && overlap(span(segment), span(range)));
 
-/** The range, widened to hold all of each segment that it touches, or null if it does already. */
+/** The range, widened to cover each segment that it touches, or null if it covers them already. */
 function widened(cube, range) {
   const whole = extent([range, ...segmentsIn(cube, range)].map(span));
   const { start, end } = span(range);
@@ -52,7 +52,7 @@ async function dryRun(cube, type, body, signal) {
   const report = await post(`${cubePath(cube.name)}/${type}`, { ...body, dry_run: true }, signal);
   const lost = type === "drop" && !body.force && report.failures.find(({ code }) => code === "SOURCE_VANISHED");
   if (lost) {
-    // The user has asked for this range to go, so only the stronger confirmation is lacking.
+    // The user asked to drop this range, so preview it with force. That needs the stronger confirmation.
     const forced = await dryRun(cube, type, { ...body, force: true }, signal);
     return { ...forced, content: [forced.content, notice("warn", t("action.noSource"))] };
   }
@@ -65,7 +65,7 @@ async function dryRun(cube, type, body, signal) {
     possible: items.some((item) => item.action !== "ignored"),
     destructive: destroys(report),
     atRisk: IRREVERSIBLE.some((flag) => body[flag]) ? rangesAtRisk(report) : [],
-    faults: report.failures,
+    errors: report.failures,
     content: [
       items.length > 0 && reportTable(items, "will"),
       items.length + report.failures.length === 0 && notice("info", t("action.nothingToDo")),
@@ -81,8 +81,8 @@ async function dryRun(cube, type, body, signal) {
 }
 
 /**
- * Shows what a job would do and starts it if the user agrees. A sync has no range. `widen` gets the stretch that the
- * user takes instead of a merge's range that cuts through a segment.
+ * Previews a job, and starts it if the user agrees. A sync has no range. If a merge's range cuts through a segment, a
+ * wider one is offered, and `widen` is called if the user accepts it.
  */
 export function proposeJob({ cube, type, range, started, widen, signal }) {
   const flags = {};
@@ -90,14 +90,14 @@ export function proposeJob({ cube, type, range, started, widen, signal }) {
   const nextPreview = latestOnly(signal);
   const preview = h("div.stack");
   const options = h("div.stack");
-  const consent = h("div");
+  const confirmation = h("div");
   const start = h("button", { disabled: true, onclick: submit }, word("job", type));
   const element = dialog(
     `${word("job", type)} ${cube.name}`,
     h("p", range && h("strong", rangeText(range)), " ", h("span.muted", t(`explain.${type}`))),
     preview,
     options,
-    consent,
+    confirmation,
     h("footer", h("button", { autofocus: true, onclick: () => element.close() }, t("app.cancel")), start),
   );
   element.addEventListener("close", nextPreview.cancel);
@@ -108,27 +108,27 @@ export function proposeJob({ cube, type, range, started, widen, signal }) {
     options.append(
       checkbox(t(`flag.${flag}`), false, (checked) => {
         flags[flag] = checked;
-        look();
+        refresh();
       }),
     );
   }
 
-  function show({ possible, destructive, atRisk = [], faults = [], content }) {
+  function show({ possible, destructive, atRisk = [], errors = [], content }) {
     shownAtRisk = atRisk;
-    faults.forEach((fault) => offer(OVERRIDES[type]?.[fault.code]));
+    errors.forEach((error) => offer(OVERRIDES[type]?.[error.code]));
     fill(
       preview,
       content,
-      faults.map((fault) => faultNotice(fault)),
+      errors.map((error) => errorNotice(error)),
     );
     const irreversible = atRisk.length > 0;
     const allow = (agreed) => (start.disabled = !agreed);
     start.className = destructive || irreversible ? "danger" : "primary";
     allow(possible && !destructive && !irreversible);
     if (possible && irreversible) {
-      fill(consent, nameConsent(cube.name, atRisk, allow));
+      fill(confirmation, confirmByName(cube.name, atRisk, allow));
     } else if (possible && destructive) {
-      fill(consent, notice("warn", checkbox(t("action.consent"), false, allow)));
+      fill(confirmation, notice("warn", checkbox(t("action.consent"), false, allow)));
     }
   }
 
@@ -141,16 +141,16 @@ export function proposeJob({ cube, type, range, started, widen, signal }) {
     fill(preview, notice("warn", t("action.cutsSegment")), h("div.row", h("button", { onclick }, label)));
   }
 
-  function look() {
+  function refresh() {
     start.disabled = true;
-    fill(consent);
+    fill(confirmation);
     if (type === "audit") return show(auditPreview(cube, range));
     const whole = type === "merge" && widened(cube, range);
     if (whole) return offerWhole(whole);
     fill(preview, loading(t("action.planning")));
     dryRun(cube, type, { ...range, ...flags }, nextPreview()).then(
       show,
-      onFault((fault) => show({ faults: [fault] })),
+      onError((error) => show({ errors: [error] })),
     );
   }
 
@@ -161,10 +161,10 @@ export function proposeJob({ cube, type, range, started, widen, signal }) {
         element.close();
         started(job);
       },
-      onFault((fault) => fill(preview, faultNotice(fault, look))),
+      onError((error) => fill(preview, errorNotice(error, refresh))),
     );
   }
 
   if (type === "audit") offer("repair");
-  look();
+  refresh();
 }

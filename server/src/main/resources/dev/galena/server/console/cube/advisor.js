@@ -4,7 +4,7 @@ import { bytes, count, rounded } from "../base/format.js";
 import { cubeHref, jobHref } from "../base/route.js";
 import { t } from "../base/texts.js";
 import { dialog } from "../parts/overlays.js";
-import { loaded, notice, toastFault } from "../parts/states.js";
+import { loaded, notice, toastError } from "../parts/states.js";
 import { table } from "../parts/table.js";
 import { badge } from "../parts/widgets.js";
 import { startJob } from "./actions.js";
@@ -35,7 +35,7 @@ const proposals = (advice) =>
 function confirm(advice) {
   const apply = () => {
     element.close();
-    startJob(advice.cube, "advise", {}).then((job) => location.assign(jobHref(job)), toastFault);
+    startJob(advice.cube, "advise", {}).then((job) => location.assign(jobHref(job)), toastError);
   };
   const element = dialog(
     `${t("advisor.apply")} · ${advice.cube}`,

@@ -2,7 +2,7 @@ import { h, onWidth, svg } from "../base/dom.js";
 
 /**
  * Rows of boxes, joined by lines. An edge is a pair of boxes in different rows. Pointing at a box, or focusing it,
- * brings out its own lines.
+ * highlights its lines.
  */
 export function diagram(label, tiers, edges) {
   const lines = edges.map(() => svg("path", {}));
@@ -19,11 +19,11 @@ export function diagram(label, tiers, edges) {
       lines[at].setAttribute("d", `M${x1} ${y1}C${x1} ${(y1 + y2) / 2} ${x2} ${(y1 + y2) / 2} ${x2} ${y2}`);
     }),
   );
-  const bringOut = ({ target }) =>
+  const highlight = ({ target }) =>
     edges.forEach((pair, at) => lines[at].classList.toggle("lit", pair.includes(target.closest(".box"))));
   const frame = h(
     "div.diagram",
-    { tabindex: 0, role: "group", "aria-label": label, onpointerover: bringOut, onfocusin: bringOut },
+    { tabindex: 0, role: "group", "aria-label": label, onpointerover: highlight, onfocusin: highlight },
     sheet,
   );
   onWidth(frame, (width) => (frame.scrollLeft = (frame.scrollWidth - width) / 2));

@@ -7,7 +7,7 @@ import { t, word } from "../base/texts.js";
 import { empty, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
 
-const MOST_EVENTS = 2000;
+const MAX_EVENTS = 2000;
 
 function totalText(value) {
   if (value === undefined) return "–";
@@ -16,7 +16,7 @@ function totalText(value) {
 
 /** Each total, and for one that changed, what it was before. */
 function totals({ before, after }) {
-  const wasThere = Object.keys(before).length > 0;
+  const existed = Object.keys(before).length > 0;
   return h(
     "ul.totals",
     Object.keys({ ...before, ...after }).map((name) => {
@@ -27,7 +27,7 @@ function totals({ before, after }) {
         "li",
         label,
         " ",
-        wasThere && was !== is ? [total("del", was), " → ", total("ins", is)] : total("span", is),
+        existed && was !== is ? [total("del", was), " → ", total("ins", is)] : total("span", is),
       );
     }),
   );
@@ -35,7 +35,7 @@ function totals({ before, after }) {
 
 export const cubeHistory = (cube, signal) =>
   loaded(
-    () => get(`${cubePath(cube.name)}/history?last=${MOST_EVENTS}`, signal),
+    () => get(`${cubePath(cube.name)}/history?last=${MAX_EVENTS}`, signal),
     ({ history }) =>
       history.length === 0
         ? empty(t("history.none"), t("cube.unbuiltHint"))
@@ -55,6 +55,6 @@ export const cubeHistory = (cube, signal) =>
               ],
               history.toReversed(),
             ),
-            history.length === MOST_EVENTS && h("p.muted", t("history.cut", { n: MOST_EVENTS })),
+            history.length === MAX_EVENTS && h("p.muted", t("history.cut", { n: MAX_EVENTS })),
           ],
   );

@@ -6,7 +6,7 @@ import { table } from "../parts/table.js";
 import { meter } from "../parts/widgets.js";
 import { diagram } from "./diagram.js";
 
-const MOST_IN_A_TIER = 7;
+const MAX_PER_TIER = 7;
 
 export const cuboidName = (dimensions) => (dimensions.length === 0 ? t("lattice.apex") : list(dimensions));
 
@@ -32,7 +32,7 @@ export function lattice(cube) {
   const tiers = [...Map.groupBy(cube.cuboids, (cuboid) => cuboid.dimensions.length)]
     .sort(([one], [other]) => other - one)
     .map(([, cuboids]) => {
-      const kept = cuboids.toSorted(byUse).slice(0, MOST_IN_A_TIER);
+      const kept = cuboids.toSorted(byUse).slice(0, MAX_PER_TIER);
       return cuboids.filter((cuboid) => kept.includes(cuboid));
     });
   const drawn = tiers.flat();

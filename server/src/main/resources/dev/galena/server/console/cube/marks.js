@@ -2,8 +2,8 @@ import { coalesce, isDated, overlap, rangeText, span } from "../base/calendar.js
 import { bytes, count } from "../base/format.js";
 import { t, word } from "../base/texts.js";
 
-// A mark is a stretch of a timeline: its `start` and `end`, a `kind` that the style sheet draws, and a line of `text`.
-// Later marks lie over earlier ones.
+// A mark is an interval on a timeline. It has a `start`, an `end`, a `kind` that selects its style, and a `text`. Later
+// marks are drawn over earlier ones.
 
 export const STATES = ["fresh", "stale", "damaged", "sealed", "expired", "building", "gap"];
 
@@ -14,7 +14,7 @@ export const marksOf = (kind, ranges, detail = () => null) =>
     text: [rangeText(range), t(`state.${kind}`), detail(range)].filter(Boolean).join(" · "),
   }));
 
-/** What a cube holds and lacks, and what the jobs are about to build. */
+/** The marks for a cube's segments and gaps, and for the ranges that its active jobs will build. */
 export function cubeMarks(cube, activeJobs = []) {
   const size = (segment) => `${t("cube.records", { n: count(segment.source_rows) })} · ${bytes(segment.bytes)}`;
   const partlySealed = cube.segments.filter((segment) => segment.state !== "sealed");

@@ -22,7 +22,10 @@ function tableBox(cube, { alias, table: name, parents, condition }) {
   );
 }
 
-/** The fact table in the middle. Its joins lie above and below it in turn, and theirs further out on the same side. */
+/**
+ * Draws the fact table in the middle. Joined tables alternate above and below it, and their own joins go further out on
+ * the same side.
+ */
 function starDiagram(cube) {
   const [fact, ...joins] = cube.tables;
   const levels = new Map([[fact.alias, 0]]);

@@ -7,10 +7,10 @@ import { extent, markAt } from "./marks.js";
 const PERIOD_PIXELS_TO_SELECT = 3;
 const PERIOD_PIXELS_TO_READ = 0.8;
 
-function place(stretch, lane) {
+function place(interval, lane) {
   const share = (time) =>
     (100 * (Math.min(Math.max(time, lane.start), lane.end) - lane.start)) / (lane.end - lane.start);
-  return { left: `${share(stretch.start)}%`, width: `${share(stretch.end) - share(stretch.start)}%` };
+  return { left: `${share(interval.start)}%`, width: `${share(interval.end) - share(interval.start)}%` };
 }
 
 const track = (marks, lane) =>
@@ -27,10 +27,12 @@ export const legend = (kinds) =>
     kinds.map((kind) => h("li", h("span.swatch", h("span.mark", { "data-kind": kind })), t(`state.${kind}`))),
   );
 
-/** A whole timeline in one low line, as a picture only. */
+/** A whole timeline as one thin line that is not interactive. */
 export const strip = (marks) => h("div.strip", { "aria-hidden": true }, track(marks, extent(marks)));
 
-/** Marks along the calendar, which the pointer and the arrow keys can read. With `onSelect`, they also select a range. */
+/**
+ * Shows marks on a calendar, to inspect with the pointer or the arrow keys. With `onSelect`, a range can be selected.
+ */
 export class Timeline {
   #marks = [];
   #lanes = [];
@@ -40,27 +42,27 @@ export class Timeline {
   #anchor = null;
   #dragged = false;
   #onSelect;
-  #board;
+  #laneArea;
   #readout = h("p.readout", { "aria-live": "polite" });
 
   constructor(label, onSelect) {
     this.#onSelect = onSelect;
-    this.#board = h("div.lanes", {
+    this.#laneArea = h("div.lanes", {
       tabindex: 0,
       role: "application",
       "aria-label": `${label}. ${t("timeline.keys")}`,
       onpointerdown: (event) => this.#press(event),
       onpointermove: (event) => this.#move(event),
       onpointerup: (event) => this.#release(event),
-      // The browser has taken the drag for scrolling, and what it had drawn so far must not differ from what is chosen.
+      // The browser has turned the drag into scrolling. Select what was drawn so far, so that the two agree.
       onpointercancel: () => this.#choose(this.#selection),
       onpointerleave: () => this.#point(null),
-      onkeydown: (event) => this.#type(event),
+      onkeydown: (event) => this.#onKey(event),
       onblur: () => this.#point(null),
     });
-    this.#board.classList.toggle("selectable", Boolean(onSelect));
-    this.element = h("div.timeline", this.#board, this.#readout);
-    onWidth(this.#board, () => this.#draw());
+    this.#laneArea.classList.toggle("selectable", Boolean(onSelect));
+    this.element = h("div.timeline", this.#laneArea, this.#readout);
+    onWidth(this.#laneArea, () => this.#draw());
   }
 
   show(marks, grain) {
@@ -69,13 +71,13 @@ export class Timeline {
     this.#draw();
   }
 
-  select(stretch) {
-    this.#selection = stretch;
+  select(interval) {
+    this.#selection = interval;
     this.#overlay();
   }
 
   #draw() {
-    const width = this.#board.clientWidth;
+    const width = this.#laneArea.clientWidth;
     const pixels = this.#onSelect ? PERIOD_PIXELS_TO_SELECT : PERIOD_PIXELS_TO_READ;
     this.#lanes = width > 0 && this.#marks.length > 0 ? lanesFor(this.#marks, this.#grain, width, pixels) : [];
     const tick =
@@ -83,7 +85,7 @@ export class Timeline {
       ({ time, label }) =>
         h("span", { style: { left: place({ start: time, end: time }, lane).left } }, label);
     fill(
-      this.#board,
+      this.#laneArea,
       this.#lanes.map((lane) =>
         h("div.lane", h("div.ticks", ticksFor(lane, this.#grain, width).map(tick(lane))), track(this.#marks, lane)),
       ),
@@ -92,15 +94,15 @@ export class Timeline {
   }
 
   #overlay() {
-    this.#board.querySelectorAll(".selection, .cursor").forEach((old) => old.remove());
+    this.#laneArea.querySelectorAll(".selection, .cursor").forEach((old) => old.remove());
     const cursor = this.#cursor === null ? null : this.#periods(this.#cursor, this.#cursor);
-    this.#board.querySelectorAll(".track").forEach((element, at) => {
+    this.#laneArea.querySelectorAll(".track").forEach((element, at) => {
       const lane = this.#lanes[at];
-      for (const [selector, stretch] of [
+      for (const [selector, interval] of [
         ["span.selection", this.#selection],
         ["span.cursor", cursor],
       ]) {
-        if (stretch && overlap(stretch, lane)) element.append(h(selector, { style: place(stretch, lane) }));
+        if (interval && overlap(interval, lane)) element.append(h(selector, { style: place(interval, lane) }));
       }
     });
   }
@@ -121,10 +123,10 @@ export class Timeline {
     }
   }
 
-  #choose(stretch) {
+  #choose(interval) {
     if (!this.#onSelect) return;
-    this.select(stretch);
-    this.#onSelect(stretch);
+    this.select(interval);
+    this.#onSelect(interval);
   }
 
   #chooseMark() {
@@ -134,7 +136,7 @@ export class Timeline {
   }
 
   #timeAt({ clientX, clientY }) {
-    const boxes = [...this.#board.children].map((lane) => lane.getBoundingClientRect());
+    const boxes = [...this.#laneArea.children].map((lane) => lane.getBoundingClientRect());
     const at = Math.max(
       0,
       boxes.findLastIndex((box) => box.top <= clientY),
@@ -146,7 +148,7 @@ export class Timeline {
 
   #press(event) {
     if (event.button !== 0 || this.#lanes.length === 0) return;
-    this.#board.setPointerCapture(event.pointerId);
+    this.#laneArea.setPointerCapture(event.pointerId);
     this.#dragged = event.shiftKey && this.#anchor !== null;
     if (!this.#dragged) this.#anchor = this.#timeAt(event);
     this.#move(event);
@@ -156,19 +158,19 @@ export class Timeline {
     if (this.#lanes.length === 0) return;
     const time = this.#timeAt(event);
     if (time !== this.#cursor) this.#point(time);
-    if (!this.#board.hasPointerCapture(event.pointerId)) return;
+    if (!this.#laneArea.hasPointerCapture(event.pointerId)) return;
     this.#dragged ||= time !== this.#anchor;
     if (this.#dragged && this.#onSelect) this.select(this.#periods(this.#anchor, time));
   }
 
   #release(event) {
-    if (!this.#board.hasPointerCapture(event.pointerId)) return;
+    if (!this.#laneArea.hasPointerCapture(event.pointerId)) return;
     this.#point(this.#timeAt(event));
     if (this.#dragged) this.#choose(this.#periods(this.#anchor, this.#cursor));
     else this.#chooseMark();
   }
 
-  #type(event) {
+  #onKey(event) {
     if (this.#lanes.length === 0) return;
     const whole = extent(this.#marks);
     const last = add(whole.end, this.#grain, -1);

@@ -7,7 +7,7 @@ import { rangeFields } from "../parts/range.js";
 
 const RANGE_JOBS = ["build", "merge", "audit", "drop"];
 
-/** The selected range as two fields, and for an operator what can be done to it. */
+/** Two fields for the selected range and, for an operator, the buttons that start jobs on it. */
 export function rangeToolbar(grain, { select, propose }) {
   let selection = null;
   const summary = h("span.muted");
@@ -26,12 +26,12 @@ export function rangeToolbar(grain, { select, propose }) {
   );
   return {
     element: h("div.toolbar", fields.element, h("div.row.grow", summary, clear), h("div.row", buttons)),
-    set(stretch, { typed = false } = {}) {
-      selection = stretch;
-      if (!typed) fields.set(stretch);
-      fill(summary, stretch && periods(grain, periodCount(stretch, grain)));
-      clear.hidden = !stretch;
-      buttons.forEach((button) => (button.disabled = !stretch));
+    set(interval, { typed = false } = {}) {
+      selection = interval;
+      if (!typed) fields.set(interval);
+      fill(summary, interval && periods(grain, periodCount(interval, grain)));
+      clear.hidden = !interval;
+      buttons.forEach((button) => (button.disabled = !interval));
     },
   };
 }

@@ -5,13 +5,13 @@ import { count } from "../base/format.js";
 import { latestOnly } from "../base/poll.js";
 import { t } from "../base/texts.js";
 import { dialog } from "../parts/overlays.js";
-import { faultNotice, loading, onFault } from "../parts/states.js";
-import { datum } from "../parts/table.js";
+import { errorNotice, loading, onError } from "../parts/states.js";
+import { dataValue } from "../parts/table.js";
 import { checkbox, select } from "../parts/widgets.js";
 import { membersSql } from "./statement.js";
 import { changed } from "./view.js";
 
-const MOST_MEMBERS = 200;
+const MAX_MEMBERS = 200;
 const TYPING_MILLISECONDS = 200;
 
 /** A dialog in which to choose the members of a dimension to keep or to leave out. */
@@ -22,13 +22,13 @@ export function editFilter(cube, view, dimension, change, signal) {
   let typing;
   const nextSearch = latestOnly(signal);
   const members = h("div.members");
-  const tally = h("span.muted.grow");
-  const recount = () => fill(tally, t("filter.chosen", { n: chosen.size }));
+  const counter = h("span.muted.grow");
+  const updateCounter = () => fill(counter, t("filter.chosen", { n: chosen.size }));
 
   const choice = (member, records) =>
-    checkbox([h("span.grow", datum(member)), h("span.muted", records)], chosen.has(member), (checked) => {
+    checkbox([h("span.grow", dataValue(member)), h("span.muted", records)], chosen.has(member), (checked) => {
       chosen[checked ? "add" : "delete"](member);
-      recount();
+      updateCounter();
     });
 
   function list(answer) {
@@ -38,15 +38,15 @@ export function editFilter(cube, view, dimension, change, signal) {
       members,
       [...unlisted, ...found.keys()].map((member) => choice(member, found.get(member))),
       found.size === 0 && h("p.muted", t("filter.none")),
-      answer.cut && h("p.muted", t("filter.cut", { n: MOST_MEMBERS })),
+      answer.truncated && h("p.muted", t("filter.cut", { n: MAX_MEMBERS })),
     );
   }
 
-  function look() {
+  function refresh() {
     if (members.children.length === 0) fill(members, loading());
-    query(membersSql(cube, view, dimension, search.value), { limit: MOST_MEMBERS, signal: nextSearch() }).then(
+    query(membersSql(cube, view, dimension, search.value), { limit: MAX_MEMBERS, signal: nextSearch() }).then(
       list,
-      onFault((fault) => fill(members, faultNotice(fault, look))),
+      onError((error) => fill(members, errorNotice(error, refresh))),
     );
   }
 
@@ -63,7 +63,7 @@ export function editFilter(cube, view, dimension, change, signal) {
     "aria-label": t("filter.search"),
     oninput() {
       clearTimeout(typing);
-      typing = setTimeout(look, TYPING_MILLISECONDS);
+      typing = setTimeout(refresh, TYPING_MILLISECONDS);
     },
   });
   const mode = select(
@@ -81,12 +81,12 @@ export function editFilter(cube, view, dimension, change, signal) {
     members,
     h(
       "footer",
-      tally,
+      counter,
       h("button", { onclick: () => element.close() }, t("app.cancel")),
       h("button.primary", { onclick: apply }, t("filter.apply")),
     ),
   );
   element.addEventListener("close", nextSearch.cancel);
-  recount();
-  look();
+  updateCounter();
+  refresh();
 }

@@ -27,8 +27,8 @@ export function toGrid(view, answer) {
     last = nodes.get(id);
     last.cells.set(view.column ? present.at(-1) : TOTAL, row.slice(keyCount, keyCount + view.measures.length));
   }
-  // A row that was cut short would show its missing cells as empty.
-  if (answer.cut && view.column && last !== root) parentOf(last.members).children.pop();
+  // Drops the last row of a truncated answer, since its missing cells would look empty.
+  if (answer.truncated && view.column && last !== root) parentOf(last.members).children.pop();
   return {
     root,
     columns: [...root.cells.keys()].filter((member) => member !== TOTAL),

@@ -6,7 +6,7 @@ import { timeOf } from "./view.js";
 export const dimensionLabel = (cube, name, grain) =>
   name === timeOf(cube) ? `${name} · ${t(`grain.${grain}`)}` : name;
 
-/** A member as it is shown, or null for NULL. A period is named by what tells it from its neighbours. */
+/** A member's label, or null for NULL. A period's label has only the precision of its grain. */
 export function memberLabel(cube, dimension, member, grain) {
   if (member === null || dimension !== timeOf(cube) || !/^\d{4}-/.test(member)) return member;
   return {
@@ -20,7 +20,7 @@ export function memberLabel(cube, dimension, member, grain) {
 }
 
 /** A measure's value, or null for NULL. Only floating-point ones are rounded. */
-export function figure(value, type) {
+export function formatMeasure(value, type) {
   if (!isNumber(value)) return cellText(value);
   return isFloating(type) ? rounded(value, 2) : grouped(String(value));
 }

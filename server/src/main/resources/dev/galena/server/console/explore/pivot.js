@@ -2,12 +2,12 @@ import { h } from "../base/dom.js";
 import { cellText } from "../base/exact.js";
 import { t } from "../base/texts.js";
 import { menuButton } from "../parts/overlays.js";
-import { datum, growingTable } from "../parts/table.js";
+import { dataValue, growingTable } from "../parts/table.js";
 import { descendants, TOTAL } from "./grid.js";
-import { dimensionLabel, figure, memberLabel } from "./labels.js";
+import { dimensionLabel, formatMeasure, memberLabel } from "./labels.js";
 import { changed, drillDown, drillTargets, timeOf } from "./view.js";
 
-const MOST_COLUMNS = 60;
+const MAX_COLUMNS = 60;
 const ROWS_AT_FIRST = 100;
 
 function memberMenu(cube, view, members, change) {
@@ -61,7 +61,7 @@ function header(cube, view, columns, change) {
     h(
       "th.group",
       { scope: "colgroup", colspan: view.measures.length },
-      column === TOTAL ? t("explore.total") : datum(memberLabel(cube, view.column, column, view.grain)),
+      column === TOTAL ? t("explore.total") : dataValue(memberLabel(cube, view.column, column, view.grain)),
     );
   return [
     view.column && h("tr", h("th.lead.muted", dimensionLabel(cube, view.column, view.grain)), columns.map(group)),
@@ -71,16 +71,20 @@ function header(cube, view, columns, change) {
 
 /** The grand total comes first, and each subtotal above its parts. Choosing a member drills into it. */
 export function pivotTable(cube, view, grid, change) {
-  const columns = [TOTAL, ...grid.columns.slice(0, MOST_COLUMNS)];
+  const columns = [TOTAL, ...grid.columns.slice(0, MAX_COLUMNS)];
   const lead = ({ members }) => {
     if (members.length === 0) return t("explore.total");
-    const label = datum(memberLabel(cube, view.rows[members.length - 1], members.at(-1), view.grain));
+    const label = dataValue(memberLabel(cube, view.rows[members.length - 1], members.at(-1), view.grain));
     const indent = { marginInlineStart: `${(members.length - 1) * 18}px` };
     return menuButton("button.link.member", { style: indent }, label, () => memberMenu(cube, view, members, change));
   };
   const cells = (values) =>
     view.measures.map((name, at) =>
-      h("td.number", { title: values && cellText(values[at]) }, values && datum(figure(values[at], grid.types[at]))),
+      h(
+        "td.number",
+        { title: values && cellText(values[at]) },
+        values && dataValue(formatMeasure(values[at], grid.types[at])),
+      ),
     );
   const rowOf = (node) =>
     h(
@@ -99,6 +103,6 @@ export function pivotTable(cube, view, grid, change) {
       rowOf,
       step: ROWS_AT_FIRST,
     }),
-    grid.columns.length > MOST_COLUMNS && h("p.muted", t("explore.columnsCut", { n: MOST_COLUMNS })),
+    grid.columns.length > MAX_COLUMNS && h("p.muted", t("explore.columnsCut", { n: MAX_COLUMNS })),
   );
 }

@@ -2,13 +2,13 @@ import { add, bound, parse } from "../base/calendar.js";
 import { h } from "../base/dom.js";
 import { isNumber, isNumeric } from "../base/exact.js";
 import { t } from "../base/texts.js";
-import { chart, MOST_BARS, MOST_POINTS, MOST_SERIES } from "../parts/chart.js";
+import { chart, MAX_BARS, MAX_POINTS, MAX_SERIES } from "../parts/chart.js";
 import { select } from "../parts/widgets.js";
 import { TOTAL } from "./grid.js";
-import { figure, memberLabel } from "./labels.js";
+import { formatMeasure, memberLabel } from "./labels.js";
 import { changed, drillDown, drillTargets, timeOf } from "./view.js";
 
-/** Puts in the periods that have no rows, so that a line's time runs evenly. Hours are left alone: clocks change. */
+/** Adds the periods without rows, so that the time axis is even. Not for hours, because of clock changes. */
 function withEmptyPeriods(nodes, grain) {
   const all = [];
   for (const node of nodes) {
@@ -16,8 +16,8 @@ function withEmptyPeriods(nodes, grain) {
     if (previous && grain !== "hour") {
       const end = parse(node.members[0]);
       for (let at = add(parse(previous), grain); at < end; at = add(at, grain)) {
-        // A stray date far from the rest would leave no room for them.
-        if (all.push({ members: [bound(at)], cells: new Map() }) > MOST_POINTS) return nodes;
+        // Gives up if one outlying date would add too many empty periods.
+        if (all.push({ members: [bound(at)], cells: new Map() }) > MAX_POINTS) return nodes;
       }
     }
     all.push(node);
@@ -32,21 +32,21 @@ export function pivotChart(cube, view, grid, change, signal) {
   const measure = drawable.includes(view.plot) ? view.plot : drawable[0];
   const at = view.measures.indexOf(measure);
   const overTime = view.rows[0] === timeOf(cube) && !view.sort && grid.root.children.length > 2;
-  // On a line, rows without a time would pass for the period after the last.
+  // A line leaves out the rows without a time, which would look like one more period at the end.
   const all = grid.root.children.filter((node) => !overTime || node.members[0] !== null);
-  const rows = all.slice(0, overTime ? MOST_POINTS : MOST_BARS);
+  const rows = all.slice(0, overTime ? MAX_POINTS : MAX_BARS);
   const nodes = overTime ? withEmptyPeriods(rows, view.grain) : rows;
   const label = (dimension, member) =>
     (memberLabel(cube, dimension, member, view.grain) ?? "NULL") || t("table.emptyText");
   const size = (column) => Math.abs(grid.root.cells.get(column)[at]);
-  const largest = grid.columns.toSorted((one, other) => size(other) - size(one)).slice(0, MOST_SERIES);
+  const largest = grid.columns.toSorted((one, other) => size(other) - size(one)).slice(0, MAX_SERIES);
   const columns = view.column ? grid.columns.filter((column) => largest.includes(column)) : [TOTAL];
   const series = columns.map((column) => {
     const values = nodes.map((node) => node.cells.get(column)?.[at] ?? null);
     return {
       name: column === TOTAL ? measure : label(view.column, column),
       values: values.map((value) => (isNumber(value) ? Number(value) : null)),
-      texts: values.map((value) => figure(value, grid.types[at]) ?? "–"),
+      texts: values.map((value) => formatMeasure(value, grid.types[at]) ?? "–"),
     };
   });
   const [target] = drillTargets(cube, view, 1);
@@ -70,7 +70,7 @@ export function pivotChart(cube, view, grid, change, signal) {
         ),
       all.length < grid.root.children.length && h("span.muted", t("chart.undated")),
       rows.length < all.length && h("span.muted", t("chart.firstRows", { n: rows.length })),
-      grid.columns.length > MOST_SERIES && h("span.muted", t("chart.largestSeries", { n: MOST_SERIES })),
+      grid.columns.length > MAX_SERIES && h("span.muted", t("chart.largestSeries", { n: MAX_SERIES })),
     ),
     chart(drawing, signal),
   );

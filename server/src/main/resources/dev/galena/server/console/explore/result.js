@@ -4,7 +4,7 @@ import { t } from "../base/texts.js";
 import { answerFacts, missReason } from "../parts/answer.js";
 import { downloadButton } from "../parts/download.js";
 import { empty, notice } from "../parts/states.js";
-import { datum } from "../parts/table.js";
+import { dataValue } from "../parts/table.js";
 import { card, copyButton } from "../parts/widgets.js";
 import { toGrid } from "./grid.js";
 import { memberLabel } from "./labels.js";
@@ -19,7 +19,7 @@ export function trail(cube, view, change) {
     step.picks.map(({ dimension, member }) => [
       h("span.muted", dimension),
       " ",
-      datum(memberLabel(cube, dimension, member, step.grain)),
+      dataValue(memberLabel(cube, dimension, member, step.grain)),
       " ",
     ]);
   const crumbs = [t("explore.everything"), ...view.trail.map(picks)].map((label, at) =>
@@ -49,13 +49,13 @@ export const statementCard = (sql) =>
 export function pivotResult(cube, view, answer, change, signal) {
   const grid = toGrid(view, answer);
   const hasKeys = view.rows.length > 0 || view.column;
-  const isEmpty = hasKeys && !answer.cut && grid.root.children.length + grid.columns.length === 0;
+  const isEmpty = hasKeys && !answer.truncated && grid.root.children.length + grid.columns.length === 0;
   const [block] = answer.plan;
   return [
     isEmpty
       ? empty(t("explore.noRows"), t("explore.noRowsHint"))
       : [pivotChart(cube, view, grid, change, signal), pivotTable(cube, view, grid, change)],
-    answer.cut && notice("warn", t("explore.cut")),
+    answer.truncated && notice("warn", t("explore.cut")),
     block?.reason && notice("info", missReason(block)),
     h("div.row", h("span.grow", answerFacts(answer)), downloadButton(plainSql(cube, view), cube.name, signal)),
   ];

@@ -23,7 +23,10 @@ const adder = (label, names, choose) =>
 const filterText = ({ dimension, members, exclude }) =>
   `${dimension} ${exclude ? "≠" : "="} ${list(members.map((member) => (member ?? "NULL") || t("table.emptyText")))}`;
 
-/** The controls that choose what a view holds. Returns their element, and a function that shows a view in them. */
+/**
+ * The shelves, which are the controls for a view's rows, columns, measures and filters. Returns their element, and a
+ * function that shows a view in them.
+ */
 export function shelves(cube, change, signal) {
   let view;
   const set = (changes) => change(changed(view, changes));
@@ -32,7 +35,7 @@ export function shelves(cube, change, signal) {
   const choices = h("div.choices");
   const filters = h("div.row");
   const end = (time) => (time === null ? "" : bound(time, cube.grain));
-  const range = rangeFields(cube.grain, (stretch) => set({ from: end(stretch.start), to: end(stretch.end) }));
+  const range = rangeFields(cube.grain, (interval) => set({ from: end(interval.start), to: end(interval.end) }));
 
   const toggle = (measure) => (checked) =>
     set({

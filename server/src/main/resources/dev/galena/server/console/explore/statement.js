@@ -20,7 +20,8 @@ function membership(cube, { dimension, members, exclude }) {
 }
 
 function between(cube, from, to) {
-  // An hour that a clock change repeats is one period, but as an instant its start would be only the second of the two.
+  // An hour that a clock change repeats is one period. Compared as an instant, its start would mean only the second
+  // occurrence, so the wall-clock time is compared.
   const mayRepeat = (edge) => edge.includes("T") && cube.dimensions[0].type.endsWith("TIME ZONE");
   const test = (operator, edge) =>
     `${mayRepeat(edge) ? key(cube, timeOf(cube), "hour") : cube.time_sql} ${operator} ${literal(edge.replace("T", " "))}`;
@@ -66,8 +67,9 @@ function parts(cube, view) {
 const ordinals = (items) => items.map((item, at) => at + 1);
 
 /**
- * The pivot table with its totals. Its columns are the row keys, the column key, the measures, and a GROUPING mask
- * over the keys. Totals come before what they sum up, and a table row's cells together, so that a cut loses only the last rows.
+ * The pivot table with its totals. Its columns are the row keys, the column key, the measures, and a GROUPING mask over
+ * the keys. Totals come before what they sum up, and a table row's cells together, so that truncation loses only the
+ * last rows.
  */
 export function pivotSql(cube, view) {
   const { keys, outputs, direction, source } = parts(cube, view);
@@ -93,7 +95,7 @@ export function pivotSql(cube, view) {
   );
 }
 
-/** The same cells without totals, as a file should have them. */
+/** The same cells without totals, for downloading. */
 export function plainSql(cube, view) {
   const { keys, outputs, source } = parts(cube, view);
   const all = ordinals(keys).join(", ");

@@ -34,8 +34,8 @@ function parsedAll(parameters, key) {
 }
 
 /**
- * The view in an address. `damaged` says that part of it was left out, because it was cut short or names what the cube
- * does not have.
+ * Reads the view from an address. `damaged` is set if part of the address was ignored, because it was truncated or
+ * names something that the cube does not have.
  */
 export function readView(cube, parameters) {
   let damaged = false;
@@ -97,7 +97,7 @@ export function viewHref(cube, view) {
   return href("explore", pairs);
 }
 
-/** The view with some changes, less what they leave without meaning. */
+/** Applies changes to a view, and clears the settings that no longer apply. */
 export function changed(view, changes) {
   const next = { ...view, ...changes };
   const ifChosen = (measure) => (next.measures.includes(measure) ? measure : "");
@@ -110,8 +110,8 @@ export function changed(view, changes) {
 }
 
 /**
- * Where a row can be opened further: a `dimension`, and for time a `grain`. What the model lists after the row's own
- * dimension comes first, since hierarchies are written from coarse to fine.
+ * The ways to drill into a row, each with a `dimension` and a `grain`. The dimensions that the model lists after the
+ * row's own come first, since hierarchies are written from coarse to fine.
  */
 export function drillTargets(cube, view, depth) {
   const time = timeOf(cube);

@@ -1,7 +1,7 @@
 import { cubePath, get, session } from "../base/api.js";
 import { floor, rangeOf, span } from "../base/calendar.js";
 import { fill, h } from "../base/dom.js";
-import { cubeHref, href, remember } from "../base/route.js";
+import { cubeHref, href, updateAddress } from "../base/route.js";
 import { t, word } from "../base/texts.js";
 import { proposeJob } from "../cube/actions.js";
 import { healthBadge, healthStats } from "../cube/health.js";
@@ -13,7 +13,7 @@ import { starSchema } from "../cube/star.js";
 import { legend, Timeline } from "../cube/timeline.js";
 import { rangeToolbar } from "../cube/toolbar.js";
 import { isActive, jobBadge, jobControl, jobLink, jobProgress, listJobs } from "../parts/jobs.js";
-import { empty, faultNotice, live } from "../parts/states.js";
+import { empty, errorNotice, live } from "../parts/states.js";
 import { card, pageHeader, tabs } from "../parts/widgets.js";
 
 const TABS = ["segments", "model", "cuboids", "history"];
@@ -23,7 +23,7 @@ function selectionIn(parameters, grain) {
   return floor(start, grain) < floor(end, grain) ? { start: floor(start, grain), end: floor(end, grain) } : null;
 }
 
-/** The jobs under way and, if it failed, the last that ended. */
+/** The active jobs, and the latest job if it failed. */
 const jobLines = (jobs, refresh) =>
   jobs
     .filter((job, at) => isActive(job) || (at === 0 && job.status === "failed"))
@@ -37,7 +37,7 @@ const jobLines = (jobs, refresh) =>
           h("span.grow", job.status === "running" && jobProgress(job)),
           jobControl(job, refresh),
         ),
-        job.error && faultNotice(job.error),
+        job.error && errorNotice(job.error),
       ),
     );
 
@@ -46,26 +46,28 @@ export function cubePage({ id: name, parameters }, signal) {
   const stats = h("section.card");
   const jobs = h("div.stack");
   const blank = h("div");
-  const timeline = new Timeline(t("cube.timeline"), (stretch) => select(stretch));
+  const timeline = new Timeline(t("cube.timeline"), (interval) => select(interval));
   const sync = h("button", { disabled: true, onclick: () => propose("sync") }, word("job", "sync"));
   let tab = parameters.get("tab");
   let cube, selection, toolbar, details, parts;
 
   function propose(type, range) {
-    const widen = (stretch) => {
-      select(stretch);
-      propose(type, rangeOf(stretch, cube.grain));
+    const widen = (interval) => {
+      select(interval);
+      propose(type, rangeOf(interval, cube.grain));
     };
     proposeJob({ cube, type, range, started: page.refresh, widen, signal });
   }
 
   const keepAddress = () =>
-    remember(cubeHref(name, { ...(tab !== TABS[0] && { tab }), ...(selection && rangeOf(selection, cube.grain)) }));
+    updateAddress(
+      cubeHref(name, { ...(tab !== TABS[0] && { tab }), ...(selection && rangeOf(selection, cube.grain)) }),
+    );
 
-  function select(stretch, how) {
-    selection = stretch;
-    timeline.select(stretch);
-    toolbar.set(stretch, how);
+  function select(interval, how) {
+    selection = interval;
+    timeline.select(interval);
+    toolbar.set(interval, how);
     keepAddress();
     if (tab === "segments") details.redraw();
   }
@@ -95,7 +97,7 @@ export function cubePage({ id: name, parameters }, signal) {
     ];
   }
 
-  /** What the open tab shows. It is drawn again only if this changes, so that reading it is not disturbed. */
+  /** The data that the open tab shows. The tab is redrawn only when this changes, so as not to disturb a reader. */
   const tabContent = ({ segments, gaps, expired, tables, dimensions, measures, cuboids }) =>
     JSON.stringify({ model: [tables, dimensions, measures], cuboids }[tab] ?? [segments, gaps, expired]);
 
@@ -116,7 +118,7 @@ export function cubePage({ id: name, parameters }, signal) {
   }
 
   const page = live({
-    // Jobs first: a cube that is read after them has all that the finished ones committed.
+    // Loads the jobs first, so that the cube includes everything that the finished ones committed.
     load: async () => [await listJobs({ cube: name }, signal), await get(cubePath(name), signal)],
     isBusy: ([recentJobs]) => recentJobs.some(isActive),
     render,

@@ -1,16 +1,16 @@
 import { cubePath, get, query } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
 import { latestOnly } from "../base/poll.js";
-import { href, remember } from "../base/route.js";
+import { href, updateAddress } from "../base/route.js";
 import { t } from "../base/texts.js";
 import { pivotResult, statementCard, trail } from "../explore/result.js";
 import { shelves } from "../explore/shelves.js";
 import { pivotSql } from "../explore/statement.js";
 import { readView, viewHref } from "../explore/view.js";
-import { empty, faultNotice, loaded, loading, notice, onFault } from "../parts/states.js";
+import { empty, errorNotice, loaded, loading, notice, onError } from "../parts/states.js";
 import { field, pageHeader, select } from "../parts/widgets.js";
 
-const MOST_ROWS = 20_000;
+const MAX_ROWS = 20_000;
 
 function explorer(cube, parameters, signal) {
   const nextQuery = latestOnly(signal);
@@ -22,12 +22,12 @@ function explorer(cube, parameters, signal) {
   const controls = shelves(cube, change, signal);
 
   function change(view) {
-    remember(viewHref(cube, view), { step: true });
+    updateAddress(viewHref(cube, view), { step: true });
     fill(warning);
     show(view);
   }
 
-  function settle(content) {
+  function finish(content) {
     result.ariaBusy = false;
     fill(result, content);
   }
@@ -35,23 +35,23 @@ function explorer(cube, parameters, signal) {
   function show(view) {
     controls.show(view);
     fill(path, trail(cube, view, change));
-    const asking = nextQuery();
+    const querySignal = nextQuery();
     if (view.measures.length === 0) {
       fill(statement);
-      return settle(empty(t("explore.noMeasures"), t("explore.noMeasuresHint")));
+      return finish(empty(t("explore.noMeasures"), t("explore.noMeasuresHint")));
     }
     const sql = pivotSql(cube, view);
     fill(statement, statementCard(sql));
     result.ariaBusy = true;
-    query(sql, { limit: MOST_ROWS, signal: asking }).then(
-      (answer) => settle(pivotResult(cube, view, answer, change, nextDrawing())),
-      onFault((fault) => settle(faultNotice(fault, () => show(view)))),
+    query(sql, { limit: MAX_ROWS, signal: querySignal }).then(
+      (answer) => finish(pivotResult(cube, view, answer, change, nextDrawing())),
+      onError((error) => finish(errorNotice(error, () => show(view)))),
     );
   }
 
   const { view, damaged } = readView(cube, parameters);
   if (damaged) fill(warning, notice("warn", t("explore.damaged")));
-  else remember(viewHref(cube, view));
+  else updateAddress(viewHref(cube, view));
   show(view);
   return h("div.beside", controls.element, h("div.stack", warning, h("section.card", path, result), statement));
 }
@@ -74,7 +74,8 @@ export function explorePage({ parameters }, signal) {
       );
     if (name === undefined) return null;
     const cube = await get(cubePath(name), signal);
-    // The key by which a derived dimension is looked up can be an expression that the cube's view has no column for.
+    // Hides dimensions that are not columns of the cube's view, such as an expression that is a derived dimension's
+    // key.
     const columns = views.find((view) => view.name === cube.name).columns.map((column) => column.name.toLowerCase());
     return {
       ...cube,

@@ -5,7 +5,7 @@ import { cubeHref, href, jobHref } from "../base/route.js";
 import { t, word } from "../base/texts.js";
 import { isActive, jobBadge, jobControl, jobProgress, jobTitle, timeTaken } from "../parts/jobs.js";
 import { reportItems, reportTable } from "../parts/report.js";
-import { faultNotice, live, notice } from "../parts/states.js";
+import { errorNotice, live, notice } from "../parts/states.js";
 import { card, pageHeader, stat } from "../parts/widgets.js";
 
 const stepName = (name) => (name.startsWith("Read ") ? t("job.read", { subject: name.slice(5) }) : word("step", name));
@@ -21,7 +21,7 @@ function tail(selector, label) {
   return { element: card(label, null, element), show };
 }
 
-/** An audit vouches only for the periods that it compared. */
+/** An audit's verdict covers only the periods that it compared. */
 function auditVerdict({ checked, mismatches, stale, unverifiable }, status) {
   const isSound = status === "finished" && mismatches.length === 0 && checked > 0;
   const isComplete = stale.length + unverifiable.length === 0;
@@ -67,7 +67,7 @@ export function jobPage({ id }, signal) {
           stat(t("jobs.taken"), timeTaken(job) || "–", job.ended_at && moment(job.ended_at)),
         ),
         job.waiting_for && notice("info", t("job.waiting", { what: job.waiting_for })),
-        job.error && faultNotice(job.error),
+        job.error && errorNotice(job.error),
       ),
       outcome(job),
     );

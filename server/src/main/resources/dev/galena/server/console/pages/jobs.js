@@ -1,6 +1,6 @@
 import { h } from "../base/dom.js";
 import { moment } from "../base/format.js";
-import { cubeHref, href, remember } from "../base/route.js";
+import { cubeHref, href, updateAddress } from "../base/route.js";
 import { t } from "../base/texts.js";
 import { isActive, jobBadge, jobControl, jobLink, jobProgress, listJobs, timeTaken } from "../parts/jobs.js";
 import { empty, live } from "../parts/states.js";
@@ -74,7 +74,7 @@ export function jobsPage({ parameters }, signal) {
     status,
     (chosen) => {
       [status, offset] = [chosen, 0];
-      remember(href("jobs", status ? { status } : {}));
+      updateAddress(href("jobs", status ? { status } : {}));
       page.refresh();
     },
     { "aria-label": t("column.state") },

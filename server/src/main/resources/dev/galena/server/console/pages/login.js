@@ -1,7 +1,7 @@
 import { session } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
 import { t } from "../base/texts.js";
-import { faultNotice, notice, onFault } from "../parts/states.js";
+import { errorNotice, notice, onError } from "../parts/states.js";
 import { field } from "../parts/widgets.js";
 
 export function loginPage() {
@@ -13,15 +13,15 @@ export function loginPage() {
     autofocus: true,
   });
   const password = h("input", { name: "password", type: "password", autocomplete: "current-password", required: true });
-  const trouble = h("div", session.lapsed && notice("info", t("login.lapsed")));
+  const errorArea = h("div", session.expired && notice("info", t("login.lapsed")));
   const submit = h("button.primary", t("login.in"));
 
   function onsubmit(event) {
     event.preventDefault();
     submit.disabled = true;
     session.logIn(user.value, password.value).catch(
-      onFault((fault) => {
-        fill(trouble, faultNotice(fault.code === "UNAUTHENTICATED" ? { code: fault.code } : fault));
+      onError((error) => {
+        fill(errorArea, errorNotice(error.code === "UNAUTHENTICATED" ? { code: error.code } : error));
         submit.disabled = false;
         password.select();
       }),
@@ -32,7 +32,7 @@ export function loginPage() {
     "form.card.login",
     { onsubmit },
     h("h1", t("login.in")),
-    trouble,
+    errorArea,
     field(t("login.user"), user),
     field(t("login.password"), password),
     submit,

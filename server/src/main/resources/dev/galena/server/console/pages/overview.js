@@ -13,33 +13,33 @@ import { card, pageHeader } from "../parts/widgets.js";
 
 const FAILURES_SHOWN = 3;
 const POOR_HIT_RATE = 0.5;
-const FEWEST_QUERIES_TO_JUDGE = 10;
+const MIN_QUERIES_FOR_HIT_RATE = 10;
 
-const concern = (tone, subject, text, detail, action) =>
+const warningItem = (tone, subject, text, detail, action) =>
   h(`div.notice.${tone}`, h("div", h("strong", subject), " ", text, detail && h("p.message", detail)), action);
 
 const linkButton = (address, label) => h("a.button", { href: address }, label);
 
-/** A failure matters until a later job does the same work, or a sync does all of it. */
+/** A failure is shown until a later job does the same work, or a sync covers it. */
 const supersedes = (later, job) =>
   later.status !== "cancelled" &&
   (later.type === "sync" ? job.type !== "audit" && job.type !== "publish" : jobTitle(later) === jobTitle(job));
 
-const standingFailures = (jobs) =>
+const unresolvedFailures = (jobs) =>
   jobs
     .filter((job, at) => job.status === "failed" && !jobs.slice(0, at).some((later) => supersedes(later, job)))
     .slice(0, FAILURES_SHOWN);
 
-function concerns(cube, jobs, sync) {
-  if (cube.error) return concern("bad", cube.name, word("fault", cube.error.code), cube.error.message);
+function cubeWarnings(cube, jobs, sync) {
+  if (cube.error) return warningItem("bad", cube.name, word("fault", cube.error.code), cube.error.message);
   const behind = [
     cube.stale_periods > 0 && t("attention.stale", { periods: periods(cube.grain, cube.stale_periods) }),
     cube.unbuilt_periods > 0 && t("attention.unbuilt", { periods: periods(cube.grain, cube.unbuilt_periods) }),
   ].filter(Boolean);
   const asked = cube.hits + cube.misses;
   return [
-    standingFailures(jobs).map((job) =>
-      concern(
+    unresolvedFailures(jobs).map((job) =>
+      warningItem(
         "bad",
         cube.name,
         t("attention.failed", { job: jobTitle(job) }),
@@ -48,7 +48,7 @@ function concerns(cube, jobs, sync) {
       ),
     ),
     cube.damaged_periods > 0 &&
-      concern(
+      warningItem(
         "bad",
         cube.name,
         t("attention.damaged", { periods: periods(cube.grain, cube.damaged_periods) }),
@@ -57,7 +57,7 @@ function concerns(cube, jobs, sync) {
       ),
     behind.length > 0 &&
       !jobs.some(isActive) &&
-      concern(
+      warningItem(
         "warn",
         cube.name,
         t("attention.behind", { what: behind.join(t("app.comma")) }),
@@ -66,9 +66,9 @@ function concerns(cube, jobs, sync) {
           ? h("button", { onclick: () => sync(cube) }, word("job", "sync"))
           : linkButton(cubeHref(cube.name), t("attention.seeCube")),
       ),
-    asked >= FEWEST_QUERIES_TO_JUDGE &&
+    asked >= MIN_QUERIES_FOR_HIT_RATE &&
       cube.hits / asked < POOR_HIT_RATE &&
-      concern(
+      warningItem(
         "warn",
         cube.name,
         t("attention.misses", { share: percent(cube.misses / asked) }),
@@ -99,8 +99,8 @@ export function overviewPage(route, signal) {
     subtitle.textContent = `${project.project} · ${project.zone}`;
     const jobsOf = (cube) => jobs.filter((job) => job.cube === cube.name);
     const attention = [
-      project.refused_edit && concern("bad", "galena.yaml", t("attention.refusedEdit"), project.refused_edit),
-      project.cubes.map((cube) => concerns(cube, jobsOf(cube), sync)),
+      project.refused_edit && warningItem("bad", "galena.yaml", t("attention.refusedEdit"), project.refused_edit),
+      project.cubes.map((cube) => cubeWarnings(cube, jobsOf(cube), sync)),
     ]
       .flat(Infinity)
       .filter(Boolean);

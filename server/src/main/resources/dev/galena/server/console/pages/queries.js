@@ -1,7 +1,7 @@
 import { get } from "../base/api.js";
 import { h } from "../base/dom.js";
 import { count, duration } from "../base/format.js";
-import { href, remember } from "../base/route.js";
+import { href, updateAddress } from "../base/route.js";
 import { t } from "../base/texts.js";
 import { advisor } from "../cube/advisor.js";
 import { missReason, routeBadge } from "../parts/answer.js";
@@ -9,8 +9,8 @@ import { empty, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
 import { card, pageHeader, tabs } from "../parts/widgets.js";
 
-/** The log has 0 for each number and '?' for each text. A bare ? does not look like a value. */
-const withBlanks = (shape) =>
+/** The log writes 0 for each number and '?' for each string. This shows both as ?, which does not look like a value. */
+const withPlaceholders = (shape) =>
   shape.replace(/"(?:[^"]|"")*"|'\?'|(?<![\p{L}\p{N}_$.])0(?:\.0)?(?![\p{L}\p{N}_.])/gu, (token) =>
     token.startsWith('"') ? token : "?",
   );
@@ -31,7 +31,8 @@ function shapes(tab, log) {
       {
         title: t("queries.shape"),
         kind: "wide",
-        cell: (entry) => h("div.stack.close", statement(withBlanks(entry.shape)), !entry.cube && missReason(entry)),
+        cell: (entry) =>
+          h("div.stack.close", statement(withPlaceholders(entry.shape)), !entry.cube && missReason(entry)),
       },
       {
         title: t("queries.route"),
@@ -54,7 +55,7 @@ export function queriesPage({ parameters }, signal) {
       ["slow", "missed"].map((tab) => [tab, t(`queries.${tab}`)]),
       parameters.get("tab"),
       (tab) => {
-        remember(href("queries", tab === "slow" ? {} : { tab }));
+        updateAddress(href("queries", tab === "slow" ? {} : { tab }));
         return shapes(tab, log);
       },
     ).element;

@@ -1,11 +1,11 @@
 import { get, post, query } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
 import { latestOnly } from "../base/poll.js";
-import { href, remember } from "../base/route.js";
+import { href, updateAddress } from "../base/route.js";
 import { t } from "../base/texts.js";
 import { answerFacts, routeBadge } from "../parts/answer.js";
 import { downloadButton } from "../parts/download.js";
-import { empty, faultNotice, loaded, loading, notice, onFault } from "../parts/states.js";
+import { empty, errorNotice, loaded, loading, notice, onError } from "../parts/states.js";
 import { card, pageHeader, tabs } from "../parts/widgets.js";
 import { sourceCheck } from "../sql/check.js";
 import { nameInSql } from "../sql/completion.js";
@@ -14,8 +14,8 @@ import { planView } from "../sql/plan.js";
 import { resultChart, resultTable } from "../sql/results.js";
 import { schemaList } from "../sql/schema.js";
 
-const MOST_ROWS = 10_000;
-const LONGEST_IN_ADDRESS = 8000;
+const MAX_ROWS = 10_000;
+const MAX_SQL_IN_ADDRESS = 8000;
 const DRAFT = "galena.sql";
 
 function example([first]) {
@@ -36,13 +36,13 @@ function workbench(tables, parameters, signal) {
     run,
     edited(text) {
       sessionStorage.setItem(DRAFT, text);
-      // Or reloading the page would bring back the statement that was last run.
-      remember(href("sql"));
+      // Clears the address, or a reload would replace the edited text with the statement that last ran.
+      updateAddress(href("sql"));
     },
   });
   let tab;
 
-  function settle(content) {
+  function finish(content) {
     if (document.activeElement === stop) editor.focus();
     stop.hidden = true;
     fill(output, content);
@@ -50,7 +50,7 @@ function workbench(tables, parameters, signal) {
 
   function cancel() {
     nextRun.cancel();
-    settle(notice("info", t("sql.stopped")));
+    finish(notice("info", t("sql.stopped")));
   }
 
   function submit(ask, view) {
@@ -59,11 +59,11 @@ function workbench(tables, parameters, signal) {
     const running = nextRun();
     stop.hidden = false;
     fill(output, h("section.card", loading(t("sql.running"))));
-    // All the text, or reloading the page would keep only the selection that was run.
-    if (editor.text().length <= LONGEST_IN_ADDRESS) remember(href("sql", { sql: editor.text() }));
+    // Saves the whole text, or a reload would keep only the selection that was run.
+    if (editor.text().length <= MAX_SQL_IN_ADDRESS) updateAddress(href("sql", { sql: editor.text() }));
     ask(sql, running).then(
-      (reply) => settle(view(reply, running)),
-      onFault((fault) => settle(faultNotice(fault))),
+      (reply) => finish(view(reply, running)),
+      onError((error) => finish(errorNotice(error))),
     );
   }
 
@@ -79,7 +79,7 @@ function workbench(tables, parameters, signal) {
         return tab === "chart" ? resultChart(answer, running) : resultTable(answer);
       },
     );
-    const rows = answer.cut ? t("sql.cut", { n: MOST_ROWS }) : t("sql.rows", { n: answer.rows.length });
+    const rows = answer.truncated ? t("sql.cut", { n: MAX_ROWS }) : t("sql.rows", { n: answer.rows.length });
     return h(
       "div.answer",
       h(
@@ -91,13 +91,13 @@ function workbench(tables, parameters, signal) {
         t("plan.title"),
         answerFacts(answer),
         planView(answer.plan, running),
-        answer.route !== "source" && sourceCheck(answer, MOST_ROWS, running),
+        answer.route !== "source" && sourceCheck(answer, MAX_ROWS, running),
       ),
     );
   }
 
   function run() {
-    submit((sql, running) => query(sql, { limit: MOST_ROWS, signal: running }), answerView);
+    submit((sql, running) => query(sql, { limit: MAX_ROWS, signal: running }), answerView);
   }
 
   function explain() {

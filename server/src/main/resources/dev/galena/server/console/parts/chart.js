@@ -2,25 +2,25 @@ import { fill, h } from "../base/dom.js";
 import { compact } from "../base/format.js";
 import { library } from "../base/libraries.js";
 import { locale } from "../base/texts.js";
-import { faultNotice, onFault } from "./states.js";
+import { errorNotice, onError } from "./states.js";
 
-export const MOST_SERIES = 8;
-export const MOST_BARS = 40;
-export const MOST_POINTS = 5000;
+export const MAX_SERIES = 8;
+export const MAX_BARS = 40;
+export const MAX_POINTS = 5000;
 
-const MOST_DOTS = 60;
+const MAX_DOTS = 60;
 const LABEL_CHARACTERS = 22;
 const DASHES = [[], [], [], [], [6, 3], [2, 3], [10, 3], [6, 3, 2, 3]];
 
-/** No line leads to such a point, so only a dot shows it. */
+/** A point without neighbours has no line, so it needs a dot. */
 const isAlone = (values, at) => values[at - 1] == null && values[at + 1] == null;
 
 const shorten = (text) =>
   [...text].length > LABEL_CHARACTERS ? `${[...text].slice(0, LABEL_CHARACTERS).join("")}…` : text;
 
 /**
- * A chart of "line" or "bar" kind, until the signal ends. Each series has a `name`, `values` to draw, and `texts` that
- * give those values exactly. It is drawn on a canvas, tooltips too, so no label can be markup.
+ * A "line" or "bar" chart, which lives until the signal aborts. Each series has a `name`, `values` to draw, and `texts`
+ * that give those values exactly. All of it is drawn on a canvas, so no label can be read as markup.
  */
 export function chart({ kind, labels, series, description, pick }, signal) {
   const canvas = h("canvas", { role: "img", "aria-label": description });
@@ -47,7 +47,7 @@ export function chart({ kind, labels, series, description, pick }, signal) {
             ? {
                 borderWidth: 2,
                 borderDash: DASHES[at],
-                pointRadius: ({ dataIndex }) => (labels.length <= MOST_DOTS || isAlone(values, dataIndex) ? 2.5 : 0),
+                pointRadius: ({ dataIndex }) => (labels.length <= MAX_DOTS || isAlone(values, dataIndex) ? 2.5 : 0),
               }
             : { borderRadius: 3, maxBarThickness: 56 }),
         })),
@@ -93,7 +93,7 @@ export function chart({ kind, labels, series, description, pick }, signal) {
       addEventListener("galena:theme", draw, { signal });
       signal.addEventListener("abort", () => drawn?.destroy());
     },
-    onFault((fault) => fill(element, faultNotice(fault))),
+    onError((error) => fill(element, errorNotice(error))),
   );
   return element;
 }

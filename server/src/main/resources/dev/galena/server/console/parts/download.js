@@ -1,7 +1,7 @@
 import { queryCsv } from "../base/api.js";
 import { h } from "../base/dom.js";
 import { t } from "../base/texts.js";
-import { toastFault } from "./states.js";
+import { toastError } from "./states.js";
 
 /** Without it, Excel reads UTF-8 as the machine's legacy encoding. */
 const BYTE_ORDER_MARK = "\uFEFF";
@@ -18,7 +18,7 @@ export function downloadButton(sql, name, signal) {
   button.onclick = async () => {
     if (button.ariaBusy) return;
     button.ariaBusy = true;
-    await queryCsv(sql, signal).then(save, toastFault);
+    await queryCsv(sql, signal).then(save, toastError);
     button.ariaBusy = null;
   };
   return button;

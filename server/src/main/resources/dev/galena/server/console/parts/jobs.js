@@ -4,9 +4,9 @@ import { h } from "../base/dom.js";
 import { duration } from "../base/format.js";
 import { jobHref } from "../base/route.js";
 import { t, word } from "../base/texts.js";
-import { confirming, IRREVERSIBLE, nameConsent, rangesAtRisk } from "./consent.js";
+import { confirming, IRREVERSIBLE, confirmByName, rangesAtRisk } from "./confirmation.js";
 import { dialog } from "./overlays.js";
-import { toastFault } from "./states.js";
+import { toastError } from "./states.js";
 import { badge } from "./widgets.js";
 
 export const isActive = (job) => job.status === "pending" || job.status === "running";
@@ -30,11 +30,11 @@ export const jobProgress = (job) =>
 export const timeTaken = ({ started_at, ended_at }) =>
   started_at && ended_at ? duration(Date.parse(ended_at) - Date.parse(started_at)) : "";
 
-const isBlanket = (job) => job.flags.some((flag) => IRREVERSIBLE.includes(flag));
+const coversAllRanges = (job) => job.flags.some((flag) => IRREVERSIBLE.includes(flag));
 
-const removesData = (job) => job.type === "drop" || job.confirmed.length > 0 || isBlanket(job);
+const removesData = (job) => job.type === "drop" || job.confirmed.length > 0 || coversAllRanges(job);
 
-/** The consent that started the job does not carry over: it may have been cancelled out of regret. */
+/** Asks again before retrying, since the user may have cancelled the job to keep the data. */
 function confirmRetry(job, ranges, retry) {
   const onclick = () => {
     element.close();
@@ -44,28 +44,30 @@ function confirmRetry(job, ranges, retry) {
   const element = dialog(
     `${jobTitle(job)} · ${job.cube}`,
     h("p.muted", t("jobs.retryRemoves")),
-    nameConsent(job.cube, ranges, (agreed) => (start.disabled = !agreed)),
+    confirmByName(job.cube, ranges, (agreed) => (start.disabled = !agreed)),
     h("footer", h("button", { autofocus: true, onclick: () => element.close() }, t("app.cancel")), start),
   );
 }
 
-/** A job that names no ranges would remove whatever has vanished by now. So a new one takes its place, and names them. */
-async function replaceBlanket(job, done) {
+/**
+ * Retrying a job that names no ranges would remove whatever has vanished since. This submits a new job that names them.
+ */
+async function retryWithRanges(job, done) {
   const path = `${cubePath(job.cube)}/${job.type}`;
   const flags = Object.fromEntries(job.flags.map((flag) => [flag, true]));
   const body = { ...(job.to && { from: job.from, to: job.to }), ...flags };
   const ranges = rangesAtRisk(await post(path, { ...body, dry_run: true }));
-  confirmRetry(job, ranges, () => post(path, confirming(body, ranges)).then(done, toastFault));
+  confirmRetry(job, ranges, () => post(path, confirming(body, ranges)).then(done, toastError));
 }
 
 /** Cancel or Retry, whichever fits, for an operator. `done` gets the job that results. */
 export function jobControl(job, done) {
   if (!session.canOperate() || job.status === "finished") return null;
   const [verb, label] = isActive(job) ? ["cancel", t("jobs.cancel")] : ["retry", t("jobs.retry")];
-  const send = () => post(`jobs/${encodeURIComponent(job.id)}/${verb}`).then(done, toastFault);
+  const send = () => post(`jobs/${encodeURIComponent(job.id)}/${verb}`).then(done, toastError);
   const onclick = () => {
     if (verb === "cancel" || !removesData(job)) send();
-    else if (isBlanket(job)) replaceBlanket(job, done).catch(toastFault);
+    else if (coversAllRanges(job)) retryWithRanges(job, done).catch(toastError);
     else confirmRetry(job, job.confirmed, send);
   };
   return h("button", { onclick }, label);

@@ -11,20 +11,20 @@ export function rangeFields(grain, change) {
   const hourly = grain === "hour";
   const limit = (day) => (hourly ? `${day}T00:00` : day);
   const read = (input) => (input.value && input.checkValidity() ? floor(parse(input.value), grain) : null);
-  const stretch = () => ({ start: read(first), end: read(last) === null ? null : add(read(last), grain) });
+  const interval = () => ({ start: read(first), end: read(last) === null ? null : add(read(last), grain) });
   let edited = false;
-  // The least year also keeps a year that is half typed from counting.
+  // The minimum also makes a half-typed year invalid, so it is ignored.
   const attributes = {
     type: hourly ? "datetime-local" : "date",
     min: limit("1000-01-01"),
     max: limit("9998-12-31"),
     onchange() {
       edited = true;
-      change(stretch());
+      change(interval());
     },
-    // What was typed stands for its whole month or hour, so the field says so once the typing is over.
+    // A typed value selects its whole month or hour. The field shows that once it loses the focus.
     onblur({ target }) {
-      if (edited && read(target) !== null) target.value = texts(stretch())[target.name];
+      if (edited && read(target) !== null) target.value = texts(interval())[target.name];
       edited = false;
     },
   };

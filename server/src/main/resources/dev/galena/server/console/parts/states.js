@@ -1,4 +1,4 @@
-import { Fault } from "../base/api.js";
+import { ApiError } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
 import { poll } from "../base/poll.js";
 import { t, word } from "../base/texts.js";
@@ -13,21 +13,21 @@ export const empty = (title, hint, ...actions) =>
 /** The tone is "info", "good", "warn" or "bad". */
 export const notice = (tone, ...content) => h(`div.notice.${tone}`, h("div", content));
 
-/** Says in the user's language what kind of fault it is, and then what the server said. */
-export function faultNotice(fault, retry) {
-  const title = word("fault", fault.code);
+/** Shows the kind of error in the user's language, and then the server's message. */
+export function errorNotice(error, retry) {
+  const title = word("fault", error.code);
   return h(
     "div.notice.bad",
     { role: "alert" },
-    h("div", h("strong", title), fault.message && h("p.message", fault.message)),
+    h("div", h("strong", title), error.message && h("p.message", error.message)),
     retry && h("button", { onclick: retry }, t("app.retry")),
   );
 }
 
-/** Makes a handler for a failed request. An aborted one is no failure, and a fault of the console's own is not hidden. */
-export const onFault = (handle) => (fault) => {
-  if (fault instanceof Fault) handle(fault);
-  else if (fault.name !== "AbortError") throw fault;
+/** Makes a handler for a failed request. It ignores an abort, and rethrows errors that are bugs in the console. */
+export const onError = (handle) => (error) => {
+  if (error instanceof ApiError) handle(error);
+  else if (error.name !== "AbortError") throw error;
 };
 
 export function toast(content) {
@@ -36,28 +36,28 @@ export function toast(content) {
   setTimeout(() => element.remove(), TOAST_MILLISECONDS);
 }
 
-export const toastFault = onFault((fault) => toast(faultNotice(fault)));
+export const toastError = onError((error) => toast(errorNotice(error)));
 
-/** Shows what `render` makes of data that is loaded once. */
+/** Loads data once, and renders it. */
 export function loaded(load, render) {
   const element = h("div.stack");
   const start = () => {
     fill(element, loading());
     load().then(
       (data) => fill(element, render(data)),
-      onFault((fault) => fill(element, faultNotice(fault, start))),
+      onError((error) => fill(element, errorNotice(error, start))),
     );
   };
   start();
   return element;
 }
 
-/** Shows what `render` makes of data that is kept current. While loading fails, the last data stays, under a notice. */
+/** Renders data that is polled. While loading fails, the last data stays on the page below an error. */
 export function live({ load, render, isBusy, signal }) {
-  const trouble = h("div");
+  const errorArea = h("div");
   const body = h("div.stack", loading());
   let shown = [];
-  let lastFault;
+  let lastError;
   const refresh = poll({
     load,
     isBusy,
@@ -68,11 +68,11 @@ export function live({ load, render, isBusy, signal }) {
       if (children.length !== shown.length || children.some((child, at) => child !== shown[at])) fill(body, children);
       shown = children;
     },
-    fail(fault) {
-      if (fault && shown.length === 0) fill(body);
-      if (fault?.message !== lastFault?.message) fill(trouble, fault && faultNotice(fault, refresh));
-      lastFault = fault;
+    fail(error) {
+      if (error && shown.length === 0) fill(body);
+      if (error?.message !== lastError?.message) fill(errorArea, error && errorNotice(error, refresh));
+      lastError = error;
     },
   });
-  return { element: h("div.stack", trouble, body), refresh };
+  return { element: h("div.stack", errorArea, body), refresh };
 }

@@ -39,8 +39,8 @@ export function table(label, columns, items, step = 25) {
   });
 }
 
-/** A value from data. NULL and empty text look unlike any text. */
-export function datum(text) {
+/** Shows a value from the data. NULL and empty text are styled so that they differ from any other text. */
+export function dataValue(text) {
   if (text === null) return h("span.absent", "NULL");
   return text === "" ? h("span.absent", t("table.emptyText")) : h("bdi", text);
 }

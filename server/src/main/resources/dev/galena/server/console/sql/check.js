@@ -3,7 +3,7 @@ import { fill, h } from "../base/dom.js";
 import { duration, rounded } from "../base/format.js";
 import { latestOnly } from "../base/poll.js";
 import { t } from "../base/texts.js";
-import { faultNotice, loading, notice, onFault } from "../parts/states.js";
+import { errorNotice, loading, notice, onError } from "../parts/states.js";
 import { meter } from "../parts/widgets.js";
 import { compareAnswers } from "./comparison.js";
 
@@ -48,7 +48,7 @@ export function sourceCheck(answer, limit, signal) {
   const button = h("button", { onclick: () => (running ? stop() : run()) }, t("check.run"));
   let running = false;
 
-  function settle(content) {
+  function finish(content) {
     running = false;
     fill(button, t("check.run"));
     fill(result, content);
@@ -56,7 +56,7 @@ export function sourceCheck(answer, limit, signal) {
 
   function stop() {
     nextRun.cancel();
-    settle(null);
+    finish(null);
   }
 
   function run() {
@@ -64,8 +64,8 @@ export function sourceCheck(answer, limit, signal) {
     fill(button, t("sql.stop"));
     fill(result, loading(t("check.running")));
     query(answer.sql, { limit, source: true, signal: nextRun() }).then(
-      (source) => settle(outcome(answer, source)),
-      onFault((fault) => settle(faultNotice(fault))),
+      (source) => finish(outcome(answer, source)),
+      onError((error) => finish(errorNotice(error))),
     );
   }
 

@@ -31,7 +31,7 @@ function sorted(rows, floating) {
  */
 export function compareAnswers(one, other) {
   if (JSON.stringify(one.columns) !== JSON.stringify(other.columns)) return { verdict: "different" };
-  if (one.cut !== other.cut || one.rows.length !== other.rows.length) return { verdict: "different" };
+  if (one.truncated !== other.truncated || one.rows.length !== other.rows.length) return { verdict: "different" };
   const floating = one.columns.map((column) => isFloating(column.type));
   const firstDifference = (ours, theirs) => {
     const at = ours.findIndex((row, index) =>
@@ -39,8 +39,8 @@ export function compareAnswers(one, other) {
     );
     return at < 0 ? null : [ours[at], theirs[at]];
   };
-  if (!firstDifference(one.rows, other.rows)) return { verdict: one.cut ? "sameStart" : "same" };
-  if (one.cut) return { verdict: "unknown" };
+  if (!firstDifference(one.rows, other.rows)) return { verdict: one.truncated ? "sameStart" : "same" };
+  if (one.truncated) return { verdict: "unknown" };
   const rows = firstDifference(sorted(one.rows, floating), sorted(other.rows, floating));
   if (!rows) return { verdict: "reordered" };
   if (one.approximate) return { verdict: "approximate", rows };

@@ -14,7 +14,7 @@ const FUNCTIONS = words(`
   dense_rank greatest intersect_count lag lead least lower max measure min month nullif rank round row_number stddev
   strftime strptime sum upper variance year`);
 
-const MOST_OFFERED = 60;
+const MAX_OFFERED = 60;
 
 export const nameInSql = (name) =>
   /^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) && !KEYWORDS.includes(name.toLowerCase()) ? name : quoteName(name);
@@ -64,6 +64,6 @@ export function completions(sql, offset, tables) {
   const matching = candidates(sql, recent.slice(0, recent.length - typed.length), tables).filter(({ name }) =>
     name.toLowerCase().startsWith(start),
   );
-  const offers = [...new Map(matching.map((each) => [each.text, each])).values()].slice(0, MOST_OFFERED);
+  const offers = [...new Map(matching.map((each) => [each.text, each])).values()].slice(0, MAX_OFFERED);
   return { length: typed.length, offers, isWhole: offers.some(({ name }) => name.toLowerCase() === start) };
 }

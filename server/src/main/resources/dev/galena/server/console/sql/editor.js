@@ -3,7 +3,7 @@ import { library } from "../base/libraries.js";
 import { t } from "../base/texts.js";
 import { completions, KEYWORDS } from "./completion.js";
 
-/** Not after one letter, nor after AS: that is an alias, which Enter must not replace. */
+/** When to offer completions. Not after a single letter or after AS, where Enter would replace an alias. */
 const NAME_BEGUN = /((?<!\bas\s+|[\p{L}\p{N}_])[\p{L}_][\p{L}\p{N}_]+|[\p{L}_]\d*\.|measure\()$/iu;
 
 export async function loadEditor() {
@@ -11,7 +11,7 @@ export async function loadEditor() {
   await Promise.all(["sql-mode", "show-hint", "match-brackets"].map(library));
 }
 
-/** Unasked, nothing is offered for a word that is already whole, so that Enter still starts a new line. */
+/** Offers nothing for a complete word unless the user asked, so that Enter still starts a new line. */
 function complete(editor, tables, asked) {
   const hint = () => {
     const to = editor.getCursor();

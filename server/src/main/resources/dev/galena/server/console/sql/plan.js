@@ -10,11 +10,11 @@ import { missReason } from "../parts/answer.js";
 import { loaded, notice } from "../parts/states.js";
 import { table } from "../parts/table.js";
 
-const readAs = (leg) =>
-  "why" in leg ? word("read", leg.why) : leg.rolled_up ? t("plan.rolledUp") : t("plan.byPeriod");
+const readAs = (scan) =>
+  "why" in scan ? word("read", scan.why) : scan.rolled_up ? t("plan.rolledUp") : t("plan.byPeriod");
 
-/** The legs of a block, over the rest of its cube. */
-function legs(block, cube) {
+/** Shows the ranges that a block scanned, from segments or the source, on its cube's timeline. */
+function scansView(block, cube) {
   const source = coalesce(block.source);
   const marks = [
     ...marksOf("unread", [...cube.segments, ...cube.gaps, ...cube.expired]),
@@ -29,7 +29,7 @@ function legs(block, cube) {
     { title: t("column.range"), kind: "tight", cell: rangeText },
     {
       title: t("plan.from"),
-      cell: (leg) => ["why" in leg ? t("state.source") : t("state.segment"), h("span.muted", ` · ${readAs(leg)}`)],
+      cell: (scan) => ["why" in scan ? t("state.source") : t("state.segment"), h("span.muted", ` · ${readAs(scan)}`)],
     },
   ];
   const summary = [
@@ -62,7 +62,7 @@ function blockView(block, signal) {
     ),
     loaded(
       () => get(cubePath(block.cube), signal),
-      (cube) => legs(block, cube),
+      (cube) => scansView(block, cube),
     ),
     missReason(block),
   );

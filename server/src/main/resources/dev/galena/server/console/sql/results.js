@@ -2,9 +2,9 @@ import { fill, h } from "../base/dom.js";
 import { cellText, isNumber, isNumeric, isTemporal } from "../base/exact.js";
 import { latestOnly } from "../base/poll.js";
 import { t } from "../base/texts.js";
-import { chart, MOST_BARS, MOST_POINTS, MOST_SERIES } from "../parts/chart.js";
+import { chart, MAX_BARS, MAX_POINTS, MAX_SERIES } from "../parts/chart.js";
 import { empty } from "../parts/states.js";
-import { datum, table } from "../parts/table.js";
+import { dataValue, table } from "../parts/table.js";
 import { field, select } from "../parts/widgets.js";
 
 const ROWS_AT_FIRST = 200;
@@ -13,7 +13,7 @@ export function resultTable({ columns, rows }) {
   const described = columns.map(({ name, type }, at) => ({
     title: [name, h("small", type)],
     kind: isNumeric(type) ? "number" : "datum",
-    cell: (row) => datum(cellText(row[at])),
+    cell: (row) => dataValue(cellText(row[at])),
   }));
   return h(
     "div.scrolling",
@@ -37,10 +37,8 @@ export function resultChart({ columns, rows }, signal) {
   const drawing = h("div");
 
   function draw() {
-    const drawn = rows.slice(0, choice.kind === "line" ? MOST_POINTS : MOST_BARS);
-    const chosen = choice.y
-      ? [Number(choice.y)]
-      : numbers.filter((at) => at !== Number(choice.x)).slice(0, MOST_SERIES);
+    const drawn = rows.slice(0, choice.kind === "line" ? MAX_POINTS : MAX_BARS);
+    const chosen = choice.y ? [Number(choice.y)] : numbers.filter((at) => at !== Number(choice.x)).slice(0, MAX_SERIES);
     const texts = (at) => drawn.map((row) => cellText(row[at]) ?? "NULL");
     const series = chosen.map((at) => ({
       name: columns[at].name,

@@ -5,8 +5,8 @@ import { notice } from "./states.js";
 import { field } from "./widgets.js";
 
 /**
- * These flags let any range go that may be the only copy. The console sends them only in a dry run. The job gets the
- * ranges that the dry run showed, so it cannot remove what vanishes later.
+ * These flags allow any range to be removed, even if the cube holds its only copy. The console sends them only in a dry
+ * run. The job gets the ranges that the dry run showed, so it cannot remove what vanishes later.
  */
 export const IRREVERSIBLE = ["force", "allow_deletes"];
 
@@ -29,7 +29,7 @@ export const confirming = (body, ranges) => ({
 });
 
 /** Shows the ranges, asks for the cube's name, and tells `allow` whether it has been typed. */
-export function nameConsent(cubeName, ranges, allow) {
+export function confirmByName(cubeName, ranges, allow) {
   const name = h("input", {
     name: "consent",
     autocomplete: "off",
