@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** The users of a project's server. The `galena user` commands may change them while the server runs. */
+/** The users of a project's server. The {@code galena user} commands may change them while the server runs. */
 public final class UserStore {
     public static final String ADMIN = "admin";
     private static final int MIN_PASSWORD_LENGTH = 8;

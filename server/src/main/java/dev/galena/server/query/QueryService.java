@@ -60,7 +60,10 @@ public final class QueryService implements AutoCloseable {
                 ServerThreads.repeat("queries", WATCH_INTERVAL, log, () -> running.forEach(RunningCall::enforceLimits));
     }
 
-    /** Starts the worker before the first statement needs it. If that fails, the log says why, and each statement tries again. */
+    /**
+     * Starts the worker before the first statement needs it. If that fails, the log says why, and each statement tries
+     * again.
+     */
     public void startWorker() {
         try {
             worker.start();

@@ -16,7 +16,9 @@ import java.util.Optional;
 public final class WorkerCalls {
     private WorkerCalls() {}
 
-    /** A {@link QueryRequest} without its cancellation. The parameters are encoded, since JSON would lose their types. */
+    /**
+     * A {@link QueryRequest} without its cancellation. The parameters are encoded, since JSON would lose their types.
+     */
     public record Request(String sql, String parameters, boolean sourceOnly, long maxRows) {
         public static Request of(QueryRequest request) {
             return new Request(

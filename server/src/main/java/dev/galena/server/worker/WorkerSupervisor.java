@@ -66,7 +66,8 @@ public final class WorkerSupervisor implements AutoCloseable {
     /**
      * Starts nothing yet.
      *
-     * @param memoryLimit the most bytes of a worker's resident memory; by default what the model and the heap may use, with a margin
+     * @param memoryLimit the most bytes of a worker's resident memory; by default what the model and the heap may use,
+     *     with a margin
      * @param spillLimit the most bytes that a worker spills, and that answers hold on disk
      */
     public WorkerSupervisor(WorkerHost host, OptionalLong memoryLimit, SpillLimit spillLimit, Consumer<String> log) {

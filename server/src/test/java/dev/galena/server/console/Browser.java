@@ -170,7 +170,9 @@ final class Browser implements AutoCloseable {
         });
     }
 
-    /** Policy violations, uncaught errors and missing files since the last call. The API's refusals are none of these. */
+    /**
+     * Policy violations, uncaught errors and missing files since the last call. The API's refusals are none of these.
+     */
     List<String> takeErrors() {
         return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
                 .filter(entry -> entry.getLevel().equals(Level.SEVERE))

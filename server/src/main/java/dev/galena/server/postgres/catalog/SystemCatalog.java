@@ -15,8 +15,8 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /**
- * Answers queries of {@code pg_catalog} and {@code information_schema}, and of functions such as {@code version()}. They
- * hold users' expressions, so they run in the worker, in a {@link CatalogDatabase}.
+ * Answers queries of {@code pg_catalog} and {@code information_schema}, and of functions such as {@code version()}.
+ * They hold users' expressions, so they run in the worker, in a {@link CatalogDatabase}.
  */
 public final class SystemCatalog {
     private static final int MAX_ROWS = 100_000;

@@ -29,7 +29,9 @@ export const select = (options, chosen, change, attributes = {}) =>
     options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
   );
 
-/** Tabs that the arrow keys move between. `choose` is called with the first choice too, and returns the panel's content. */
+/**
+ * Tabs that the arrow keys move between. `choose` is called with the first choice too, and returns the panel's content.
+ */
 export function tabs(options, first, choose) {
   const panel = h("div.stack", { role: "tabpanel" });
   const buttons = options.map(([, label], at) => h("button", { role: "tab", onclick: () => open(at) }, label));
