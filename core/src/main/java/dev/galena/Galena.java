@@ -116,7 +116,7 @@ public final class Galena implements AutoCloseable {
     }
 
     public QueryResult query(QueryRequest request) {
-        return queryExecutor.whole(request);
+        return queryExecutor.query(request);
     }
 
     /** Answers a statement whose result may be large. Close the answer. */

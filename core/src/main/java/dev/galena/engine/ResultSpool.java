@@ -21,17 +21,17 @@ public final class ResultSpool {
     private final Session session;
     private final long rows;
     private final int pageRows;
-    private long read;
+    private long nextRow;
 
     public ResultSpool(Session session, String sql, List<SqlType> types, long maxRows) {
         this.session = session;
         try {
             rows = session.materialize(
-                    TABLE, numbered(sql, types) + (maxRows == Long.MAX_VALUE ? "" : " LIMIT " + maxRows));
+                    TABLE, withNumberedColumns(sql, types) + (maxRows == Long.MAX_VALUE ? "" : " LIMIT " + maxRows));
         } catch (GalenaException fault) {
             throw fault.withoutExcerpt();
         }
-        long widest = session.number("SELECT coalesce(max(" + width(types) + "), 0) FROM " + Sql.name(TABLE));
+        long widest = session.number("SELECT coalesce(max(" + widthSql(types) + "), 0) FROM " + Sql.name(TABLE));
         if (widest > PAGE_BYTES) {
             throw new GalenaException(
                     ErrorCode.LIMIT_EXCEEDED,
@@ -45,20 +45,20 @@ public final class ResultSpool {
         return (int) Math.max(1, PAGE_BYTES / (width + (long) BYTES_PER_VALUE * columns));
     }
 
-    /** Renames the columns of a query to c0, c1 and so on, as {@link #width(List)} expects. */
-    public static String numbered(String sql, List<SqlType> types) {
+    /** Renames the columns of a query to c0, c1 and so on, as {@link #widthSql(List)} expects. */
+    public static String withNumberedColumns(String sql, List<SqlType> types) {
         return "FROM (" + sql + "\n) AS answer("
                 + Sql.list(IntStream.range(0, types.size()).boxed().toList(), index -> "c" + index) + ")";
     }
 
     /** SQL for the bytes of a row's values that have no fixed size. */
-    public static String width(List<SqlType> types) {
+    public static String widthSql(List<SqlType> types) {
         return IntStream.range(0, types.size())
-                .mapToObj(index -> width("c" + index, types.get(index)))
+                .mapToObj(index -> widthSql("c" + index, types.get(index)))
                 .collect(Collectors.joining("", "0", ""));
     }
 
-    private static String width(String column, SqlType type) {
+    private static String widthSql(String column, SqlType type) {
         boolean fixed = !type.isNested()
                 && (type.isNumber() || type.isTimestamp() || type.equals(SqlType.DATE) || type.equals(SqlType.BOOLEAN));
         return fixed ? "" : " + coalesce(strlen(" + Sql.cast(column, SqlType.VARCHAR) + "), 0)";
@@ -81,11 +81,11 @@ public final class ResultSpool {
     }
 
     private String nextPageQuery() {
-        read += pageRows;
-        return "FROM " + Sql.name(TABLE) + " WHERE rowid >= " + (read - pageRows) + " AND rowid < " + read;
+        nextRow += pageRows;
+        return "FROM " + Sql.name(TABLE) + " WHERE rowid >= " + (nextRow - pageRows) + " AND rowid < " + nextRow;
     }
 
     public boolean hasMorePages() {
-        return read < rows;
+        return nextRow < rows;
     }
 }

@@ -17,7 +17,7 @@ public final class Answer implements AutoCloseable {
     private final long startedAt;
     private final boolean fromMemory;
 
-    /** Where the rows come from. */
+    /** Supplies an answer's rows. An empty batch marks the end. */
     public interface Batches extends AutoCloseable {
         List<List<@Nullable Object>> next();
 
@@ -44,7 +44,7 @@ public final class Answer implements AutoCloseable {
         }
     }
 
-    /** The start is a reading of {@link System#nanoTime}. */
+    /** {@code startedAt} is a value of {@link System#nanoTime}. */
     public Answer(List<Field> columns, QueryPlan plan, Batches batches, long startedAt, boolean fromMemory) {
         this.columns = columns;
         this.plan = plan;
@@ -61,7 +61,7 @@ public final class Answer implements AutoCloseable {
         return plan;
     }
 
-    /** Whether its cuboids were held in memory, as those of a repeated query are when serving. */
+    /** Whether it was computed from cuboids in memory, as a repeated query is when serving. */
     public boolean fromMemory() {
         return fromMemory;
     }
@@ -71,7 +71,7 @@ public final class Answer implements AutoCloseable {
         return batches.rowCount().orElseThrow();
     }
 
-    /** The time since the query was asked. */
+    /** The time since the query was submitted. */
     public Duration elapsed() {
         return Duration.ofNanos(System.nanoTime() - startedAt);
     }

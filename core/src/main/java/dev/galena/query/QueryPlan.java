@@ -8,7 +8,8 @@ import java.util.Optional;
  * How a statement is answered.
  *
  * @param approximate whether it calls an {@code approx_*} function
- * @param blocks one for each aggregate block over tables; or one that says why there is none
+ * @param blocks one for each aggregate block, which is a SELECT that aggregates tables. If the statement has none, one
+ *     entry says so.
  */
 public record QueryPlan(Route route, boolean approximate, List<Block> blocks) {
     /**
@@ -17,8 +18,8 @@ public record QueryPlan(Route route, boolean approximate, List<Block> blocks) {
      * @param cuboid the dimensions of the cuboid that gives the most rows; without time if it is a roll-up
      * @param exact whether that cuboid has no dimension beyond those that the block needs
      * @param rows the rows in the cuboid files and source periods that are read
-     * @param reason why no cube serves it
-     * @param advice what to add to galena.yaml so that one would
+     * @param reason why no cube serves the block, if none does
+     * @param advice what to add to galena.yaml so that a cube would serve it
      */
     public record Block(
             Optional<String> cube,
@@ -32,9 +33,9 @@ public record QueryPlan(Route route, boolean approximate, List<Block> blocks) {
             Optional<String> advice) {}
 
     /**
-     * What a block asks of a cuboid.
+     * What a block requires of a cuboid.
      *
-     * @param time whether it needs time values, and not only a choice of periods
+     * @param time whether it needs the time column's values, and does not only select periods
      * @param sketches whether it needs the states of distinct counts or quantiles
      */
     public record Needs(List<String> dimensions, boolean time, boolean sketches) {}

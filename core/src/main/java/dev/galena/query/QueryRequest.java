@@ -10,9 +10,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A statement to answer.
  *
- * @param parameters the values of {@code ?} or {@code $1}, in order: strings, numbers, booleans, {@code java.time} values or null
+ * @param parameters the values of {@code ?} or {@code $1}, in order: strings, numbers, booleans, {@code java.time}
+ *     values or null
  * @param sourceOnly whether to bypass the cubes
- * @param maxRows how many of the first rows are wanted; the rest is not computed, where that can be helped
+ * @param maxRows the most rows to return; where possible, the rest are not computed
  */
 public record QueryRequest(
         String sql,

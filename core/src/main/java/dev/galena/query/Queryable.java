@@ -8,6 +8,6 @@ import java.util.Optional;
 /**
  * A name that SQL can select from: a table, or a cube's view.
  *
- * @param fault why it cannot be read now; it then has no columns
+ * @param fault the error that prevents reading it now; it then has no columns
  */
 public record Queryable(String name, boolean cube, List<Field> columns, Optional<GalenaException> fault) {}

@@ -1,4 +1,7 @@
-/** From a user's SQL to its answer: what may run, which blocks a cube serves, and from which files. */
+/**
+ * The API's values for queries: requests, plans and results. A statement passes through the subpackages
+ * {@code analyze}, {@code rewrite}, {@code plan} and {@code execute}; {@code memory} answers repeated ones.
+ */
 @NullMarked
 package dev.galena.query;
 

@@ -76,7 +76,7 @@ public final class DuplicateKeyCheck {
             SourceReadRetry.requireUnchanged(source.files());
             return found.map(Duplicates::fault);
         } catch (GalenaException fault) {
-            throw SourceReadRetry.explain(fault,source.files());
+            throw SourceReadRetry.explain(fault, source.files());
         }
     }
 

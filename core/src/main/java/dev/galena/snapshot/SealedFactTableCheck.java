@@ -53,8 +53,7 @@ public final class SealedFactTableCheck {
                     || !factFiles(state).allMatch(inSomeTable)
                     || candidates.contains(table)
                     || candidates.stream()
-                            .filter(name ->
-                                    !model.table(name).orElseThrow().hasMembers())
+                            .filter(name -> !model.table(name).orElseThrow().hasMembers())
                             .anyMatch(name -> TableLocations.overlap(model, name, table))) {
                 throw orphanedCubeError(state);
             }

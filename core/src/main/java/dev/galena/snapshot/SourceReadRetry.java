@@ -23,7 +23,7 @@ public final class SourceReadRetry {
     private SourceReadRetry() {}
 
     /** Fails with {@code SOURCE_CHANGING} if any of the files differs from its listing. */
-    public static void requireUnchanged( Map<Table, List<SourceFile>> files) {
+    public static void requireUnchanged(Map<Table, List<SourceFile>> files) {
         files.forEach((table, read) -> {
             if (table.haveChanged(read)) {
                 throw new GalenaException(
@@ -37,8 +37,7 @@ public final class SourceReadRetry {
     /**
      * The error to report for a statement that failed while it read these files. It names a file if one is to blame.
      */
-    public static GalenaException explain(
-            GalenaException fault,  Map<Table, List<SourceFile>> files) {
+    public static GalenaException explain(GalenaException fault, Map<Table, List<SourceFile>> files) {
         if (fault.code() != ErrorCode.INVALID_VALUE
                 && fault.code() != ErrorCode.STORAGE
                 && fault.code() != ErrorCode.INVALID_QUERY
@@ -46,9 +45,9 @@ public final class SourceReadRetry {
                 && fault.code() != ErrorCode.INTERNAL) {
             return fault;
         }
-        requireUnchanged( files);
+        requireUnchanged(files);
         return files.entrySet().stream()
-                .map(entry -> entry.getKey().explain(fault,  entry.getValue()))
+                .map(entry -> entry.getKey().explain(fault, entry.getValue()))
                 .filter(blamed ->
                         blamed.code() == ErrorCode.SOURCE_UNREADABLE || blamed.code() == ErrorCode.SOURCE_CHANGING)
                 .findFirst()

@@ -21,7 +21,7 @@ class ClockChangeTest {
     Path folder;
 
     @Test
-    void aSkippedTimeSortsAfterLaterOnesBesideAZonedLimit() {
+    void aSkippedTimeSortsAfterLaterOnesAgainstAZonedBound() {
         try (Project project = events(
                 "America/New_York",
                 "day",
@@ -144,7 +144,7 @@ class ClockChangeTest {
         assertThat(project.assertQuery(route, COUNT + condition).rows()).containsExactly(List.of(count));
     }
 
-    /** It serves, so that a plan which is kept for one literal meets the next. */
+    /** Opens the project for serving, so that a plan cached for one literal is offered the next. */
     private Project events(String zone, String grain, String type, String... times) {
         Project project = new Project(folder, zone)
                 .options(Galena.Options.DEFAULT.withServing(true))

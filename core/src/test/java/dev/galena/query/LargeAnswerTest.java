@@ -31,7 +31,7 @@ class LargeAnswerTest {
     }
 
     @Test
-    void oneThatIsLargerThanMemoryComesInOrderAndInSmallBatches() {
+    void anAnswerLargerThanMemoryComesInOrderAndInSmallBatches() {
         String sql = "SELECT i, repeat(md5(i::VARCHAR), 100) FROM range(60000) t(i); -- 190 MB";
         try (Answer answer = shop.galena().stream(QueryRequest.of(sql))) {
             assertThat(answer.rowCount()).isEqualTo(60_000);
@@ -47,7 +47,7 @@ class LargeAnswerTest {
     }
 
     @Test
-    void theFirstRowsOfAnEndlessOneCostLittle() {
+    void theFirstRowsOfAnEndlessAnswerCostLittle() {
         QueryResult result = shop.galena()
                 .query(QueryRequest.of("SELECT i AS a, -i AS a FROM range(1000000000000) t(i)")
                         .withMaxRows(2));

@@ -81,7 +81,7 @@ class NotANumberTest {
     }
 
     @Test
-    void anAuditTakesItForEqual() {
+    void anAuditTreatsItAsEqualToItself() {
         assertThat(project.galena()
                         .audit("totals", AuditOptions.defaults().withAll(true))
                         .mismatches())

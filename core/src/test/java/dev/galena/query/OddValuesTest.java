@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Values that are equal without being alike, times that round, and comparisons across types. */
+/** Different values that compare equal, times that round, and comparisons across types. */
 class OddValuesTest {
     private static Project odd;
 
@@ -60,7 +60,7 @@ class OddValuesTest {
     }
 
     @Test
-    void aPivotOfRowsIsToldTheWayOut() {
+    void aPivotOfRowsSaysHowToUseTheCube() {
         QueryPlan plan = odd.galena().explain("PIVOT facts ON rate IN (1.5) USING sum(x)");
         assertThat(plan.blocks().get(0).reason().orElseThrow()).contains("PIVOT", "Aggregate in a subquery");
     }
@@ -69,7 +69,7 @@ class OddValuesTest {
     void aNewSpellingOfAMatchedKeyIsSeen(@TempDir Path folder) {
         String on = "f.kind = k.kind";
         try (Project project = joined(folder, on, "('1', 'one', 9)")) {
-            // The first change leaves an image of the table, against which the second is only an added key.
+            // The first change caches the table's keys. Compared with those, the second change only adds a key.
             kinds(project, "('1', 'one', 9), ('7', 'seven', 9)").assertQuery(Route.CUBE, byLabel(on));
             kinds(project, "('1', 'one', 9), ('7', 'seven', 9), ('01', 'again', 9)")
                     .assertQuery(Route.SOURCE, byLabel(on));

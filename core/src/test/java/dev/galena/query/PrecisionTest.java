@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Numbers, times and paths that DuckDB would change on their way through a cuboid file, if it were let. */
+/** Numbers, times and paths that DuckDB would by default change on their way through a cuboid file. */
 class PrecisionTest {
     @TempDir
     Path folder;
@@ -69,7 +69,7 @@ class PrecisionTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"dt=1999-01-01/project", "a[1]/b*c?", "it's 100% {ours}"})
-    void theProjectsOwnPathMeansNothing(String path) {
+    void specialCharactersInTheProjectsPathAreNotInterpreted(String path) {
         String rows = "SELECT DATE '2024-01-01' + (i // 2)::INT dt, 'u' || i % 3 x FROM range(20) t(i)";
         // The first path, read as a glob, would also find this one.
         try (Project project = create(folder.resolve(path), "UTC", "day", "count(DISTINCT x)", rows);
@@ -141,7 +141,7 @@ class PrecisionTest {
     }
 
     @Test
-    void aPlanForAPeriodsEdgeIsNotKeptForOtherTimes() {
+    void aPlanForAPeriodBoundaryIsNotReusedForOtherTimes() {
         try (Project project = create(
                 folder,
                 "UTC",
@@ -158,7 +158,7 @@ class PrecisionTest {
 
     /** The build runs its tests in Pacific/Chatham, where 03:00 on this day does not exist. */
     @Test
-    void theMachinesZoneHasNoSay() {
+    void theMachinesZoneHasNoEffect() {
         try (Project project = create(folder, "UTC", "hour", "max(dt)", "SELECT TIMESTAMP '2024-09-29 03:00:00' dt")) {
             LocalDateTime time = LocalDateTime.of(2024, 9, 29, 3, 0);
             QueryResult result = project.galena().query("SELECT max(dt), max(dt)::TIMESTAMPTZ, [max(dt)] FROM facts");

@@ -19,28 +19,28 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Each shape of query, on a cube that is fresh and on one with a stale and an unbuilt day. */
+/** Runs each form of query on a fresh cube, and on one with a stale and an unbuilt day. */
 class RewriteTest {
     private static Project fresh;
-    private static Project behind;
+    private static Project partlyStale;
 
     @BeforeAll
     static void build(@TempDir Path folder) {
         fresh = Shop.create(folder.resolve("fresh"), 10);
         fresh.sync();
-        behind = Shop.create(folder.resolve("behind"), 9);
-        behind.sync();
-        Shop.writeDay(behind, "2024-01-03", 1);
-        Shop.writeDay(behind, "2024-01-10", 0);
+        partlyStale = Shop.create(folder.resolve("behind"), 9);
+        partlyStale.sync();
+        Shop.writeDay(partlyStale, "2024-01-03", 1);
+        Shop.writeDay(partlyStale, "2024-01-10", 0);
     }
 
     @AfterAll
     static void close() {
         fresh.close();
-        behind.close();
+        partlyStale.close();
     }
 
-    static Stream<String> served() {
+    static Stream<String> servedByTheCube() {
         return """
                 SELECT count(*) FROM orders
                 SELECT channel, sum(amount), avg(amount), count(amount), min(amount), max(ts) FROM orders GROUP BY 1
@@ -88,9 +88,9 @@ class RewriteTest {
 
     @ParameterizedTest
     @MethodSource
-    void served(String sql) {
+    void servedByTheCube(String sql) {
         fresh.assertQuery(Route.CUBE, sql);
-        behind.assertQuery(Route.MIXED, sql);
+        partlyStale.assertQuery(Route.MIXED, sql);
     }
 
     @ParameterizedTest
@@ -123,14 +123,14 @@ class RewriteTest {
             SELECT count(*) FROM (SELECT * EXCLUDE (buyer) FROM orders) | Name the columns |
             SELECT sum(amount) FILTER (ts::DATE > '2024-01-02') FROM orders | o.ts is not a dimension | - o.ts
             """)
-    void missed(String sql, String reason, String advice) {
+    void missedWithAReason(String sql, String reason, String advice) {
         QueryPlan.Block block =
                 fresh.assertQuery(Route.SOURCE, sql).plan().blocks().get(0);
         assertThat(block.reason().orElseThrow()).contains(reason);
         assertThat(block.advice().orElse("")).endsWith(advice == null ? "" : advice);
     }
 
-    static Stream<List<String>> spelledOurWay() {
+    static Stream<List<String>> differsFromPlainDuckDb() {
         String joined = " FROM orders o LEFT JOIN categories c USING (category_id) ";
         return Stream.of(
                 List.of(
@@ -160,9 +160,9 @@ class RewriteTest {
 
     @ParameterizedTest
     @MethodSource
-    void spelledOurWay(List<String> pair) {
+    void differsFromPlainDuckDb(List<String> pair) {
         QueryResult fromCube = fresh.assertQueryAs(Route.CUBE, pair.get(0), pair.get(1));
-        behind.assertQueryAs(Route.MIXED, pair.get(0), pair.get(1));
+        partlyStale.assertQueryAs(Route.MIXED, pair.get(0), pair.get(1));
         QueryResult fromSource =
                 fresh.galena().query(QueryRequest.of(pair.get(0)).withSourceOnly(true));
         assertThat(fromSource.route()).isEqualTo(Route.SOURCE);
@@ -194,7 +194,7 @@ class RewriteTest {
 
     @Test
     void parametersPruneLikeLiterals() {
-        QueryResult result = behind.assertQuery(
+        QueryResult result = partlyStale.assertQuery(
                 Route.CUBE,
                 "SELECT sum(amount) FROM orders WHERE dt = ? AND channel = ? AND quantity < ?",
                 LocalDate.of(2024, 1, 9),
@@ -216,7 +216,8 @@ class RewriteTest {
 
     @Test
     void approximateAnswersSaySo() {
-        QueryResult result = behind.galena()
+        QueryResult result = partlyStale
+                .galena()
                 .query(
                         "SELECT approx_count_distinct(order_id), percentile_approx(amount, 0.5), approx_quantile(amount, [0.1, 0.9]) FROM orders");
         assertThat(result.route()).isEqualTo(Route.MIXED);

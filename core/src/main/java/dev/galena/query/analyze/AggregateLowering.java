@@ -12,12 +12,12 @@ import dev.galena.sql.Operator;
 import dev.galena.sql.Query;
 import java.util.List;
 
-/** Turns the aggregates that DuckDB lacks, or computes too roughly, into plain SQL over the rows. */
+/** Rewrites the aggregates that DuckDB lacks, or estimates too roughly, as plain SQL over source rows. */
 public final class AggregateLowering {
     public static final String INTERSECT_COUNT = "intersect_count";
 
-    /** On a cube, each set makes the expression two levels deeper. */
-    private static final int MOST_SETS = 100;
+    /** Limits the values that {@code intersect_count} lists, since on a cube each adds two levels to the expression. */
+    private static final int MAX_SETS = 100;
 
     private AggregateLowering() {}
 
@@ -33,8 +33,8 @@ public final class AggregateLowering {
             return new Expression.Call("count", call.arguments(), true, call.filter(), false);
         }
         if (call.name().equals("approx_quantile") && call.arguments().size() == 2) {
-            // DuckDB's digest takes the greatest of negative numbers to be zero, and estimates towards it.
-            // It leaves out NaN and the infinities, so the bound must too.
+            // DuckDB's t-digest treats the maximum of negative numbers as zero, and can estimate above the real
+            // maximum, so the result is capped. The digest ignores NaN and infinities, so the cap must too.
             Expression value = call.arguments().get(0);
             Expression greatest = Expression.Call.of("max", value)
                     .withFilter(call.filter())
@@ -60,7 +60,7 @@ public final class AggregateLowering {
                 .orElse(call);
     }
 
-    /** By halves, which keeps the tree shallow. */
+    /** Intersects the lists as a balanced tree, which keeps the expression shallow. */
     private static Expression intersection(List<Expression> lists) {
         int half = lists.size() / 2;
         return half == 0
@@ -80,10 +80,10 @@ public final class AggregateLowering {
                     ErrorCode.INVALID_QUERY,
                     "intersect_count takes a value, a column and a list of that column's values: intersect_count(user_id, dt, ['2024-01-01', '2024-01-02']).");
         }
-        if (list.children().size() > MOST_SETS) {
+        if (list.children().size() > MAX_SETS) {
             throw new GalenaException(
                     ErrorCode.LIMIT_EXCEEDED,
-                    "intersect_count lists " + list.children().size() + " values; the limit is " + MOST_SETS
+                    "intersect_count lists " + list.children().size() + " values; the limit is " + MAX_SETS
                             + ". Group by the value, and count its distinct matches in HAVING.");
         }
         CompatibilityRewriter.requireSmallArguments(

@@ -24,8 +24,8 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
- * A user's statement, checked and expanded. In its tree a table of the model is always {@code temp.main.name}, so any
- * other name is a CTE.
+ * A user's statement, validated and expanded. In its tree, a table of the model is always named {@code temp.main.name},
+ * so any other name is a CTE.
  */
 public final class AnalyzedStatement implements FromClauseFlattener.TableResolver {
     private final Snapshot snapshot;
@@ -34,8 +34,8 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
     private final String written;
     private final String sourceSql;
     private final Map<String, List<Field>> tables = new LinkedHashMap<>();
-    private final Map<String, Query.Cte> commons = new HashMap<>();
-    private final boolean repeatsCommonNames;
+    private final Map<String, Query.Cte> ctes = new HashMap<>();
+    private final boolean hasAmbiguousCteNames;
 
     public AnalyzedStatement(Snapshot snapshot, QueryRequest request) {
         this(
@@ -48,8 +48,8 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
     }
 
     public static List<Optional<SqlType>> parameterTypes(Snapshot snapshot, String sql) {
-        AnalyzedStatement open = new AnalyzedStatement(snapshot, sql, UnaryOperator.identity());
-        return snapshot.workspace().engine().bindParameters(open.sourceSql, open.tables);
+        AnalyzedStatement unbound = new AnalyzedStatement(snapshot, sql, UnaryOperator.identity());
+        return snapshot.workspace().engine().bindParameters(unbound.sourceSql, unbound.tables);
     }
 
     private AnalyzedStatement(Snapshot snapshot, String sql, UnaryOperator<Query> fillParameters) {
@@ -57,7 +57,7 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
         dialect = snapshot.dialect();
         written = sql;
         Query written = dialect.parse(sql);
-        Query checked = new QueryValidator(snapshot.model(), dialect).admit(written);
+        Query checked = new QueryValidator(snapshot.model(), dialect).validate(written);
         PlanDepthEstimator.requireShallow(checked);
         Query expanded = new StatementExpander(snapshot).expand(fillParameters.apply(checked));
         for (Relation relation : expanded.collect(Relation.class)) {
@@ -68,7 +68,8 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
                 expanded,
                 snapshot,
                 tables.values().stream().flatMap(List::stream).toList());
-        // The user's own text runs wherever it can, so that printing cannot change it and errors quote it.
+        // The original text is used whenever nothing had to be rewritten, so that printing cannot change its meaning
+        // and errors quote it.
         Query lowered = AggregateLowering.lower(query, dialect);
         sourceSql = lowered.equals(checked) && !written.contains(QueryValidator::needsRewriting)
                 ? sql
@@ -76,15 +77,15 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
         List<Query.Cte> all = query.collect(Query.With.class).stream()
                 .flatMap(with -> with.tables().stream())
                 .toList();
-        all.forEach(cte -> commons.put(Sql.fold(cte.name()), cte));
-        repeatsCommonNames = commons.size() < all.size()
+        all.forEach(cte -> ctes.put(Sql.fold(cte.name()), cte));
+        hasAmbiguousCteNames = ctes.size() < all.size()
                 // A sampled table keeps its bare name.
                 || query.collect(Relation.Other.class).stream()
-                        .anyMatch(sampled -> commons.containsKey(Sql.fold(sampled.bareName()))
+                        .anyMatch(sampled -> ctes.containsKey(Sql.fold(sampled.bareName()))
                                 && tableOf(sampled).isPresent());
     }
 
-    public static Relation.Table reference(String table, String alias, List<String> columnAliases) {
+    public static Relation.Table tableReference(String table, String alias, List<String> columnAliases) {
         return new Relation.Table(List.of("temp", "main", table), alias, columnAliases);
     }
 
@@ -98,6 +99,7 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
         return query;
     }
 
+    /** The SQL that answers the statement from the source alone. */
     public String sourceSql() {
         return sourceSql;
     }
@@ -107,9 +109,12 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
         return tables.keySet();
     }
 
-    /** If so, a name does not tell which CTE is meant, and nothing may be moved. */
-    public boolean repeatsCommonNames() {
-        return repeatsCommonNames;
+    /**
+     * Whether a CTE shares its name with another CTE or a sampled table. A name then does not identify a CTE, so no
+     * part of the query may be moved.
+     */
+    public boolean hasAmbiguousCteNames() {
+        return hasAmbiguousCteNames;
     }
 
     public boolean isApproximate() {
@@ -119,7 +124,7 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
                         && Sql.fold(other.syntax().property("function_name")).startsWith("approx_")));
     }
 
-    /** The statement's columns on the source. Fails if it is not valid there. */
+    /** Binds the statement to the source tables, and returns its result columns. Fails if it is invalid. */
     public List<Field> bind() {
         try {
             return snapshot.workspace().engine().bind(sourceSql, tables);
@@ -129,7 +134,7 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
     }
 
     /** Whether a subquery uses no column of the queries around it. */
-    public boolean standsAlone(Query subquery, List<Query.Cte> visible) {
+    public boolean isUncorrelated(Query subquery, List<Query.Cte> visible) {
         Query wrapped =
                 Query.Select.of(List.of(Expression.Literal.TRUE), new Relation.Derived(subquery, "", List.of()));
         try {
@@ -163,7 +168,7 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
     public Optional<Query.Cte> cte(Relation.Table reference) {
         return reference.path().size() > 1
                 ? Optional.empty()
-                : Optional.ofNullable(commons.get(Sql.fold(reference.name())));
+                : Optional.ofNullable(ctes.get(Sql.fold(reference.name())));
     }
 
     @Override

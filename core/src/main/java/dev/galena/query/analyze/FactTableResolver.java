@@ -11,11 +11,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Tells a cube's fact table without binding it, so that a query never lists the tables of unrelated cubes. */
+/** Finds a cube's fact table without binding the cube, so that a query never lists the files of unrelated cubes. */
 public final class FactTableResolver {
     private FactTableResolver() {}
 
-    /** Empty for a cube whose {@code from} does not parse, which is no concern of a query on the tables. */
+    /**
+     * The name of the fact table. It is empty if the cube's {@code from} does not parse, which must not fail a query on
+     * the tables.
+     */
     public static String of(CubeDefinition cube, Snapshot snapshot) {
         try {
             return snapshot

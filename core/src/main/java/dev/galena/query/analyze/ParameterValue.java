@@ -23,7 +23,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The value of a {@code ?}, as the constant that stands for it. A string has no type, so it fits in as a literal does. */
+/**
+ * The value of a {@code ?} parameter, as a SQL constant. A string gets no type, so that DuckDB converts it as it would
+ * a string literal.
+ */
 public record ParameterValue(Optional<String> text, Optional<SqlType> type) {
     private static final Map<Class<?>, SqlType> TYPES = Map.ofEntries(
             Map.entry(Boolean.class, SqlType.BOOLEAN),
@@ -48,7 +51,7 @@ public record ParameterValue(Optional<String> text, Optional<SqlType> type) {
             return of(time.toInstant());
         }
         SqlType type = typeOf(value);
-        // DuckDB finds no room for 1E-7 in a DECIMAL(7,7).
+        // DuckDB fails to cast 1E-7 to DECIMAL(7,7), so decimals are written without an exponent.
         String text =
                 value instanceof BigDecimal number && type.isDecimal() ? number.toPlainString() : value.toString();
         return new ParameterValue(Optional.of(text), Optional.of(type));
@@ -94,7 +97,7 @@ public record ParameterValue(Optional<String> text, Optional<SqlType> type) {
         return type;
     }
 
-    /** Whether one literal can spell it: a NUL takes a function. */
+    /** Whether the value can be written as one literal. A string with a NUL character needs a function call. */
     public boolean isLiteral() {
         return text.orElse("").indexOf('\0') < 0;
     }

@@ -17,15 +17,15 @@ import java.util.Map;
  * overflow there ends the process. The weights are chosen to stay well within a stack of 1 MB.
  */
 final class PlanDepthEstimator {
-    private static final int LIMIT = 250;
+    private static final int MAX_DEPTH = 250;
     private static final int SELECT = 2;
     private static final int JOIN = 2;
     private static final int SET_OPERATION = 5;
 
-    private final Map<String, Common> commons = new HashMap<>();
+    private final Map<String, CteDepth> ctes = new HashMap<>();
 
     /** The deepest of the CTEs that have one name. */
-    private static final class Common {
+    private static final class CteDepth {
         final Map<String, Integer> columns = new HashMap<>();
         int depth;
     }
@@ -33,45 +33,47 @@ final class PlanDepthEstimator {
     private PlanDepthEstimator() {}
 
     static void requireShallow(Query query) {
-        if (new PlanDepthEstimator().of(query, new HashMap<>()) > LIMIT) {
+        if (new PlanDepthEstimator().depthOf(query, new HashMap<>()) > MAX_DEPTH) {
             throw new GalenaException(
                     ErrorCode.LIMIT_EXCEEDED,
                     "The statement stacks too many joins, subqueries, CTEs or aliases on each other; the limit is about "
-                            + LIMIT / JOIN + " plain ones. Split it into several statements.");
+                            + MAX_DEPTH / JOIN + " plain ones. Split it into several statements.");
         }
     }
 
     /**
-     * The depth of a node. That of a CTE or a column counts where it is used, since DuckDB may write it out there.
+     * The depth of a node. The depth of a CTE or a computed column counts where it is used, since DuckDB may inline it
+     * there.
      *
-     * @param columns the depths of the computed columns in scope, to which a query or relation adds those it yields
+     * @param columns the depths of the computed columns in scope. A query or relation adds the columns that it
+     *     produces.
      */
-    private int of(Node node, Map<String, Integer> columns) {
+    private int depthOf(Node node, Map<String, Integer> columns) {
         if (node instanceof Query.With with) {
             for (Query.Cte table : with.tables()) {
-                Common common = commons.computeIfAbsent(Sql.fold(table.name()), name -> new Common());
-                common.depth = Math.max(common.depth, of(table.query(), common.columns));
+                CteDepth cte = ctes.computeIfAbsent(Sql.fold(table.name()), name -> new CteDepth());
+                cte.depth = Math.max(cte.depth, depthOf(table.query(), cte.columns));
             }
-            return of(with.body(), columns);
+            return depthOf(with.body(), columns);
         }
         if (node instanceof Expression.Column column) {
             return columns.getOrDefault(Sql.fold(column.name()), 1);
         }
         if (node instanceof Expression.Named named) {
-            int depth = of(named.expression(), columns);
+            int depth = depthOf(named.expression(), columns);
             columns.merge(Sql.fold(named.alias()), depth, Math::max);
             return depth;
         }
-        Common common = node instanceof Relation relation ? commons.get(Sql.fold(relation.bareName())) : null;
+        CteDepth cte = node instanceof Relation relation ? ctes.get(Sql.fold(relation.bareName())) : null;
         Map<String, Integer> inner = node instanceof Expression ? columns : new HashMap<>();
         int below = 0;
-        if (common != null) {
-            below = common.depth;
-            inner.putAll(common.columns);
+        if (cte != null) {
+            below = cte.depth;
+            inner.putAll(cte.columns);
         }
-        int own = own(node);
-        for (Node child : fromFirst(node)) {
-            below = Math.max(below, of(child, inner));
+        int own = ownDepth(node);
+        for (Node child : childrenWithFromFirst(node)) {
+            below = Math.max(below, depthOf(child, inner));
             if (!(node instanceof Expression) && child instanceof Expression expression) {
                 own += operatorsIn(expression);
             }
@@ -82,13 +84,13 @@ final class PlanDepthEstimator {
         return own + below;
     }
 
-    private static List<Node> fromFirst(Node node) {
+    private static List<Node> childrenWithFromFirst(Node node) {
         return node.children().stream()
                 .sorted(Comparator.comparing(child -> !(child instanceof Relation)))
                 .toList();
     }
 
-    private static int own(Node node) {
+    private static int ownDepth(Node node) {
         if (node instanceof Query.Select select) {
             return SELECT + select.modifiers().size() + (select.grouping().equals(Query.Grouping.NONE) ? 0 : 1);
         }

@@ -23,11 +23,15 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Admits only read-only queries over the model's tables, and tells those tables from CTEs. */
+/**
+ * Allows only read-only queries over the model's tables. It also qualifies the names of those tables, which
+ * distinguishes them from CTEs.
+ */
 public final class QueryValidator {
-    private static final Set<String> QUERIES = Set.of("SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE");
-    private static final Set<String> RELATIONS = Set.of("JOIN", "SUBQUERY", "EXPRESSION_LIST", "PIVOT");
-    private static final Set<String> TABLE_FUNCTIONS =
+    private static final Set<String> ALLOWED_QUERIES =
+            Set.of("SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE");
+    private static final Set<String> ALLOWED_RELATIONS = Set.of("JOIN", "SUBQUERY", "EXPRESSION_LIST", "PIVOT");
+    private static final Set<String> ALLOWED_TABLE_FUNCTIONS =
             Set.of("range", "generate_series", "unnest", "json_each", "json_tree");
 
     /** These read or change the engine's state, run SQL of their own, or stall a thread. */
@@ -48,8 +52,11 @@ public final class QueryValidator {
             "get_block_size",
             "json_serialize_plan");
 
-    /** The schemas that the doors show. A client of PostgreSQL's protocol may give the database any name. */
-    private static final Pattern SHOWN_SCHEMA = Pattern.compile("(?s)(.*\\.)?public|(defaultcatalog\\.)?default");
+    /**
+     * The schema names under which the server's protocols list the tables. A PostgreSQL client may use any database
+     * name.
+     */
+    private static final Pattern CLIENT_SCHEMA = Pattern.compile("(?s)(.*\\.)?public|(defaultcatalog\\.)?default");
 
     private final List<String> tables;
     private final List<String> cubes;
@@ -68,42 +75,42 @@ public final class QueryValidator {
         this.dialect = dialect;
     }
 
-    /** Holds a query over other tables than the model's to the same rules, and to the same limit of depth. */
-    public static void requireHarmless(Query query, List<String> tables, Dialect dialect) {
-        PlanDepthEstimator.requireShallow(new QueryValidator(tables, List.of(), dialect).admit(query));
+    /** Applies the same rules and the same depth limit to a query over other tables than the model's. */
+    public static void requireAllowed(Query query, List<String> tables, Dialect dialect) {
+        PlanDepthEstimator.requireShallow(new QueryValidator(tables, List.of(), dialect).validate(query));
     }
 
-    Query admit(Query query) {
-        return (Query) admit(query, Set.of());
+    Query validate(Query query) {
+        return (Query) validate(query, Set.of());
     }
 
-    private Node admit(Node node, Set<String> commons) {
+    private Node validate(Node node, Set<String> ctes) {
         if (node instanceof Query.With with) {
-            Set<String> visible = new HashSet<>(commons);
-            List<Query.Cte> admitted = new ArrayList<>();
+            Set<String> visible = new HashSet<>(ctes);
+            List<Query.Cte> validated = new ArrayList<>();
             for (Query.Cte table : with.tables()) {
-                admitted.add(table.withQuery((Query) admit(table.query(), Set.copyOf(visible))));
+                validated.add(table.withQuery((Query) validate(table.query(), Set.copyOf(visible))));
                 visible.add(Sql.fold(table.name()));
             }
-            return new Query.With(admitted, (Query) admit(with.body(), visible));
+            return new Query.With(validated, (Query) validate(with.body(), visible));
         }
         if (node instanceof Relation.Table table) {
-            return isCommon(table.path(), commons)
+            return isCte(table.path(), ctes)
                     ? table
-                    : AnalyzedStatement.reference(modelName(table.path()), table.alias(), table.columnAliases());
+                    : AnalyzedStatement.tableReference(modelName(table.path()), table.alias(), table.columnAliases());
         }
         if (node instanceof Query.Other other) {
-            return query(other, commons);
+            return validateOtherQuery(other, ctes);
         }
         if (node instanceof Relation.Other other) {
             if (isShow(other)) {
                 return showTables(other.syntax());
             }
-            checkRelation(other.syntax(), commons);
-            if (namesShownSchema(other)) {
-                List<String> path = AnalyzedStatement.reference(modelName(other.path()), "", List.of())
+            checkRelation(other.syntax(), ctes);
+            if (namesClientSchema(other)) {
+                List<String> path = AnalyzedStatement.tableReference(modelName(other.path()), "", List.of())
                         .path();
-                return admit(new Relation.Other(other.syntax().withTablePath(path)), commons);
+                return validate(new Relation.Other(other.syntax().withTablePath(path)), ctes);
             }
         } else if (node instanceof Expression.Column column) {
             return withoutSchema(column);
@@ -112,25 +119,25 @@ public final class QueryValidator {
         } else if (node instanceof Expression.Other other) {
             checkFunction(Sql.fold(other.syntax().property("function_name")));
         }
-        return ResultColumnNames.keep(node, node.mapChildren(child -> admit(child, commons)), dialect);
+        return ResultColumnNames.preserve(node, node.mapChildren(child -> validate(child, ctes)), dialect);
     }
 
     @SuppressWarnings("ReferenceEquality") // The two halves of a recursive CTE can be equal.
-    private Query query(Query.Other query, Set<String> commons) {
+    private Query validateOtherQuery(Query.Other query, Set<String> ctes) {
         OpaqueSyntax opaqueSyntax = query.syntax();
-        if (!QUERIES.contains(opaqueSyntax.kind())) {
+        if (!ALLOWED_QUERIES.contains(opaqueSyntax.kind())) {
             throw refuse("Only read-only queries are allowed.");
         }
-        Set<String> withSelf = new HashSet<>(commons);
+        Set<String> withSelf = new HashSet<>(ctes);
         withSelf.add(Sql.fold(opaqueSyntax.property("cte_name")));
         // A recursive CTE is visible only in its own second half.
         Optional<Node> step =
                 opaqueSyntax.kind().equals("RECURSIVE_CTE_NODE") ? opaqueSyntax.child("right") : Optional.empty();
         return query.mapChildren(child ->
-                admit(child, step.filter(half -> half == child).isPresent() ? withSelf : commons));
+                validate(child, step.filter(half -> half == child).isPresent() ? withSelf : ctes));
     }
 
-    private void checkRelation(OpaqueSyntax relation, Set<String> commons) {
+    private void checkRelation(OpaqueSyntax relation, Set<String> ctes) {
         if (relation.kind().equals("TABLE_FUNCTION")) {
             String name = relation.child("function")
                     .map(function -> function instanceof Expression.Call call
@@ -139,45 +146,46 @@ public final class QueryValidator {
                                     ? Sql.fold(other.syntax().property("function_name"))
                                     : "")
                     .orElse("");
-            if (!TABLE_FUNCTIONS.contains(name)) {
+            if (!ALLOWED_TABLE_FUNCTIONS.contains(name)) {
                 throw refuse("The table function " + name
                         + " is not allowed: queries reach only the tables of galena.yaml. Declare files there.");
             }
         } else if (relation.kind().equals("BASE_TABLE")) {
             List<String> path = relation.qualifiedName();
-            if (!isCommon(path, commons) && cubes.contains(modelName(path))) {
+            if (!isCte(path, ctes) && cubes.contains(modelName(path))) {
                 throw refuse("A cube cannot be sampled by name. Sample a subquery of it.");
             }
-        } else if (!RELATIONS.contains(relation.kind()) && !relation.kind().equals("SHOW_REF")) {
+        } else if (!ALLOWED_RELATIONS.contains(relation.kind())
+                && !relation.kind().equals("SHOW_REF")) {
             throw refuse("Queries reach only the tables of galena.yaml.");
         }
     }
 
-    /** Whether DuckDB cannot be given the text in which this node was written. */
+    /** Whether validation rewrites this node, so that the statement's original text must not be given to DuckDB. */
     static boolean needsRewriting(Node node) {
         return isShow(node)
-                || namesShownSchema(node)
+                || namesClientSchema(node)
                 || (node instanceof Expression.Column column && tableIndex(column) > 0);
     }
 
-    private static boolean namesShownSchema(Node node) {
+    private static boolean namesClientSchema(Node node) {
         return node instanceof Relation relation
-                && isShownSchema(relation.path(), relation.path().size() - 1);
+                && isClientSchema(relation.path(), relation.path().size() - 1);
     }
 
-    private static boolean isShownSchema(List<String> path, int length) {
+    private static boolean isClientSchema(List<String> path, int length) {
         return length > 0
                 && length <= 2
-                && SHOWN_SCHEMA
+                && CLIENT_SCHEMA
                         .matcher(Sql.fold(String.join(".", path.subList(0, length))))
                         .matches();
     }
 
-    /** Where the table stands in a column such as {@code public.orders.city}; 0 if no schema comes first. */
+    /** The index of the table in a column's path, such as {@code public.orders.city}; 0 if the path has no schema. */
     private static int tableIndex(Expression.Column column) {
         List<String> path = column.path();
         return IntStream.of(1, 2)
-                .filter(index -> index + 1 < path.size() && isShownSchema(path, index))
+                .filter(index -> index + 1 < path.size() && isClientSchema(path, index))
                 .findFirst()
                 .orElse(0);
     }
@@ -215,14 +223,14 @@ public final class QueryValidator {
         }
     }
 
-    private static boolean isCommon(List<String> path, Set<String> commons) {
-        return path.size() == 1 && commons.contains(Sql.fold(path.get(0)));
+    private static boolean isCte(List<String> path, Set<String> ctes) {
+        return path.size() == 1 && ctes.contains(Sql.fold(path.get(0)));
     }
 
     /** The table or cube, as the model spells it. */
     private String modelName(List<String> path) {
         String name = path.get(path.size() - 1);
-        boolean inOurSchema = isShownSchema(path, path.size() - 1)
+        boolean inOurSchema = isClientSchema(path, path.size() - 1)
                 || Sql.fold(String.join(".", path.subList(0, path.size() - 1))).matches("|main|temp|temp\\.main");
         return names().stream()
                 .filter(known -> inOurSchema && Sql.sameName(known, name))

@@ -17,13 +17,13 @@ public final class ResultColumnNames {
         return new Node.Mapper() {
             @Override
             public Node apply(Node node) {
-                return keep(node, rule.apply(node.mapChildren(this)), dialect);
+                return preserve(node, rule.apply(node.mapChildren(this)), dialect);
             }
         };
     }
 
     /** The new node, with an alias for each select item that changed and has none. */
-    public static Node keep(Node before, Node after, Dialect dialect) {
+    public static Node preserve(Node before, Node after, Dialect dialect) {
         if (!(before instanceof Query.Select old) || !(after instanceof Query.Select select)) {
             return after;
         }
@@ -46,6 +46,7 @@ public final class ResultColumnNames {
         return item instanceof Expression.Column column ? column.name() : dialect.printAsWritten(item);
     }
 
+    /** Whether an expression contains {@code *} or {@code COLUMNS}, and so can stand for several columns. */
     public static boolean expandsToColumns(Expression item) {
         return item instanceof Expression.Star
                 || (item instanceof Expression.Other other

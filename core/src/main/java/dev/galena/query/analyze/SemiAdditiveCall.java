@@ -8,10 +8,12 @@ import dev.galena.sql.Sql;
 import java.util.Optional;
 
 /**
- * A semi-additive measure: an aggregate over the rows of a group's last, or first, period. It travels through the
- * tree as a call that users cannot write, and becomes the same SQL over fact rows and over cuboid rows.
+ * A semi-additive measure: an aggregate over the rows of a group's last or first period. In the tree it is a call of an
+ * internal function, which becomes the same SQL over fact rows and over cuboid rows.
+ *
+ * @param periodFunction the function that picks the period: {@code max} or {@code min}
  */
-public record SemiAdditiveCall(String edge, Expression.Call aggregate, Expression period) {
+public record SemiAdditiveCall(String periodFunction, Expression.Call aggregate, Expression period) {
     private static final String NAME = SketchFunctions.PREFIX + "over_time";
 
     static Expression.Call call(CubeDefinition.OverTime which, Expression.Call aggregate, Expression period) {
@@ -28,12 +30,12 @@ public record SemiAdditiveCall(String edge, Expression.Call aggregate, Expressio
                 : Optional.empty();
     }
 
-    /** SQL for the list of a value in the chosen period's rows. Undated rows are in no period. */
+    /** SQL for a list of the values in the chosen period's rows. Undated rows belong to no period. */
     public String values(String value, String periodSql, String filter) {
         String dated = "nullif(greatest(" + periodSql + ", " + Timeline.UNDATED + "), " + Timeline.UNDATED + ")";
         String passing = " FILTER (WHERE " + filter + ")";
         return "list_transform(list_filter(list({p: " + dated + ", v: " + value + "})" + passing
-                + ", lambda galena_row: galena_row.p = " + edge + "(" + dated + ")" + passing
+                + ", lambda galena_row: galena_row.p = " + periodFunction + "(" + dated + ")" + passing
                 + "), lambda galena_row: galena_row.v)";
     }
 

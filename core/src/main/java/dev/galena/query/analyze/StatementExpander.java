@@ -18,7 +18,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Writes out what a statement leaves implicit: parameters, the clock, Kylin's spellings, and cubes named as tables. */
+/**
+ * Makes a statement explicit: it expands cube views, replaces clock functions by constants, and translates the function
+ * names of Kylin and BI tools.
+ */
 final class StatementExpander {
     private static final Map<String, SqlType> CLOCK = Map.of(
             "current_date",
@@ -50,7 +53,7 @@ final class StatementExpander {
 
     Query expand(Query query) {
 
-        CubeViews views = new CubeViews(snapshot);
+        CubeViewExpander views = new CubeViewExpander(snapshot);
         Query measured = ResultColumnNames.rewriting(
                         dialect, node -> node instanceof Query.Select select ? views.expandMeasures(select) : node)
                 .query(query);
@@ -61,7 +64,7 @@ final class StatementExpander {
                 .query(viewed);
     }
 
-    /** Makes the clock a constant, so that choosing periods and running the statement agree on it. */
+    /** Replaces {@code now()} and the like by constants, so that period selection and execution see the same time. */
     static Query pinClock(Query query, Snapshot snapshot, List<Field> columns) {
         Dialect dialect = snapshot.dialect();
         ZonedDateTime now = snapshot.workspace()

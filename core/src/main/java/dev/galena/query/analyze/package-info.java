@@ -1,4 +1,7 @@
-/** Checks a statement, and expands its parameters and cube views. */
+/**
+ * Validates a statement, expands its parameters, clock functions and cube views, and binds it. Start at
+ * {@code AnalyzedStatement}.
+ */
 @NullMarked
 package dev.galena.query.analyze;
 

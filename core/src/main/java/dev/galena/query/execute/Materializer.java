@@ -9,11 +9,11 @@ import dev.galena.snapshot.Snapshot;
 import dev.galena.snapshot.SourceReadRetry;
 import dev.galena.sql.GalenaException;
 
-/** Answers a query into a temporary table, so that its rows never leave DuckDB. */
+/** Runs a query and stores its result in a temporary table, so that its rows never leave DuckDB. */
 public final class Materializer {
     private Materializer() {}
 
-    /** Fails with {@code SOURCE_CHANGING} if the source has moved since the snapshot. */
+    /** Fails with {@code SOURCE_CHANGING} if the source has changed since the snapshot. */
     public static void materialize(Snapshot snapshot, Session session, String table, String sql) {
         PeriodSelector selector = new PeriodSelector(snapshot.workspace().engine());
         PlannedStatement statement = new QueryPlanner(snapshot, selector, QueryRequest.of(sql)).plan();

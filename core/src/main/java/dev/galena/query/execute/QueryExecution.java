@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement running in DuckDB. It owns its snapshot once it has started. */
 final class QueryExecution implements Answer.Batches {
-    private static final int BATCH = 10_000;
+    private static final int BATCH_ROWS = 10_000;
 
     private final Snapshot snapshot;
     private final Cancellation cancellation;
@@ -31,7 +31,8 @@ final class QueryExecution implements Answer.Batches {
     private boolean closed;
 
     /**
-     * DuckDB has read all its input when this returns, so faults show while a retry is still possible.
+     * Starts the statement. DuckDB has read all its input when this returns, so errors surface while a retry is still
+     * possible.
      *
      * @param spooled whether the result may be too large for memory
      */
@@ -54,14 +55,14 @@ final class QueryExecution implements Answer.Batches {
             } catch (GalenaException fault) {
                 throw SourceReadRetry.explain(fault, statement.files());
             }
-            check(statement);
+            verifySourceAndTypes(statement);
         } catch (RuntimeException | Error fault) {
             session.close();
             throw fault;
         }
     }
 
-    private void check(PlannedStatement statement) {
+    private void verifySourceAndTypes(PlannedStatement statement) {
         try {
             SourceReadRetry.requireUnchanged(statement.files());
             List<SqlType> wanted = statement.types();
@@ -83,11 +84,11 @@ final class QueryExecution implements Answer.Batches {
     @Override
     public List<List<@Nullable Object>> next() {
         cancellation.check();
-        List<List<@Nullable Object>> rows = cursor.fetch(BATCH);
+        List<List<@Nullable Object>> rows = cursor.fetch(BATCH_ROWS);
         if (rows.isEmpty() && spool.filter(ResultSpool::hasMorePages).isPresent()) {
             cursor.close();
             cursor = spool.orElseThrow().nextPage();
-            return cursor.fetch(BATCH);
+            return cursor.fetch(BATCH_ROWS);
         }
         return rows;
     }

@@ -33,19 +33,22 @@ import java.util.stream.Stream;
 /** Answers and explains statements. Thread-safe. */
 public final class QueryExecutor implements AutoCloseable {
     private final Workspace workspace;
-    private final Duration listingAge;
+    private final Duration maxListingAge;
     private final PeriodSelector selector;
-    private final Optional<InMemoryExecutor> hot;
+    private final Optional<InMemoryExecutor> inMemory;
 
     /** An answer, and its statement's text without literals. */
-    public record Unlogged(Answer answer, String shape) {}
+    public record UnloggedAnswer(Answer answer, String fingerprint) {}
 
-    /** A server reuses listings of the source, and keeps the cuboids of repeated queries in memory. */
+    /**
+     * When serving, it reuses listings of the source for up to {@code freshness}, and keeps the cuboids of repeated
+     * queries in memory.
+     */
     public QueryExecutor(Workspace workspace, boolean serving, Duration freshness) {
         this.workspace = workspace;
-        listingAge = serving ? freshness : Duration.ZERO;
+        maxListingAge = serving ? freshness : Duration.ZERO;
         selector = new PeriodSelector(workspace.engine());
-        hot = serving ? Optional.of(new InMemoryExecutor(workspace, selector, listingAge)) : Optional.empty();
+        inMemory = serving ? Optional.of(new InMemoryExecutor(workspace, selector, maxListingAge)) : Optional.empty();
     }
 
     public QueryPlan explain(QueryRequest request) {
@@ -61,10 +64,10 @@ public final class QueryExecutor implements AutoCloseable {
         return withSnapshot(snapshot -> AnalyzedStatement.parameterTypes(snapshot, sql));
     }
 
-    private <T> T withSnapshot(Function<Snapshot, T> look) {
+    private <T> T withSnapshot(Function<Snapshot, T> reader) {
         return SourceReadRetry.retrying(again -> {
-            try (Snapshot snapshot = workspace.snapshot(again ? Duration.ZERO : listingAge)) {
-                return look.apply(snapshot);
+            try (Snapshot snapshot = workspace.snapshot(again ? Duration.ZERO : maxListingAge)) {
+                return reader.apply(snapshot);
             }
         });
     }
@@ -89,64 +92,69 @@ public final class QueryExecutor implements AutoCloseable {
         return Paging.apply(sql, limit, offset, workspace.engine().dialect());
     }
 
-    public QueryResult whole(QueryRequest request) {
-        try (Answer answer = logged(request, request.maxRows() != Long.MAX_VALUE)) {
+    public QueryResult query(QueryRequest request) {
+        try (Answer answer = answerAndLog(request, request.maxRows() != Long.MAX_VALUE)) {
             return answer.toResult();
         }
     }
 
     public Answer stream(QueryRequest request) {
-        return logged(request, true);
+        return answerAndLog(request, true);
     }
 
     /** Like {@link #stream}, for a caller that will {@link #log} the answer itself, perhaps in another process. */
-    public Unlogged streamUnlogged(QueryRequest request) {
+    public UnloggedAnswer streamUnlogged(QueryRequest request) {
         return answer(request, true);
     }
 
     /** A statement's text without its literals. */
-    public static String shapeOf(String sql) {
+    public static String fingerprintOf(String sql) {
         return QueryFingerprint.of(sql).text();
     }
 
-    private Answer logged(QueryRequest request, boolean spooled) {
-        Unlogged unlogged = answer(request, spooled);
-        log(workspace.catalog().queryLog(), request, unlogged.shape(), unlogged.answer());
+    private Answer answerAndLog(QueryRequest request, boolean spooled) {
+        UnloggedAnswer unlogged = answer(request, spooled);
+        log(workspace.catalog().queryLog(), request, unlogged.fingerprint(), unlogged.answer());
         return unlogged.answer();
     }
 
-    private Unlogged answer(QueryRequest asked, boolean spooled) {
+    private UnloggedAnswer answer(QueryRequest original, boolean spooled) {
         long startedAt = System.nanoTime();
         QueryRequest request =
-                hot.map(executor -> executor.inlineParameters(asked)).orElse(asked);
+                inMemory.map(executor -> executor.inlineParameters(original)).orElse(original);
         request.cancellation().check();
-        QueryFingerprint queryFingerprint = QueryFingerprint.of(request.sql());
-        Optional<InMemoryExecutor> memory =
-                hot.filter(path -> !request.sourceOnly() && request.parameters().isEmpty());
-        Answer answer = SourceReadRetry.retrying(again -> memory.filter(path -> !again)
-                .flatMap(path -> path.answer(queryFingerprint, request, startedAt))
+        QueryFingerprint fingerprint = QueryFingerprint.of(request.sql());
+        Optional<InMemoryExecutor> usable = inMemory.filter(
+                executor -> !request.sourceOnly() && request.parameters().isEmpty());
+        Answer answer = SourceReadRetry.retrying(again -> usable.filter(executor -> !again)
+                .flatMap(executor -> executor.answer(fingerprint, request, startedAt))
                 .orElseGet(() -> {
-                    Snapshot snapshot = workspace.snapshot(again ? Duration.ZERO : listingAge);
+                    Snapshot snapshot = workspace.snapshot(again ? Duration.ZERO : maxListingAge);
                     try {
                         return run(
                                 snapshot,
                                 request,
                                 spooled,
                                 startedAt,
-                                planner -> memory.ifPresent(path -> path.learn(queryFingerprint, snapshot, planner)));
+                                planner -> usable.ifPresent(
+                                        executor -> executor.cachePlan(fingerprint, snapshot, planner)));
                     } catch (RuntimeException | Error fault) {
                         snapshot.close();
                         throw fault;
                     }
                 }));
-        return new Unlogged(answer, queryFingerprint.text());
+        return new UnloggedAnswer(answer, fingerprint.text());
     }
 
     private Answer run(
-            Snapshot snapshot, QueryRequest request, boolean spooled, long startedAt, Consumer<QueryPlanner> learn) {
+            Snapshot snapshot,
+            QueryRequest request,
+            boolean spooled,
+            long startedAt,
+            Consumer<QueryPlanner> onPlanned) {
         QueryPlanner planner = new QueryPlanner(snapshot, selector, request);
         PlannedStatement statement = planner.plan();
-        learn.accept(planner);
+        onPlanned.accept(planner);
         QueryExecution execution;
         try {
             execution = new QueryExecution(snapshot, statement, request, spooled);
@@ -157,8 +165,9 @@ public final class QueryExecutor implements AutoCloseable {
                     || ChecksumVerifier.isDamage(fault)) {
                 throw fault;
             }
-            // Such as an expression that fails only on rows that the source would have filtered first.
-            // If the fault is the query's own, the source reports it in the user's words.
+            // A rewritten statement can fail where the original would not, as when an expression fails on rows that the
+            // source would have filtered out first. So the original runs instead, and reports any error in the user's
+            // own SQL.
             statement = planner.planOnSource(LiteralRedactor.CUBE_FAILED + ": "
                     + fault.getMessage().lines().findFirst().orElse(""));
             execution = new QueryExecution(snapshot, statement, request, spooled);
@@ -166,7 +175,7 @@ public final class QueryExecutor implements AutoCloseable {
         return new Answer(statement.columns(), statement.plan(), execution, startedAt, false);
     }
 
-    /** Notes how a statement was answered, unless it was told to bypass the cubes. */
+    /** Logs how a statement was answered, unless the request bypassed the cubes. */
     public static void log(QueryLog log, QueryRequest request, String shape, Answer answer) {
         if (request.sourceOnly()) {
             return;
@@ -192,6 +201,6 @@ public final class QueryExecutor implements AutoCloseable {
 
     @Override
     public void close() {
-        hot.ifPresent(InMemoryExecutor::close);
+        inMemory.ifPresent(InMemoryExecutor::close);
     }
 }

@@ -24,18 +24,18 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values that one expression takes in the cuboids held in memory, each under a 16-bit code. Java never interprets
- * them: DuckDB says which codes pass a condition, and in what order they sort. Thread-safe; codes never change.
+ * Assigns a 16-bit code to each value of one key column of the tables in memory. Java never interprets the values:
+ * DuckDB says which codes pass a condition, and how they sort. Thread-safe; codes never change.
  */
 final class ColumnDictionary {
-    /** How conditions refer to the axis. */
+    /** The placeholder for the column in the conditions that {@link #mask} takes. */
     static final Expression.Column VALUE = new Expression.Column("value");
 
-    private static final int MASK_BYTES_KEPT = 1 << 20;
-    private static final int LONGEST_SPLIT_LIST = 16;
-    private static final int LONGEST_TEXT = 1024;
+    private static final int MAX_CACHED_MASK_BYTES = 1 << 20;
+    private static final int MAX_SPLIT_IN_LIST = 16;
+    private static final int MAX_TEXT_LENGTH = 1024;
 
-    /** A value's entries in the lists and the map, and its Java object. */
+    /** The estimated bytes of a value's entries in the lists and the map, and of its Java object. */
     private static final int VALUE_OVERHEAD = 160;
 
     private final Engine engine;
@@ -44,7 +44,7 @@ final class ColumnDictionary {
     private final Map<String, Character> codes = new HashMap<>();
     private final Cache<Expression, byte[]> masks = Caffeine.newBuilder()
             .executor(Runnable::run)
-            .maximumWeight(MASK_BYTES_KEPT)
+            .maximumWeight(MAX_CACHED_MASK_BYTES)
             .<Expression, byte[]>weigher((condition, mask) -> mask.length + 256)
             .build();
     private final LongConsumer reserve;
@@ -64,14 +64,14 @@ final class ColumnDictionary {
         }
     }
 
-    /** It reports the bytes of each new value to {@code reserve}, which may refuse them by failing. */
+    /** {@code reserve} is called with the bytes of each new value, and may refuse it by throwing. */
     ColumnDictionary(Engine engine, SqlType type, LongConsumer reserve) {
         this.reserve = reserve;
         this.engine = engine;
         this.type = type;
     }
 
-    /** Whether equal values of a type have equal text, which casts back to them. */
+    /** Whether a type can be encoded: equal values must have equal text, and that text must cast back to them. */
     static boolean canHold(SqlType type) {
         return type.isExactNumber() || type.isTimestamp() || type.name().matches("VARCHAR|DATE|BOOLEAN|TIME|UUID");
     }
@@ -85,7 +85,7 @@ final class ColumnDictionary {
         if (known != null) {
             return known;
         }
-        if (size > Character.MAX_VALUE || text.length() > LONGEST_TEXT) {
+        if (size > Character.MAX_VALUE || text.length() > MAX_TEXT_LENGTH) {
             throw new GalenaException(ErrorCode.LIMIT_EXCEEDED, "Too many values, or too long, to hold in memory.");
         }
         reserve.accept(VALUE_OVERHEAD + 4L * text.length());
@@ -95,9 +95,11 @@ final class ColumnDictionary {
         return (char) (size - 1);
     }
 
-    /** For each code so far, 1 if the condition is true and else 0. Not to be changed. */
+    /**
+     * For each code assigned so far, 1 if the condition is true and otherwise 0. The caller must not modify the array.
+     */
     byte[] mask(Expression condition, Cancellation cancellation) {
-        // The parts of a condition recur far more often than the whole.
+        // Masks are cached for each part of a condition, since parts recur far more often than whole conditions.
         List<Expression> parts = split(condition);
         if (!parts.isEmpty()) {
             boolean any = condition instanceof Expression.Operation operation
@@ -128,7 +130,10 @@ final class ColumnDictionary {
         return mask;
     }
 
-    /** The parts of which all, or for OR and IN any, must be true; none if the condition has no such parts. */
+    /**
+     * Splits AND and BETWEEN into parts that must all be true, and OR and IN into parts of which one must be. Empty for
+     * a condition that cannot be split.
+     */
     static List<Expression> split(Expression condition) {
         if (!(condition instanceof Expression.Operation operation)) {
             return List.of();
@@ -137,14 +142,14 @@ final class ColumnDictionary {
         return switch (operation.operator()) {
             case AND, OR -> operands;
             case BETWEEN ->
-                sameForm(operands.get(1), operands.get(2))
+                haveSameType(operands.get(1), operands.get(2))
                         ? List.of(
                                 new Expression.Operation(Operator.GREATER_OR_EQUAL, operands.get(0), operands.get(1)),
                                 new Expression.Operation(Operator.LESS_OR_EQUAL, operands.get(0), operands.get(2)))
                         : List.of();
             case IN ->
-                operands.size() <= LONGEST_SPLIT_LIST
-                                && operands.stream().skip(1).allMatch(value -> sameForm(value, operands.get(1)))
+                operands.size() <= MAX_SPLIT_IN_LIST
+                                && operands.stream().skip(1).allMatch(value -> haveSameType(value, operands.get(1)))
                         ? operands.stream()
                                 .skip(1)
                                 .<Expression>map(
@@ -155,8 +160,11 @@ final class ColumnDictionary {
         };
     }
 
-    /** BETWEEN and IN bring all their operands to one type. That changes nothing if the constants have one already. */
-    private static boolean sameForm(Expression first, Expression second) {
+    /**
+     * BETWEEN and IN convert all operands to one type, so they can be split only if their constants already have the
+     * same type.
+     */
+    private static boolean haveSameType(Expression first, Expression second) {
         if (first instanceof Expression.Cast one && second instanceof Expression.Cast other) {
             return one.type().equals(other.type()) && one.modifiers().equals(other.modifiers());
         }

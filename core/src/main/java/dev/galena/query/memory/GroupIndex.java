@@ -2,19 +2,25 @@ package dev.galena.query.memory;
 
 import java.util.Arrays;
 
-/** Numbers the groups of a scan from 0, in order of appearance. A group's key is its codes in mixed radix. */
+/**
+ * Assigns each group a slot, from 0 in order of appearance. A group's key is its dictionary codes, combined as the
+ * digits of a mixed-radix number.
+ */
 final class GroupIndex {
-    private static final int LARGEST_DIRECT = 1 << 14;
+    private static final int MAX_DIRECT_KEYS = 1 << 14;
 
     private final boolean direct;
-    /** One more than the slot; 0 is free. Indexed by key, or else a hash table. */
+    /**
+     * Each entry is a slot plus one, or 0 if free. It is indexed directly by key if there are few keys, and is
+     * otherwise a hash table.
+     */
     private int[] table;
 
     private long[] keys = new long[16];
     private int count;
 
     GroupIndex(long possibleKeys) {
-        direct = possibleKeys <= LARGEST_DIRECT;
+        direct = possibleKeys <= MAX_DIRECT_KEYS;
         table = new int[direct ? (int) possibleKeys : 1024];
     }
 

@@ -11,8 +11,10 @@ import java.util.List;
 
 /** Filters and groups rows of tables in memory, and merges their states. An overflow is an {@link ArithmeticException}. */
 final class InMemoryAggregator {
-    /** Bounds the heap that one statement takes: its groups times their states. DuckDB can spill more. */
-    static final int MOST_VALUES = 1 << 20;
+    /**
+     * Limits a statement's groups times its states, and so its heap. A larger one is left to DuckDB, which can spill.
+     */
+    static final int MAX_VALUES = 1 << 20;
 
     private static final int BLOCK = InMemoryTable.BLOCK_ROWS;
 
@@ -20,8 +22,8 @@ final class InMemoryAggregator {
 
     private final List<InMemoryState> states;
     private final List<Filter> filters;
-    private final int[] groupAxes;
-    private final int[] sizes;
+    private final int[] groupColumns;
+    private final int[] dictionarySizes;
     private final GroupIndex groups;
     private final long[][] totals;
     private final List<List<List<DecodedSketch>>> sketches = new ArrayList<>();
@@ -30,15 +32,15 @@ final class InMemoryAggregator {
     private final long[] keys = new long[BLOCK];
     private final long[] values = new long[BLOCK];
 
-    /** The codes of one axis that pass. */
+    /** The codes of one key column that pass a condition. */
     static final class Filter {
-        private final int axis;
+        private final int column;
         private final byte[] mask;
-        private final long summary;
-        private final double share;
+        private final long codeBits;
+        private final double selectivity;
 
-        Filter(int axis, byte[] mask) {
-            this.axis = axis;
+        Filter(int column, byte[] mask) {
+            this.column = column;
             this.mask = mask;
             long bits = 0;
             int passing = 0;
@@ -46,25 +48,28 @@ final class InMemoryAggregator {
                 bits |= (long) mask[code] << code;
                 passing += mask[code];
             }
-            summary = bits;
-            share = (double) passing / mask.length;
+            codeBits = bits;
+            selectivity = (double) passing / mask.length;
         }
     }
 
-    /** Every table to be added must be loaded already, so that the masks and the axes' sizes cover its codes. */
+    /**
+     * All tables must be loaded before this is called, so that the masks and the dictionary sizes cover all their
+     * codes.
+     */
     InMemoryAggregator(
             CuboidProjection projection, List<Filter> filters, List<Integer> grouped, Cancellation cancellation) {
         this.cancellation = cancellation;
         states = projection.states();
         this.filters = new ArrayList<>(filters);
-        this.filters.sort(Comparator.comparingDouble(filter -> filter.share));
-        groupAxes = new int[grouped.size()];
-        sizes = new int[grouped.size()];
+        this.filters.sort(Comparator.comparingDouble(filter -> filter.selectivity));
+        groupColumns = new int[grouped.size()];
+        dictionarySizes = new int[grouped.size()];
         long possible = 1;
-        for (int i = 0; i < sizes.length; i++) {
-            groupAxes[i] = grouped.get(i);
-            sizes[i] = projection.axes().get(groupAxes[i]).size();
-            possible = Math.multiplyExact(possible, sizes[i]);
+        for (int i = 0; i < dictionarySizes.length; i++) {
+            groupColumns[i] = grouped.get(i);
+            dictionarySizes[i] = projection.dictionaries().get(groupColumns[i]).size();
+            possible = Math.multiplyExact(possible, dictionarySizes[i]);
         }
         groups = new GroupIndex(possible);
         totals = new long[states.size()][0];
@@ -91,7 +96,7 @@ final class InMemoryAggregator {
     private int select(InMemoryTable.Block block, int start, int rows) {
         for (int i = 0; i < filters.size(); i++) {
             Filter filter = filters.get(i);
-            if ((block.summaries[filter.axis] & filter.summary) == 0) {
+            if ((block.codeBits[filter.column] & filter.codeBits) == 0) {
                 return 0;
             }
         }
@@ -100,7 +105,7 @@ final class InMemoryAggregator {
             selected[i] = start + i;
         }
         for (int f = 0; f < filters.size(); f++) {
-            block.codes[filters.get(f).axis].gather(selected, count, values);
+            block.codes[filters.get(f).column].gather(selected, count, values);
             byte[] mask = filters.get(f).mask;
             int kept = 0;
             for (int i = 0; i < count; i++) {
@@ -114,9 +119,9 @@ final class InMemoryAggregator {
 
     private void assignSlots(InMemoryTable.Block block, int count) {
         Arrays.fill(keys, 0, count, 0);
-        for (int g = 0; g < groupAxes.length; g++) {
-            block.codes[groupAxes[g]].gather(selected, count, values);
-            int size = sizes[g];
+        for (int g = 0; g < groupColumns.length; g++) {
+            block.codes[groupColumns[g]].gather(selected, count, values);
+            int size = dictionarySizes[g];
             for (int i = 0; i < count; i++) {
                 keys[i] = keys[i] * size + values[i];
             }
@@ -124,11 +129,11 @@ final class InMemoryAggregator {
         for (int i = 0; i < count; i++) {
             slots[i] = groups.slot(keys[i]);
         }
-        makeRoom();
+        ensureCapacity();
     }
 
-    private void makeRoom() {
-        if ((long) groups.count() * (totals.length + 1) > MOST_VALUES) {
+    private void ensureCapacity() {
+        if ((long) groups.count() * (totals.length + 1) > MAX_VALUES) {
             throw new GalenaException(ErrorCode.LIMIT_EXCEEDED, "Too many groups to hold in memory.");
         }
         for (int state = 0; state < totals.length; state++) {
@@ -171,7 +176,7 @@ final class InMemoryAggregator {
     private static long sum(long total, long value) {
         long sum = Math.addExact(total, value);
         if (sum == InMemoryState.NULL) {
-            throw new ArithmeticException("The sum is the mark for NULL");
+            throw new ArithmeticException("The sum equals the NULL marker");
         }
         return sum;
     }
@@ -183,30 +188,30 @@ final class InMemoryAggregator {
         return kind == InMemoryState.Kind.LEAST ? Math.min(total, value) : Math.max(total, value);
     }
 
-    /** Makes sure of the one group that an aggregate without GROUP BY has even over no rows. */
-    void requireOneGroup() {
+    /** Creates the single group that an aggregate without GROUP BY returns even for no rows. */
+    void ensureOneGroup() {
         groups.slot(0);
-        makeRoom();
+        ensureCapacity();
     }
 
     int groupCount() {
         return groups.count();
     }
 
-    /** Each group's code on one of the grouped axes, by its place among them. */
+    /** Each group's code in one group column, given by its position among those columns. */
     int[] codes(int position) {
         long below = 1;
-        for (int g = position + 1; g < sizes.length; g++) {
-            below *= sizes[g];
+        for (int g = position + 1; g < dictionarySizes.length; g++) {
+            below *= dictionarySizes[g];
         }
         int[] codes = new int[groups.count()];
         for (int group = 0; group < codes.length; group++) {
-            codes[group] = (int) (groups.key(group) / below % sizes[position]);
+            codes[group] = (int) (groups.key(group) / below % dictionarySizes[position]);
         }
         return codes;
     }
 
-    /** By group; the array may be longer. */
+    /** The merged values of a state, by group. The array may be longer than the number of groups. */
     long[] totals(int state) {
         return totals[state];
     }

@@ -26,40 +26,44 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * Answers a repeated shape of query without parsing or planning it, from tables in memory. No result is kept. Whenever
- * anything is amiss it declines, and the query runs on the files.
+ * Answers a statement from tables in memory, without parsing or planning it, if one with the same
+ * {@link QueryFingerprint} was planned before. No result is cached. Whenever it cannot answer, it returns nothing, and
+ * the query runs on the files.
  */
 public final class InMemoryExecutor implements AutoCloseable {
-    private static final int TEMPLATES_KEPT = 1_000;
-    static final int LONGEST_SQL = 20_000;
+    private static final int MAX_TEMPLATES = 1_000;
+    static final int MAX_SQL_LENGTH = 20_000;
     private static final Pattern READS_TIME =
             Pattern.compile("(?i)\\b(now|\\w*current_\\w*time\\w*|localtime\\w*|transaction_timestamp)\\b");
     private static final Pattern READS_DATE = Pattern.compile("(?i)\\b(current_date|today)\\b");
 
     private final Workspace workspace;
     private final PeriodSelector selector;
-    private final Duration listingAge;
+    private final Duration maxListingAge;
     private final InMemoryTableCache tables;
     private final ParameterInliner parameterInliner;
-    private final Cache<String, Form> forms = bounded();
-    private final Cache<List<Object>, PlanTemplate> templates = bounded();
-    private final Cache<CuboidProjection.Definition, CuboidProjection> projections = bounded();
+    private final Cache<String, KeyLayout> keyLayouts = boundedCache();
+    private final Cache<List<Object>, PlanTemplate> templates = boundedCache();
+    private final Cache<CuboidProjection.Definition, CuboidProjection> projections = boundedCache();
 
-    /** What is known of a shape's text. */
-    private record Form(BitSet variable, boolean readsDate) {}
+    /**
+     * What belongs in a template's cache key besides the fingerprint: the literals that are not variable, and the date
+     * if the statement reads it.
+     */
+    private record KeyLayout(BitSet variableLiterals, boolean readsDate) {}
 
-    public InMemoryExecutor(Workspace workspace, PeriodSelector selector, Duration listingAge) {
+    public InMemoryExecutor(Workspace workspace, PeriodSelector selector, Duration maxListingAge) {
         this.workspace = workspace;
         this.selector = selector;
-        this.listingAge = listingAge;
+        this.maxListingAge = maxListingAge;
         tables = new InMemoryTableCache(workspace);
         parameterInliner = new ParameterInliner(workspace.engine().dialect());
     }
 
-    private static <K, V> Cache<K, V> bounded() {
+    private static <K, V> Cache<K, V> boundedCache() {
         return Caffeine.newBuilder()
                 .executor(Runnable::run)
-                .maximumSize(TEMPLATES_KEPT)
+                .maximumSize(MAX_TEMPLATES)
                 .build();
     }
 
@@ -68,77 +72,77 @@ public final class InMemoryExecutor implements AutoCloseable {
         return parameterInliner.apply(request);
     }
 
-    /** Keeps a statement's plan for the next of its shape. */
-    public void learn(QueryFingerprint queryFingerprint, Snapshot snapshot, QueryPlanner planner) {
+    /** Caches a statement's plan for later statements with the same fingerprint, if they can run in memory. */
+    public void cachePlan(QueryFingerprint fingerprint, Snapshot snapshot, QueryPlanner planner) {
         if (tables.clearIfFull()) {
             templates.invalidateAll();
             projections.invalidateAll();
         }
-        if (queryFingerprint.sql().length() > LONGEST_SQL
-                || READS_TIME.matcher(queryFingerprint.text()).find()
-                || find(queryFingerprint)
-                        .filter(known -> known.holdsIn(snapshot.unleased()))
+        if (fingerprint.sql().length() > MAX_SQL_LENGTH
+                || READS_TIME.matcher(fingerprint.text()).find()
+                || findTemplate(fingerprint)
+                        .filter(known -> known.isValidIn(snapshot.unleased()))
                         .isPresent()) {
             return;
         }
         try {
-            planner.soleBlock()
+            planner.singleBlock()
                     .flatMap(planned -> PlanTemplateCompiler.compile(
-                            queryFingerprint,
+                            fingerprint,
                             snapshot,
                             planned,
-                            definition -> projections.get(definition, tables::projection)))
+                            definition -> projections.get(definition, tables::newProjection)))
                     .ifPresent(template -> {
-                        Form form = new Form(
-                                template.variable(),
-                                READS_DATE.matcher(queryFingerprint.text()).find());
-                        forms.put(queryFingerprint.text(), form);
-                        templates.put(key(queryFingerprint, form, planner.plannedAt()), template);
+                        KeyLayout keyLayout = new KeyLayout(
+                                template.variableLiterals(),
+                                READS_DATE.matcher(fingerprint.text()).find());
+                        keyLayouts.put(fingerprint.text(), keyLayout);
+                        templates.put(templateKey(fingerprint, keyLayout, planner.plannedAt()), template);
                     });
-        } catch (GalenaException notThatSimple) {
-            forms.invalidate(queryFingerprint.text());
+        } catch (GalenaException unsupported) {
+            keyLayouts.invalidate(fingerprint.text());
         }
     }
 
-    public Optional<Answer> answer(QueryFingerprint queryFingerprint, QueryRequest request, long startedAt) {
+    public Optional<Answer> answer(QueryFingerprint fingerprint, QueryRequest request, long startedAt) {
         try {
-            return find(queryFingerprint)
-                    .filter(template -> !template.projection().isUnfit()
-                            && template.holdsIn(workspace.unleasedSnapshot(listingAge)))
-                    .flatMap(template -> answer(template, queryFingerprint, request, startedAt));
-        } catch (GalenaException | ArithmeticException leftToTheFiles) {
+            return findTemplate(fingerprint)
+                    .filter(template -> !template.projection().isDisabled()
+                            && template.isValidIn(workspace.unleasedSnapshot(maxListingAge)))
+                    .flatMap(template -> answer(template, fingerprint, request, startedAt));
+        } catch (GalenaException | ArithmeticException unsupported) {
             request.cancellation().check();
             return Optional.empty();
         }
     }
 
-    private Optional<PlanTemplate> find(QueryFingerprint queryFingerprint) {
-        return Optional.ofNullable(forms.getIfPresent(queryFingerprint.text()))
-                .map(form -> templates.getIfPresent(
-                        key(queryFingerprint, form, workspace.clock().instant())));
+    private Optional<PlanTemplate> findTemplate(QueryFingerprint fingerprint) {
+        return Optional.ofNullable(keyLayouts.getIfPresent(fingerprint.text()))
+                .map(keyLayout -> templates.getIfPresent(
+                        templateKey(fingerprint, keyLayout, workspace.clock().instant())));
     }
 
-    private List<Object> key(QueryFingerprint queryFingerprint, Form form, Instant now) {
-        List<Object> key = new ArrayList<>(List.of(queryFingerprint.text(), form.variable()));
-        for (int i = 0; i < queryFingerprint.literals().size(); i++) {
-            if (!form.variable().get(i)) {
-                key.add(queryFingerprint.literals().get(i));
+    private List<Object> templateKey(QueryFingerprint fingerprint, KeyLayout keyLayout, Instant now) {
+        List<Object> key = new ArrayList<>(List.of(fingerprint.text(), keyLayout.variableLiterals()));
+        for (int i = 0; i < fingerprint.literals().size(); i++) {
+            if (!keyLayout.variableLiterals().get(i)) {
+                key.add(fingerprint.literals().get(i));
             }
         }
-        if (form.readsDate()) {
+        if (keyLayout.readsDate()) {
             key.add(LocalDate.ofInstant(now, workspace.model().zone()));
         }
         return key;
     }
 
     private Optional<Answer> answer(
-            PlanTemplate template, QueryFingerprint queryFingerprint, QueryRequest request, long startedAt) {
+            PlanTemplate template, QueryFingerprint fingerprint, QueryRequest request, long startedAt) {
         CubeStatus status = template.planner().status();
         Cancellation cancellation = request.cancellation();
-        PeriodSelector periods = selector.cancelledBy(cancellation);
+        PeriodSelector periods = selector.withCancellation(cancellation);
         PeriodSelector.Selection selection = periods.select(status, List.of());
         for (Expression condition : template.timeConditions()) {
-            selection = selection.and(periods.select(status, List.of(template.fill(condition, queryFingerprint))));
+            selection = selection.and(periods.select(status, List.of(template.fill(condition, fingerprint))));
         }
         ScanPlanner.Choice choice = template.planner().choose(selection);
         PeriodSet fromSource = choice.fromSource();
@@ -152,37 +156,37 @@ public final class InMemoryExecutor implements AutoCloseable {
         QueryPlan plan = new QueryPlan(
                 fromSource.isEmpty() ? Route.CUBE : Route.MIXED, template.approximate(), List.of(choice.report()));
         return tables.inputs(template, choice, cancellation)
-                .flatMap(inputs -> template.finish()
-                        .rows(scan(template, queryFingerprint, inputs, cancellation), request.maxRows(), cancellation))
+                .flatMap(inputs -> template.finisher()
+                        .rows(aggregate(template, fingerprint, inputs, cancellation), request.maxRows(), cancellation))
                 .map(rows -> new Answer(template.columns(), plan, Answer.Batches.of(rows), startedAt, true));
     }
 
-    private static InMemoryAggregator scan(
+    private static InMemoryAggregator aggregate(
             PlanTemplate template,
-            QueryFingerprint queryFingerprint,
+            QueryFingerprint fingerprint,
             List<InMemoryTableCache.Input> inputs,
             Cancellation cancellation) {
         List<InMemoryAggregator.Filter> filters = new ArrayList<>();
         for (PlanTemplate.Filter filter : template.filters()) {
             filters.add(new InMemoryAggregator.Filter(
-                    filter.axis(),
+                    filter.column(),
                     template.projection()
-                            .axes()
-                            .get(filter.axis())
-                            .mask(template.fill(filter.condition(), queryFingerprint), cancellation)));
+                            .dictionaries()
+                            .get(filter.column())
+                            .mask(template.fill(filter.condition(), fingerprint), cancellation)));
         }
-        InMemoryAggregator scan =
-                new InMemoryAggregator(template.projection(), filters, template.grouped(), cancellation);
+        InMemoryAggregator aggregator =
+                new InMemoryAggregator(template.projection(), filters, template.groupColumns(), cancellation);
         for (InMemoryTableCache.Input input : inputs) {
             InMemoryTable table = input.table();
             input.periods()
                     .ifPresentOrElse(
                             periods -> periods.ranges()
-                                    .forEach(range ->
-                                            scan.add(table, table.startOf(range.from()), table.startOf(range.to()))),
-                            () -> scan.add(table, 0, table.rows()));
+                                    .forEach(range -> aggregator.add(
+                                            table, table.startOf(range.from()), table.startOf(range.to()))),
+                            () -> aggregator.add(table, 0, table.rows()));
         }
-        return scan;
+        return aggregator;
     }
 
     @Override

@@ -14,12 +14,12 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One state column as it is held in memory: a sketch, or a long. Exact numbers are held without their point.
+ * One state column as it is held in memory: a sketch, or a long. An exact number is held as its unscaled value.
  *
- * @param load the aggregate that merges the cuboid's column into that form
+ * @param loadSql the aggregate that merges the cuboid's column into that form
  * @param sketch the kind of sketch; empty for other states
  */
-record InMemoryState(Kind kind, StoredColumn column, String load, String sketch) {
+record InMemoryState(Kind kind, StoredColumn column, String loadSql, String sketch) {
     /** Stands for NULL. No loaded number equals it. */
     static final long NULL = Long.MIN_VALUE;
 
@@ -53,7 +53,7 @@ record InMemoryState(Kind kind, StoredColumn column, String load, String sketch)
         }
         int scale = column.type().scale();
         String whole = Sql.cast(merged, SqlType.decimal(38, scale)) + " * " + BigInteger.TEN.pow(scale);
-        // Eighteen digits fit a long, and leave out the mark for NULL. A larger number fails the load.
+        // Eighteen digits fit in a long, and cannot equal the NULL marker. A larger number fails the load.
         return column.type().isExactNumber()
                 ? Optional.of(new InMemoryState(
                         kind, column, Sql.cast(Sql.cast(whole, SqlType.decimal(18, 0)), SqlType.BIGINT), ""))
@@ -61,7 +61,7 @@ record InMemoryState(Kind kind, StoredColumn column, String load, String sketch)
     }
 
     long read(ResultSet row, int index) throws SQLException {
-        // Adding zero turns a negative zero, whose bits are the mark for NULL, into a positive one.
+        // Adding zero turns a negative zero, whose bits equal the NULL marker, into a positive zero.
         long bits =
                 kind == Kind.ADD_DOUBLES ? Double.doubleToRawLongBits(row.getDouble(index) + 0.0) : row.getLong(index);
         return row.wasNull() ? NULL : bits;

@@ -16,7 +16,10 @@ import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** One leg of a {@link CuboidProjection} in memory, sorted by period and then by its axes. Immutable once loaded. */
+/**
+ * The rows of a {@link CuboidProjection} for one cuboid file or one source period, sorted by period and then by the key
+ * columns. Immutable once loaded.
+ */
 final class InMemoryTable {
     static final int BLOCK_ROWS = 512;
 
@@ -30,11 +33,14 @@ final class InMemoryTable {
 
     /** A run of rows, by column. */
     static final class Block {
-        /** By axis. */
+        /** The dictionary codes, by key column. */
         final PackedColumn[] codes;
 
-        /** By axis: a bit for each code in the block, modulo 64. Sorted rows let a filter skip most blocks. */
-        final long[] summaries;
+        /**
+         * By key column: a bit for each code in the block, modulo 64. Since rows are sorted, a filter can skip most
+         * blocks by these bits.
+         */
+        final long[] codeBits;
 
         /** By state; a state has numbers or sketches. */
         final PackedColumn[] numbers;
@@ -43,7 +49,7 @@ final class InMemoryTable {
 
         private Block(int axes, int states) {
             codes = new PackedColumn[axes];
-            summaries = new long[axes];
+            codeBits = new long[axes];
             numbers = new PackedColumn[states];
             sketches = new DecodedSketch[states][0];
         }
@@ -54,7 +60,7 @@ final class InMemoryTable {
     /** Fails with {@code LIMIT_EXCEEDED} as soon as it would take more bytes than allowed. */
     static InMemoryTable load(Session session, CuboidProjection projection, String select, long byteLimit) {
         InMemoryTable table = new InMemoryTable();
-        Loader loader = table.new Loader(projection.axes(), projection.states());
+        Loader loader = table.new Loader(projection.dictionaries(), projection.states());
         new ResultSpool(session, select, projection.selectedTypes(), Long.MAX_VALUE).forEach(row -> {
             loader.append(row);
             if (table.bytes > byteLimit) {
@@ -77,7 +83,7 @@ final class InMemoryTable {
         return blocks.get(row / BLOCK_ROWS);
     }
 
-    /** The first row of a period, or of those after it. */
+    /** The first row of a period or, if it has none, of the next period that has rows. */
     int startOf(int period) {
         Map.Entry<Integer, Integer> start = periodStarts.ceilingEntry(period);
         return start == null ? rows : start.getValue();
@@ -85,7 +91,7 @@ final class InMemoryTable {
 
     /** Collects the rows of one block at a time. */
     private final class Loader {
-        private final List<ColumnDictionary> axes;
+        private final List<ColumnDictionary> dictionaries;
         private final List<InMemoryState> states;
         private final long[][] codes;
         private final long[][] numbers;
@@ -93,13 +99,13 @@ final class InMemoryTable {
         private final @Nullable String[] lastTexts;
         private int count;
 
-        Loader(List<ColumnDictionary> axes, List<InMemoryState> states) {
-            this.axes = axes;
+        Loader(List<ColumnDictionary> dictionaries, List<InMemoryState> states) {
+            this.dictionaries = dictionaries;
             this.states = states;
-            codes = new long[axes.size()][BLOCK_ROWS];
+            codes = new long[dictionaries.size()][BLOCK_ROWS];
             numbers = new long[states.size()][BLOCK_ROWS];
             sketches = new DecodedSketch[states.size()][BLOCK_ROWS];
-            lastTexts = new String[axes.size()];
+            lastTexts = new String[dictionaries.size()];
         }
 
         void append(ResultSet row) throws SQLException {
@@ -108,13 +114,13 @@ final class InMemoryTable {
                 periodStarts.put(period, rows);
             }
             int column = 2;
-            for (int axis = 0; axis < codes.length; axis++) {
+            for (int key = 0; key < codes.length; key++) {
                 String text = row.getString(column++);
-                boolean repeated = count > 0 && Objects.equals(text, lastTexts[axis]);
-                codes[axis][count] = repeated
-                        ? codes[axis][count - 1]
-                        : text == null ? 0 : axes.get(axis).code(text);
-                lastTexts[axis] = text;
+                boolean repeated = count > 0 && Objects.equals(text, lastTexts[key]);
+                codes[key][count] = repeated
+                        ? codes[key][count - 1]
+                        : text == null ? 0 : dictionaries.get(key).code(text);
+                lastTexts[key] = text;
             }
             for (int state = 0; state < numbers.length; state++) {
                 if (states.get(state).kind() == InMemoryState.Kind.SKETCH) {
@@ -136,10 +142,10 @@ final class InMemoryTable {
 
         void endBlock() {
             Block block = new Block(codes.length, numbers.length);
-            for (int axis = 0; axis < codes.length; axis++) {
-                block.codes[axis] = pack(codes[axis]);
+            for (int key = 0; key < codes.length; key++) {
+                block.codes[key] = pack(codes[key]);
                 for (int i = 0; i < count; i++) {
-                    block.summaries[axis] |= 1L << codes[axis][i];
+                    block.codeBits[key] |= 1L << codes[key][i];
                 }
             }
             for (int state = 0; state < numbers.length; state++) {

@@ -44,30 +44,34 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The tables in memory. They are loaded when a query misses them, and evicted to stay within a quarter of {@code memory}. */
+/**
+ * Caches the tables in memory. A table is loaded when a query needs it, and tables are evicted to stay within a quarter
+ * of the {@code memory} setting.
+ */
 final class InMemoryTableCache implements AutoCloseable {
-    /** More than this is loaded in the background, while queries go on reading the files. */
-    private static final long ROWS_LOADED_AT_ONCE = 50_000;
+    /** Larger loads run in the background, while queries go on reading the files. */
+    private static final long MAX_FOREGROUND_ROWS = 50_000;
 
-    private static final long ROWS_A_FILE_COSTS = 3_000;
-    private static final int MOST_SOURCE_PERIODS = 8;
+    private static final long FILE_COST_IN_ROWS = 3_000;
+    private static final int MAX_SOURCE_PERIODS = 8;
     private static final int KIBIBYTE = 1024;
 
-    /** No statement waits for a load in the background, so no statement's timeout would end it. */
+    /** Ends a background load that takes too long. No statement waits for it, so no statement's timeout would. */
     private static final Executor AT_DEADLINE = CompletableFuture.delayedExecutor(1, TimeUnit.MINUTES);
 
     private final Workspace workspace;
     private final long budget;
 
-    /** The part of the budget that is for the values of axes, which outlive the tables that brought them. */
-    private final long valueBudget;
+    /** The part of the budget for dictionary values, which stay in memory after their tables are evicted. */
+    private final long dictionaryBudget;
 
     private final Cache<Key, InMemoryTable> tables;
     private final Set<Key> loading = ConcurrentHashMap.newKeySet();
     /** Smallest first, so that one large cuboid does not keep many quick queries on the files. */
-    private final Queue<Wanted> waiting = new PriorityBlockingQueue<>(16, Comparator.comparingLong(Wanted::rows));
+    private final Queue<LoadRequest> waiting =
+            new PriorityBlockingQueue<>(16, Comparator.comparingLong(LoadRequest::rows));
 
-    private final AtomicLong valueBytes = new AtomicLong();
+    private final AtomicLong dictionaryBytes = new AtomicLong();
     private volatile Cancellation backgroundLoad = new Cancellation();
     private final ExecutorService background = Executors.newSingleThreadExecutor(task -> {
         Thread thread = new Thread(task, "galena-loader");
@@ -78,72 +82,79 @@ final class InMemoryTableCache implements AutoCloseable {
     /** A table, and the periods to take from it if not all. */
     record Input(InMemoryTable table, Optional<PeriodSet> periods) {}
 
-    /** The origin is an immutable file, or all that a source period's rows depend on. */
+    /**
+     * Identifies a table. The origin is a cuboid file, which is immutable, or everything that a source period's rows
+     * depend on.
+     */
     private record Key(CuboidProjection projection, Object origin, boolean byPeriod) {}
 
-    private record Wanted(Key key, Optional<PeriodSet> periods, long rows, Function<Session, InMemoryTable> load) {}
+    private record LoadRequest(
+            Key key, Optional<PeriodSet> periods, long rows, Function<Session, InMemoryTable> load) {}
 
     InMemoryTableCache(Workspace workspace) {
         this.workspace = workspace;
         budget = Math.min(workspace.model().memory() / 4, Runtime.getRuntime().maxMemory() / 2);
-        valueBudget = budget / 4;
+        dictionaryBudget = budget / 4;
         tables = Caffeine.newBuilder()
                 .executor(Runnable::run)
-                .maximumWeight((budget - valueBudget) / KIBIBYTE)
+                .maximumWeight((budget - dictionaryBudget) / KIBIBYTE)
                 .<Key, InMemoryTable>weigher((key, table) -> (int) (table.bytes() / KIBIBYTE))
                 .evictionListener((@Nullable Key key, @Nullable InMemoryTable table, RemovalCause cause) -> {
                     if (key != null && table != null) {
-                        noteEviction(key.projection(), table.bytes());
+                        recordEviction(key.projection(), table.bytes());
                     }
                 })
                 .build();
     }
 
-    /** A new projection. Its values may take half their budget. */
-    CuboidProjection projection(CuboidProjection.Definition definition) {
+    /** Creates a projection. Its dictionaries may use half of the dictionary budget. */
+    CuboidProjection newProjection(CuboidProjection.Definition definition) {
         AtomicLong own = new AtomicLong();
         return new CuboidProjection(definition, workspace.engine(), bytes -> {
-            if (own.addAndGet(bytes) > valueBudget / 2 || valueBytes.addAndGet(bytes) > valueBudget) {
+            if (own.addAndGet(bytes) > dictionaryBudget / 2 || dictionaryBytes.addAndGet(bytes) > dictionaryBudget) {
                 throw new GalenaException(ErrorCode.LIMIT_EXCEEDED, "Too many values to hold in memory.");
             }
         });
     }
 
-    /** Forgets all tables if the values have used up their budget. The caller must then forget all projections. */
+    /**
+     * Drops all tables if the dictionaries have exceeded their budget, and returns whether it did. The caller must then
+     * drop all projections.
+     */
     boolean clearIfFull() {
-        if (valueBytes.get() <= valueBudget) {
+        if (dictionaryBytes.get() <= dictionaryBudget) {
             return false;
         }
         tables.invalidateAll();
-        valueBytes.set(0);
+        dictionaryBytes.set(0);
         return true;
     }
 
-    /** The tables for a choice of legs; absent until all are in memory. */
+    /** The tables for the chosen scans; empty until all are in memory. */
     Optional<List<Input>> inputs(PlanTemplate template, ScanPlanner.Choice choice, Cancellation cancellation) {
-        List<Wanted> wanted = new ArrayList<>();
-        for (CuboidScan cuboidScan : choice.legs()) {
+        List<LoadRequest> wanted = new ArrayList<>();
+        for (CuboidScan cuboidScan : choice.scans()) {
             if (cuboidScan.partial()) {
                 return Optional.empty();
             }
             StoredFile file = cuboidScan.cuboid().file();
             Key key = new Key(template.projection(), file, cuboidScan.periods().isPresent());
-            wanted.add(new Wanted(
+            wanted.add(new LoadRequest(
                     key,
                     cuboidScan.periods(),
                     file.rows() + file.bytes() / 64,
-                    session -> load(session, template, key, legSql(template, cuboidScan, key.byPeriod()), Map.of())));
+                    session -> load(session, template, key, scanSql(template, cuboidScan, key.byPeriod()), Map.of())));
         }
-        if (choice.fromSource().size() > MOST_SOURCE_PERIODS) {
+        if (choice.fromSource().size() > MAX_SOURCE_PERIODS) {
             return Optional.empty();
         }
         choice.fromSource().periods().forEach(period -> wanted.add(sourcePeriod(template, period)));
         return fetch(wanted).or(() -> loadMissing(wanted, cancellation) ? fetch(wanted) : Optional.empty());
     }
 
-    private Optional<List<Input>> fetch(List<Wanted> wanted) {
+    private Optional<List<Input>> fetch(List<LoadRequest> wanted) {
         List<Input> inputs = new ArrayList<>(wanted.size());
-        for (Wanted one : wanted) {
+        for (LoadRequest one : wanted) {
             InMemoryTable table = tables.getIfPresent(one.key());
             if (table == null) {
                 return Optional.empty();
@@ -153,12 +164,14 @@ final class InMemoryTableCache implements AutoCloseable {
         return Optional.of(inputs);
     }
 
-    /** Returns whether it loaded them at once. */
-    private boolean loadMissing(List<Wanted> wanted, Cancellation cancellation) {
-        List<Wanted> missing = wanted.stream()
+    /**
+     * Loads the missing tables, in the background if they are large. Returns whether it loaded them in the foreground.
+     */
+    private boolean loadMissing(List<LoadRequest> wanted, Cancellation cancellation) {
+        List<LoadRequest> missing = wanted.stream()
                 .filter(one -> !tables.asMap().containsKey(one.key()) && loading.add(one.key()))
                 .toList();
-        if (missing.stream().mapToLong(one -> one.rows() + ROWS_A_FILE_COSTS).sum() <= ROWS_LOADED_AT_ONCE) {
+        if (missing.stream().mapToLong(one -> one.rows() + FILE_COST_IN_ROWS).sum() <= MAX_FOREGROUND_ROWS) {
             missing.forEach(one -> load(one, cancellation));
             return true;
         }
@@ -167,37 +180,38 @@ final class InMemoryTableCache implements AutoCloseable {
         return false;
     }
 
-    private void loadInBackground(Wanted wanted) {
+    private void loadInBackground(LoadRequest loadRequest) {
         Cancellation cancellation = new Cancellation();
         backgroundLoad = cancellation;
         if (!background.isShutdown()) {
             AT_DEADLINE.execute(cancellation::cancel);
-            load(wanted, cancellation);
+            load(loadRequest, cancellation);
             if (cancellation.isCancelled()) {
-                wanted.key().projection().markUnfit();
+                loadRequest.key().projection().disable();
             }
         }
     }
 
-    private void load(Wanted wanted, Cancellation cancellation) {
-        CuboidProjection projection = wanted.key().projection();
+    private void load(LoadRequest loadRequest, Cancellation cancellation) {
+        CuboidProjection projection = loadRequest.key().projection();
         try (Session session = workspace.engine().session(cancellation)) {
-            if (!projection.isUnfit()) {
-                admit(wanted.key(), wanted.load().apply(session));
+            if (!projection.isDisabled()) {
+                admit(loadRequest.key(), loadRequest.load().apply(session));
             }
         } catch (GalenaException fault) {
-            // A file or a client that has gone is no fault of the projection. Either way the query runs on the files.
+            // A lost file or a cancelled statement is no reason to disable the projection. Either way the query runs on
+            // the files.
             if (fault.code() != ErrorCode.STORAGE
                     && fault.code() != ErrorCode.SOURCE_CHANGING
                     && fault.code() != ErrorCode.CANCELLED) {
-                projection.markUnfit();
+                projection.disable();
             }
         } finally {
-            loading.remove(wanted.key());
+            loading.remove(loadRequest.key());
         }
     }
 
-    /** One projection may take half the room, so that it cannot push out all the others. */
+    /** Caches a table. One projection may use half of the budget, so that it cannot evict all the others. */
     private void admit(Key key, InMemoryTable table) {
         List<Map.Entry<Key, InMemoryTable>> own = tables.asMap().entrySet().stream()
                 .filter(entry -> entry.getKey().projection().equals(key.projection()))
@@ -206,20 +220,21 @@ final class InMemoryTableCache implements AutoCloseable {
             tables.put(key, table);
             return;
         }
-        // Some may be of files that have been replaced, so it starts afresh before it gives up.
+        // Some of its tables may belong to replaced files, so they are all dropped. It is disabled only if that happens
+        // again.
         own.forEach(entry -> tables.invalidate(entry.getKey()));
-        noteEviction(key.projection(), budget / 2);
+        recordEviction(key.projection(), budget / 2);
     }
 
-    /** A query whose tables keep being pushed out is better off on the files. */
-    private void noteEviction(CuboidProjection projection, long bytes) {
-        if (projection.evicted(bytes) > budget / 2) {
-            projection.markUnfit();
+    /** Disables a projection whose tables keep being evicted, since its queries are faster on the files. */
+    private void recordEviction(CuboidProjection projection, long bytes) {
+        if (projection.addEvictedBytes(bytes) > budget / 2) {
+            projection.disable();
         }
     }
 
     private InMemoryTable load(
-            Session session, PlanTemplate template, Key key, SqlWithFiles leg, Map<Table, List<SourceFile>> read) {
+            Session session, PlanTemplate template, Key key, SqlWithFiles scanSql, Map<Table, List<SourceFile>> read) {
         Map<Table, List<SourceFile>> files = new HashMap<>(read);
         template.lookups().forEach(table -> files.put(table, table.files()));
 
@@ -229,14 +244,14 @@ final class InMemoryTableCache implements AutoCloseable {
             return InMemoryTable.load(
                     session,
                     key.projection(),
-                    key.projection().select(session.declare(leg), key.byPeriod()),
+                    key.projection().loadSql(session.declare(scanSql), key.byPeriod()),
                     budget / 2);
         } finally {
             SourceReadRetry.requireUnchanged(files);
         }
     }
 
-    private SqlWithFiles legSql(PlanTemplate template, CuboidScan cuboidScan, boolean byPeriod) {
+    private SqlWithFiles scanSql(PlanTemplate template, CuboidScan cuboidScan, boolean byPeriod) {
         Map<StoredColumn, StoredColumn> columns = new LinkedHashMap<>(cuboidScan.columns());
         if (byPeriod) {
             columns.put(StoredColumn.PERIOD, StoredColumn.PERIOD);
@@ -244,15 +259,18 @@ final class InMemoryTableCache implements AutoCloseable {
         return new BlockScanSql(
                         workspace,
                         template.planner().status(),
-                        template.planner().demand())
-                .cuboids(List.of(
-                        new CuboidScan(cuboidScan.cuboid(), columns, cuboidScan.held(), Optional.empty(), false)));
+                        template.planner().requiredColumns())
+                .cuboidSql(List.of(new CuboidScan(
+                        cuboidScan.cuboid(), columns, cuboidScan.filePeriods(), Optional.empty(), false)));
     }
 
-    /** A stale or unbuilt period is aggregated once for each state of its files, like a cuboid that is not stored yet. */
-    private Wanted sourcePeriod(PlanTemplate template, int period) {
+    /**
+     * The request for a stale or unbuilt period. It is aggregated from the source once, and reused until its files
+     * change.
+     */
+    private LoadRequest sourcePeriod(PlanTemplate template, int period) {
         CubeStatus status = template.planner().status();
-        RequiredColumns requiredColumns = template.planner().demand();
+        RequiredColumns requiredColumns = template.planner().requiredColumns();
         PeriodFingerprint rows = status.period(period).source().orElse(new PeriodFingerprint(List.of(), List.of()));
         List<String> joined = requiredColumns.joins().stream()
                 .map(join ->
@@ -260,13 +278,13 @@ final class InMemoryTableCache implements AutoCloseable {
                 .toList();
         Key key = new Key(
                 template.projection(), List.of(period, rows.digest(), rows.rows(), joined, status.layout()), false);
-        return new Wanted(key, Optional.empty(), rows.rows() / 20, session -> {
+        return new LoadRequest(key, Optional.empty(), rows.rows() / 20, session -> {
             JoinedRowSource source = status.rows(PeriodSet.of(PeriodRange.of(period)), requiredColumns.joins());
             return load(
                     session,
                     template,
                     key,
-                    new BlockScanSql(workspace, status, requiredColumns.unfiltered()).source(source),
+                    new BlockScanSql(workspace, status, requiredColumns.unfiltered()).sourceSql(source),
                     source.files());
         });
     }

@@ -16,19 +16,22 @@ import java.util.function.IntToDoubleFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Finishes a statement that only lists its groups and plain aggregates, orders them and limits them. It needs no SQL. */
+/**
+ * Computes the result in Java, for a statement that only selects group keys and plain aggregates, with ORDER BY and
+ * LIMIT.
+ */
 record JavaFinisher(
         CuboidProjection projection,
-        List<Integer> grouped,
+        List<Integer> groupColumns,
         List<Output> outputs,
         List<Order> orders,
         long offset,
         long limit)
         implements ResultFinisher {
-    /** Uniting bitmaps is worth several threads from about this many bytes. */
+    /** From about this many bytes, merging sketches is worth several threads. */
     private static final long PARALLEL_BYTES = 1 << 20;
 
-    /** The types whose Java values are made here. */
+    /** The result types of aggregates that this class can produce. */
     static final Pattern NUMBER_TYPES = Pattern.compile("INTEGER|BIGINT|HUGEINT|DOUBLE|DECIMAL\\(\\d+,\\d+\\)");
 
     /** What a result column holds. */
@@ -43,7 +46,7 @@ record JavaFinisher(
     /**
      * One result column.
      *
-     * @param inputs its place among the grouped axes, or its states
+     * @param inputs for a key, its position among the group columns; otherwise the indexes of its states
      */
     record Output(Kind kind, List<Integer> inputs, SqlType type) {}
 
@@ -62,18 +65,18 @@ record JavaFinisher(
 
     @Override
     public Optional<List<List<@Nullable Object>>> rows(
-            InMemoryAggregator scan, long maxRows, Cancellation cancellation) {
-        if (grouped.isEmpty()) {
-            scan.requireOneGroup();
+            InMemoryAggregator aggregator, long maxRows, Cancellation cancellation) {
+        if (groupColumns.isEmpty()) {
+            aggregator.ensureOneGroup();
         }
-        long wanted = Math.min(Math.min(limit, maxRows), scan.groupCount() - offset);
+        long wanted = Math.min(Math.min(limit, maxRows), aggregator.groupCount() - offset);
         if (wanted > ResultSpool.rowsInPage(0, outputs.size())
-                || (long) scan.groupCount() * outputs.size() > InMemoryAggregator.MOST_VALUES) {
+                || (long) aggregator.groupCount() * outputs.size() > InMemoryAggregator.MAX_VALUES) {
             return Optional.empty();
         }
         Column[] columns = new Column[outputs.size()];
-        Arrays.setAll(columns, i -> column(outputs.get(i), scan, cancellation));
-        Integer[] groups = new Integer[scan.groupCount()];
+        Arrays.setAll(columns, i -> column(outputs.get(i), aggregator, cancellation));
+        Integer[] groups = new Integer[aggregator.groupCount()];
         Arrays.setAll(groups, group -> group);
         if (!orders.isEmpty()) {
             Arrays.sort(groups, (first, second) -> compare(columns, first, second));
@@ -105,29 +108,35 @@ record JavaFinisher(
         return 0;
     }
 
-    private Column column(Output output, InMemoryAggregator scan, Cancellation cancellation) {
+    private Column column(Output output, InMemoryAggregator aggregator, Cancellation cancellation) {
         int input = output.inputs().get(0);
-        long[] keys = new long[scan.groupCount()];
+        long[] keys = new long[aggregator.groupCount()];
         return switch (output.kind()) {
             case KEY -> {
                 ColumnDictionary.Values values =
-                        projection.axes().get(grouped.get(input)).values();
-                int[] codes = scan.codes(input);
+                        projection.dictionaries().get(groupColumns.get(input)).values();
+                int[] codes = aggregator.codes(input);
                 Arrays.setAll(keys, group -> codes[group] == 0 ? InMemoryState.NULL : values.ranks[codes[group]]);
                 yield new Column(keys, group -> values.objects.get(codes[group]));
             }
             case COUNT -> {
-                Arrays.setAll(keys, group -> Math.max(scan.totals(input)[group], 0));
+                Arrays.setAll(keys, group -> Math.max(aggregator.totals(input)[group], 0));
                 yield new Column(keys, group -> keys[group]);
             }
             case TOTAL ->
                 output.type().equals(SqlType.DOUBLE)
-                        ? doubles(scan, input, group -> Double.longBitsToDouble(scan.totals(input)[group]))
-                        : new Column(scan.totals(input), exact(scan.totals(input), output.type()));
-            case AVERAGE -> average(scan, input, scan.totals(output.inputs().get(1)));
+                        ? doubles(
+                                aggregator,
+                                input,
+                                group -> Double.longBitsToDouble(aggregator.totals(input)[group]))
+                        : new Column(aggregator.totals(input), exact(aggregator.totals(input), output.type()));
+            case AVERAGE ->
+                average(aggregator, input, aggregator.totals(output.inputs().get(1)));
             case DISTINCT_COUNT ->
                 distinctCounts(
-                        scan.sketches(input), projection.states().get(input).sketch(), cancellation);
+                        aggregator.sketches(input),
+                        projection.states().get(input).sketch(),
+                        cancellation);
         };
     }
 
@@ -141,12 +150,12 @@ record JavaFinisher(
         };
     }
 
-    private Column average(InMemoryAggregator scan, int sum, long[] counts) {
+    private Column average(InMemoryAggregator aggregator, int sum, long[] counts) {
         InMemoryState state = projection.states().get(sum);
-        long[] sums = scan.totals(sum);
+        long[] sums = aggregator.totals(sum);
         double unit = BigInteger.TEN.pow(state.column().type().scale()).doubleValue();
         return doubles(
-                scan,
+                aggregator,
                 sum,
                 group -> (state.kind() == InMemoryState.Kind.ADD
                                 ? (double) sums[group]
@@ -154,12 +163,12 @@ record JavaFinisher(
                         / (counts[group] * unit));
     }
 
-    private static Column doubles(InMemoryAggregator scan, int state, IntToDoubleFunction value) {
-        long[] keys = new long[scan.groupCount()];
+    private static Column doubles(InMemoryAggregator aggregator, int state, IntToDoubleFunction value) {
+        long[] keys = new long[aggregator.groupCount()];
         Arrays.setAll(keys, group -> {
             // These bits sort as DuckDB sorts doubles, with NaN above all.
             long bits = Double.doubleToLongBits(value.applyAsDouble(group));
-            return scan.totals(state)[group] == InMemoryState.NULL
+            return aggregator.totals(state)[group] == InMemoryState.NULL
                     ? InMemoryState.NULL
                     : bits ^ (bits >> 63 & Long.MAX_VALUE);
         });

@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /** A column of numbers in the narrowest array that holds them. Most codes fit a byte, and most states an int. */
 abstract sealed class PackedColumn {
-    /** Copies the first so many values. */
+    /** Packs the first {@code count} values. */
     static PackedColumn of(long[] values, int count) {
         long least = 0;
         long greatest = 0;
@@ -27,7 +27,7 @@ abstract sealed class PackedColumn {
         return new Longs(Arrays.copyOf(values, count));
     }
 
-    /** Copies out the values of the first so many of these rows. */
+    /** Copies the values of the first {@code count} of these rows to {@code out}. */
     abstract void gather(int[] rows, int count, long[] out);
 
     abstract long bytes();

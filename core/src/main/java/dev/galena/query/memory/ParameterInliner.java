@@ -13,35 +13,36 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Writes parameters into a statement's text, so that a prepared statement has a {@link QueryFingerprint} like any other. The parser
- * confirms, once for each statement, that this gives the same tree as putting them into its tree. Thread-safe.
+ * Writes parameters into a statement's text as literals, so that a prepared statement has a {@link QueryFingerprint}
+ * like any other. For each statement it verifies once that this parses to the same tree as substituting them in the
+ * tree. Thread-safe.
  */
 final class ParameterInliner {
     private final Dialect dialect;
-    private final Cache<List<Object>, Boolean> confirmed =
+    private final Cache<List<Object>, Boolean> verified =
             Caffeine.newBuilder().executor(Runnable::run).maximumSize(1_000).build();
 
     ParameterInliner(Dialect dialect) {
         this.dialect = dialect;
     }
 
-    /** The same request without parameters, if there is one. */
+    /** An equivalent request without parameters; the same request if there is none. */
     QueryRequest apply(QueryRequest request) {
-        if (request.parameters().isEmpty() || request.sql().length() > InMemoryExecutor.LONGEST_SQL) {
+        if (request.parameters().isEmpty() || request.sql().length() > InMemoryExecutor.MAX_SQL_LENGTH) {
             return request;
         }
         List<ParameterValue> values =
                 request.parameters().stream().map(ParameterValue::of).toList();
         List<Object> key = new ArrayList<>(List.of(request.sql()));
         values.forEach(value -> key.add(List.of(value.text().isPresent(), value.type(), value.isLiteral())));
-        return write(request.sql(), values)
-                .filter(sql -> confirmed.get(key, unknown -> meansTheSame(request.sql(), values, sql)))
+        return inline(request.sql(), values)
+                .filter(sql -> verified.get(key, unknown -> meansTheSame(request.sql(), values, sql)))
                 .map(sql -> new QueryRequest(
                         sql, List.of(), request.sourceOnly(), request.maxRows(), request.cancellation()))
                 .orElse(request);
     }
 
-    private static Optional<String> write(String sql, List<ParameterValue> values) {
+    private static Optional<String> inline(String sql, List<ParameterValue> values) {
         StringBuilder text = new StringBuilder();
         BitSet used = new BitSet();
         int copied = 0;
@@ -61,13 +62,16 @@ final class ParameterInliner {
         return used.cardinality() == values.size() ? Optional.of(text.toString()) : Optional.empty();
     }
 
-    /** Counted from 0; negative for a number that no parameter can have. */
+    /** The index of a parameter such as {@code $1}, from 0; negative if its number is not valid. */
     private static int index(Token parameter) {
         String digits = parameter.text().substring(1);
         return digits.length() > 9 ? -1 : Integer.parseInt(digits) - 1;
     }
 
-    /** Not if a parameter names a column, which keeps its {@code $1}. */
+    /**
+     * Whether inlining keeps the meaning. It does not if a parameter is part of a result column's name, which keeps its
+     * {@code $1}.
+     */
     private boolean meansTheSame(String original, List<ParameterValue> values, String written) {
         try {
             return ParameterValue.substitute(dialect.parse(original), values, dialect)

@@ -11,16 +11,17 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A planned statement whose WHERE literals may change. It holds while the catalog and its tables stay as they were.
+ * A cached plan in which the literals of WHERE and ON can be replaced. It is valid while the catalog and its tables are
+ * unchanged.
  *
- * @param variable which of the shape's literals may change
- * @param slots where those stand in the conditions
- * @param filters conditions over one axis each
- * @param grouped the axes that the scan groups by
- * @param lookups the looked-up tables
+ * @param variableLiterals the indexes of the fingerprint's literals that may change
+ * @param slots where those literals occur in the conditions
+ * @param filters conditions on one key column each
+ * @param groupColumns the key columns to group by
+ * @param lookups the lookup tables
  */
 record PlanTemplate(
-        BitSet variable,
+        BitSet variableLiterals,
         IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> slots,
         Workspace.UnleasedSnapshot view,
         List<Table> tables,
@@ -29,24 +30,24 @@ record PlanTemplate(
         CuboidProjection projection,
         List<Table> lookups,
         List<Filter> filters,
-        List<Integer> grouped,
-        ResultFinisher finish,
+        List<Integer> groupColumns,
+        ResultFinisher finisher,
         List<Field> columns,
         boolean approximate) {
 
     /** A condition over {@link ColumnDictionary#VALUE}. */
-    record Filter(int axis, Expression condition) {}
+    record Filter(int column, Expression condition) {}
 
-    boolean holdsIn(Workspace.UnleasedSnapshot now) {
+    boolean isValidIn(Workspace.UnleasedSnapshot now) {
         return now.version() == view.version()
                 && tables.stream()
                         .allMatch(table -> now.source().table(table.name()).equals(table));
     }
 
-    /** A condition with the literals of another statement of the same shape. */
-    Expression fill(Expression condition, QueryFingerprint queryFingerprint) {
+    /** A condition with the literals of another statement that has the same fingerprint. */
+    Expression fill(Expression condition, QueryFingerprint fingerprint) {
         return condition.replace(part -> part instanceof Expression.Literal literal
-                ? Optional.ofNullable(slots.get(literal)).map(slot -> slot.fill(literal, queryFingerprint))
+                ? Optional.ofNullable(slots.get(literal)).map(slot -> slot.fill(literal, fingerprint))
                 : Optional.empty());
     }
 }

@@ -7,8 +7,8 @@ import dev.galena.query.analyze.AnalyzedStatement;
 import dev.galena.query.plan.QueryPlanner;
 import dev.galena.query.plan.SealedSourceGuard;
 import dev.galena.query.rewrite.CuboidRows;
+import dev.galena.query.rewrite.DateTruncComparisons;
 import dev.galena.query.rewrite.RequiredColumns;
-import dev.galena.query.rewrite.TruncatedComparisons;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.CuboidLayout;
 import dev.galena.snapshot.Snapshot;
@@ -35,39 +35,42 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Makes a {@link PlanTemplate} of a statement that one cube serves with one block, if memory can hold what it needs. */
+/**
+ * Builds a {@link PlanTemplate} for a statement whose only aggregate block is served by a cube, if that block can run
+ * in memory.
+ */
 final class PlanTemplateCompiler {
     private final Snapshot snapshot;
     private final Dialect dialect;
-    private final QueryPlanner.Rewritten planned;
+    private final QueryPlanner.SingleBlockPlan planned;
     private final Query.Select block;
     private final RequiredColumns requiredColumns;
     private final Map<String, Table> lookups = new LinkedHashMap<>();
-    private final List<Expression> axes = new ArrayList<>();
+    private final List<Expression> keyColumns = new ArrayList<>();
     private final List<InMemoryState> states = new ArrayList<>();
     private final List<PlanTemplate.Filter> filters = new ArrayList<>();
     private final List<Expression> timeConditions = new ArrayList<>();
-    private final List<Expression> fixed = new ArrayList<>();
-    private final BitSet variable = new BitSet();
+    private final List<Expression> fixedConditions = new ArrayList<>();
+    private final BitSet variableLiterals = new BitSet();
 
-    private PlanTemplateCompiler(Snapshot snapshot, QueryPlanner.Rewritten planned, Query.Select block) {
+    private PlanTemplateCompiler(Snapshot snapshot, QueryPlanner.SingleBlockPlan planned, Query.Select block) {
         this.snapshot = snapshot;
         this.planned = planned;
         this.block = block;
         dialect = snapshot.dialect();
-        requiredColumns = planned.block().planner().demand();
+        requiredColumns = planned.block().planner().requiredColumns();
         block.from()
                 .collect(Relation.Table.class)
                 .forEach(table -> lookups.put(table.alias(), snapshot.source().table(table.name())));
     }
 
     static Optional<PlanTemplate> compile(
-            QueryFingerprint queryFingerprint,
+            QueryFingerprint fingerprint,
             Snapshot snapshot,
-            QueryPlanner.Rewritten planned,
+            QueryPlanner.SingleBlockPlan planned,
             Function<CuboidProjection.Definition, CuboidProjection> projections) {
-        // A subquery's literals are part of its column's name, and a collation would be lost with a value's type.
-        // DESCRIBE needs the tables' views, which a session has only while a statement runs on the files.
+        // Three things cannot run in memory. A subquery's literals are part of its column's name. A dictionary's type
+        // has no collation. DESCRIBE needs the tables' views, which exist only while a statement runs on the files.
         boolean plain = !planned.query().contains(AnalyzedStatement::isDescribe)
                 && !planned.query()
                         .contains(node -> node instanceof Expression.Other other
@@ -76,7 +79,7 @@ final class PlanTemplateCompiler {
                 .filter(select -> plain && readsCuboid(select.from()))
                 .findFirst()
                 .flatMap(select ->
-                        new PlanTemplateCompiler(snapshot, planned, select).compile(queryFingerprint, projections));
+                        new PlanTemplateCompiler(snapshot, planned, select).compile(fingerprint, projections));
     }
 
     private static boolean readsCuboid(Relation from) {
@@ -84,7 +87,7 @@ final class PlanTemplateCompiler {
     }
 
     private Optional<PlanTemplate> compile(
-            QueryFingerprint queryFingerprint, Function<CuboidProjection.Definition, CuboidProjection> projections) {
+            QueryFingerprint fingerprint, Function<CuboidProjection.Definition, CuboidProjection> projections) {
         CubeStatus status = planned.block().status();
         requiredColumns.measures().forEach(measure -> InMemoryState.of(measure).ifPresent(states::add));
         if (states.size() < requiredColumns.measures().size()
@@ -94,26 +97,26 @@ final class PlanTemplateCompiler {
                         != block.from().collect(Relation.Table.class).size()) {
             return Optional.empty();
         }
-        IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> slots = slotsInConditions(queryFingerprint);
-        sortConditions(slots);
+        IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> slots = slotsInConditions(fingerprint);
+        splitConditions(slots);
         Optional<SimpleSelect> plain = SimpleSelect.of(planned, block, requiredColumns, states, dialect);
         if (plain.isEmpty() && !lookups.isEmpty()) {
             return Optional.empty();
         }
-        String rest = plain.isPresent() ? "" : withGroups("SELECT 1");
+        String rest = plain.isPresent() ? "" : statementOverGroups("SELECT 1");
         List<StoredColumn> keys = requiredColumns.keys().stream()
                 .map(CuboidLayout.Key::column)
                 .filter(column -> rest.contains(column.name()))
                 .toList();
-        List<Integer> grouped =
+        List<Integer> groupColumns =
                 plain
                         .map(SimpleSelect::keys)
                         .orElseGet(() -> keys.stream().map(CuboidRows::column).toList())
                         .stream()
-                        .map(this::axis)
+                        .map(this::keyColumnIndex)
                         .toList();
-        List<Field> fields = axes.stream()
-                .map(axis -> new Field(dialect.print(axis), dialect.typeOf(axis, this::typeOf)))
+        List<Field> fields = keyColumns.stream()
+                .map(key -> new Field(dialect.print(key), dialect.typeOf(key, this::typeOf)))
                 .toList();
         if (!fields.stream().map(Field::type).allMatch(ColumnDictionary::canHold)
                 || (plain.isEmpty() && keys.isEmpty() && states.isEmpty())) {
@@ -123,17 +126,17 @@ final class PlanTemplateCompiler {
                 status.cube().name(),
                 fields,
                 List.copyOf(states),
-                from(),
+                fromSql(),
                 lookups.values().stream().distinct().collect(Collectors.toMap(Table::name, Table::version))));
-        ResultFinisher finish = plain.<ResultFinisher>map(found -> found.finish(projection, grouped))
+        ResultFinisher finisher = plain.<ResultFinisher>map(found -> found.finisher(projection, groupColumns))
                 .orElseGet(() -> new SqlFinisher(
                         snapshot.workspace().engine(),
                         projection,
-                        grouped,
-                        withGroups(SqlFinisher.groups(keys, states)),
+                        groupColumns,
+                        statementOverGroups(SqlFinisher.groupsSql(keys, states)),
                         planned.columns().stream().map(Field::type).toList()));
         return Optional.of(new PlanTemplate(
-                variable,
+                variableLiterals,
                 slots,
                 snapshot.unleased(),
                 tables(status.cube()),
@@ -142,24 +145,27 @@ final class PlanTemplateCompiler {
                 projection,
                 List.copyOf(lookups.values()),
                 filters,
-                grouped,
-                finish,
+                groupColumns,
+                finisher,
                 planned.columns(),
                 planned.statement().isApproximate()));
     }
 
-    /** Parts the conditions that are judged for each query from those that are applied once, when a table is loaded. */
-    private void sortConditions(IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> slots) {
+    /**
+     * Separates the conditions that are evaluated for each query from those that are applied once, when a table is
+     * loaded.
+     */
+    private void splitConditions(IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> slots) {
         for (Expression conjunct : block.where().map(Expression::conjuncts).orElse(List.of())) {
             if (conjunct.columns().size() == 1
                     && conjunct.contains(slots::containsKey)
                     && !readsPeriodStart(conjunct)
                     && !readsZonedTime(conjunct)) {
                 filters.add(new PlanTemplate.Filter(
-                        axis(conjunct.columns().iterator().next()),
+                        keyColumnIndex(conjunct.columns().iterator().next()),
                         conjunct.replaceColumns(column -> ColumnDictionary.VALUE)));
             } else {
-                fixed.add(conjunct);
+                fixedConditions.add(conjunct);
             }
         }
         requiredColumns.timeConditions().stream()
@@ -170,11 +176,14 @@ final class PlanTemplateCompiler {
                         : Stream.of(condition))
                 .forEach(timeConditions::add);
         Stream.concat(filters.stream().map(PlanTemplate.Filter::condition), timeConditions.stream())
-                .forEach(condition -> mark(condition, slots, true));
-        fixed.forEach(condition -> mark(condition, slots, false));
+                .forEach(condition -> markLiterals(condition, slots, true));
+        fixedConditions.forEach(condition -> markLiterals(condition, slots, false));
     }
 
-    /** A period's start stands in for a timestamp only beside certain literals; see {@code PeriodBoundaryRewriter}. */
+    /**
+     * Whether a condition uses a period's start in place of the timestamp. That is valid only for some literals; see
+     * {@code PeriodBoundaryRewriter}.
+     */
     private boolean readsPeriodStart(Expression conjunct) {
         CuboidLayout layout = planned.block().status().layout();
         return layout.cube().time().instant().isPresent()
@@ -182,19 +191,25 @@ final class PlanTemplateCompiler {
                         .contains(CuboidRows.column(layout.timeKeys().get(0).column()));
     }
 
-    /** Whether cuboids may serve such a condition depends on its literals; see {@link TruncatedComparisons}. */
+    /**
+     * Whether a condition uses a TIMESTAMPTZ where clocks change. Cuboids can serve it only for some literals; see
+     * {@link DateTruncComparisons}.
+     */
     private boolean readsZonedTime(Expression conjunct) {
         return !snapshot.model().zone().getRules().isFixedOffset()
                 && conjunct.columns().stream().map(this::typeOf).anyMatch(SqlType.TIMESTAMPTZ::equals);
     }
 
-    /** The literals written in WHERE and ON. Any other can decide a name, a type or which measure is meant. */
-    private IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> slotsInConditions(
-            QueryFingerprint queryFingerprint) {
-        IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> all = queryFingerprint.slots(dialect);
+    /**
+     * The slots of the literals in WHERE and ON. Other literals must not change, since they can determine a name, a
+     * type or a measure.
+     */
+    private IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> slotsInConditions(QueryFingerprint fingerprint) {
+        IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> all = fingerprint.slots(dialect);
         IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> slots = new IdentityHashMap<>();
         Query query = planned.statement().query();
-        // Each use of a CTE takes a copy of its conditions, and only some copies may be judged anew.
+        // Each use of a CTE copies its conditions, and only some of the copies might be evaluated for each query. So no
+        // literal may change.
         List<String> uses = query.collect(Relation.class).stream()
                 .map(relation -> Sql.fold(relation.bareName()))
                 .filter(name -> !name.isEmpty())
@@ -209,26 +224,27 @@ final class PlanTemplateCompiler {
                 .flatMap(condition -> condition.collect(Expression.Literal.class).stream())
                 .filter(all::containsKey)
                 .forEach(literal -> slots.put(literal, Objects.requireNonNull(all.get(literal))));
-        // The parser copies the operand of a simple CASE, and a cube's dimension could absorb one of the copies.
+        // The parser copies the operand of a simple CASE. One copy could be replaced by a dimension, so a copied
+        // literal must not change.
         Map<Integer, Long> copies = all.values().stream()
                 .collect(Collectors.groupingBy(QueryFingerprint.Slot::index, Collectors.counting()));
         slots.values().removeIf(slot -> copies.getOrDefault(slot.index(), 0L) > 1);
         return slots;
     }
 
-    private void mark(
+    private void markLiterals(
             Expression condition, IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> slots, boolean mayChange) {
         condition.collect(Expression.Literal.class).stream()
                 .map(slots::get)
                 .filter(Objects::nonNull)
-                .forEach(slot -> variable.set(slot.index(), mayChange));
+                .forEach(slot -> variableLiterals.set(slot.index(), mayChange));
     }
 
-    private int axis(Expression expression) {
-        if (!axes.contains(expression)) {
-            axes.add(expression);
+    private int keyColumnIndex(Expression expression) {
+        if (!keyColumns.contains(expression)) {
+            keyColumns.add(expression);
         }
-        return axes.indexOf(expression);
+        return keyColumns.indexOf(expression);
     }
 
     private SqlType typeOf(Expression.Column column) {
@@ -242,18 +258,18 @@ final class PlanTemplateCompiler {
                         .type();
     }
 
-    private String from() {
+    private String fromSql() {
         Relation from = Node.Mapper.bottomUp(node -> node instanceof Relation.Verbatim
                         ? new Relation.Table(List.of(CuboidProjection.Definition.ROWS), CuboidRows.ALIAS, List.of())
                         : node)
                 .relation(block.from());
         Query.Select select = Query.Select.of(List.of(Expression.Literal.of(1)), from)
-                .withFrom(from, Optional.of(Expression.and(fixed)));
+                .withFrom(from, Optional.of(Expression.and(fixedConditions)));
         return dialect.print(select).substring("SELECT 1 ".length());
     }
 
-    /** The whole statement, with the block reading these rows, which have passed its WHERE. */
-    private String withGroups(String groups) {
+    /** The whole statement, with the block reading from {@code groups}. Those rows have already passed its WHERE. */
+    private String statementOverGroups(String groups) {
         Query.Select over = block.withFrom(new Relation.Verbatim(groups, CuboidRows.ALIAS), Optional.empty());
         return planned.statement()
                 .print(Node.Mapper.bottomUp(node -> node.equals(block) ? over : node)

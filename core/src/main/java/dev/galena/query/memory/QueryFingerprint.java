@@ -12,23 +12,22 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A statement's text with its plain strings and numbers cut out, by which a repeated query is known without parsing it.
- * What the cut-out pieces mean is learnt from DuckDB's parser; see {@link #slots}.
+ * A statement's text with placeholders for its plain strings and numbers, which identifies a repeated query without
+ * parsing it. {@link #slots} finds where those literals are in DuckDB's parse tree.
  *
  * @param text with {@code '?'}, {@code 0} and {@code 0.0} for strings, integers and decimals
- * @param starts where each of those stands in the text
+ * @param starts the offset of each placeholder in the text
  */
 public record QueryFingerprint(String sql, String text, List<String> literals, List<Integer> starts) {
     private static final String STRING = "'?'";
     private static final Pattern PLAIN_NUMBER = Pattern.compile("\\d++(\\.\\d++)?");
-    private static final int FIRST_MARK = 7_000_000;
+    private static final int FIRST_MARKER = 7_000_000;
 
     /** One literal of the parse tree that comes from the text. The parser folds a minus sign into a number. */
     record Slot(int index, boolean negated) {
-        Expression.Literal fill(Expression.Literal old, QueryFingerprint queryFingerprint) {
+        Expression.Literal fill(Expression.Literal old, QueryFingerprint fingerprint) {
             return new Expression.Literal(
-                    old.kind(),
-                    (negated ? "-" : "") + queryFingerprint.literals().get(index));
+                    old.kind(), (negated ? "-" : "") + fingerprint.literals().get(index));
         }
     }
 
@@ -38,7 +37,7 @@ public record QueryFingerprint(String sql, String text, List<String> literals, L
         List<Integer> starts = new ArrayList<>();
         int copied = 0;
         for (Token token : Token.of(sql)) {
-            String mark = mark(token);
+            String mark = placeholder(token);
             if (!mark.isEmpty()) {
                 starts.add(text.append(sql, copied, token.start()).length());
                 literals.add(token.value());
@@ -49,8 +48,11 @@ public record QueryFingerprint(String sql, String text, List<String> literals, L
         return new QueryFingerprint(sql, text.append(sql, copied, sql.length()).toString(), literals, starts);
     }
 
-    /** Empty for what stays in the text. That includes the rarer forms of literal, whose values only the parser knows. */
-    private static String mark(Token token) {
+    /**
+     * The placeholder for a token; empty if the token stays in the text. Rarer forms of literal stay, because only the
+     * parser knows their values.
+     */
+    private static String placeholder(Token token) {
         if (token.kind() != Token.Kind.NUMBER) {
             return token.kind() == Token.Kind.STRING ? STRING : "";
         }
@@ -59,26 +61,26 @@ public record QueryFingerprint(String sql, String text, List<String> literals, L
     }
 
     /**
-     * Finds the cut-out pieces in the statement's parse tree, by parsing it again with a number in the place of each.
-     * The keys are the tree's very objects.
+     * Finds the replaced literals in the statement's parse tree, by parsing it again with a unique number in place of
+     * each. The keys are the tree's nodes, compared by identity.
      */
     IdentityHashMap<Expression.Literal, Slot> slots(Dialect dialect) {
-        Map<String, Slot> byMark = new HashMap<>();
+        Map<String, Slot> byMarker = new HashMap<>();
         StringBuilder marked = new StringBuilder(text);
         for (int i = literals.size() - 1; i >= 0; i--) {
             boolean string = text.charAt(starts.get(i)) == '\'';
             int start = starts.get(i) + (string ? 1 : 0);
-            marked.replace(start, start + 1, Integer.toString(FIRST_MARK + i));
-            String mark = (FIRST_MARK + i) + (!string && literals.get(i).contains(".") ? ".0" : "");
-            byMark.put(mark, new Slot(i, false));
-            byMark.put("-" + mark, new Slot(i, true));
+            marked.replace(start, start + 1, Integer.toString(FIRST_MARKER + i));
+            String mark = (FIRST_MARKER + i) + (!string && literals.get(i).contains(".") ? ".0" : "");
+            byMarker.put(mark, new Slot(i, false));
+            byMarker.put("-" + mark, new Slot(i, true));
         }
         List<Expression.Literal> real = dialect.parse(sql).collect(Expression.Literal.class);
-        List<Expression.Literal> marks = dialect.parse(marked.toString()).collect(Expression.Literal.class);
+        List<Expression.Literal> markers = dialect.parse(marked.toString()).collect(Expression.Literal.class);
         IdentityHashMap<Expression.Literal, Slot> slots = new IdentityHashMap<>();
-        for (int i = 0; i < real.size() && real.size() == marks.size(); i++) {
-            Slot slot = byMark.get(marks.get(i).text());
-            if (slot != null && !slot.fill(marks.get(i), this).equals(real.get(i))) {
+        for (int i = 0; i < real.size() && real.size() == markers.size(); i++) {
+            Slot slot = byMarker.get(markers.get(i).text());
+            if (slot != null && !slot.fill(markers.get(i), this).equals(real.get(i))) {
                 return new IdentityHashMap<>();
             }
             if (slot != null) {

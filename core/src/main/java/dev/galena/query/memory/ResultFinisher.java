@@ -5,8 +5,11 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the groups of a scan in memory into a statement's rows. */
+/** Turns the groups that were aggregated in memory into a statement's result rows. */
 interface ResultFinisher {
-    /** The first rows. Absent if the files would be quicker, or if the rows are too many to hold at once. */
-    Optional<List<List<@Nullable Object>>> rows(InMemoryAggregator scan, long maxRows, Cancellation cancellation);
+    /**
+     * The first {@code maxRows} rows. Empty if running on the files would be faster, or if the rows are too many to
+     * hold at once.
+     */
+    Optional<List<List<@Nullable Object>>> rows(InMemoryAggregator aggregator, long maxRows, Cancellation cancellation);
 }

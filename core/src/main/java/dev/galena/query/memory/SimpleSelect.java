@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * The form of a statement that {@link JavaFinisher} can finish.
+ * A statement that is simple enough for {@link JavaFinisher}.
  *
  * @param keys its group keys
  */
@@ -28,7 +28,7 @@ record SimpleSelect(
         long offset,
         long limit) {
     static Optional<SimpleSelect> of(
-            QueryPlanner.Rewritten planned,
+            QueryPlanner.SingleBlockPlan planned,
             Query.Select block,
             RequiredColumns requiredColumns,
             List<InMemoryState> states,
@@ -61,25 +61,25 @@ record SimpleSelect(
                                     .flatMap(plain -> aggregate(plain, states, type)))
                     .ifPresent(outputs::add);
         }
-        Optional<SimpleSelect> shape = Optional.of(new SimpleSelect(keys, outputs, List.of(), 0, Long.MAX_VALUE))
+        Optional<SimpleSelect> simple = Optional.of(new SimpleSelect(keys, outputs, List.of(), 0, Long.MAX_VALUE))
                 .filter(found -> outputs.size() == items.size());
         for (OpaqueSyntax modifier : block.modifiers()) {
-            shape = shape.flatMap(found -> switch (modifier.kind()) {
-                case "ORDER_MODIFIER" -> found.ordered(modifier, items);
-                case "LIMIT_MODIFIER" -> found.limited(modifier);
+            simple = simple.flatMap(found -> switch (modifier.kind()) {
+                case "ORDER_MODIFIER" -> found.withOrderBy(modifier, items);
+                case "LIMIT_MODIFIER" -> found.withLimit(modifier);
                 default -> Optional.empty();
             });
         }
-        return shape;
+        return simple;
     }
 
-    /** Whether a translated item holds no aggregate. Those over states are verbatim SQL. */
+    /** Whether a translated select item contains no aggregate. Aggregates over states appear in it as verbatim SQL. */
     private static boolean isKey(Expression item, Dialect dialect) {
         return dialect.firstImpurePart(item).isEmpty() && !item.contains(Expression.Verbatim.class::isInstance);
     }
 
-    ResultFinisher finish(CuboidProjection projection, List<Integer> grouped) {
-        return new JavaFinisher(projection, grouped, outputs, orders, offset, limit);
+    ResultFinisher finisher(CuboidProjection projection, List<Integer> groupColumns) {
+        return new JavaFinisher(projection, groupColumns, outputs, orders, offset, limit);
     }
 
     private static Optional<JavaFinisher.Output> aggregate(
@@ -103,7 +103,7 @@ record SimpleSelect(
                 .map(found -> new JavaFinisher.Output(found, inputs, type));
     }
 
-    private Optional<SimpleSelect> ordered(OpaqueSyntax modifier, List<Expression> items) {
+    private Optional<SimpleSelect> withOrderBy(OpaqueSyntax modifier, List<Expression> items) {
         List<JavaFinisher.Order> terms = new ArrayList<>();
         for (Node hole : modifier.children()) {
             JsonNode term = modifier.json().path("orders").path(terms.size());
@@ -119,7 +119,7 @@ record SimpleSelect(
         return Optional.of(new SimpleSelect(keys, outputs, terms, offset, limit));
     }
 
-    private Optional<SimpleSelect> limited(OpaqueSyntax modifier) {
+    private Optional<SimpleSelect> withLimit(OpaqueSyntax modifier) {
         if (modifier.property("limit_type").equals("PERCENTAGE")
                 || !modifier.children().stream()
                         .allMatch(hole -> number((Expression) hole).isPresent())) {

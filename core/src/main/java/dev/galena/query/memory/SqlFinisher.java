@@ -22,15 +22,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lets DuckDB run the rest of a statement over the groups: expressions, HAVING, windows, grouping sets and so on.
  *
- * @param sql takes the groups as one JSON text
+ * @param sql the statement, which takes the groups as one JSON parameter
  */
-record SqlFinisher(Engine engine, CuboidProjection projection, List<Integer> grouped, String sql, List<SqlType> types)
+record SqlFinisher(
+        Engine engine, CuboidProjection projection, List<Integer> groupColumns, String sql, List<SqlType> types)
         implements ResultFinisher {
-    private static final int MOST_GROUPS = 20_000;
-    private static final int WIDEST_ROW = 1024;
+    private static final int MAX_GROUPS = 20_000;
+    private static final int MAX_ROW_BYTES = 1024;
 
     /** A query for the groups in parameter 1, with the columns of a cuboid. */
-    static String groups(List<StoredColumn> keys, List<InMemoryState> states) {
+    static String groupsSql(List<StoredColumn> keys, List<InMemoryState> states) {
         List<StoredColumn> columns = Stream.concat(
                         keys.stream(), states.stream().map(InMemoryState::column))
                 .toList();
@@ -52,19 +53,19 @@ record SqlFinisher(Engine engine, CuboidProjection projection, List<Integer> gro
 
     @Override
     public Optional<List<List<@Nullable Object>>> rows(
-            InMemoryAggregator scan, long maxRows, Cancellation cancellation) {
-        if (scan.groupCount() > MOST_GROUPS) {
+            InMemoryAggregator aggregator, long maxRows, Cancellation cancellation) {
+        if (aggregator.groupCount() > MAX_GROUPS) {
             return Optional.empty();
         }
         List<List<Optional<String>>> groups = new ArrayList<>();
-        for (int group = 0; group < scan.groupCount(); group++) {
+        for (int group = 0; group < aggregator.groupCount(); group++) {
             groups.add(new ArrayList<>());
         }
         long characters = 0;
-        for (int position = 0; position < grouped.size(); position++) {
+        for (int position = 0; position < groupColumns.size(); position++) {
             List<Optional<String>> texts =
-                    projection.axes().get(grouped.get(position)).values().texts;
-            int[] codes = scan.codes(position);
+                    projection.dictionaries().get(groupColumns.get(position)).values().texts;
+            int[] codes = aggregator.codes(position);
             for (int group = 0; group < codes.length; group++) {
                 groups.get(group).add(texts.get(codes[group]));
                 characters += texts.get(codes[group]).orElse("").length();
@@ -82,22 +83,23 @@ record SqlFinisher(Engine engine, CuboidProjection projection, List<Integer> gro
                                 state.kind() == InMemoryState.Kind.SKETCH
                                         ? DecodedSketch.merge(
                                                 state.sketch(),
-                                                scan.sketches(index).get(group))
-                                        : state.text(scan.totals(index)[group]));
+                                                aggregator.sketches(index).get(group))
+                                        : state.text(aggregator.totals(index)[group]));
             }
         }
-        // DuckDB hands over a whole result, outside its limit on memory. So one of more than a page is left to the
-        // files.
-        int mostRows = ResultSpool.rowsInPage(WIDEST_ROW, types.size());
-        String bounded = ResultSpool.numbered(sql, types) + " WHERE CASE WHEN " + ResultSpool.width(types) + " > "
-                + WIDEST_ROW + " THEN error('Too wide to hold in memory.') ELSE true END LIMIT "
-                + Math.min(maxRows, mostRows + 1L);
+        // DuckDB returns the whole result at once, outside its memory limit. So a result of more than one page is left
+        // to run on the files.
+        int pageRows = ResultSpool.rowsInPage(MAX_ROW_BYTES, types.size());
+        String bounded =
+                ResultSpool.withNumberedColumns(sql, types) + " WHERE CASE WHEN " + ResultSpool.widthSql(types) + " > "
+                        + MAX_ROW_BYTES + " THEN error('Too wide to hold in memory.') ELSE true END LIMIT "
+                        + Math.min(maxRows, pageRows + 1L);
         try (Session session = engine.session(cancellation);
                 Cursor cursor = session.openPrepared(bounded, CatalogJson.write(groups))) {
             return Optional.of(cursor)
                     .filter(rows -> rows.types().equals(types))
-                    .map(rows -> rows.fetch(mostRows + 1))
-                    .filter(rows -> rows.size() <= mostRows);
+                    .map(rows -> rows.fetch(pageRows + 1))
+                    .filter(rows -> rows.size() <= pageRows);
         }
     }
 }

@@ -1,4 +1,7 @@
-/** Answers repeated statements from cuboids that are held in memory. */
+/**
+ * Answers repeated statements from cuboids in memory. Statements that differ only in their literals share a
+ * {@code PlanTemplate}, which Java runs over dictionary-encoded tables. Start at {@code InMemoryExecutor}.
+ */
 @NullMarked
 package dev.galena.query.memory;
 

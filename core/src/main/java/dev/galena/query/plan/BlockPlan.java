@@ -10,9 +10,10 @@ import dev.galena.snapshot.Workspace;
 import java.util.Optional;
 
 /**
- * How one block gets its rows: legs over disjoint periods, from cuboids or the source, that yield the same columns.
+ * How one block gets its rows: scans of cuboids or of the source, over disjoint periods, that all produce the same
+ * columns.
  *
- * @param sql the union of the legs
+ * @param sql the union of the scans
  */
 public record BlockPlan(
         ScanPlanner planner, ScanPlanner.Choice choice, Optional<JoinedRowSource> source, SqlWithFiles sql) {
@@ -27,28 +28,28 @@ public record BlockPlan(
                 planner,
                 choice,
                 source,
-                new BlockScanSql(workspace, status, requiredColumns).union(choice.legs(), source));
+                new BlockScanSql(workspace, status, requiredColumns).union(choice.scans(), source));
     }
 
     public CubeStatus status() {
         return planner.status();
     }
 
-    /** The periods for which the cube is the answer. */
+    /** The periods that the cube answers. */
     PeriodSet fromCube() {
         return choice.fromCube();
     }
 
-    /** In cuboid rows. */
+    /** The estimated cost, in cuboid rows. */
     long cost() {
         return choice.cost();
     }
 
-    QueryPlan.Block report() {
+    QueryPlan.Block toPlanBlock() {
         return choice.report();
     }
 
-    /** Whether rewriting would gain nothing. */
+    /** Whether every period is read from the source, so that rewriting would gain nothing. */
     boolean isAllSource() {
         return fromCube().isEmpty() && source.isPresent();
     }

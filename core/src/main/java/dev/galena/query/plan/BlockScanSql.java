@@ -29,7 +29,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The SQL of a block's legs. Each yields the columns of the {@link RequiredColumns}. */
+/** Generates the SQL of a block's scans. Each scan produces the {@link RequiredColumns}. */
 public final class BlockScanSql {
     private static final String SOURCE_ROWS = "galena_rows";
 
@@ -45,20 +45,21 @@ public final class BlockScanSql {
         dialect = workspace.engine().dialect();
     }
 
-    SqlWithFiles union(List<CuboidScan> legs, Optional<JoinedRowSource> source) {
-        // Files that are read alike share one scan.
-        Map<List<Object>, List<CuboidScan>> alike = legs.stream()
+    SqlWithFiles union(List<CuboidScan> cuboidScans, Optional<JoinedRowSource> source) {
+        // Files with the same columns and the same kind of filter are read by one SELECT.
+        Map<List<Object>, List<CuboidScan>> compatible = cuboidScans.stream()
                 .collect(Collectors.groupingBy(
                         cuboidScan -> List.of(
                                 cuboidScan.columns(), cuboidScan.periods().isPresent(), cuboidScan.partial()),
                         LinkedHashMap::new,
                         Collectors.toList()));
-        List<SqlWithFiles> selects = new ArrayList<>(alike.values().stream()
-                .flatMap(group -> scans(group).stream())
-                .map(this::cuboids)
+        List<SqlWithFiles> selects = new ArrayList<>(compatible.values().stream()
+                .flatMap(group -> groupByPeriodFilter(group).stream())
+                .map(this::cuboidSql)
                 .toList());
-        // Numbers that meet no stored bitmap need no stored dictionary, which may be damaged.
-        source.ifPresent(rows -> selects.add(legs.isEmpty() ? source(rows, Map.of()) : source(rows)));
+        // Without cuboid scans, no stored bitmap is merged. The stored dictionaries, which may be damaged, are then not
+        // needed.
+        source.ifPresent(rows -> selects.add(cuboidScans.isEmpty() ? sourceSql(rows, Map.of()) : sourceSql(rows)));
         return selects.isEmpty()
                 ? SqlWithFiles.of(Engine.noRows(requiredColumns.columns().stream()
                         .map(column -> new Field(column.name(), column.type()))
@@ -66,37 +67,42 @@ public final class BlockScanSql {
                 : SqlWithFiles.unionAll(selects);
     }
 
-    /** Legs also share a filter on periods, unless one keeps a period of which another's file holds replaced rows. */
-    private static List<List<CuboidScan>> scans(List<CuboidScan> alike) {
-        record Scan(List<CuboidScan> legs, Set<Integer> kept, Set<Integer> skipped) {}
-        if (alike.get(0).periods().isEmpty()) {
-            return List.of(alike);
+    /**
+     * Groups the scans that can share one filter on periods. Two cannot if one keeps a period for which the other's
+     * file holds rows that must be skipped, such as replaced ones.
+     */
+    private static List<List<CuboidScan>> groupByPeriodFilter(List<CuboidScan> compatible) {
+        record ScanGroup(List<CuboidScan> cuboidScans, Set<Integer> kept, Set<Integer> skipped) {}
+        if (compatible.get(0).periods().isEmpty()) {
+            return List.of(compatible);
         }
-        List<Scan> scans = new ArrayList<>();
-        for (CuboidScan cuboidScan : alike) {
+        List<ScanGroup> groups = new ArrayList<>();
+        for (CuboidScan cuboidScan : compatible) {
             List<Integer> kept = cuboidScan.periods().orElseThrow().periods();
-            List<Integer> skipped =
-                    cuboidScan.held().minus(cuboidScan.periods().orElseThrow()).periods();
-            Scan scan = scans.stream()
+            List<Integer> skipped = cuboidScan
+                    .filePeriods()
+                    .minus(cuboidScan.periods().orElseThrow())
+                    .periods();
+            ScanGroup group = groups.stream()
                     .filter(other ->
                             Collections.disjoint(other.kept(), skipped) && Collections.disjoint(other.skipped(), kept))
                     .findFirst()
-                    .orElseGet(() -> new Scan(new ArrayList<>(), new HashSet<>(), new HashSet<>()));
-            if (scan.legs().isEmpty()) {
-                scans.add(scan);
+                    .orElseGet(() -> new ScanGroup(new ArrayList<>(), new HashSet<>(), new HashSet<>()));
+            if (group.cuboidScans().isEmpty()) {
+                groups.add(group);
             }
-            scan.legs().add(cuboidScan);
-            scan.kept().addAll(kept);
-            scan.skipped().addAll(skipped);
+            group.cuboidScans().add(cuboidScan);
+            group.kept().addAll(kept);
+            group.skipped().addAll(skipped);
         }
-        return scans.stream().map(Scan::legs).toList();
+        return groups.stream().map(ScanGroup::cuboidScans).toList();
     }
 
-    /** One scan of the files of some legs. */
-    public SqlWithFiles cuboids(List<CuboidScan> alike) {
-        CuboidScan first = alike.get(0);
+    /** One SELECT over the files of compatible scans. */
+    public SqlWithFiles cuboidSql(List<CuboidScan> compatible) {
+        CuboidScan first = compatible.get(0);
         List<Path> files =
-                paths(alike.stream().map(scan -> scan.cuboid().file()).toList());
+                paths(compatible.stream().map(scan -> scan.cuboid().file()).toList());
         SqlWithFiles select = StoredParquet.read(files)
                 .map(from -> "SELECT "
                         + Sql.list(
@@ -110,7 +116,7 @@ public final class BlockScanSql {
                         + (first.periods().isEmpty()
                                 ? ""
                                 : " WHERE "
-                                        + PeriodSet.unionOf(alike.stream()
+                                        + PeriodSet.unionOf(compatible.stream()
                                                         .flatMap(cuboidScan -> cuboidScan.periods().stream()))
                                                 .sqlContains(StoredColumn.PERIOD.name())));
         return first.partial()
@@ -130,12 +136,15 @@ public final class BlockScanSql {
                 .toList());
     }
 
-    /** Aggregates source rows into the same states. Values that no dictionary has yet are numbered for this query alone. */
-    public SqlWithFiles source(JoinedRowSource source) {
-        return source(source, status.state().settings().dictionaries());
+    /**
+     * A SELECT that aggregates source rows into the states that cuboids store. Values that are not yet in a dictionary
+     * get codes for this query only.
+     */
+    public SqlWithFiles sourceSql(JoinedRowSource source) {
+        return sourceSql(source, status.state().settings().dictionaries());
     }
 
-    private SqlWithFiles source(JoinedRowSource source, Map<String, List<StoredFile>> dictionaries) {
+    private SqlWithFiles sourceSql(JoinedRowSource source, Map<String, List<StoredFile>> dictionaries) {
         AggregationSql aggregation =
                 new AggregationSql(dialect, status.cube().time(), requiredColumns.keys(), requiredColumns.measures());
         String conditions =

@@ -9,14 +9,14 @@ import java.util.Optional;
 /**
  * One cuboid file that a block reads.
  *
- * @param columns the file's column for each that is wanted
- * @param held the periods that the file holds
- * @param periods those to keep, if it holds others too
+ * @param columns maps each required column to the file's column, which may have an older type
+ * @param filePeriods the periods that the file holds
+ * @param periods the periods to keep; empty if all are kept
  * @param partial whether the time conditions must be applied to its rows
  */
 public record CuboidScan(
         CuboidFile cuboid,
         Map<StoredColumn, StoredColumn> columns,
-        PeriodSet held,
+        PeriodSet filePeriods,
         Optional<PeriodSet> periods,
         boolean partial) {}

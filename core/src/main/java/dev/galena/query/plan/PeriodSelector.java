@@ -38,23 +38,29 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Finds the periods that pass conditions about time. DuckDB evaluates them, so casts and functions act as in the query. */
+/**
+ * Finds the periods that pass conditions on time. DuckDB evaluates the conditions, so casts and functions behave as in
+ * the query.
+ */
 public final class PeriodSelector {
-    private static final int SELECTIONS_KEPT = 8192;
+    private static final int MAX_CACHED_SELECTIONS = 8192;
 
     private final Engine engine;
     private final Cancellation cancellation;
-    /** A commit makes a new status, but mostly leaves the points, and so the selections, as they were. */
-    private final Cache<List<Object>, Points> alike;
+    /**
+     * Lets statuses with equal time points share their cached selections. A commit makes a new status, but rarely
+     * changes the points.
+     */
+    private final Cache<List<Object>, TimePoints> pointsByContent;
 
-    private final LoadingCache<Object, Map<TimeAxis, Points>> points;
+    private final LoadingCache<Object, Map<TimeAxis, TimePoints>> points;
 
     /**
-     * The periods by how much of them passes.
+     * The periods in which some or all rows pass.
      *
-     * @param any those of which some row may pass
-     * @param decidable those in which the time keys tell which rows pass
-     * @param whole those of which every row passes
+     * @param any the periods in which some row may pass
+     * @param decidable the periods in which the time keys tell which rows pass
+     * @param whole the periods in which every row passes
      */
     public record Selection(PeriodSet any, PeriodSet decidable, PeriodSet whole) {
         /** The selection of two conditions at once. */
@@ -64,12 +70,13 @@ public final class PeriodSelector {
         }
     }
 
-    private record Points(PeriodSet periods, String sql, Cache<List<Expression>, Selection> selections) {}
+    private record TimePoints(PeriodSet periods, String sql, Cache<List<Expression>, Selection> selections) {}
 
     public PeriodSelector(Engine engine) {
         this.engine = engine;
         cancellation = new Cancellation();
-        alike = Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
+        pointsByContent =
+                Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
         points = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .weakKeys()
@@ -79,27 +86,27 @@ public final class PeriodSelector {
     private PeriodSelector(PeriodSelector shared, Cancellation cancellation) {
         this.cancellation = cancellation;
         engine = shared.engine;
-        alike = shared.alike;
+        pointsByContent = shared.pointsByContent;
         points = shared.points;
     }
 
-    /** The selector for one statement, whose conditions may take any time to evaluate. It shares what is known. */
-    public PeriodSelector cancelledBy(Cancellation statement) {
+    /** A selector for one statement, which can cancel a slow evaluation. It shares this selector's caches. */
+    public PeriodSelector withCancellation(Cancellation statement) {
         return new PeriodSelector(this, statement);
     }
 
-    /** Over the periods of a cube and of its source. */
+    /** Selects among the periods of a cube and of its source. */
     public Selection select(CubeStatus status, List<Expression> conditions) {
         return select(status, status.cube().time(), conditions, () -> {
             Map<Integer, List<TimePoint>> all = new TreeMap<>();
             status.periods()
-                    .forEach((period, known) -> all.put(
+                    .forEach((period, cached) -> all.put(
                             period,
                             Stream.concat(
-                                            known.source().stream(),
-                                            known
+                                            cached.source().stream(),
+                                            cached
                                                     .built()
-                                                    .filter(built -> known.frozen())
+                                                    .filter(built -> cached.frozen())
                                                     .map(BuiltPeriod::facts)
                                                     .stream())
                                     .flatMap(rows -> rows.points().stream())
@@ -109,7 +116,7 @@ public final class PeriodSelector {
         });
     }
 
-    /** Over the periods of a table. */
+    /** Selects among the periods of a table. */
     Selection select(Table table, TimeAxis time, List<Expression> conditions) {
         return select(
                 table,
@@ -122,23 +129,23 @@ public final class PeriodSelector {
 
     private Selection select(
             Object owner, TimeAxis time, List<Expression> conditions, Supplier<Map<Integer, List<TimePoint>>> source) {
-        Points known = points.get(owner).computeIfAbsent(time, key -> {
-            Points made = points(time, source.get());
-            return alike.get(List.of(time, made.sql()), same -> made);
+        TimePoints cached = points.get(owner).computeIfAbsent(time, key -> {
+            TimePoints computed = points(time, source.get());
+            return pointsByContent.get(List.of(time, computed.sql()), same -> computed);
         });
         if (conditions.isEmpty()) {
-            return new Selection(known.periods(), known.periods(), known.periods());
+            return new Selection(cached.periods(), cached.periods(), cached.periods());
         }
-        // Not computed within the cache, where another statement could wait for it past its own timeout.
-        Selection selection = known.selections().getIfPresent(conditions);
+        // Computed outside the cache's lock, where another statement could wait for it beyond its own timeout.
+        Selection selection = cached.selections().getIfPresent(conditions);
         if (selection == null) {
-            selection = evaluate(time, known, conditions);
-            known.selections().put(conditions, selection);
+            selection = evaluate(time, cached, conditions);
+            cached.selections().put(conditions, selection);
         }
         return selection;
     }
 
-    private static Points points(TimeAxis time, Map<Integer, List<TimePoint>> byPeriod) {
+    private static TimePoints points(TimeAxis time, Map<Integer, List<TimePoint>> byPeriod) {
         SqlType instant = time.keys().get(0).type();
         List<Field> fields = new ArrayList<>(List.of(
                 new Field("period", SqlType.INTEGER), new Field("least", instant), new Field("greatest", instant)));
@@ -147,27 +154,27 @@ public final class PeriodSelector {
                         TimeConditionEvaluator.keyName(i), time.keys().get(i).type())));
         List<List<Optional<String>>> values = new ArrayList<>();
         Set<Integer> periods = new HashSet<>();
-        byPeriod.forEach((period, all) -> withSidesOfGaps(time, period, all).forEach(point -> {
+        byPeriod.forEach((period, all) -> splitAtClockGaps(time, period, all).forEach(point -> {
             periods.add(period);
             values.add(InlineTable.numbered(
                     period,
                     Stream.concat(Stream.of(point.least(), point.greatest()), point.keys().stream())
                             .toList()));
         }));
-        return new Points(
+        return new TimePoints(
                 PeriodSet.of(periods),
                 InlineTable.rows(fields, values),
                 Caffeine.newBuilder()
                         .executor(Runnable::run)
-                        .maximumSize(SELECTIONS_KEPT)
+                        .maximumSize(MAX_CACHED_SELECTIONS)
                         .build());
     }
 
     /**
-     * Adds, for a point that spans the end of a skipped hour, a point for each side. Within a side, converting to
-     * TIMESTAMPTZ keeps the order of times, so the least and the greatest bound them all.
+     * For a point that spans the end of an hour that the clocks skipped, adds one point for each side. Within one side,
+     * conversion to TIMESTAMPTZ keeps the order of times, so the least and greatest time bound all others.
      */
-    private static List<TimePoint> withSidesOfGaps(TimeAxis time, int period, List<TimePoint> points) {
+    private static List<TimePoint> splitAtClockGaps(TimeAxis time, int period, List<TimePoint> points) {
         if (!TimeConditionEvaluator.hasSkippedTimes(time)) {
             return points;
         }
@@ -197,14 +204,14 @@ public final class PeriodSelector {
         return Optional.of(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time));
     }
 
-    private Selection evaluate(TimeAxis time, Points known, List<Expression> conditions) {
+    private Selection evaluate(TimeAxis time, TimePoints cached, List<Expression> conditions) {
         List<Expression> undecidable = conditions.stream()
                 .filter(condition -> !TimeConditionEvaluator.isDecidedByKeys(condition, time))
                 .toList();
         MinMaxPredicates all = TimeConditionEvaluator.bounds(Expression.and(conditions), time, engine.dialect());
         String sql = "SELECT period, bool_and("
                 + isTrue(TimeConditionEvaluator.bounds(Expression.and(undecidable), time, engine.dialect())
-                        .all()) + "), bool_and(" + isTrue(all.all()) + ") FROM (" + known.sql()
+                        .all()) + "), bool_and(" + isTrue(all.all()) + ") FROM (" + cached.sql()
                 + ") GROUP BY period HAVING bool_or(" + isTrue(all.any()) + ")";
         List<Integer> decidable = new ArrayList<>();
         List<Integer> whole = new ArrayList<>();
@@ -224,8 +231,9 @@ public final class PeriodSelector {
             if (fault.code() != ErrorCode.INVALID_VALUE) {
                 throw fault;
             }
-            // It fails on some time value. Whether the query does depends on its other filters, so the source decides.
-            return new Selection(known.periods(), PeriodSet.EMPTY, PeriodSet.EMPTY);
+            // The condition fails on some time value. Whether the query fails too depends on its other filters, so all
+            // periods are read from the source.
+            return new Selection(cached.periods(), PeriodSet.EMPTY, PeriodSet.EMPTY);
         }
     }
 

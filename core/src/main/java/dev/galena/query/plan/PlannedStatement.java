@@ -12,8 +12,8 @@ import java.util.Map;
 /**
  * A planned statement, ready to run.
  *
- * @param views what the table names in the SQL stand for
- * @param columns those of the user's statement on the source
+ * @param views the view to define for each table name in the SQL
+ * @param columns the result columns that the user's statement has on the source
  * @param files the source files that it reads
  */
 public record PlannedStatement(

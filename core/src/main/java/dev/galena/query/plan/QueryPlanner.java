@@ -26,19 +26,19 @@ public final class QueryPlanner {
     private final AnalyzedStatement statement;
     private final List<Field> columns;
     private final Instant plannedAt;
-    private Optional<Rewritten> soleBlock = Optional.empty();
+    private Optional<SingleBlockPlan> singleBlock = Optional.empty();
 
     /**
-     * A statement after rewriting.
+     * A rewritten statement whose only aggregate block is served by a cube.
      *
-     * @param directReads how often it still reads a table
+     * @param directReads how many reads of source tables remain in it
      */
-    public record Rewritten(
+    public record SingleBlockPlan(
             AnalyzedStatement statement, Query query, List<Field> columns, BlockPlan block, int directReads) {}
 
     public QueryPlanner(Snapshot snapshot, PeriodSelector selector, QueryRequest request) {
         this.snapshot = snapshot;
-        this.selector = selector.cancelledBy(request.cancellation());
+        this.selector = selector.withCancellation(request.cancellation());
         this.request = request;
         plannedAt = snapshot.workspace().clock().instant();
         statement = new AnalyzedStatement(snapshot, request);
@@ -60,7 +60,7 @@ public final class QueryPlanner {
         if (request.sourceOnly()) {
             return planOnSource("The cubes were bypassed.");
         }
-        if (statement.repeatsCommonNames()) {
+        if (statement.hasAmbiguousCteNames()) {
             return planOnSource("A CTE has the same name as another, or as a sampled table. Rename it.");
         }
         QueryRewriter rewriter = new QueryRewriter(snapshot, selector, statement, request.cancellation());
@@ -68,10 +68,10 @@ public final class QueryPlanner {
         if (rewriter.served().isEmpty()) {
             return rewriter.reports().isEmpty() ? planOnSource(whyNoBlock()) : onSource(rewriter.reports());
         }
-        SourceTableReads access = new SourceTableReads(snapshot, selector, statement, rewritten, true);
-        access.requireUnsealed(rewriter.reports());
-        Map<Table, List<SourceFile>> files = access.files();
-        boolean readsFacts = access.readsFacts();
+        SourceTableReads tableReads = new SourceTableReads(snapshot, selector, statement, rewritten, true);
+        tableReads.requireNoLostRows(rewriter.reports());
+        Map<Table, List<SourceFile>> files = tableReads.files();
+        boolean readsFacts = tableReads.readsFacts();
         for (BlockPlan block : rewriter.served()) {
             readsFacts |= block.source().isPresent();
             block.source()
@@ -83,8 +83,8 @@ public final class QueryPlanner {
                                             .toList())));
         }
         if (rewriter.reports().size() == 1) {
-            soleBlock = Optional.of(new Rewritten(
-                    statement, rewritten, columns, rewriter.served().get(0), access.readCount()));
+            singleBlock = Optional.of(new SingleBlockPlan(
+                    statement, rewritten, columns, rewriter.served().get(0), tableReads.readCount()));
         }
         QueryPlan plan =
                 new QueryPlan(readsFacts ? Route.MIXED : Route.CUBE, statement.isApproximate(), rewriter.reports());
@@ -93,32 +93,32 @@ public final class QueryPlanner {
             rewriter.served().forEach(block -> parts.add(block.sql()));
             return statement.print(rewritten);
         });
-        return new PlannedStatement(sql, access.views(), columns, plan, files);
+        return new PlannedStatement(sql, tableReads.views(), columns, plan, files);
     }
 
-    /** What {@link #plan} made, if the statement has one aggregate block and a cube serves it. */
-    public Optional<Rewritten> soleBlock() {
-        return soleBlock;
+    /** The result of {@link #plan}, if the statement has one aggregate block and a cube serves it. */
+    public Optional<SingleBlockPlan> singleBlock() {
+        return singleBlock;
     }
 
-    /** No later than the time that the statement takes for now. */
+    /** When planning began. It is no later than the time that the statement uses for {@code now()}. */
     public Instant plannedAt() {
         return plannedAt;
     }
 
     public PlannedStatement planOnSource(String reason) {
-        return onSource(List.of(new CubeMissException(reason).report()));
+        return onSource(List.of(new CubeMissException(reason).toPlanBlock()));
     }
 
     private PlannedStatement onSource(List<QueryPlan.Block> reports) {
-        SourceTableReads access =
+        SourceTableReads tableReads =
                 new SourceTableReads(snapshot, selector, statement, statement.query(), !request.sourceOnly());
-        access.requireUnsealed(reports);
+        tableReads.requireNoLostRows(reports);
         return new PlannedStatement(
                 SqlWithFiles.of(statement.sourceSql()),
-                access.views(),
+                tableReads.views(),
                 columns,
                 new QueryPlan(Route.SOURCE, statement.isApproximate(), reports),
-                access.files());
+                tableReads.files());
     }
 }

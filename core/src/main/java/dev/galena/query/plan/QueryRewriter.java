@@ -14,8 +14,8 @@ import dev.galena.query.analyze.ResultColumnNames;
 import dev.galena.query.rewrite.AggregateBlock;
 import dev.galena.query.rewrite.BlockTranslator;
 import dev.galena.query.rewrite.CubeMissException;
+import dev.galena.query.rewrite.DateTruncComparisons;
 import dev.galena.query.rewrite.StarSchemaMatch;
-import dev.galena.query.rewrite.TruncatedComparisons;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.sql.ErrorCode;
@@ -31,10 +31,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Walks a statement, and gives each aggregate block to the cheapest cube that serves it. */
+/**
+ * Walks a statement, and rewrites each aggregate block to read the cheapest cube that serves it. The rules that
+ * translate a block are in the package {@code query.rewrite}.
+ */
 final class QueryRewriter {
-    /** Looking through a CTE copies the blocks in its conditions, and a chain of CTEs could double them at each link. */
-    private static final int MOST_COPIED_BLOCKS = 100;
+    /** Inlining a CTE copies the blocks in its conditions, so each CTE of a chain could double their number. */
+    private static final int MAX_COPIED_BLOCKS = 100;
 
     private final Snapshot snapshot;
     private final PeriodSelector selector;
@@ -51,7 +54,7 @@ final class QueryRewriter {
         this.snapshot = snapshot;
         this.selector = selector;
         this.statement = statement;
-        blocksLeft = statement.query().collect(Query.Select.class).size() + MOST_COPIED_BLOCKS;
+        blocksLeft = statement.query().collect(Query.Select.class).size() + MAX_COPIED_BLOCKS;
     }
 
     List<QueryPlan.Block> reports() {
@@ -67,9 +70,9 @@ final class QueryRewriter {
         return (Query) visit(query, List.of(), false);
     }
 
-    private Node visit(Node node, List<Query.Cte> commons, boolean nested) {
+    private Node visit(Node node, List<Query.Cte> ctes, boolean nested) {
         if (node instanceof Query.With with) {
-            List<Query.Cte> visible = new ArrayList<>(commons);
+            List<Query.Cte> visible = new ArrayList<>(ctes);
             List<Query.Cte> tables = new ArrayList<>();
             for (Query.Cte table : with.tables()) {
                 tables.add(table.withQuery((Query) visit(table.query(), List.copyOf(visible), true)));
@@ -80,35 +83,35 @@ final class QueryRewriter {
         if (AnalyzedStatement.isDescribe(node)) {
             return node;
         }
-        Node result = node instanceof Query.Select select && AggregateBlock.aggregates(select, snapshot.dialect())
-                ? block(select, commons)
+        Node result = node instanceof Query.Select select && AggregateBlock.isAggregateBlock(select, snapshot.dialect())
+                ? rewriteBlock(select, ctes)
                 : node;
-        result = result.mapChildren(child -> visit(child, commons, true));
-        return nested ? ResultColumnNames.keep(node, result, snapshot.dialect()) : result;
+        result = result.mapChildren(child -> visit(child, ctes, true));
+        return nested ? ResultColumnNames.preserve(node, result, snapshot.dialect()) : result;
     }
 
-    private Query.Select block(Query.Select select, List<Query.Cte> commons) {
+    private Query.Select rewriteBlock(Query.Select select, List<Query.Cte> ctes) {
         if (--blocksLeft < 0) {
             reports.add(new CubeMissException(
                             "CTEs filter by each other's aggregates too many times over. Compute each once, in a CTE of its own.")
-                    .report());
+                    .toPlanBlock());
             return select;
         }
         AggregateBlock block;
         try {
             block = new AggregateBlock(
-                    select, statement, snapshot.dialect(), subquery -> statement.standsAlone(subquery, commons));
+                    select, statement, snapshot.dialect(), subquery -> statement.isUncorrelated(subquery, ctes));
         } catch (UnsupportedSqlException fault) {
             if (readsTableDirectly(select.from())) {
-                reports.add(new CubeMissException(fault.getMessage()).report());
+                reports.add(new CubeMissException(fault.getMessage()).toPlanBlock());
             }
             return select;
         }
         List<Candidate> candidates = new ArrayList<>();
         List<CubeMissException> misses = new ArrayList<>();
         for (CubeDefinition cube : snapshot.model().cubes()) {
-            String facts = FactTableResolver.of(cube, snapshot);
-            if (block.rows().tables().stream().anyMatch(tableRef -> Sql.sameName(tableRef.table(), facts))) {
+            String factTable = FactTableResolver.of(cube, snapshot);
+            if (block.from().tables().stream().anyMatch(tableRef -> Sql.sameName(tableRef.table(), factTable))) {
                 try {
                     candidates.add(match(block, status(cube)));
                 } catch (CubeMissException miss) {
@@ -116,7 +119,8 @@ final class QueryRewriter {
                 }
             }
         }
-        // A source that has lost sealed rows looks cheap, so a cube that gives nothing must not win by its cost.
+        // A plan that reads only the source ranks last, whatever its cost: a source that has lost sealed rows looks
+        // cheap.
         Optional<Candidate> best = candidates.stream()
                 .min(Comparator.comparing(
                                 (Candidate candidate) -> candidate.plan().isAllSource())
@@ -125,11 +129,11 @@ final class QueryRewriter {
             reports.add(misses.stream()
                     .min(Comparator.comparing(miss -> miss.advice().isEmpty()))
                     .orElseGet(() -> new CubeMissException(
-                            "No cube has " + block.rows().tables().get(0).table() + " as its fact table."))
-                    .report());
+                            "No cube has " + block.from().tables().get(0).table() + " as its fact table."))
+                    .toPlanBlock());
             return select;
         }
-        reports.add(best.get().plan().report());
+        reports.add(best.get().plan().toPlanBlock());
         if (best.get().plan().isAllSource()) {
             return select;
         }
@@ -137,7 +141,10 @@ final class QueryRewriter {
         return best.get().rewritten();
     }
 
-    /** The statement has been bound to its own tables, so the source may answer whatever is wrong with the cube's. */
+    /**
+     * A cube's status. An error is only a miss, because the statement is valid on its own tables and the source can
+     * answer it.
+     */
     private CubeStatus status(CubeDefinition cube) {
         try {
             return snapshot.status(cube);
@@ -151,20 +158,23 @@ final class QueryRewriter {
         }
     }
 
-    /** Tries the cube's own joins first. A join whose columns the cuboids lack is then made when the query runs. */
+    /**
+     * Tries the cube's stored joins first. If the cuboids lack a column of a joined table, it tries again with that
+     * table as a lookup table.
+     */
     private Candidate match(AggregateBlock block, CubeStatus status) {
-        Set<String> lookedUp = new HashSet<>();
+        Set<String> lookupJoins = new HashSet<>();
         List<CubeMissException> misses = new ArrayList<>();
         while (true) {
             try {
-                return match(block, status, lookedUp);
+                return match(block, status, lookupJoins);
             } catch (CubeMissException miss) {
                 misses.add(miss);
                 List<String> joins = status.cube().storedJoins().stream()
                         .filter(join -> miss.tables().contains(join.id()) && !join.isTemporal())
                         .map(Join::id)
                         .toList();
-                if (!lookedUp.addAll(joins)) {
+                if (!lookupJoins.addAll(joins)) {
                     throw misses.get(0);
                 }
             } catch (UnsupportedSqlException fault) {
@@ -173,15 +183,15 @@ final class QueryRewriter {
         }
     }
 
-    private Candidate match(AggregateBlock block, CubeStatus status, Set<String> lookedUp) {
-        StarSchemaMatch star = new StarSchemaMatch(block.rows(), status.cube(), lookedUp, snapshot);
+    private Candidate match(AggregateBlock block, CubeStatus status, Set<String> lookupJoins) {
+        StarSchemaMatch star = new StarSchemaMatch(block.from(), status.cube(), lookupJoins, snapshot);
         BlockTranslator translator = new BlockTranslator(block, star, status.layout(), snapshot.dialect());
         Query.Select translated = translator.translate();
-        translator.truncatedComparisons().forEach(this::requireOneMeaning);
-        BlockPlan plan = BlockPlan.of(snapshot.workspace(), status, translator.demand(), selector);
+        translator.dateTruncComparisons().forEach(this::requireUnambiguous);
+        BlockPlan plan = BlockPlan.of(snapshot.workspace(), status, translator.requiredColumns(), selector);
         if (!plan.isAllSource()) {
             new SealedSourceGuard(snapshot, selector, statement.tables())
-                    .violation(SourceTableReads.Read.of(star.fact(), block.rows()), Optional.of(plan))
+                    .violation(SourceTableReads.Read.of(star.fact(), block.from()), Optional.of(plan))
                     .ifPresent(violation -> {
                         throw new CubeMissException(
                                 plan.source().isPresent()
@@ -189,13 +199,14 @@ final class QueryRewriter {
                                         : violation);
                     });
         }
-        return new Candidate(translator.over(translated, plan.sql().text()), plan);
+        return new Candidate(translator.withScans(translated, plan.sql().text()), plan);
     }
 
-    private void requireOneMeaning(TruncatedComparisons.Found found) {
+    private void requireUnambiguous(DateTruncComparisons.Comparison comparison) {
         boolean ambiguous;
         try (Session session = snapshot.workspace().engine().session(cancellation)) {
-            ambiguous = TruncatedComparisons.isAmbiguous(found, snapshot.model().zone(), snapshot.dialect(), session);
+            ambiguous = DateTruncComparisons.isAmbiguous(
+                    comparison, snapshot.model().zone(), snapshot.dialect(), session);
         } catch (GalenaException fault) {
             if (fault.code() != ErrorCode.INVALID_VALUE) {
                 throw fault;
@@ -224,9 +235,9 @@ final class QueryRewriter {
                         .anyMatch(child -> child instanceof Relation inner && readsTableDirectly(inner));
     }
 
-    /** Whether a subquery holds an aggregate block, which then gets the report. */
+    /** Whether a subquery contains an aggregate block. That block is then reported, and not the outer one. */
     private boolean isAggregated(Query query) {
-        return query.contains(
-                node -> node instanceof Query.Select select && AggregateBlock.aggregates(select, snapshot.dialect()));
+        return query.contains(node ->
+                node instanceof Query.Select select && AggregateBlock.isAggregateBlock(select, snapshot.dialect()));
     }
 }

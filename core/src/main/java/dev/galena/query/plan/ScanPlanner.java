@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 
 /** Chooses, for each period that a block selects, the smallest cuboid that serves it or else the source. Thread-safe. */
 public final class ScanPlanner {
-    /** A source row is read, joined and hashed, where a cuboid's row is only added. */
+    /** The cost of a source row, in cuboid rows. It is read, joined and hashed, while a cuboid's row is only added. */
     private static final int SOURCE_ROW_COST = 4;
 
     private final CubeStatus status;
@@ -35,12 +35,12 @@ public final class ScanPlanner {
     private final RequiredColumns requiredColumns;
     private final Clock clock;
     private final QueryPlan.Needs needs;
-    private final Map<Layer, Optional<CuboidScan>> wholeLegs = Collections.synchronizedMap(new IdentityHashMap<>());
+    private final Map<Layer, Optional<CuboidScan>> wholeScans = Collections.synchronizedMap(new IdentityHashMap<>());
     private final Map<CuboidFile, List<String>> dimensionNames = Collections.synchronizedMap(new IdentityHashMap<>());
 
-    /** The legs for one selection of periods. */
+    /** The cuboid scans and the source periods for one selection of periods. */
     public record Choice(
-            List<CuboidScan> legs, PeriodSet fromCube, PeriodSet fromSource, long cost, QueryPlan.Block report) {}
+            List<CuboidScan> scans, PeriodSet fromCube, PeriodSet fromSource, long cost, QueryPlan.Block report) {}
 
     ScanPlanner(CubeStatus status, RequiredColumns requiredColumns, Clock clock) {
         this.status = status;
@@ -60,36 +60,37 @@ public final class ScanPlanner {
         return status;
     }
 
-    public RequiredColumns demand() {
+    public RequiredColumns requiredColumns() {
         return requiredColumns;
     }
 
     public Choice choose(PeriodSelector.Selection selection) {
         PeriodSet servable = selection.decidable().intersect(status.served());
-        List<CuboidScan> legs = new ArrayList<>();
+        List<CuboidScan> scans = new ArrayList<>();
         List<QueryPlan.SegmentRead> reads = new ArrayList<>();
         List<PeriodRange> lacking = new ArrayList<>();
         for (Segment segment : status.segments()) {
             if (servable.overlaps(segment.range())) {
-                int before = legs.size();
+                int before = scans.size();
                 Optional<CuboidScan> rollUp = segment.rollUp()
                         .filter(layer -> status.state().rollUpDamage(segment).isEmpty())
                         .filter(layer -> servable.containsAll(layer.periods())
                                 && selection.whole().containsAll(layer.periods()))
-                        .flatMap(this::wholeLeg);
-                rollUp.ifPresentOrElse(legs::add, () -> readParts(segment, servable, selection.whole(), legs, lacking));
-                if (legs.size() > before) {
+                        .flatMap(this::wholeScan);
+                rollUp.ifPresentOrElse(
+                        scans::add, () -> scanParts(segment, servable, selection.whole(), scans, lacking));
+                if (scans.size() > before) {
                     reads.add(new QueryPlan.SegmentRead(
                             TimeRange.of(status.cube().timeline(), segment.range()), rollUp.isPresent()));
                 }
             }
         }
         PeriodSet fromCube = servable.minus(new PeriodSet(lacking));
-        return describe(legs, reads, fromCube, selection.any().minus(fromCube), new PeriodSet(lacking));
+        return toChoice(scans, reads, fromCube, selection.any().minus(fromCube), new PeriodSet(lacking));
     }
 
-    private void readParts(
-            Segment segment, PeriodSet servable, PeriodSet whole, List<CuboidScan> legs, List<PeriodRange> lacking) {
+    private void scanParts(
+            Segment segment, PeriodSet servable, PeriodSet whole, List<CuboidScan> scans, List<PeriodRange> lacking) {
         for (SegmentPart part : segment.parts()) {
             PeriodSet periods = servable.containsAll(part.periods())
                     ? part.periods()
@@ -98,32 +99,37 @@ public final class ScanPlanner {
                 boolean partial = !whole.containsAll(periods);
                 Optional<PeriodSet> kept = Optional.of(periods)
                         .filter(some -> !some.equals(part.layer().periods()));
-                (partial ? smallest(part.layer(), layout.timeKeys()) : wholeLeg(part.layer()))
+                (partial ? smallestCuboid(part.layer(), layout.timeKeys()) : wholeScan(part.layer()))
                         .ifPresentOrElse(
-                                cuboidScan -> legs.add(new CuboidScan(
-                                        cuboidScan.cuboid(), cuboidScan.columns(), cuboidScan.held(), kept, partial)),
+                                cuboidScan -> scans.add(new CuboidScan(
+                                        cuboidScan.cuboid(),
+                                        cuboidScan.columns(),
+                                        cuboidScan.filePeriods(),
+                                        kept,
+                                        partial)),
                                 () -> lacking.addAll(periods.ranges()));
             }
         }
     }
 
-    private Optional<CuboidScan> wholeLeg(Layer layer) {
-        return wholeLegs.computeIfAbsent(layer, key -> smallest(layer, List.of()));
+    private Optional<CuboidScan> wholeScan(Layer layer) {
+        return wholeScans.computeIfAbsent(layer, key -> smallestCuboid(layer, List.of()));
     }
 
-    private Optional<CuboidScan> smallest(Layer layer, List<CuboidLayout.Key> moreKeys) {
+    private Optional<CuboidScan> smallestCuboid(Layer layer, List<CuboidLayout.Key> moreKeys) {
         Map<StoredColumn, StoredColumn> columns = new LinkedHashMap<>();
         for (StoredColumn column : Stream.concat(
                         requiredColumns.columns().stream(), moreKeys.stream().map(CuboidLayout.Key::column))
                 .toList()) {
             // Only a sealed period can hold a column with an older type: any other is stale.
-            Optional<StoredColumn> held = layer.column(column.definition()).filter(own -> own.canBeReadAs(column));
-            if (held.isEmpty()) {
+            Optional<StoredColumn> stored = layer.column(column.definition()).filter(own -> own.canBeReadAs(column));
+            if (stored.isEmpty()) {
                 return Optional.empty();
             }
-            columns.put(column, held.get());
+            columns.put(column, stored.get());
         }
-        // A flag shows that the join was many-to-one, which matters even when none of its columns is used.
+        // The layer must have each join's flag, even if no column of the joined table is used. The flag shows that the
+        // join was many-to-one.
         if (!requiredColumns.joins().stream()
                 .allMatch(
                         join -> layer.column(layout.joinFlag(join.id()).column().definition())
@@ -135,15 +141,15 @@ public final class ScanPlanner {
                 .map(cuboid -> new CuboidScan(cuboid, columns, layer.periods(), Optional.empty(), false));
     }
 
-    private Choice describe(
-            List<CuboidScan> legs,
+    private Choice toChoice(
+            List<CuboidScan> scans,
             List<QueryPlan.SegmentRead> reads,
             PeriodSet fromCube,
             PeriodSet fromSource,
             PeriodSet lacking) {
         long cuboidRows = 0;
         CuboidFile largest = null;
-        for (CuboidScan cuboidScan : legs) {
+        for (CuboidScan cuboidScan : scans) {
             cuboidRows += cuboidScan.cuboid().file().rows();
             if (largest == null
                     || cuboidScan.cuboid().file().rows() > largest.file().rows()) {
@@ -175,7 +181,7 @@ public final class ScanPlanner {
                 cuboidRows + sourceRows,
                 reason,
                 Optional.empty());
-        return new Choice(legs, fromCube, fromSource, cuboidRows + SOURCE_ROW_COST * sourceRows, report);
+        return new Choice(scans, fromCube, fromSource, cuboidRows + SOURCE_ROW_COST * sourceRows, report);
     }
 
     private List<QueryPlan.SourceRead> sourceReads(PeriodSet fromSource, PeriodSet lacking) {

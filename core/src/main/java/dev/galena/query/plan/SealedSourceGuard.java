@@ -24,23 +24,32 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Keeps a query from leaving out rows that the source has lost and a frozen period holds. */
+/**
+ * Prevents a query from silently leaving out rows that the source has lost and a frozen period holds. A cube with such
+ * periods is called a holder.
+ */
 public final class SealedSourceGuard {
     private final Snapshot snapshot;
     private final PeriodSelector selector;
-    private final Set<String> mentioned;
+    private final Set<String> statementTables;
 
     /** The frozen periods of one cube that hold rows which a table has lost, with the slices of those rows. */
     private record Loss(CubeStatus holder, Map<Integer, List<Slice>> slices) {}
 
-    /** A lost snapshot of a joined table matters only if the statement mentions that table. */
-    SealedSourceGuard(Snapshot snapshot, PeriodSelector selector, Set<String> mentioned) {
+    /**
+     * {@code statementTables} are the tables that the statement mentions. A joined table's lost snapshot matters only
+     * if it is one of them.
+     */
+    SealedSourceGuard(Snapshot snapshot, PeriodSelector selector, Set<String> statementTables) {
         this.snapshot = snapshot;
         this.selector = selector;
-        this.mentioned = mentioned;
+        this.statementTables = statementTables;
     }
 
-    /** Whether a cube's answer over some range might be refused for what other cubes hold, or for its joined tables. */
+    /**
+     * Whether the guard might refuse a cube's answer for some range, because another cube holds lost rows or a joined
+     * table has lost rows.
+     */
     public static boolean mayRefuse(CubeStatus status, List<Join> joins, Snapshot snapshot) {
         String factTable = status.cube().star().factTable();
         List<CubeStatus> others = holders(factTable, snapshot).stream()
@@ -50,21 +59,22 @@ public final class SealedSourceGuard {
                 || joins.stream()
                         .anyMatch(join -> !losses(join.table(), snapshot).isEmpty())
                 || (!joins.isEmpty()
-                        && !withSameFacts(factTable, others, snapshot).isEmpty());
+                        && !withSameFactTable(factTable, others, snapshot).isEmpty());
     }
 
     /**
-     * A sentence that names the sealed range which this read would miss, unless the plan's cube holds those rows too. It
-     * fails outright for sealed data that cannot be compared with its source, since no other plan could do better.
+     * A sentence that names the sealed range which this read would leave out; empty if there is none, or if the plan's
+     * cube holds those rows too. It throws for sealed data that cannot be compared with its source, since no other plan
+     * would help.
      */
     Optional<String> violation(SourceTableReads.Read read, Optional<BlockPlan> plan) {
         List<CubeStatus> holders = holders(read.table(), snapshot);
         for (Loss loss : losses(read.table(), holders, snapshot)) {
             CubeStatus holder = loss.holder();
             PeriodSet missed = PeriodSet.of(loss.slices().keySet())
-                    .minus(plan.map(own -> answered(loss, own)).orElse(PeriodSet.EMPTY));
+                    .minus(plan.map(own -> periodsAnswered(loss, own)).orElse(PeriodSet.EMPTY));
             if (!missed.isEmpty()) {
-                missed = missed.intersect(selector.select(holder, read.aboutTime(holder.cube(), snapshot))
+                missed = missed.intersect(selector.select(holder, read.timeConditions(holder.cube(), snapshot))
                         .any());
             }
             if (!missed.isEmpty()) {
@@ -74,15 +84,15 @@ public final class SealedSourceGuard {
         return lostSnapshot(read, holders, plan).or(() -> plan.flatMap(this::lostInJoinedTable));
     }
 
-    private static List<Loss> losses(String name, Snapshot snapshot) {
-        return losses(name, holders(name, snapshot), snapshot);
+    private static List<Loss> losses(String tableName, Snapshot snapshot) {
+        return losses(tableName, holders(tableName, snapshot), snapshot);
     }
 
-    private static List<Loss> losses(String name, List<CubeStatus> holders, Snapshot snapshot) {
+    private static List<Loss> losses(String tableName, List<CubeStatus> holders, Snapshot snapshot) {
         List<Loss> losses = new ArrayList<>();
         for (CubeStatus holder : holders) {
             Map<Integer, List<Slice>> slices =
-                    SealedLocations.lostTo(snapshot.source().table(name), holder, snapshot);
+                    LostFileResolver.slicesLostBy(snapshot.source().table(tableName), holder, snapshot);
             if (!slices.isEmpty()) {
                 losses.add(new Loss(holder, slices));
             }
@@ -91,66 +101,72 @@ public final class SealedSourceGuard {
     }
 
     /** The cubes with frozen periods that may have been built from a table's files. */
-    private static List<CubeStatus> holders(String name, Snapshot snapshot) {
-        SealedFactTableCheck.requireNoOrphanMayCover(snapshot.model(), snapshot.catalog(), name);
+    private static List<CubeStatus> holders(String tableName, Snapshot snapshot) {
+        SealedFactTableCheck.requireNoOrphanMayCover(snapshot.model(), snapshot.catalog(), tableName);
         List<CubeStatus> holders = new ArrayList<>();
         for (CubeDefinition definition : snapshot.model().cubes()) {
             CubeState state = snapshot.catalog().cube(definition.name());
             if (state.settings().sealed().isEmpty()) {
                 continue;
             }
-            Table table = snapshot.source().table(name);
-            SealedLocations.Relation relation = SealedLocations.relation(
+            Table table = snapshot.source().table(tableName);
+            LostFileResolver.Overlap overlap = LostFileResolver.overlap(
                     snapshot.model(), state, FactTableResolver.of(definition, snapshot), table);
             try {
-                if (relation != SealedLocations.Relation.UNRELATED) {
+                if (overlap != LostFileResolver.Overlap.UNRELATED) {
                     CubeStatus status = snapshot.status(definition);
                     if (!status.frozen().isEmpty()) {
                         holders.add(status);
                     }
                 }
             } catch (GalenaException fault) {
-                if (isAboutTheStatement(fault.code())) {
+                if (isTransient(fault.code())) {
                     throw fault;
                 }
-                if (relation == SealedLocations.Relation.OVERLAPPING) {
+                if (overlap == LostFileResolver.Overlap.OVERLAPPING) {
                     throw fault.code() == ErrorCode.SEALED
                             ? fault
-                            : SealedFactTableCheck.unreadableCubeError(state, name, fault);
+                            : SealedFactTableCheck.unreadableCubeError(state, tableName, fault);
                 }
             }
         }
         return holders;
     }
 
-    /** The cubes with frozen periods whose fact table lies where a table does. */
-    private static List<CubeStatus> withSameFacts(String name, List<CubeStatus> holders, Snapshot snapshot) {
+    /** The holders whose fact table overlaps a table's location. */
+    private static List<CubeStatus> withSameFactTable(String tableName, List<CubeStatus> holders, Snapshot snapshot) {
         return holders.stream()
                 .filter(holder -> TableLocations.overlap(
-                        snapshot.model(), holder.cube().star().factTable(), name))
+                        snapshot.model(), holder.cube().star().factTable(), tableName))
                 .toList();
     }
 
-    private static boolean isAboutTheStatement(ErrorCode code) {
+    private static boolean isTransient(ErrorCode code) {
         return code == ErrorCode.CANCELLED || code == ErrorCode.TIMED_OUT || code == ErrorCode.SOURCE_CHANGING;
     }
 
-    /** What a plan's cube holds and does not read is refused for that cube's own loss, if the query needs it. */
-    private PeriodSet answered(Loss loss, BlockPlan plan) {
+    /**
+     * The lost periods that the plan's cube covers. If that cube holds a period but the plan does not read it, the
+     * cube's own loss causes the refusal.
+     */
+    private PeriodSet periodsAnswered(Loss loss, BlockPlan plan) {
         return isSame(loss.holder(), plan.status())
                 ? plan.fromCube()
-                : SealedLocations.copiedIn(plan.status(), loss.holder(), loss.slices(), snapshot.model());
+                : LostFileResolver.copiedIn(plan.status(), loss.holder(), loss.slices(), snapshot.model());
     }
 
-    /** A period that froze with its snapshot has all its facts, but they no longer join to what the cube holds. */
+    /**
+     * Checks for periods that froze because a joined table's snapshot was lost. Their fact rows all exist, but joining
+     * them no longer gives what the cube holds.
+     */
     private Optional<String> lostSnapshot(
             SourceTableReads.Read read, List<CubeStatus> holders, Optional<BlockPlan> plan) {
-        for (CubeStatus holder : withSameFacts(read.table(), holders, snapshot)) {
+        for (CubeStatus holder : withSameFactTable(read.table(), holders, snapshot)) {
             Cube cube = holder.cube();
             List<String> joined = cube.storedJoins().stream()
                     .map(Join::table)
-                    .filter(table ->
-                            mentioned.stream().anyMatch(name -> TableLocations.overlap(snapshot.model(), name, table)))
+                    .filter(table -> statementTables.stream()
+                            .anyMatch(tableName -> TableLocations.overlap(snapshot.model(), tableName, table)))
                     .toList();
             if (joined.isEmpty()) {
                 continue;
@@ -166,7 +182,7 @@ public final class SealedSourceGuard {
                             && period.change().lost().isEmpty()
                             && joined.stream().anyMatch(period.changedTables()::contains))
                     .minus(answered)
-                    .intersect(selector.select(holder, read.aboutTime(cube, snapshot))
+                    .intersect(selector.select(holder, read.timeConditions(cube, snapshot))
                             .any());
             if (!missed.isEmpty()) {
                 return Optional.of(describe(holder, missed));
@@ -175,9 +191,12 @@ public final class SealedSourceGuard {
         return Optional.empty();
     }
 
-    /** A cube follows the tables that it joins, so it has lost whatever they have. */
+    /**
+     * Checks the tables that the plan's cube joins. A cube is rebuilt when they change, so it lacks any rows that they
+     * have lost.
+     */
     private Optional<String> lostInJoinedTable(BlockPlan plan) {
-        for (Join join : plan.planner().demand().joins()) {
+        for (Join join : plan.planner().requiredColumns().joins()) {
             for (Loss loss : losses(join.table(), snapshot)) {
                 PeriodSet lost = PeriodSet.of(loss.slices().keySet());
                 if (join.snapshotKeys().isEmpty() || readsLostSnapshot(plan, join, loss.holder(), lost)) {
@@ -188,7 +207,10 @@ public final class SealedSourceGuard {
         return Optional.empty();
     }
 
-    /** A period reads its own snapshot alone, which is whole if it froze with it or lies at another time. */
+    /**
+     * Whether the plan needs a lost snapshot of a joined table. Each period reads only its own snapshot, which is
+     * complete if the period froze with it or if the loss is at another time.
+     */
     private static boolean readsLostSnapshot(BlockPlan plan, Join join, CubeStatus holder, PeriodSet lost) {
         CubeStatus own = plan.status();
         Timeline ours = own.cube().timeline();
@@ -218,11 +240,11 @@ public final class SealedSourceGuard {
                 + (wrong.isEmpty()
                         ? ""
                         : " An audit has found wrong values in it. Restore the warehouse from a backup.")
-                + narrowedType(holder, periods);
+                + narrowedTypeHint(holder, periods);
     }
 
     /** An inferred type narrows when the only files that needed the wider one are deleted. */
-    private static String narrowedType(CubeStatus status, PeriodSet lost) {
+    private static String narrowedTypeHint(CubeStatus status, PeriodSet lost) {
         return status.segments().stream()
                 .flatMap(segment -> segment.parts().stream())
                 .filter(part -> part.periods().overlaps(lost))

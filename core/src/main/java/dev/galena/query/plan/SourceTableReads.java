@@ -34,12 +34,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The tables that a statement reads directly, and which of their periods it can need. */
+/**
+ * Finds the source tables that a statement reads directly, and defines a view of each that is pruned to the periods it
+ * can need.
+ */
 final class SourceTableReads {
     private final Snapshot snapshot;
     private final PeriodSelector selector;
     private final AnalyzedStatement statement;
-    private final Map<String, Query.Cte> commons = new HashMap<>();
+    private final Map<String, Query.Cte> ctes = new HashMap<>();
     private final Set<String> visited = new HashSet<>();
     private final List<Read> reads = new ArrayList<>();
     private final Map<String, SqlWithFiles> views = new LinkedHashMap<>();
@@ -48,7 +51,8 @@ final class SourceTableReads {
     /**
      * One use of a table.
      *
-     * @param conditions pure conjuncts that its rows must pass to matter, with the table's id as {@link StarSchema#FACT}
+     * @param conditions the conjuncts that its rows must pass to affect the result, with the table's id as
+     *     {@link StarSchema#FACT}
      */
     record Read(String table, List<Expression> conditions) {
         /** The read of one table of a FROM clause, with the conjuncts that use that table alone. */
@@ -63,16 +67,17 @@ final class SourceTableReads {
                             .toList());
         }
 
-        /** The conditions that are about a cube's time. */
-        List<Expression> aboutTime(Cube cube, Snapshot snapshot) {
-            TableSchema own = snapshot.source().table(table).schema();
+        /** The pure conditions that use only a cube's time. */
+        List<Expression> timeConditions(Cube cube, Snapshot snapshot) {
+            TableSchema ofTable = snapshot.source().table(table).schema();
             TableSchema facts = cube.star().factSchema();
             return conditions.stream()
                     // A union and its members can differ in a column's type.
                     .filter(condition -> condition.columns().stream()
                             .allMatch(column -> facts.find(column.name())
                                     .filter(same -> same.type()
-                                            .equals(own.require(column.name()).type()))
+                                            .equals(ofTable.require(column.name())
+                                                    .type()))
                                     .isPresent()))
                     .filter(condition ->
                             snapshot.dialect().firstImpurePart(condition).isEmpty())
@@ -92,7 +97,7 @@ final class SourceTableReads {
             statement
                     .tableOf(relation)
                     .filter(table -> !views.containsKey(table.name()))
-                    .ifPresent(table -> define(table, prune));
+                    .ifPresent(table -> defineView(table, prune));
         }
     }
 
@@ -115,7 +120,7 @@ final class SourceTableReads {
     }
 
     /** Fails rather than give a total that leaves out sealed rows. */
-    void requireUnsealed(List<QueryPlan.Block> reports) {
+    void requireNoLostRows(List<QueryPlan.Block> reports) {
         SealedSourceGuard guard = new SealedSourceGuard(snapshot, selector, statement.tables());
         for (Read read : reads) {
             Optional<String> violation = guard.violation(read, Optional.empty());
@@ -136,13 +141,13 @@ final class SourceTableReads {
         if (AnalyzedStatement.isDescribe(node)) {
             return;
         }
-        if (node instanceof Query.With with && !statement.repeatsCommonNames()) {
+        if (node instanceof Query.With with && !statement.hasAmbiguousCteNames()) {
             // A CTE counts where it is used.
-            with.tables().forEach(table -> commons.put(Sql.fold(table.name()), table));
+            with.tables().forEach(table -> ctes.put(Sql.fold(table.name()), table));
             visit(with.body());
             return;
         }
-        if (node instanceof Query.Select select && !statement.repeatsCommonNames() && visitFlat(select)) {
+        if (node instanceof Query.Select select && !statement.hasAmbiguousCteNames() && visitFlattened(select)) {
             return;
         }
         if (node instanceof Relation relation) {
@@ -153,14 +158,14 @@ final class SourceTableReads {
                             : relation instanceof Relation.Other other
                                     ? other.syntax().property("table_name")
                                     : "");
-            if (commons.containsKey(name) && visited.add(name)) {
-                visit(commons.get(name).query());
+            if (ctes.containsKey(name) && visited.add(name)) {
+                visit(ctes.get(name).query());
             }
         }
         node.children().forEach(this::visit);
     }
 
-    private boolean visitFlat(Query.Select select) {
+    private boolean visitFlattened(Query.Select select) {
         FlatFromClause from;
         List<Expression> conjuncts = new ArrayList<>();
         try {
@@ -186,8 +191,11 @@ final class SourceTableReads {
         return true;
     }
 
-    /** Pruning only saves time, so a query does not fail for what is wrong with a cube. */
-    private Optional<Cube> bound(CubeDefinition definition, Table table) {
+    /**
+     * Binds a cube to use its periods for pruning. Pruning only saves time, so an error in the cube does not fail the
+     * query.
+     */
+    private Optional<Cube> tryBind(CubeDefinition definition, Table table) {
         try {
             Cube cube = snapshot.layout(definition).cube();
             table.periods(cube.time().probe());
@@ -198,21 +206,21 @@ final class SourceTableReads {
         }
     }
 
-    private void define(Table table, boolean prune) {
-        List<Read> own = reads.stream()
+    private void defineView(Table table, boolean prune) {
+        List<Read> ofTable = reads.stream()
                 .filter(read -> Sql.sameName(read.table(), table.name()))
                 .toList();
-        if (own.isEmpty()) {
+        if (ofTable.isEmpty()) {
             views.put(table.name(), SqlWithFiles.of(Engine.noRows(table.schema().fields())));
             return;
         }
         Optional<Cube> cube = snapshot.model().cubes().stream()
                 .filter(definition -> prune
-                        && own.stream().noneMatch(read -> read.conditions().isEmpty())
+                        && ofTable.stream().noneMatch(read -> read.conditions().isEmpty())
                         && Sql.sameName(FactTableResolver.of(definition, snapshot), table.name()))
-                .flatMap(definition -> bound(definition, table).stream())
-                .filter(bound -> own.stream()
-                        .noneMatch(read -> read.aboutTime(bound, snapshot).isEmpty()))
+                .flatMap(definition -> tryBind(definition, table).stream())
+                .filter(bound -> ofTable.stream()
+                        .noneMatch(read -> read.timeConditions(bound, snapshot).isEmpty()))
                 .findFirst();
         if (cube.isEmpty()) {
             views.put(table.name(), table.scan());
@@ -220,8 +228,8 @@ final class SourceTableReads {
             return;
         }
         TimeAxis time = cube.get().time();
-        PeriodSet periods = PeriodSet.unionOf(own.stream()
-                .map(read -> selector.select(table, time, read.aboutTime(cube.get(), snapshot))
+        PeriodSet periods = PeriodSet.unionOf(ofTable.stream()
+                .map(read -> selector.select(table, time, read.timeConditions(cube.get(), snapshot))
                         .any()));
         views.put(table.name(), table.scan(time.probe(), periods));
         files.put(table, table.files(time.probe(), periods));

@@ -1,4 +1,7 @@
-/** Chooses the cube, cuboids and periods that answer each block, and what is read from the source. */
+/**
+ * Chooses the cube for each aggregate block, and a cuboid file or the source for each of its periods. It also refuses
+ * plans that would leave out frozen rows. Start at {@code QueryPlanner}.
+ */
 @NullMarked
 package dev.galena.query.plan;
 

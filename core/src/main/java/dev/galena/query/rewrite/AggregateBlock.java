@@ -22,50 +22,55 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** An aggregate block with its FROM and WHERE in flat form, and the rules by which its names are found. */
+/**
+ * An aggregate block whose FROM and WHERE are flattened into tables and conditions. It resolves the names in the block.
+ */
 public final class AggregateBlock {
-    private static final int MOST_NESTED_ALIASES = 4;
-    private static final Pattern IGNORING_ORDER =
+    private static final int MAX_ALIAS_DEPTH = 4;
+    private static final Pattern ORDER_INSENSITIVE =
             Pattern.compile("\\w*count\\w*|sum|avg|mean|min|max|stddev\\w*|var\\w+|approx_quantile|bool_\\w+");
 
     private final Query.Select select;
-    private final FlatFromClause rows;
-    private final Predicate<Query> standsAlone;
-    private final Map<Query, Boolean> checked = new HashMap<>();
+    private final FlatFromClause from;
+    private final Predicate<Query> isUncorrelated;
+    private final Map<Query, Boolean> uncorrelatedSubqueries = new HashMap<>();
 
-    /** Fails with {@link UnsupportedSqlException} if the block has no flat form. */
+    /** Fails with {@link UnsupportedSqlException} if the block's FROM cannot be flattened. */
     public AggregateBlock(
-            Query.Select select, AnalyzedStatement statement, Dialect dialect, Predicate<Query> standsAlone) {
+            Query.Select select, AnalyzedStatement statement, Dialect dialect, Predicate<Query> isUncorrelated) {
         this.select = select;
-        this.standsAlone = standsAlone;
-        FlatFromClause from = seesOrder(select, dialect)
+        this.isUncorrelated = isUncorrelated;
+        FlatFromClause flat = dependsOnRowOrder(select, dialect)
                 ? FromClauseFlattener.flattenInOrder(select.from(), dialect, statement)
                 : FromClauseFlattener.flatten(select.from(), dialect, statement);
-        rows = from.filteredBy(select.where()
-                .map(where -> resolve(where, from.scope(), Set.of()).conjuncts())
+        from = flat.filteredBy(select.where()
+                .map(where -> resolve(where, flat.scope(), Set.of()).conjuncts())
                 .orElse(List.of()));
     }
 
-    /** Whether it picks or lists rows as they come, as DISTINCT ON and any_value do. */
-    private static boolean seesOrder(Query.Select select, Dialect dialect) {
+    /** Whether the result can depend on the order of the rows, as with DISTINCT ON and any_value. */
+    private static boolean dependsOnRowOrder(Query.Select select, Dialect dialect) {
         return select.modifiers().stream()
                         .anyMatch(modifier -> modifier.kind().equals("DISTINCT_MODIFIER")
                                 && !modifier.children().isEmpty())
                 || select.collect(Expression.class).stream()
                         .filter(expression -> isAggregate(expression, dialect))
                         .anyMatch(aggregate -> !(aggregate instanceof Expression.Call call
-                                && (IGNORING_ORDER.matcher(call.name()).matches()
+                                && (ORDER_INSENSITIVE.matcher(call.name()).matches()
                                         || SemiAdditiveCall.of(call).isPresent())));
     }
 
-    /** Whether a SELECT gives the same result when equal rows are merged into one with their states. */
-    public static boolean aggregates(Query.Select select, Dialect dialect) {
-        return groups(select, dialect)
+    /**
+     * Whether a SELECT aggregates, groups or has DISTINCT. Such a SELECT can read pre-aggregated rows and give the same
+     * result.
+     */
+    public static boolean isAggregateBlock(Query.Select select, Dialect dialect) {
+        return isGrouped(select, dialect)
                 || select.modifiers().stream()
                         .anyMatch(modifier -> modifier.kind().equals("DISTINCT_MODIFIER"));
     }
 
-    static boolean groups(Query.Select select, Dialect dialect) {
+    static boolean isGrouped(Query.Select select, Dialect dialect) {
         return !select.grouping().equals(Query.Grouping.NONE)
                 || select.children().stream()
                         .anyMatch(child -> child instanceof Expression expression && hasAggregate(expression, dialect));
@@ -92,13 +97,16 @@ public final class AggregateBlock {
         return select;
     }
 
-    public FlatFromClause rows() {
-        return rows;
+    public FlatFromClause from() {
+        return from;
     }
 
-    /** An expression over single rows. A name is a column if there is one, and else an alias of the select list. */
+    /**
+     * Resolves the names in a row expression. A name means a column if there is one, and otherwise an alias of the
+     * select list.
+     */
     Expression resolve(Expression written) {
-        return resolve(written, rows.scope(), Set.of());
+        return resolve(written, from.scope(), Set.of());
     }
 
     private Expression resolve(Expression written, NameScope scope, Set<Integer> expanding) {
@@ -114,9 +122,9 @@ public final class AggregateBlock {
         }));
     }
 
-    /** What an alias stands for, within so many other aliases. */
-    Expression aliased(int index, int within) {
-        if (within > MOST_NESTED_ALIASES) {
+    /** The expression behind an alias. {@code depth} is how many other aliases are being expanded. */
+    Expression aliased(int index, int depth) {
+        if (depth > MAX_ALIAS_DEPTH) {
             throw new UnsupportedSqlException("Aliases refer to each other too deeply.");
         }
         return item(index);
@@ -130,18 +138,19 @@ public final class AggregateBlock {
 
     /** The select item that has this name as its alias. */
     Optional<Integer> aliasIndex(Expression.Column name) {
-        return only(name, item -> item instanceof Expression.Named named && Sql.sameName(named.alias(), name.name()));
+        return uniqueItem(
+                name, item -> item instanceof Expression.Named named && Sql.sameName(named.alias(), name.name()));
     }
 
     /** The select item that a bare name in ORDER BY means. */
     Optional<Integer> outputIndex(Expression.Column name) {
         return aliasIndex(name)
-                .or(() -> only(
+                .or(() -> uniqueItem(
                         name,
                         item -> item instanceof Expression.Column column && Sql.sameName(column.name(), name.name())));
     }
 
-    private Optional<Integer> only(Expression.Column name, Predicate<Expression> test) {
+    private Optional<Integer> uniqueItem(Expression.Column name, Predicate<Expression> test) {
         List<Integer> found = IntStream.range(0, select.items().size())
                 .filter(i -> name.path().size() == 1 && test.test(select.items().get(i)))
                 .boxed()
@@ -153,7 +162,7 @@ public final class AggregateBlock {
     }
 
     void requireUncorrelated(Query subquery) {
-        if (!checked.computeIfAbsent(subquery, standsAlone::test)) {
+        if (!uncorrelatedSubqueries.computeIfAbsent(subquery, isUncorrelated::test)) {
             throw new UnsupportedSqlException("A subquery refers to the block's rows. Write it as a join.");
         }
     }

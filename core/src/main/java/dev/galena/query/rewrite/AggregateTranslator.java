@@ -32,10 +32,16 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Rewrites one aggregate call into one over a cuboid's states. */
+/**
+ * Rewrites one aggregate call to read a cuboid. It first looks for states that give the result. Failing that, a call
+ * that ignores duplicates can run over the cuboid's dimensions.
+ */
 final class AggregateTranslator {
-    /** Functions whose result does not change when a row is repeated, by arity. With one more argument, some list the top n rows. */
-    private static final Map<Integer, Set<String>> IGNORING_REPEATS = Map.of(
+    /**
+     * By number of arguments, the functions whose result does not change when a row is duplicated. The number matters,
+     * because with one more argument some of them return the top n rows.
+     */
+    private static final Map<Integer, Set<String>> DUPLICATE_INSENSITIVE = Map.of(
             1, Set.of("min", "max", "any_value", "bool_and", "bool_or", "bit_and", "bit_or", "approx_count_distinct"),
             2, Set.of("arg_min", "arg_max", "min_by", "max_by"),
             3, Set.of(AggregateLowering.INTERSECT_COUNT));
@@ -49,8 +55,10 @@ final class AggregateTranslator {
     private final Map<Expression, RequiredColumns.PlainAggregate> plainAggregates = new HashMap<>();
     private boolean byPeriod;
 
-    /** States for a formula, and the conditions that remain to be applied to the cuboid's rows. */
-    private record Found(AggregateFormula formula, List<List<String>> states, List<String> conditions) {}
+    /**
+     * The SQL of the states that a formula needs, and the conditions that must still be applied to the cuboid's rows.
+     */
+    private record StateMatch(AggregateFormula formula, List<List<String>> states, List<String> conditions) {}
 
     AggregateTranslator(RowTranslator rows, StarSchemaMatch star, CuboidLayout layout, Dialect dialect) {
         this.rows = rows;
@@ -77,86 +85,90 @@ final class AggregateTranslator {
                 throw new CubeMissException(ordered.property("function_name")
                         + " has ORDER BY or named arguments, so it needs the rows themselves.");
             }
-            return overRows(canonical);
+            return overDimensions(canonical);
         }
         if (ResultColumnNames.expandsToColumns(call)) {
             throw new CubeMissException(call.name() + " takes * or COLUMNS. Name the columns.");
         }
-        Optional<SemiAdditiveCall> overTime = SemiAdditiveCall.of(call);
-        if (overTime.isPresent()) {
-            return overTime(overTime.get(), call);
+        Optional<SemiAdditiveCall> semiAdditive = SemiAdditiveCall.of(call);
+        if (semiAdditive.isPresent()) {
+            return semiAdditive(semiAdditive.get(), call);
         }
         Optional<Expression> fromStates = rows.attempt(() -> call.name().equals(AggregateLowering.INTERSECT_COUNT)
-                ? intersect(call)
-                : finish(AggregateCall.of(call)));
-        boolean ignoresRepeats = call.distinct()
-                || IGNORING_REPEATS
+                ? intersectCount(call)
+                : overStates(AggregateCall.of(call)));
+        boolean ignoresDuplicates = call.distinct()
+                || DUPLICATE_INSENSITIVE
                         .getOrDefault(call.arguments().size(), Set.of())
                         .contains(call.name());
         return fromStates
-                .or(() -> ignoresRepeats ? rows.attempt(() -> Optional.of(overRows(call))) : Optional.empty())
-                .orElseThrow(() -> missing(call));
+                .or(() -> ignoresDuplicates ? rows.attempt(() -> Optional.of(overDimensions(call))) : Optional.empty())
+                .orElseThrow(() -> explainMiss(call));
     }
 
-    private Expression overRows(Expression call) {
+    private Expression overDimensions(Expression call) {
         return call.mapChildren(child -> rows.translate((Expression) child));
     }
 
-    private Optional<Expression> finish(AggregateCall aggregate) {
-        return find(aggregate).map(found -> {
-            Expression value =
-                    typed(found.formula().finisher().finish(found.states(), filtering(found.conditions())), aggregate);
-            if (found.conditions().isEmpty()
-                    && found.formula().measures().stream().allMatch(layout::stores)) {
+    private Optional<Expression> overStates(AggregateCall aggregate) {
+        return findStates(aggregate).map(match -> {
+            Expression value = withResultType(
+                    match.formula().finisher().finish(match.states(), filtering(match.conditions())), aggregate);
+            if (match.conditions().isEmpty()
+                    && match.formula().measures().stream().allMatch(layout::stores)) {
                 plainAggregates.put(
                         value,
                         new RequiredColumns.PlainAggregate(
-                                aggregate.function(), found.formula().measures()));
+                                aggregate.function(), match.formula().measures()));
             }
             return value;
         });
     }
 
-    private Optional<Expression> intersect(Expression.Call call) {
+    private Optional<Expression> intersectCount(Expression.Call call) {
         AggregateCall values = AggregateCall.of(distinctCountOf(call));
         List<String> sets = AggregateLowering.intersectedSets(call).stream()
                 .map(ExpressionNormalizer::normalize)
-                .map(this::condition)
+                .map(this::conditionSql)
                 .toList();
-        return find(values)
-                .map(found -> typed(
-                        ((SketchMeasure) found.formula().measures().get(0))
+        return findStates(values)
+                .map(match -> withResultType(
+                        ((SketchMeasure) match.formula().measures().get(0))
                                 .countIntersection(
-                                        found.states().get(0).get(0),
+                                        match.states().get(0).get(0),
                                         sets.stream()
                                                 .map(set -> filtering(
-                                                        Stream.concat(found.conditions().stream(), Stream.of(set))
+                                                        Stream.concat(match.conditions().stream(), Stream.of(set))
                                                                 .toList()))
                                                 .toList()),
                         values));
     }
 
-    private Expression overTime(SemiAdditiveCall semiAdditiveCall, Expression.Call call) {
+    private Expression semiAdditive(SemiAdditiveCall semiAdditiveCall, Expression.Call call) {
         if (!semiAdditiveCall
                 .period()
                 .equals(ExpressionNormalizer.normalize(cube.time().period()))) {
             throw new CubeMissException(cube.name() + " has other periods than the cube whose measure it is.");
         }
         AggregateCall aggregate = AggregateCall.of(semiAdditiveCall.aggregate());
-        Found found = find(aggregate).orElseThrow(() -> missing(semiAdditiveCall.aggregate()));
-        String filter = Sql.and(call.conditions().stream().map(this::condition).toList());
+        StateMatch match = findStates(aggregate).orElseThrow(() -> explainMiss(semiAdditiveCall.aggregate()));
+        String filter =
+                Sql.and(call.conditions().stream().map(this::conditionSql).toList());
         String period = dialect.print(CuboidRows.column(StoredColumn.PERIOD));
         rows.use(layout.timeKeys().get(0));
         byPeriod = true;
         Measure.Reducer inOnePeriod = (function, arguments) -> SemiAdditiveCall.reduce(
                 function,
                 semiAdditiveCall.values(
-                        "CASE WHEN " + Sql.and(found.conditions()) + " THEN " + arguments[0] + " END", period, filter));
-        return typed(found.formula().finisher().finish(found.states(), inOnePeriod), aggregate);
+                        "CASE WHEN " + Sql.and(match.conditions()) + " THEN " + arguments[0] + " END", period, filter));
+        return withResultType(match.formula().finisher().finish(match.states(), inOnePeriod), aggregate);
     }
 
-    /** Tries each way to split the conditions into those that a stored measure has and those over dimensions. */
-    private Optional<Found> find(AggregateCall aggregate) {
+    /**
+     * Finds states for an aggregate. Each of its conditions must either be part of a stored measure or use only
+     * dimensions. The stored measure with the most conditions is tried first.
+     */
+    private Optional<StateMatch> findStates(AggregateCall aggregate) {
         return Stream.concat(
                         cube.measures().stream()
                                 .map(measure -> AggregateCall.of(measure.call()).conditions()),
@@ -164,43 +176,43 @@ final class AggregateTranslator {
                 .distinct()
                 .filter(aggregate.conditions()::containsAll)
                 .sorted(Comparator.comparingInt(stored -> -stored.size()))
-                .map(stored -> rows.attempt(() -> find(
+                .map(stored -> rows.attempt(() -> findStates(
                         aggregate.withConditions(stored),
                         aggregate.conditions().stream()
                                 .filter(condition -> !stored.contains(condition))
-                                .map(this::condition)
+                                .map(this::conditionSql)
                                 .toList())))
                 .filter(Optional::isPresent)
                 .findFirst()
                 .flatMap(Function.identity());
     }
 
-    private Optional<Found> find(AggregateCall aggregate, List<String> conditions) {
+    private Optional<StateMatch> findStates(AggregateCall aggregate, List<String> conditions) {
         if (aggregate.argument().contains(Query.class::isInstance)) {
             return Optional.empty();
         }
-        for (AggregateFormula formula : candidates(aggregate)) {
+        for (AggregateFormula formula : candidateFormulas(aggregate)) {
             Optional<List<List<String>>> states =
-                    stored(formula).or(() -> rows.attempt(() -> derived(aggregate, formula)));
+                    storedStates(formula).or(() -> rows.attempt(() -> derivedStates(aggregate, formula)));
             if (states.isPresent()) {
-                return Optional.of(new Found(formula, states.get(), conditions));
+                return Optional.of(new StateMatch(formula, states.get(), conditions));
             }
         }
         Expression asStored = star.asStored(aggregate.argument());
         if (asStored.equals(aggregate.argument())) {
             return Optional.empty();
         }
-        for (AggregateFormula formula : candidates(aggregate.withArgument(asStored))) {
-            Optional<List<List<String>>> states = stored(formula);
+        for (AggregateFormula formula : candidateFormulas(aggregate.withArgument(asStored))) {
+            Optional<List<List<String>>> states = storedStates(formula);
             if (states.isPresent()) {
                 star.requireJoinsOf(asStored);
-                return Optional.of(new Found(formula, states.get(), conditions));
+                return Optional.of(new StateMatch(formula, states.get(), conditions));
             }
         }
         return Optional.empty();
     }
 
-    private List<AggregateFormula> candidates(AggregateCall aggregate) {
+    private List<AggregateFormula> candidateFormulas(AggregateCall aggregate) {
         if (!aggregate.function().equals("approx_count_distinct")) {
             return List.of(formulas.of(aggregate, AggregateFormulas.DEFAULT_PRECISION));
         }
@@ -214,26 +226,30 @@ final class AggregateTranslator {
                 .toList();
     }
 
-    private Optional<List<List<String>>> stored(AggregateFormula formula) {
+    private Optional<List<List<String>>> storedStates(AggregateFormula formula) {
         return formula.measures().stream().allMatch(layout::stores)
                 ? Optional.of(formula.measures().stream().map(rows::use).toList())
                 : Optional.empty();
     }
 
-    /** States that follow from others: for a value of the dimensions, and for a CASE that chooses by dimensions. */
-    private Optional<List<List<String>>> derived(AggregateCall aggregate, AggregateFormula target) {
+    /**
+     * States that are not stored but can be computed: for an argument that uses only dimensions, and for a CASE whose
+     * conditions do.
+     */
+    private Optional<List<List<String>>> derivedStates(AggregateCall aggregate, AggregateFormula target) {
         if (!aggregate.conditions().isEmpty() || target.measures().stream().anyMatch(SketchMeasure.class::isInstance)) {
             return Optional.empty();
         }
         return Optional.of(statesOf(aggregate.argument(), typeOf(aggregate.argument()), aggregate, target));
     }
 
+    /** The SQL of the states for one argument, by measure and column. Add a rule here for a new form of argument. */
     private List<List<String>> statesOf(
             Expression value, SqlType type, AggregateCall aggregate, AggregateFormula target) {
         Optional<List<List<String>>> stored =
                 value.columns().isEmpty() || !typeOf(value).widensTo(type)
                         ? Optional.empty()
-                        : rows.attempt(() -> stored(
+                        : rows.attempt(() -> storedStates(
                                 formulas.of(aggregate.withArgument(value), AggregateFormulas.DEFAULT_PRECISION)));
         if (stored.isPresent()) {
             return eachState(
@@ -271,7 +287,7 @@ final class AggregateTranslator {
             throw new CubeMissException("");
         }
         List<String> conditions =
-                choice.conditions().stream().map(this::condition).toList();
+                choice.conditions().stream().map(this::conditionSql).toList();
         List<List<List<String>>> results = choice.results().stream()
                 .map(result -> statesOf(result, type, aggregate, target))
                 .toList();
@@ -294,7 +310,7 @@ final class AggregateTranslator {
                 .toList();
     }
 
-    private String condition(Expression canonical) {
+    private String conditionSql(Expression canonical) {
         if (canonical.contains(Query.class::isInstance)) {
             throw new CubeMissException("An aggregate's condition holds a subquery. Move it to WHERE.");
         }
@@ -306,7 +322,7 @@ final class AggregateTranslator {
                 + (conditions.isEmpty() ? "" : " FILTER (WHERE " + Sql.and(conditions) + ")");
     }
 
-    private Expression typed(String sql, AggregateCall aggregate) {
+    private Expression withResultType(String sql, AggregateCall aggregate) {
 
         SqlType type =
                 aggregate.function().contains("count") ? SqlType.BIGINT : typeOf(withoutConditions(aggregate, false));
@@ -342,11 +358,15 @@ final class AggregateTranslator {
         return type.isTimestamp() || type.equals(SqlType.DATE);
     }
 
-    /** Names what to add: the measure, or the dimension that its condition needs. */
-    private RuntimeException missing(Expression.Call written) {
+    /**
+     * The miss for a call. Its advice names what to add to the model: the measure, or a dimension that its condition
+     * needs.
+     */
+    private RuntimeException explainMiss(Expression.Call written) {
         boolean intersects = written.name().equals(AggregateLowering.INTERSECT_COUNT);
         if (intersects) {
-            AggregateLowering.intersectedSets(written).forEach(set -> condition(ExpressionNormalizer.normalize(set)));
+            AggregateLowering.intersectedSets(written)
+                    .forEach(set -> conditionSql(ExpressionNormalizer.normalize(set)));
         }
         Expression.Call call = intersects ? distinctCountOf(written) : written;
         AggregateCall aggregate = AggregateCall.of(call);
@@ -356,12 +376,13 @@ final class AggregateTranslator {
             return new CubeMissException("The argument or condition of " + call.name()
                     + " holds a subquery, or does not depend on one row alone.");
         }
-        if (columns.stream().anyMatch(star::isLookedUp)) {
+        if (columns.stream().anyMatch(star::isLookupColumn)) {
             return new CubeMissException(call.name() + " mixes fact columns with those of a table that " + cube.name()
                     + " does not join in this way.");
         }
         formulas.of(aggregate, AggregateFormulas.DEFAULT_PRECISION);
-        // A measure with a date written in would serve that date alone. This misses for what the comparison lacks.
+        // A measure with a fixed date in it would serve only that date, so it is never advised. Translating the
+        // comparison throws a miss for the missing dimension instead.
         call.collect(Expression.Operation.class).stream()
                 .filter(this::comparesWithFixedTime)
                 .forEach(rows::translate);

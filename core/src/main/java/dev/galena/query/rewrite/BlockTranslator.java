@@ -23,7 +23,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Rewrites a block's FROM, its columns and its aggregate calls. All else in it is left to DuckDB. */
+/**
+ * Rewrites a block's FROM, its columns and its aggregate calls to read a cuboid. Everything else in it is left for
+ * DuckDB to run.
+ */
 public final class BlockTranslator {
     private final AggregateBlock block;
     private final Query.Select select;
@@ -38,7 +41,7 @@ public final class BlockTranslator {
     private final List<Expression> timeConditions = new ArrayList<>();
     private final List<Expression> sourceFilters = new ArrayList<>();
     private final Map<FlatFromClause.TableRef, Expression> outerConditions = new HashMap<>();
-    private final Set<TruncatedComparisons.Found> truncated = new LinkedHashSet<>();
+    private final Set<DateTruncComparisons.Comparison> dateTruncComparisons = new LinkedHashSet<>();
     private int aliasDepth;
 
     public BlockTranslator(AggregateBlock block, StarSchemaMatch star, CuboidLayout layout, Dialect dialect) {
@@ -49,12 +52,12 @@ public final class BlockTranslator {
         select = block.select();
         rows = new RowTranslator(block, star, layout, dialect);
         aggregates = new AggregateTranslator(rows, star, layout, dialect);
-        grouped = AggregateBlock.groups(select, dialect);
+        grouped = AggregateBlock.isGrouped(select, dialect);
     }
 
-    /** The block over a cuboid's columns, still with its old FROM. */
+    /** The block rewritten over a cuboid's columns. It keeps its old FROM until {@link #withScans} replaces that. */
     public Query.Select translate() {
-        Optional<Expression> where = where();
+        Optional<Expression> where = translateWhere();
         for (FlatFromClause.TableRef tableRef : star.lookups()) {
             tableRef.outerConditions()
                     .ifPresent(on -> outerConditions.put(tableRef, rows.translate(canonical(Expression.and(on)))));
@@ -63,11 +66,14 @@ public final class BlockTranslator {
             IntStream.range(0, select.items().size())
                     .mapToObj(block::item)
                     .filter(item -> !AggregateBlock.hasAggregate(item, dialect))
-                    .forEach(this::noteGroupKey);
+                    .forEach(this::addGroupKey);
         }
         Query.Grouping grouping = select.grouping()
-                .withKeys(select.grouping().keys().stream().map(this::groupKey).toList());
-        List<Expression> items = select.items().stream().map(this::item).toList();
+                .withKeys(select.grouping().keys().stream()
+                        .map(this::translateGroupKey)
+                        .toList());
+        List<Expression> items =
+                select.items().stream().map(this::translateItem).toList();
         if (grouping.all()) {
             requireSameGroups(items);
         }
@@ -76,15 +82,15 @@ public final class BlockTranslator {
                 select.from(),
                 where,
                 grouping,
-                select.having().map(having -> result(having, true)),
-                select.qualify().map(qualify -> result(qualify, false)),
+                select.having().map(having -> translateResult(having, true)),
+                select.qualify().map(qualify -> translateResult(qualify, false)),
                 select.modifiers().stream()
-                        .map(modifier -> modifier.map(child -> ordering((Expression) child)))
+                        .map(modifier -> modifier.map(child -> translateModifierTerm((Expression) child)))
                         .toList());
     }
 
-    /** What the translated block needs of the cube. */
-    public RequiredColumns demand() {
+    /** What the translated block needs from the cube. Call it after {@link #translate}. */
+    public RequiredColumns requiredColumns() {
         if (rows.measures().isEmpty() && rows.keys().isEmpty()) {
             rows.use(layout.rowCount());
         }
@@ -98,52 +104,60 @@ public final class BlockTranslator {
                 aggregates.plainAggregates());
     }
 
-    /** The comparisons of a truncated TIMESTAMPTZ that the translation may evaluate otherwise than the source would. */
-    public Set<TruncatedComparisons.Found> truncatedComparisons() {
-        return truncated;
+    /**
+     * The comparisons of {@code date_trunc} on a TIMESTAMPTZ that the translated block may evaluate differently from
+     * the source.
+     */
+    public Set<DateTruncComparisons.Comparison> dateTruncComparisons() {
+        return dateTruncComparisons;
     }
 
     private Expression canonical(Expression flat) {
         Expression canonical = star.canonical(flat);
-        truncated.addAll(truncatedIn(canonical));
+        dateTruncComparisons.addAll(dateTruncComparisonsIn(canonical));
         return canonical;
     }
 
-    private List<TruncatedComparisons.Found> truncatedIn(Expression canonical) {
-        return TruncatedComparisons.in(canonical, layout.cube().timeline().zone()).stream()
-                .filter(found -> dialect.firstImpurePart(found.comparison()).isEmpty())
-                .filter(found -> dialect.typeOf(found.time(), star::typeOf).equals(SqlType.TIMESTAMPTZ))
+    private List<DateTruncComparisons.Comparison> dateTruncComparisonsIn(Expression canonical) {
+        return DateTruncComparisons.findIn(canonical, layout.cube().timeline().zone()).stream()
+                .filter(comparison ->
+                        dialect.firstImpurePart(comparison.expression()).isEmpty())
+                .filter(comparison ->
+                        dialect.typeOf(comparison.time(), star::typeOf).equals(SqlType.TIMESTAMPTZ))
                 .toList();
     }
 
-    /** Whether a source leg spells the comparison as this block's WHERE does, so that DuckDB treats both alike. */
-    private boolean isWrittenInWhere(TruncatedComparisons.Found found) {
-        return found.time() instanceof Expression.Column
+    /**
+     * Whether a source scan writes the comparison as this block's WHERE does, so that DuckDB optimizes both in the same
+     * way.
+     */
+    private boolean isWrittenInWhere(DateTruncComparisons.Comparison comparison) {
+        return comparison.time() instanceof Expression.Column
                 && select.where().stream()
-                        .flatMap(where -> TruncatedComparisons.in(
+                        .flatMap(where -> DateTruncComparisons.findIn(
                                 where, layout.cube().timeline().zone())
                                 .stream())
-                        .anyMatch(written -> star.canonical(block.resolve(written.comparison()))
-                                .equals(found.comparison()));
+                        .anyMatch(written -> star.canonical(block.resolve(written.expression()))
+                                .equals(comparison.expression()));
     }
 
-    /** The translated block over these legs, and the tables that are looked up. */
-    public Query.Select over(Query.Select translated, String legs) {
-        Relation from = new Relation.Verbatim(legs, CuboidRows.ALIAS);
+    /** The translated block with a new FROM: the SQL of its scans, joined to the lookup tables. */
+    public Query.Select withScans(Query.Select translated, String scanSql) {
+        Relation from = new Relation.Verbatim(scanSql, CuboidRows.ALIAS);
         for (FlatFromClause.TableRef tableRef : star.lookups().stream()
                 .sorted(Comparator.comparing(FlatFromClause.TableRef::isOuter))
                 .toList()) {
             from = new Relation.Join(
                     tableRef.isOuter() ? Relation.Join.Kind.LEFT : Relation.Join.Kind.INNER,
                     from,
-                    AnalyzedStatement.reference(tableRef.table(), tableRef.id(), List.of()),
+                    AnalyzedStatement.tableReference(tableRef.table(), tableRef.id(), List.of()),
                     Optional.ofNullable(outerConditions.get(tableRef)),
                     List.of());
         }
         return translated.withFrom(from, translated.where());
     }
 
-    private Optional<Expression> where() {
+    private Optional<Expression> translateWhere() {
         List<Expression> conjuncts = new ArrayList<>();
         for (Join join : star.innerJoins()) {
             conjuncts.add(rows.use(layout.joinFlag(join.id())));
@@ -153,37 +167,40 @@ public final class BlockTranslator {
             boolean pure = dialect.firstImpurePart(filter).isEmpty();
             if (pure && TimeConditionEvaluator.isExact(filter, layout.cube().time(), dialect)) {
                 timeConditions.add(filter);
-                truncatedIn(filter).stream()
-                        .filter(found -> !isWrittenInWhere(found))
-                        .forEach(truncated::add);
+                dateTruncComparisonsIn(filter).stream()
+                        .filter(comparison -> !isWrittenInWhere(comparison))
+                        .forEach(dateTruncComparisons::add);
                 continue;
             }
-            truncated.addAll(truncatedIn(filter));
+            dateTruncComparisons.addAll(dateTruncComparisonsIn(filter));
             conjuncts.add(rows.translate(filter));
-            if (pure && filter.columns().stream().noneMatch(star::isLookedUp)) {
+            if (pure && filter.columns().stream().noneMatch(star::isLookupColumn)) {
                 sourceFilters.add(filter);
             }
         }
         return conjuncts.isEmpty() ? Optional.empty() : Optional.of(Expression.and(conjuncts));
     }
 
-    private Expression item(Expression written) {
+    private Expression translateItem(Expression written) {
         if (written instanceof Expression.Named named) {
-            return new Expression.Named(result(named.expression(), false), named.alias());
+            return new Expression.Named(translateResult(named.expression(), false), named.alias());
         }
-        Expression translated = result(written, false);
+        Expression translated = translateResult(written, false);
         return written instanceof Expression.Column column
-                ? new Expression.Named(translated, block.rows().scope().nameOf(column))
+                ? new Expression.Named(translated, block.from().scope().nameOf(column))
                 : translated;
     }
 
-    /** GROUP BY ALL passes over constants. It then gives one row even for no rows, or with no aggregate, every row. */
+    /**
+     * Misses if translation has made every key of GROUP BY ALL a constant. DuckDB ignores constant keys, so it would
+     * return one row even for no input or, without an aggregate, every input row.
+     */
     private void requireSameGroups(List<Expression> translated) {
         if (columnsOutsideAggregates(translated).findAny().isEmpty()
                 && (select.items().stream().noneMatch(item -> AggregateBlock.hasAggregate(item, dialect))
                         || columnsOutsideAggregates(select.items())
                                 .anyMatch(column ->
-                                        block.rows().scope().find(column).isPresent()))) {
+                                        block.from().scope().find(column).isPresent()))) {
             throw new CubeMissException("GROUP BY ALL finds only constants. List the group keys.");
         }
     }
@@ -196,24 +213,24 @@ public final class BlockTranslator {
                 .flatMap(item -> item.columns().stream());
     }
 
-    private Expression groupKey(Expression key) {
+    private Expression translateGroupKey(Expression key) {
         Optional<Integer> item = Optional.empty();
         if (key instanceof Expression.Literal literal && literal.kind().equals("INTEGER")) {
             item = Optional.of(Integer.parseInt(literal.text().replace("_", "")) - 1);
         } else if (key instanceof Expression.Column column
-                && block.rows().scope().find(column).isEmpty()) {
+                && block.from().scope().find(column).isEmpty()) {
             item = block.aliasIndex(column);
         }
-        noteGroupKey(item.map(block::item).orElse(key));
+        addGroupKey(item.map(block::item).orElse(key));
         return item.isPresent()
                 ? Expression.Literal.of(item.get() + 1L)
                 : rows.translate(canonical(block.resolve(key)));
     }
 
-    private void noteGroupKey(Expression written) {
+    private void addGroupKey(Expression written) {
         boolean newValue = groupKeys.add(canonical(block.resolve(written)));
         boolean newSpelling = groupKeysAsWritten.add(spelling(written));
-        // They would become one key, which no grouping set could leave half out.
+        // The two would be translated into one key, so a grouping set could no longer have one without the other.
         if (newSpelling && !newValue && select.grouping().sets().size() > 1) {
             throw new CubeMissException(
                     "Two keys of the grouping sets are the same value under different names. Use one name.");
@@ -225,7 +242,7 @@ public final class BlockTranslator {
     }
 
     /** A term of ORDER BY, DISTINCT ON or LIMIT, where a bare name means a result column first. */
-    private Expression ordering(Expression term) {
+    private Expression translateModifierTerm(Expression term) {
         if (term instanceof Expression.Column column) {
             Optional<Integer> item = block.outputIndex(column);
             if (item.isPresent()) {
@@ -236,19 +253,20 @@ public final class BlockTranslator {
         if (kind.equals("COLLATE")
                 && term.children().get(0) instanceof Expression.Column column
                 && block.outputIndex(column).isPresent()) {
-            return term.mapChildren(
-                    child -> result(block.item(block.outputIndex(column).get()), false));
+            return term.mapChildren(child ->
+                    translateResult(block.item(block.outputIndex(column).get()), false));
         }
         // ORDER BY ALL
-        return kind.equals("STAR") && term.children().isEmpty() ? term : result(term, false);
+        return kind.equals("STAR") && term.children().isEmpty() ? term : translateResult(term, false);
     }
 
     /**
-     * An expression over groups.
+     * Translates an expression that is evaluated after grouping.
      *
-     * @param inHaving there, a name that is not a group key is an alias before it is a column
+     * @param inHaving whether it is in HAVING, where a name that is not a group key means an alias first, and only then
+     *     a column
      */
-    private Expression result(Expression written, boolean inHaving) {
+    private Expression translateResult(Expression written, boolean inHaving) {
         if (AggregateBlock.isAggregate(written, dialect)) {
             return aggregates.translate(canonical(block.resolve(written)));
         }
@@ -268,7 +286,7 @@ public final class BlockTranslator {
             return rows.translate(overColumns.get());
         }
         if (alias.isPresent() && (inHaving || overColumns.isEmpty())) {
-            return aliased(alias.get());
+            return translateAlias(alias.get());
         }
         if (written instanceof Expression.Column) {
             return rows.translate(canonical(block.resolve(written)));
@@ -276,18 +294,18 @@ public final class BlockTranslator {
         if (grouped
                 && written instanceof Expression.Other window
                 && window.syntax().kind().equals("WINDOW")) {
-            return window.mapChildren(child -> result((Expression) child, inHaving));
+            return window.mapChildren(child -> translateResult((Expression) child, inHaving));
         }
-        return rows.rebuild(written, child -> result(child, inHaving));
+        return rows.withTranslatedChildren(written, child -> translateResult(child, inHaving));
     }
 
-    private Expression aliased(int item) {
-        Expression translated = result(block.aliased(item, aliasDepth++), false);
+    private Expression translateAlias(int item) {
+        Expression translated = translateResult(block.aliased(item, aliasDepth++), false);
         aliasDepth--;
         return translated;
     }
 
-    /** Refuses the cases in which DuckDB would not take an expression for the group key that it equals. */
+    /** Misses in the cases where DuckDB would not match an expression with the group key that it equals. */
     private void requireSameKey(Expression written, boolean alsoAlias) {
         if (alsoAlias && select.grouping().all()) {
             throw new CubeMissException("A name in HAVING is both a column and an alias. Rename the alias.");
@@ -300,9 +318,9 @@ public final class BlockTranslator {
         }
     }
 
-    /** The canonical form of an expression in which every name is a column. */
+    /** The canonical form of an expression; empty unless every name in it is a column. */
     private Optional<Expression> overColumns(Expression written) {
-        NameScope scope = block.rows().scope();
+        NameScope scope = block.from().scope();
         return written.columns().stream().allMatch(column -> scope.find(column).isPresent())
                 ? Optional.of(canonical(scope.resolve(written)))
                 : Optional.empty();

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Why a cube does not serve a block. */
+/** A miss: a cube cannot serve a block. The message is the reason that {@code explain} shows. */
 public final class CubeMissException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -17,7 +17,7 @@ public final class CubeMissException extends RuntimeException {
     }
 
     /**
-     * A miss that the model can mend.
+     * A miss that a change to the model would remove.
      *
      * @param tables the ids of the tables whose columns the cube lacks
      */
@@ -35,7 +35,7 @@ public final class CubeMissException extends RuntimeException {
         return Optional.of(advice).filter(text -> !text.isEmpty());
     }
 
-    public QueryPlan.Block report() {
+    public QueryPlan.Block toPlanBlock() {
         return new QueryPlan.Block(
                 Optional.empty(),
                 new QueryPlan.Needs(List.of(), false, false),

@@ -10,53 +10,55 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Guards dimensions whose equal values are not all alike: 0.0 and -0.0, or one month and 30 days. A cuboid keeps one of
- * them for all, so an expression over it must not be able to tell them apart.
+ * Guards dimensions in which different values compare equal: 0.0 and -0.0, or one month and 30 days. A cuboid stores
+ * one of them for all, so an expression over it must not be able to tell them apart.
  */
 final class InexactEqualityCheck {
-    private static final Pattern LOOSE_TYPES = Pattern.compile("\\b(FLOAT|DOUBLE|INTERVAL)\\b");
+    private static final Pattern INEXACT_TYPES = Pattern.compile("\\b(FLOAT|DOUBLE|INTERVAL)\\b");
     private static final Pattern NUMBER_TYPES = Pattern.compile("U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL|BOOLEAN");
-    private static final Set<Operator> TESTS =
+    private static final Set<Operator> PREDICATES =
             Set.of(Operator.BETWEEN, Operator.IN, Operator.IS_NULL, Operator.IS_NOT_NULL);
-    private static final Pattern CHOOSING = Pattern.compile("least|greatest|nullif|ifnull|if");
+    private static final Pattern SELECTING_FUNCTIONS = Pattern.compile("least|greatest|nullif|ifnull|if");
 
-    /** These may pass the sign of a zero on, but their results are equal for equal numbers. */
-    private static final Pattern ARITHMETIC =
+    /** These can keep the sign of a zero, but give equal results for equal numbers. */
+    private static final Pattern ARITHMETIC_FUNCTIONS =
             Pattern.compile("[-+*]|abs|round|round_even|floor|ceil|ceiling|trunc|sqrt|exp|ln|log|log2|log10");
 
-    /** The same, for the first argument alone. */
-    private static final Pattern DIVIDING = Pattern.compile("/|//|%");
+    /** These give equal results for equal dividends, but not for equal divisors. */
+    private static final Pattern DIVISION_OPERATORS = Pattern.compile("/|//|%");
 
-    private static final Pattern CLASSIFYING = Pattern.compile("sign|isnan|isinf|isfinite");
+    private static final Pattern CLASSIFYING_FUNCTIONS = Pattern.compile("sign|isnan|isinf|isfinite");
 
-    private final List<CuboidLayout.Key> loose;
+    private final List<CuboidLayout.Key> inexactDimensions;
 
     InexactEqualityCheck(CuboidLayout layout) {
-        loose = layout.dimensions().stream()
-                .filter(key -> LOOSE_TYPES.matcher(key.column().type().name()).find())
+        inexactDimensions = layout.dimensions().stream()
+                .filter(key -> INEXACT_TYPES.matcher(key.column().type().name()).find())
                 .toList();
     }
 
     /** Misses if an expression over a cuboid's rows could differ between rows that the cuboid has merged. */
-    void requireBlind(Expression translated) {
-        if (!loose.isEmpty()) {
-            carried(translated);
+    void requireIndistinguishable(Expression translated) {
+        if (!inexactDimensions.isEmpty()) {
+            exposedDimension(translated);
         }
     }
 
-    /** The dimension whose hidden differences the value may still carry. */
-    private Optional<CuboidLayout.Key> carried(Expression expression) {
+    /** The dimension whose equal values could still be told apart from this expression's result, if there is one. */
+    private Optional<CuboidLayout.Key> exposedDimension(Expression expression) {
         if (expression instanceof Expression.Column) {
-            return loose.stream()
+            return inexactDimensions.stream()
                     .filter(key -> CuboidRows.column(key.column()).equals(expression))
                     .findFirst();
         }
         List<Optional<CuboidLayout.Key>> children = expression.children().stream()
-                .map(child -> child instanceof Expression inner ? carried(inner) : Optional.<CuboidLayout.Key>empty())
+                .map(child -> child instanceof Expression inner
+                        ? exposedDimension(inner)
+                        : Optional.<CuboidLayout.Key>empty())
                 .toList();
         List<CuboidLayout.Key> keys =
                 children.stream().flatMap(Optional::stream).toList();
-        if (keys.isEmpty() || compares(expression)) {
+        if (keys.isEmpty() || isComparison(expression)) {
             return Optional.empty();
         }
         CuboidLayout.Key key = keys.stream()
@@ -68,7 +70,7 @@ final class InexactEqualityCheck {
             return Optional.empty();
         }
         boolean onlyFirst = keys.size() == 1 && children.get(0).isPresent();
-        if (chooses(expression) || (type.isFloating() && calculates(expression, onlyFirst))) {
+        if (selectsAnOperand(expression) || (type.isFloating() && isArithmetic(expression, onlyFirst))) {
             return Optional.of(key);
         }
         throw new CubeMissException(
@@ -78,28 +80,28 @@ final class InexactEqualityCheck {
                         + ". Make the expression a dimension, or apply it after grouping.");
     }
 
-    private static boolean compares(Expression expression) {
+    private static boolean isComparison(Expression expression) {
         return (expression instanceof Expression.Operation test
-                        && (test.operator().isComparison() || TESTS.contains(test.operator())))
+                        && (test.operator().isComparison() || PREDICATES.contains(test.operator())))
                 || (expression instanceof Expression.Other other
                         && other.syntax().kind().equals("SUBQUERY"));
     }
 
     private static boolean dropsSign(Expression expression) {
-        return calls(expression, CLASSIFYING)
+        return calls(expression, CLASSIFYING_FUNCTIONS)
                 || (expression instanceof Expression.Cast cast
                         && NUMBER_TYPES.matcher(cast.type()).matches());
     }
 
-    private static boolean chooses(Expression expression) {
+    private static boolean selectsAnOperand(Expression expression) {
         return expression instanceof Expression.Case
-                || calls(expression, CHOOSING)
+                || calls(expression, SELECTING_FUNCTIONS)
                 || (expression instanceof Expression.Operation operation && operation.operator() == Operator.COALESCE);
     }
 
-    private static boolean calculates(Expression expression, boolean onlyFirst) {
-        return calls(expression, ARITHMETIC)
-                || (onlyFirst && calls(expression, DIVIDING))
+    private static boolean isArithmetic(Expression expression, boolean onlyFirst) {
+        return calls(expression, ARITHMETIC_FUNCTIONS)
+                || (onlyFirst && calls(expression, DIVISION_OPERATORS))
                 || (expression instanceof Expression.Cast cast && cast.type().matches("FLOAT|DOUBLE"));
     }
 

@@ -22,8 +22,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Compares a timestamp with the start of a period on cuboid rows, as in {@code sum(x) FILTER (ts >= '2024-01-08')}. A
- * row lies on the same side of such an edge as the start of its own period does.
+ * Rewrites a comparison of the timestamp with the start of a period, as in {@code sum(x) FILTER (ts >= '2024-01-08')}.
+ * A cuboid stores only the start of each row's period, which is on the same side of such a bound as the row.
  */
 final class PeriodBoundaryRewriter {
     private static final Pattern WHOLE_HOUR =
@@ -31,50 +31,53 @@ final class PeriodBoundaryRewriter {
 
     private PeriodBoundaryRewriter() {}
 
-    /** The comparison over the time key, if it is {@code >=} or {@code <} and its limit is known to be an edge. */
-    static Optional<Expression> inKeys(
+    /**
+     * The comparison over the time key, if its operator is {@code >=} or {@code <} and its bound is known to be the
+     * start of a period.
+     */
+    static Optional<Expression> rewriteOverKeys(
             Expression canonical, TimeAxis time, Dialect dialect, Function<Dimension, Expression> stored) {
         if (canonical instanceof Expression.Operation comparison
                 && (comparison.operator() == Operator.GREATER_OR_EQUAL || comparison.operator() == Operator.LESS)
                 && time.instant().filter(comparison.operand(0)::equals).isPresent()
-                && isEdge(comparison.operand(1), time, dialect)) {
+                && isPeriodStart(comparison.operand(1), time, dialect)) {
             return Optional.of(new Expression.Operation(
                     comparison.operator(), stored.apply(time.keys().get(0)), comparison.operand(1)));
         }
         return Optional.empty();
     }
 
-    private static boolean isEdge(Expression limit, TimeAxis time, Dialect dialect) {
-        if (!limit.columns().isEmpty() || dialect.firstImpurePart(limit).isPresent()) {
+    private static boolean isPeriodStart(Expression bound, TimeAxis time, Dialect dialect) {
+        if (!bound.columns().isEmpty() || dialect.firstImpurePart(bound).isPresent()) {
             return false;
         }
-        Expression bare = limit instanceof Expression.Cast cast && cast.type().matches("TIMESTAMP( WITH TIME ZONE)?")
+        Expression bare = bound instanceof Expression.Cast cast && cast.type().matches("TIMESTAMP( WITH TIME ZONE)?")
                 ? cast.operand()
-                : limit;
-        boolean movesRows = TimeConditionEvaluator.hasSkippedTimes(time)
-                && limit instanceof Expression.Cast cast
+                : bound;
+        boolean shiftsSkippedTimes = TimeConditionEvaluator.hasSkippedTimes(time)
+                && bound instanceof Expression.Cast cast
                 && cast.type().equals(SqlType.TIMESTAMPTZ.name());
         if (bare instanceof Expression.Literal literal) {
-            return isEdge(literal.text(), time.timeline(), movesRows);
+            return isPeriodStart(literal.text(), time.timeline(), shiftsSkippedTimes);
         }
         if (time.timeline().grain() == Grain.MONTH) {
             return bare instanceof Expression.Cast cast
                     && cast.type().equals("DATE")
                     && cast.operand() instanceof Expression.Literal literal
-                    && isEdge(literal.text(), time.timeline(), movesRows);
+                    && isPeriodStart(literal.text(), time.timeline(), shiftsSkippedTimes);
         }
         return isMidnight(bare, dialect)
-                && !movesRows
+                && !shiftsSkippedTimes
                 && !(time.keys().get(0).type().equals(SqlType.TIMESTAMPTZ)
                         && repeatsAMidnight(time.timeline().zone()));
     }
 
-    /** A date, or one that is truncated or moved by whole days. */
-    private static boolean isMidnight(Expression limit, Dialect dialect) {
-        if (dialect.typeOf(limit, column -> SqlType.DATE).equals(SqlType.DATE)) {
+    /** Whether a bound is a date, or a date that is truncated or shifted by whole days. */
+    private static boolean isMidnight(Expression bound, Dialect dialect) {
+        if (dialect.typeOf(bound, column -> SqlType.DATE).equals(SqlType.DATE)) {
             return true;
         }
-        if (!(limit instanceof Expression.Call call) || call.arguments().size() != 2) {
+        if (!(bound instanceof Expression.Call call) || call.arguments().size() != 2) {
             return false;
         }
         Expression second = call.arguments().get(1);
@@ -95,8 +98,11 @@ final class PeriodBoundaryRewriter {
                                 .isBefore(change.getDateTimeAfter()));
     }
 
-    /** Where the comparison moves skipped times forward, they can cross an edge that closely follows their gap. */
-    private static boolean isEdge(String text, Timeline timeline, boolean movesRows) {
+    /**
+     * Whether a literal is the start of a period. If the comparison shifts times that the clocks skipped, those could
+     * cross a boundary just after the gap, so such a boundary does not count.
+     */
+    private static boolean isPeriodStart(String text, Timeline timeline, boolean shiftsSkippedTimes) {
         Matcher parts = WHOLE_HOUR.matcher(text);
         if (!parts.matches()) {
             return false;
@@ -116,8 +122,10 @@ final class PeriodBoundaryRewriter {
         if (!starts || rules.getTransition(time) != null) {
             return false;
         }
-        Instant edge = time.atZone(timeline.zone()).toInstant();
-        ZoneOffsetTransition last = rules.previousTransition(edge.plusNanos(1));
-        return !movesRows || last == null || !edge.isBefore(last.getInstant().plus(last.getDuration()));
+        Instant boundary = time.atZone(timeline.zone()).toInstant();
+        ZoneOffsetTransition last = rules.previousTransition(boundary.plusNanos(1));
+        return !shiftsSkippedTimes
+                || last == null
+                || !boundary.isBefore(last.getInstant().plus(last.getDuration()));
     }
 }

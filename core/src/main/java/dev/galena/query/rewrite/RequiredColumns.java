@@ -11,13 +11,13 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * What a block needs of a cube's rows.
+ * What a translated block needs from a cube: its columns, joins and filters.
  *
  * @param byPeriod whether it needs each row's period
- * @param joins those that the cuboids must have been built with
- * @param timeConditions the conjuncts about time alone, which each leg applies itself
+ * @param joins the joins that the cuboids must have been built with
+ * @param timeConditions the conjuncts that use only time, which each scan applies itself
  * @param filters the other conjuncts that can be applied to source rows before they are aggregated
- * @param plainAggregates by their translations
+ * @param plainAggregates the plain aggregates, keyed by their translated expressions
  */
 public record RequiredColumns(
         List<CuboidLayout.Key> keys,
@@ -31,12 +31,12 @@ public record RequiredColumns(
     /** An aggregate of stored states, with no condition left to apply. */
     public record PlainAggregate(String function, List<Measure> measures) {}
 
-    /** The same columns, of all rows. */
+    /** The same columns, without any condition. */
     public RequiredColumns unfiltered() {
         return new RequiredColumns(keys, measures, byPeriod, joins, List.of(), List.of(), plainAggregates);
     }
 
-    /** The columns that every leg yields, in order. */
+    /** The columns that every scan produces, in order. */
     public List<StoredColumn> columns() {
         return Stream.of(
                         byPeriod ? Stream.of(StoredColumn.PERIOD) : Stream.<StoredColumn>empty(),

@@ -17,14 +17,16 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
-/** Rewrites expressions over joined rows into expressions over a cuboid's rows, and notes the columns that they use. */
+/**
+ * Rewrites an expression over joined source rows into one over a cuboid's rows, and records the columns that it uses.
+ */
 final class RowTranslator {
 
     private final AggregateBlock block;
     private final StarSchemaMatch star;
     private final CuboidLayout layout;
     private final Dialect dialect;
-    private final InexactEqualityCheck check;
+    private final InexactEqualityCheck equalityCheck;
     private final List<CuboidLayout.Key> keys = new ArrayList<>();
     private final List<Measure> measures = new ArrayList<>();
 
@@ -33,7 +35,7 @@ final class RowTranslator {
         this.star = star;
         this.layout = layout;
         this.dialect = dialect;
-        check = new InexactEqualityCheck(layout);
+        equalityCheck = new InexactEqualityCheck(layout);
     }
 
     /** The keys used so far, in the layout's order. */
@@ -58,7 +60,7 @@ final class RowTranslator {
                 .toList();
     }
 
-    /** The result of a translation, unless it misses; then it leaves no trace. */
+    /** Tries a translation. If it misses or is empty, the columns that it recorded are removed again. */
     <T> Optional<T> attempt(Supplier<Optional<T>> translation) {
         int keyCount = keys.size();
         int measureCount = measures.size();
@@ -81,17 +83,18 @@ final class RowTranslator {
 
     Expression translate(Expression canonical) {
         Expression translated = translate(canonical, canonical);
-        check.requireBlind(translated);
+        equalityCheck.requireIndistinguishable(translated);
         return translated;
     }
 
+    /** Tries each rule on the whole expression. If none applies, it translates the children. */
     private Expression translate(Expression canonical, Expression parent) {
         Optional<Expression> stored = layout.cube()
                 .time()
                 .rewriteOverKeys(canonical, key -> use(layout.timeKey(key)))
-                .or(() -> PeriodBoundaryRewriter.inKeys(
+                .or(() -> PeriodBoundaryRewriter.rewriteOverKeys(
                         canonical, layout.cube().time(), dialect, key -> use(layout.timeKey(key))))
-                .or(() -> matchTest(canonical))
+                .or(() -> joinKeyNullTest(canonical))
                 .or(() -> layout.dimensions().stream()
                         .filter(key -> key.dimension().expression().equals(canonical))
                         .findFirst()
@@ -100,13 +103,13 @@ final class RowTranslator {
             return stored.get();
         }
         if (canonical instanceof Expression.Column column) {
-            if (star.isLookedUp(column)) {
+            if (star.isLookupColumn(column)) {
                 return column;
             }
             throw missingDimension(column, parent);
         }
         try {
-            return rebuild(canonical, child -> translate(child, canonical));
+            return withTranslatedChildren(canonical, child -> translate(child, canonical));
         } catch (CubeMissException miss) {
             // A computed column usually has far fewer values than its inputs, so it is the better advice.
             throw layout.cube()
@@ -117,8 +120,11 @@ final class RowTranslator {
         }
     }
 
-    /** A joined table's key is NULL exactly where the join found no row, which every cuboid knows. */
-    private Optional<Expression> matchTest(Expression canonical) {
+    /**
+     * Rewrites IS [NOT] NULL on a joined table's key. The key is NULL exactly where the join found no row, which every
+     * cuboid stores as a flag.
+     */
+    private Optional<Expression> joinKeyNullTest(Expression canonical) {
         if (!(canonical instanceof Expression.Operation test)
                 || (test.operator() != Operator.IS_NULL && test.operator() != Operator.IS_NOT_NULL)
                 || !(test.operand(0) instanceof Expression.Column)) {
@@ -133,8 +139,8 @@ final class RowTranslator {
                         : matched);
     }
 
-    /** One node over translated children, if it means the same over a cuboid's rows. */
-    Expression rebuild(Expression node, UnaryOperator<Expression> translateChild) {
+    /** A node with its children translated. It misses unless the node means the same over a cuboid's rows. */
+    Expression withTranslatedChildren(Expression node, UnaryOperator<Expression> translateChild) {
         String kind = node instanceof Expression.Other other ? other.syntax().kind() : "";
         if (!kind.equals("SUBQUERY") && !kind.equals("COLLATE") && !dialect.isPureNode(node)) {
             throw new CubeMissException(describeImpure(node, kind));
@@ -162,7 +168,7 @@ final class RowTranslator {
         Cube cube = layout.cube();
         String name = cube.star().describe(column, dialect);
         if (cube.time().instant().isPresent() && cube.time().readsOnlyTime(column)) {
-            boolean mendable = parent instanceof Expression.Call
+            boolean canAdvise = parent instanceof Expression.Call
                     && !parent.equals(cube.time().instant().get())
                     && cube.time().readsOnlyTime(parent)
                     && dialect.firstImpurePart(parent).isEmpty();
@@ -172,7 +178,7 @@ final class RowTranslator {
                             + (parent instanceof Expression.Operation
                                     ? " Compare it by >= or < with the start of a period, or in a condition of WHERE that is about time alone."
                                     : ""),
-                    mendable ? advice(cube.star().describe(parent, dialect) + " AS " + column.name() + "_part") : "",
+                    canAdvise ? advice(cube.star().describe(parent, dialect) + " AS " + column.name() + "_part") : "",
                     Set.of());
         }
         return new CubeMissException(

@@ -20,46 +20,47 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Lays a block's tables over a cube's star. A table that the cube joins in the same way is served by the cuboids.
- * Any other is joined to the cuboids' rows when the query runs, which is right because a row stands for equal rows.
+ * Matches a block's tables and joins with a cube's star schema. A table that the cube joins in the same way is served
+ * by the cuboids. Any other is a lookup table, and is joined to the cuboid's rows when the query runs. That is correct
+ * because all source rows behind one cuboid row have the same join key.
  */
 public final class StarSchemaMatch {
-    private final FlatFromClause rows;
+    private final FlatFromClause from;
     private final StarSchema star;
     private final Dialect dialect;
     private final FlatFromClause.TableRef fact;
     private final Map<String, String> ids = new HashMap<>();
-    /** The ids as they would be if none of the cube's joins were looked up. */
+    /** The table ids as they would be if none of the cube's joins were made a lookup. */
     private final Map<String, String> storedIds;
 
     private final List<Expression> filters;
     private final List<Join> joins = new ArrayList<>();
     private final List<Join> innerJoins = new ArrayList<>();
 
-    /** Leaves out the stored joins whose ids are in {@code lookedUp}. */
-    public StarSchemaMatch(FlatFromClause rows, Cube cube, Set<String> lookedUp, Snapshot snapshot) {
-        this.rows = rows;
+    /** The stored joins whose ids are in {@code lookupJoins} are not matched, so their tables become lookup tables. */
+    public StarSchemaMatch(FlatFromClause from, Cube cube, Set<String> lookupJoins, Snapshot snapshot) {
+        this.from = from;
         star = cube.star();
         dialect = snapshot.dialect();
-        fact = rows.tables().stream()
+        fact = from.tables().stream()
                 .filter(tableRef -> Sql.sameName(tableRef.table(), star.factTable()) && !tableRef.isOuter())
                 .findFirst()
                 .orElseThrow(() -> new CubeMissException(star.factTable()
                         + " is on the optional side of an outer join. Aggregate it in a subquery, and join that."));
         ids.put(fact.id(), StarSchema.FACT);
-        filters = new ArrayList<>(rows.filters());
+        filters = new ArrayList<>(from.filters());
         cube.storedJoins().stream()
-                .filter(join -> !lookedUp.contains(join.id()))
-                .forEach(this::find);
-        storedIds = lookedUp.isEmpty() ? ids : new StarSchemaMatch(rows, cube, Set.of(), snapshot).ids;
+                .filter(join -> !lookupJoins.contains(join.id()))
+                .forEach(this::matchJoin);
+        storedIds = lookupJoins.isEmpty() ? ids : new StarSchemaMatch(from, cube, Set.of(), snapshot).ids;
         for (FlatFromClause.TableRef tableRef : lookups()) {
-            Optional<Join> history = star.joins().stream()
+            Optional<Join> temporal = star.joins().stream()
                     .filter(join -> Sql.sameName(join.table(), tableRef.table()) && join.isTemporal())
                     .findFirst();
-            if (history.isPresent()) {
+            if (temporal.isPresent()) {
                 throw new CubeMissException(
                         "The join to " + tableRef.table() + " is not the one in " + cube.name() + ", which is ON "
-                                + star.describe(Expression.and(history.get().conditions()), dialect) + ".");
+                                + star.describe(Expression.and(temporal.get().conditions()), dialect) + ".");
             }
             if (!FactTableResolver.cubesSharing(tableRef.table(), snapshot).isEmpty()) {
                 throw new CubeMissException("It joins the rows of the fact table " + tableRef.table()
@@ -68,7 +69,7 @@ public final class StarSchemaMatch {
         }
     }
 
-    private void find(Join join) {
+    private void matchJoin(Join join) {
         for (FlatFromClause.TableRef tableRef : lookups()) {
             if (Sql.sameName(tableRef.table(), join.table())) {
                 ids.put(tableRef.id(), join.id());
@@ -92,12 +93,15 @@ public final class StarSchemaMatch {
         return star.canonical(flat, ids, dialect);
     }
 
-    /** An expression as a stored measure has it. The cube may have joined a table that is also looked up for a derived dimension. */
+    /**
+     * An expression with the table ids of a stored measure. They can differ, because a table that the cube joins for a
+     * measure may also be a lookup table for a derived dimension.
+     */
     Expression asStored(Expression canonical) {
         return star.canonical(canonical, storedIds, dialect);
     }
 
-    /** Notes that source rows need the joins of a stored measure's argument. */
+    /** Records that a source scan must make the joins that a stored measure's argument uses. */
     void requireJoinsOf(Expression stored) {
         List<String> tables =
                 stored.columns().stream().map(Expression.Column::qualifier).toList();
@@ -118,9 +122,11 @@ public final class StarSchemaMatch {
         return innerJoins;
     }
 
-    /** The tables to join when the query runs. Their columns keep their ids. */
+    /**
+     * The lookup tables, which are joined when the query runs. Their columns keep the ids that they have in the block.
+     */
     List<FlatFromClause.TableRef> lookups() {
-        return rows.tables().stream()
+        return from.tables().stream()
                 .filter(tableRef -> !ids.containsKey(tableRef.id()))
                 .toList();
     }
@@ -133,12 +139,12 @@ public final class StarSchemaMatch {
                 .toList();
     }
 
-    boolean isLookedUp(Expression.Column canonical) {
+    boolean isLookupColumn(Expression.Column canonical) {
         return !ids.containsValue(canonical.qualifier());
     }
 
     SqlType typeOf(Expression.Column canonical) {
-        boolean inCube = !isLookedUp(canonical) || storedIds.containsValue(canonical.qualifier());
-        return inCube ? star.typeOf(canonical) : rows.typeOf(canonical);
+        boolean inCube = !isLookupColumn(canonical) || storedIds.containsValue(canonical.qualifier());
+        return inCube ? star.typeOf(canonical) : from.typeOf(canonical);
     }
 }

@@ -12,14 +12,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Judges conditions about time on a period's time values, without reading its rows. */
+/**
+ * Rewrites conditions on time so that they can be evaluated without reading rows. They are evaluated on time points:
+ * the values of the time keys in a period, each with its least and greatest timestamp.
+ */
 public final class TimeConditionEvaluator {
     static final Expression LEAST = new Expression.Column("least");
     static final Expression GREATEST = new Expression.Column("greatest");
 
     private TimeConditionEvaluator() {}
 
-    /** A condition over the time keys alone, if it has one. */
+    /** The condition rewritten over the time keys; empty if it needs any other column. */
     public static Optional<Expression> overKeys(
             Expression condition, TimeAxis time, Function<Dimension, Expression> key) {
         boolean[] complete = {true};
@@ -31,49 +34,58 @@ public final class TimeConditionEvaluator {
         return complete[0] ? Optional.of(result) : Optional.empty();
     }
 
-    /** The bounds of a pure condition over a time point, whose keys are columns named by {@link #keyName}. */
+    /**
+     * The predicates that tell whether all, or any, of a time point's rows pass a pure condition. The point's keys are
+     * columns named by {@link #keyName}.
+     */
     public static MinMaxPredicates bounds(Expression condition, TimeAxis time, Dialect dialect) {
-        Expression typed = withCommonLimits(condition, time, dialect);
+        Expression typed = withCommonBoundType(condition, time, dialect);
         Function<Dimension, Expression> stored =
                 key -> new Expression.Column(keyName(time.keys().indexOf(key)));
-        if (!hasTwoMeanings(condition, time)) {
+        if (!isOptimizerDependent(condition, time)) {
             return bounds(typed, time, dialect, stored);
         }
-        // As written, then as the optimizer's range, which may begin or end among the point's rows.
-        List<MinMaxPredicates> meanings = new ArrayList<>();
-        meanings.add(bounds(typed, time, dialect, stored.andThen(TruncatedComparisons::unoptimized)));
-        meanings.add(bounds(typed, time, dialect, stored));
+        // The condition is evaluated as written, and also as the range that DuckDB's optimizer makes of it. That range
+        // may begin or end among the point's rows.
+        List<MinMaxPredicates> interpretations = new ArrayList<>();
+        interpretations.add(bounds(typed, time, dialect, stored.andThen(DateTruncComparisons::unoptimized)));
+        interpretations.add(bounds(typed, time, dialect, stored));
         if (time.instant().isPresent()) {
-            meanings.add(bounds(typed, time, dialect, key -> LEAST));
-            meanings.add(bounds(typed, time, dialect, key -> GREATEST));
+            interpretations.add(bounds(typed, time, dialect, key -> LEAST));
+            interpretations.add(bounds(typed, time, dialect, key -> GREATEST));
         }
         return new MinMaxPredicates(
-                Expression.and(meanings.stream().map(MinMaxPredicates::all).toList()),
+                Expression.and(
+                        interpretations.stream().map(MinMaxPredicates::all).toList()),
                 new Expression.Operation(
                         Operator.OR,
-                        meanings.stream().map(MinMaxPredicates::any).toList()),
-                meanings.get(0).inexact());
+                        interpretations.stream().map(MinMaxPredicates::any).toList()),
+                interpretations.get(0).inexact());
     }
 
     /** Whether the time keys alone tell which rows pass a condition. */
     public static boolean isDecidedByKeys(Expression condition, TimeAxis time) {
-        return overKeys(condition, time, Dimension::expression).isPresent() && !hasTwoMeanings(condition, time);
+        return overKeys(condition, time, Dimension::expression).isPresent() && !isOptimizerDependent(condition, time);
     }
 
-    private static boolean hasTwoMeanings(Expression condition, TimeAxis time) {
+    private static boolean isOptimizerDependent(Expression condition, TimeAxis time) {
         return time.keys().stream().anyMatch(key -> key.type().equals(SqlType.TIMESTAMPTZ))
-                && !TruncatedComparisons.in(condition, time.timeline().zone()).isEmpty();
+                && !DateTruncComparisons.findIn(condition, time.timeline().zone())
+                        .isEmpty();
     }
 
-    /** One TIMESTAMPTZ among the limits of BETWEEN makes both comparisons zoned, which matters in a skipped hour. */
-    private static Expression withCommonLimits(Expression condition, TimeAxis time, Dialect dialect) {
+    /**
+     * Casts both bounds of BETWEEN to TIMESTAMPTZ if either is one, as DuckDB does. That matters in an hour that the
+     * clocks skipped.
+     */
+    private static Expression withCommonBoundType(Expression condition, TimeAxis time, Dialect dialect) {
         if (!hasSkippedTimes(time)) {
             return condition;
         }
         return condition.replace(part -> part instanceof Expression.Operation range
                         && range.operator() == Operator.BETWEEN
                         && time.instant().filter(range.operand(0)::equals).isPresent()
-                        && range.operands().stream().anyMatch(limit -> isZonedConstant(limit, dialect))
+                        && range.operands().stream().anyMatch(bound -> isZonedConstant(bound, dialect))
                 ? Optional.of(new Expression.Operation(
                         Operator.BETWEEN,
                         range.operand(0),
@@ -82,15 +94,15 @@ public final class TimeConditionEvaluator {
                 : Optional.empty());
     }
 
-    private static boolean isZonedConstant(Expression limit, Dialect dialect) {
-        return !(limit instanceof Expression.Literal)
-                && limit.columns().isEmpty()
-                && dialect.typeOf(limit, column -> SqlType.TIMESTAMP).equals(SqlType.TIMESTAMPTZ);
+    private static boolean isZonedConstant(Expression bound, Dialect dialect) {
+        return !(bound instanceof Expression.Literal)
+                && bound.columns().isEmpty()
+                && dialect.typeOf(bound, column -> SqlType.TIMESTAMP).equals(SqlType.TIMESTAMPTZ);
     }
 
     /**
-     * Whether rows can hold a time that the zone's clocks skipped. Beside a TIMESTAMPTZ such a time is moved forward,
-     * past times that are later on the wall clock.
+     * Whether rows can hold a time that the zone's clocks skipped. When compared with a TIMESTAMPTZ, such a time is
+     * shifted forward, past times that are later on the wall clock.
      */
     public static boolean hasSkippedTimes(TimeAxis time) {
         return time.instant().isPresent()
@@ -129,7 +141,7 @@ public final class TimeConditionEvaluator {
         return "key" + index;
     }
 
-    /** Whether a pure condition is about time alone, and made only of parts that a time point can judge. */
+    /** Whether a pure condition uses only time, and every part of it can be evaluated on a time point. */
     static boolean isExact(Expression condition, TimeAxis time, Dialect dialect) {
         return time.readsOnlyTime(condition)
                 && !bounds(condition, time, dialect).inexact();

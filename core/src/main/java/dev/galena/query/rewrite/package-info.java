@@ -1,4 +1,41 @@
-/** Matches an aggregate block with a cube, and rewrites its expressions over cuboid columns. */
+/**
+ * Matches an aggregate block with a cube, and translates its expressions to read cuboid columns. An <em>aggregate
+ * block</em> is a SELECT that aggregates, groups or has DISTINCT.
+ *
+ * <p>For each block and cube, {@code plan.QueryRewriter} calls {@code StarSchemaMatch} to match the joins, and then
+ * {@code BlockTranslator}, which hands each expression to the rules below. The rules see expressions in canonical form
+ * (see {@link dev.galena.model.StarSchema}). A rule that cannot guarantee the source's answer throws {@code
+ * CubeMissException} with the reason. That is a <em>miss</em>: the block goes to another cube, or to the source.
+ *
+ * <h2>Where to add a rule</h2>
+ *
+ * <ul>
+ *   <li><b>An aggregate call:</b> {@code AggregateTranslator.translate}; or its {@code statesOf} for a new form of
+ *       argument, such as {@code sum(CASE ...)}. How a function is computed from states is in {@code
+ *       measure.AggregateFormulas.of}. An aggregate that DuckDB lacks also needs SQL for the source in {@code
+ *       analyze.AggregateLowering}, and an entry in {@code AggregateBlock.isAggregate}.
+ *   <li><b>A row expression</b>, such as a group key or a filter: the chain of rules in {@code
+ *       RowTranslator.translate}. A pure function of dimensions needs no rule.
+ *   <li><b>A condition on time:</b> {@code model.TimeAxis.rewriteOverKeys} for a function that is constant within a
+ *       period; {@code sql.MinMaxPredicates}, which {@code TimeConditionEvaluator} calls, for a condition of WHERE that
+ *       a period's least and greatest timestamp decide; {@code PeriodBoundaryRewriter} for a comparison elsewhere, as
+ *       in FILTER.
+ *   <li><b>Another spelling of a function:</b> {@code sql.CompatibilityRewriter.translateOne} if DuckDB lacks it;
+ *       {@code sql.ExpressionNormalizer} if DuckDB has both spellings and they should match the same measure or
+ *       dimension.
+ * </ul>
+ *
+ * <p>A cached plan is reused with other literals in WHERE. If a rule holds only for some values of a literal, {@code
+ * memory.PlanTemplateCompiler.splitConditions} must keep that condition fixed.
+ *
+ * <h2>How to test it</h2>
+ *
+ * <p>Add a line of SQL to {@code RewriteTest}: to {@code servedByTheCube} for a query that the rule serves, and to
+ * {@code missedWithAReason} for a similar one that it must refuse. SQL that plain DuckDB cannot run goes in {@code
+ * differsFromPlainDuckDb}, with its equivalent. Each case checks the route, and compares the answer with DuckDB's on
+ * the source. CONTRIBUTING.md gives the command that runs one test class. Cases around a change of clocks
+ * belong in {@code ClockChangeTest}.
+ */
 @NullMarked
 package dev.galena.query.rewrite;
 

@@ -86,7 +86,7 @@ class InMemoryLimitsTest {
 
     @Test
     void loadingAndFinishingCanBeCancelled() {
-        // Loading joins the cuboid's rows with the looked-up table's, which here gives billions.
+        // Loading joins the cuboid's rows with the lookup table's, which here gives billions.
         assertCancelledTwice(
                 "SELECT count(*) FROM orders JOIN numbers a ON a.n <> shop JOIN numbers b ON b.n + a.n <> shop");
         assertCancelledTwice("SELECT sum(hash(city, range)) FROM " + BY_CITY + ", range(10000000000000)");
@@ -96,7 +96,7 @@ class InMemoryLimitsTest {
     void theValuesOfGroupKeysCountAgainstMemory() {
         assertOnFiles("SELECT repeat('x', 500) || shop, count(*) FROM orders GROUP BY 1");
 
-        // Together these pass the budget, which then makes room for more.
+        // Together these exceed the budget, so the cache is cleared to make room for more.
         for (int shape = 0; shape < 4; shape++) {
             String sql = "SELECT repeat('x', " + (80 + shape) + ") || shop, count(*) FROM orders GROUP BY 1";
             project.assertQuery(Route.CUBE, sql);

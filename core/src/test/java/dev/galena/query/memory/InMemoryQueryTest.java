@@ -22,7 +22,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Repeated shapes of query are answered from memory, and still as the source answers them. */
+/**
+ * A statement that is repeated with other literals is answered from memory, and gets the same answer as from the
+ * source.
+ */
 class InMemoryQueryTest {
     private static final String JOINED =
             " FROM orders o JOIN categories c USING (category_id) LEFT JOIN regions r USING (region_id) ";
@@ -47,7 +50,7 @@ class InMemoryQueryTest {
         shop.close();
     }
 
-    static Stream<String> held() {
+    static Stream<String> answeredFromMemory() {
         return Stream.of(
                 "SELECT count(*), sum(amount), avg(amount), min(amount), count(amount) FROM orders WHERE dt BETWEEN '$from' AND '$to' AND channel = '$channel'",
                 "SELECT city, department, sum(amount) gmv" + JOINED
@@ -64,10 +67,10 @@ class InMemoryQueryTest {
 
     @ParameterizedTest
     @MethodSource
-    void held(String shape) {
+    void answeredFromMemory(String template) {
         Random random = new Random(1);
         for (int round = 0; round < 12; round++) {
-            String sql = shape.replace("$from", "2024-01-0" + (1 + random.nextInt(9)))
+            String sql = template.replace("$from", "2024-01-0" + (1 + random.nextInt(9)))
                     .replace("$to", "2024-01-0" + (1 + random.nextInt(9)))
                     .replace("$channel", List.of("web", "app", "it''s").get(random.nextInt(3)))
                     .replace("$n", "" + (1 + random.nextInt(4)));

@@ -48,7 +48,7 @@ public final class WorkerCalls {
         @Override
         public Executed run(WorkerContext context) {
             QueryRequest asked = request.toQueryRequest(context);
-            QueryExecutor.Unlogged unlogged = context.queries()
+            QueryExecutor.UnloggedAnswer unlogged = context.queries()
                     .streamUnlogged(asked.maxRows() > rowLimit ? asked.withMaxRows(rowLimit + 1) : asked);
             try (Answer answer = unlogged.answer()) {
                 if (answer.rowCount() > rowLimit) {
@@ -60,7 +60,7 @@ public final class WorkerCalls {
                 for (var rows = answer.nextRows(); !rows.isEmpty(); rows = answer.nextRows()) {
                     context.send(rows);
                 }
-                return new Executed(answer.columns(), answer.plan(), answer.fromMemory(), unlogged.shape());
+                return new Executed(answer.columns(), answer.plan(), answer.fromMemory(), unlogged.fingerprint());
             }
         }
     }

@@ -79,7 +79,7 @@ public final class WorkerSupervisor implements AutoCloseable {
                         host.model().memory() / 4 * 5 + Runtime.getRuntime().maxMemory() + OVERHEAD_BYTES),
                 new RowBuffer.Disk(spill, spillLimit, new AtomicLong()),
                 new RowBuffer.Heap(Runtime.getRuntime().maxMemory() / 2, new AtomicLong()),
-                call -> quarantined.put(QueryExecutor.shapeOf(call.sql()), true),
+                call -> quarantined.put(QueryExecutor.fingerprintOf(call.sql()), true),
                 log);
         shared = new WorkerSlot(settings);
         isolated = new WorkerSlot(settings);
@@ -92,7 +92,8 @@ public final class WorkerSupervisor implements AutoCloseable {
     }
 
     public <R> WorkerReply<R> call(WorkerCall<R> call, Cancellation cancellation, Timer timer) {
-        if (quarantined.estimatedSize() > 0 && quarantined.getIfPresent(QueryExecutor.shapeOf(call.sql())) != null) {
+        if (quarantined.estimatedSize() > 0
+                && quarantined.getIfPresent(QueryExecutor.fingerprintOf(call.sql())) != null) {
             return callQuarantined(call, cancellation, timer);
         }
         WorkerProcess worker = shared.get();
@@ -116,7 +117,7 @@ public final class WorkerSupervisor implements AutoCloseable {
             WorkerReply<R> reply = callIsolated(call, QUARANTINED_CALL_COST, cancellation, timer);
             // Only a successful execution ends the quarantine. Describing a statement does not show that it runs.
             if (call instanceof WorkerCalls.Execute) {
-                quarantined.invalidate(QueryExecutor.shapeOf(call.sql()));
+                quarantined.invalidate(QueryExecutor.fingerprintOf(call.sql()));
             }
             return reply;
         } finally {
@@ -166,7 +167,7 @@ public final class WorkerSupervisor implements AutoCloseable {
                 ErrorCode.LIMIT_EXCEEDED,
                 ("The query worker " + stopped.getMessage() + " while it ran only this statement. " + stopped.advice())
                         .strip());
-        quarantined.put(QueryExecutor.shapeOf(call.sql()), true);
+        quarantined.put(QueryExecutor.fingerprintOf(call.sql()), true);
         errors.put(new ErrorKey(call, host.modelText().number()), failure);
         return failure.toException();
     }

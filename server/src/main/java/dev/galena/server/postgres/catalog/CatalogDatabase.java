@@ -65,7 +65,7 @@ final class CatalogDatabase implements AutoCloseable {
             return Optional.empty();
         }
         Query query = CatalogTranslator.of(parsed);
-        QueryValidator.requireHarmless(query, CatalogDefinitions.relations(), sandbox);
+        QueryValidator.requireAllowed(query, CatalogDefinitions.relations(), sandbox);
         String select = sandbox.print(query);
         try (Session session = sandbox.session(context.cancellation())) {
             session.execute((CatalogRouter.readsContents(query) ? contents.get(model) : CatalogContents.empty())

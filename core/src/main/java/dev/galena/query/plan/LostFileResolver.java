@@ -22,24 +22,31 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * Tells which of a cube's lost files a table would have read. It goes by where files lie, because a table may have any
- * name and may be a union, a glob or a link. The answers last as long as the cube's state and the table's listing.
+ * Finds which of a cube's lost source files a given table would have read. It compares locations, because the table may
+ * have any name, and may be a union, a glob or a link. Results are cached for as long as the cube's state and the
+ * table's listing are in use.
  */
-final class SealedLocations {
-    private static final LoadingCache<CubeState, Cache<Table, Relation>> RELATIONS = cacheByIdentity();
+final class LostFileResolver {
+    private static final LoadingCache<CubeState, Cache<Table, Overlap>> OVERLAPS = cacheByIdentity();
     private static final LoadingCache<CubeStatus, Cache<Table, Map<Integer, List<Slice>>>> LOSSES = cacheByIdentity();
     private static final LoadingCache<CubeStatus, Cache<Map<Integer, List<Slice>>, PeriodSet>> COPIES =
             cacheByIdentity();
 
-    /** What the model and the catalog tell, without listing the cube's own tables. */
-    enum Relation {
+    /**
+     * Whether a table covers a cube's source files, as far as the model and the catalog tell without listing the cube's
+     * own tables.
+     */
+    enum Overlap {
         UNRELATED,
-        /** It has a file with the name of one that the cube has read, and so might reach it by another path. */
+        /**
+         * The table has a file with the same name as one that the cube has read, so it might reach that file by another
+         * path.
+         */
         POSSIBLE,
         OVERLAPPING
     }
 
-    private SealedLocations() {}
+    private LostFileResolver() {}
 
     private static <O, K, V> LoadingCache<O, Cache<K, V>> cacheByIdentity() {
         return Caffeine.newBuilder()
@@ -49,28 +56,28 @@ final class SealedLocations {
                         Caffeine.newBuilder().executor(Runnable::run).weakKeys().build());
     }
 
-    static Relation relation(Model model, CubeState state, String factTable, Table table) {
-        return RELATIONS.get(state).get(table, key -> {
+    static Overlap overlap(Model model, CubeState state, String factTable, Table table) {
+        return OVERLAPS.get(state).get(table, key -> {
             if (TableLocations.overlap(model, factTable, table.name())
                     || SealedFactTableCheck.factFiles(state).anyMatch(TableLocations.includedIn(model, table.name()))) {
-                return Relation.OVERLAPPING;
+                return Overlap.OVERLAPPING;
             }
             Set<String> names = table.files().stream()
                     .map(file -> fileName(file.location()))
                     .collect(Collectors.toSet());
             return SealedFactTableCheck.factFiles(state)
-                            .map(SealedLocations::fileName)
+                            .map(LostFileResolver::fileName)
                             .anyMatch(names::contains)
-                    ? Relation.POSSIBLE
-                    : Relation.UNRELATED;
+                    ? Overlap.POSSIBLE
+                    : Overlap.UNRELATED;
         });
     }
 
     /** By frozen period, the slices that the cube holds and the table lacks. */
-    static Map<Integer, List<Slice>> lostTo(Table table, CubeStatus status, Snapshot snapshot) {
+    static Map<Integer, List<Slice>> slicesLostBy(Table table, CubeStatus status, Snapshot snapshot) {
         return LOSSES.get(status).get(table, key -> {
             Predicate<String> lacks =
-                    lacks(table, snapshot.source().table(status.cube().star().factTable()), snapshot.model());
+                    isLostBy(table, snapshot.source().table(status.cube().star().factTable()), snapshot.model());
             Map<Integer, List<Slice>> lost = new TreeMap<>();
             for (int period : status.frozen().periods()) {
                 List<Slice> slices = status.period(period).change().lost().stream()
@@ -84,29 +91,33 @@ final class SealedLocations {
         });
     }
 
-    /** Those periods of a result of {@link #lostTo} whose slices another cube has frozen too. */
+    /** The periods in a result of {@link #slicesLostBy} whose slices another cube has frozen too. */
     static PeriodSet copiedIn(CubeStatus other, CubeStatus holder, Map<Integer, List<Slice>> lost, Model model) {
-        return COPIES.get(other).get(lost, key -> new FrozenCopies(holder, other, model).among(lost));
+        return COPIES.get(other).get(lost, key -> new FrozenCopyFinder(holder, other, model).periodsHeldByOther(lost));
     }
 
-    /** Tells of a file that the fact table has lost whether another table has lost it too. */
-    private static Predicate<String> lacks(Table table, Table facts, Model model) {
+    /**
+     * A predicate on the locations of files that the fact table has lost: whether {@code table} has lost that file too.
+     */
+    private static Predicate<String> isLostBy(Table table, Table facts, Model model) {
         if (Sql.sameName(table.name(), facts.name())) {
             return location -> true;
         }
         Predicate<String> inTable = TableLocations.includedIn(model, table.name());
         Set<String> identities =
-                table.files().stream().map(SealedLocations::identity).collect(Collectors.toSet());
+                table.files().stream().map(LostFileResolver::identity).collect(Collectors.toSet());
         List<String> shared = facts.files().stream()
                 .filter(file -> identities.contains(identity(file)))
                 .map(SourceFile::location)
                 .toList();
         boolean overlapping = !shared.isEmpty() || TableLocations.overlap(model, facts.name(), table.name());
-        // Paths say nothing if the table reaches the same files by a link or through a metastore.
+        // Locations cannot be compared if the table reaches the same files by a link or through a metastore, so every
+        // file counts as lost.
         if (!shared.stream().allMatch(inTable) || (overlapping && table.files().isEmpty())) {
             return location -> true;
         }
-        // Nor do they once the fact table has moved, since a lost file keeps the path that it had.
+        // If the fact table has moved, a lost file still has its old location. It then counts as lost for any
+        // overlapping table.
         Predicate<String> moved = TableLocations.includedIn(model, facts.name()).negate();
         Set<String> onlyInTable =
                 table.files().stream().map(SourceFile::location).collect(Collectors.toSet());

@@ -22,12 +22,15 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A cube named as a table is a view of its joined rows, on which {@code measure(name)} stands for a measure. */
-final class CubeViews {
+/**
+ * Expands cubes that a query names as tables. Such a name is a view of the cube's joined rows, on which
+ * {@code measure(name)} stands for a measure's aggregate.
+ */
+final class CubeViewExpander {
     private final Snapshot snapshot;
     private final Dialect dialect;
 
-    CubeViews(Snapshot snapshot) {
+    CubeViewExpander(Snapshot snapshot) {
         this.snapshot = snapshot;
         dialect = snapshot.dialect();
     }
@@ -82,7 +85,7 @@ final class CubeViews {
             }
             return new Expression.Column(view.visibleName(), hiddenName(inputs.indexOf(input)));
         };
-        Expression.Call aggregate = (Expression.Call) written(entry.sql()).replaceColumns(throughView::apply);
+        Expression.Call aggregate = (Expression.Call) parse(entry.sql()).replaceColumns(throughView::apply);
         if (entry.overTime().isEmpty()) {
             return aggregate.filteredBy(call.conditions());
         }
@@ -113,10 +116,10 @@ final class CubeViews {
         Map<String, Expression> columns = new LinkedHashMap<>();
         for (LocatedText text : Stream.concat(definition.dimensions().stream(), definition.derived().stream())
                 .toList()) {
-            Expression dimension = written(text);
+            Expression dimension = parse(text);
             columns.putIfAbsent(Sql.fold(ResultColumnNames.of(dimension, dialect)), dimension);
         }
-        Expression time = written(definition.time().column());
+        Expression time = parse(definition.time().column());
         String timeName = cube.time().column().name();
         columns.putIfAbsent(
                 Sql.fold(timeName), time instanceof Expression.Named ? time : new Expression.Named(time, timeName));
@@ -127,11 +130,11 @@ final class CubeViews {
         List<Expression> items = new ArrayList<>(columns.values());
         IntStream.range(0, hidden.size()).forEach(i -> items.add(new Expression.Named(hidden.get(i), hiddenName(i))));
         Query.Select joined = (Query.Select) new QueryValidator(snapshot.model(), dialect)
-                .admit(dialect.parse("SELECT 1 FROM " + definition.from().value()));
+                .validate(dialect.parse("SELECT 1 FROM " + definition.from().value()));
         return new Relation.Derived(joined.withItems(items), reference.visibleName(), reference.columnAliases());
     }
 
-    private Expression written(LocatedText text) {
+    private Expression parse(LocatedText text) {
         return CompatibilityRewriter.translate(dialect.parseExpression(text.value()), dialect);
     }
 

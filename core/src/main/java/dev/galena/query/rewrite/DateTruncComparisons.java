@@ -20,31 +20,34 @@ import java.util.StringJoiner;
  * {@code ts} if that is a plain column. Around a change of clocks the range can hold other rows than the comparison as
  * written, so the source's answer depends on how the statement is spelled.
  */
-public final class TruncatedComparisons {
+public final class DateTruncComparisons {
     private static final Instant FIRST_CHANGE = Instant.parse("1800-01-01T00:00:00Z");
     private static final Instant LAST_CHANGE = Instant.parse("2200-01-01T00:00:00Z");
 
-    private TruncatedComparisons() {}
+    private DateTruncComparisons() {}
 
     /** One comparison, and the time that it truncates. */
-    public record Found(Expression comparison, Expression time) {}
+    public record Comparison(Expression expression, Expression time) {}
 
-    /** Those in a normalized expression, outside its subqueries. There are none to mind in a zone whose clocks never change. */
-    static List<Found> in(Expression expression, ZoneId zone) {
+    /**
+     * The comparisons in a normalized expression, outside its subqueries. None matters in a zone whose clocks never
+     * change.
+     */
+    static List<Comparison> findIn(Expression expression, ZoneId zone) {
         if (zone.getRules().isFixedOffset()) {
             return List.of();
         }
-        List<Found> found = new ArrayList<>();
-        match(expression).ifPresent(found::add);
+        List<Comparison> comparison = new ArrayList<>();
+        match(expression).ifPresent(comparison::add);
         for (Node child : expression.children()) {
             if (child instanceof Expression inner) {
-                found.addAll(in(inner, zone));
+                comparison.addAll(findIn(inner, zone));
             }
         }
-        return found;
+        return comparison;
     }
 
-    private static Optional<Found> match(Expression part) {
+    private static Optional<Comparison> match(Expression part) {
         boolean compares = (part instanceof Expression.Operation test
                         && (test.operator().isComparison() || test.operator() == Operator.BETWEEN))
                 || (part instanceof Expression.Call call && call.name().equals("nullif"));
@@ -66,7 +69,7 @@ public final class TruncatedComparisons {
                         && call.name().equals("date_trunc")
                         && call.arguments().size() == 2
                         && call.arguments().get(0).columns().isEmpty()
-                ? Optional.of(new Found(part, call.arguments().get(1)))
+                ? Optional.of(new Comparison(part, call.arguments().get(1)))
                 : Optional.empty();
     }
 
@@ -75,8 +78,11 @@ public final class TruncatedComparisons {
         return new Expression.Operation(Operator.COALESCE, time, time);
     }
 
-    /** Whether the optimizer changes the result for some TIMESTAMPTZ. If it does, it does so right beside a change of clocks. */
-    public static boolean isAmbiguous(Found found, ZoneId zone, Dialect dialect, Session session) {
+    /**
+     * Whether the optimizer changes the result for some TIMESTAMPTZ. Only the instants next to a change of clocks need
+     * testing.
+     */
+    public static boolean isAmbiguous(Comparison comparison, ZoneId zone, Dialect dialect, Session session) {
         StringJoiner micros = new StringJoiner(",", "[", "]");
         for (ZoneOffsetTransition change = zone.getRules().nextTransition(FIRST_CHANGE);
                 change != null && change.getInstant().isBefore(LAST_CHANGE);
@@ -85,14 +91,15 @@ public final class TruncatedComparisons {
             micros.add(Long.toString(at - 1)).add(Long.toString(at));
         }
         Expression probe = new Expression.Column("probe");
-        return session.number("SELECT count(*) FILTER ((" + dialect.print(over(found, probe)) + ") IS DISTINCT FROM ("
-                        + dialect.print(over(found, unoptimized(probe)))
+        return session.number("SELECT count(*) FILTER ((" + dialect.print(withTime(comparison, probe))
+                        + ") IS DISTINCT FROM ("
+                        + dialect.print(withTime(comparison, unoptimized(probe)))
                         + ")) FROM (SELECT make_timestamptz(unnest(CAST(" + Sql.text(micros.toString())
                         + " AS BIGINT[]))) AS probe)")
                 > 0;
     }
 
-    private static Expression over(Found found, Expression time) {
-        return found.comparison().replace(part -> Optional.of(time).filter(any -> part.equals(found.time())));
+    private static Expression withTime(Comparison comparison, Expression time) {
+        return comparison.expression().replace(part -> Optional.of(time).filter(any -> part.equals(comparison.time())));
     }
 }

@@ -15,14 +15,20 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Finds the lost rows of one cube that another cube has frozen too. Being sealed there is not enough. */
-final class FrozenCopies {
+/**
+ * Finds which of one cube's frozen rows another cube has frozen too. It is not enough that the other cube has sealed
+ * them.
+ */
+final class FrozenCopyFinder {
     private final CubeStatus holder;
     private final CubeStatus other;
     private final Model model;
     private final boolean sameAxis;
 
-    /** A file's rows in one period. Each cube numbers its periods itself, so on different axes a file counts whole. */
+    /**
+     * A file's rows in one period. If the two cubes have different time axes, their periods do not correspond, so the
+     * whole file is compared.
+     */
     private record FileRows(String location, Optional<Integer> period) {}
 
     private record Content(long rows, long digest) {
@@ -31,15 +37,15 @@ final class FrozenCopies {
         }
     }
 
-    FrozenCopies(CubeStatus holder, CubeStatus other, Model model) {
+    FrozenCopyFinder(CubeStatus holder, CubeStatus other, Model model) {
         this.holder = holder;
         this.other = other;
         this.model = model;
         sameAxis = holder.cube().time().definition().equals(other.cube().time().definition());
     }
 
-    /** Those of the holder's periods whose lost slices are all in the other cube. */
-    PeriodSet among(Map<Integer, List<Slice>> lost) {
+    /** The holder's periods whose lost slices are all in the other cube. */
+    PeriodSet periodsHeldByOther(Map<Integer, List<Slice>> lost) {
         Map<FileRows, Content> wanted = new HashMap<>();
         lost.forEach((period, slices) -> add(wanted, period, slices));
         Map<FileRows, Content> held = new HashMap<>();
@@ -47,17 +53,17 @@ final class FrozenCopies {
             add(held, period, other.period(period).built().orElseThrow().facts().slices());
         }
         Set<FileRows> found = new HashSet<>();
-        Map<FileRows, Content> unknown = new HashMap<>();
+        Map<FileRows, Content> unmatched = new HashMap<>();
         wanted.forEach((file, content) -> {
             Content own = held.remove(file);
             if (own == null) {
-                unknown.put(file, content);
+                unmatched.put(file, content);
             } else if (own.rows() >= content.rows()) {
                 found.add(file);
             }
         });
-        if (!unknown.isEmpty()) {
-            found.addAll(renamed(unknown, held));
+        if (!unmatched.isEmpty()) {
+            found.addAll(matchRenamedFiles(unmatched, held));
         }
         return PeriodSet.of(lost.entrySet().stream()
                 .filter(period ->
@@ -66,8 +72,10 @@ final class FrozenCopies {
                 .toList());
     }
 
-    /** Two cubes know a file by different names if it was renamed between their updates. */
-    private Set<FileRows> renamed(Map<FileRows, Content> wanted, Map<FileRows, Content> held) {
+    /**
+     * Matches files by content. Two cubes record different names for a file if it was renamed between their updates.
+     */
+    private Set<FileRows> matchRenamedFiles(Map<FileRows, Content> wanted, Map<FileRows, Content> held) {
         String ours = holder.cube().star().factTable();
         Predicate<String> inOurs = TableLocations.includedIn(model, ours);
         Predicate<String> inTheirs =
@@ -77,7 +85,7 @@ final class FrozenCopies {
                 TableLocations.digestFactors(model, other.cube().star().factTable());
         Map<List<Object>, List<Content>> candidates = new HashMap<>();
         held.forEach((file, content) -> {
-            // Equal rows in a file of another member of a union are other rows.
+            // A file of another member of a union is not a copy, even if its rows are equal.
             if (inOurs.test(file.location()) || !inTheirs.test(file.location())) {
                 candidates
                         .computeIfAbsent(List.of(file.period(), content.rows()), key -> new ArrayList<>())
@@ -86,14 +94,14 @@ final class FrozenCopies {
         });
         Set<FileRows> found = new HashSet<>();
         wanted.forEach((file, content) -> {
-            List<Content> alike = candidates.getOrDefault(List.of(file.period(), content.rows()), List.of());
-            alike.stream()
+            List<Content> sameRowCount = candidates.getOrDefault(List.of(file.period(), content.rows()), List.of());
+            sameRowCount.stream()
                     .filter(copy -> ourFactors.stream()
                             .anyMatch(our -> theirFactors.stream()
                                     .anyMatch(their -> content.digest() * their == copy.digest() * our)))
                     .findFirst()
                     .ifPresent(copy -> {
-                        alike.remove(copy);
+                        sameRowCount.remove(copy);
                         found.add(file);
                     });
         });

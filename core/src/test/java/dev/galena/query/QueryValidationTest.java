@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Users' SQL reads the model's tables, and nothing else. In these statements {@code @} is the project's folder. */
-class GuardTest {
+class QueryValidationTest {
     private static Project project;
 
     @BeforeAll
