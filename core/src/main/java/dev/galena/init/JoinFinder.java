@@ -1,7 +1,7 @@
 package dev.galena.init;
 
 import dev.galena.engine.Session;
-import dev.galena.source.text.HeaderNames;
+import dev.galena.source.file.HeaderNames;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.util.ArrayList;

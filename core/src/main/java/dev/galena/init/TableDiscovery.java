@@ -1,5 +1,6 @@
 package dev.galena.init;
 
+import dev.galena.source.file.FileFormats;
 import dev.galena.source.file.TableFormatDetector;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
@@ -34,7 +35,6 @@ final class TableDiscovery {
     private static final int MOST_TABLES = 200;
     private static final int SAMPLED_FILES = 4;
     private static final int SAMPLED_SHAPES = 12;
-    private static final Pattern DATA = Pattern.compile("\\.(parquet|parq|pq|csv|tsv|txt|json|jsonl|ndjson)");
     private static final Pattern OTHER_DATA = Pattern.compile("\\.(xlsx?|ods|orc|avro|zip|zst|xz|dat)|");
     private static final Pattern PROSE = Pattern.compile("(?i)(readme|licen[cs]e|notice|notes|changelog|makefile).*");
 
@@ -273,7 +273,7 @@ final class TableDiscovery {
                         && Set.of("", ".txt").contains(extension))) {
             return false;
         }
-        if (DATA.matcher(extension).matches() || isUnnamedParquet(file)) {
+        if (isDataExtension(extension) || isUnnamedParquet(file)) {
             return true;
         }
         // Excel keeps a file named ~$… beside each open one.
@@ -286,7 +286,7 @@ final class TableDiscovery {
 
     /** Hive gives its files no extension. */
     static boolean isUnnamedParquet(Path file) {
-        if (DATA.matcher(PathPattern.extension(file)).matches()) {
+        if (isDataExtension(PathPattern.extension(file))) {
             return false;
         }
         try (InputStream input = Files.newInputStream(file)) {
@@ -311,12 +311,17 @@ final class TableDiscovery {
 
     /** An empty file that is named like data gets a note instead. */
     private static boolean isMarker(Path entry) {
-        return !DATA.matcher(PathPattern.extension(entry)).matches()
+        return !isDataExtension(PathPattern.extension(entry))
                 && Files.isRegularFile(entry)
                 && entry.toFile().length() == 0;
     }
 
     static boolean isWarehouse(Path folder) {
         return Files.exists(folder.resolve("catalog.db")) && Files.exists(folder.resolve("locks"));
+    }
+
+    /** The extension has its dot, or is empty. */
+    private static boolean isDataExtension(String extension) {
+        return !extension.isEmpty() && FileFormats.isKnownExtension(extension.substring(1));
     }
 }

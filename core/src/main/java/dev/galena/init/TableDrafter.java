@@ -3,7 +3,7 @@ package dev.galena.init;
 import dev.galena.engine.Session;
 import dev.galena.source.SourceFile;
 import dev.galena.source.Table;
-import dev.galena.source.text.HeaderNames;
+import dev.galena.source.file.HeaderNames;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;

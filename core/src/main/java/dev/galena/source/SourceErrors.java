@@ -1,6 +1,5 @@
 package dev.galena.source;
 
-import dev.galena.source.text.MissingCsvSetting;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.io.IOException;

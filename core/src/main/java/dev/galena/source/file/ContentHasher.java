@@ -8,7 +8,6 @@ import dev.galena.engine.Cancellation;
 import dev.galena.engine.FileResolver;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
-import dev.galena.source.text.GrowingFileCopies;
 import dev.galena.sql.GalenaException;
 import dev.galena.storage.FileAttributes;
 import dev.galena.storage.RemoteFileCache;

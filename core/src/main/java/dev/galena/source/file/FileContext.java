@@ -5,7 +5,6 @@ import dev.galena.engine.Engine;
 import dev.galena.model.Model;
 import dev.galena.source.MetadataStore;
 import dev.galena.source.SourceContext;
-import dev.galena.source.text.GrowingFileCopies;
 import java.util.Optional;
 
 /** What the file tables of one model share. */

@@ -3,8 +3,6 @@ package dev.galena.source.file;
 import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableDefinition;
 import dev.galena.source.SourceFile;
-import dev.galena.source.text.CsvDialect;
-import dev.galena.source.text.ValueNotation;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.util.List;
@@ -65,7 +63,11 @@ public record FileLayout(
     }
 
     public boolean holdsText() {
-        return format != TableDefinition.Format.PARQUET;
+        return fileFormat().holdsText();
+    }
+
+    FileFormat fileFormat() {
+        return FileFormats.of(format);
     }
 
     public OptionalInt positionOf(String name) {
@@ -76,31 +78,18 @@ public record FileLayout(
 
     /** A FROM item with the files' columns as they are stored, which for CSV and JSON is text. */
     SqlWithFiles read(List<SourceFile> files, Map<String, SqlType> folderTypes) {
-        List<Integer> positions = IntStream.range(0, columns.size()).boxed().toList();
-        String arguments = options.isEmpty() ? "" : ", " + options;
-        if (holdsText()) {
-            arguments += ", columns = {"
-                    + Sql.list(
-                            positions,
-                            position -> (format == TableDefinition.Format.CSV
-                                            ? alias(position)
-                                            : Sql.name(columns.get(position).name()))
-                                    + ": 'VARCHAR'")
-                    + "}";
-        } else {
-            // Statistics leave NaN out, so a filter would skip the row groups that hold it.
-            arguments += ", can_have_nan = true";
-        }
-        arguments += folderTypes.isEmpty()
-                ? ", hive_partitioning = false"
-                : ", hive_partitioning = true, hive_types = {"
+        String partitioning = folderTypes.isEmpty()
+                ? "hive_partitioning = false"
+                : "hive_partitioning = true, hive_types = {"
                         + Sql.list(
                                 folderTypes.entrySet(),
                                 folder -> Sql.name(folder.getKey()) + ": "
                                         + Sql.text(folder.getValue().name()))
                         + "}";
-        String rest = arguments + ") AS files(" + Sql.list(positions, FileLayout::alias) + ")";
-        return SourceFile.sqlList(files).map(list -> "read_" + Sql.fold(format.name()) + "(" + list + rest);
+        String otherArguments = (options.isEmpty() ? "" : ", " + options) + ", " + partitioning;
+        String aliases = Sql.list(IntStream.range(0, columns.size()).boxed().toList(), FileLayout::alias);
+        return SourceFile.sqlList(files)
+                .map(list -> fileFormat().scan(this, list + otherArguments) + " AS files(" + aliases + ")");
     }
 
     public SqlWithFiles read(List<SourceFile> files) {

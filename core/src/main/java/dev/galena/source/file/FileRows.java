@@ -14,8 +14,6 @@ import dev.galena.source.ReaderFingerprint;
 import dev.galena.source.SourceFile;
 import dev.galena.source.TableRows;
 import dev.galena.source.TableSplit;
-import dev.galena.source.text.FileValidator;
-import dev.galena.source.text.ValueNotation;
 import dev.galena.sql.Digests;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;

@@ -7,7 +7,6 @@ import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
 import dev.galena.source.FileBatches;
 import dev.galena.source.PeriodStatistics;
-import dev.galena.source.text.CsvDialect;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.util.ArrayList;

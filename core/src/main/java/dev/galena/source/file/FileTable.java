@@ -6,10 +6,6 @@ import dev.galena.model.TableSchema;
 import dev.galena.source.MetadataCache;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.TableRows;
-import dev.galena.source.text.FileValidator;
-import dev.galena.source.text.HeaderNames;
-import dev.galena.source.text.MonthNameDates;
-import dev.galena.source.text.ValueNotation;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.NameSuggestions;
@@ -113,7 +109,7 @@ public final class FileTable {
     private List<SchemaResolver.StoredColumn> columns(List<DataFile> files) {
         Map<String, LocatedText> declared = fileTracker.definition().columns();
         Map<String, SqlType> types = declaredTypes(declared);
-        MonthNameDates.parsedColumns(context.model(), name, files)
+        ModelParsedColumns.find(context.model(), name, files)
                 .forEach(column -> types.putIfAbsent(column, SqlType.VARCHAR));
         Optional<LastSchema> last = lastSchema.find(SCHEMA);
         boolean hasRows = files.stream().anyMatch(file -> file.rows() > 0);

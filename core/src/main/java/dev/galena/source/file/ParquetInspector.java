@@ -6,7 +6,6 @@ import dev.galena.model.TableDefinition;
 import dev.galena.source.FileBatches;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
-import dev.galena.source.text.ValueNotation;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
@@ -27,7 +26,7 @@ import java.util.Optional;
 /** Learns Parquet files' columns and row counts from their footers. */
 public final class ParquetInspector {
     /** The way out for a whole file that DuckDB fails on. */
-    public static final String REWRITE =
+    public static final String ADVICE_ON_DAMAGE =
             "It is damaged, or uses a part of Parquet that DuckDB cannot read: write it anew"
                     + " without that part, or move it away.";
 
@@ -54,7 +53,7 @@ public final class ParquetInspector {
         ParquetInspector inspector = new ParquetInspector(engine, zone);
         FileBatches.run(files, inspector::inspect, (file, fault) -> {
             requireFooter(file.location(), file.local());
-            throw SourceErrors.unreadable(file.location(), fault, REWRITE);
+            throw SourceErrors.unreadable(file.location(), fault, ADVICE_ON_DAMAGE);
         });
         return inspector.facts;
     }

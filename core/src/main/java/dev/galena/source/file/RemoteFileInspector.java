@@ -1,13 +1,11 @@
 package dev.galena.source.file;
 
 import dev.galena.cluster.ClusterAccess;
-import dev.galena.model.TableDefinition;
 import dev.galena.source.FileBatches;
 import dev.galena.source.SourceFile;
 import dev.galena.sql.GalenaException;
 import dev.galena.storage.RemoteFile;
 import dev.galena.storage.RemoteFileSystem;
-import dev.galena.storage.RemoteVersions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,21 +18,11 @@ import java.util.stream.IntStream;
 public final class RemoteFileInspector {
     private RemoteFileInspector() {}
 
-    /** Of a Parquet file only the footer is downloaded. A text file is downloaded whole, and given to the inspector. */
-    static Map<SourceFile, FileMetadata> inspect(
+    /** Downloads files whole, a batch at a time, and gives them to the inspector. */
+    public static Map<SourceFile, FileMetadata> wholeFiles(
             FileContext context,
-            TableDefinition.Format format,
             List<SourceFile> files,
             Function<List<SourceFile>, Map<SourceFile, FileMetadata>> inspector) {
-        if (format == TableDefinition.Format.PARQUET) {
-            return footers(
-                    context,
-                    files,
-                    file -> RemoteVersions.file(file.location(), file.bytes(), file.version()),
-                    (file, fault) -> {
-                        throw fault;
-                    });
-        }
         Map<SourceFile, FileMetadata> metadata = new HashMap<>();
         FileBatches.run(
                 files,

@@ -1,10 +1,8 @@
 package dev.galena.source.file;
 
 import dev.galena.engine.Engine;
+import dev.galena.source.MissingCsvSetting;
 import dev.galena.source.SourceErrors;
-import dev.galena.source.text.ErrorLineLocator;
-import dev.galena.source.text.MissingCsvSetting;
-import dev.galena.source.text.ValueNotation;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -175,7 +173,7 @@ public final class SchemaResolver {
             DataFile file, Evidence column, String pattern, String doubt, String setting, String values) {
         return SourceErrors.unclear(
                 file.location(),
-                ErrorLineLocator.firstMatch(engine, file, column.name, pattern) + " in the column \"" + column.name
+                BadValueLocator.firstMatch(engine, file, column.name, pattern) + " in the column \"" + column.name
                         + "\", "
                         + doubt
                         + ". Set `" + setting + "` " + values

@@ -2,8 +2,8 @@ package dev.galena.source.file;
 
 import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
+import dev.galena.source.MissingCsvSetting;
 import dev.galena.source.SourceFile;
-import dev.galena.source.text.MissingCsvSetting;
 import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;

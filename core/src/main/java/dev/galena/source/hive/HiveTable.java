@@ -11,18 +11,18 @@ import dev.galena.source.PeriodStatistics;
 import dev.galena.source.ReaderFingerprint;
 import dev.galena.source.SourceFile;
 import dev.galena.source.TableRows;
+import dev.galena.source.file.CachedFileMetadata;
 import dev.galena.source.file.DataFile;
 import dev.galena.source.file.FileContext;
 import dev.galena.source.file.FileLayout;
 import dev.galena.source.file.FileMetadata;
 import dev.galena.source.file.FileRows;
 import dev.galena.source.file.FileScanSql;
-import dev.galena.source.file.FileTracker;
 import dev.galena.source.file.NestedValues;
 import dev.galena.source.file.PartitionColumns;
 import dev.galena.source.file.RemoteFileInspector;
 import dev.galena.source.file.UnreadableFile;
-import dev.galena.source.text.ValueNotation;
+import dev.galena.source.file.ValueNotation;
 import dev.galena.sql.Digests;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -58,7 +58,7 @@ public final class HiveTable {
     private final FileContext context;
     private final ClusterAccess clusterAccess;
     private final HiveTableName name;
-    private final MetadataCache<FileTracker.Known> known;
+    private final MetadataCache<CachedFileMetadata> known;
     private final MetadataCache<FileLayout> layouts;
     private final MetadataCache<PeriodStatistics> tallies;
     private Optional<Metastore.Listing> latest = Optional.empty();
@@ -79,7 +79,7 @@ public final class HiveTable {
         this.name = name;
         clusterAccess = context.remote().orElseThrow();
         String owner = Sql.name(Sql.fold(table)) + ".hive";
-        known = new MetadataCache<>(context.metadataStore(), "files", owner, FileTracker.Known.class);
+        known = new MetadataCache<>(context.metadataStore(), "files", owner, CachedFileMetadata.class);
         layouts = new MetadataCache<>(context.metadataStore(), "layouts", owner, FileLayout.class);
         tallies = new MetadataCache<>(context.metadataStore(), "tallies", owner, PeriodStatistics.class);
     }
@@ -189,7 +189,7 @@ public final class HiveTable {
         unseen.stream()
                 .filter(entry -> entry.partition().parquet())
                 .forEach(entry -> parquet.put(entry.source(), entry));
-        Map<String, FileTracker.Known> learnt = new HashMap<>();
+        Map<String, CachedFileMetadata> learnt = new HashMap<>();
         RemoteFileInspector.footers(
                         context,
                         List.copyOf(parquet.keySet()),
@@ -204,7 +204,7 @@ public final class HiveTable {
                     String layout = remember(fileMetadata.layout(), columns, declared);
                     learnt.put(
                             Objects.requireNonNull(parquet.get(file)).content(),
-                            new FileTracker.Known(layout, fileMetadata.rows()));
+                            new CachedFileMetadata(layout, fileMetadata.rows()));
                 });
         List<Entry> others =
                 unseen.stream().filter(entry -> !entry.partition().parquet()).toList();
@@ -212,7 +212,7 @@ public final class HiveTable {
             List<RemoteFile.Convertible> files =
                     others.stream().map(Entry::file).toList();
             Iterator<Long> counts = clusterAccess.metastore().countRows(files).iterator();
-            others.forEach(entry -> learnt.put(entry.content(), new FileTracker.Known(CONVERTED, counts.next())));
+            others.forEach(entry -> learnt.put(entry.content(), new CachedFileMetadata(CONVERTED, counts.next())));
         }
         known.putAll(learnt);
         return faults;
@@ -273,7 +273,7 @@ public final class HiveTable {
     }
 
     private DataFile dataFile(Entry entry, Function<String, FileLayout> layoutOf) {
-        FileTracker.Known facts = known.find(entry.content()).orElseThrow();
+        CachedFileMetadata facts = known.find(entry.content()).orElseThrow();
         return DataFile.of(
                 isConverted(facts.layout())
                         ? entry.source().at(clusterAccess.cache().path(entry.file()))

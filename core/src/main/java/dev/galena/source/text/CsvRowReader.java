@@ -3,6 +3,7 @@ package dev.galena.source.text;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.StringArrayHandler;
+import dev.galena.source.file.CsvDialect;
 import dev.galena.source.text.CsvRow.Quoting;
 import dev.galena.source.text.RecordingReader.Lines;
 import java.io.IOException;

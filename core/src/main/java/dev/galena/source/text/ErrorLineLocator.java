@@ -6,25 +6,18 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import dev.galena.engine.Engine;
-import dev.galena.engine.Session;
-import dev.galena.engine.SqlWithFiles;
-import dev.galena.source.FileBatches;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
-import dev.galena.source.file.ColumnConversion;
+import dev.galena.source.file.CsvDialect;
 import dev.galena.source.file.DataFile;
-import dev.galena.source.file.FileLayout;
 import dev.galena.sql.GalenaException;
-import dev.galena.sql.Sql;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.Writer;
-import java.util.List;
 import java.util.Optional;
 
 /** Finds the line of a text file that an error is about. It reads the file again, so it is for errors alone. */
-public final class ErrorLineLocator {
+final class ErrorLineLocator {
     static final JsonFactory JSON = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
             .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
@@ -32,55 +25,8 @@ public final class ErrorLineLocator {
 
     private ErrorLineLocator() {}
 
-    /** Such as {@code line 3 has '1,200'}, for the first value of a column in which a pattern is found. */
-    public static String firstMatch(Engine engine, DataFile file, String column, String pattern) {
-        int position = file.layout().positionOf(column).orElseThrow();
-        return FileBatches.query(
-                        engine,
-                        numbered(file, position)
-                                .map(rows -> "FROM (" + rows + ") WHERE regexp_matches(" + FileLayout.alias(position)
-                                        + ", " + Sql.text(pattern) + ") ORDER BY number LIMIT 1"),
-                        row -> place(file, row.getLong(1)) + " has " + Sql.text(row.getString(2)))
-                .stream()
-                .findFirst()
-                .orElse("it has such values");
-    }
-
-    /** The first line on which a column's conversion fails. */
-    static String firstFailure(Engine engine, DataFile file, String column, ColumnConversion conversion) {
-        try (Session session = engine.session()) {
-            session.materialize(
-                    "numbered",
-                    session.declare(
-                            numbered(file, file.layout().positionOf(column).orElseThrow())));
-            long low = 1;
-            long high = file.rows();
-            while (low < high) {
-                long middle = (low + high) / 2;
-                try {
-                    session.materialize(
-                            "proof",
-                            "SELECT max(hash(" + conversion.sql() + ")) FROM numbered WHERE number BETWEEN " + low
-                                    + " AND " + middle);
-                    low = middle + 1;
-                } catch (GalenaException fault) {
-                    if (!SourceErrors.mayComeFromData(fault)) {
-                        throw fault;
-                    }
-                    high = middle;
-                }
-            }
-            return place(file, low);
-        }
-    }
-
-    private static SqlWithFiles numbered(DataFile file, int position) {
-        return file.layout()
-                .read(List.of(file.source()))
-                .map(from -> "SELECT row_number() OVER () AS number, " + FileLayout.alias(position) + " FROM " + from);
-    }
-
-    private static String place(DataFile file, long row) {
+    /** The line on which a row starts, or else the number of the row. */
+    static String describeRow(DataFile file, long row) {
         Optional<CsvDialect> dialect = file.layout().dialect();
         // The copy of a file with one column has lost its blank lines.
         if (dialect.filter(own -> own.tidied() && own.width() == 1).isPresent()) {

@@ -1,6 +1,7 @@
 package dev.galena.source.text;
 
 import dev.galena.model.TableDefinition;
+import dev.galena.source.MissingCsvSetting;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
 import java.util.List;

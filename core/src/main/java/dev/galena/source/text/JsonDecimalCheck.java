@@ -3,7 +3,6 @@ package dev.galena.source.text;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.NumberOutput;
-import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.file.DataFile;
@@ -17,7 +16,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Refuses JSON numbers that would lose digits as a DECIMAL, since DuckDB reads each fraction as a double first. */
-final class JsonDecimalCheck {
+public final class JsonDecimalCheck {
     /** A double keeps any number of so many digits. */
     private static final int SAFE_DIGITS = 15;
     /** Past this size, the cast reports the value. */
@@ -25,11 +24,11 @@ final class JsonDecimalCheck {
 
     private JsonDecimalCheck() {}
 
-    static void requireExact(DataFile file, List<TableSchema.Column> columns) {
+    public static void requireExact(DataFile file, List<TableSchema.Column> columns) {
         Map<String, TableSchema.Column> wide = columns.stream()
                 .filter(column -> column.type().isDecimal() && column.type().precision() > SAFE_DIGITS)
                 .collect(Collectors.toMap(column -> Sql.fold(column.name()), column -> column));
-        if (file.layout().format() != TableDefinition.Format.JSON || wide.isEmpty()) {
+        if (wide.isEmpty()) {
             return;
         }
         try (Reader reader = TextDecoder.open(file.source());

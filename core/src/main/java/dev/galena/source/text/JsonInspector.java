@@ -7,9 +7,9 @@ import dev.galena.model.TableDefinition;
 import dev.galena.source.FileBatches;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
-import dev.galena.source.file.ColumnConversion;
 import dev.galena.source.file.FileLayout;
 import dev.galena.source.file.FileMetadata;
+import dev.galena.source.file.ValueNotation;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
@@ -139,9 +139,7 @@ public final class JsonInspector {
     private static FileLayout.Column column(Key key, int bits, Map<String, SqlType> nested) {
         if (isNested(key)) {
             return new FileLayout.Column(
-                    key.name(),
-                    Optional.of(nested.getOrDefault(key.name(), ColumnConversion.JSON)),
-                    ValueNotation.PLAIN);
+                    key.name(), Optional.of(nested.getOrDefault(key.name(), TextConversion.JSON)), ValueNotation.PLAIN);
         }
         int allowed = 0;
         if (key.kinds().isEmpty()) {

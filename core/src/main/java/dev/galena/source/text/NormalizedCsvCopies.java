@@ -1,9 +1,12 @@
 package dev.galena.source.text;
 
 import dev.galena.model.TableDefinition;
+import dev.galena.source.MissingCsvSetting;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
 import dev.galena.source.file.ContentHasher;
+import dev.galena.source.file.CsvDialect;
+import dev.galena.source.file.GrowingFileCopies;
 import dev.galena.source.file.ReadSettings;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Sql;

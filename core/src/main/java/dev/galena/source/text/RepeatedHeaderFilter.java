@@ -2,6 +2,7 @@ package dev.galena.source.text;
 
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
+import dev.galena.source.file.CsvDialect;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayDeque;

@@ -1,5 +1,6 @@
 package dev.galena.source.text;
 
+import dev.galena.source.MissingCsvSetting;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
 import dev.galena.sql.ErrorCode;
@@ -35,7 +36,7 @@ public final class TextDecoder {
 
     private TextDecoder() {}
 
-    static boolean isCompressed(Path path) {
+    public static boolean isCompressed(Path path) {
         return Sql.fold(path.toString()).endsWith(".gz");
     }
 

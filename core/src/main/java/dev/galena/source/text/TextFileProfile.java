@@ -5,8 +5,9 @@ import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableDefinition;
 import dev.galena.source.FileBatches;
 import dev.galena.source.SourceFile;
-import dev.galena.source.file.ColumnConversion;
+import dev.galena.source.file.CsvDialect;
 import dev.galena.source.file.FileLayout;
+import dev.galena.source.file.ValueNotation;
 import dev.galena.sql.Sql;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -61,7 +62,7 @@ record TextFileProfile(long rows, boolean suspect, List<Integer> fits, List<Bool
                         Collections.nCopies(width, TypeInference.ANYTHING),
                         Collections.nCopies(width, false))));
         // COLUMNS repeats the long expression, so that it is parsed only once.
-        String text = ColumnConversion.blankAsNull("COLUMNS('^=')", layout, csv);
+        String text = TextConversion.blankAsNull("COLUMNS('^=')", layout, csv);
         SqlWithFiles sql = layout.read(files)
                 .map(from -> "SELECT file, count(*), bool_or(" + isSuspect.apply("coalesce(*COLUMNS('^='), NULL)")
                         + "), coalesce(bit_and(" + bits("COLUMNS('^=')", csv, mark) + "), "

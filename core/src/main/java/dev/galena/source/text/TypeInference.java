@@ -2,8 +2,8 @@ package dev.galena.source.text;
 
 import dev.galena.model.TableDefinition;
 import dev.galena.model.time.TimeFormat;
-import dev.galena.source.file.ColumnConversion;
 import dev.galena.source.file.FileLayout;
+import dev.galena.source.file.ValueNotation;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.util.List;
@@ -115,8 +115,8 @@ public final class TypeInference {
     }
 
     private static String localDate(String text, String dated) {
-        String dayFirst = casts(ColumnConversion.yearFirst(text, ValueNotation.DAY_FIRST), "TIMESTAMP");
-        String monthFirst = casts(ColumnConversion.yearFirst(text, ValueNotation.MONTH_FIRST), "TIMESTAMP");
+        String dayFirst = casts(TextConversion.yearFirst(text, ValueNotation.DAY_FIRST), "TIMESTAMP");
+        String monthFirst = casts(TextConversion.yearFirst(text, ValueNotation.MONTH_FIRST), "TIMESTAMP");
         return String.join(
                 " + ",
                 bit(dayFirst, DAY_FIRST),

@@ -1,4 +1,4 @@
-package dev.galena.source.text;
+package dev.galena.source.file;
 
 import dev.galena.engine.Session;
 import dev.galena.engine.SqlWithFiles;
@@ -9,15 +9,6 @@ import dev.galena.source.ReaderFingerprint;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
 import dev.galena.source.TableRows;
-import dev.galena.source.file.ColumnConversion;
-import dev.galena.source.file.DataFile;
-import dev.galena.source.file.FileContext;
-import dev.galena.source.file.FileLayout;
-import dev.galena.source.file.FileRows;
-import dev.galena.source.file.FileScanSql;
-import dev.galena.source.file.ParquetInspector;
-import dev.galena.source.file.PartitionColumns;
-import dev.galena.source.file.UnreadableFile;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -61,9 +52,7 @@ public final class FileValidator {
                 }
             });
             throw SourceErrors.unreadable(
-                    file.location(),
-                    fault,
-                    file.layout().holdsText() ? "Replace the file, or move it away." : ParquetInspector.REWRITE);
+                    file.location(), fault, file.layout().fileFormat().adviceOnDamage());
         });
     }
 
@@ -82,7 +71,7 @@ public final class FileValidator {
                 .conversion(file, column)
                 .filter(conversion -> file.layout().holdsText())
                 .map(conversion ->
-                        ", " + ErrorLineLocator.firstFailure(context.engine(), file, column.name(), conversion))
+                        ", " + BadValueLocator.firstFailure(context.engine(), file, column.name(), conversion))
                 .orElse("");
     }
 
@@ -122,7 +111,7 @@ public final class FileValidator {
                             !rows.statistics().find(file.identity() + question).equals(Optional.of(passed)))
                     .toList();
             read(context, fileScanSql, unchecked, columns::contains);
-            unchecked.forEach(file -> JsonDecimalCheck.requireExact(file, columns));
+            unchecked.forEach(file -> file.layout().fileFormat().validate(file, columns));
             context.contents().requireUnmoved(DataFile.sources(unchecked));
             Map<String, PeriodStatistics> learnt = new HashMap<>();
             unchecked.forEach(file -> learnt.put(file.identity() + question, passed));

@@ -1,5 +1,6 @@
-package dev.galena.source.text;
+package dev.galena.source.file;
 
+import dev.galena.source.text.NormalizedCsvCopies;
 import dev.galena.sql.Sql;
 
 /**
@@ -13,11 +14,11 @@ import dev.galena.sql.Sql;
  */
 public record CsvDialect(
         String delimiter, String escape, int skip, boolean header, int width, Padding padding, boolean tidied) {
-    static final String HIVE_DELIMITER = "\u0001";
-    static final String HIVE_NULL = "\\N";
+    public static final String HIVE_DELIMITER = "\u0001";
+    public static final String HIVE_NULL = "\\N";
 
     /** What becomes of the spaces that follow each delimiter, when the table has no {@code delimiter} setting. */
-    enum Padding {
+    public enum Padding {
         NONE,
         /** They stay in the fields. They come only before numbers and dates, which parse with or without them. */
         KEPT,
@@ -26,17 +27,17 @@ public record CsvDialect(
     }
 
     /** The dialect to assume for a delimiter. Quotes are doubled, except in Hive's files, which have no quoting. */
-    static CsvDialect standard(String delimiter) {
+    public static CsvDialect standard(String delimiter) {
         return new CsvDialect(
                 delimiter, delimiter.equals(HIVE_DELIMITER) ? "" : "\"", 0, false, 0, Padding.NONE, false);
     }
 
-    boolean hasQuoting() {
+    public boolean hasQuoting() {
         return !escape.isEmpty();
     }
 
     /** Whether the delimiter is one character and a space, such as {@code ", "}. */
-    boolean hasPaddedDelimiter() {
+    public boolean hasPaddedDelimiter() {
         return delimiter.length() == 2 && delimiter.charAt(0) != ' ' && delimiter.charAt(1) == ' ';
     }
 
@@ -44,20 +45,20 @@ public record CsvDialect(
         return padding == Padding.KEPT;
     }
 
-    CsvDialect withBackslashEscapes() {
+    public CsvDialect withBackslashEscapes() {
         return new CsvDialect(delimiter, "\\", skip, header, width, padding, tidied);
     }
 
-    CsvDialect withNormalizedCopy() {
+    public CsvDialect withNormalizedCopy() {
         return new CsvDialect(delimiter, escape, skip, header, width, padding, true);
     }
 
-    CsvDialect withPaddingStripped() {
+    public CsvDialect withPaddingStripped() {
         return new CsvDialect(delimiter, escape, skip, header, width, Padding.STRIPPED, true);
     }
 
     /** The options of DuckDB's reader, as SQL. */
-    String options() {
+    public String options() {
         return "auto_detect = false, strict_mode = true, comment = '', header = " + header + ", skip = " + skip
                 + ", delim = " + Sql.text(delimiter) + ", quote = " + Sql.text(hasQuoting() ? "\"" : "")
                 + ", escape = " + Sql.text(escape) + (tidied ? ", new_line = '\\n'" : "");

@@ -1,10 +1,8 @@
-package dev.galena.source.text;
+package dev.galena.source.file;
 
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
 import dev.galena.source.SourceSnapshot;
-import dev.galena.source.file.ContentHasher;
-import dev.galena.source.file.DirectoryWalker;
 import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;

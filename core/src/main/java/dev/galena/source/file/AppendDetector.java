@@ -1,10 +1,7 @@
-package dev.galena.source.text;
+package dev.galena.source.file;
 
 import dev.galena.source.MetadataCache;
 import dev.galena.source.SourceErrors;
-import dev.galena.source.file.ContentHasher;
-import dev.galena.source.file.DataFile;
-import dev.galena.source.file.DirectoryWalker;
 import dev.galena.storage.RemoteVersions;
 import java.time.Duration;
 import java.util.List;
@@ -51,9 +48,7 @@ public record AppendDetector(
     }
 
     private boolean hasFreshLines(DirectoryWalker.Found file, Duration time) {
-        return !RemoteVersions.isRemote(file.stat().version())
-                && !TextDecoder.isCompressed(file.path())
-                && contents.wasWrittenWithin(file.stat(), time);
+        return !RemoteVersions.isRemote(file.stat().version()) && contents.wasWrittenWithin(file.stat(), time);
     }
 
     /** A new file that grows under an old name counts too, as after a log's rotation. */

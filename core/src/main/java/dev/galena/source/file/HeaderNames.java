@@ -1,9 +1,7 @@
-package dev.galena.source.text;
+package dev.galena.source.file;
 
 import dev.galena.model.TableDefinition;
 import dev.galena.source.SourceErrors;
-import dev.galena.source.file.DataFile;
-import dev.galena.source.file.FileLayout;
 import dev.galena.sql.Sql;
 import java.text.Normalizer;
 import java.util.Collection;

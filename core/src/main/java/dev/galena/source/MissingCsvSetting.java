@@ -1,4 +1,4 @@
-package dev.galena.source.text;
+package dev.galena.source;
 
 import java.util.Optional;
 
@@ -13,7 +13,7 @@ public final class MissingCsvSetting extends Exception {
         this(key, "");
     }
 
-    MissingCsvSetting(String key, String likelyValue) {
+    public MissingCsvSetting(String key, String likelyValue) {
         super(key, null, false, false);
         this.likelyValue = likelyValue;
     }

@@ -1,4 +1,4 @@
-package dev.galena.source.text;
+package dev.galena.source.file;
 
 /** How a column of one file writes its numbers or dates. */
 public enum ValueNotation {
@@ -25,7 +25,7 @@ public enum ValueNotation {
     /** Parquet's INT96, in which Spark and Hive write an instant as its time in UTC. */
     UTC_CLOCK;
 
-    boolean hasMonthNames() {
+    public boolean hasMonthNames() {
         return this == MONTH_NAME || this == MONTH_NAME_WITH_DECIMAL_COMMA;
     }
 
