@@ -17,33 +17,36 @@ class DifferentialTest {
     private static final int QUERIES = Integer.getInteger("galena.differential.queries", 400);
     private static final long SEED = Long.getLong("galena.differential.seed", 0);
 
-    /** At least one for each kind of time. A long run asks more of each, since building one takes as long as many queries. */
-    private static final int PROJECTS = Math.max(TimeColumn.values().length, QUERIES / 300);
+    /**
+     * At least one project for each kind of time column. A long run has more queries on each, since building a project
+     * takes as long as many queries.
+     */
+    private static final int PROJECTS = Math.max(TimeColumnKind.values().length, QUERIES / 300);
 
-    private static final int MOST_FAILURES = Integer.getInteger("galena.differential.examples", 5);
-    private static final double FLOOR = 0.99;
+    private static final int MAX_FAILURES = Integer.getInteger("galena.differential.examples", 5);
+    private static final double MIN_ROUTE_RATE = 0.99;
 
     /** Low, since a parameter, or a new constant outside the filters, makes a new plan. */
-    private static final double MEMORY_FLOOR = 0.5;
+    private static final double MIN_MEMORY_RATE = 0.5;
 
     @Test
     void answersAsDuckDbDoesAndFromCubes(@TempDir Path folder) {
-        Tally tally = new Tally();
-        for (long seed = SEED; seed < SEED + PROJECTS && tally.wrong.size() < MOST_FAILURES; seed++) {
+        RunStatistics statistics = new RunStatistics();
+        for (long seed = SEED; seed < SEED + PROJECTS && statistics.wrong.size() < MAX_FAILURES; seed++) {
             Path project = folder.resolve("project" + seed);
-            try (Trial trial = new Trial(seed, project, tally)) {
+            try (RandomProject trial = new RandomProject(seed, project, statistics)) {
                 trial.run(QUERIES / PROJECTS);
             }
             LocalFiles.deleteTree(project);
         }
-        System.out.println(tally);
-        assertThat(String.join("\n", tally.wrong.subList(0, Math.min(tally.wrong.size(), MOST_FAILURES))))
+        System.out.println(statistics);
+        assertThat(String.join("\n", statistics.wrong.subList(0, Math.min(statistics.wrong.size(), MAX_FAILURES))))
                 .isEmpty();
-        assertThat(tally.kinds).containsExactly(TimeColumn.values());
-        assertThat(tally.midnightZones).hasSizeGreaterThanOrEqualTo(3);
-        assertThat(tally.answersWithNan).as("answers with NaN").isPositive();
-        assertThat(tally.fresh.value()).as(tally.fresh.examples()).isGreaterThanOrEqualTo(FLOOR);
-        assertThat(tally.memory.value()).as("answers from memory").isGreaterThanOrEqualTo(MEMORY_FLOOR);
-        assertThat(tally.stale.value()).as(tally.stale.examples()).isGreaterThanOrEqualTo(FLOOR);
+        assertThat(statistics.kinds).containsExactly(TimeColumnKind.values());
+        assertThat(statistics.midnightZones).hasSizeGreaterThanOrEqualTo(3);
+        assertThat(statistics.answersWithNan).as("answers with NaN").isPositive();
+        assertThat(statistics.fresh.value()).as(statistics.fresh.examples()).isGreaterThanOrEqualTo(MIN_ROUTE_RATE);
+        assertThat(statistics.memory.value()).as("answers from memory").isGreaterThanOrEqualTo(MIN_MEMORY_RATE);
+        assertThat(statistics.stale.value()).as(statistics.stale.examples()).isGreaterThanOrEqualTo(MIN_ROUTE_RATE);
     }
 }

@@ -11,26 +11,26 @@ import java.util.stream.Collectors;
 record RandomCube(
         String name,
         String from,
-        List<Vocabulary.Join> joins,
-        List<Vocabulary.Attribute> attributes,
-        List<Vocabulary.Measure> measures,
+        List<TestSchema.Join> joins,
+        List<TestSchema.Dimension> dimensions,
+        List<TestSchema.Measure> measures,
         String yaml) {
 
-    static RandomCube draw(String name, Dice dice, Span span) {
-        List<Vocabulary.Attribute> attributes = dice.some(Vocabulary.ATTRIBUTES, dice.between(2, 6));
-        List<Vocabulary.Attribute> derived = attributes.stream()
+    static RandomCube generate(String name, SeededRandom random, TimeSpan span) {
+        List<TestSchema.Dimension> dimensions = random.sample(TestSchema.DIMENSIONS, random.between(2, 6));
+        List<TestSchema.Dimension> derived = dimensions.stream()
                 .skip(1)
-                .filter(attribute -> attribute.sql().matches("[ias]\\..*") && dice.percent(35))
+                .filter(dimension -> dimension.sql().matches("[ias]\\..*") && random.chance(35))
                 .toList();
-        List<Vocabulary.Attribute> stored = attributes.stream()
-                .filter(attribute -> !derived.contains(attribute))
+        List<TestSchema.Dimension> stored = dimensions.stream()
+                .filter(dimension -> !derived.contains(dimension))
                 .toList();
-        List<Vocabulary.Measure> measures = dice.some(Vocabulary.MEASURES, dice.between(4, 13));
-        List<Vocabulary.Join> joins = Vocabulary.joinsOf(declare(attributes)
-                + measures.stream().map(Vocabulary.Measure::sql).toList());
+        List<TestSchema.Measure> measures = random.sample(TestSchema.MEASURES, random.between(4, 13));
+        List<TestSchema.Join> joins = TestSchema.joinsOf(declare(dimensions)
+                + measures.stream().map(TestSchema.Measure::sql).toList());
         String from = "facts f"
                 + joins.stream()
-                        .map(join -> (dice.percent(80) ? " LEFT" : "") + " JOIN " + join.table() + " " + join.alias()
+                        .map(join -> (random.chance(80) ? " LEFT" : "") + " JOIN " + join.table() + " " + join.alias()
                                 + " ON " + String.join(" AND ", join.conditions()))
                         .collect(Collectors.joining());
         String yaml = "  " + name + ":\n    from: " + from
@@ -42,43 +42,43 @@ record RandomCube(
                 + "}\n    dimensions: " + declare(stored)
                 + (derived.isEmpty() ? "" : "\n    derived: " + declare(derived))
                 + "\n    measures:\n"
-                + measures.stream().map(measure -> declare(measure, dice)).collect(Collectors.joining())
-                + cuboids(stored, stored.size() + 2 * derived.size(), dice)
-                + (dice.percent(25) ? "    merge: []\n" : "");
-        return new RandomCube(name, from, joins, attributes, measures, yaml);
+                + measures.stream().map(measure -> declare(measure, random)).collect(Collectors.joining())
+                + cuboids(stored, stored.size() + 2 * derived.size(), random)
+                + (random.chance(25) ? "    merge: []\n" : "");
+        return new RandomCube(name, from, joins, dimensions, measures, yaml);
     }
 
     boolean has(String measure) {
         return measures.stream().anyMatch(own -> own.name().equals(measure));
     }
 
-    private static String declare(List<Vocabulary.Attribute> attributes) {
-        return attributes.stream()
-                .map(attribute -> '"' + attribute.sql() + " AS " + attribute.name() + '"')
+    private static String declare(List<TestSchema.Dimension> dimensions) {
+        return dimensions.stream()
+                .map(dimension -> '"' + dimension.sql() + " AS " + dimension.name() + '"')
                 .toList()
                 .toString();
     }
 
-    private static String declare(Vocabulary.Measure measure, Dice dice) {
-        String overTime = Vocabulary.OVER_TIME.get(measure.name());
+    private static String declare(TestSchema.Measure measure, SeededRandom random) {
+        String overTime = TestSchema.OVER_TIME.get(measure.name());
         String setting = overTime != null
                 ? ", over_time: " + overTime
-                : measure.name().equals("rough") && dice.percent(50) ? ", precision: " + dice.between(10, 16) : "";
+                : measure.name().equals("rough") && random.chance(50) ? ", precision: " + random.between(10, 16) : "";
         return "      " + measure.name() + ": {sql: \"" + measure.sql() + "\"" + setting + "}\n";
     }
 
-    private static String cuboids(List<Vocabulary.Attribute> stored, int keys, Dice dice) {
-        if (dice.percent(40)) {
+    private static String cuboids(List<TestSchema.Dimension> stored, int keys, SeededRandom random) {
+        if (random.chance(40)) {
             return "";
         }
         if (keys <= 3) {
             return "    cuboids: all\n";
         }
         List<String> names =
-                stored.stream().limit(3).map(Vocabulary.Attribute::name).toList();
+                stored.stream().limit(3).map(TestSchema.Dimension::name).toList();
         String rule = names.size() < 3
                 ? "max: 1"
-                : dice.pick(
+                : random.pick(
                         "max: 1",
                         "mandatory: " + names.subList(0, 1),
                         "hierarchy: [" + names + "]",

@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A project's generated files. After each change the oracle reads them again, by itself. */
+/** A project's generated files. After each change the oracle reads them again, without Galena. */
 final class RandomFiles {
     private static final int UNDATED = -1;
     private static final List<String> PERSONS =
@@ -30,20 +30,20 @@ final class RandomFiles {
             "7");
 
     private final Project project;
-    private final Dice dice;
-    private final Span span;
+    private final SeededRandom random;
+    private final TimeSpan span;
     private final String format;
     private final boolean folders;
     private final Map<String, String> columns = new LinkedHashMap<>();
     private final Map<String, String> computed = new TreeMap<>(Map.of("net", "amount - qty", "odd", "id % 2"));
     private int lastId;
 
-    RandomFiles(Project project, Dice dice, Span span) {
+    RandomFiles(Project project, SeededRandom random, TimeSpan span) {
         this.project = project;
-        this.dice = dice;
+        this.random = random;
         this.span = span;
-        format = dice.pick("parquet", "parquet", "csv", "json");
-        folders = span.column().canNameFolders() && dice.percent(50);
+        format = random.pick("parquet", "parquet", "csv", "json");
+        folders = span.column().canNameFolders() && random.chance(50);
         String common =
                 "id BIGINT, item_id INTEGER, country VARCHAR, store SMALLINT, person VARCHAR, channel VARCHAR, qty INTEGER,"
                         + " paid BOOLEAN, rate DECIMAL(4,2), due DATE, amount DECIMAL(12,2), big BIGINT, ratio DOUBLE, score DOUBLE";
@@ -53,40 +53,41 @@ final class RandomFiles {
         span.column().computed().ifPresent(sql -> computed.put("t", sql));
         project.oracle()
                 .execute("SET threads = 1; CREATE TABLE drawn (slot INTEGER, moment "
-                        + (span.column() == TimeColumn.TIMESTAMPTZ ? "TIMESTAMPTZ, " : "TIMESTAMP, ") + common + ")");
-        for (int slot = UNDATED; slot < Span.SLOTS - 1; slot++) {
-            if (slot % 3 == 0 || slot == Span.SLOTS / 2 || dice.percent(75)) {
-                draw(slot);
+                        + (span.column() == TimeColumnKind.TIMESTAMPTZ ? "TIMESTAMPTZ, " : "TIMESTAMP, ") + common
+                        + ")");
+        for (int slot = UNDATED; slot < TimeSpan.SLOTS - 1; slot++) {
+            if (slot % 3 == 0 || slot == TimeSpan.SLOTS / 2 || random.chance(75)) {
+                generateRows(slot);
             }
         }
         writeFacts("true");
-        Vocabulary.JOINS.forEach(join -> writeTable(join.table()));
+        TestSchema.JOINS.forEach(join -> writeTable(join.table()));
     }
 
     String yaml() {
         return "tables:\n  facts:\n    path: facts\n    columns: " + quoted(columns, "\"") + "\n    computed: "
                 + quoted(computed, "\"") + "\n"
                 + (format.equals("csv") ? "    csv: {nulls: ['\\N']}\n" : "")
-                + Vocabulary.JOINS.stream()
+                + TestSchema.JOINS.stream()
                         .map(join -> "  " + join.table() + ": {path: " + join.table() + "}\n")
                         .collect(Collectors.joining());
     }
 
     /** Adds a slot at the end, and corrects an old one or adds late rows to it. */
     void changeFacts() {
-        int old = dice.between(UNDATED, Span.SLOTS - 2);
-        if (dice.percent(50)) {
+        int old = random.between(UNDATED, TimeSpan.SLOTS - 2);
+        if (random.chance(50)) {
             project.oracle()
                     .execute("UPDATE drawn SET amount = amount + 1, person = 'new' || id % 2 WHERE slot = " + old);
         }
-        draw(old);
-        draw(Span.SLOTS - 1);
-        writeFacts("slot IN (" + old + ", " + (Span.SLOTS - 1) + ")");
+        generateRows(old);
+        generateRows(TimeSpan.SLOTS - 1);
+        writeFacts("slot IN (" + old + ", " + (TimeSpan.SLOTS - 1) + ")");
     }
 
-    /** Draws a joined table anew. */
+    /** Generates a joined table's rows again. */
     void writeTable(String table) {
-        String salt = Integer.toString(dice.below(1_000_000));
+        String salt = Integer.toString(random.below(1_000_000));
         String first = "TIMESTAMP '" + span.start().toLocalDateTime().withSecond(1) + "'";
         String persons = "unnest(" + PERSONS.subList(0, 6) + ")";
         String select = switch (table) {
@@ -100,7 +101,7 @@ final class RandomFiles {
             case "tiers" ->
                 "SELECT member, taken, " + hashed("tier", salt) + " FROM (SELECT *, member || taken k FROM " + persons
                         + " u(member), (SELECT DISTINCT (" + first + " + to_hours(n * "
-                        + span.step().toHours() + "))::DATE taken FROM range(" + Span.SLOTS + ") r(n)))";
+                        + span.step().toHours() + "))::DATE taken FROM range(" + TimeSpan.SLOTS + ") r(n)))";
             default ->
                 "SELECT who, valid_from, lead(valid_from) OVER (PARTITION BY who ORDER BY valid_from) valid_to, "
                         + hashed("grade", salt)
@@ -119,47 +120,47 @@ final class RandomFiles {
     }
 
     private static String hashed(String name, String salt) {
-        List<String> values = Vocabulary.attribute(name).values();
+        List<String> values = TestSchema.dimension(name).values();
         return values + "[(hash(k || '" + name + salt + "') % " + (values.size() + 1) + ")::INTEGER + 1] AS " + name;
     }
 
-    private void draw(int slot) {
+    private void generateRows(int slot) {
         List<String> rows = new ArrayList<>();
-        boolean hasAmounts = dice.percent(85);
-        for (int row = dice.between(1, 24); row > 0; row--) {
+        boolean hasAmounts = random.chance(85);
+        for (int row = random.between(1, 24); row > 0; row--) {
             rows.add(String.join(
                     ", ",
                     "" + slot,
-                    slot == UNDATED ? "NULL" : span.rowTime(slot, dice),
+                    slot == UNDATED ? "NULL" : span.rowTime(slot, random),
                     "" + ++lastId,
-                    orNull("" + dice.between(-1, 5)),
+                    orNull("" + random.between(-1, 5)),
                     value("country"),
-                    orNull("" + dice.below(3)),
-                    orNull(dice.pick(PERSONS)),
+                    orNull("" + random.below(3)),
+                    orNull(random.pick(PERSONS)),
                     value("channel"),
                     value("qty"),
                     value("paid"),
                     value("rate"),
                     value("due"),
                     hasAmounts
-                            ? orNull(BigDecimal.valueOf(dice.between(-5_000, 20_000), 2)
+                            ? orNull(BigDecimal.valueOf(random.between(-5_000, 20_000), 2)
                                     .toString())
                             : "NULL",
-                    orNull(dice.pick(BIGS)),
-                    dice.percent(3)
-                            ? dice.pick("'nan'", "'nan'", "'inf'", "'-inf'") + "::DOUBLE"
-                            : orNull(dice.between(-999, 999) + " / 7"),
+                    orNull(random.pick(BIGS)),
+                    random.chance(3)
+                            ? random.pick("'nan'", "'nan'", "'inf'", "'-inf'") + "::DOUBLE"
+                            : orNull(random.between(-999, 999) + " / 7"),
                     value("score")));
         }
         project.oracle().execute("INSERT INTO drawn VALUES (" + String.join("), (", rows) + ")");
     }
 
-    private String value(String attribute) {
-        return orNull(dice.pick(Vocabulary.attribute(attribute).values()));
+    private String value(String dimension) {
+        return orNull(random.pick(TestSchema.dimension(dimension).values()));
     }
 
     private String orNull(String value) {
-        return dice.percent(12) ? "NULL" : value;
+        return random.chance(12) ? "NULL" : value;
     }
 
     /** Writes the files that hold a changed row: a folder for each time value, or three slots to a file. */

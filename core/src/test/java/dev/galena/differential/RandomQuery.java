@@ -12,16 +12,16 @@ final class RandomQuery {
     /** The share of a group's rows by which approx_quantile may be off. */
     private static final double RANK_ERROR = 0.01;
 
-    private final Dice dice;
-    private final Span span;
+    private final SeededRandom random;
+    private final TimeSpan span;
     private final RandomCube cube;
-    private final Template template = new Template();
-    private final Shape shape;
-    private final Terms terms;
-    private final Blocks blocks;
+    private final SqlTemplate template = new SqlTemplate();
+    private final Kind kind;
+    private final ExpressionGenerator expressions;
+    private final BlockGenerator blocks;
     private final String text;
 
-    enum Shape {
+    enum Kind {
         DASHBOARD,
         GROUPED,
         DISTINCT,
@@ -37,30 +37,30 @@ final class RandomQuery {
         UNSERVED
     }
 
-    RandomQuery(Dice dice, Span span, RandomCube cube) {
-        this.dice = dice;
+    RandomQuery(SeededRandom random, TimeSpan span, RandomCube cube) {
+        this.random = random;
         this.span = span;
         this.cube = cube;
-        Shape drawn = dice.percent(45)
-                ? dice.pick(List.of(Shape.DASHBOARD, Shape.DASHBOARD, Shape.GROUPED))
-                : dice.pick(List.of(Shape.values()));
+        Kind drawn = random.chance(45)
+                ? random.pick(List.of(Kind.DASHBOARD, Kind.DASHBOARD, Kind.GROUPED))
+                : random.pick(List.of(Kind.values()));
         boolean possible = switch (drawn) {
             case SEMI_ADDITIVE -> cube.has("closing") || cube.has("opening");
             case INTERSECT_COUNT -> cube.has("persons");
             case QUANTILE -> cube.has("middle");
             default -> true;
         };
-        shape = possible ? drawn : Shape.GROUPED;
-        boolean onView = shape == Shape.SEMI_ADDITIVE || (shape != Shape.UNSERVED && dice.percent(12));
-        terms = new Terms(dice, span, cube, template, shape == Shape.DASHBOARD, onView);
-        blocks = new Blocks(dice, cube, template, shape == Shape.DASHBOARD, onView);
-        text = switch (shape) {
+        kind = possible ? drawn : Kind.GROUPED;
+        boolean onView = kind == Kind.SEMI_ADDITIVE || (kind != Kind.UNSERVED && random.chance(12));
+        expressions = new ExpressionGenerator(random, span, cube, template, kind == Kind.DASHBOARD, onView);
+        blocks = new BlockGenerator(random, cube, template, kind == Kind.DASHBOARD, onView);
+        text = switch (kind) {
             case DASHBOARD, GROUPED -> grouped();
             case DISTINCT ->
                 blocks.write(
-                        "SELECT DISTINCT " + String.join(", ", terms.keys(1, 3)),
-                        terms.filters(),
-                        dice.percent(50) ? "" : ordered("ALL"));
+                        "SELECT DISTINCT " + String.join(", ", expressions.keys(1, 3)),
+                        expressions.filters(),
+                        random.chance(50) ? "" : ordered("ALL"));
             case GROUPING_SETS -> groupingSets();
             case WINDOW -> window();
             case NESTED -> nested();
@@ -74,119 +74,125 @@ final class RandomQuery {
         };
     }
 
-    Shape shape() {
-        return shape;
+    Kind kind() {
+        return kind;
     }
 
-    /** The statement with constants of its own. */
-    Template.Question next() {
-        return template.fill(text, dice);
+    /** The statement with newly drawn constants. */
+    SqlTemplate.Statements next() {
+        return template.fill(text, random);
     }
 
     private String grouped() {
-        List<String> keys = terms.keys(0, 3);
-        List<String> aggregates = new ArrayList<>(List.of(terms.exactAggregate()));
-        Stream.generate(terms::aggregate).limit(dice.below(3)).forEach(aggregates::add);
+        List<String> keys = expressions.keys(0, 3);
+        List<String> aggregates = new ArrayList<>(List.of(expressions.exactAggregate()));
+        Stream.generate(expressions::aggregate).limit(random.below(3)).forEach(aggregates::add);
         // Without an alias, a column is named by its text, which must be the same for both.
-        boolean aliased = aggregates.toString().contains("<<") || dice.percent(70);
+        boolean aliased = aggregates.toString().contains("<<") || random.chance(70);
         List<String> items = new ArrayList<>(aliased ? named(keys, "k") : keys);
         items.addAll(aliased ? named(aggregates, "v") : aggregates);
         String tail = groupBy(keys, aliased);
-        if (dice.percent(shape == Shape.DASHBOARD ? 5 : 25)) {
+        if (random.chance(kind == Kind.DASHBOARD ? 5 : 25)) {
             tail += " HAVING "
-                    + dice.pick(terms.count() + " > " + small(), (aliased ? "v0" : aggregates.get(0)) + " IS NOT NULL");
+                    + random.pick(
+                            expressions.count() + " > " + small(),
+                            (aliased ? "v0" : aggregates.get(0)) + " IS NOT NULL");
         }
-        if (dice.percent(65)) {
+        if (random.chance(65)) {
             List<String> order = new ArrayList<>();
-            if (keys.isEmpty() || dice.percent(50)) {
-                order.add(dice.pick(
-                        "" + (keys.size() + 1), aliased ? "v0" : aggregates.get(0), aggregates.get(0), terms.count()));
+            if (keys.isEmpty() || random.chance(50)) {
+                order.add(random.pick(
+                        "" + (keys.size() + 1),
+                        aliased ? "v0" : aggregates.get(0),
+                        aggregates.get(0),
+                        expressions.count()));
             }
             IntStream.range(0, keys.size())
-                    .forEach(i -> order.add(dice.pick("" + (i + 1), aliased ? "k" + i : keys.get(i), keys.get(i))));
-            tail += ordered(
-                    Sql.list(order, term -> term + dice.spell("{;; DESC; DESC; ASC; NULLS FIRST; DESC NULLS FIRST}")));
+                    .forEach(i -> order.add(random.pick("" + (i + 1), aliased ? "k" + i : keys.get(i), keys.get(i))));
+            tail += ordered(Sql.list(
+                    order, term -> term + random.expand("{;; DESC; DESC; ASC; NULLS FIRST; DESC NULLS FIRST}")));
         }
-        return blocks.write("SELECT " + String.join(", ", items), terms.filters(), tail);
+        return blocks.write("SELECT " + String.join(", ", items), expressions.filters(), tail);
     }
 
     private String groupingSets() {
-        List<String> keys = terms.keys(1, 3);
+        List<String> keys = expressions.keys(1, 3);
         String all = String.join(", ", keys);
-        String sets = dice.pick(
+        String sets = random.pick(
                 "ROLLUP (" + all + ")",
                 "CUBE (" + all + ")",
-                "GROUPING SETS ((" + all + "), (" + keys.get(0) + ")" + dice.pick(")", ", ())"));
+                "GROUPING SETS ((" + all + "), (" + keys.get(0) + ")" + random.pick(")", ", ())"));
         return blocks.write(
-                select(keys, "grouping(" + all + ")", terms.aggregate(), terms.aggregate()),
-                terms.filters(),
+                select(keys, "grouping(" + all + ")", expressions.aggregate(), expressions.aggregate()),
+                expressions.filters(),
                 " GROUP BY " + sets);
     }
 
     private String window() {
-        List<String> keys = terms.keys(1, 2);
-        String count = terms.count();
-        String over = " OVER (" + (dice.percent(50) ? "PARTITION BY " + keys.get(0) : "") + " ORDER BY ";
-        if (dice.percent(50)) {
+        List<String> keys = expressions.keys(1, 2);
+        String count = expressions.count();
+        String over = " OVER (" + (random.chance(50) ? "PARTITION BY " + keys.get(0) : "") + " ORDER BY ";
+        if (random.chance(50)) {
             return blocks.write(
                     select(
                             keys,
-                            dice.spell("{rank;dense_rank}()") + over + terms.exactAggregate() + " DESC)",
-                            terms.aggregate()),
-                    terms.filters(),
-                    groupByKeys(keys) + dice.pick("", " QUALIFY v0 <= " + small()));
+                            random.expand("{rank;dense_rank}()") + over + expressions.exactAggregate() + " DESC)",
+                            expressions.aggregate()),
+                    expressions.filters(),
+                    groupByKeys(keys) + random.pick("", " QUALIFY v0 <= " + small()));
         }
         return blocks.write(
                 select(
                         keys,
-                        dice.spell("{sum;lag;max}(") + count + ")" + over + String.join(", ", keys) + ")",
+                        random.expand("{sum;lag;max}(") + count + ")" + over + String.join(", ", keys) + ")",
                         count + " / sum(count(*)) OVER ()"),
-                terms.filters(),
+                expressions.filters(),
                 groupByKeys(keys));
     }
 
     private String nested() {
-        String inner = simple(terms.keys(1, 2), terms.filters());
-        String outer = dice.pick(
+        String inner = simple(expressions.keys(1, 2), expressions.filters());
+        String outer = random.pick(
                 "SELECT k0, max(v0), sum(v1), count(*) FROM @ GROUP BY k0",
                 "SELECT * FROM @ WHERE v1 > " + small(),
                 "SELECT median(v1), count(DISTINCT v0) FROM @",
                 "SELECT k0, v1 - avg(v1) OVER (PARTITION BY k0) AS lead FROM @");
-        return dice.percent(50)
+        return random.chance(50)
                 ? outer.replace("@", "(" + inner + ") inside")
                 : "WITH inside AS (" + inner + ") " + outer.replace("@", "inside");
     }
 
     private String setOperation() {
-        List<String> keys = terms.keys(0, 2);
-        String head = select(keys, terms.exactAggregate());
-        return "(" + blocks.write(head, terms.filters(), groupBy(keys, true))
-                + dice.spell(") {UNION ALL;UNION ALL;UNION;EXCEPT;INTERSECT} (")
-                + blocks.write(head, terms.filters(), groupBy(keys, true)) + ")";
+        List<String> keys = expressions.keys(0, 2);
+        String head = select(keys, expressions.exactAggregate());
+        return "(" + blocks.write(head, expressions.filters(), groupBy(keys, true))
+                + random.expand(") {UNION ALL;UNION ALL;UNION;EXCEPT;INTERSECT} (")
+                + blocks.write(head, expressions.filters(), groupBy(keys, true)) + ")";
     }
 
     private String joined() {
-        List<String> keys = terms.keys(1, 1);
-        return "SELECT * FROM (" + simple(keys, terms.filters()) + dice.spell(") one {;LEFT ;FULL }JOIN (")
-                + simple(keys, terms.filters())
-                + dice.pick(") two USING (k0)", ") two ON one.k0 IS NOT DISTINCT FROM two.k0");
+        List<String> keys = expressions.keys(1, 1);
+        return "SELECT * FROM (" + simple(keys, expressions.filters()) + random.expand(") one {;LEFT ;FULL }JOIN (")
+                + simple(keys, expressions.filters())
+                + random.pick(") two USING (k0)", ") two ON one.k0 IS NOT DISTINCT FROM two.k0");
     }
 
     private String subquery() {
-        List<String> keys = terms.keys(0, 2);
-        Vocabulary.Attribute attribute = terms.attribute();
-        String value = attribute.sql();
-        List<String> filters = terms.filters();
-        switch (dice.below(4)) {
+        List<String> keys = expressions.keys(0, 2);
+        TestSchema.Dimension dimension = expressions.dimension();
+        String value = dimension.sql();
+        List<String> filters = expressions.filters();
+        switch (random.below(4)) {
             case 0 ->
-                filters.add(value + dice.spell(" {=;<} (")
-                        + blocks.write("SELECT max(" + value + ")", terms.filters(), "") + ")");
+                filters.add(value + random.expand(" {=;<} (")
+                        + blocks.write("SELECT max(" + value + ")", expressions.filters(), "") + ")");
             case 1 ->
-                filters.add(value + dice.spell(" {;NOT }IN (")
-                        + blocks.write("SELECT " + value, terms.filters(), " GROUP BY 1 HAVING count(*) > " + small())
+                filters.add(value + random.expand(" {;NOT }IN (")
+                        + blocks.write(
+                                "SELECT " + value, expressions.filters(), " GROUP BY 1 HAVING count(*) > " + small())
                         + ")");
             case 2 -> {
-                terms.require(!attribute.isFloating());
+                expressions.answerableOnlyIf(!dimension.isFloating());
                 filters.add("CAST(" + value
                         + " AS VARCHAR) NOT IN (SELECT label FROM items WHERE label IS NOT NULL AND item_id < "
                         + small() + ")");
@@ -195,7 +201,8 @@ final class RandomQuery {
                 return blocks.write(
                         select(
                                 keys,
-                                "count(*) / nullif((" + blocks.write("SELECT count(*)", terms.filters(), "") + "), 0)"),
+                                "count(*) / nullif((" + blocks.write("SELECT count(*)", expressions.filters(), "")
+                                        + "), 0)"),
                         filters,
                         groupByKeys(keys));
             }
@@ -204,14 +211,14 @@ final class RandomQuery {
     }
 
     private String semiAdditive() {
-        Vocabulary.Measure measure = dice.pick(cube.measures().stream()
-                .filter(own -> Vocabulary.OVER_TIME.containsKey(own.name()))
+        TestSchema.Measure measure = random.pick(cube.measures().stream()
+                .filter(own -> TestSchema.OVER_TIME.containsKey(own.name()))
                 .toList());
-        List<String> keys = terms.keys(0, 2);
-        List<String> filters = terms.filters();
+        List<String> keys = expressions.keys(0, 2);
+        List<String> filters = expressions.filters();
         String period =
                 "date_trunc('" + span.grain() + "', CAST(" + span.column().temporal() + " AS TIMESTAMP))";
-        String edge = (Vocabulary.OVER_TIME.get(measure.name()).equals("last") ? "max(" : "min(") + period + ") OVER ("
+        String edge = (TestSchema.OVER_TIME.get(measure.name()).equals("last") ? "max(" : "min(") + period + ") OVER ("
                 + (keys.isEmpty() ? "" : "PARTITION BY " + String.join(", ", keys)) + ")";
         String rows = blocks.write(select(keys, period + " = " + edge) + ", f.id, f.store", filters, "");
         return either(
@@ -221,31 +228,31 @@ final class RandomQuery {
     }
 
     private String intersectCount() {
-        List<String> keys = terms.keys(0, 1);
-        Vocabulary.Attribute attribute = terms.attribute();
-        boolean byTime = !span.column().isInstant() && dice.percent(50);
-        String column = byTime ? "f.t" : attribute.sql();
+        List<String> keys = expressions.keys(0, 1);
+        TestSchema.Dimension dimension = expressions.dimension();
+        boolean byTime = !span.column().isInstant() && random.chance(50);
+        String column = byTime ? "f.t" : dimension.sql();
         List<String> values = Stream.generate(() -> byTime
                         ? template.slot(run -> span.column().literal(span.anyTime(run)))
-                        : terms.value(attribute, false))
-                .limit(dice.between(1, 3))
+                        : expressions.value(dimension, false))
+                .limit(random.between(1, 3))
                 .toList();
         String seen = values.stream()
                 .map(value -> "bool_or(" + column + " = " + value + ")")
                 .collect(Collectors.joining(" AND "));
-        // One block with both spellings, so that they join the same tables in the same way.
+        // One block holds both Galena's SQL and DuckDB's, so that they join the same tables in the same way.
         String marked = blocks.write(
                 select(keys, "<<intersect_count(f.person, " + column + ", " + values + ")~~" + seen + ">>")
                         + "<<~~, f.person AS member>>",
-                terms.filters(),
+                expressions.filters(),
                 " GROUP BY ALL");
         return "<<~~SELECT " + aliases(keys) + "count(member) FILTER (WHERE v0) AS v0 FROM (>>" + marked
                 + "<<~~) GROUP BY ALL>>";
     }
 
     private String quantile() {
-        template.note(Template.Trait.BANDED);
-        List<String> keys = terms.keys(0, 2);
+        template.addTrait(SqlTemplate.Trait.BANDED);
+        List<String> keys = expressions.keys(0, 2);
         String fraction = template.slot(run -> run.pick("0.0", "0.1", "0.5", "0.75", "0.99", "1.0"));
         String sorted = "list_sort(list(f.amount) FILTER (WHERE f.amount IS NOT NULL))";
         String band = sorted + "[greatest(1, floor((" + fraction + " - " + RANK_ERROR
@@ -254,27 +261,28 @@ final class RandomQuery {
         return blocks.write(
                 select(
                                 keys,
-                                "<<" + dice.pick("approx_quantile", "percentile_approx")
+                                "<<" + random.pick("approx_quantile", "percentile_approx")
                                         + "~~approx_quantile>>(f.amount, " + fraction + ")")
                         + "<<~~, " + band + ">>",
-                terms.filters(),
+                expressions.filters(),
                 groupBy(keys, true)
                         + (keys.isEmpty() ? "" : ordered(aliases(keys).replaceFirst(", $", ""))));
     }
 
-    /** What no cube serves, though it looks much like what one does. */
+    /** A statement that no cube serves, though it is much like one that a cube does serve. */
     private String unserved() {
-        terms.require(false);
-        List<String> keys = terms.keys(0, 2);
-        List<String> filters = terms.filters();
-        return switch (dice.below(6)) {
+        expressions.answerableOnlyIf(false);
+        List<String> keys = expressions.keys(0, 2);
+        List<String> filters = expressions.filters();
+        return switch (random.below(6)) {
             case 0 ->
-                blocks.write("SELECT f.id, f.amount, " + terms.attribute().sql() + " AS k0", filters, ordered("1"));
+                blocks.write(
+                        "SELECT f.id, f.amount, " + expressions.dimension().sql() + " AS k0", filters, ordered("1"));
             case 1 ->
                 blocks.write(
                         select(
                                 keys,
-                                dice.pick(
+                                random.pick(
                                         "median(f.qty)",
                                         "sum(DISTINCT f.amount)",
                                         "bit_xor(f.qty)",
@@ -283,25 +291,26 @@ final class RandomQuery {
                         groupBy(keys, true));
             case 2 ->
                 "SELECT count(*), sum(o.amount) FROM facts o WHERE "
-                        + dice.pick(
+                        + random.pick(
                                 "EXISTS (FROM items WHERE items.weight = o.qty)",
                                 "o.amount > (SELECT avg(amount) FROM facts WHERE channel = o.channel)");
             case 3 ->
-                dice.spell(
+                random.expand(
                         "SELECT label, count(*), sum(amount) FROM items {LEFT;FULL} JOIN facts USING (item_id) GROUP BY 1");
             case 4 ->
-                dice.spell(
+                random.expand(
                         "SELECT channel, count(*), sum(amount) FROM facts {JOIN;LEFT JOIN} items ON qty {=;<} weight GROUP BY 1");
             default ->
                 "SELECT channel, count(*) FROM ("
-                        + dice.pick(
+                        + random.pick(
                                 "SELECT DISTINCT channel, store FROM facts", "FROM facts ORDER BY id LIMIT " + small())
                         + ") GROUP BY 1";
         };
     }
 
     private String simple(List<String> keys, List<String> filters) {
-        return blocks.write(select(keys, terms.exactAggregate(), terms.count()), filters, groupBy(keys, true));
+        return blocks.write(
+                select(keys, expressions.exactAggregate(), expressions.count()), filters, groupBy(keys, true));
     }
 
     private static String either(String ours, String plain) {
@@ -312,18 +321,18 @@ final class RandomQuery {
         if (keys.isEmpty()) {
             return "";
         }
-        return dice.percent(15)
+        return random.chance(15)
                 ? " GROUP BY ALL"
                 : " GROUP BY "
                         + Sql.list(
                                 IntStream.range(0, keys.size()).boxed().toList(),
-                                i -> dice.pick("" + (i + 1), aliased ? "k" + i : keys.get(i), keys.get(i)));
+                                i -> random.pick("" + (i + 1), aliased ? "k" + i : keys.get(i), keys.get(i)));
     }
 
     private String ordered(String order) {
-        template.note(Template.Trait.ORDERED);
+        template.addTrait(SqlTemplate.Trait.ORDERED);
         return " ORDER BY " + order
-                + (dice.percent(50) ? "" : " LIMIT " + small() + (dice.percent(20) ? " OFFSET " + small() : ""));
+                + (random.chance(50) ? "" : " LIMIT " + small() + (random.chance(20) ? " OFFSET " + small() : ""));
     }
 
     private String small() {

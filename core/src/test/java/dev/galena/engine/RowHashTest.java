@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
-import dev.galena.testing.OtherHash;
+import dev.galena.testing.HashOverride;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -107,7 +107,7 @@ class RowHashTest {
 
     @Test
     void anotherHashInDuckDbChangesNoValue() {
-        OtherHash.install(engine);
+        HashOverride.install(engine);
         assertThat(sums(RowHash.BUILT_IN)).isNotEqualTo(STORED);
         assertThat(engine.rowHash()).isEqualTo(RowHash.PORTABLE);
         assertThat(sums(engine.rowHash())).isEqualTo(STORED);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
-import dev.galena.testing.OtherHash;
+import dev.galena.testing.HashOverride;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.Connection;
@@ -96,7 +96,7 @@ class ReleasedWarehouseTest extends LifecycleTestBase {
         unpack(MISREAD);
         clearCachedCounts();
         project.text("products.csv", "product,kind\n1,tea\n2,rice\n3,salt\n");
-        OtherHash.install(galena());
+        HashOverride.install(galena());
         assertThat(days(galena().sync(DEFAULTS.withDryRun(true)).requireSuccess()))
                 .containsExactlyInAnyOrderElementsOf(STALE);
     }
@@ -107,7 +107,7 @@ class ReleasedWarehouseTest extends LifecycleTestBase {
         clearCachedCounts();
         append("customers.csv", "7,firm,Unused\n");
         append("levels.csv", "7,new,2020-01-01 00:00:00,\n");
-        OtherHash.install(galena());
+        HashOverride.install(galena());
         assertThat(segments()).containsExactly("[01-28, 02-01) SEALED", "[02-01, 02-02) FRESH");
         assertSync();
 

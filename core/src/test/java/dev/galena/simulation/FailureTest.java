@@ -29,11 +29,11 @@ class FailureTest {
 
     @Test
     void aCrashAtAnyStepLosesNothing() {
-        try (Simulation simulation = Backlog.create(folder)) {
+        try (Simulation simulation = PendingSyncFixture.create(folder)) {
             Set<Phase> phases = failAtEveryStep(
                     simulation,
                     () -> {
-                        throw new Crash();
+                        throw new SimulatedCrash();
                     },
                     () -> {});
             assertThat(phases).isEqualTo(EnumSet.complementOf(EnumSet.of(Phase.WAITING, Phase.SPARK)));
@@ -49,50 +49,53 @@ class FailureTest {
         assumeTrue(
                 succeeds("mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk.toString()),
                 "This user cannot mount a small disk.");
-        try (Simulation simulation = Backlog.create(folder)) {
-            Path ballast = disk.resolve("ballast");
-            Set<Phase> phases = failAtEveryStep(simulation, () -> fill(ballast), () -> LocalFiles.deleteTree(ballast));
+        try (Simulation simulation = PendingSyncFixture.create(folder)) {
+            Path filler = disk.resolve("ballast");
+            Set<Phase> phases = failAtEveryStep(simulation, () -> fill(filler), () -> LocalFiles.deleteTree(filler));
             assertThat(phases).contains(Phase.WRITING, Phase.COMMITTING);
         } finally {
             assertThat(succeeds("umount", "-l", disk.toString())).isTrue();
         }
     }
 
-    /** Syncs again and again, each time with the fault at the first step that has not had it. Returns the phases that failed. */
-    private static Set<Phase> failAtEveryStep(Simulation simulation, Runnable fault, Runnable relief) {
+    /**
+     * Syncs repeatedly, each time injecting the fault at the first step that has not had it yet. Returns the phases
+     * that failed.
+     */
+    private static Set<Phase> failAtEveryStep(Simulation simulation, Runnable fault, Runnable undoFault) {
         Set<Phase> failed = EnumSet.noneOf(Phase.class);
         Set<List<Object>> tried = new HashSet<>();
-        List<Phase> struck = new ArrayList<>();
+        List<Phase> injected = new ArrayList<>();
         do {
-            struck.clear();
-            Map<List<Object>, Integer> heard = new HashMap<>();
-            Progress striking = step -> {
+            injected.clear();
+            Map<List<Object>, Integer> seen = new HashMap<>();
+            Progress injecting = step -> {
                 int events =
                         simulation.project.galena().history(Simulation.CUBE).size();
                 List<Object> kind = List.of(events, step.phase());
                 // Deletions are all alike, so two stand for the rest.
                 int number = Math.min(
-                        heard.merge(kind, 1, Integer::sum), step.phase() == Phase.CLEANING ? 2 : Integer.MAX_VALUE);
-                if (struck.isEmpty() && tried.add(List.of(kind, number))) {
-                    struck.add(step.phase());
+                        seen.merge(kind, 1, Integer::sum), step.phase() == Phase.CLEANING ? 2 : Integer.MAX_VALUE);
+                if (injected.isEmpty() && tried.add(List.of(kind, number))) {
+                    injected.add(step.phase());
                     fault.run();
                 }
             };
             try {
                 if (!simulation
-                        .operator
-                        .sync(UpdateOptions.defaults().withProgress(striking))
+                        .runner
+                        .sync(UpdateOptions.defaults().withProgress(injecting))
                         .failures()
                         .isEmpty()) {
-                    failed.addAll(struck);
+                    failed.addAll(injected);
                 }
-            } catch (Crash crash) {
-                failed.addAll(struck);
+            } catch (SimulatedCrash crash) {
+                failed.addAll(injected);
             }
-            Backlog.assertAnswers(simulation);
-            relief.run();
-        } while (!struck.isEmpty());
-        Backlog.assertRecovers(simulation);
+            PendingSyncFixture.assertAnswers(simulation);
+            undoFault.run();
+        } while (!injected.isEmpty());
+        PendingSyncFixture.assertRecovers(simulation);
         return failed;
     }
 

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Real processes, killed and raced, while this one keeps asking for all that the cube has. */
+/** Kills and races real sync processes, while this process keeps querying everything that the cube has. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ProcessTest {
     @TempDir
@@ -31,8 +31,8 @@ class ProcessTest {
 
     @Test
     void killedAndRacingWritersLoseNothingAndCountNothingTwice() throws Exception {
-        try (Simulation simulation = Backlog.create(folder)) {
-            Duty duty = simulation.operator.duty().sync(Set.of());
+        try (Simulation simulation = PendingSyncFixture.create(folder)) {
+            ExpectedChanges expected = simulation.runner.expectedChanges().sync(Set.of());
             CompletableFuture<Integer> reader = readInALoop(simulation);
             try {
                 // Each kill lands in the step itself, or just after it.
@@ -51,12 +51,12 @@ class ProcessTest {
                 done.set(true);
             }
             assertThat(reader.join()).isPositive();
-            simulation.operator.account(duty, true, true);
-            Backlog.assertRecovers(simulation);
+            simulation.runner.verifyCommits(expected, true, true);
+            PendingSyncFixture.assertRecovers(simulation);
         }
     }
 
-    /** Two wait for the lock of a third, which dies. */
+    /** Two processes wait for the lock of a third, which is then killed. */
     private void race() throws Exception {
         try (SyncProcess holder = new SyncProcess(folder, scratch)) {
             holder.runTo(Phase.COMMITTING);
@@ -72,17 +72,17 @@ class ProcessTest {
         }
     }
 
-    /** It leaves out the day that is due to expire, whose source is gone. */
+    /** The query leaves out the day that is due to expire, whose source is gone. */
     private CompletableFuture<Integer> readInALoop(Simulation simulation) {
-        Question question =
-                new Question(Table.ORDERS, simulation.cube.design().features(), true, Days.between(5, 30), false);
-        assertThat(simulation.ask(question)).isEqualTo("mixed");
+        SimulatedQuery query = new SimulatedQuery(
+                OrdersTable.ORDERS, simulation.cube.spec().features(), true, Days.between(5, 30), false);
+        assertThat(simulation.checkQuery(query)).isEqualTo("mixed");
         Galena galena = simulation.project.galena();
-        List<List<Object>> expected = galena.query(question.sql()).rows();
+        List<List<Object>> expected = galena.query(query.sql()).rows();
         return CompletableFuture.supplyAsync(() -> {
             int answers = 0;
             for (; !done.get(); answers++) {
-                QueryResult result = galena.query(question.sql());
+                QueryResult result = galena.query(query.sql());
                 assertThat(Rows.difference(result.rows(), expected, false)).isEmpty();
                 assertThat(result.route()).as("%s", result.plan()).isNotEqualTo(Route.SOURCE);
                 LockSupport.parkNanos(result.elapsed().toNanos());

@@ -20,40 +20,40 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** A project beside the simulation's own account of it. */
+/** A real project, together with the simulation's model of its source and its cubes. */
 final class Simulation implements AutoCloseable {
     static final String CUBE = "sales";
 
     final Project project;
-    final Setup setup;
-    final World world;
-    final Damage damage;
-    final Counts counts;
-    final List<Operator> operators = new ArrayList<>();
+    final HistorySettings settings;
+    final SimulatedSource source;
+    final DamageInjector damage;
+    final CoverageCounts counts;
+    final List<CommandRunner> runners = new ArrayList<>();
 
     /** The first cube, which is on the orders. */
-    final CubeRecord cube;
+    final ExpectedCube cube;
 
-    final Operator operator;
+    final CommandRunner runner;
 
-    private final List<CubeRecord> cubes = new ArrayList<>();
+    private final List<ExpectedCube> cubes = new ArrayList<>();
 
-    Simulation(Path folder, Random random, Setup setup, Design design, Counts counts) {
-        this.setup = setup;
+    Simulation(Path folder, Random random, HistorySettings settings, CubeSpec spec, CoverageCounts counts) {
+        this.settings = settings;
         this.counts = counts;
-        Ledger ledger = new Ledger();
+        RowTracker rowTracker = new RowTracker();
         project = new Project(folder)
-                .options(Galena.Options.DEFAULT.withServing(setup.serving()).withFreshness(Duration.ZERO));
-        world = new World(project, random, setup, ledger);
-        damage = new Damage(project);
-        cube = new CubeRecord(CUBE, Table.ORDERS, design, world, ledger);
+                .options(Galena.Options.DEFAULT.withServing(settings.serving()).withFreshness(Duration.ZERO));
+        source = new SimulatedSource(project, random, settings, rowTracker);
+        damage = new DamageInjector(project);
+        cube = new ExpectedCube(CUBE, OrdersTable.ORDERS, spec, source, rowTracker);
         cubes.add(cube);
-        setup.second()
-                .filter(table -> table != Table.JOINED)
-                .ifPresent(table ->
-                        cubes.add(new CubeRecord("second", table, Design.random(random, setup), world, ledger)));
-        cubes.forEach(each -> operators.add(new Operator(project, each, cubes, ledger, damage, counts)));
-        operator = operators.get(0);
+        settings.second()
+                .filter(table -> table != OrdersTable.JOINED)
+                .ifPresent(table -> cubes.add(
+                        new ExpectedCube("second", table, CubeSpec.random(random, settings), source, rowTracker)));
+        cubes.forEach(each -> runners.add(new CommandRunner(project, each, cubes, rowTracker, damage, counts)));
+        runner = runners.get(0);
         restart();
         // Opening the project makes its warehouse.
         project.galena();
@@ -63,59 +63,62 @@ final class Simulation implements AutoCloseable {
         return project.path("warehouse");
     }
 
-    /** Closes the project and writes today's model. Its next use opens it, as a new process would. */
+    /** Closes the project and writes the current model. Its next use opens it, as a new process would. */
     void restart() {
         restart("");
     }
 
-    /** With a suffix for each cube's name. */
+    /** Restarts with a suffix added to each cube's name. */
     void restart(String suffix) {
         project.model(ModelText.of(
-                setup,
-                world.root(),
+                settings,
+                source.ordersFolder(),
                 cubes.stream()
-                        .map(each -> each.design().yaml(each.name() + suffix, each.table()))
+                        .map(each -> each.spec().yaml(each.name() + suffix, each.table()))
                         .collect(Collectors.joining())));
     }
 
-    /** Asks, holds the result to the rules, and returns a word for how it went. */
-    String ask(Question question) {
-        List<Expectation> expectations = expectations(question);
+    /** Runs a query, checks the result against the rules, and returns a label for the outcome. */
+    String checkQuery(SimulatedQuery query) {
+        List<ExpectedAnswers> candidates = candidates(query);
         QueryResult result;
         try {
-            result = query(question);
+            result = query(query);
         } catch (GalenaException fault) {
-            if (!expectations.stream().allMatch(expectation -> expectation.allows(fault.code()))) {
-                throw new AssertionError(question.sql() + " must be answered, but: " + fault.getMessage(), fault);
+            if (!candidates.stream().allMatch(candidate -> candidate.allows(fault.code()))) {
+                throw new AssertionError(query.sql() + " must be answered, but: " + fault.getMessage(), fault);
             }
             return "refused";
         }
-        if (expectations.stream().anyMatch(Expectation::isUndecided)) {
+        if (candidates.stream().anyMatch(ExpectedAnswers::isUndecided)) {
             return "undecided";
         }
         List<String> faults = new ArrayList<>();
-        for (Expectation expectation : expectations) {
-            Optional<String> fault = expectation.wrongRows(result).or(() -> expectation.wrongRoute(result.route()));
+        for (ExpectedAnswers candidate : candidates) {
+            Optional<String> fault = candidate.wrongRows(result).or(() -> candidate.wrongRoute(result.route()));
             if (fault.isEmpty()) {
-                expectation.notes().forEach(counts::add);
+                candidate.notes().forEach(counts::add);
                 counts.add("answers from memory", result.fromMemory() ? 1 : 0);
                 return result.route().word();
             }
             faults.add(fault.get());
         }
-        throw new AssertionError(question.sql() + ": " + faults + "\n" + result.plan());
+        throw new AssertionError(query.sql() + ": " + faults + "\n" + result.plan());
     }
 
-    /** For a project in disorder, which may give any route or this error, but no other rows. */
-    String askOrFail(Question question, ErrorCode code) {
+    /**
+     * Checks a query on a project that was broken on purpose. Any route is allowed, and so are this error and SEALED,
+     * but wrong rows are not.
+     */
+    String checkQueryOrError(SimulatedQuery query, ErrorCode code) {
         try {
-            QueryResult result = query(question);
-            List<Expectation> expectations = new ArrayList<>(expectations(question));
-            expectations.add(new Expectation(question, Optional.empty(), cubes, world, damage));
-            assertThat(expectations)
-                    .as("%s gives %s, which is not whole", question.sql(), result.rows())
-                    .anyMatch(expectation -> expectation.isUndecided()
-                            || expectation.wrongRows(result).isEmpty());
+            QueryResult result = query(query);
+            List<ExpectedAnswers> candidates = new ArrayList<>(candidates(query));
+            candidates.add(new ExpectedAnswers(query, Optional.empty(), cubes, source, damage));
+            assertThat(candidates)
+                    .as("%s gives %s, which is not whole", query.sql(), result.rows())
+                    .anyMatch(candidate -> candidate.isUndecided()
+                            || candidate.wrongRows(result).isEmpty());
             return "answered";
         } catch (GalenaException fault) {
             assertThat(fault.code()).as(fault.getMessage()).isIn(code, ErrorCode.SEALED);
@@ -124,7 +127,7 @@ final class Simulation implements AutoCloseable {
     }
 
     /** Checks that a clean-up has left the folders of live segments, and no others. */
-    void assertTidy(String name) {
+    void assertNoStrayFolders(String name) {
         try (Warehouse warehouse = new Warehouse(warehouse());
                 Catalog catalog = new Catalog(warehouse)) {
             assertThat(Set.copyOf(warehouse.foldersOf(name)))
@@ -143,9 +146,9 @@ final class Simulation implements AutoCloseable {
         }
     }
 
-    private QueryResult query(Question question) {
-        QueryRequest request = QueryRequest.of(question.sql()).withSourceOnly(question.sourceOnly());
-        if (!setup.serving()) {
+    private QueryResult query(SimulatedQuery query) {
+        QueryRequest request = QueryRequest.of(query.sql()).withSourceOnly(query.sourceOnly());
+        if (!settings.serving()) {
             return project.galena().query(request);
         }
         try (Answer answer = project.galena().stream(request)) {
@@ -153,17 +156,17 @@ final class Simulation implements AutoCloseable {
         }
     }
 
-    /** One for each cube that can serve it, since Galena may take any. */
-    private List<Expectation> expectations(Question question) {
-        List<Optional<CubeRecord>> serving = cubes.stream()
-                .filter(each -> !question.sourceOnly()
-                        && each.table() == question.table()
-                        && each.design().features().containsAll(question.features()))
+    /** One for each cube that can serve the query, since Galena may choose any of them. */
+    private List<ExpectedAnswers> candidates(SimulatedQuery query) {
+        List<Optional<ExpectedCube>> serving = cubes.stream()
+                .filter(each -> !query.sourceOnly()
+                        && each.table() == query.table()
+                        && each.spec().features().containsAll(query.features()))
                 .map(Optional::of)
                 .toList();
-        return (serving.isEmpty() ? List.of(Optional.<CubeRecord>empty()) : serving)
+        return (serving.isEmpty() ? List.of(Optional.<ExpectedCube>empty()) : serving)
                 .stream()
-                        .map(each -> new Expectation(question, each, cubes, world, damage))
+                        .map(each -> new ExpectedAnswers(query, each, cubes, source, damage))
                         .toList();
     }
 

@@ -17,30 +17,30 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Plays random histories of 60 steps. These system properties begin with {@code galena.simulation.}:
+ * Runs random histories of 60 steps. These system properties begin with {@code galena.simulation.}:
  *
  * <ul>
- *   <li>{@code steps}: how many to play in all.
+ *   <li>{@code steps}: how many to run in all.
  *   <li>{@code seed}: that of the first history. The others follow it, so a failure is replayed by passing its seed,
  *       and runs from seeds far apart share no history.
- *   <li>{@code hazards}: names of {@link Hazard}s with commas between them, which every history then has.
+ *   <li>{@code events}: names of {@link EventKind}s with commas between them, which every history then has.
  * </ul>
  */
 class SimulationTest {
-    private static final int HISTORY = 60;
+    private static final int HISTORY_STEPS = 60;
     private static final int DEFAULT_STEPS = 150;
 
-    /** Its first two histories have every hazard between them. */
+    /** The first two histories from this seed have every kind of event between them. */
     private static final long DEFAULT_SEED = 22_118;
 
     private static final int LONG_RUN = 5000;
     private static final int STEPS = Integer.getInteger("galena.simulation.steps", DEFAULT_STEPS);
     private static final long SEED = Long.getLong("galena.simulation.seed", DEFAULT_SEED);
-    private static final Optional<Set<Hazard>> HAZARDS = Optional.ofNullable(
-                    System.getProperty("galena.simulation.hazards"))
+    private static final Optional<Set<EventKind>> EVENT_KINDS = Optional.ofNullable(
+                    System.getProperty("galena.simulation.events"))
             .map(names -> EnumSet.copyOf(
-                    Arrays.stream(names.split(",")).map(Hazard::valueOf).toList()));
-    private static final Counts COUNTS = new Counts();
+                    Arrays.stream(names.split(",")).map(EventKind::valueOf).toList()));
+    private static final CoverageCounts COUNTS = new CoverageCounts();
     private static final List<String> COMMON = List.of(
             "query cube",
             "query mixed",
@@ -68,26 +68,29 @@ class SimulationTest {
 
     @TestFactory
     Stream<DynamicTest> nothingIsLostCountedTwiceOrBuiltWithoutNeed(@TempDir Path parent) {
-        return IntStream.iterate(0, played -> played < STEPS, played -> played + HISTORY)
-                .mapToObj(played -> {
-                    long seed = SEED + played / HISTORY;
+        return IntStream.iterate(0, done -> done < STEPS, done -> done + HISTORY_STEPS)
+                .mapToObj(done -> {
+                    long seed = SEED + done / HISTORY_STEPS;
                     return DynamicTest.dynamicTest("seed " + seed, () -> {
                         Path folder = parent.resolve("seed" + seed);
-                        try (History history = new History(folder, seed, HAZARDS, COUNTS)) {
-                            history.play(Math.min(HISTORY, STEPS - played));
+                        try (RandomHistory history = new RandomHistory(folder, seed, EVENT_KINDS, COUNTS)) {
+                            history.run(Math.min(HISTORY_STEPS, STEPS - done));
                         }
                         LocalFiles.deleteTree(folder);
                     });
                 });
     }
 
-    /** A run proves little unless it reaches the states that matter, and unless most questions have one right answer. */
+    /**
+     * A run proves little unless it reaches the states that matter, and unless most queries have exactly one right
+     * answer.
+     */
     @AfterAll
     static void assertCoverage() {
         System.out.println("Simulation from seed " + SEED + ": " + COUNTS);
         boolean isDefault = STEPS == DEFAULT_STEPS && SEED == DEFAULT_SEED;
-        if (HAZARDS.isEmpty() && COUNTS.of("steps") == STEPS && (isDefault || STEPS >= LONG_RUN)) {
-            assertThat(COUNTS.happened()).containsAll(COMMON).containsAll(isDefault ? COMMON : RARE);
+        if (EVENT_KINDS.isEmpty() && COUNTS.of("steps") == STEPS && (isDefault || STEPS >= LONG_RUN)) {
+            assertThat(COUNTS.names()).containsAll(COMMON).containsAll(isDefault ? COMMON : RARE);
             assertThat(COUNTS.of("query refused")).isLessThan(STEPS / 3);
             assertThat(COUNTS.of("answers with a choice") + COUNTS.of("query undecided"))
                     .isLessThan(STEPS / 4);

@@ -12,7 +12,10 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Iterator;
 
-/** A JVM of its own that syncs a project. It names each step, and waits for a line of input before it takes it. */
+/**
+ * A separate JVM that syncs a project. It prints each step's phase, and waits for a line of input before it takes the
+ * step.
+ */
 final class SyncProcess implements AutoCloseable {
     private final Process process;
     private final BufferedReader steps;
@@ -38,13 +41,13 @@ final class SyncProcess implements AutoCloseable {
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         Iterator<String> permits = input.lines().iterator();
         try (Galena galena = Galena.open(Path.of(arguments[0]))) {
-            Progress asking = step -> {
+            Progress pausing = step -> {
                 System.out.println(step.phase());
                 if (permits.hasNext()) {
                     permits.next();
                 }
             };
-            galena.sync(UpdateOptions.defaults().withProgress(asking)).requireSuccess();
+            galena.sync(UpdateOptions.defaults().withProgress(pausing)).requireSuccess();
         }
     }
 

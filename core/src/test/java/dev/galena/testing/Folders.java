@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** What tests do to whole folders. */
+/** Copies folders for tests. */
 public final class Folders {
     private Folders() {}
 

@@ -18,7 +18,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 
-/** A project in a test's folder, with an oracle beside it. */
+/** A project in a test's folder, with an {@link Oracle} that reads the same files. */
 public final class Project implements AutoCloseable {
     private final Path folder;
     private final Oracle oracle;
@@ -106,7 +106,7 @@ public final class Project implements AutoCloseable {
         return assertQueryAs(route, sql, sql, parameters);
     }
 
-    /** As a server asks when serving, else as a program does. */
+    /** Runs a query. When serving it streams the answer, as a server does. */
     public QueryResult query(String sql, Object... parameters) {
         if (!options.serving()) {
             return galena().query(sql, parameters);
@@ -116,7 +116,7 @@ public final class Project implements AutoCloseable {
         }
     }
 
-    /** For SQL that plain DuckDB spells differently. */
+    /** Like {@link #assertQuery}, for SQL that plain DuckDB writes differently. */
     public QueryResult assertQueryAs(Route route, String sql, String plainSql, Object... parameters) {
         Oracle.Result expected;
         try {

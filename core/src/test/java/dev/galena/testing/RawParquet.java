@@ -11,7 +11,10 @@ import java.util.TreeMap;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 
-/** Writes Parquet that DuckDB would not: one row group, with one page for each column. The numbers are parquet.thrift's. */
+/**
+ * Writes Parquet files that DuckDB would not write: one row group, with one page for each column. The numeric codes are
+ * those of parquet.thrift.
+ */
 public final class RawParquet {
     private static final int INT32 = 1;
     private static final int INT64 = 2;

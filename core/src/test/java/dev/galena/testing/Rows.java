@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Compares results as the promise does: exactly, but for floating point and the order that SQL leaves open. */
+/** Compares results exactly, except for floating-point rounding and any order that SQL leaves open. */
 public final class Rows {
     private static final double TOLERANCE = 1e-9;
 

@@ -37,7 +37,7 @@ public final class Shop {
 
     private Shop() {}
 
-    /** Writes so many days from 2024-01-01 on. */
+    /** Writes the given number of days, from 2024-01-01 on. */
     public static Project create(Path folder, int days) {
         Project project = new Project(folder).model(MODEL);
         project.write(

@@ -1,0 +1,190 @@
+package dev.galena.differential;
+
+import dev.galena.Galena;
+import dev.galena.lifecycle.UpdateOptions;
+import dev.galena.query.QueryResult;
+import dev.galena.query.Route;
+import dev.galena.sql.Field;
+import dev.galena.testing.Oracle;
+import dev.galena.testing.Project;
+import dev.galena.testing.Rows;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
+/** One generated project, which is queried in each {@link State}. */
+final class RandomProject implements AutoCloseable {
+    private final long seed;
+    private final SeededRandom random;
+    private final RunStatistics statistics;
+    private final boolean serving;
+    private final TimeSpan span;
+    private final Project project;
+    private final RandomFiles files;
+    private final List<RandomCube> cubes;
+    private final String yaml;
+    private final List<RandomQuery> earlier = new ArrayList<>();
+
+    private enum State {
+        UNBUILT,
+        FRESH,
+        MERGED,
+        STALE_FACTS,
+        STALE_JOINS,
+        BACKFILLED
+    }
+
+    /**
+     * The seed alone decides everything. Consecutive seeds cycle through the kinds of time column, the zones, and
+     * serving or not.
+     */
+    RandomProject(long seed, Path folder, RunStatistics statistics) {
+        this.seed = seed;
+        this.statistics = statistics;
+        random = new SeededRandom(seed);
+        int kinds = TimeColumnKind.values().length;
+        serving = Math.floorMod(seed + seed / kinds, 2) == 1;
+        span = TimeSpan.generate(seed, random);
+        project = new Project(folder, span.zone());
+        files = new RandomFiles(project, random, span);
+        cubes = IntStream.range(0, random.chance(30) ? 2 : 1)
+                .mapToObj(i -> RandomCube.generate("cube" + i, random, span))
+                .toList();
+        yaml = "zone: " + span.zone() + "\nfreshness: 0s\n" + files.yaml() + "cubes:\n"
+                + cubes.stream().map(RandomCube::yaml).collect(Collectors.joining());
+        project.model(yaml)
+                .options(Galena.Options.DEFAULT
+                        .withServing(serving)
+                        .withClock(Clock.fixed(span.now().toInstant(), ZoneOffset.UTC)));
+        for (RandomCube cube : cubes) {
+            String joined = TestSchema.DIMENSIONS.stream()
+                    .map(TestSchema.Dimension::sql)
+                    .filter(sql ->
+                            !TestSchema.joinsOf(sql).isEmpty() && cube.joins().containsAll(TestSchema.joinsOf(sql)))
+                    .map(sql -> ", " + sql)
+                    .collect(Collectors.joining());
+            project.view(cube.name(), "SELECT f.*" + joined + " FROM " + cube.from());
+        }
+    }
+
+    void run(int queries) {
+        try {
+            runQueries(State.UNBUILT, queries * 3 / 100);
+            project.sync();
+            runQueries(State.FRESH, queries * 27 / 100);
+            for (RandomCube cube : cubes) {
+                project.galena()
+                        .merge(cube.name(), "1960-01-01", "2030-01-01", UpdateOptions.defaults())
+                        .requireSuccess();
+            }
+            runQueries(State.MERGED, queries * 20 / 100);
+            files.changeFacts();
+            runQueries(State.STALE_FACTS, queries * 20 / 100);
+            List<TestSchema.Join> joins = cubes.get(0).joins();
+            files.writeTable(
+                    random.pick(joins.isEmpty() ? TestSchema.JOINS : joins).table());
+            runQueries(State.STALE_JOINS, queries * 10 / 100);
+            project.galena().sync().requireSuccess();
+            runQueries(State.BACKFILLED, queries * 20 / 100);
+        } catch (RuntimeException fault) {
+            statistics.wrong.add(describe(ExceptionUtils.getStackTrace(fault)));
+        }
+    }
+
+    /** Some queries run again in a later state, where the plan that was cached for them is no longer valid. */
+    private void runQueries(State state, int queries) {
+        int end = statistics.queries() + queries;
+        while (statistics.queries() < end) {
+            RandomQuery query = !earlier.isEmpty() && random.chance(15)
+                    ? random.pick(earlier)
+                    : new RandomQuery(random, span, random.pick(cubes));
+            earlier.add(query);
+            int runs = serving ? random.between(3, 4) : 1;
+            for (int run = 0; run < runs; run++) {
+                check(state, query.kind(), query.next(), run > 0);
+            }
+        }
+    }
+
+    private void check(State state, RandomQuery.Kind kind, SqlTemplate.Statements statements, boolean repeated) {
+        String label =
+                state + " " + statements.ours().sql() + " " + statements.ours().parameters();
+        statistics.count(state, kind);
+        try {
+            Oracle.Result expected = project.oracle()
+                    .query(
+                            statements.plain().sql(),
+                            statements.plain().parameters().toArray());
+            QueryResult actual = project.query(
+                    statements.ours().sql(), statements.ours().parameters().toArray());
+            difference(actual, expected, statements.traits())
+                    .ifPresent(difference ->
+                            statistics.wrong.add(describe(label + "\nGot " + difference + "\n" + actual.plan())));
+            if (actual.route() == Route.CUBE) {
+                statistics.recordCoverage(span, actual.rows());
+            }
+            if (!statements.traits().contains(SqlTemplate.Trait.UNANSWERABLE)) {
+                Supplier<String> miss = () -> "Seed " + seed + " " + label + "\n  " + actual.plan();
+                if (state == State.FRESH || state == State.MERGED || state == State.BACKFILLED) {
+                    statistics.fresh.add(actual.route() == Route.CUBE, miss);
+                    if (repeated && kind == RandomQuery.Kind.DASHBOARD) {
+                        statistics.memory.add(actual.fromMemory(), miss);
+                    }
+                } else if (state == State.STALE_FACTS
+                        && !statements.traits().contains(SqlTemplate.Trait.FILTERS_TIME)) {
+                    statistics.stale.add(actual.route() == Route.MIXED, miss);
+                }
+            }
+        } catch (SQLException fault) {
+            statistics.wrong.add(describe(statements.plain() + "\nDuckDB refuses it: " + fault.getMessage()));
+        } catch (RuntimeException fault) {
+            statistics.wrong.add(describe(label + "\n" + ExceptionUtils.getStackTrace(fault)));
+        }
+    }
+
+    private static Optional<String> difference(
+            QueryResult actual, Oracle.Result expected, Set<SqlTemplate.Trait> traits) {
+        boolean banded = traits.contains(SqlTemplate.Trait.BANDED);
+        List<Field> columns = expected.columns().subList(0, expected.columns().size() - (banded ? 2 : 0));
+        if (!actual.columns().equals(columns)) {
+            return Optional.of(actual.columns() + " instead of " + columns);
+        }
+        List<List<Object>> rows = expected.rows();
+        if (banded && rows.size() == actual.rows().size()) {
+            rows = IntStream.range(0, rows.size())
+                    .mapToObj(i ->
+                            withinBand(actual.rows().get(i), expected.rows().get(i)))
+                    .toList();
+        }
+        return Rows.difference(actual.rows(), rows, traits.contains(SqlTemplate.Trait.ORDERED));
+    }
+
+    /** The expected row, with the value in its band that is nearest to the actual one. */
+    private static List<Object> withinBand(List<Object> actual, List<Object> expected) {
+        int last = actual.size() - 1;
+        List<Object> row = new ArrayList<>(expected.subList(0, actual.size()));
+        if (actual.get(last) instanceof BigDecimal value && expected.get(last + 1) instanceof BigDecimal low) {
+            row.set(last, value.max(low).min((BigDecimal) expected.get(last + 2)));
+        }
+        return row;
+    }
+
+    private String describe(String fault) {
+        return "Seed " + seed + (serving ? ", serving: " : ": ") + fault + "\n" + yaml;
+    }
+
+    @Override
+    public void close() {
+        project.close();
+    }
+}
