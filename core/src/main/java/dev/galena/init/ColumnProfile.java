@@ -6,30 +6,34 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What one pass over a table has shown of a column.
+ * The statistics of a column, from one pass over its table.
  *
- * @param values how many are not NULL
- * @param distinct an estimate in a large table
+ * @param distinct the number of distinct values, which is an estimate in a large table
  */
 record ColumnProfile(
-        String name, SqlType type, boolean partition, long values, long distinct, Numbers numbers, Texts texts) {
+        String name, SqlType type, boolean partition, long nonNullCount, long distinct, Numbers numbers, Texts texts) {
     /**
-     * For a numeric column.
+     * The statistics of a numeric column.
      *
-     * @param scale the decimals that its values need; {@link #UNFIT} if no usual DECIMAL holds them all
+     * @param scale the decimals that its values need; {@link #NO_EXACT_SCALE} if no usual DECIMAL holds them all
      */
-    record Numbers(double least, double greatest, int scale) {
-        static final int UNFIT = 99;
+    record Numbers(double min, double max, int scale) {
+        static final int NO_EXACT_SCALE = 99;
     }
 
     /**
-     * For a text column.
+     * The statistics of a text column.
      *
-     * @param typed how many values are numbers or dates
-     * @param nullWords those of the usual words for no value that it holds
-     * @param word a value that is none of these
+     * @param numberOrDateCount how many values are numbers or dates
+     * @param nullWords the common words for NULL, such as N/A, that it holds
+     * @param otherValue one value that is neither a number, a date nor such a word
      */
-    record Texts(int longest, boolean leadingZeros, long typed, List<String> nullWords, Optional<String> word) {}
+    record Texts(
+            int maxLength,
+            boolean leadingZeros,
+            long numberOrDateCount,
+            List<String> nullWords,
+            Optional<String> otherValue) {}
 
     String sql() {
         return Sql.name(name);
@@ -43,34 +47,41 @@ record ColumnProfile(
         return type.equals(SqlType.DATE) || type.isTimestamp();
     }
 
-    /** Data frames write 12 as 12.0 in a column that has gaps. */
+    /**
+     * Whether every value is a whole number, whatever the type. Data frames write 12 as 12.0 in a column that has
+     * NULLs.
+     */
     boolean isWhole() {
         return type.isNumber() && numbers.scale() == 0;
     }
 
-    boolean isWithin(double least, double greatest) {
-        return type.isNumber() && numbers.least() >= least && numbers.greatest() <= greatest;
+    boolean isWithin(double min, double max) {
+        return type.isNumber() && numbers.min() >= min && numbers.max() <= max;
     }
 
-    /** A number that its name does not explain may be a code. Fractions seldom are, so they get a mean. */
+    /**
+     * The role that the name suggests, with two exceptions. A partition column is never measured. A number with an
+     * unknown name may be a code, but codes seldom have fractions, so one that does is averaged.
+     */
     ColumnRole role() {
         ColumnRole named = ColumnRole.of(name);
         if (partition && named.isMeasured()) {
             return ColumnRole.CATEGORY;
         }
-        return named == ColumnRole.UNKNOWN && type.isNumber() && !isWhole() ? ColumnRole.LEVEL : named;
+        return named == ColumnRole.UNKNOWN && type.isNumber() && !isWhole() ? ColumnRole.AVERAGED : named;
     }
 
     boolean isMeasured() {
         return type.isNumber() && role().isMeasured();
     }
 
-    /** Whether it is meant to be measured, but some value is no number. */
-    boolean isSpoilt() {
+    /** Whether its name suggests a measure, but it is text because some values are not numbers. */
+    boolean hasNonNumericValues() {
         return isText()
                 && role().isMeasured()
-                && texts.word()
-                        .filter(word -> texts.typed() * 2 >= values || word.matches("\\P{L}*\\d\\P{L}*[A-Z]{0,3}"))
+                && texts.otherValue()
+                        .filter(word -> texts.numberOrDateCount() * 2 >= nonNullCount
+                                || word.matches("\\P{L}*\\d\\P{L}*[A-Z]{0,3}"))
                         .isPresent();
     }
 }

@@ -2,7 +2,7 @@ package dev.galena.init;
 
 import java.util.Locale;
 
-/** Figures in comments and notes. */
+/** Formats counts and percentages for comments and notes. */
 final class CountText {
     private CountText() {}
 
@@ -10,7 +10,7 @@ final class CountText {
         return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
     }
 
-    /** Rounded down, so that only all is 100%. */
+    /** Rounds down, so that only a complete match is 100%. */
     static String percent(double share) {
         return (int) (share * 100) + "%";
     }

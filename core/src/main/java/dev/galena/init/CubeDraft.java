@@ -11,34 +11,29 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The cube over a star, and its entry in the model. */
+/** The guessed cube: its time, dimensions and measures. It writes the cube's entry in galena.yaml. */
 final class CubeDraft {
     private final String name;
     private final StarDraft star;
     private final Optional<DetectedTime> time;
-    private final IdentifierQuoter identifierQuoter;
+    private final IdentifierQuoter quoter;
     private final UniqueNames names = new UniqueNames();
     private final String timeColumn;
-    private final DimensionChooser dimensionChooser;
+    private final DimensionChooser dimensions;
     private final Map<String, String> measures;
 
-    CubeDraft(
-            String name,
-            StarDraft star,
-            Optional<DetectedTime> time,
-            IdentifierQuoter identifierQuoter,
-            Session session) {
+    CubeDraft(String name, StarDraft star, Optional<DetectedTime> time, IdentifierQuoter quoter, Session session) {
         this.name = name;
         this.star = star;
         this.time = time;
-        this.identifierQuoter = identifierQuoter;
+        this.quoter = quoter;
         star.fact().table().schema().names().forEach(names::claim);
         timeColumn = time.map(this::addTimeColumn).orElseGet(this::addUndatedColumn);
         List<ColumnProfile> inputs = time.map(DetectedTime::inputs).orElse(List.of());
-        dimensionChooser = new DimensionChooser(star, identifierQuoter, names);
-        dimensionChooser.choose(session, inputs, time.map(this::period).orElse("0"));
-        measures = MeasureChooser.choose(
-                star, identifierQuoter, names, column -> inputs.contains(column) || dimensionChooser.has(column));
+        dimensions = new DimensionChooser(star, quoter, names);
+        dimensions.choose(session, inputs, time.map(this::period).orElse("0"));
+        measures =
+                MeasureChooser.choose(star, quoter, names, column -> inputs.contains(column) || dimensions.has(column));
     }
 
     private String addTimeColumn(DetectedTime found) {
@@ -46,7 +41,7 @@ final class CubeDraft {
             return found.inputs().get(0).name();
         }
         TableDraft table = star.fact().draft();
-        if (found.isAssembled()) {
+        if (found.isFromDateParts()) {
             found.inputs().stream()
                     .filter(part -> !part.type().isInteger())
                     .forEach(part -> table.declare(part.name(), SqlType.INTEGER, "part of a date"));
@@ -57,15 +52,18 @@ final class CubeDraft {
                 found.template()
                         .get()
                         .formatted(found.inputs().stream()
-                                .map(input -> identifierQuoter.name(input.name()))
+                                .map(input -> quoter.name(input.name()))
                                 .toArray()));
         return column;
     }
 
-    /** A cube needs a time that comes from its rows. One that is always NULL puts them all in the undated period. */
+    /**
+     * Every cube needs a time column that depends on its rows. This one is always NULL, so all rows are in the undated
+     * period.
+     */
     private String addUndatedColumn() {
         String column = names.claim("no_date");
-        String any = identifierQuoter.name(star.fact().columns().get(0).name());
+        String any = quoter.name(star.fact().columns().get(0).name());
         star.fact().draft().compute(column, "CASE WHEN " + any + " IS NULL THEN CAST(NULL AS DATE) END");
         return column;
     }
@@ -76,8 +74,8 @@ final class CubeDraft {
 
     private String period(DetectedTime found) {
         Object[] inputs = found.inputs().stream()
-                .map(input -> identifierQuoter.name(star.alias(), input))
-                .map(input -> found.isAssembled() ? "TRY_CAST(" + input + " AS BIGINT)" : input)
+                .map(input -> quoter.name(star.alias(), input))
+                .map(input -> found.isFromDateParts() ? "TRY_CAST(" + input + " AS BIGINT)" : input)
                 .toArray();
         String value = found.template().orElse("%s").formatted(inputs);
         return found.format().isPresent()
@@ -85,12 +83,12 @@ final class CubeDraft {
                 : "date_trunc(" + Sql.text(found.grain().word()) + ", " + value + ")";
     }
 
-    /** Numbers that are neither summed nor grouped by, since they may as well be codes. */
-    List<String> unexplained() {
+    /** The integer columns that are neither summed nor grouped by, since they could be either amounts or codes. */
+    List<String> possibleCodes() {
         return star.fact().columns().stream()
                 .filter(column -> column.isWhole()
                         && column.role() == ColumnRole.UNKNOWN
-                        && !dimensionChooser.has(column)
+                        && !dimensions.has(column)
                         && !star.isReference(column)
                         && time.filter(found -> found.inputs().contains(column)).isEmpty())
                 .map(ColumnProfile::name)
@@ -99,17 +97,17 @@ final class CubeDraft {
 
     void write(YamlWriter yaml) {
         yaml.line(1, YamlQuoting.scalar(name) + ":");
-        for (StarDraft.Joined join : star.joins()) {
+        for (StarDraft.AliasedJoin join : star.joins()) {
             yaml.comment(
                     2,
-                    join.link().table().name() + "." + join.link().key().name() + " is unique"
-                            + join.link()
+                    join.detected().table().name() + "." + join.detected().key().name() + " is unique"
+                            + join.detected()
                                     .snapshot()
                                     .map(day -> " in each " + day)
                                     .orElse("") + ", and matches "
-                            + CountText.percent(join.link().matched()) + " of "
-                            + join.link().outer().name() + "."
-                            + join.link().reference().name() + ".");
+                            + CountText.percent(join.detected().matched()) + " of "
+                            + join.detected().outer().name() + "."
+                            + join.detected().reference().name() + ".");
         }
         yaml.line(2, "from: |");
         star.lines().forEach(line -> yaml.line(3, line));
@@ -117,12 +115,12 @@ final class CubeDraft {
         yaml.entry(
                 3,
                 "column",
-                star.alias() + "." + identifierQuoter.name(timeColumn),
+                star.alias() + "." + quoter.name(timeColumn),
                 time.isEmpty() ? "no time was found, so any change rebuilds the whole cube" : "");
         time.flatMap(DetectedTime::format).ifPresent(format -> yaml.entry(3, "format", format, ""));
         yaml.entry(3, "grain", grain().word(), time.isEmpty() ? "" : "a change rebuilds only its " + grain().word());
-        write(yaml, "dimensions", dimensionChooser.stored(), "what queries group and filter by");
-        write(yaml, "derived", dimensionChooser.derived(), "looked up by their keys when a query runs");
+        write(yaml, "dimensions", dimensions.stored(), "what queries group and filter by");
+        write(yaml, "derived", dimensions.derived(), "looked up by their keys when a query runs");
         yaml.line(2, "measures:");
         measures.forEach((measure, sql) -> yaml.entry(3, measure, sql, ""));
     }
@@ -142,7 +140,7 @@ final class CubeDraft {
     }
 
     private Stream<DimensionChooser.Choice> allDimensions() {
-        return Stream.concat(dimensionChooser.stored().stream(), dimensionChooser.derived().stream());
+        return Stream.concat(dimensions.stored().stream(), dimensions.derived().stream());
     }
 
     InitReport.CubeSummary summary() {
@@ -153,22 +151,22 @@ final class CubeDraft {
                 grain().word(),
                 star.joins().stream()
                         .map(join -> new InitReport.JoinSummary(
-                                join.link().table().name(),
+                                join.detected().table().name(),
                                 star.condition(join),
-                                join.link().matched()))
+                                join.detected().matched()))
                         .toList(),
                 allDimensions().map(DimensionChooser.Choice::name).toList(),
                 List.copyOf(measures.keySet()));
     }
 
     String example() {
-        String first = identifierQuoter.name(measures.keySet().iterator().next());
-        String measure = "measure(" + first + ") AS " + first + " FROM " + identifierQuoter.name(name);
+        String first = quoter.name(measures.keySet().iterator().next());
+        String measure = "measure(" + first + ") AS " + first + " FROM " + quoter.name(name);
         return allDimensions()
                 .min(Comparator.comparing((DimensionChooser.Choice choice) ->
                                 !choice.column().isText())
                         .thenComparing(choice -> choice.column().distinct() == 1))
-                .map(choice -> "SELECT " + identifierQuoter.name(choice.name()) + ", " + measure
+                .map(choice -> "SELECT " + quoter.name(choice.name()) + ", " + measure
                         + " GROUP BY 1 ORDER BY 2 DESC LIMIT 10")
                 .orElse("SELECT " + measure);
     }

@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A table's time.
+ * The time column that was found for a table.
  *
  * @param inputs the column that holds it, or those from which it is computed
  * @param template how it is computed, with {@code %s} for each input
- * @param format the pattern of text or an integer
+ * @param format the pattern, if the time is written as text or as an integer
  */
 record DetectedTime(List<ColumnProfile> inputs, Optional<String> template, Optional<String> format, Grain grain) {
     static DetectedTime of(ColumnProfile column) {
@@ -20,11 +20,11 @@ record DetectedTime(List<ColumnProfile> inputs, Optional<String> template, Optio
         return new DetectedTime(List.of(inputs), Optional.of(template), Optional.empty(), grain);
     }
 
-    boolean isAssembled() {
+    boolean isFromDateParts() {
         return template.filter(sql -> sql.startsWith("make_date")).isPresent();
     }
 
-    DetectedTime at(Grain other) {
+    DetectedTime withGrain(Grain other) {
         return new DetectedTime(inputs, template, format, other);
     }
 }

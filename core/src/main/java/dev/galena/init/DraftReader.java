@@ -22,12 +22,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Reads drafts just as a project would, but leaves nothing in its folder. */
+/** Reads draft tables and models as a project would, but writes nothing to the project's folder. */
 final class DraftReader implements AutoCloseable {
-    /** Why {@code totals} is set, which is the one setting that a file can suggest. */
+    /** The comment on {@code totals}, which is the only setting whose value can be guessed from a file. */
     static final String TOTALS_LEFT_OUT = "a row of totals is left out";
 
-    /** These would spoil a table that can be read without them. */
+    /** Settings that would break a table that can be read without them, so only the tables that need them get them. */
     private static final Set<String> ONLY_WHERE_NEEDED = Set.of("encoding", "skip", "header");
 
     private final Path project;
@@ -35,9 +35,9 @@ final class DraftReader implements AutoCloseable {
     private final Map<String, String> settings;
     private final Path scratch;
     private final Engine engine;
-    private final MetadataStore metadataStore = new PassingMemory();
+    private final MetadataStore metadataStore = new InMemoryMetadataStore();
 
-    private static final class PassingMemory implements MetadataStore {
+    private static final class InMemoryMetadataStore implements MetadataStore {
         private final Map<String, Map<String, String>> scopes = new HashMap<>();
 
         @Override
@@ -81,7 +81,7 @@ final class DraftReader implements AutoCloseable {
         return engine;
     }
 
-    /** Lists a table. Where its files need a setting that was given, or that they suggest, the draft gains it. */
+    /** Opens a table. If its files need a setting that the user gave or that can be guessed, adds it to the draft. */
     Table open(TableDraft draft, boolean text) {
         settings.forEach((key, value) -> {
             if (text && !ONLY_WHERE_NEEDED.contains(key)) {

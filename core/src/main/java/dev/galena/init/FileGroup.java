@@ -7,7 +7,7 @@ import java.util.List;
  * Files that seem to be one table.
  *
  * @param root the file, or the folder that holds them
- * @param glob selects them below the root; empty if they are all that it holds
+ * @param glob selects the files below the root. It is empty if the root holds nothing else.
  */
 record FileGroup(String name, Path root, String glob, List<Path> files) {
     static FileGroup of(String name, Path file) {

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What was guessed.
+ * The model that {@code galena init} guessed.
  *
  * @param model the text of galena.yaml
  * @param notes what was left out or assumed, as sentences
@@ -29,7 +29,7 @@ public record InitReport(
     /**
      * One join, whose key is unique in its table.
      *
-     * @param matched the share of the keys, NULLs aside, that the table has
+     * @param matched the share of non-NULL keys that have a match
      */
     public record JoinSummary(String table, String on, double matched) {}
 }

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What to write a model for.
+ * The arguments of {@code galena init}.
  *
  * @param paths files and folders
  * @param csv settings of text files, by their keys in galena.yaml

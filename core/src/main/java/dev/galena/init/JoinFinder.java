@@ -11,14 +11,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Finds the tables that a table refers to. Names propose a join, and all the rows of both tables decide. */
+/**
+ * Finds the tables that a table refers to. Column names suggest a join, and it is then verified against all rows of
+ * both tables.
+ */
 final class JoinFinder {
-    private static final double LEAST_MATCH_BY_NAME = 0.5;
-    private static final double LEAST_MATCH_BY_VALUE = 0.9;
+    private static final double MIN_MATCH_BY_NAME = 0.5;
+    private static final double MIN_MATCH_BY_VALUE = 0.9;
 
     private final Session session;
     private final List<TableProfile> tables;
-    private final Map<String, List<DetectedJoin>> links = new HashMap<>();
+    private final Map<String, List<DetectedJoin>> joinsByTable = new HashMap<>();
     private final Map<String, Boolean> unique = new HashMap<>();
     private final Map<List<String>, String> refusals = new HashMap<>();
 
@@ -27,44 +30,43 @@ final class JoinFinder {
         this.tables = tables;
     }
 
-    /** At most one for each of its columns. */
+    /** Returns the joins from a table, at most one for each of its columns. */
     List<DetectedJoin> from(TableProfile outer) {
-        return links.computeIfAbsent(outer.name(), name -> {
+        return joinsByTable.computeIfAbsent(outer.name(), name -> {
             List<DetectedJoin> found = new ArrayList<>();
             for (ColumnProfile reference : outer.columns()) {
                 tables.stream()
-                        .filter(table -> !table.name().equals(name) && !table.isTwinOf(outer))
+                        .filter(table -> !table.name().equals(name) && !table.hasSameColumnsAs(outer))
                         .flatMap(table ->
                                 table.columns().stream().flatMap(key -> verify(outer, reference, table, key).stream()))
-                        .max(Comparator.comparing((DetectedJoin detectedJoin) ->
-                                        isNamed(reference, detectedJoin.table(), detectedJoin.key()))
+                        .max(Comparator.comparing(
+                                        (DetectedJoin join) -> namesMatch(reference, join.table(), join.key()))
                                 .thenComparingDouble(DetectedJoin::matched)
-                                .thenComparing(detectedJoin ->
-                                        detectedJoin.table().columns().indexOf(detectedJoin.key()) == 0))
-                        .filter(detectedJoin -> found.stream().allMatch(other -> canStandBeside(detectedJoin, other)))
+                                .thenComparing(join -> join.table().columns().indexOf(join.key()) == 0))
+                        .filter(join -> found.stream().allMatch(other -> areCompatible(join, other)))
                         .ifPresent(found::add);
             }
             return found;
         });
     }
 
-    /** A table is joined twice only by one key in two roles, as origin and destination. */
-    private static boolean canStandBeside(DetectedJoin detectedJoin, DetectedJoin other) {
-        return !detectedJoin.table().name().equals(other.table().name())
-                || (detectedJoin.key().equals(other.key()) && detectedJoin.isMixed() == other.isMixed());
+    /** A table is joined twice only on the same key, as airports are for origin and destination. */
+    private static boolean areCompatible(DetectedJoin join, DetectedJoin other) {
+        return !join.table().name().equals(other.table().name())
+                || (join.key().equals(other.key()) && join.hasMixedTypes() == other.hasMixedTypes());
     }
 
-    /** Why a join that the names proposed was not made. */
+    /** Why a join that the names suggested was not made. */
     Optional<String> refusal(TableProfile outer, TableProfile table) {
         return Optional.ofNullable(refusals.get(List.of(outer.name(), table.name())));
     }
 
     private Optional<DetectedJoin> verify(
             TableProfile outer, ColumnProfile reference, TableProfile table, ColumnProfile key) {
-        boolean named = isNamed(reference, table, key);
+        boolean named = namesMatch(reference, table, key);
         if (!canBeKey(reference)
                 || !canBeKey(key)
-                || !(named ? areComparable(reference, key) : mayMatch(reference, table, key))) {
+                || !(named ? areComparable(reference, key) : mayMatchByValue(reference, table, key))) {
             return Optional.empty();
         }
         Optional<String> snapshot = Optional.empty();
@@ -74,13 +76,13 @@ final class JoinFinder {
                 return refuse(named, outer, table, "its " + key.name() + " is not unique");
             }
         }
-        DetectedJoin detectedJoin = new DetectedJoin(outer, reference, table, key, snapshot, 0);
-        long matched = matches(detectedJoin, detectedJoin.isMixed() ? "CAST(%s AS VARCHAR)" : "%s");
-        if (detectedJoin.isMixed() && matches(detectedJoin, "TRY_CAST(%s AS HUGEINT)") > matched) {
+        DetectedJoin join = new DetectedJoin(outer, reference, table, key, snapshot, 0);
+        long matched = matches(join, join.hasMixedTypes() ? "CAST(%s AS VARCHAR)" : "%s");
+        if (join.hasMixedTypes() && matches(join, "TRY_CAST(%s AS HUGEINT)") > matched) {
             return refuse(true, outer, table, "only one side of " + key.name() + " has kept its leading zeros");
         }
-        double share = (double) matched / reference.values();
-        if (share < (named ? LEAST_MATCH_BY_NAME : LEAST_MATCH_BY_VALUE)) {
+        double share = (double) matched / reference.nonNullCount();
+        if (share < (named ? MIN_MATCH_BY_NAME : MIN_MATCH_BY_VALUE)) {
             return refuse(
                     named,
                     outer,
@@ -111,18 +113,20 @@ final class JoinFinder {
         return first.type().equals(second.type()) || (first.isWhole() && second.isWhole());
     }
 
-    /** Small integers match by chance, but words that fill a table's first column do not. */
-    private static boolean mayMatch(ColumnProfile reference, TableProfile table, ColumnProfile key) {
+    /**
+     * Whether to try a join that the names do not suggest. Only text is tried, because small integers match by chance.
+     */
+    private static boolean mayMatchByValue(ColumnProfile reference, TableProfile table, ColumnProfile key) {
         return reference.isText()
                 && key.isText()
-                && reference.texts().typed() == 0
+                && reference.texts().numberOrDateCount() == 0
                 && reference.distinct() > 2
                 && reference.distinct() <= 2 * key.distinct()
                 && (table.columns().indexOf(key) == 0 || key.role() == ColumnRole.KEY);
     }
 
     /** Whether the names agree, as region_id does with region_id, and with the id of regions. */
-    private static boolean isNamed(ColumnProfile reference, TableProfile table, ColumnProfile key) {
+    private static boolean namesMatch(ColumnProfile reference, TableProfile table, ColumnProfile key) {
         String outer = HeaderNames.essence(reference.name());
         String own = HeaderNames.essence(key.name());
         String entity = HeaderNames.essence(UniqueNames.entity(table.name()));
@@ -155,8 +159,8 @@ final class JoinFinder {
     }
 
     private boolean isUnique(TableProfile table, ColumnProfile key, Optional<String> snapshot) {
-        // An estimate of distinct values is never out by half.
-        if (snapshot.isEmpty() && key.distinct() * 2 < key.values()) {
+        // The estimate of distinct values is never wrong by half, so this key cannot be unique.
+        if (snapshot.isEmpty() && key.distinct() * 2 < key.nonNullCount()) {
             return false;
         }
         return unique.computeIfAbsent(
@@ -165,13 +169,12 @@ final class JoinFinder {
                 sql -> session.number(sql) == 0);
     }
 
-    private long matches(DetectedJoin detectedJoin, String template) {
-        return session.number("SELECT count(*) FROM " + detectedJoin.outer().from() + " AS o SEMI JOIN "
-                + detectedJoin.table().from() + " AS t ON "
-                + template.formatted("o." + detectedJoin.reference().sql()) + " = "
-                + template.formatted("t." + detectedJoin.key().sql())
-                + detectedJoin
-                        .snapshot()
+    private long matches(DetectedJoin join, String template) {
+        return session.number("SELECT count(*) FROM " + join.outer().from() + " AS o SEMI JOIN "
+                + join.table().from() + " AS t ON "
+                + template.formatted("o." + join.reference().sql()) + " = "
+                + template.formatted("t." + join.key().sql())
+                + join.snapshot()
                         .map(day -> " AND " + Sql.name("o", day) + " = " + Sql.name("t", day))
                         .orElse(""));
     }

@@ -9,40 +9,43 @@ import java.util.function.Predicate;
 
 /** Chooses a cube's measures. Only what is known to be an amount is summed. */
 final class MeasureChooser {
-    private static final int MOST_COLUMNS = 12;
-    private static final int MOST_DISTINCT_COUNTS = 3;
+    private static final int MAX_COLUMNS = 12;
+    private static final int MAX_DISTINCT_COUNTS = 3;
 
     private final StarDraft star;
-    private final IdentifierQuoter identifierQuoter;
+    private final IdentifierQuoter quoter;
     private final UniqueNames names;
     private final Map<String, String> measures = new LinkedHashMap<>();
 
-    private MeasureChooser(StarDraft star, IdentifierQuoter identifierQuoter, UniqueNames names) {
+    private MeasureChooser(StarDraft star, IdentifierQuoter quoter, UniqueNames names) {
         this.star = star;
-        this.identifierQuoter = identifierQuoter;
+        this.quoter = quoter;
         this.names = names;
     }
 
-    /** Aggregates by name, the most telling one first. Columns that are {@code used} otherwise are passed over. */
+    /**
+     * Returns the aggregates by name, the most useful first. It skips columns that are already {@code used}, as time or
+     * dimensions.
+     */
     static Map<String, String> choose(
-            StarDraft star, IdentifierQuoter identifierQuoter, UniqueNames names, Predicate<ColumnProfile> used) {
-        MeasureChooser chooser = new MeasureChooser(star, identifierQuoter, names);
+            StarDraft star, IdentifierQuoter quoter, UniqueNames names, Predicate<ColumnProfile> used) {
+        MeasureChooser chooser = new MeasureChooser(star, quoter, names);
         List<ColumnProfile> free =
                 star.fact().columns().stream().filter(used.negate()).toList();
         chooser.addAmounts(free.stream()
                 .filter(column -> column.isMeasured() && !star.isReference(column))
                 .sorted(Comparator.comparing((ColumnProfile column) -> column.role() != ColumnRole.MONEY)
                         .thenComparing(column -> !column.role().isSummed()))
-                .limit(MOST_COLUMNS)
+                .limit(MAX_COLUMNS)
                 .toList());
         chooser.measures.put(names.claim("row_count"), "count(*)");
         free.stream()
                 .filter(column -> (column.role() == ColumnRole.KEY || star.isReference(column))
                         && (column.isText() || column.isWhole())
-                        && column.distinct() < column.values() * 0.8)
+                        && column.distinct() < column.nonNullCount() * 0.8)
                 .sorted(Comparator.comparing(
                         column -> !UniqueNames.snake(column.name()).matches(".*(user|customer|用户|客户).*")))
-                .limit(MOST_DISTINCT_COUNTS)
+                .limit(MAX_DISTINCT_COUNTS)
                 .forEach(column -> chooser.add("distinct", "count(DISTINCT ", column));
         return chooser.measures;
     }
@@ -58,10 +61,10 @@ final class MeasureChooser {
             measures.put(names.claim("revenue"), "sum(" + sql(quantity.get()) + " * " + sql(price.get()) + ")");
         }
         for (ColumnProfile column : columns) {
-            // Without a quantity, a price is what the row cost.
-            boolean whole =
+            // Without a quantity column, a price is the row's total, so it can be summed.
+            boolean isRowTotal =
                     quantity.isEmpty() && UniqueNames.snake(column.name()).equals("price");
-            if (column.role().isSummed() || whole) {
+            if (column.role().isSummed() || isRowTotal) {
                 add("total", "sum(", column);
             }
             add("avg", "avg(", column);
@@ -82,6 +85,6 @@ final class MeasureChooser {
     }
 
     private String sql(ColumnProfile column) {
-        return identifierQuoter.name(star.alias(), column);
+        return quoter.name(star.alias(), column);
     }
 }

@@ -13,7 +13,7 @@ import java.util.Optional;
 
 /** Picks the fact table among profiled tables, and drafts its cube. */
 final class ModelDraft {
-    private static final int MOST_CANDIDATES = 6;
+    private static final int MAX_CANDIDATES = 6;
 
     private final Session session;
     private final List<TableProfile> tables;
@@ -29,25 +29,25 @@ final class ModelDraft {
         joins = new JoinFinder(session, this.tables);
     }
 
-    /** The names are those of the model's tables. */
+    /** {@code names} holds the names of the model's tables. */
     CubeDraft cube(InitRequest request, UniqueNames names) {
         TableProfile fact = request.fact().map(this::table).orElseGet(this::likeliestFact);
         Optional<DetectedTime> time =
                 request.time().map(column -> time(fact, column)).or(() -> time(fact));
-        IdentifierQuoter identifierQuoter = IdentifierQuoter.of(session);
-        StarDraft star = new StarDraft(fact, joins, identifierQuoter);
-        CubeDraft cube = new CubeDraft(names.claim(fact.name() + "_cube"), star, time, identifierQuoter, session);
+        IdentifierQuoter quoter = IdentifierQuoter.of(session);
+        StarDraft star = new StarDraft(fact, joins, quoter);
+        CubeDraft cube = new CubeDraft(names.claim(fact.name() + "_cube"), star, time, quoter, session);
         if (time.isEmpty()) {
             notes.add(fact.name() + " has no time column, so its cube is one period, which any change rebuilds."
                     + star.joins().stream()
-                            .map(join -> join.link().table())
+                            .map(join -> join.detected().table())
                             .filter(table -> time(table).isPresent())
                             .findFirst()
                             .map(table -> " For a cube over " + table.name() + ", which has one, use --fact.")
                             .orElse(""));
         }
-        if (!cube.unexplained().isEmpty()) {
-            notes.add("Not summed, since they may be codes: " + String.join(", ", cube.unexplained())
+        if (!cube.possibleCodes().isEmpty()) {
+            notes.add("Not summed, since they may be codes: " + String.join(", ", cube.possibleCodes())
                     + ". Add those that are amounts under `measures`.");
         }
         tables.stream().filter(table -> !star.uses(table)).forEach(table -> noteUnjoined(fact, table));
@@ -56,7 +56,7 @@ final class ModelDraft {
 
     private void noteUnjoined(TableProfile fact, TableProfile table) {
         notes.add(
-                table.isTwinOf(fact)
+                table.hasSameColumnsAs(fact)
                         ? table.name() + " has the columns of " + fact.name()
                                 + ", but is not in the cube. If both hold facts, make a `union` of them."
                         : table.name() + " is not joined: "
@@ -64,30 +64,33 @@ final class ModelDraft {
                                 + ".");
     }
 
-    /** Facts are many, dated and summable, and are not what another table looks up. */
+    /** A fact table has many rows, a time and amounts, and no other table uses it as a dimension table. */
     private TableProfile likeliestFact() {
         List<TableProfile> candidates = tables.stream()
-                .sorted(Comparator.comparingDouble(this::weight).reversed())
-                .limit(MOST_CANDIDATES)
+                .sorted(Comparator.comparingDouble(this::factScore).reversed())
+                .limit(MAX_CANDIDATES)
                 .toList();
         return candidates.stream()
-                .filter(table -> candidates.stream().noneMatch(other -> looksUp(other, table)))
+                .filter(table -> candidates.stream().noneMatch(other -> usesAsDimension(other, table)))
                 .findFirst()
                 .orElse(candidates.get(0));
     }
 
-    private double weight(TableProfile table) {
+    private double factScore(TableProfile table) {
         return (double) table.rows() * (time(table).isPresent() ? 100 : 1) * (table.hasAmounts() ? 10 : 1);
     }
 
-    /** Orders stay the facts beside their returns, which are fewer, and beside their lines, if those have no date. */
-    private boolean looksUp(TableProfile outer, TableProfile table) {
-        boolean outweighs = time(outer).isPresent() && outer.rows() > table.rows();
-        boolean plain =
+    /**
+     * Whether {@code outer} joins {@code table} and is the likelier fact table. Orders remain the fact table when
+     * returns join them, since returns are fewer, and when order lines without a date join them.
+     */
+    private boolean usesAsDimension(TableProfile outer, TableProfile table) {
+        boolean larger = time(outer).isPresent() && outer.rows() > table.rows();
+        boolean lookupTable =
                 !table.hasAmounts() && (outer.hasAmounts() || time(outer).isPresent());
-        return (outweighs || plain)
+        return (larger || lookupTable)
                 && joins.from(outer).stream()
-                        .anyMatch(detectedJoin -> detectedJoin.table().name().equals(table.name()));
+                        .anyMatch(join -> join.table().name().equals(table.name()));
     }
 
     private Optional<DetectedTime> time(TableProfile table) {

@@ -20,9 +20,10 @@ public final class ModelInitializer {
     private ModelInitializer() {}
 
     /**
-     * Reads every row, guesses a model, and writes it once it binds. It never replaces a model, and writes nothing else.
+     * Reads every row, guesses a model, and writes it once it binds. It never replaces a model, and writes nothing
+     * else.
      *
-     * @param progress is told what is being done
+     * @param progress receives a line for each step
      */
     public static InitReport run(InitRequest request, Consumer<String> progress) {
         Path project = request.project().toAbsolutePath().normalize();
@@ -72,16 +73,15 @@ public final class ModelInitializer {
                 .toList();
         String preamble = preamble(request, project);
         List<String> notes = new ArrayList<>();
-        try (DraftReader draftReader = new DraftReader(project, preamble, request.csv());
-                Session session = draftReader.engine().session()) {
+        try (DraftReader reader = new DraftReader(project, preamble, request.csv());
+                Session session = reader.engine().session()) {
             UniqueNames names = new UniqueNames();
-            List<TableProfile> tables =
-                    new TableDrafter(project, draftReader, session, notes).read(paths, names, progress);
+            List<TableProfile> tables = new TableDrafter(project, reader, session, notes).read(paths, names, progress);
             progress.accept("Looking for times, joins and dimensions");
             CubeDraft cube = new ModelDraft(session, tables, notes).cube(request, names);
             String model = preamble + body(tables, cube, notes);
             progress.accept("Checking the model");
-            draftReader.check(model);
+            reader.check(model);
             return new InitReport(
                     project.resolve(Model.FILE_NAME),
                     model,
@@ -102,7 +102,7 @@ public final class ModelInitializer {
         YamlWriter yaml = new YamlWriter();
         yaml.comment(0, "Guessed by `galena init`. Change it as you like, then run `galena check` and `galena sync`.");
         yaml.entry(0, "zone", request.zone().orElse("UTC"), "where days begin, for times that carry a zone");
-        // Clean-up deletes what it does not know in the warehouse, so it must not be a folder of the user's.
+        // Clean-up deletes files in the warehouse, so the warehouse must not be a folder that holds the user's files.
         Path warehouse = project.resolve("warehouse");
         for (int number = 1; Files.exists(warehouse) && !TableDiscovery.isWarehouse(warehouse); number++) {
             warehouse = project.resolve("galena-warehouse" + (number == 1 ? "" : "-" + number));

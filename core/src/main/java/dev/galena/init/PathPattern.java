@@ -19,14 +19,18 @@ record PathPattern(String stem, String extension) {
     private static final String VARIES = "\0";
     private static final String MONTH = "(?<![a-z])(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?"
             + "|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?|q[1-4])(?![a-z])|十?[一二三四五六七八九十]月";
-    private static final String PIECE = "(\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|" + MONTH + "|\\d+[年月日]?)";
-    private static final Pattern VARYING = Pattern.compile("(?i)^part-.*|" + PIECE + "([-_. ]?" + PIECE + ")*+");
-    /** The number that a browser or a file manager gives to a copy does not make a series. */
+    private static final String VARYING_PART =
+            "(\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|" + MONTH + "|\\d+[年月日]?)";
+    private static final Pattern VARYING =
+            Pattern.compile("(?i)^part-.*|" + VARYING_PART + "([-_. ]?" + VARYING_PART + ")*+");
+    /**
+     * The number that a browser or a file manager adds to a copy, as in {@code sales (1)}. It is not a varying part.
+     */
     private static final Pattern COPY = Pattern.compile("\\(\\d{1,2}\\)$");
 
     private static final Pattern COPY_ENDING = Pattern.compile("(?i)[-_ ]*(\\(\\d+\\)|copy|kopie|副本)$");
     private static final Pattern NAME = Pattern.compile("(?si)(.*?)(\\.(?!gz$)[a-z]+)?(\\.gz)?");
-    private static final Set<String> EMPTY_WORDS = Set.of(
+    private static final Set<String> GENERIC_WORDS = Set.of(
             "data", "part", "export", "exports", "file", "files", "csv", "parquet", "raw", "output", "chunk", "batch",
             "day", "daily", "week", "month", "year");
 
@@ -45,7 +49,7 @@ record PathPattern(String stem, String extension) {
         return new PathPattern(String.join("/", parts), extension(relative));
     }
 
-    /** With its dot; empty if there is none. */
+    /** The extension with its dot, or empty if there is none. */
     static String extension(Path file) {
         return Sql.fold(part(file, 2));
     }
@@ -59,22 +63,22 @@ record PathPattern(String stem, String extension) {
         return name.matches() && name.group(group) != null ? name.group(group) : "";
     }
 
-    /** Whether a folder holds a slice of its parent's table, as {@code dt=2024-01-05} and {@code 2024} do. */
-    static boolean isSlice(Path folder) {
+    /** Whether a folder holds a partition of its parent's table, as {@code dt=2024-01-05} and {@code 2024} do. */
+    static boolean isPartitionFolder(Path folder) {
         String name = String.valueOf(folder.getFileName());
         return name.indexOf('=') > 0 || VARYING.matcher(name).matches();
     }
 
-    /** The words that its files have in common. */
+    /** A table name, made of the words that the files' paths have in common. */
     String tableName() {
         return UniqueNames.snake(stem.replaceAll("[^/]*=" + VARIES, ""));
     }
 
-    static boolean saysNothing(String name) {
-        return EMPTY_WORDS.containsAll(UniqueNames.words(name));
+    static boolean isGenericName(String name) {
+        return GENERIC_WORDS.containsAll(UniqueNames.words(name));
     }
 
-    /** Globs that match these files of this shape, the most readable first and a list last. */
+    /** Globs that match these files, the most readable first. The last one lists their top-level names. */
     List<String> globs(List<Path> files) {
         List<String> endings = files.stream()
                 .map(file -> String.valueOf(file.getFileName())
@@ -108,7 +112,10 @@ record PathPattern(String stem, String extension) {
         return name.replaceAll("[*?\\[\\]{},\\\\]", "\\\\$0");
     }
 
-    /** As {@code sales (1)} and {@code sales - Copy} are of {@code sales}. */
+    /**
+     * Whether this names a copy of one of the others, as {@code sales (1)} and {@code sales - Copy} do of {@code
+     * sales}.
+     */
     boolean isCopyOfAny(Set<PathPattern> others) {
         Matcher copy = COPY_ENDING.matcher(stem);
         return copy.find() && others.contains(new PathPattern(stem.substring(0, copy.start()), extension));

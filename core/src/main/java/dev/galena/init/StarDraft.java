@@ -9,54 +9,51 @@ import java.util.stream.Collectors;
 
 /** A fact table and its joins, as a star or a snowflake, with an alias for each table. */
 final class StarDraft {
-    private static final int MOST_JOINS = 12;
+    private static final int MAX_JOINS = 12;
 
     private final TableProfile fact;
-    private final IdentifierQuoter identifierQuoter;
+    private final IdentifierQuoter quoter;
     private final UniqueNames aliases = new UniqueNames();
     private final String alias;
-    private final List<Joined> joins = new ArrayList<>();
+    private final List<AliasedJoin> joins = new ArrayList<>();
 
     /**
-     * One join.
+     * A join with the aliases of its two tables.
      *
-     * @param root the fact table's column that leads to it
-     * @param changing whether it, or a join on the way to it, is to snapshots
+     * @param factColumn the fact table's column that leads to it
+     * @param viaSnapshot whether it, or a join on the way to it, is to a table of daily snapshots
      */
-    record Joined(DetectedJoin link, String outerAlias, String alias, ColumnProfile root, boolean changing) {}
+    record AliasedJoin(
+            DetectedJoin detected, String outerAlias, String alias, ColumnProfile factColumn, boolean viaSnapshot) {}
 
-    StarDraft(TableProfile fact, JoinFinder finder, IdentifierQuoter identifierQuoter) {
+    StarDraft(TableProfile fact, JoinFinder finder, IdentifierQuoter quoter) {
         this.fact = fact;
-        this.identifierQuoter = identifierQuoter;
+        this.quoter = quoter;
         alias = newAlias(fact.name());
-        for (DetectedJoin detectedJoin : finder.from(fact)) {
-            add(
-                    detectedJoin,
-                    alias,
-                    detectedJoin.reference(),
-                    detectedJoin.snapshot().isPresent());
+        for (DetectedJoin detected : finder.from(fact)) {
+            add(detected, alias, detected.reference(), detected.snapshot().isPresent());
         }
         for (int next = 0; next < joins.size(); next++) {
-            Joined parent = joins.get(next);
-            for (DetectedJoin detectedJoin : finder.from(parent.link().table())) {
-                if (!uses(detectedJoin.table())
-                        && detectedJoin.snapshot().isEmpty()
-                        && !detectedJoin.reference().equals(parent.link().key())) {
-                    add(detectedJoin, parent.alias(), parent.root(), parent.changing());
+            AliasedJoin parent = joins.get(next);
+            for (DetectedJoin detected : finder.from(parent.detected().table())) {
+                if (!uses(detected.table())
+                        && detected.snapshot().isEmpty()
+                        && !detected.reference().equals(parent.detected().key())) {
+                    add(detected, parent.alias(), parent.factColumn(), parent.viaSnapshot());
                 }
             }
         }
     }
 
-    private void add(DetectedJoin detectedJoin, String outerAlias, ColumnProfile root, boolean changing) {
-        if (joins.size() == MOST_JOINS) {
+    private void add(DetectedJoin detected, String outerAlias, ColumnProfile root, boolean changing) {
+        if (joins.size() == MAX_JOINS) {
             return;
         }
-        joins.add(new Joined(
-                detectedJoin, outerAlias, newAlias(detectedJoin.table().name()), root, changing));
-        if (detectedJoin.isMixed()) {
-            detectedJoin.outer().draft().declare(detectedJoin.reference().name(), SqlType.VARCHAR, "a key of text");
-            detectedJoin.table().draft().declare(detectedJoin.key().name(), SqlType.VARCHAR, "a key of text");
+        joins.add(
+                new AliasedJoin(detected, outerAlias, newAlias(detected.table().name()), root, changing));
+        if (detected.hasMixedTypes()) {
+            detected.outer().draft().declare(detected.reference().name(), SqlType.VARCHAR, "a key of text");
+            detected.table().draft().declare(detected.key().name(), SqlType.VARCHAR, "a key of text");
         }
     }
 
@@ -73,52 +70,53 @@ final class StarDraft {
         return alias;
     }
 
-    List<Joined> joins() {
+    List<AliasedJoin> joins() {
         return joins;
     }
 
     boolean uses(TableProfile table) {
         return table.name().equals(fact.name())
-                || joins.stream().anyMatch(join -> join.link().table().name().equals(table.name()));
+                || joins.stream()
+                        .anyMatch(join -> join.detected().table().name().equals(table.name()));
     }
 
     boolean isReference(ColumnProfile column) {
-        return joins.stream().anyMatch(join -> join.root().equals(column));
+        return joins.stream().anyMatch(join -> join.factColumn().equals(column));
     }
 
-    String condition(Joined join) {
+    String condition(AliasedJoin join) {
         return condition(join, "%s");
     }
 
-    private String condition(Joined join, String template) {
-        DetectedJoin detectedJoin = join.link();
-        return template.formatted(identifierQuoter.name(join.outerAlias(), detectedJoin.reference())) + " = "
-                + template.formatted(identifierQuoter.name(join.alias(), detectedJoin.key()))
-                + detectedJoin
-                        .snapshot()
-                        .map(identifierQuoter::name)
+    private String condition(AliasedJoin join, String template) {
+        DetectedJoin detected = join.detected();
+        return template.formatted(quoter.name(join.outerAlias(), detected.reference())) + " = "
+                + template.formatted(quoter.name(join.alias(), detected.key()))
+                + detected.snapshot()
+                        .map(quoter::name)
                         .map(day -> " AND " + join.outerAlias() + "." + day + " = " + join.alias() + "." + day)
                         .orElse("");
     }
 
     /** The cube's {@code from}, a line for each table. */
     List<String> lines() {
-        return lines(table -> identifierQuoter.name(table.name()), this::condition);
+        return lines(table -> quoter.name(table.name()), this::condition);
     }
 
-    /** The joined rows of the tables as they were profiled, before any key was declared as text. */
-    String rows() {
+    /** A FROM clause over the tables as they were profiled, which was before any key was declared as text. */
+    String profiledFrom() {
         return lines(
                         TableProfile::from,
-                        join -> condition(join, join.link().isMixed() ? Sql.cast("%s", SqlType.VARCHAR) : "%s"))
+                        join -> condition(
+                                join, join.detected().hasMixedTypes() ? Sql.cast("%s", SqlType.VARCHAR) : "%s"))
                 .stream()
                 .collect(Collectors.joining(" "));
     }
 
-    private List<String> lines(Function<TableProfile, String> table, Function<Joined, String> condition) {
+    private List<String> lines(Function<TableProfile, String> table, Function<AliasedJoin, String> condition) {
         List<String> lines = new ArrayList<>(List.of(table.apply(fact) + " " + alias));
-        joins.forEach(join -> lines.add(
-                "LEFT JOIN " + table.apply(join.link().table()) + " " + join.alias() + " ON " + condition.apply(join)));
+        joins.forEach(join -> lines.add("LEFT JOIN "
+                + table.apply(join.detected().table()) + " " + join.alias() + " ON " + condition.apply(join)));
         return lines;
     }
 }

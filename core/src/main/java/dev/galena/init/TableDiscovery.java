@@ -30,13 +30,17 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Sorts files into tables, by their folders, the shapes of their names, and the columns of some. */
+/**
+ * Groups files into tables, by their folders, the {@link PathPattern}s of their names, and the columns of a sample of
+ * them.
+ */
 final class TableDiscovery {
-    private static final int MOST_TABLES = 200;
+    private static final int MAX_TABLES = 200;
     private static final int SAMPLED_FILES = 4;
-    private static final int SAMPLED_SHAPES = 12;
+    private static final int SAMPLED_PATTERNS = 12;
     private static final Pattern OTHER_DATA = Pattern.compile("\\.(xlsx?|ods|orc|avro|zip|zst|xz|dat)|");
-    private static final Pattern PROSE = Pattern.compile("(?i)(readme|licen[cs]e|notice|notes|changelog|makefile).*");
+    private static final Pattern DOCUMENTATION =
+            Pattern.compile("(?i)(readme|licen[cs]e|notice|notes|changelog|makefile).*");
 
     private final Path project;
     private final Function<Path, Set<String>> columnsOf;
@@ -68,9 +72,9 @@ final class TableDiscovery {
                 continue;
             }
             // A shell's expansion of dt=* or *.csv names the parts of one table.
-            boolean slice = PathPattern.isSlice(path)
+            boolean partition = PathPattern.isPartitionFolder(path)
                     && (paths.size() > 1 || String.valueOf(path.getFileName()).contains("="));
-            if (Files.isDirectory(path) && !slice) {
+            if (Files.isDirectory(path) && !partition) {
                 given.add(path);
                 search(path, children(path));
             } else {
@@ -81,12 +85,12 @@ final class TableDiscovery {
         byParent.forEach(this::search);
         if (!unread.isEmpty()) {
             notes.add("Left out " + unread.get(0) + (unread.size() > 1 ? " and " + (unread.size() - 1) + " more" : "")
-                    + ": only Parquet, CSV and JSON files are recognised." + wayOut(unread.get(0)));
+                    + ": only Parquet, CSV and JSON files are recognised." + hint(unread.get(0)));
         }
         return groups;
     }
 
-    private static String wayOut(Path file) {
+    private static String hint(Path file) {
         return switch (PathPattern.extension(file)) {
             case ".xls", ".xlsx", ".ods" -> " Save a spreadsheet as CSV in UTF-8.";
             case ".zip", ".zst", ".xz" -> " Unpack it first.";
@@ -99,7 +103,7 @@ final class TableDiscovery {
 
     private void search(Path folder, List<Path> entries) {
         List<Path> named = entries.stream()
-                .filter(entry -> Files.isDirectory(entry) && !PathPattern.isSlice(entry))
+                .filter(entry -> Files.isDirectory(entry) && !PathPattern.isPartitionFolder(entry))
                 .toList();
         List<Path> seen = new ArrayList<>();
         entries.stream().filter(entry -> !named.contains(entry)).forEach(entry -> collect(entry, seen));
@@ -107,12 +111,12 @@ final class TableDiscovery {
         if (!files.isEmpty()) {
             boolean complete = entries.equals(children(folder));
             boolean alone = complete && named.isEmpty() && files.size() == seen.size() && !project.startsWith(folder);
-            sort(folder, files, alone, complete);
+            groupIntoTables(folder, files, alone, complete);
         }
-        if (groups.size() > MOST_TABLES) {
+        if (groups.size() > MAX_TABLES) {
             throw new GalenaException(
                     ErrorCode.INVALID_ARGUMENT,
-                    "The files make more than " + MOST_TABLES + " tables. Name the folders or files that you need.");
+                    "The files make more than " + MAX_TABLES + " tables. Name the folders or files that you need.");
         }
         named.stream().filter(this::isNew).forEach(child -> search(child, children(child)));
     }
@@ -127,7 +131,10 @@ final class TableDiscovery {
         }
     }
 
-    /** Links may lead to a folder or file twice. Fails for one that is, or leads into, a table format. */
+    /**
+     * Whether an entry has not been visited yet, since links may lead to it twice. Fails if it belongs to a table
+     * format, or links into one.
+     */
     private boolean isNew(Path entry) {
         try {
             boolean isNew = visited.add(entry.toRealPath());
@@ -140,43 +147,40 @@ final class TableDiscovery {
         }
     }
 
-    private void sort(Path folder, List<Path> files, boolean alone, boolean complete) {
-        Map<PathPattern, List<Path>> shapes = files.stream()
+    private void groupIntoTables(Path folder, List<Path> files, boolean alone, boolean complete) {
+        Map<PathPattern, List<Path>> patterns = files.stream()
                 .collect(Collectors.groupingBy(
                         file -> PathPattern.of(folder.relativize(file)), LinkedHashMap::new, Collectors.toList()));
         String folderName = UniqueNames.snake(String.valueOf(folder.getFileName()));
-        if (shapes.size() > 1 && complete && areOneTable(folder, shapes)) {
+        if (patterns.size() > 1 && complete && areOneTable(folder, patterns)) {
             String glob = alone ? "" : "**/*" + PathPattern.extension(files.get(0)) + "*";
             if (alone || selects(folder, glob, files)) {
                 groups.add(new FileGroup(folderName, folder, glob, files));
                 return;
             }
         }
-        // Of tables that are alike, the first becomes the cube's, and that should not be a copy.
-        List<PathPattern> ordered = shapes.keySet().stream()
-                .sorted(Comparator.comparing(pathPattern -> pathPattern.isCopyOfAny(shapes.keySet())))
+        // Among tables that are alike, the first becomes the fact table. So copies go last.
+        List<PathPattern> ordered = patterns.keySet().stream()
+                .sorted(Comparator.comparing(pattern -> pattern.isCopyOfAny(patterns.keySet())))
                 .toList();
-        ordered.forEach(pathPattern -> {
-            List<Path> alike = shapes.getOrDefault(pathPattern, List.of());
+        ordered.forEach(pattern -> {
+            List<Path> alike = patterns.getOrDefault(pattern, List.of());
             // A folder that was made for one table is named for it, and its files may be called anything.
-            boolean ownFolder = shapes.size() == 1
-                    && !PathPattern.saysNothing(folderName)
+            boolean ownFolder = patterns.size() == 1
+                    && !PathPattern.isGenericName(folderName)
                     && (!folder.equals(alike.get(0).getParent()) || (alone && !given.contains(folder)));
-            String name = ownFolder || PathPattern.saysNothing(pathPattern.tableName())
-                    ? folderName
-                    : pathPattern.tableName();
-            boolean series = pathPattern.varies() && (complete || alike.size() > 1);
-            if (series && agree(sample(alike, SAMPLED_FILES), false)) {
-                Optional<String> glob = alone && shapes.size() == 1
+            String name =
+                    ownFolder || PathPattern.isGenericName(pattern.tableName()) ? folderName : pattern.tableName();
+            boolean series = pattern.varies() && (complete || alike.size() > 1);
+            if (series && shareColumns(sample(alike, SAMPLED_FILES), false)) {
+                Optional<String> glob = alone && patterns.size() == 1
                         ? Optional.of("")
-                        : pathPattern
-                                .globs(alike.stream().map(folder::relativize).toList())
-                                .stream()
+                        : pattern.globs(alike.stream().map(folder::relativize).toList()).stream()
                                 .filter(candidate -> selects(folder, candidate, alike))
                                 .findFirst();
                 if (glob.isPresent()) {
                     List<Path> some = sample(alike, SAMPLED_FILES);
-                    if (!agree(some, true)) {
+                    if (!shareColumns(some, true)) {
                         notes.add(
                                 "The files of " + name
                                         + " differ in their columns. A column is NULL where a file lacks it, so look for one that was renamed.");
@@ -193,32 +197,33 @@ final class TableDiscovery {
     }
 
     /**
-     * Files of several shapes are one table if they have the same columns, as north.csv and south.csv may. Lookup tables
-     * often share two or three, and a name that only extends another is a copy's.
+     * Files with different patterns are one table if they have the same columns, as north.csv and south.csv may. There
+     * are two exceptions: lookup tables often share two or three columns, and a file whose name contains another's is a
+     * copy.
      */
-    private boolean areOneTable(Path folder, Map<PathPattern, List<Path>> shapes) {
+    private boolean areOneTable(Path folder, Map<PathPattern, List<Path>> patterns) {
         List<Path> some =
-                sample(shapes.values().stream().map(alike -> alike.get(0)).toList(), SAMPLED_SHAPES);
+                sample(patterns.values().stream().map(alike -> alike.get(0)).toList(), SAMPLED_PATTERNS);
         if (some.stream().noneMatch(file -> folder.equals(file.getParent()))) {
-            return agree(some, false);
+            return shareColumns(some, false);
         }
-        return shapes.keySet().stream().map(PathPattern::extension).distinct().count() == 1
-                && some.stream().noneMatch(file -> isCopy(file, shapes))
-                && agree(some, true)
+        return patterns.keySet().stream().map(PathPattern::extension).distinct().count() == 1
+                && some.stream().noneMatch(file -> isCopy(file, patterns))
+                && shareColumns(some, true)
                 && (columns(some.get(0)).size() > 3
                         || columns(some.get(0)).stream().map(ColumnRole::of).anyMatch(ColumnRole::isSummed));
     }
 
-    private static boolean isCopy(Path file, Map<PathPattern, List<Path>> shapes) {
+    private static boolean isCopy(Path file, Map<PathPattern, List<Path>> patterns) {
         String name = PathPattern.baseName(file);
-        return shapes.values().stream()
+        return patterns.values().stream()
                 .filter(alike -> !alike.contains(file))
                 .flatMap(List::stream)
                 .anyMatch(other -> name.contains(PathPattern.baseName(other)));
     }
 
-    /** Whether the files have the same columns, or else most of them. */
-    private boolean agree(List<Path> files, boolean exactly) {
+    /** Whether the files have the same columns, or most of them if not {@code exactly}. */
+    private boolean shareColumns(List<Path> files, boolean exactly) {
         if (files.size() == 1) {
             return true;
         }
@@ -269,11 +274,11 @@ final class TableDiscovery {
     private boolean isData(Path file) {
         String extension = PathPattern.extension(file);
         if (!Files.isRegularFile(file)
-                || (PROSE.matcher(PathPattern.baseName(file)).matches()
+                || (DOCUMENTATION.matcher(PathPattern.baseName(file)).matches()
                         && Set.of("", ".txt").contains(extension))) {
             return false;
         }
-        if (isDataExtension(extension) || isUnnamedParquet(file)) {
+        if (isDataExtension(extension) || isParquetWithoutExtension(file)) {
             return true;
         }
         // Excel keeps a file named ~$… beside each open one.
@@ -285,7 +290,7 @@ final class TableDiscovery {
     }
 
     /** Hive gives its files no extension. */
-    static boolean isUnnamedParquet(Path file) {
+    static boolean isParquetWithoutExtension(Path file) {
         if (isDataExtension(PathPattern.extension(file))) {
             return false;
         }
@@ -296,7 +301,7 @@ final class TableDiscovery {
         }
     }
 
-    /** As for a table, hidden names and markers are not data, and nor is a warehouse. */
+    /** Lists a folder. It leaves out hidden names and marker files, as a table does, and also warehouses. */
     private static List<Path> children(Path folder) {
         try (Stream<Path> entries = Files.list(folder)) {
             return entries.filter(entry -> !HiddenNames.isHidden(String.valueOf(entry.getFileName())))
@@ -309,7 +314,7 @@ final class TableDiscovery {
         }
     }
 
-    /** An empty file that is named like data gets a note instead. */
+    /** A marker is an empty file without a data extension. An empty data file is kept, and gets a note later. */
     private static boolean isMarker(Path entry) {
         return !isDataExtension(PathPattern.extension(entry))
                 && Files.isRegularFile(entry)

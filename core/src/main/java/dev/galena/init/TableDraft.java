@@ -7,11 +7,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A table's entry, which grows as more is learnt about its files. */
+/** A table's entry in galena.yaml. Settings and column types are added as its files are examined. */
 final class TableDraft {
     private final String name;
     private final String path;
-    private final boolean unnamedParquet;
+    private final boolean parquetWithoutExtension;
     private final List<String> partitions = new ArrayList<>();
     private final Map<String, Line> csv = new LinkedHashMap<>();
     private final Map<String, Line> columns = new LinkedHashMap<>();
@@ -19,10 +19,10 @@ final class TableDraft {
 
     private record Line(String yaml, String why) {}
 
-    TableDraft(String name, String path, boolean unnamedParquet) {
+    TableDraft(String name, String path, boolean parquetWithoutExtension) {
         this.name = name;
         this.path = path;
-        this.unnamedParquet = unnamedParquet;
+        this.parquetWithoutExtension = parquetWithoutExtension;
     }
 
     String name() {
@@ -37,7 +37,7 @@ final class TableDraft {
         return csv.containsKey(key);
     }
 
-    /** The value of {@code nulls} is its texts, between commas. */
+    /** Adds a {@code csv} setting. The value of {@code nulls} is a comma-separated list. */
     void set(String key, String value, String why) {
         String yaml = key.equals("nulls")
                 ? List.of(value.split(",", -1)).stream()
@@ -63,7 +63,7 @@ final class TableDraft {
     void write(YamlWriter yaml, String comment) {
         yaml.line(1, YamlQuoting.scalar(name) + ":", comment);
         yaml.entry(2, "path", path, "");
-        if (unnamedParquet) {
+        if (parquetWithoutExtension) {
             yaml.entry(2, "format", "parquet", "the files' names do not say so");
         }
         if (!partitions.isEmpty()) {

@@ -22,20 +22,23 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Makes tables of the files under some paths, with the settings and types that their values call for. */
+/**
+ * Drafts and profiles a table for each group of files under the given paths, with the settings and types that its
+ * values need.
+ */
 final class TableDrafter {
-    private static final Set<String> OFTEN_NO_TABLE = Set.of(".txt", ".json");
+    private static final Set<String> OFTEN_NOT_TABLES = Set.of(".txt", ".json");
     private static final String HIVE_NULL = "\\N";
-    private static final int LONGEST_CODE = 4;
+    private static final int MAX_CODE_LENGTH = 4;
 
     private final Path project;
-    private final DraftReader draftReader;
+    private final DraftReader reader;
     private final TableProfiler profiler;
     private final List<String> notes;
 
-    TableDrafter(Path project, DraftReader draftReader, Session session, List<String> notes) {
+    TableDrafter(Path project, DraftReader reader, Session session, List<String> notes) {
         this.project = project;
-        this.draftReader = draftReader;
+        this.reader = reader;
         this.notes = notes;
         profiler = new TableProfiler(session);
     }
@@ -54,7 +57,7 @@ final class TableDrafter {
                 boolean stray = group.files().size() == 1
                         && !paths.contains(group.root())
                         && group.bytes() < largest
-                        && OFTEN_NO_TABLE.contains(
+                        && OFTEN_NOT_TABLES.contains(
                                 PathPattern.extension(group.files().get(0)));
                 if (!fault.code().isUnreadableTable() || (group.bytes() > 0 && !stray)) {
                     throw fault;
@@ -76,29 +79,32 @@ final class TableDrafter {
     private Set<String> columnsOf(Path file) {
         FileGroup group = FileGroup.of("file", file);
         try {
-            return draftReader.open(draft(group.name(), group), isText(group)).schema().names().stream()
+            return reader.open(draft(group.name(), group), isText(group)).schema().names().stream()
                     .map(HeaderNames::essence)
                     .collect(Collectors.toSet());
         } catch (GalenaException fault) {
             if (!fault.code().isUnreadableTable()) {
                 throw fault;
             }
-            // Its table reports the fault.
+            // The error is reported later, when the file's table is read.
             return Set.of();
         }
     }
 
     private TableDraft draft(String name, FileGroup group) {
-        String root = spell(group.root());
+        String root = modelPath(group.root());
         String path = group.glob().isEmpty() ? root : root.isEmpty() ? group.glob() : root + "/" + group.glob();
-        return new TableDraft(name, path, group.files().stream().anyMatch(TableDiscovery::isUnnamedParquet));
+        return new TableDraft(name, path, group.files().stream().anyMatch(TableDiscovery::isParquetWithoutExtension));
     }
 
-    /** Relative to the project if it is in or beside it, so that both can be moved together. */
-    private String spell(Path path) {
+    /**
+     * The path as galena.yaml has it. It is relative if it is in or beside the project, so that both can be moved
+     * together.
+     */
+    private String modelPath(Path path) {
         try {
             Path parent = project.getParent();
-            // Below a link, ".." leads elsewhere than it seems to.
+            // If the project is reached through a link, ".." is not the parent that its path shows.
             boolean beside = parent != null
                     && parent.getNameCount() > 1
                     && path.startsWith(parent)
@@ -119,7 +125,7 @@ final class TableDrafter {
 
     private TableProfile profile(TableDraft draft, FileGroup group) {
         boolean text = isText(group);
-        Table table = draftReader.open(draft, text);
+        Table table = reader.open(draft, text);
         List<String> folders = dateFolders(group);
         if (!folders.isEmpty()
                 && table.schema().columns().stream()
@@ -127,7 +133,7 @@ final class TableDrafter {
                                 || column.type().equals(SqlType.DATE)
                                 || column.type().isTimestamp())) {
             draft.partitionBy(folders);
-            table = draftReader.open(draft, text);
+            table = reader.open(draft, text);
         }
         TableProfile profile = profiler.profile(draft, table, text);
         List<String> nullWords = nullWords(profile);
@@ -137,7 +143,7 @@ final class TableDrafter {
             profile = readAsNull(profile, nullWords);
         }
         if (declareQuotedNumbers(profile)) {
-            profile = profiler.profile(draft, draftReader.open(draft, text), text);
+            profile = profiler.profile(draft, reader.open(draft, text), text);
         }
         for (ColumnProfile column : profile.columns()) {
             declareType(profile, column);
@@ -152,8 +158,8 @@ final class TableDrafter {
     private TableProfile readAsNull(TableProfile before, List<String> words) {
         TableDraft draft = before.draft();
         draft.set("nulls", "," + String.join(",", words), "found among numbers or dates");
-        TableProfile after = profiler.profile(draft, draftReader.open(draft, before.text()), before.text());
-        // The setting replaces the default, by which Hive's word was NULL.
+        TableProfile after = profiler.profile(draft, reader.open(draft, before.text()), before.text());
+        // The setting replaces the default, under which Hive's \N was NULL.
         if (holds(after, HIVE_NULL) && !holds(before, HIVE_NULL)) {
             return readAsNull(
                     before, Stream.concat(words.stream(), Stream.of(HIVE_NULL)).toList());
@@ -185,30 +191,38 @@ final class TableDrafter {
                 .orElse(List.of());
     }
 
-    /** Words that alone keep a column from being numbers or dates. NA beside EU is a region, and so stays. */
+    /**
+     * The words for NULL that are all that keeps a column from being numbers or dates. A word is left out if it may be
+     * a real value in another column, as NA is beside EU.
+     */
     private static List<String> nullWords(TableProfile profile) {
         return profile.columns().stream()
-                .filter(column ->
-                        column.texts().typed() > 0 && column.texts().word().isEmpty())
+                .filter(column -> column.texts().numberOrDateCount() > 0
+                        && column.texts().otherValue().isEmpty())
                 .flatMap(column -> column.texts().nullWords().stream())
                 .distinct()
                 .filter(word -> profile.columns().stream()
                         .map(ColumnProfile::texts)
-                        .noneMatch(texts -> texts.word().isPresent()
+                        .noneMatch(texts -> texts.otherValue().isPresent()
                                 && texts.nullWords().contains(word)
                                 && word.matches("NA|None|-")
-                                && (!word.equals("NA") || texts.longest() <= LONGEST_CODE)))
+                                && (!word.equals("NA") || texts.maxLength() <= MAX_CODE_LENGTH)))
                 .sorted()
                 .toList();
     }
 
-    /** JSON and Parquet often hold money as text, to keep its digits. Tells whether there was any. */
+    /**
+     * Declares the text columns that hold only numbers, and returns whether there were any. JSON and Parquet often hold
+     * money as text, to keep its digits.
+     */
     private boolean declareQuotedNumbers(TableProfile profile) {
         boolean declared = false;
         for (ColumnProfile column : profile.columns()) {
-            if (column.isText() && column.role().isMeasured() && column.texts().typed() == column.values()) {
+            if (column.isText()
+                    && column.role().isMeasured()
+                    && column.texts().numberOrDateCount() == column.nonNullCount()) {
                 int scale = profiler.scaleOfText(profile, column);
-                if (scale != ColumnProfile.Numbers.UNFIT) {
+                if (scale != ColumnProfile.Numbers.NO_EXACT_SCALE) {
                     SqlType type = scale == 0 && !column.role().isMoney() ? SqlType.BIGINT : decimal(profile, scale);
                     profile.draft().declare(column.name(), type, "written as text; every value fits");
                     declared = true;
@@ -218,7 +232,10 @@ final class TableDrafter {
         return declared;
     }
 
-    /** Text files with more decimals are refused later on, but Parquet would be rounded, so it gets room. */
+    /**
+     * A later text file with more decimals is refused, but a Parquet file would be rounded. So Parquet gets spare
+     * decimals.
+     */
     private static SqlType decimal(TableProfile profile, int scale) {
         return SqlType.decimal(18, Math.max(scale, profile.text() ? 2 : 4));
     }
@@ -229,18 +246,18 @@ final class TableDrafter {
             profile.draft().declare(column.name(), SqlType.VARCHAR, "keeps its leading zeros");
         } else if (column.type().equals(SqlType.DOUBLE) && column.role().isMoney()) {
             int scale = column.numbers().scale();
-            if (scale == ColumnProfile.Numbers.UNFIT) {
+            if (scale == ColumnProfile.Numbers.NO_EXACT_SCALE) {
                 notes.add(where + " stays DOUBLE, since not every value fits a DECIMAL. Its sums are not exact.");
             } else {
                 profile.draft().declare(column.name(), decimal(profile, scale), "exact; every value fits");
             }
-        } else if (column.isSpoilt()) {
+        } else if (column.hasNonNumericValues()) {
             notes.add(where + " is not measured, since it holds text such as "
-                    + Sql.text(column.texts().word().orElseThrow())
+                    + Sql.text(column.texts().otherValue().orElseThrow())
                     + ". Mend those values, list them under `nulls`, or add a computed column.");
         } else if (column.isText()
                 && column.role().isMeasured()
-                && column.texts().word().isEmpty()) {
+                && column.texts().otherValue().isEmpty()) {
             notes.add(where + " is not measured, since it is read as text. Declare its type under `columns`, and see"
                     + " `nulls` and `decimal` under `csv`.");
         }

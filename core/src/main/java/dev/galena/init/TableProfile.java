@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A table that has been read.
+ * A table with the statistics of its columns.
  *
  * @param from a FROM item with its rows
  * @param text whether its files are CSV or JSON
- * @param columns those that have values, and a name and type that a model can use
+ * @param columns the columns that have values, and a name and type that a model can use
  */
 record TableProfile(TableDraft draft, Table table, String from, boolean text, long rows, List<ColumnProfile> columns) {
     String name() {
@@ -28,8 +28,8 @@ record TableProfile(TableDraft draft, Table table, String from, boolean text, lo
                 .anyMatch(column -> column.isMeasured() && column.role().isSummed());
     }
 
-    /** Whether both may be parts or copies of one table. */
-    boolean isTwinOf(TableProfile other) {
+    /** Whether another table has the same columns, so that both may be parts or copies of one table. */
+    boolean hasSameColumnsAs(TableProfile other) {
         return !other.name().equals(name())
                 && columns.size() == other.columns.size()
                 && columns.stream()

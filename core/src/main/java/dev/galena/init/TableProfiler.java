@@ -16,14 +16,14 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Learns what a table's columns hold, from all its rows. */
+/** Computes the statistics of a table's columns from all its rows. */
 final class TableProfiler {
     private static final List<String> NULL_WORDS =
             List.of("NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "\\N", "-");
-    private static final long MOST_BYTES_KEPT = 1L << 28;
-    private static final long MOST_CELLS_COUNTED = 20_000_000;
-    private static final int MOST_DECIMALS = 6;
-    private static final int FIGURES = 10;
+    private static final long MAX_MATERIALIZED_BYTES = 1L << 28;
+    private static final long MAX_EXACT_CELLS = 20_000_000;
+    private static final int MAX_SCALE = 6;
+    private static final int STATISTICS_PER_COLUMN = 10;
 
     private final Session session;
 
@@ -34,8 +34,8 @@ final class TableProfiler {
     TableProfile profile(TableDraft draft, Table table, boolean text) {
         String scan = session.declare(table.scan());
         String from = "(" + scan + ")";
-        // Text is slow to read again for each question.
-        if (text && table.files().stream().mapToLong(SourceFile::bytes).sum() <= MOST_BYTES_KEPT) {
+        // Text files are slow to read again for each query.
+        if (text && table.files().stream().mapToLong(SourceFile::bytes).sum() <= MAX_MATERIALIZED_BYTES) {
             session.materialize("rows of " + draft.name(), scan);
             from = Sql.name("rows of " + draft.name());
         }
@@ -47,29 +47,29 @@ final class TableProfiler {
                 .toList();
         List<ColumnProfile> columns = new ArrayList<>();
         if (!usable.isEmpty()) {
-            boolean exact = rows * usable.size() <= MOST_CELLS_COUNTED;
+            boolean exact = rows * usable.size() <= MAX_EXACT_CELLS;
             session.materialize(
-                    "figures", "SELECT " + Sql.list(usable, column -> figures(column, exact)) + " FROM " + from);
+                    "figures", "SELECT " + Sql.list(usable, column -> statistics(column, exact)) + " FROM " + from);
             session.forEach("FROM figures", row -> {
                 for (TableSchema.Column column : usable) {
-                    columns.add(read(column, row, columns.size() * FIGURES));
+                    columns.add(read(column, row, columns.size() * STATISTICS_PER_COLUMN));
                 }
             });
         }
-        columns.removeIf(column -> column.values() == 0);
+        columns.removeIf(column -> column.nonNullCount() == 0);
         return new TableProfile(draft, table, from, text, rows, List.copyOf(columns));
     }
 
     /** The decimals that a column of text needs, if it is all plain numbers. */
     int scaleOfText(TableProfile table, ColumnProfile column) {
-        String plain = "-?(0|[1-9][0-9]{0,11})([.][0-9]{1," + MOST_DECIMALS + "})?";
+        String plain = "-?(0|[1-9][0-9]{0,11})([.][0-9]{1," + MAX_SCALE + "})?";
         return (int) session.number("SELECT max(CASE WHEN regexp_full_match(" + column.sql() + ", " + Sql.text(plain)
-                + ") THEN length(split_part(" + column.sql() + ", '.', 2)) ELSE " + ColumnProfile.Numbers.UNFIT
+                + ") THEN length(split_part(" + column.sql() + ", '.', 2)) ELSE " + ColumnProfile.Numbers.NO_EXACT_SCALE
                 + " END) FROM "
                 + table.from() + " WHERE " + column.sql() + " IS NOT NULL");
     }
 
-    private static String figures(TableSchema.Column column, boolean exact) {
+    private static String statistics(TableSchema.Column column, boolean exact) {
         String value = Sql.name(column.name());
         return "count(" + value + "), " + (exact ? "count(DISTINCT " : "approx_count_distinct(") + value + "), "
                 + (column.type().isNumber() ? numbers(value, column.type()) : "0, 0, 0") + ", "
@@ -78,14 +78,14 @@ final class TableProfiler {
 
     private static String numbers(String value, SqlType type) {
         String real = Sql.cast(value, SqlType.DOUBLE);
-        // A double is sure of 15 digits.
-        String scale = IntStream.rangeClosed(0, MOST_DECIMALS)
+        // A double is exact to 15 digits.
+        String scale = IntStream.rangeClosed(0, MAX_SCALE)
                 .mapToObj(digits -> " WHEN abs(" + real + ") < 1e" + Math.min(13, 15 - digits) + " AND round(" + real
                         + ", " + digits + ") = " + real + " THEN " + digits)
                 .collect(Collectors.joining(
                         "",
                         "max(CASE",
-                        " WHEN " + real + " IS NOT NULL THEN " + ColumnProfile.Numbers.UNFIT + " END)"));
+                        " WHEN " + real + " IS NOT NULL THEN " + ColumnProfile.Numbers.NO_EXACT_SCALE + " END)"));
         return "min(" + real + "), max(" + real + "), " + (type.isInteger() ? "0" : scale);
     }
 
@@ -112,6 +112,6 @@ final class TableProfiler {
                         row.getBoolean(before + 7),
                         row.getLong(before + 8),
                         nullWords == null ? List.of() : List.of(nullWords.split(",", -1)),
-                        Optional.ofNullable(row.getString(before + FIGURES))));
+                        Optional.ofNullable(row.getString(before + STATISTICS_PER_COLUMN))));
     }
 }

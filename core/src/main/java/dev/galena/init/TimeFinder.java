@@ -14,10 +14,10 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds a table's time, and checks it against every row. */
+/** Finds a table's time column, and checks it against every row. */
 final class TimeFinder {
-    /** More periods than this cost more than they save. */
-    private static final int MOST_DAYS = 2000;
+    /** With more days than this, daily periods cost more than they save. */
+    private static final int MAX_DAYS = 2000;
 
     private static final Pattern SECONDARY = Pattern.compile(
             ".*(birth|dob|updat|modif|ship|deliver|due|expir|valid|end|clos|load|etl|ingest|signup|更新|修改|出生).*");
@@ -48,22 +48,22 @@ final class TimeFinder {
         this.table = table;
     }
 
-    /** Folders come first: they say how the files arrive, and cost no scan. */
+    /** Partition columns come first: they show how the files arrive, and need no scan. */
     Optional<DetectedTime> find() {
         return Stream.<Supplier<Optional<DetectedTime>>>of(
-                        () -> single(ColumnProfile::partition),
-                        () -> parts(ColumnProfile::partition, 3),
-                        () -> parts(column -> true, 3),
-                        () -> single(column -> !column.partition()),
-                        () -> parts(column -> true, 1))
-                .flatMap(way -> way.get().stream())
+                        () -> fromOneColumn(ColumnProfile::partition),
+                        () -> fromDateParts(ColumnProfile::partition, 3),
+                        () -> fromDateParts(column -> true, 3),
+                        () -> fromOneColumn(column -> !column.partition()),
+                        () -> fromDateParts(column -> true, 1))
+                .flatMap(attempt -> attempt.get().stream())
                 .findFirst();
     }
 
-    private Optional<DetectedTime> single(Predicate<ColumnProfile> wanted) {
+    private Optional<DetectedTime> fromOneColumn(Predicate<ColumnProfile> wanted) {
         return table.columns().stream()
                 .filter(wanted)
-                .sorted(Comparator.comparing((ColumnProfile column) -> column.values() < table.rows() * 0.9)
+                .sorted(Comparator.comparing((ColumnProfile column) -> column.nonNullCount() < table.rows() * 0.9)
                         .thenComparing(column -> SECONDARY
                                 .matcher(UniqueNames.snake(column.name()))
                                 .matches())
@@ -88,12 +88,12 @@ final class TimeFinder {
                         ? DIGIT_FORMATS.stream().filter(format -> hasLength(column, format.length()))
                         : Stream.empty(),
                 column.isText() ? TEXT_FORMATS.stream() : Stream.empty());
-        return formats.flatMap(format -> formatted(column, format).stream())
+        return formats.flatMap(format -> fromFormat(column, format).stream())
                 .findFirst()
-                .or(() -> expected ? counted(column).or(() -> mostlyDates(column)) : Optional.empty());
+                .or(() -> expected ? fromEpochNumber(column).or(() -> mostlyDates(column)) : Optional.empty());
     }
 
-    /** Dates among which a few, such as 0000-00-00, are none. Their rows are undated. */
+    /** Text that is mostly dates. Rows with another value, such as 0000-00-00, are undated. */
     private Optional<DetectedTime> mostlyDates(ColumnProfile column) {
         String template = "TRY_CAST(%s AS DATE)";
         String date = template.formatted(column.sql());
@@ -101,7 +101,7 @@ final class TimeFinder {
                 || session.number("SELECT count(*) FROM " + table.from() + " WHERE year(" + date
                                         + ") BETWEEN 1900 AND 2200")
                                 * 2
-                        <= column.values()) {
+                        <= column.nonNullCount()) {
             return Optional.empty();
         }
         return Optional.of(withGrain(DetectedTime.computed(template, Grain.DAY, column), date));
@@ -109,11 +109,11 @@ final class TimeFinder {
 
     private static boolean hasLength(ColumnProfile column, int digits) {
         return column.isText()
-                ? column.texts().longest() == digits
+                ? column.texts().maxLength() == digits
                 : column.isWithin(Math.pow(10, digits - 1), Math.pow(10, digits));
     }
 
-    private Optional<DetectedTime> formatted(ColumnProfile column, String pattern) {
+    private Optional<DetectedTime> fromFormat(ColumnProfile column, String pattern) {
         TimeFormat format = TimeFormat.parse(pattern);
         String time =
                 "try_strptime(" + Sql.cast(column.sql(), SqlType.VARCHAR) + ", " + Sql.text(format.strptime()) + ")";
@@ -125,7 +125,7 @@ final class TimeFinder {
     }
 
     /** Seconds or milliseconds since 1970, or a spreadsheet's days since 1900, all within about 1990 to 2060. */
-    private Optional<DetectedTime> counted(ColumnProfile column) {
+    private Optional<DetectedTime> fromEpochNumber(ColumnProfile column) {
         String template;
         if (column.isWithin(6e8, 3e9)) {
             template = "to_timestamp(%s)";
@@ -141,14 +141,17 @@ final class TimeFinder {
                 withGrain(DetectedTime.computed(template, Grain.DAY, column), template.formatted(column.sql())));
     }
 
-    /** A year, and as many of a month and a day as there are, if that makes {@code least} parts. */
-    private Optional<DetectedTime> parts(Predicate<ColumnProfile> wanted, int least) {
+    /**
+     * A date from a year column, and from month and day columns where they exist. It needs at least {@code minParts} of
+     * them.
+     */
+    private Optional<DetectedTime> fromDateParts(Predicate<ColumnProfile> wanted, int minParts) {
         Optional<ColumnProfile> year = part(wanted, "y|yr|yyyy|(.+_)?year|年份?");
         Optional<ColumnProfile> month = year.flatMap(found -> part(wanted, "m|mm|mon|(.+_)?month|月份?"));
         Optional<ColumnProfile> day = month.flatMap(found -> part(wanted, "d|dd|(?!.*week)(.+_)?day|day_?of_?month|日"));
         ColumnProfile[] parts =
                 Stream.of(year, month, day).flatMap(Optional::stream).toArray(ColumnProfile[]::new);
-        if (parts.length < least) {
+        if (parts.length < minParts) {
             return Optional.empty();
         }
         String template = "make_date(%s" + ", %s".repeat(parts.length - 1) + ", 1".repeat(3 - parts.length) + ")";
@@ -168,8 +171,8 @@ final class TimeFinder {
     private Optional<ColumnProfile> part(Predicate<ColumnProfile> wanted, String names) {
         return table.columns().stream()
                 .filter(wanted)
-                .filter(column ->
-                        column.isWhole() || (column.isText() && column.texts().typed() == column.values()))
+                .filter(column -> column.isWhole()
+                        || (column.isText() && column.texts().numberOrDateCount() == column.nonNullCount()))
                 .filter(column -> UniqueNames.snake(column.name()).matches(names)
                         && !SECONDARY.matcher(UniqueNames.snake(column.name())).matches())
                 .findFirst();
@@ -177,7 +180,7 @@ final class TimeFinder {
 
     private DetectedTime withGrain(DetectedTime time, String sql) {
         long days = session.number("SELECT count(DISTINCT CAST(" + sql + " AS DATE)) FROM " + table.from());
-        return time.at(days > MOST_DAYS && !time.inputs().get(0).partition() ? Grain.MONTH : Grain.DAY);
+        return time.withGrain(days > MAX_DAYS && !time.inputs().get(0).partition() ? Grain.MONTH : Grain.DAY);
     }
 
     private boolean exists(String condition) {

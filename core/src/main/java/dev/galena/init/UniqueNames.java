@@ -15,7 +15,7 @@ final class UniqueNames {
 
     private final Set<String> taken = new HashSet<>();
 
-    /** In lower case, whether they were joined by signs or by capitals. */
+    /** Splits a name into lower-case words, at punctuation and at capitals. */
     static List<String> words(String name) {
         return BETWEEN_WORDS
                 .splitAsStream(Normalizer.normalize(name, Normalizer.Form.NFC))
@@ -28,7 +28,7 @@ final class UniqueNames {
         return String.join("_", words(name));
     }
 
-    /** What one row of a table is: a category, in {@code dim_categories}. */
+    /** The singular noun for a table's rows, such as {@code category} for {@code dim_categories}. */
     static String entity(String table) {
         return table.replaceFirst("^((dim|dwd|ods|fact|fct|lookup|tbl|d|t)_)+(?=.)", "")
                 .replaceFirst("(?<=.)(_dim|_lookup|表)$", "")
@@ -40,7 +40,7 @@ final class UniqueNames {
         return taken.contains(Sql.fold(name));
     }
 
-    /** The name, with a number if it is taken. */
+    /** Reserves the name and returns it, with a number added if it was taken. */
     String claim(String wanted) {
         String name = wanted;
         for (int number = 2; !taken.add(Sql.fold(name)); number++) {

@@ -2,7 +2,7 @@ package dev.galena.init;
 
 import dev.galena.model.yaml.YamlQuoting;
 
-/** Writes YAML line by line, with comments. Every name and value stays text. */
+/** Writes YAML line by line, with comments. Names and values are quoted where YAML would not read them as text. */
 final class YamlWriter {
     private static final int COMMENT_COLUMN = 44;
 

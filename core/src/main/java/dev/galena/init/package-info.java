@@ -1,4 +1,7 @@
-/** Writes a first galena.yaml: finds the tables among files, profiles them, and guesses a cube that it can verify. */
+/**
+ * Writes a project's first galena.yaml: groups files into tables, profiles them, and guesses a cube that it then
+ * verifies. Start at {@link dev.galena.init.ModelInitializer}.
+ */
 @NullMarked
 package dev.galena.init;
 

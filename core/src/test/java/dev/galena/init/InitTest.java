@@ -150,7 +150,7 @@ class InitTest {
     }
 
     @Test
-    void sortsFilesIntoTables() {
+    void groupsFilesIntoTables() {
         project.text("sales Jan.csv", SALES)
                 .text("sales Feb.CSV", SALES.replace("-01-", "-02-"))
                 .text("table1.csv", "a,b\nx,y\n")
@@ -199,7 +199,7 @@ class InitTest {
     }
 
     @Test
-    void makesADateOfFolders() {
+    void buildsADateFromFolderNames() {
         project.write("data/year=2024/month=01/day=31/a.parquet", "SELECT 1 AS clicks")
                 .write("data/year=2024/month=02/day=01/a.parquet", "SELECT 2 AS clicks")
                 .text("plain/2024/1/5/a.csv", "clicks\n3\n")
@@ -230,7 +230,7 @@ class InitTest {
     }
 
     @Test
-    void aWordForNullKeepsMonthNamesAndHivesNull() {
+    void aGuessedNullWordKeepsMonthNamesAndHiveNulls() {
         project.text("t.csv", "day|city|amount\n5 Jan 2024|\\N|1\nN/A|Oslo|2\n".replace('|', '\u0001'));
         assertThat(guess("t.csv").model()).contains("nulls: ['', 'N/A', '\\N']", "column: t.day");
     }
@@ -310,7 +310,7 @@ class InitTest {
     }
 
     @Test
-    void namesStayText() {
+    void unusualNamesAreQuoted() {
         project.text(
                         "a: #b [1]/Order.csv",
                         "Order Date,group,\"it's \"\"x\"\": #1\",- null,Amount (€),100%,金额\n2024-01-05,a,b,c,1.5,d,2\n")
@@ -323,7 +323,7 @@ class InitTest {
     }
 
     @Test
-    void takesWhatAFileShowsAndAsksForTheRest() throws IOException {
+    void guessesSettingsOrAsksForThem() throws IOException {
         Files.write(
                 Files.createDirectory(folder.resolve("data")).resolve("销售.csv"),
                 "销售报表\n\n日期,城市,金额\n01/02/2024,杭州,1.5\n合计,,1.5\n".getBytes("GBK"));
@@ -340,7 +340,7 @@ class InitTest {
     }
 
     @Test
-    void leavesWhatIsThereAlone() throws IOException {
+    void neverOverwritesExistingFiles() throws IOException {
         project.write("warehouse/a.parquet", "SELECT DATE '2024-01-05' AS day, 2 AS units");
         Files.move(folder.resolve("warehouse/a.parquet"), folder.resolve("warehouse/000000_0"));
         InitReport report = build(Map.of(), ".");
