@@ -90,7 +90,7 @@ final class SealPlanner {
     SealPlan plan(PeriodSet updated, PeriodSet covered, boolean recheck) {
         PeriodSet behind = status.needingBuild().minus(updated);
         PeriodSet stale = behind.intersect(accepted);
-        refuse(stale, stale, ErrorCode.CONFLICT, "it could not be built. Mend that, and seal again.");
+        refuse(stale, stale, ErrorCode.CONFLICT, "it could not be built. Fix that, and seal again.");
         PeriodSet undated = behind.union(status.vanished().minus(updated)).intersect(PeriodSet.UNDATED);
         // Undated rows that vanished with these periods are frozen with them. The other undated rows are then built
         // right after the seal.

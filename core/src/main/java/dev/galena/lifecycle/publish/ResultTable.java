@@ -234,14 +234,14 @@ final class ResultTable {
                                 .source()
                                 .map(rows -> rows.rows() + " " + rows.digest())
                                 .orElse(""));
-        List<Join> lookedUp = cube.star()
+        List<Join> lookupJoins = cube.star()
                 .withParents(by.stream()
                         .filter(cube.derived()::contains)
                         .flatMap(dimension -> dimension.expression().columns().stream())
                         .map(Expression.Column::qualifier)
                         .toList());
         for (Join join : cube.star().joins()) {
-            if (!cube.storedJoins().contains(join) || lookedUp.contains(join)) {
+            if (!cube.storedJoins().contains(join) || lookupJoins.contains(join)) {
                 inputs.add(snapshot.source().table(join.table()).version());
             } else if (!complete) {
                 BuiltPeriod.JoinInput input = status.joinInput(join, period);

@@ -176,14 +176,14 @@ public final class QueryExecutor implements AutoCloseable {
     }
 
     /** Logs how a statement was answered, unless the request bypassed the cubes. */
-    public static void log(QueryLog log, QueryRequest request, String shape, Answer answer) {
+    public static void log(QueryLog log, QueryRequest request, String fingerprint, Answer answer) {
         if (request.sourceOnly()) {
             return;
         }
         long micros = answer.elapsed().toNanos() / 1000;
         for (QueryPlan.Block block : answer.plan().blocks()) {
             log.add(new QueryLog.Entry(
-                    shape,
+                    fingerprint,
                     answer.plan().route().word(),
                     block.cube(),
                     block.needs().dimensions(),

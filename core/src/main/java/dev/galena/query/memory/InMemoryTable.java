@@ -47,9 +47,9 @@ final class InMemoryTable {
 
         final @Nullable DecodedSketch[][] sketches;
 
-        private Block(int axes, int states) {
-            codes = new PackedColumn[axes];
-            codeBits = new long[axes];
+        private Block(int keys, int states) {
+            codes = new PackedColumn[keys];
+            codeBits = new long[keys];
             numbers = new PackedColumn[states];
             sketches = new DecodedSketch[states][0];
         }

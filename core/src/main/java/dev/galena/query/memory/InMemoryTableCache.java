@@ -273,8 +273,8 @@ final class InMemoryTableCache implements AutoCloseable {
         RequiredColumns requiredColumns = template.planner().requiredColumns();
         PeriodFingerprint rows = status.period(period).source().orElse(new PeriodFingerprint(List.of(), List.of()));
         List<String> joined = requiredColumns.joins().stream()
-                .map(join ->
-                        join.id() + template.view().source().table(join.table()).version())
+                .map(join -> join.id()
+                        + template.plannedOn().source().table(join.table()).version())
                 .toList();
         Key key = new Key(
                 template.projection(), List.of(period, rows.digest(), rows.rows(), joined, status.layout()), false);

@@ -23,7 +23,7 @@ import java.util.Optional;
 record PlanTemplate(
         BitSet variableLiterals,
         IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> slots,
-        Workspace.UnleasedSnapshot view,
+        Workspace.UnleasedSnapshot plannedOn,
         List<Table> tables,
         ScanPlanner planner,
         List<Expression> timeConditions,
@@ -39,7 +39,7 @@ record PlanTemplate(
     record Filter(int column, Expression condition) {}
 
     boolean isValidIn(Workspace.UnleasedSnapshot now) {
-        return now.version() == view.version()
+        return now.version() == plannedOn.version()
                 && tables.stream()
                         .allMatch(table -> now.source().table(table.name()).equals(table));
     }

@@ -69,14 +69,14 @@ final class SourceTableReads {
 
         /** The pure conditions that use only a cube's time. */
         List<Expression> timeConditions(Cube cube, Snapshot snapshot) {
-            TableSchema ofTable = snapshot.source().table(table).schema();
+            TableSchema schema = snapshot.source().table(table).schema();
             TableSchema facts = cube.star().factSchema();
             return conditions.stream()
                     // A union and its members can differ in a column's type.
                     .filter(condition -> condition.columns().stream()
                             .allMatch(column -> facts.find(column.name())
                                     .filter(same -> same.type()
-                                            .equals(ofTable.require(column.name())
+                                            .equals(schema.require(column.name())
                                                     .type()))
                                     .isPresent()))
                     .filter(condition ->
@@ -207,19 +207,20 @@ final class SourceTableReads {
     }
 
     private void defineView(Table table, boolean prune) {
-        List<Read> ofTable = reads.stream()
+        List<Read> tableReads = reads.stream()
                 .filter(read -> Sql.sameName(read.table(), table.name()))
                 .toList();
-        if (ofTable.isEmpty()) {
+        if (tableReads.isEmpty()) {
             views.put(table.name(), SqlWithFiles.of(Engine.noRows(table.schema().fields())));
             return;
         }
         Optional<Cube> cube = snapshot.model().cubes().stream()
                 .filter(definition -> prune
-                        && ofTable.stream().noneMatch(read -> read.conditions().isEmpty())
+                        && tableReads.stream()
+                                .noneMatch(read -> read.conditions().isEmpty())
                         && Sql.sameName(FactTableResolver.of(definition, snapshot), table.name()))
                 .flatMap(definition -> tryBind(definition, table).stream())
-                .filter(bound -> ofTable.stream()
+                .filter(bound -> tableReads.stream()
                         .noneMatch(read -> read.timeConditions(bound, snapshot).isEmpty()))
                 .findFirst();
         if (cube.isEmpty()) {
@@ -228,7 +229,7 @@ final class SourceTableReads {
             return;
         }
         TimeAxis time = cube.get().time();
-        PeriodSet periods = PeriodSet.unionOf(ofTable.stream()
+        PeriodSet periods = PeriodSet.unionOf(tableReads.stream()
                 .map(read -> selector.select(table, time, read.timeConditions(cube.get(), snapshot))
                         .any()));
         views.put(table.name(), table.scan(time.probe(), periods));

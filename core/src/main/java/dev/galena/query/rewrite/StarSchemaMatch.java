@@ -143,6 +143,10 @@ public final class StarSchemaMatch {
         return !ids.containsValue(canonical.qualifier());
     }
 
+    SqlType typeOfExpression(Expression canonical) {
+        return dialect.typeOf(canonical, this::typeOf);
+    }
+
     SqlType typeOf(Expression.Column canonical) {
         boolean inCube = !isLookupColumn(canonical) || storedIds.containsValue(canonical.qualifier());
         return inCube ? star.typeOf(canonical) : from.typeOf(canonical);

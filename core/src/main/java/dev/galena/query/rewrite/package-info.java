@@ -10,10 +10,10 @@
  * <h2>Where to add a rule</h2>
  *
  * <ul>
- *   <li><b>An aggregate call:</b> {@code AggregateTranslator.translate}; or its {@code statesOf} for a new form of
- *       argument, such as {@code sum(CASE ...)}. How a function is computed from states is in {@code
- *       measure.AggregateFormulas.of}. An aggregate that DuckDB lacks also needs SQL for the source in {@code
- *       analyze.AggregateLowering}, and an entry in {@code AggregateBlock.isAggregate}.
+ *   <li><b>An aggregate call:</b> {@code AggregateTranslator.translate}; or {@code StateFinder.statesOf} for a new form
+ *       of argument, such as {@code sum(CASE ...)}. How a function is computed from states is in
+ *       {@code measure.AggregateFormulas.of}. An aggregate that DuckDB lacks also needs SQL for the source in
+ *       {@code analyze.AggregateLowering}, and an entry in {@code AggregateBlock.isAggregate}.
  *   <li><b>A row expression</b>, such as a group key or a filter: the chain of rules in {@code
  *       RowTranslator.translate}. A pure function of dimensions needs no rule.
  *   <li><b>A condition on time:</b> {@code model.TimeAxis.rewriteOverKeys} for a function that is constant within a
@@ -33,8 +33,8 @@
  * <p>Add a line of SQL to {@code RewriteTest}: to {@code servedByTheCube} for a query that the rule serves, and to
  * {@code missedWithAReason} for a similar one that it must refuse. SQL that plain DuckDB cannot run goes in {@code
  * differsFromPlainDuckDb}, with its equivalent. Each case checks the route, and compares the answer with DuckDB's on
- * the source. CONTRIBUTING.md gives the command that runs one test class. Cases around a change of clocks
- * belong in {@code ClockChangeTest}.
+ * the source. Cases around a change of clocks belong in {@code ClockChangeTest}. CONTRIBUTING.md gives the command that
+ * runs one test class.
  */
 @NullMarked
 package dev.galena.query.rewrite;

@@ -97,8 +97,8 @@ class InMemoryLimitsTest {
         assertOnFiles("SELECT repeat('x', 500) || shop, count(*) FROM orders GROUP BY 1");
 
         // Together these exceed the budget, so the cache is cleared to make room for more.
-        for (int shape = 0; shape < 4; shape++) {
-            String sql = "SELECT repeat('x', " + (80 + shape) + ") || shop, count(*) FROM orders GROUP BY 1";
+        for (int variant = 0; variant < 4; variant++) {
+            String sql = "SELECT repeat('x', " + (80 + variant) + ") || shop, count(*) FROM orders GROUP BY 1";
             project.assertQuery(Route.CUBE, sql);
             project.assertQuery(Route.CUBE, sql);
             assertThat(project.assertQuery(Route.CUBE, sql).fromMemory())
