@@ -2,7 +2,10 @@ package dev.galena.catalog;
 
 import dev.galena.storage.RemoteFileCache;
 
-/** Keeps the cached copies of remote files that any process reads, by leases on bytes of a lock file of their own. */
+/**
+ * Keeps a cached copy of a remote file from being evicted while any process reads it. It uses leases on a separate lock
+ * file.
+ */
 record CacheLeases(WarehouseLocks locks) implements RemoteFileCache.Guard {
     @Override
     public Runnable hold(int number) {

@@ -31,11 +31,11 @@ public final class Catalog implements AutoCloseable {
     private static final String SELECT_VERSION = "SELECT coalesce(max(version), 0) FROM cubes";
 
     private final Warehouse warehouse;
-    private final WarehouseLocks.Held openLease;
+    private final WarehouseLocks.HeldLock openLease;
     private final CatalogIntegrityCheck integrityCheck;
     private final SqliteDatabase reader;
     private final SqliteDatabase writer;
-    private final CatalogMetadataStore memory;
+    private final CatalogMetadataStore metadataStore;
     private final QueryLog queryLog;
     /** By cube, the damage that could not be written to the catalog's file. Only this process knows of it. */
     private final Map<String, DamageRecord> unsavedDamage = new ConcurrentHashMap<>();
@@ -68,7 +68,7 @@ public final class Catalog implements AutoCloseable {
         return new Catalog(warehouse, () -> {}, true);
     }
 
-    private Catalog(Warehouse warehouse, WarehouseLocks.Held openLease, boolean recovering) {
+    private Catalog(Warehouse warehouse, WarehouseLocks.HeldLock openLease, boolean recovering) {
         this.warehouse = warehouse;
         this.openLease = openLease;
         Path file = warehouse.catalogFile();
@@ -92,7 +92,7 @@ public final class Catalog implements AutoCloseable {
                     writeFirstManifests();
                 }
             }
-            memory = new CatalogMetadataStore(new SqliteDatabase(file, SQLiteConfig.SynchronousMode.NORMAL));
+            metadataStore = new CatalogMetadataStore(new SqliteDatabase(file, SQLiteConfig.SynchronousMode.NORMAL));
             queryLog = new QueryLog(file);
         } catch (RuntimeException fault) {
             undo.forEach(Runnable::run);
@@ -169,8 +169,8 @@ public final class Catalog implements AutoCloseable {
         return queryLog;
     }
 
-    public MetadataStore memory() {
-        return memory;
+    public MetadataStore metadataStore() {
+        return metadataStore;
     }
 
     /**
@@ -383,7 +383,7 @@ public final class Catalog implements AutoCloseable {
     @Override
     public void close() {
         queryLog.close();
-        memory.close();
+        metadataStore.close();
         reader.close();
         writer.close();
         openLease.close();

@@ -27,10 +27,10 @@ final class CatalogIntegrityCheck {
     }
 
     /** The error for files that the catalog cannot account for. */
-    static GalenaException mismatchError(String what) {
+    static GalenaException mismatchError(String problem) {
         return new GalenaException(
                 ErrorCode.STORAGE,
-                what + ". The catalog may have lost commits, or a backup was copied over the warehouse. "
+                problem + ". The catalog may have lost commits, or a backup was copied over the warehouse. "
                         + RECOVERY_ADVICE);
     }
 

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** What was learnt about files, kept in the catalog's {@code memory} table. */
+/** Caches metadata, such as that of source files, in the catalog's {@code memory} table. */
 final class CatalogMetadataStore implements MetadataStore, AutoCloseable {
     private static final System.Logger LOG = System.getLogger(CatalogMetadataStore.class.getName());
 
@@ -31,23 +31,23 @@ final class CatalogMetadataStore implements MetadataStore, AutoCloseable {
     }
 
     @Override
-    public void update(String scope, Map<String, String> entries, Set<String> forgotten) {
-        if (entries.isEmpty() && forgotten.isEmpty()) {
+    public void update(String scope, Map<String, String> entries, Set<String> removed) {
+        if (entries.isEmpty() && removed.isEmpty()) {
             return;
         }
         try {
             database.write(handle -> {
                 try (var deletes = handle.prepareBatch("DELETE FROM memory WHERE scope = ? AND key = ?");
                         var inserts = handle.prepareBatch("INSERT OR REPLACE INTO memory VALUES (?, ?, ?)")) {
-                    forgotten.forEach(key -> deletes.add(scope, key));
+                    removed.forEach(key -> deletes.add(scope, key));
                     entries.forEach((key, value) -> inserts.add(scope, key, value));
                     deletes.execute();
                     return inserts.execute();
                 }
             });
         } catch (GalenaException fault) {
-            // Queries go on when the disk is full; what was learnt will be learnt again.
-            LOG.log(System.Logger.Level.DEBUG, "Nothing remembered", fault);
+            // This is only a cache, so queries go on when the disk is full. The entries will be computed again.
+            LOG.log(System.Logger.Level.DEBUG, "Metadata not cached", fault);
         }
     }
 

@@ -39,7 +39,7 @@ public final class CatalogRecovery {
     public static Report run(Model model) {
         try (Warehouse warehouse = new Warehouse(model)) {
             CatalogRecovery recovery = new CatalogRecovery(warehouse);
-            WarehouseLocks.Held exclusiveLock = warehouse
+            WarehouseLocks.HeldLock exclusiveLock = warehouse
                     .locks()
                     .tryExcludeCatalogs()
                     .orElseThrow(

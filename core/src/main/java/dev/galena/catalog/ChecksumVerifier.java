@@ -42,7 +42,7 @@ public final class ChecksumVerifier {
     public ChecksumVerifier(Warehouse warehouse, Catalog catalog) {
         this.warehouse = warehouse;
         this.catalog = catalog;
-        warehouse.remote().ifPresent(clusterAccess -> clusterAccess.cache().onDownloadFailure(this::requireIntactAt));
+        warehouse.cluster().ifPresent(clusterAccess -> clusterAccess.cache().onDownloadFailure(this::requireIntactAt));
     }
 
     /** Whether an error reports damage that has been recorded, so that planning again may avoid the damaged file. */
@@ -54,7 +54,7 @@ public final class ChecksumVerifier {
      * The paths by which SQL reads some files. Fails if one is damaged. A remote file is checked later, when it is
      * fetched.
      */
-    public List<Path> paths(String cube, List<StoredFile> files) {
+    public List<Path> verifiedPaths(String cube, List<StoredFile> files) {
         if (!warehouse.hasRemoteSegments()) {
             requireNoDamage(cube, findDamage(cube, files));
         }
@@ -107,7 +107,7 @@ public final class ChecksumVerifier {
                 Stream.concat(
                                 state.files()
                                         .filter(file -> state.damage().of(file).isPresent()),
-                                warehouse.withWrongSize(state.cube(), state.files()).stream())
+                                warehouse.filesWithWrongSize(state.cube(), state.files()).stream())
                         .distinct()
                         .toList(),
                 cancellation);
@@ -127,7 +127,7 @@ public final class ChecksumVerifier {
     private Optional<String> readAndCompare(String cube, StoredFile file) {
         // Taken before the read, so that a write during the read does not count as verified.
         String attributes = attributesOf(cube, file);
-        Optional<String> damage = warehouse.damage(cube, file);
+        Optional<String> damage = warehouse.findDamage(cube, file);
         if (damage.isEmpty() && !attributes.isEmpty()) {
             verified.put(file, attributes);
         } else {
@@ -139,7 +139,7 @@ public final class ChecksumVerifier {
     /** The file's size, time and inode as text; empty for a file that is not on this machine. */
     private String attributesOf(String cube, StoredFile file) {
         try {
-            BasicFileAttributes now = Files.readAttributes(warehouse.place(cube, file), BasicFileAttributes.class);
+            BasicFileAttributes now = Files.readAttributes(warehouse.localPath(cube, file), BasicFileAttributes.class);
             return now.size() + " " + now.lastModifiedTime().toInstant().toEpochMilli() + " " + now.fileKey();
         } catch (IOException absent) {
             return "";

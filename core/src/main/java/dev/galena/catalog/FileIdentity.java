@@ -11,12 +11,15 @@ import java.nio.file.attribute.BasicFileAttributes;
  * @param includesModifiedTime whether the time of modification counts too, for a file that Galena never writes
  */
 record FileIdentity(Path path, boolean includesModifiedTime, String key) {
-    static FileIdentity of(Path path, boolean readsTime) {
+    static FileIdentity of(Path path, boolean includesModifiedTime) {
         try {
             BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
-            return new FileIdentity(path, readsTime, file.fileKey() + (readsTime ? " " + file.lastModifiedTime() : ""));
+            return new FileIdentity(
+                    path,
+                    includesModifiedTime,
+                    file.fileKey() + (includesModifiedTime ? " " + file.lastModifiedTime() : ""));
         } catch (IOException absent) {
-            return new FileIdentity(path, readsTime, "");
+            return new FileIdentity(path, includesModifiedTime, "");
         }
     }
 

@@ -44,7 +44,7 @@ public final class GarbageCollector {
             return;
         }
         catalog.integrityCheck().requireAtMostOneManifest(cube);
-        List<String> unknown = warehouse.withFiles(cube, unknownFolders());
+        List<String> unknown = warehouse.nonEmptyFolders(cube, unknownFolders());
         if (!unknown.isEmpty()) {
             throw CatalogIntegrityCheck.mismatchError(
                     "The catalog does not know " + warehouse.location(cube, unknown.get(0))
@@ -82,7 +82,7 @@ public final class GarbageCollector {
                 .toList();
         warehouse.delete(
                 cube, unleased.stream().filter(folder -> !live.contains(folder)).toList(), beforeDelete);
-        warehouse.syncFolderOf(cube);
+        warehouse.fsyncCubeFolder(cube);
         database.write(handle -> {
             unleased.forEach(
                     folder -> handle.execute("DELETE FROM retired WHERE cube = ? AND folder = ?", cube, folder));
@@ -97,7 +97,7 @@ public final class GarbageCollector {
      * locations.
      */
     List<String> keepUnknownFolders() {
-        List<String> unknown = warehouse.withFiles(cube, unknownFolders());
+        List<String> unknown = warehouse.nonEmptyFolders(cube, unknownFolders());
         database.write(handle -> {
             unknown.forEach(folder -> handle.execute("INSERT INTO kept VALUES (?, ?)", cubeFolder, folder));
             return handle.execute("DELETE FROM writing WHERE cube_folder = ?", cubeFolder);

@@ -71,19 +71,19 @@ final class Manifests {
 
     /** Only the cube's one writer may call this. The file is durable when it returns. */
     void write(Commit commit, Manifest manifest) {
-        Warehouse.createFolder(folder);
+        Warehouse.createFolderDurably(folder);
         Path partial = folder.resolve(commit.cubeFolder() + ".partial");
         try {
             try (OutputStream file = Files.newOutputStream(partial);
                     OutputStream zipped = new GZIPOutputStream(file)) {
                 zipped.write(CatalogJson.write(manifest).getBytes(StandardCharsets.UTF_8));
             }
-            Warehouse.sync(partial);
+            Warehouse.fsync(partial);
             Files.move(partial, path(commit), StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException fault) {
             throw LocalFiles.failure("write", partial, fault);
         }
-        Warehouse.sync(folder);
+        Warehouse.fsync(folder);
     }
 
     Manifest read(Commit commit) {
@@ -102,7 +102,7 @@ final class Manifests {
     void delete(List<Commit> commits) {
         commits.forEach(commit -> LocalFiles.deleteTree(path(commit)));
         if (!commits.isEmpty()) {
-            Warehouse.sync(folder);
+            Warehouse.fsync(folder);
         }
     }
 
@@ -114,6 +114,6 @@ final class Manifests {
         } catch (IOException fault) {
             throw LocalFiles.failure("rename", file, fault);
         }
-        Warehouse.sync(folder);
+        Warehouse.fsync(folder);
     }
 }

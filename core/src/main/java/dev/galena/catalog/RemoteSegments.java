@@ -83,7 +83,7 @@ final class RemoteSegments {
         Path file = warehouse.resolve(ID_FILE);
         try {
             if (!Files.exists(file) || Files.size(file) == 0) {
-                Warehouse.sync(Files.writeString(file, Warehouse.newId()));
+                Warehouse.fsync(Files.writeString(file, Warehouse.newId()));
             }
             return Files.readString(file);
         } catch (IOException fault) {

@@ -25,29 +25,32 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The warehouse's folders: where things lie, and how files are made durable and removed. */
+/**
+ * The warehouse's folders: where each file belongs, and how files are made durable and deleted. Segment files may be
+ * remote.
+ */
 public final class Warehouse implements AutoCloseable {
-    private static final Pattern OWN_FOLDER = Pattern.compile("[0-9a-f]{32}");
-    private static final int LONGEST_NAME = 40;
+    private static final Pattern ID_PATTERN = Pattern.compile("[0-9a-f]{32}");
+    private static final int MAX_NAME_LENGTH = 40;
 
     private final Path root;
     private final WarehouseLocks locks;
-    private final String process = newId();
-    private final WarehouseLocks.Held processLock;
+    private final String processId = newId();
+    private final WarehouseLocks.HeldLock processLock;
     private final List<WarehouseLocks> lockFiles = new ArrayList<>();
-    private volatile Optional<ClusterAccess> remote = Optional.empty();
-    private final Optional<RemoteSegments> away;
+    private volatile Optional<ClusterAccess> cluster = Optional.empty();
+    private final Optional<RemoteSegments> remoteSegments;
 
-    /** A warehouse that reaches nothing beyond its folder. */
+    /** A warehouse with only local files, and no access to a cluster. */
     public Warehouse(Path folder) {
         this(folder, Optional.empty());
     }
 
     public Warehouse(Model model) {
-        this(model.warehouse(), Optional.of(model).filter(Model::reachesCluster));
+        this(model.warehouse(), Optional.of(model).filter(Model::needsCluster));
     }
 
-    private Warehouse(Path folder, Optional<Model> clustered) {
+    private Warehouse(Path folder, Optional<Model> modelWithCluster) {
         root = WarehouseFolder.open(folder);
         try {
             Files.createDirectories(root.resolve("spill"));
@@ -55,11 +58,11 @@ public final class Warehouse implements AutoCloseable {
             throw LocalFiles.failure("open", folder, fault);
         }
         locks = openLocks("locks");
-        processLock = locks.acquire(process, () -> {});
-        clustered.ifPresent(this::reachCluster);
-        away = clustered
+        processLock = locks.acquire(processId, () -> {});
+        modelWithCluster.ifPresent(this::connectCluster);
+        remoteSegments = modelWithCluster
                 .flatMap(model -> model.cluster().segments())
-                .map(uri -> new RemoteSegments(remote.orElseThrow(), uri, root));
+                .map(uri -> new RemoteSegments(cluster.orElseThrow(), uri, root));
     }
 
     private WarehouseLocks openLocks(String name) {
@@ -72,32 +75,32 @@ public final class Warehouse implements AutoCloseable {
         }
     }
 
-    /** The cluster, for work that needs one even if the model does not. */
-    public synchronized ClusterAccess reachCluster(Model model) {
-        if (remote.isEmpty()) {
-            remote = Optional.of(new ClusterAccess(
+    /** Access to the cluster, set up on first use. This is for work that needs it even if the model does not. */
+    public synchronized ClusterAccess connectCluster(Model model) {
+        if (cluster.isEmpty()) {
+            cluster = Optional.of(new ClusterAccess(
                     model, cache().resolve("remote"), spill(), new CacheLeases(openLocks("cache-locks"))));
         }
-        return remote.get();
+        return cluster.get();
     }
 
-    /** Absent if the model names nothing beyond this machine. */
-    public Optional<ClusterAccess> remote() {
-        return remote;
+    /** Access to the cluster; absent unless the model needs it or {@link #connectCluster} has been called. */
+    public Optional<ClusterAccess> cluster() {
+        return cluster;
     }
 
     /** The URI of a cube's folder, if segments are kept on HDFS or S3. */
     public Optional<String> remoteFolder(String cube) {
-        return away.map(store -> store.uri(cubeFolder(cube)));
+        return remoteSegments.map(remote -> remote.uri(cubeFolder(cube)));
     }
 
     boolean hasRemoteSegments() {
-        return away.isPresent();
+        return remoteSegments.isPresent();
     }
 
-    /** Fails if the remote segments belong to another warehouse. Whoever writes or deletes asks first. */
+    /** Fails if the remote segments belong to another warehouse. Call it before writing or deleting any. */
     void requireOwnership() {
-        away.ifPresent(store -> locks.withCreationLock(store::requireOwnership));
+        remoteSegments.ifPresent(remote -> locks.withCreationLock(remote::requireOwnership));
     }
 
     public static String newId() {
@@ -116,19 +119,19 @@ public final class Warehouse implements AutoCloseable {
         return new Manifests(root.resolve("manifests"));
     }
 
-    /** Here or remotely. A new catalog would know none of them. */
+    /** Whether any cube has files, local or remote. A new catalog would know none of them. */
     boolean hasCubes() {
         return !cubeFolderNames().isEmpty()
                 || !manifests().list().isEmpty()
                 || Files.exists(root.resolve(RemoteSegments.ID_FILE));
     }
 
-    /** This process's temporary files, such as what its DuckDB spills. */
+    /** The folder for this process's temporary files, such as those that its DuckDB spills. */
     public Path spill() {
-        return root.resolve("spill").resolve(process);
+        return root.resolve("spill").resolve(processId);
     }
 
-    /** For files that can be made again. */
+    /** The folder for files that can be made again. */
     public Path cache() {
         return root.resolve("cache");
     }
@@ -140,7 +143,7 @@ public final class Warehouse implements AutoCloseable {
     static String folderName(String cube) {
         String folded = Sql.fold(cube);
         String safe = folded.replaceAll("[^a-z0-9_]", "_");
-        return safe.substring(0, Math.min(safe.length(), LONGEST_NAME)) + "-"
+        return safe.substring(0, Math.min(safe.length(), MAX_NAME_LENGTH)) + "-"
                 + Digests.name(folded).substring(0, 8);
     }
 
@@ -151,93 +154,100 @@ public final class Warehouse implements AutoCloseable {
                 .toList();
     }
 
-    /** Where SQL finds a file that has been checked, or has just been written. Else see {@link ChecksumVerifier#paths}. */
+    /**
+     * The path by which SQL reads a file that has been verified or has just been written. For any other file, use
+     * {@link ChecksumVerifier#verifiedPaths}.
+     */
     public Path path(String cube, StoredFile file) {
-        Path place = place(cube, file);
-        return away.map(store -> store.copyOf(place, file)).orElse(place);
+        Path local = localPath(cube, file);
+        return remoteSegments.map(remote -> remote.copyOf(local, file)).orElse(local);
     }
 
-    Path place(String cube, StoredFile file) {
+    /** Where a file belongs within the warehouse. A remote file has the same relative path in the remote folder. */
+    Path localPath(String cube, StoredFile file) {
         return cubeFolder(cube).resolve(file.folder()).resolve(file.name());
     }
 
+    /** A file's URI if segments are remote, or else its path. */
     String location(String cube, StoredFile file) {
-        return location(place(cube, file));
+        return location(localPath(cube, file));
     }
 
     String location(String cube, String folder) {
         return location(cubeFolder(cube).resolve(folder));
     }
 
-    private String location(Path place) {
-        return away.map(store -> store.uri(place)).orElseGet(place::toString);
+    private String location(Path local) {
+        return remoteSegments.map(remote -> remote.uri(local)).orElseGet(local::toString);
     }
 
-    /** Those of some files that are missing or have the wrong size. It reads none. */
-    List<StoredFile> withWrongSize(String cube, Stream<StoredFile> files) {
-        Optional<Map<String, Long>> listed = away.map(store -> store.sizes(cubeFolder(cube)));
+    /** The files that are missing or have the wrong size. It reads none of them. */
+    List<StoredFile> filesWithWrongSize(String cube, Stream<StoredFile> files) {
+        Optional<Map<String, Long>> listed = remoteSegments.map(remote -> remote.sizes(cubeFolder(cube)));
         return files.filter(file -> file.bytes()
                         != listed.map(sizes -> sizes.getOrDefault(location(cube, file), 0L))
-                                .orElseGet(() -> place(cube, file).toFile().length()))
+                                .orElseGet(() -> localPath(cube, file).toFile().length()))
                 .toList();
     }
 
-    /** Makes deletions durable, so that a power cut brings back no folder that the catalog has forgotten. */
-    void syncFolderOf(String cube) {
+    /** Makes deletions durable, so that a power cut cannot bring back a folder that the catalog no longer lists. */
+    void fsyncCubeFolder(String cube) {
         if (Files.isDirectory(cubeFolder(cube))) {
-            sync(cubeFolder(cube));
+            fsync(cubeFolder(cube));
         }
     }
 
     /** The names of the folders that Galena made for a cube, whether the catalog knows them or not. */
     public List<String> foldersOf(String cube) {
-        return away.map(store -> own(store.names(cubeFolder(cube)).stream()))
-                .orElseGet(() -> ownFolders(cubeFolder(cube)));
+        return remoteSegments
+                .map(remote -> onlyIds(remote.names(cubeFolder(cube)).stream()))
+                .orElseGet(() -> foldersNamedById(cubeFolder(cube)));
     }
 
     /** Those of a cube's folders that hold a file. Some object stores go on listing a folder after its deletion. */
-    List<String> withFiles(String cube, List<String> folders) {
-        if (away.isEmpty() || folders.isEmpty()) {
+    List<String> nonEmptyFolders(String cube, List<String> folders) {
+        if (remoteSegments.isEmpty() || folders.isEmpty()) {
             return folders.stream()
                     .filter(folder -> !LocalFiles.children(cubeFolder(cube).resolve(folder))
                             .isEmpty())
                     .toList();
         }
-        Set<String> filled = away.get().sizes(cubeFolder(cube)).keySet().stream()
+        Set<String> withFiles = remoteSegments.get().sizes(cubeFolder(cube)).keySet().stream()
                 .map(uri -> uri.substring(0, uri.lastIndexOf('/')))
                 .collect(Collectors.toSet());
         return folders.stream()
-                .filter(folder -> filled.contains(location(cube, folder)))
+                .filter(folder -> withFiles.contains(location(cube, folder)))
                 .toList();
     }
 
-    /** Deletes folders of a cube. The callback hears of each beforehand. */
+    /** Deletes folders of a cube. The callback runs before each deletion. */
     public void delete(String cube, List<String> folders, Consumer<String> beforeDelete) {
         for (String folder : folders) {
             beforeDelete.accept(folder);
-            if (away.isEmpty()) {
+            if (remoteSegments.isEmpty()) {
                 LocalFiles.deleteTree(cubeFolder(cube).resolve(folder));
             }
         }
-        away.ifPresent(store ->
-                store.delete(folders.stream().map(cubeFolder(cube)::resolve).toList()));
+        remoteSegments.ifPresent(remote ->
+                remote.delete(folders.stream().map(cubeFolder(cube)::resolve).toList()));
     }
 
     /** Deletes what dead processes spilled on this machine. */
     public void removeAbandonedLocalSpills() {
         Path spills = root.resolve("spill");
-        whereAbandoned(ownFolders(spills), name -> LocalFiles.deleteTree(spills.resolve(name)));
+        forEachDeadProcess(foldersNamedById(spills), name -> LocalFiles.deleteTree(spills.resolve(name)));
     }
 
     /** Deletes what dead processes spilled, here and remotely. */
     void removeAbandonedSpills() {
         removeAbandonedLocalSpills();
         Path scratch = root.resolve(ClusterAccess.SCRATCH);
-        away.ifPresent(store -> whereAbandoned(
-                own(store.names(scratch).stream()), name -> store.delete(List.of(scratch.resolve(name)))));
+        remoteSegments.ifPresent(remote -> forEachDeadProcess(
+                onlyIds(remote.names(scratch).stream()), name -> remote.delete(List.of(scratch.resolve(name)))));
     }
 
-    private void whereAbandoned(List<String> processes, Consumer<String> action) {
+    /** A live process holds the lock that is named by its id, so any whose lock can be taken is dead. */
+    private void forEachDeadProcess(List<String> processes, Consumer<String> action) {
         for (String name : processes) {
             locks.tryAcquire(name).ifPresent(held -> {
                 try (held) {
@@ -247,33 +257,33 @@ public final class Warehouse implements AutoCloseable {
         }
     }
 
-    private static List<String> ownFolders(Path parent) {
-        return own(LocalFiles.children(parent).stream().map(child -> String.valueOf(child.getFileName())));
+    private static List<String> foldersNamedById(Path parent) {
+        return onlyIds(LocalFiles.children(parent).stream().map(child -> String.valueOf(child.getFileName())));
     }
 
-    private static List<String> own(Stream<String> names) {
-        return names.filter(name -> OWN_FOLDER.matcher(name).matches()).toList();
+    private static List<String> onlyIds(Stream<String> names) {
+        return names.filter(name -> ID_PATTERN.matcher(name).matches()).toList();
     }
 
     /** Makes a folder and its parents, so that they survive a power cut. */
-    public static void createFolder(Path folder) {
+    public static void createFolderDurably(Path folder) {
         Path parent = Objects.requireNonNull(folder.getParent());
         if (!Files.isDirectory(parent)) {
-            createFolder(parent);
+            createFolderDurably(parent);
         }
         try {
             Files.createDirectories(folder);
         } catch (IOException fault) {
             throw LocalFiles.failure("create", folder, fault);
         }
-        sync(parent);
+        fsync(parent);
     }
 
     /** Forces a file's content, or a folder's entries, to the disk. */
-    public static void sync(Path path) {
+    public static void fsync(Path path) {
         boolean folder = Files.isDirectory(path);
         if (folder && File.separatorChar == '\\') {
-            // Windows can neither open a folder nor lose its entries.
+            // Windows cannot open a folder, and does not need to: it does not lose a folder's entries.
             return;
         }
         try (FileChannel channel =
@@ -299,11 +309,13 @@ public final class Warehouse implements AutoCloseable {
     }
 
     /** What is wrong with a file, if it is not as it was written. */
-    Optional<String> damage(String cube, StoredFile file) {
-        Path path = place(cube, file);
+    Optional<String> findDamage(String cube, StoredFile file) {
+        Path path = localPath(cube, file);
         String checksum;
         try {
-            checksum = away.isPresent() ? away.get().checksum(path) : Digests.checksum(Files.newInputStream(path));
+            checksum = remoteSegments.isPresent()
+                    ? remoteSegments.get().checksum(path)
+                    : Digests.checksum(Files.newInputStream(path));
         } catch (NoSuchFileException absent) {
             checksum = "";
         } catch (IOException fault) {
@@ -317,7 +329,7 @@ public final class Warehouse implements AutoCloseable {
 
     @Override
     public void close() {
-        remote.ifPresent(ClusterAccess::close);
+        cluster.ifPresent(ClusterAccess::close);
         try (processLock) {
             LocalFiles.deleteTree(spill());
         } catch (GalenaException fault) {

@@ -54,7 +54,7 @@ public final class WarehouseFolder {
                 } else {
                     Files.createDirectories(absolute);
                 }
-                Warehouse.sync(parent);
+                Warehouse.fsync(parent);
             }
             Path real = absolute.toRealPath();
             requireLocal(real, typeOf(real));

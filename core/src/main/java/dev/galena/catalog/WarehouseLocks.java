@@ -48,7 +48,7 @@ public final class WarehouseLocks {
     private int referenceCount;
 
     /** A lock that is held until it is closed. */
-    public interface Held extends AutoCloseable {
+    public interface HeldLock extends AutoCloseable {
         @Override
         void close();
     }
@@ -82,14 +82,14 @@ public final class WarehouseLocks {
     }
 
     /** Waits to be the only holder of a lock file outside the warehouse, given by its real path. */
-    public static Held exclusive(Path file, Runnable whileWaiting) {
+    public static HeldLock exclusive(Path file, Runnable whileWaiting) {
         WarehouseLocks locks;
         try {
             locks = open(file);
         } catch (IOException fault) {
             throw LocalFiles.failure("open", file, fault);
         }
-        Held channel = releasingOnce(() -> {
+        HeldLock channel = releasingOnce(() -> {
             try {
                 locks.release();
             } catch (IOException fault) {
@@ -97,7 +97,7 @@ public final class WarehouseLocks {
             }
         });
         try {
-            Held lock = locks.acquire("", whileWaiting);
+            HeldLock lock = locks.acquire("", whileWaiting);
             return () -> {
                 try (channel) {
                     lock.close();
@@ -119,7 +119,7 @@ public final class WarehouseLocks {
     }
 
     /** Keeps the files of this version of the catalog, and of all later ones, from being deleted. */
-    public synchronized Held lease(long version) {
+    public synchronized HeldLock lease(long version) {
         Lease lease = leases.get(version);
         while (lease == null) {
             // Only another process's brief check for leases can hold this byte exclusively, so spinning is enough.
@@ -142,7 +142,7 @@ public final class WarehouseLocks {
     }
 
     /** Takes the lease that marks a catalog as open. Absent while a recovery runs. */
-    synchronized Optional<Held> tryOpenCatalog() {
+    synchronized Optional<HeldLock> tryOpenCatalog() {
         if (!leases.containsKey(CATALOG_BYTE)) {
             Optional<FileLock> lock = catalogsExcluded ? Optional.empty() : tryLock(CATALOG_BYTE, 1, true);
             if (lock.isEmpty()) {
@@ -154,7 +154,7 @@ public final class WarehouseLocks {
     }
 
     /** Keeps every process from opening the catalog. Absent if one has it open already. */
-    synchronized Optional<Held> tryExcludeCatalogs() {
+    synchronized Optional<HeldLock> tryExcludeCatalogs() {
         if (catalogsExcluded || leases.containsKey(CATALOG_BYTE)) {
             return Optional.empty();
         }
@@ -193,7 +193,7 @@ public final class WarehouseLocks {
     }
 
     /** Takes the lock of this name, if nobody has it. */
-    public synchronized Optional<Held> tryAcquire(String name) {
+    public synchronized Optional<HeldLock> tryAcquire(String name) {
         long position = FIRST_NAMED_BYTE + (Digests.of(List.of(name)) >>> 4);
         if (namedLockBytes.contains(position)) {
             return Optional.empty();
@@ -205,8 +205,8 @@ public final class WarehouseLocks {
     }
 
     /** Waits for the lock of this name. The callback runs between tries, and may throw to give up. */
-    public Held acquire(String name, Runnable whileWaiting) {
-        Optional<Held> held = tryAcquire(name);
+    public HeldLock acquire(String name, Runnable whileWaiting) {
+        Optional<HeldLock> held = tryAcquire(name);
         while (held.isEmpty()) {
             whileWaiting.run();
             if (Thread.currentThread().isInterrupted()) {
@@ -220,7 +220,7 @@ public final class WarehouseLocks {
 
     /** Runs work under the lock that lets one process at a time set up the warehouse. */
     void withCreationLock(Runnable work) {
-        Held held = acquire("catalog", () -> {});
+        HeldLock held = acquire("catalog", () -> {});
         try (held) {
             work.run();
         }
@@ -231,7 +231,7 @@ public final class WarehouseLocks {
         unlock(lock);
     }
 
-    private static Held releasingOnce(Runnable release) {
+    private static HeldLock releasingOnce(Runnable release) {
         AtomicBoolean released = new AtomicBoolean();
         return () -> {
             if (released.compareAndSet(false, true)) {

@@ -138,7 +138,7 @@ final class Sampler {
         return sketch.dictionary()
                 .map(dictionary -> "CASE WHEN " + input + " THEN coalesce("
                         + Sql.cast(dialect.print(dictionary.key()), SqlType.VARCHAR) + ", "
-                        + Sql.cast(dialect.print(dictionary.ownNumber()), SqlType.VARCHAR) + ") END")
+                        + Sql.cast(dialect.print(dictionary.directNumber()), SqlType.VARCHAR) + ") END")
                 .orElse(input);
     }
 
@@ -161,7 +161,7 @@ final class Sampler {
                 .file();
         SqlWithFiles from = StoredParquet.read(snapshot.workspace()
                         .checksumVerifier()
-                        .paths(layout.cube().name(), List.of(base)))
+                        .verifiedPaths(layout.cube().name(), List.of(base)))
                 .map(file -> "(SELECT *, unnest(range("
                         + Sql.cast(storedName.apply(layout.rowCount().columns().get(0)), SqlType.BIGINT)
                         + ")) FROM " + file + " WHERE " + StoredColumn.PERIOD.name() + " = " + period + ")");

@@ -65,7 +65,7 @@ final class UpdateRun {
     /** Waits for the cube's lock, unless it is a dry run, and does the work under it. */
     static UpdateReport run(Workspace workspace, String cube, UpdateOptions options, Consumer<UpdateRun> work) {
         UpdateRun update = new UpdateRun(workspace, cube, options);
-        return workspace.attending(
+        return workspace.runJob(
                 options.cancellation(),
                 note -> update.reportProgress(Progress.Phase.SPARK, note),
                 () -> update.run(work));
@@ -76,7 +76,7 @@ final class UpdateRun {
             reportingFailure(() -> work.accept(this));
             return reporter.report();
         }
-        WarehouseLocks.Held lock = workspace
+        WarehouseLocks.HeldLock lock = workspace
                 .warehouse()
                 .locks()
                 .acquire("cube " + Sql.fold(cube), () -> reportProgress(Progress.Phase.WAITING, ""));

@@ -14,12 +14,12 @@ import java.util.List;
  * other values are looked up by their text in append-only files.
  *
  * @param key the text by which a row's value is looked up; NULL if it needs no lookup
- * @param ownNumber a row's number if its value needs no lookup; else NULL
+ * @param directNumber a row's number if its value needs no lookup; else NULL
  * @param firstNumber the number of the first entry in the files
  */
-public record GlobalDictionary(String id, Expression key, Expression ownNumber, long firstNumber) {
+public record GlobalDictionary(String id, Expression key, Expression directNumber, long firstNumber) {
     /** How many numbers a bitmap can hold. */
-    public static final long NUMBERS = 1L << 32;
+    public static final long CAPACITY = 1L << 32;
 
     static GlobalDictionary of(Expression value, SqlType type, Expression text, Dialect dialect) {
         if (!type.isInteger()) {
@@ -32,22 +32,23 @@ public record GlobalDictionary(String id, Expression key, Expression ownNumber, 
                 Digests.name(ExpressionNormalizer.text(value), "integer"),
                 dialect.template("CASE WHEN NOT " + isSmall + " THEN $2 END", value, text),
                 dialect.template("CASE WHEN " + isSmall + " THEN CAST($1 AS BIGINT) END", value),
-                NUMBERS / 2);
+                CAPACITY / 2);
     }
 
     /**
      * A query for the {@code value} and {@code number} of each distinct key of some rows. Values that the files lack
      * are numbered from {@code firstNumber + size} on.
      */
-    public SqlWithFiles numbering(String keyColumn, String rows, List<Path> files, long size) {
-        return lookUp(values(keyColumn, rows), files, (firstNumber + size - 1) + " + row_number() OVER ()");
+    public SqlWithFiles numberingQuery(String keyColumn, String rows, List<Path> files, long size) {
+        return lookupQuery(
+                distinctValuesQuery(keyColumn, rows), files, (firstNumber + size - 1) + " + row_number() OVER ()");
     }
 
     /**
      * A query that adds a {@code number} to distinct values. A value that the files hold keeps its number. The others
      * get that of {@code newNumber}, a window function over just those.
      */
-    public static SqlWithFiles lookUp(String values, List<Path> files, String newNumber) {
+    public static SqlWithFiles lookupQuery(String values, List<Path> files, String newNumber) {
         String fresh = "SELECT value, " + newNumber + " AS number FROM ";
         if (files.isEmpty()) {
             return SqlWithFiles.of(fresh + "(" + values + ")");
@@ -60,7 +61,7 @@ public record GlobalDictionary(String id, Expression key, Expression ownNumber, 
     }
 
     /** A query for each distinct key of some rows, as {@code value}. */
-    public static String values(String keyColumn, String rows) {
+    public static String distinctValuesQuery(String keyColumn, String rows) {
         return "SELECT DISTINCT " + keyColumn + " AS value FROM " + rows + " WHERE " + keyColumn + " IS NOT NULL";
     }
 }

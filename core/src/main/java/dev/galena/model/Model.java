@@ -41,7 +41,7 @@ public record Model(
     }
 
     /** Whether anything needs Spark, Hive or Hadoop. If not, none of them is downloaded or started. */
-    public boolean reachesCluster() {
+    public boolean needsCluster() {
         return cluster.segments().isPresent()
                 || buildsOnSpark()
                 || tables.stream().anyMatch(table -> table.origin().isRemote());

@@ -45,7 +45,7 @@ public final class AggregationSql {
         measures.forEach(measure -> input(measure.input()));
         for (GlobalDictionary dictionary : dictionaries) {
             input(dictionary.key());
-            input(dictionary.ownNumber());
+            input(dictionary.directNumber());
         }
     }
 
@@ -77,7 +77,7 @@ public final class AggregationSql {
 
     /** Numbers a dictionary's values in the projected rows. The result must be available as {@link #numbersTable}. */
     public SqlWithFiles number(GlobalDictionary dictionary, String rows, List<Path> files, long size) {
-        return dictionary.numbering(input(dictionary.key()), rows, files, size);
+        return dictionary.numberingQuery(input(dictionary.key()), rows, files, size);
     }
 
     public static String numbersTable(GlobalDictionary dictionary) {
@@ -135,7 +135,7 @@ public final class AggregationSql {
     private String value(Measure measure) {
         String input = input(measure.input());
         return dictionaryOf(measure)
-                .map(dictionary -> "CASE WHEN " + input + " THEN coalesce(" + input(dictionary.ownNumber()) + ", "
+                .map(dictionary -> "CASE WHEN " + input + " THEN coalesce(" + input(dictionary.directNumber()) + ", "
                         + numbersTable(dictionary) + ".number) END")
                 .orElse(input);
     }

@@ -87,7 +87,7 @@ public final class BuildContext {
             return warehouse().path(cube(), file);
         }
         committedInputs.add(file);
-        return workspace().checksumVerifier().paths(cube(), List.of(file)).get(0);
+        return workspace().checksumVerifier().verifiedPaths(cube(), List.of(file)).get(0);
     }
 
     /**
@@ -176,7 +176,7 @@ public final class BuildContext {
         if (uri.isEmpty()) {
             return write(task, warehouse().cubeFolder(cube()));
         }
-        ClusterAccess clusterAccess = warehouse().remote().orElseThrow();
+        ClusterAccess clusterAccess = warehouse().cluster().orElseThrow();
         return clusterAccess.withTemporaryFolder(root -> {
             BuildTask.Output output = write(task, root);
             Map<String, String> uploads = RemoteBuildTask.uploads(output, root, uri.get());

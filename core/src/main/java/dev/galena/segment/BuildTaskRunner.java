@@ -93,7 +93,7 @@ public final class BuildTaskRunner {
         session.dropTemporaryTables();
         levels().forEach(this::writeCuboids);
         BuildTask.Output output = new BuildTask.Output(List.copyOf(written), copies, Map.copyOf(tableRows));
-        output.files().map(StoredFile::folder).distinct().map(root::resolve).forEach(Warehouse::sync);
+        output.files().map(StoredFile::folder).distinct().map(root::resolve).forEach(Warehouse::fsync);
         return output;
     }
 
@@ -193,7 +193,7 @@ public final class BuildTaskRunner {
         Path folder = Objects.requireNonNull(fileWrite.file().getParent());
         beforeWrite.accept(folder.getFileName() + "/" + fileWrite.file().getFileName());
         if (!Files.isDirectory(folder)) {
-            Warehouse.createFolder(folder);
+            Warehouse.createFolderDurably(folder);
         }
     }
 
@@ -201,7 +201,7 @@ public final class BuildTaskRunner {
         long rows = session.execute("COPY (" + session.declare(fileWrite.select()) + ") TO "
                 + Sql.text(fileWrite.file().toString()) + " (FORMAT parquet, WRITE_BLOOM_FILTER false, COMPRESSION "
                 + (task.packed() ? "zstd" : "snappy") + ")");
-        Warehouse.sync(fileWrite.file());
+        Warehouse.fsync(fileWrite.file());
         return Warehouse.describe(fileWrite.file(), rows);
     }
 

@@ -51,7 +51,7 @@ public final class DictionaryWriter {
     /** Returns the first free number. Fails unless {@code count} numbers are free. */
     public long reserve(GlobalDictionary dictionary, long count) {
         long next = dictionary.firstNumber() + size(dictionary);
-        if (next + count > GlobalDictionary.NUMBERS) {
+        if (next + count > GlobalDictionary.CAPACITY) {
             throw new GalenaException(
                     ErrorCode.LIMIT_EXCEEDED,
                     "An exact distinct count of " + buildContext.status().cube().name() + " has " + size(dictionary)

@@ -90,7 +90,7 @@ public final class SourceAggregator {
                                 + " WHERE number >= " + dictionaryWriter.reserve(dictionary, whole.maxRows()))))
                 .toList();
         BuildTask task = whole.task(
-                (dictionary, column, rows) -> dictionary.numbering(
+                (dictionary, column, rows) -> dictionary.numberingQuery(
                         column,
                         rows,
                         dictionaryWriter.paths(dictionary, DictionaryShard.WHOLE),

@@ -131,10 +131,10 @@ public final class JoinKeyDigests {
         List<RowHash.Value> hashed = new ArrayList<>(texts(attributes));
         for (Expression condition : join.residuals()) {
             if (readsJoinedTable(condition)) {
-                MinMaxPredicates minMaxPredicates = MinMaxPredicates.of(condition, new StoredBounds(condition));
-                conditions.add(dialect.print(minMaxPredicates.any()));
+                MinMaxPredicates predicates = MinMaxPredicates.of(condition, new StoredBounds(condition));
+                conditions.add(dialect.print(predicates.any()));
                 hashed.add(new RowHash.Value(
-                        "CASE WHEN " + dialect.print(minMaxPredicates.all()) + " THEN NULL ELSE "
+                        "CASE WHEN " + dialect.print(predicates.all()) + " THEN NULL ELSE "
                                 + rowHash.of(texts(join.columnsIn(condition))) + " END",
                         SqlType.BIGINT));
             }

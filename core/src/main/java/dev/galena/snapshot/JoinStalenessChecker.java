@@ -77,7 +77,7 @@ final class JoinStalenessChecker {
         this.joined = joined;
         this.rows = rows;
         scope = "verdicts/" + Digests.name(Sql.fold(cube.name()), join.id());
-        cached = workspace.catalog().memory().load(scope);
+        cached = workspace.catalog().metadataStore().load(scope);
     }
 
     /** The candidate periods that are stale, each with the cause. */
@@ -109,7 +109,7 @@ final class JoinStalenessChecker {
         Set<String> obsolete = new HashSet<>(cached.keySet());
         obsolete.removeAll(results.keySet());
         results.entrySet().removeAll(cached.entrySet());
-        workspace.catalog().memory().update(scope, results, obsolete);
+        workspace.catalog().metadataStore().update(scope, results, obsolete);
         return causes;
     }
 

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Queries with short answers over many rows, which run where a cube is built.
+ * A batch of queries that read many rows and return few. It runs where the cube is built: in this process or on Spark.
  *
  * @param tables the query for each temporary table to fill first. They cannot read each other.
  */
@@ -26,7 +26,7 @@ public record QueryBatchTask(Map<String, SqlWithFiles> tables, List<SqlWithFiles
         implements ExecutorTask<QueryBatchTask.Answers> {
     /** The rows of each query, as text. */
     public record Answers(Map<String, TaskResult<List<List<@Nullable String>>>> byQuery) implements Serializable {
-        /** Throws the query's fault, if it had one. */
+        /** A query's rows. Throws its error if it failed. */
         public List<List<@Nullable String>> of(SqlWithFiles query) {
             return Objects.requireNonNull(byQuery.get(query.text())).get();
         }
@@ -43,7 +43,7 @@ public record QueryBatchTask(Map<String, SqlWithFiles> tables, List<SqlWithFiles
                 .sparkFor(cube)
                 .map(spark -> spark.runTasks(tasks))
                 .orElseGet(() -> tasks.stream()
-                        .map(task -> TaskResult.of(() -> task.answer(workspace.engine(), cancellation)))
+                        .map(task -> TaskResult.of(() -> task.runQueries(workspace.engine(), cancellation)))
                         .toList());
     }
 
@@ -55,10 +55,10 @@ public record QueryBatchTask(Map<String, SqlWithFiles> tables, List<SqlWithFiles
     @Override
     public Answers run(Environment environment) {
         SketchFunctions.register(environment.engine());
-        return answer(environment.engine(), environment.cancellation());
+        return runQueries(environment.engine(), environment.cancellation());
     }
 
-    private Answers answer(Engine engine, Cancellation cancellation) {
+    private Answers runQueries(Engine engine, Cancellation cancellation) {
         try (Session session = engine.session(cancellation)) {
             tables.forEach((table, select) -> session.materialize(table, session.declare(select)));
             Map<String, TaskResult<List<List<@Nullable String>>>> answers = new HashMap<>();

@@ -15,10 +15,10 @@ public final class Snapshot implements AutoCloseable {
     private final Workspace workspace;
     private final SourceSnapshot source;
     private final Catalog.Contents catalog;
-    private final WarehouseLocks.Held lease;
+    private final WarehouseLocks.HeldLock lease;
     private final SourceSnapshot.Hold sourceHold;
 
-    Snapshot(Workspace workspace, SourceSnapshot source, Catalog.Contents catalog, WarehouseLocks.Held lease) {
+    Snapshot(Workspace workspace, SourceSnapshot source, Catalog.Contents catalog, WarehouseLocks.HeldLock lease) {
         this.workspace = workspace;
         this.source = source;
         this.catalog = catalog;

@@ -68,15 +68,15 @@ public final class Workspace implements AutoCloseable {
                 model.zone(),
                 model.memory(),
                 warehouse.spill(),
-                warehouse.remote().<FileResolver>map(ClusterAccess::cache).orElse(FileResolver.LOCAL));
+                warehouse.cluster().<FileResolver>map(ClusterAccess::cache).orElse(FileResolver.LOCAL));
         SketchFunctions.register(engine);
         source = SourceSnapshot.open(new SourceContext(
                 model,
                 engine,
-                catalog.memory(),
+                catalog.metadataStore(),
                 warehouse.cache().resolve("source"),
                 warehouse.spill().resolve("lines"),
-                warehouse.remote(),
+                warehouse.cluster(),
                 Clock.systemUTC()));
     }
 
@@ -104,22 +104,25 @@ public final class Workspace implements AutoCloseable {
         return engine;
     }
 
-    /** Does a job's work, so that Spark heeds its cancellation and tells it of its progress. */
-    public <T> T attending(Cancellation cancellation, Consumer<String> listener, Supplier<T> work) {
-        Optional<ClusterAccess> remote = warehouse.remote();
+    /**
+     * Runs a job's work. Any Spark requests that it makes are cancelled with the job, and report their progress to the
+     * listener.
+     */
+    public <T> T runJob(Cancellation cancellation, Consumer<String> listener, Supplier<T> work) {
+        Optional<ClusterAccess> remote = warehouse.cluster();
         return remote.isPresent() ? remote.get().runJob(cancellation, listener, work) : work.get();
     }
 
     /** The cluster, if a cube is built there. */
     public Optional<ClusterAccess> sparkFor(Cube cube) {
-        return warehouse.remote().filter(clusterAccess -> cube.definition().onSpark());
+        return warehouse.cluster().filter(clusterAccess -> cube.definition().onSpark());
     }
 
     /** Takes a snapshot whose listing of the source is no older than given. */
     public Snapshot snapshot(Duration listingAge) {
         long version = catalog.lastSeenVersion();
         while (true) {
-            WarehouseLocks.Held lease = warehouse.locks().lease(version);
+            WarehouseLocks.HeldLock lease = warehouse.locks().lease(version);
             Catalog.Contents contents;
             try {
                 contents = catalog.contents();

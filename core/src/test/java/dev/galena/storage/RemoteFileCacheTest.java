@@ -23,7 +23,7 @@ class RemoteFileCacheTest {
         RemoteFile fields =
                 new RemoteFile.Convertible(file, new HiveTableName("default", "fields"), Map.of(), "several");
         try (Warehouse warehouse = new Warehouse(ModelReader.read(folder))) {
-            RemoteFileCache cache = warehouse.remote().orElseThrow().cache();
+            RemoteFileCache cache = warehouse.cluster().orElseThrow().cache();
             List<Path> paths = List.of(cache.path(lines), cache.path(fields));
             assertThat(cache.remoteFiles(paths).values()).containsExactly(lines, fields);
         }

@@ -71,7 +71,7 @@ public final class Auditor {
     }
 
     private AuditRun runPass(Consumer<AuditRun> checks) {
-        return workspace.attending(
+        return workspace.runJob(
                 options.cancellation(),
                 note -> options.progress().report(new Progress.Step(cube.name(), Progress.Phase.SPARK, note, 0, 0)),
                 () -> SourceReadRetry.retrying(again -> {

@@ -41,7 +41,7 @@ final class PublishedFolder implements PublishTarget {
 
     private final Path root;
     private final String cube;
-    private final WarehouseLocks.Held lock;
+    private final WarehouseLocks.HeldLock lock;
     private final SortedMap<String, Entry> partitions = new TreeMap<>();
     private Map<String, Entry> saved = Map.of();
 
@@ -55,7 +55,7 @@ final class PublishedFolder implements PublishTarget {
      */
     record Entry(String inputs, String file) {}
 
-    private PublishedFolder(Path root, String cube, WarehouseLocks.Held lock) {
+    private PublishedFolder(Path root, String cube, WarehouseLocks.HeldLock lock) {
         this.root = root;
         this.cube = Sql.fold(cube);
         this.lock = lock;
@@ -64,7 +64,7 @@ final class PublishedFolder implements PublishTarget {
     static PublishedFolder open(Model model, String cube, Path target, Runnable whileWaiting) {
         Path root = LocalFiles.realPath(model.directory().resolve(target));
         requireUsable(model, root);
-        Warehouse.createFolder(root);
+        Warehouse.createFolderDurably(root);
         PublishedFolder folder = new PublishedFolder(
                 root, cube, WarehouseLocks.exclusive(root.resolve(METADATA_PREFIX + ".lock"), whileWaiting));
         try {
@@ -191,7 +191,7 @@ final class PublishedFolder implements PublishTarget {
         try {
             differs = !Files.exists(file) || Files.mismatch(stagingFile(), file) >= 0;
             if (differs) {
-                Warehouse.createFolder(root.resolve(partition));
+                Warehouse.createFolderDurably(root.resolve(partition));
                 moveStaged(file);
             } else {
                 Files.delete(stagingFile());
@@ -217,7 +217,7 @@ final class PublishedFolder implements PublishTarget {
                     Files.delete(folder);
                     folder = Objects.requireNonNull(folder.getParent());
                 }
-                Warehouse.sync(folder);
+                Warehouse.fsync(folder);
             }
         } catch (IOException fault) {
             throw LocalFiles.failure("delete", folder, fault);
@@ -245,9 +245,9 @@ final class PublishedFolder implements PublishTarget {
     }
 
     private void moveStaged(Path file) throws IOException {
-        Warehouse.sync(stagingFile());
+        Warehouse.fsync(stagingFile());
         Files.move(stagingFile(), file, StandardCopyOption.ATOMIC_MOVE);
-        Warehouse.sync(Objects.requireNonNull(file.getParent()));
+        Warehouse.fsync(Objects.requireNonNull(file.getParent()));
     }
 
     private String sizeAndTime(String partition) {

@@ -33,7 +33,7 @@ final class PublishedHiveTable implements PublishTarget {
     private final HiveTableName table;
     private final MetadataStore metadataStore;
     private final Path folder;
-    private final WarehouseLocks.Held lock;
+    private final WarehouseLocks.HeldLock lock;
     private final SortedMap<String, Entry> partitions = new TreeMap<>();
     private final Map<String, Entry> pending = new TreeMap<>();
     private final List<Metastore.Replacement> replacements = new ArrayList<>();
@@ -50,11 +50,11 @@ final class PublishedHiveTable implements PublishTarget {
     record Entry(String inputs, String checksum, String version) {}
 
     private PublishedHiveTable(
-            Workspace workspace, ClusterAccess clusterAccess, HiveTableName table, WarehouseLocks.Held lock) {
+            Workspace workspace, ClusterAccess clusterAccess, HiveTableName table, WarehouseLocks.HeldLock lock) {
         this.clusterAccess = clusterAccess;
         this.table = table;
         this.lock = lock;
-        metadataStore = workspace.catalog().memory();
+        metadataStore = workspace.catalog().metadataStore();
         folder = workspace.warehouse().spill().resolve(Warehouse.newId());
     }
 
@@ -87,7 +87,7 @@ final class PublishedHiveTable implements PublishTarget {
         metadataStore
                 .load(name())
                 .forEach((partition, entry) -> partitions.put(partition, CatalogJson.read(entry, Entry.class)));
-        Warehouse.createFolder(folder);
+        Warehouse.createFolderDurably(folder);
     }
 
     private void readVersions() {

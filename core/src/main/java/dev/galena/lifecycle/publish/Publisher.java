@@ -54,7 +54,7 @@ public final class Publisher {
         Optional<HiveTableName> hive = request.hiveTable();
         Consumer<String> notes = note -> reportProgress(Progress.Phase.SPARK, note, 0, 0);
         Runnable waiting = () -> reportProgress(Progress.Phase.WAITING, "", 0, 0);
-        return workspace.attending(request.cancellation(), notes, () -> {
+        return workspace.runJob(request.cancellation(), notes, () -> {
             // The request is validated first, so that a misspelled name leaves no folder or table behind.
             ResultTable table = LatestSnapshot.read(
                     workspace, snapshot -> new ResultTable(snapshot, snapshot.status(cube), request));
@@ -62,7 +62,7 @@ public final class Publisher {
                 return publish(
                         PublishedFolder.open(workspace.model(), cube.name(), Path.of(request.target()), waiting));
             }
-            ClusterAccess clusterAccess = workspace.warehouse().reachCluster(workspace.model());
+            ClusterAccess clusterAccess = workspace.warehouse().connectCluster(workspace.model());
             return clusterAccess.runJob(
                     request.cancellation(),
                     notes,

@@ -170,6 +170,6 @@ public final class BlockScanSql {
     }
 
     private List<Path> paths(List<StoredFile> files) {
-        return workspace.checksumVerifier().paths(status.cube().name(), files);
+        return workspace.checksumVerifier().verifiedPaths(status.cube().name(), files);
     }
 }

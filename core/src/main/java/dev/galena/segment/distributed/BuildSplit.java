@@ -69,7 +69,7 @@ public final class BuildSplit {
     /** A query for the distinct values that a dictionary must number. */
     SqlWithFiles values(GlobalDictionary dictionary) {
         String column = aggregation.input(dictionary.key());
-        return rows().map(rows -> GlobalDictionary.values(column, "(" + rows + ")"));
+        return rows().map(rows -> GlobalDictionary.distinctValuesQuery(column, "(" + rows + ")"));
     }
 
     /** The projected rows. The limit stops a join that multiplies them. */

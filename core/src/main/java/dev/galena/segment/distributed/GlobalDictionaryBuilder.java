@@ -157,8 +157,8 @@ final class GlobalDictionaryBuilder {
                     read(List.of(input))
                             .map(file -> "SELECT * FROM " + FOUND + " SEMI JOIN " + file + " USING (value)")));
         }
-        SqlWithFiles found = SqlWithFiles.compose(parts -> parts.add(GlobalDictionary.lookUp(
-                GlobalDictionary.values("value", parts.add(read(inputs))),
+        SqlWithFiles found = SqlWithFiles.compose(parts -> parts.add(GlobalDictionary.lookupQuery(
+                GlobalDictionary.distinctValuesQuery("value", parts.add(read(inputs))),
                 dictionaryWriter.paths(dictionary, shard),
                 "-row_number() OVER ()")));
         return BuildTask.ofCopies(List.of(new BuildTask.Step(FOUND, found)), copies, false);

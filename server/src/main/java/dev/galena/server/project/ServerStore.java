@@ -60,7 +60,7 @@ public final class ServerStore implements AutoCloseable {
     }
 
     /** Makes this process the project's only server, so that no job runs twice. */
-    public WarehouseLocks.Held lock() {
+    public WarehouseLocks.HeldLock lock() {
         return WarehouseLocks.exclusive(folder.resolve("lock"), () -> {
             throw new GalenaException(
                     ErrorCode.CONFLICT, "Another `galena serve` is running on this project. Stop it first.");

@@ -114,7 +114,7 @@ public final class WorkerMain {
                 open.refreshTo(header.catalogVersion());
                 WorkerContext context = new WorkerContext(open, cancellation, connection);
                 Object result = open.workspace()
-                        .attending(cancellation, note -> {}, () -> cancellation.runAsCurrent(() -> call.run(context)));
+                        .runJob(cancellation, note -> {}, () -> cancellation.runAsCurrent(() -> call.run(context)));
                 context.sendPage();
                 connection.send(WorkerConnection.Kind.RESULT, result);
             } finally {

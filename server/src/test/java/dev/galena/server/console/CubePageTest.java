@@ -64,7 +64,7 @@ class CubePageTest extends AbstractBrowserTest {
         assertThat(server.get("/api/cubes/sales_cube/segments").json().path("segments"))
                 .isEmpty();
 
-        try (WarehouseLocks.Held held = server.lockCube("sales_cube")) {
+        try (WarehouseLocks.HeldLock held = server.lockCube("sales_cube")) {
             browser.click("dialog button", "Build");
             awaitMarks("building", 1);
         }
@@ -157,7 +157,7 @@ class CubePageTest extends AbstractBrowserTest {
     @Test
     void namesTheRangesWhenItRetriesAJobThatNamedNone() throws IOException {
         try {
-            try (WarehouseLocks.Held held = server.lockCube("sales_cube")) {
+            try (WarehouseLocks.HeldLock held = server.lockCube("sales_cube")) {
                 String id = server.post("/api/cubes/sales_cube/sync", Map.of("allow_deletes", true))
                         .expect(202)
                         .path("id")
@@ -247,7 +247,7 @@ class CubePageTest extends AbstractBrowserTest {
 
     @Test
     void asksBeforeRetryingADrop() {
-        try (WarehouseLocks.Held held = server.lockCube("sales_cube")) {
+        try (WarehouseLocks.HeldLock held = server.lockCube("sales_cube")) {
             server.post("/api/cubes/sales_cube/drop", Map.of("from", "2024-01-06", "to", "2024-01-07"))
                     .expect(202);
             console.visit("cubes/sales_cube");
@@ -281,7 +281,7 @@ class CubePageTest extends AbstractBrowserTest {
 
     @Test
     void cancelsAndRetriesAJob() {
-        try (WarehouseLocks.Held held = server.lockCube("sales_cube")) {
+        try (WarehouseLocks.HeldLock held = server.lockCube("sales_cube")) {
             console.visit("cubes/sales_cube?from=2024-01-05&to=2024-01-07");
             browser.click(".toolbar button", "Build");
             browser.click("dialog button", "Build");

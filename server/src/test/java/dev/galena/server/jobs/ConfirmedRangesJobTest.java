@@ -50,7 +50,7 @@ class ConfirmedRangesJobTest {
         deleteDay(1);
         String id;
         try (ServerFixture serverFixture = new ServerFixture(shop)) {
-            try (WarehouseLocks.Held held = serverFixture.lockCube("sales_cube")) {
+            try (WarehouseLocks.HeldLock held = serverFixture.lockCube("sales_cube")) {
                 id = submit(serverFixture, "sync", "{'confirm': ['2024-01-01/2024-01-02']}");
                 deleteDay(2);
             }
@@ -80,7 +80,7 @@ class ConfirmedRangesJobTest {
     void aDropLooksAtTheSourceWhenItRuns() throws IOException {
         try (ServerFixture serverFixture = new ServerFixture(Shop.in(folder, 3).synced())) {
             String id;
-            try (WarehouseLocks.Held held = serverFixture.lockCube("sales_cube")) {
+            try (WarehouseLocks.HeldLock held = serverFixture.lockCube("sales_cube")) {
                 id = submit(serverFixture, "drop", "{'from': '2024-01-01', 'to': '2024-01-02'}");
                 deleteDay(1);
             }

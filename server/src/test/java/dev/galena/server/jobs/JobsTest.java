@@ -105,7 +105,7 @@ class JobsTest {
                 "galena.yaml",
                 Shop.MODEL + "  other: {from: orders o, time: o.dt, dimensions: [o.user_id], merge: []}\n");
         try (ServerFixture serverFixture = new ServerFixture(shop.synced())) {
-            WarehouseLocks.Held command = serverFixture.lockCube("sales_cube");
+            WarehouseLocks.HeldLock command = serverFixture.lockCube("sales_cube");
             String first = submit(serverFixture, "sales_cube/build", FIRST_DAY);
             assertWaits(serverFixture, first, "running", "a command");
             assertThat(submit(serverFixture, "SALES_CUBE/build", "{'from': '2024-01-01T00:00', 'to': '2024-01-02'}"))
@@ -195,7 +195,7 @@ class JobsTest {
             }
 
             Path table = Files.createDirectory(folder.resolve("out"));
-            WarehouseLocks.Held command = WarehouseLocks.exclusive(table.resolve("_galena_publish.lock"), () -> {});
+            WarehouseLocks.HeldLock command = WarehouseLocks.exclusive(table.resolve("_galena_publish.lock"), () -> {});
             String publish = submit(serverFixture, "sales_cube/publish", "{'to': 'out'}");
             assertWaits(serverFixture, publish, "running", "a command");
             assertThat(submit(serverFixture, "sales_cube/publish", "{'to': 'out'}"))
@@ -236,7 +236,7 @@ class JobsTest {
         Shop shop = Shop.in(folder, 2);
         String running;
         String pending;
-        WarehouseLocks.Held command;
+        WarehouseLocks.HeldLock command;
         try (ServerFixture serverFixture = new ServerFixture(shop)) {
             command = serverFixture.lockCube("sales_cube");
             running = submit(serverFixture, "sales_cube/sync", "");

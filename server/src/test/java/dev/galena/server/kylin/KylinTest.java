@@ -104,7 +104,7 @@ class KylinTest {
                             .at("/0/date_range_start")
                             .asLong())
                     .isEqualTo(JANUARY_1 + 7 * DAY);
-            WarehouseLocks.Held command = own.lockCube("sales_cube");
+            WarehouseLocks.HeldLock command = own.lockCube("sales_cube");
             String discarded = own.send("PUT", CUBE + "/holes", "")
                     .expect(200)
                     .at("/0/uuid")

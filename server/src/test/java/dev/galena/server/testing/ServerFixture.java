@@ -167,9 +167,9 @@ public final class ServerFixture implements AutoCloseable {
     }
 
     /** Keeps jobs from changing a cube, as a command in another process would. */
-    public WarehouseLocks.Held lockCube(String cube) {
+    public WarehouseLocks.HeldLock lockCube(String cube) {
         Warehouse warehouse = new Warehouse(shop.folder().resolve("warehouse"));
-        WarehouseLocks.Held lock = warehouse.locks().acquire("cube " + cube, () -> {});
+        WarehouseLocks.HeldLock lock = warehouse.locks().acquire("cube " + cube, () -> {});
         return () -> {
             try (warehouse) {
                 lock.close();
