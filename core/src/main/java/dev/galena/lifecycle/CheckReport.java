@@ -121,7 +121,7 @@ public record CheckReport(
         Cube cube = status.cube();
         NavigableMap<Integer, PeriodFingerprint> all = snapshot.source()
                 .table(cube.star().factTable())
-                .periods(cube.time().probe());
+                .periods(cube.time().spec());
         PeriodSet dated = PeriodSet.of(all.tailMap(Timeline.UNDATED, false).keySet());
         CuboidPlanner planner = new CuboidPlanner(snapshot, status, Cancellation.current());
         List<Cuboid> cuboids = CuboidPlanner.cuboids(status.layout(), Optional.of(planner.choose()));

@@ -31,7 +31,9 @@ public record Model(
         return tables.stream().filter(table -> Sql.sameName(table.name(), name)).findFirst();
     }
 
-    /** The tables without members that a table is made of. That is the table itself, unless it has members. */
+    /**
+     * The tables with data of their own that a table is made of: its members, recursively, or else the table itself.
+     */
     public List<TableDefinition> baseTables(String name) {
         return table(name).stream()
                 .flatMap(table -> table.hasMembers()

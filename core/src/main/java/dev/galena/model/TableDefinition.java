@@ -42,11 +42,11 @@ public record TableDefinition(String name, YamlPosition position, Origin origin,
     }
 
     /** A set of files, and any corrections to apply to their rows. */
-    public record Stored(FileSet files, Optional<Corrections> corrections) implements Origin {
+    public record FileBased(FileSet files, Optional<Corrections> corrections) implements Origin {
         @Override
         public boolean isRemote() {
             return files.isRemote()
-                    || corrections.filter(fixes -> fixes.files().isRemote()).isPresent();
+                    || corrections.map(Corrections::files).filter(FileSet::isRemote).isPresent();
         }
     }
 

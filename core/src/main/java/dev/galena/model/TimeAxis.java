@@ -82,15 +82,15 @@ public record TimeAxis(
     }
 
     /** What the source needs to know in order to assign the fact table's rows to periods. */
-    public TimeSpec probe() {
-        return probe(List.of());
+    public TimeSpec spec() {
+        return spec(List.of());
     }
 
     /**
      * The same with more keys, so that the source also reports each period's values of these expressions over the fact
      * table.
      */
-    public TimeSpec probe(List<Expression> moreKeys) {
+    public TimeSpec spec(List<Expression> moreKeys) {
         return new TimeSpec(
                 unqualified(period()),
                 Stream.concat(keys.stream().map(Dimension::expression), moreKeys.stream())

@@ -92,7 +92,7 @@ public final class JoinedRowSource {
     SqlWithFiles from(List<Join> selectedJoins) {
         List<SqlWithFiles> scans = new ArrayList<>();
         factReads()
-                .forEach((selected, files) -> scans.add(facts().scan(cube.time().probe(), selected, files)));
+                .forEach((selected, files) -> scans.add(facts().scan(cube.time().spec(), selected, files)));
         return SqlWithFiles.compose(parts -> {
             StringBuilder from =
                     new StringBuilder("(" + parts.add(SqlWithFiles.unionAll(scans)) + ") AS " + StarSchema.FACT);
@@ -155,7 +155,7 @@ public final class JoinedRowSource {
         files.put(
                 facts(),
                 factReads().entrySet().stream()
-                        .flatMap(read -> facts().files(cube.time().probe(), read.getKey(), read.getValue()).stream())
+                        .flatMap(read -> facts().files(cube.time().spec(), read.getKey(), read.getValue()).stream())
                         .toList());
         for (Join join : joins) {
             files.merge(

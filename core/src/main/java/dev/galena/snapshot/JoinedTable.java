@@ -116,7 +116,7 @@ final class JoinedTable {
             conditions.add("facts." + name + " = " + dialect.print(key.right()));
         }
         List<List<Optional<String>>> factValues = new ArrayList<>();
-        facts.periods(cube.time().probe(keys.stream().map(Join.Key::left).toList()))
+        facts.periods(cube.time().spec(keys.stream().map(Join.Key::left).toList()))
                 .forEach((period, rows) -> rows.points()
                         .forEach(point -> factValues.add(InlineTable.numbered(
                                 period,

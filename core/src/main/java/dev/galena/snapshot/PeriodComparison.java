@@ -3,12 +3,12 @@ package dev.galena.snapshot;
 import dev.galena.catalog.BuiltPeriod;
 import dev.galena.model.Cube;
 import dev.galena.model.Join;
-import dev.galena.snapshot.PeriodStatus.Condition;
-import dev.galena.snapshot.PeriodStatus.SourceChange;
 import dev.galena.source.PeriodDifference;
 import dev.galena.source.PeriodFingerprint;
-import dev.galena.source.PeriodFingerprint.Slice;
 import dev.galena.source.Table;
+import dev.galena.snapshot.PeriodStatus.Condition;
+import dev.galena.snapshot.PeriodStatus.SourceChange;
+import dev.galena.source.PeriodFingerprint.Slice;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -106,7 +106,7 @@ final class PeriodComparison {
     }
 
     private PeriodDifference difference(int period, PeriodFingerprint built, Optional<PeriodFingerprint> listed) {
-        return facts.compare(cube.time().probe(), period, built, listed, cube.factColumns());
+        return facts.compare(cube.time().spec(), period, built, listed, cube.factColumns());
     }
 
     /**

@@ -10,13 +10,13 @@ import dev.galena.model.Join;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.Timeline;
-import dev.galena.snapshot.PeriodStatus.Condition;
 import dev.galena.source.PeriodFingerprint;
 import dev.galena.source.SourceSnapshot;
 import dev.galena.source.Table;
 import dev.galena.source.TableSplit;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.snapshot.PeriodStatus.Condition;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -71,7 +71,7 @@ public final class StalenessChecker {
         }
         segments.forEach(segment -> segment.parts().forEach(part -> add(segment, part)));
         NavigableMap<Integer, PeriodFingerprint> listed =
-                facts.periods(cube.time().probe());
+                facts.periods(cube.time().spec());
         compareFiles(
                 stored.tailMap(Timeline.UNDATED, false),
                 listed.tailMap(Timeline.UNDATED, false),

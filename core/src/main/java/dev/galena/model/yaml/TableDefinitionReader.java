@@ -2,15 +2,15 @@ package dev.galena.model.yaml;
 
 import dev.galena.model.LocatedText;
 import dev.galena.model.TableDefinition;
+import dev.galena.sql.NameSuggestions;
+import dev.galena.sql.Sql;
 import dev.galena.model.TableDefinition.Corrections;
 import dev.galena.model.TableDefinition.Csv;
 import dev.galena.model.TableDefinition.FileSet;
 import dev.galena.model.TableDefinition.Format;
 import dev.galena.model.TableDefinition.Origin;
-import dev.galena.model.TableDefinition.Stored;
+import dev.galena.model.TableDefinition.FileBased;
 import dev.galena.model.TableDefinition.Union;
-import dev.galena.sql.NameSuggestions;
-import dev.galena.sql.Sql;
 import java.nio.charset.Charset;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -56,7 +56,7 @@ final class TableDefinitionReader {
                 "hive");
         Origin origin = table.optional("hive").isPresent()
                 ? ClusterSettingsReader.hive(table)
-                : table.optional("union").isPresent() ? union(table, names) : stored(table);
+                : table.optional("union").isPresent() ? union(table, names) : fileBased(table);
         return new TableDefinition(entry.key().value(), entry.key().position(), origin, table.textsByName("computed"));
     }
 
@@ -98,10 +98,10 @@ final class TableDefinitionReader {
         }
     }
 
-    private static Stored stored(YamlSection table) {
+    private static FileBased fileBased(YamlSection table) {
         Map<String, LocatedText> columns = table.textsByName("columns");
         Csv csv = table.optional("csv").map(TableDefinitionReader::csv).orElse(Csv.DEFAULT);
-        return new Stored(
+        return new FileBased(
                 files(table, columns, csv),
                 table.optional("corrections").map(value -> corrections(value, columns, csv)));
     }

@@ -122,7 +122,7 @@ public final class PeriodSelector {
                 table,
                 time,
                 conditions,
-                () -> table.periods(time.probe()).entrySet().stream()
+                () -> table.periods(time.spec()).entrySet().stream()
                         .collect(Collectors.toMap(
                                 Map.Entry::getKey, entry -> entry.getValue().points())));
     }

@@ -198,7 +198,7 @@ final class SourceTableReads {
     private Optional<Cube> tryBind(CubeDefinition definition, Table table) {
         try {
             Cube cube = snapshot.layout(definition).cube();
-            table.periods(cube.time().probe());
+            table.periods(cube.time().spec());
             return Optional.of(cube);
         } catch (GalenaException fault) {
             CubeErrors.rethrowIfFatal(fault);
@@ -232,7 +232,7 @@ final class SourceTableReads {
         PeriodSet periods = PeriodSet.unionOf(tableReads.stream()
                 .map(read -> selector.select(table, time, read.timeConditions(cube.get(), snapshot))
                         .any()));
-        views.put(table.name(), table.scan(time.probe(), periods));
-        files.put(table, table.files(time.probe(), periods));
+        views.put(table.name(), table.scan(time.spec(), periods));
+        files.put(table, table.files(time.spec(), periods));
     }
 }

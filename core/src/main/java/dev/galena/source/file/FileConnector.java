@@ -15,11 +15,11 @@ import java.util.stream.Stream;
 public final class FileConnector implements Connector {
     @Override
     public boolean supports(TableDefinition table) {
-        return table.origin() instanceof TableDefinition.Stored;
+        return table.origin() instanceof TableDefinition.FileBased;
     }
 
-    private static TableDefinition.Stored origin(TableDefinition table) {
-        return (TableDefinition.Stored) table.origin();
+    private static TableDefinition.FileBased origin(TableDefinition table) {
+        return (TableDefinition.FileBased) table.origin();
     }
 
     @Override
@@ -53,7 +53,7 @@ public final class FileConnector implements Connector {
 
     @Override
     public boolean overlapsFolder(Model model, TableDefinition table, Path folder, Path file) {
-        TableDefinition.Stored origin = origin(table);
+        TableDefinition.FileBased origin = origin(table);
         return Stream.concat(
                         Stream.of(origin.files()),
                         origin.corrections().map(TableDefinition.Corrections::files).stream())

@@ -37,7 +37,7 @@ public final class FileTable {
     /** The columns that the table had when it last had files. */
     record LastSchema(List<SchemaResolver.StoredColumn> columns) {}
 
-    public FileTable(FileContext context, String name, TableDefinition.Stored origin) {
+    public FileTable(FileContext context, String name, TableDefinition.FileBased origin) {
         this.context = context;
         this.name = name;
         String owner = Sql.name(Sql.fold(name));
