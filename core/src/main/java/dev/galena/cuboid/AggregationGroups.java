@@ -2,9 +2,9 @@ package dev.galena.cuboid;
 
 import dev.galena.model.Cube;
 import dev.galena.model.CubeDefinition;
+import dev.galena.model.CubeDefinition.Group;
 import dev.galena.model.LocatedText;
 import dev.galena.sql.Sql;
-import dev.galena.model.CubeDefinition.Group;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.galena.cuboid;
 
 import dev.galena.catalog.CuboidChoice;
+import dev.galena.catalog.CuboidChoice.AppliedAdvice;
 import dev.galena.measure.StoredColumn;
 import dev.galena.model.Cube;
 import dev.galena.model.CubeDefinition;
 import dev.galena.snapshot.CuboidLayout;
 import dev.galena.sql.Digests;
-import dev.galena.catalog.CuboidChoice.AppliedAdvice;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;

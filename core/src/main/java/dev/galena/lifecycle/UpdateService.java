@@ -3,6 +3,7 @@ package dev.galena.lifecycle;
 import dev.galena.catalog.Catalog;
 import dev.galena.catalog.CubeState;
 import dev.galena.catalog.Segment;
+import dev.galena.lifecycle.UpdateReport.Action;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.Model;
 import dev.galena.model.time.PeriodRange;
@@ -12,7 +13,6 @@ import dev.galena.snapshot.SealedFactTableCheck;
 import dev.galena.snapshot.Workspace;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
-import dev.galena.lifecycle.UpdateReport.Action;
 import java.util.List;
 import java.util.function.Function;
 

@@ -20,7 +20,7 @@
  *   <li>Optionally, let more queries use it. {@code query.rewrite.AggregateBlock} lists the functions that ignore the
  *       order of rows, {@code query.rewrite.AggregateTranslator} those that ignore duplicates, and
  *       {@code query.memory.SimpleSelect} those that Java finishes. {@code snapshot.CuboidLayout} decides which take
- *       {@code precision} or {@code over_time}.
+ *       {@code precision} or {@code over_time}, and {@code query.rewrite.StateFinder} which precisions a query tries.
  *   <li>Describe it in docs/model.md and docs/sql.md, and its state in docs/storage-format.md. Add it to the generators
  *       of the {@code differential} tests.
  * </ol>

@@ -46,7 +46,10 @@ public record TableDefinition(String name, YamlPosition position, Origin origin,
         @Override
         public boolean isRemote() {
             return files.isRemote()
-                    || corrections.map(Corrections::files).filter(FileSet::isRemote).isPresent();
+                    || corrections
+                            .map(Corrections::files)
+                            .filter(FileSet::isRemote)
+                            .isPresent();
         }
     }
 

@@ -87,7 +87,10 @@ public final class BuildContext {
             return warehouse().path(cube(), file);
         }
         committedInputs.add(file);
-        return workspace().checksumVerifier().verifiedPaths(cube(), List.of(file)).get(0);
+        return workspace()
+                .checksumVerifier()
+                .verifiedPaths(cube(), List.of(file))
+                .get(0);
     }
 
     /**

@@ -2,9 +2,9 @@ package dev.galena.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.galena.lifecycle.UpdateReport.Action;
 import dev.galena.query.Route;
 import dev.galena.sql.ErrorCode;
-import dev.galena.lifecycle.UpdateReport.Action;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
 import dev.galena.catalog.Event;
+import dev.galena.lifecycle.UpdateReport.Action;
 import dev.galena.query.Answer;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.Route;
@@ -11,7 +12,6 @@ import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
 import dev.galena.testing.Folders;
 import dev.galena.testing.Project;
-import dev.galena.lifecycle.UpdateReport.Action;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.lifecycle.UpdateReport;
+import dev.galena.lifecycle.UpdateReport.Action;
 import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
-import dev.galena.lifecycle.UpdateReport.Action;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;

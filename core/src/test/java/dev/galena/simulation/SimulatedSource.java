@@ -1,7 +1,7 @@
 package dev.galena.simulation;
 
-import dev.galena.testing.Project;
 import dev.galena.simulation.RowTracker.Status;
+import dev.galena.testing.Project;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
 import dev.galena.lifecycle.UpdateReport;
+import dev.galena.lifecycle.UpdateReport.Action;
 import dev.galena.query.Answer;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
 import dev.galena.sql.Sql;
 import dev.galena.storage.LocalFiles;
-import dev.galena.lifecycle.UpdateReport.Action;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -2,6 +2,7 @@ package dev.galena.lifecycle.audit;
 
 import dev.galena.catalog.Layer;
 import dev.galena.engine.Engine;
+import dev.galena.lifecycle.audit.ValueCheck.Expectation;
 import dev.galena.measure.AggregateFormula;
 import dev.galena.measure.AggregateFormulas;
 import dev.galena.measure.StoredColumn;
@@ -11,7 +12,6 @@ import dev.galena.snapshot.CuboidLayout;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
-import dev.galena.lifecycle.audit.ValueCheck.Expectation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -2,15 +2,15 @@ package dev.galena.model.yaml;
 
 import dev.galena.model.LocatedText;
 import dev.galena.model.TableDefinition;
-import dev.galena.sql.NameSuggestions;
-import dev.galena.sql.Sql;
 import dev.galena.model.TableDefinition.Corrections;
 import dev.galena.model.TableDefinition.Csv;
+import dev.galena.model.TableDefinition.FileBased;
 import dev.galena.model.TableDefinition.FileSet;
 import dev.galena.model.TableDefinition.Format;
 import dev.galena.model.TableDefinition.Origin;
-import dev.galena.model.TableDefinition.FileBased;
 import dev.galena.model.TableDefinition.Union;
+import dev.galena.sql.NameSuggestions;
+import dev.galena.sql.Sql;
 import java.nio.charset.Charset;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
