@@ -3,7 +3,6 @@ package dev.galena.source;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.model.time.Timeline;
-import dev.galena.sql.Expression;
 import dev.galena.sql.Sql;
 import java.util.Collection;
 import java.util.HashSet;
@@ -16,10 +15,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Compares one listing of a table with what builds took from it, whichever readers they had. Thread-safe. */
+/**
+ * Compares one listing of a table with what earlier builds read from it. A build may have used an earlier {@linkplain
+ * ReaderFingerprint#REVISION revision of the readers}, which may have misread some files. Thread-safe.
+ */
 final class ChangeDetector {
-
-    private static final TimeSpec ONE_PERIOD = new TimeSpec(Expression.Literal.of(0), List.of(), Optional.empty());
 
     private final TableRows rows;
     private final TableSchema schema;
@@ -48,23 +48,27 @@ final class ChangeDetector {
         }
         Set<String> skipped = rows.skippedLocations(revision);
         Predicate<PeriodFingerprint.Slice> misplaced = slice -> revision < ReaderFingerprint.REVISION
-                && (skipped.contains(slice.location()) || hasMovedAway(time, period, slice, revision));
-        // Mending a file's unreadable times takes it out of the undated period, and loses nothing.
-        Set<String> mended = period == Timeline.UNDATED ? listedLocations() : Set.of();
-        return PeriodDifference.between(built, listed, misread, misplaced, slice -> mended.contains(slice.location()));
+                && (skipped.contains(slice.location()) || hadMisreadTimes(time, period, slice, revision));
+        // A file whose invalid times were fixed leaves the undated period, but none of its rows is lost.
+        Set<String> stillListed = period == Timeline.UNDATED ? listedLocations() : Set.of();
+        return PeriodDifference.between(
+                built, listed, misread, misplaced, slice -> stillListed.contains(slice.location()));
     }
 
     private Set<String> listedLocations() {
         return rows.files().stream().map(SourceFile::location).collect(Collectors.toSet());
     }
 
-    /** Whether a slice's times may now be read as those of another period. No time since 1970 was misread. */
-    private boolean hasMovedAway(TimeSpec time, int period, PeriodFingerprint.Slice slice, int revision) {
+    /**
+     * Whether a slice's times were misread, so that its rows may now be in another period. No time since 1970 was
+     * misread.
+     */
+    private boolean hadMisreadTimes(TimeSpec time, int period, PeriodFingerprint.Slice slice, int revision) {
         return period < 0
                 && period != Timeline.UNDATED
-                && misread(ONE_PERIOD, 0, PeriodStatistics.columns(time), revision)
+                && misread(PeriodStatistics.ONE_PERIOD, 0, PeriodStatistics.columns(time), revision)
                         .contains(slice.location())
-                && !misread(ONE_PERIOD, 0, Set.of(), revision).contains(slice.location());
+                && !misread(PeriodStatistics.ONE_PERIOD, 0, Set.of(), revision).contains(slice.location());
     }
 
     /** The locations of a period's files that a build would have misread, given the columns that it used. */
@@ -85,6 +89,7 @@ final class ChangeDetector {
         return revision < ReaderFingerprint.REVISION
                 && misreadTables.computeIfAbsent(
                         List.of(revision, Set.copyOf(columns)),
-                        key -> !misread(ONE_PERIOD, 0, columns, revision).isEmpty());
+                        key -> !misread(PeriodStatistics.ONE_PERIOD, 0, columns, revision)
+                                .isEmpty());
     }
 }

@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Checks a table's computed columns, and expresses each in the stored ones. */
+/** Checks a table's computed columns, and rewrites each so that it uses only stored columns. */
 final class ComputedColumns {
     private ComputedColumns() {}
 

@@ -68,8 +68,9 @@ public interface Connector {
     /** Lists one table again and again. Only one thread calls it at a time. */
     interface Lister {
         /**
-         * The table's rows as they are now. If nothing has changed, it must return the same object as last time, because
-         * plans and statuses are cached by it. After {@code SOURCE_CHANGING}, it is called again a few times.
+         * The table's rows as they are now. If nothing has changed, the result must equal the last one, because plans
+         * and statuses are cached until it differs. Returning the same object does that. After {@code SOURCE_CHANGING},
+         * the method is called again a few times.
          *
          * @param members the tables of {@link TableDefinition.Origin#members}, from the same listing
          */

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Works on many files per statement, and still finds the one at fault. */
+/** Processes many files in each statement, and still finds the file that makes one fail. */
 public final class FileBatches {
     private static final int SIZE = 500;
 
@@ -45,7 +45,10 @@ public final class FileBatches {
         }
     }
 
-    /** Runs a query that files may fail. It is stored first: the driver loses the error of a result that it streams. */
+    /**
+     * Runs a query that a bad file may fail. The result is stored first, because the driver loses the error of a result
+     * that it streams.
+     */
     public static <T> List<T> query(Engine engine, SqlWithFiles sql, RowReader<T> reader) {
         try (Session session = engine.session()) {
             session.materialize("answer", session.declare(sql));

@@ -12,13 +12,21 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** What one file, or the corrections, give to a table's periods. */
+/**
+ * The counts and digests of the rows that one location, such as a file, contributes to a table's periods.
+ *
+ * @param correction see {@link PeriodFingerprint.Slice}
+ */
 public record FileContribution(String location, boolean correction, List<PeriodStatistics.Group> groups) {
-    /** Mixes something into a digest so that digests still add up. An odd factor loses no bit. */
+    /**
+     * Mixes a salt into a digest. It multiplies, so that digests still add up, and by an odd factor, which loses no
+     * bit.
+     */
     public static long salt(long digest, long salt) {
         return digest * (salt | 1);
     }
 
+    /** The same rows with {@linkplain #salt salted} digests, so that they differ from equal rows in another role. */
     public FileContribution salted(long salt) {
         return new FileContribution(
                 location,
@@ -28,23 +36,23 @@ public record FileContribution(String location, boolean correction, List<PeriodS
                         .toList());
     }
 
-    static NavigableMap<Integer, PeriodFingerprint> byPeriod(List<FileContribution> shares) {
+    static NavigableMap<Integer, PeriodFingerprint> byPeriod(List<FileContribution> contributions) {
         Map<Integer, List<PeriodFingerprint.Slice>> slices = new HashMap<>();
         Map<Integer, Map<List<Optional<String>>, PeriodStatistics.Group>> points = new HashMap<>();
-        for (FileContribution fileContribution : shares) {
+        for (FileContribution contribution : contributions) {
             Map<Integer, PeriodFingerprint.Slice> own = new HashMap<>();
-            for (PeriodStatistics.Group group : fileContribution.groups) {
+            for (PeriodStatistics.Group group : contribution.groups) {
                 own.merge(
                         group.period(),
                         new PeriodFingerprint.Slice(
-                                fileContribution.location, group.rows(), group.digest(), fileContribution.correction),
+                                contribution.location, group.rows(), group.digest(), contribution.correction),
                         (first, second) -> new PeriodFingerprint.Slice(
-                                fileContribution.location,
+                                contribution.location,
                                 first.rows() + second.rows(),
                                 first.digest() + second.digest(),
-                                fileContribution.correction));
+                                contribution.correction));
                 points.computeIfAbsent(group.period(), period -> new LinkedHashMap<>())
-                        .merge(group.keys(), group, FileContribution::span);
+                        .merge(group.keys(), group, FileContribution::merge);
             }
             own.forEach((period, slice) ->
                     slices.computeIfAbsent(period, key -> new ArrayList<>()).add(slice));
@@ -63,7 +71,7 @@ public record FileContribution(String location, boolean correction, List<PeriodS
         return Collections.unmodifiableNavigableMap(periods);
     }
 
-    private static PeriodStatistics.Group span(PeriodStatistics.Group first, PeriodStatistics.Group second) {
+    private static PeriodStatistics.Group merge(PeriodStatistics.Group first, PeriodStatistics.Group second) {
         return new PeriodStatistics.Group(
                 first.period(),
                 first.keys(),

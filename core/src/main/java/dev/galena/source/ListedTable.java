@@ -19,12 +19,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Rows with their computed columns, and a cache of what was asked about them. */
+/**
+ * A {@link Table} made of a connector's rows. It adds the computed columns and change detection, and caches its
+ * results.
+ */
 public final class ListedTable implements Table {
     private final String name;
     private final TableRows rows;
     private final TableSchema schema;
-    private final String computed;
+    private final String computedSql;
     private final String version;
     private final ChangeDetector changeDetector;
     private final Map<TimeSpec, NavigableMap<Integer, PeriodFingerprint>> periods = new ConcurrentHashMap<>();
@@ -34,7 +37,7 @@ public final class ListedTable implements Table {
         this.rows = rows;
         name = definition.name();
         schema = ComputedColumns.addTo(rows.columns(), definition, context);
-        computed = schema.columns().stream()
+        computedSql = schema.columns().stream()
                 .flatMap(column -> column
                         .computed()
                         .map(expression -> ", "
@@ -100,7 +103,7 @@ public final class ListedTable implements Table {
     public SqlWithFiles scan() {
         SqlWithFiles sql = scan;
         if (sql == null) {
-            sql = complete(rows.scan());
+            sql = withComputedColumns(rows.scan());
             scan = sql;
         }
         return sql;
@@ -108,22 +111,22 @@ public final class ListedTable implements Table {
 
     @Override
     public SqlWithFiles scan(List<SourceFile> some) {
-        return complete(rows.scan(some));
+        return withComputedColumns(rows.scan(some));
     }
 
     @Override
-    public SqlWithFiles scan(TimeSpec time, PeriodSet wanted, TableSplit tableSplit) {
-        return complete(rows.select(time, wanted, tableSplit).scan().get());
+    public SqlWithFiles scan(TimeSpec time, PeriodSet wanted, TableSplit split) {
+        return withComputedColumns(rows.select(time, wanted, split).scan().get());
     }
 
     @Override
-    public List<SourceFile> files(TimeSpec time, PeriodSet wanted, TableSplit tableSplit) {
-        return rows.select(time, wanted, tableSplit).files();
+    public List<SourceFile> files(TimeSpec time, PeriodSet wanted, TableSplit split) {
+        return rows.select(time, wanted, split).files();
     }
 
     @Override
     public NavigableMap<Integer, PeriodFingerprint> periods(TimeSpec time) {
-        return periods.computeIfAbsent(time, probe -> FileContribution.byPeriod(rows.contributions(probe)));
+        return periods.computeIfAbsent(time, spec -> FileContribution.byPeriod(rows.contributions(spec)));
     }
 
     @Override
@@ -146,9 +149,9 @@ public final class ListedTable implements Table {
         return rows.skippedContents(revision);
     }
 
-    private SqlWithFiles complete(SqlWithFiles stored) {
-        return computed.isEmpty() && stored.text().startsWith("SELECT")
+    private SqlWithFiles withComputedColumns(SqlWithFiles stored) {
+        return computedSql.isEmpty() && stored.text().startsWith("SELECT")
                 ? stored
-                : stored.map(sql -> "SELECT *" + computed + " FROM (" + sql + ")");
+                : stored.map(sql -> "SELECT *" + computedSql + " FROM (" + sql + ")");
     }
 }

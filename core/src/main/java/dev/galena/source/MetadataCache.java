@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** One scope of the {@link MetadataStore}, loaded on first use and kept parsed. Thread-safe. */
 public final class MetadataCache<T> {
     /**
-     * The version of each kind of entry. Raise it when what is remembered changes in form or meaning. A table's last
-     * schema cannot be learnt again once its files are gone, so that kind would have to be migrated.
+     * The version of each kind of entry. Raise it when the entries change in form or meaning. A table's last schema
+     * cannot be recomputed once its files are gone, so that kind would have to be migrated.
      */
     private static final Map<String, Integer> VERSIONS =
             Map.of("hints", 3, "schema", 3, "files", 4, "layouts", 4, "tallies", 4);
@@ -37,30 +37,32 @@ public final class MetadataCache<T> {
         return find(key, value -> true);
     }
 
-    /** An entry that fits. If none is here, another process may have learnt it since, as a sync does for a server. */
-    public synchronized Optional<T> find(String key, Predicate<T> fits) {
-        return Optional.ofNullable(entries().get(key)).filter(fits).or(() -> {
+    /**
+     * A valid entry. If none is loaded, it asks the store again: another process, such as a sync, may have added one.
+     */
+    public synchronized Optional<T> find(String key, Predicate<T> isValid) {
+        return Optional.ofNullable(entries().get(key)).filter(isValid).or(() -> {
             Optional<T> stored =
-                    metadataStore.load(scope, key).flatMap(this::parse).filter(fits);
+                    metadataStore.load(scope, key).flatMap(this::parse).filter(isValid);
             stored.ifPresent(value -> entries().put(key, value));
             return stored;
         });
     }
 
-    public synchronized void putAll(Map<String, T> learnt) {
+    public synchronized void putAll(Map<String, T> values) {
         Map<String, String> texts = new HashMap<>();
-        learnt.forEach((key, value) -> {
+        values.forEach((key, value) -> {
             if (!value.equals(entries().get(key))) {
                 texts.put(key, JSON.valueToTree(value).toString());
             }
         });
         if (!texts.isEmpty()) {
             metadataStore.update(scope, texts, Set.of());
-            entries().putAll(learnt);
+            entries().putAll(values);
         }
     }
 
-    /** Forgets the other entries, and tells whether there were any. */
+    /** Removes the other entries, and returns whether there were any. */
     public synchronized boolean retain(Predicate<String> wanted) {
         Set<String> gone = entries().keySet().stream().filter(wanted.negate()).collect(Collectors.toSet());
         if (!gone.isEmpty()) {
@@ -83,7 +85,7 @@ public final class MetadataCache<T> {
         try {
             return Optional.ofNullable(JSON.readValue(text, type));
         } catch (JsonProcessingException damaged) {
-            // It is a cache, so the entry is learnt again.
+            // It is a cache, so the entry is computed again.
             return Optional.empty();
         }
     }

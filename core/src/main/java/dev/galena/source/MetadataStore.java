@@ -5,8 +5,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Keeps what was learnt about files between runs. It is a cache: losing an entry costs time, never a right answer.
- * The exception is the last schema of a table, which stands in when all its files are gone.
+ * Stores metadata about source files between runs. It is a cache: losing an entry costs time, but changes no answer.
+ * The exception is a table's last schema, which is used when all its files are gone.
  */
 public interface MetadataStore {
     /** All entries of a scope. */
@@ -16,5 +16,5 @@ public interface MetadataStore {
     Optional<String> load(String scope, String key);
 
     /** Adds or replaces some entries and removes others, in one step. */
-    void update(String scope, Map<String, String> entries, Set<String> forgotten);
+    void update(String scope, Map<String, String> entries, Set<String> removed);
 }

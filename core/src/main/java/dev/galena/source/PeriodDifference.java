@@ -15,14 +15,15 @@ import java.util.stream.Stream;
 
 /**
  * How a period's rows differ from those that it was built from. The lists of slices leave out corrections, and are
- * empty if rows have only moved between files. Rows that a misread put into the period are neither lost nor replaced.
+ * empty if rows have only moved between files. Rows that an earlier release put into the period by misreading them
+ * count as neither lost nor replaced.
  *
- * @param sameRows whether it has the rows that were built, and they were read right
+ * @param sameRows whether it has the rows that were built, and they were read correctly
  * @param misread whether an earlier release built it from files that it read wrongly, or should not have read
- * @param lost the built slices whose file gives the period no rows now, and whose rows are in no other file
- * @param replaced the built slices whose file now gives the period other rows
+ * @param lost the built slices whose file now has no rows in the period, and whose rows are in no other file
+ * @param replaced the built slices whose file now has other rows in the period
  * @param gained the listed slices that are new or rewritten
- * @param locations the files and folders of corrections that differ, for messages
+ * @param locations the files, and the folders of corrections, that differ; for messages
  */
 public record PeriodDifference(
         boolean sameRows,
@@ -36,15 +37,15 @@ public record PeriodDifference(
      * Compares a period's slices.
      *
      * @param misreadFiles the listed files that the build would have read wrongly
-     * @param misplaced tells of a built slice whether a misread put its rows into the period, so that none are lost
-     * @param mended tells of a built slice whether its file may have left the period without a loss
+     * @param misplaced whether a built slice was in the period only because it was misread, so that no rows are lost
+     * @param repaired whether a built slice's file may have left the period without losing rows
      */
     static PeriodDifference between(
             PeriodFingerprint built,
             Optional<PeriodFingerprint> listed,
             Set<String> misreadFiles,
             Predicate<Slice> misplaced,
-            Predicate<Slice> mended) {
+            Predicate<Slice> repaired) {
         List<Slice> before = built.slices();
         List<Slice> after = listed.map(PeriodFingerprint::slices).orElse(List.of());
         if (listed.isPresent() && haveSameRows(before, after)) {
@@ -52,13 +53,13 @@ public record PeriodDifference(
             return new PeriodDifference(
                     misread.isEmpty(), !misread.isEmpty(), List.of(), List.of(), List.of(), misread);
         }
-        List<Slice> left = without(before, after, Function.identity());
-        List<Slice> came = without(after, before, Function.identity());
+        List<Slice> removed = without(before, after, Function.identity());
+        List<Slice> added = without(after, before, Function.identity());
         List<Slice> missing = List.of();
         List<Slice> gained = List.of();
-        if (!haveSameRows(ofFiles(left), ofFiles(came))) {
-            missing = without(ofFiles(left), ofFiles(came), PeriodDifference::content);
-            gained = without(ofFiles(came), ofFiles(left), PeriodDifference::content);
+        if (!haveSameRows(ofFiles(removed), ofFiles(added))) {
+            missing = without(ofFiles(removed), ofFiles(added), PeriodDifference::content);
+            gained = without(ofFiles(added), ofFiles(removed), PeriodDifference::content);
         }
         Set<String> rewritten = gained.stream().map(Slice::location).collect(Collectors.toSet());
         Set<String> misread = before.stream()
@@ -72,7 +73,7 @@ public record PeriodDifference(
                 misread.add(slice.location());
             } else if (rewritten.contains(slice.location())) {
                 replaced.add(slice);
-            } else if (!mended.test(slice)) {
+            } else if (!repaired.test(slice)) {
                 lost.add(slice);
             }
         }
@@ -82,7 +83,7 @@ public record PeriodDifference(
                 List.copyOf(lost),
                 List.copyOf(replaced),
                 gained,
-                Stream.concat(Stream.concat(came.stream(), left.stream()).map(Slice::location), misread.stream())
+                Stream.concat(Stream.concat(added.stream(), removed.stream()).map(Slice::location), misread.stream())
                         .distinct()
                         .toList());
     }
@@ -101,7 +102,9 @@ public record PeriodDifference(
         return List.of(slice.rows(), slice.digest());
     }
 
-    /** Each of the others cancels one slice only, since two files with equal rows count twice. */
+    /**
+     * A multiset difference. Each of the others cancels only one slice, since two files with equal rows count twice.
+     */
     private static <K> List<Slice> without(List<Slice> slices, List<Slice> others, Function<Slice, K> key) {
         Map<K, Integer> unused = new HashMap<>();
         others.forEach(other -> unused.merge(key.apply(other), 1, Integer::sum));

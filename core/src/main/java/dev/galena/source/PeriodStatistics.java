@@ -28,13 +28,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows counted by period and time keys.
+ * Counts and digests of rows, grouped by period and time keys.
  *
- * @param stamp names what else the count depends on; one with another stamp is out of date
+ * @param stamp a digest of the other inputs of the count. A cached entry with another stamp is out of date.
  */
 public record PeriodStatistics(String stamp, List<Group> groups) {
     /** The column that numbers each row's file. No partition column can have this name, since it holds an equals sign. */
     public static final String FILE = Sql.name("=file");
+
+    /** Puts all rows into period 0. */
+    public static final TimeSpec ONE_PERIOD = new TimeSpec(Expression.Literal.of(0), List.of(), Optional.empty());
 
     /** The rows with one combination of keys. The digest is the wrapping sum of their hashes. */
     public record Group(
@@ -49,19 +52,29 @@ public record PeriodStatistics(String stamp, List<Group> groups) {
         }
     }
 
-    /** A timestamp's text, and its place in time, which the text's order does not give. */
+    /** A timestamp as text, and in microseconds for sorting, since the texts do not sort in time order. */
     record Moment(String text, long micros) {
         static final Comparator<Moment> ORDER =
                 Comparator.comparingLong(Moment::micros).thenComparing(Moment::text);
     }
 
-    /** Counts the rows of a query, for each value of its column {@link #FILE}. */
+    /**
+     * Counts the rows of a query for each value of its column {@link #FILE}.
+     *
+     * @param hash SQL for the hash of a row
+     */
     public static Map<Integer, List<Group>> count(Engine engine, TimeSpec time, SqlWithFiles rows, String hash) {
         return groups(
                 FileBatches.query(engine, rows.map(sql -> query(engine.dialect(), time, sql, hash)), RowReader.TEXTS));
     }
 
-    /** The query whose rows, as text, {@link #groups} takes. */
+    /** Counts all rows of a query together. */
+    public static List<Group> countAll(Engine engine, TimeSpec time, SqlWithFiles rows, String hash) {
+        return count(engine, time, rows.map(sql -> "SELECT *, 0 AS " + FILE + " FROM (" + sql + ")"), hash)
+                .getOrDefault(0, List.of());
+    }
+
+    /** The query that {@link #count} runs. {@link #groups} parses its rows. */
     public static String query(Dialect dialect, TimeSpec time, String rows, String hash) {
         int width = time.keys().size();
         StringBuilder inner = new StringBuilder();
@@ -114,7 +127,7 @@ public record PeriodStatistics(String stamp, List<Group> groups) {
         return Optional.of(new Moment(text, micros));
     }
 
-    /** The folded names of the columns that a probe reads. */
+    /** The folded names of the columns that the time expressions read. */
     public static Set<String> columns(TimeSpec time) {
         return parts(time)
                 .flatMap(part -> part.columns().stream())
@@ -122,7 +135,7 @@ public record PeriodStatistics(String stamp, List<Group> groups) {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    /** Names a probe together with how its columns are read. */
+    /** A digest of the time expressions and of how their columns are read. Counts are cached under it. */
     public static String cacheKey(TimeSpec time, TableSchema schema) {
         return Digests.name(Stream.of(
                         Stream.of(String.valueOf(time.keys().size())),

@@ -5,7 +5,7 @@ import dev.galena.sql.GalenaException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 
-/** The errors that blame source files. */
+/** Makes the errors about source files. */
 public final class SourceErrors {
     private static final int LONGEST_DETAIL = 600;
 
@@ -42,7 +42,7 @@ public final class SourceErrors {
                 fault);
     }
 
-    /** What DuckDB said of a file, without its advice on options that the model does not have. */
+    /** DuckDB's message about a file, without its advice on options that the model does not have. */
     public static String detail(GalenaException fault) {
         String detail = fault.getMessage()
                 .replaceAll(

@@ -12,9 +12,9 @@ import java.util.Optional;
  *
  * @param location its name in messages and in the catalog: relative to the project, unless the model's path is absolute
  * @param local where DuckDB can read it
- * @param version a hint that changes whenever the content may have: size, mtime, ctime and inode
- * @param hash of the content, which decides
- * @param partition the values of its {@code key=value} folders below the table's root, by folded name; absent for NULL
+ * @param version changes whenever the content may have. For a local file, it is the size, mtime, ctime and inode.
+ * @param hash changes only if the content does
+ * @param partition the values of its partition columns, by folded name; absent for NULL
  */
 public record SourceFile(
         String location, Path local, String version, String hash, long bytes, Map<String, Optional<String>> partition) {

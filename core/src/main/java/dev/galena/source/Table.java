@@ -12,24 +12,27 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * A table of the model as it was at one listing. Thread-safe. Its scans are SELECT statements that declare the
- * files that they read, and return every column of the schema, in order and with its type.
+ * A table of the model as it was at one listing, whatever its kind. Thread-safe. Its scans are SELECT statements that
+ * declare the files that they read, and return every column of the schema, in order and with its type.
  */
 public interface Table {
     String name();
 
     TableSchema schema();
 
-    /** Equal for two listings only if they have the same rows. A touch or a copy of the project leaves it. */
+    /**
+     * Equal for two listings only if they have the same rows. Touching a file or copying the project does not change
+     * it.
+     */
     String version();
 
-    /** Every file behind it, corrections included. */
+    /** Every file that a scan may read, corrections included. */
     List<SourceFile> files();
 
-    /** Whether none of its files has a row. It reads nothing. */
+    /** Whether it stores no rows, corrections included. It reads nothing. */
     boolean isEmpty();
 
-    /** Why each of its files that cannot be read, such as a half-written one, fails the scans that need it. */
+    /** For each file that cannot be read, such as a half-written one, the error of the scans that need it. */
     List<GalenaException> unreadable();
 
     /** Whether any of these files of the table has changed or gone since it was listed. */
@@ -49,15 +52,15 @@ public interface Table {
         return scan(time, periods, TableSplit.ALL);
     }
 
-    /** Reads the rows that some files have of some periods. */
-    SqlWithFiles scan(TimeSpec time, PeriodSet periods, TableSplit tableSplit);
+    /** Reads the rows that a split has in some periods. */
+    SqlWithFiles scan(TimeSpec time, PeriodSet periods, TableSplit split);
 
     /** The files that {@link #scan(TimeSpec, PeriodSet)} reads. */
     default List<SourceFile> files(TimeSpec time, PeriodSet periods) {
         return files(time, periods, TableSplit.ALL);
     }
 
-    List<SourceFile> files(TimeSpec time, PeriodSet periods, TableSplit tableSplit);
+    List<SourceFile> files(TimeSpec time, PeriodSet periods, TableSplit split);
 
     /** The periods that have rows, or had them before corrections. Reads only files that it has not seen before. */
     NavigableMap<Integer, PeriodFingerprint> periods(TimeSpec time);
@@ -65,8 +68,8 @@ public interface Table {
     /**
      * How a period differs from what it was built from.
      *
-     * @param listed its rows among {@link #periods}, or some of their slices
-     * @param columns those whose values the build used
+     * @param listed the period's entry in {@link #periods}, or some of its slices
+     * @param columns the columns whose values the build used
      */
     PeriodDifference compare(
             TimeSpec time,
@@ -78,6 +81,6 @@ public interface Table {
     /** Whether an earlier revision of the readers read any of its files wrongly, for a build that used these columns. */
     boolean wasMisread(int revision, Collection<String> columns);
 
-    /** The content hashes of the files that an earlier revision of the readers counted, and that are ignored now. */
+    /** The content hashes of the files that an earlier revision of the readers included, and that are ignored now. */
     Set<String> skippedContents(int revision);
 }

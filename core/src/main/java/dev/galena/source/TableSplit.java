@@ -10,37 +10,37 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Some of a table's files. The portions of one {@link #cut} have each row exactly once.
+ * Some of a table's locations. The splits that {@link #cut} returns have each row exactly once.
  *
  * @param locations absent for all
- * @param corrections whether the rows that corrections bring belong to it
+ * @param corrections whether it includes the rows that corrections add
  */
 public record TableSplit(Optional<Set<String>> locations, boolean corrections) {
     public static final TableSplit ALL = new TableSplit(Optional.empty(), true);
 
-    /** Portions of at most so many rows, or of one file that has more. */
-    public static List<TableSplit> cut(List<PeriodFingerprint.Slice> slices, long mostRows) {
+    /** Divides slices into splits of at most this many rows. A file with more is a split of its own. */
+    public static List<TableSplit> cut(List<PeriodFingerprint.Slice> slices, long maxRows) {
         Map<String, Long> files = new LinkedHashMap<>();
         slices.stream()
                 .filter(slice -> !slice.correction())
                 .forEach(slice -> files.merge(slice.location(), slice.rows(), Long::sum));
-        List<TableSplit> portions = new ArrayList<>();
+        List<TableSplit> splits = new ArrayList<>();
         Set<String> taken = new HashSet<>();
         long rows = 0;
         for (Map.Entry<String, Long> file : files.entrySet()) {
-            if (!taken.isEmpty() && rows + file.getValue() > mostRows) {
-                portions.add(new TableSplit(Optional.of(Set.copyOf(taken)), portions.isEmpty()));
+            if (!taken.isEmpty() && rows + file.getValue() > maxRows) {
+                splits.add(new TableSplit(Optional.of(Set.copyOf(taken)), splits.isEmpty()));
                 taken.clear();
                 rows = 0;
             }
             taken.add(file.getKey());
             rows += file.getValue();
         }
-        portions.add(portions.isEmpty() ? ALL : new TableSplit(Optional.of(taken), false));
-        return portions;
+        splits.add(splits.isEmpty() ? ALL : new TableSplit(Optional.of(taken), false));
+        return splits;
     }
 
-    /** The files of some slices, with the rows that corrections bring if those are among them. */
+    /** The locations of some slices. It includes the rows that corrections add if one of the slices holds them. */
     public static TableSplit of(List<PeriodFingerprint.Slice> slices) {
         return new TableSplit(
                 Optional.of(slices.stream()
@@ -62,7 +62,10 @@ public record TableSplit(Optional<Set<String>> locations, boolean corrections) {
         return locations.isEmpty() || locations.get().contains(location);
     }
 
-    /** Its rows among these. That is exact for all files; for some, it counts in those that corrections hide. */
+    /**
+     * The number of its rows in these slices. It is exact for {@link #ALL}, and otherwise includes rows that
+     * corrections hide.
+     */
     public long maxRows(List<PeriodFingerprint.Slice> slices) {
         return slices.stream()
                 .filter(slice -> locations.isEmpty()

@@ -1,4 +1,7 @@
-/** Users' files as tables: listing, change detection, types and formats, and the SQL that reads them. */
+/**
+ * The contract that each kind of table implements, which starts at {@link dev.galena.source.Connector}, and the change
+ * detection that all kinds share. The connectors are in the subpackages.
+ */
 @NullMarked
 package dev.galena.source;
 

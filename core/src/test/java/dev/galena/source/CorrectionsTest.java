@@ -79,12 +79,12 @@ class CorrectionsTest extends SourceFixture {
     @Test
     void aNewDayDoesNotReadTheOldOnesAgain() {
         fix("a", "10,2024-01-01,5,1,\n");
-        memory.written.clear();
+        metadataStore.written.clear();
         assertThat(changedBy(
                         days("dt"),
                         () -> parquet("data/dt=2024-01-05/a.parquet", "SELECT 50::BIGINT id, 1::DECIMAL(9,2) amount")))
                 .containsExactly(5);
-        assertThat(memory.writes("tallies")).isEqualTo(2);
+        assertThat(metadataStore.writes("tallies")).isEqualTo(2);
     }
 
     @Test

@@ -120,7 +120,7 @@ class PeriodsTest extends SourceFixture {
     }
 
     @Test
-    void remembersNothingOfAFileThatChangedAfterListing() {
+    void cachesNothingOfAFileThatChangedAfterListing() {
         write("data/a.csv", "day\n2024-01-01\n");
         model("t: {path: data}");
         Table table = table();

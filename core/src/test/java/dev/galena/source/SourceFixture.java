@@ -38,17 +38,17 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A project folder with real files, a real engine, and a memory that outlives a {@link SourceSnapshot}. */
+/** A project folder with real files, a real engine, and a metadata store that outlives a {@link SourceSnapshot}. */
 public abstract class SourceFixture {
     public static Engine engine;
 
     @TempDir
     public Path project;
 
-    public final MapMemory memory = new MapMemory();
+    public final InMemoryStore metadataStore = new InMemoryStore();
     public SourceSnapshot source;
 
-    public static final class MapMemory implements MetadataStore {
+    public static final class InMemoryStore implements MetadataStore {
         public final Map<String, Map<String, String>> scopes = new TreeMap<>();
         public final List<String> written = new ArrayList<>();
 
@@ -63,10 +63,10 @@ public abstract class SourceFixture {
         }
 
         @Override
-        public synchronized void update(String scope, Map<String, String> entries, Set<String> forgotten) {
+        public synchronized void update(String scope, Map<String, String> entries, Set<String> removed) {
             Map<String, String> kept = scopes.computeIfAbsent(scope, name -> new HashMap<>());
             kept.putAll(entries);
-            kept.keySet().removeAll(forgotten);
+            kept.keySet().removeAll(removed);
             entries.keySet().forEach(key -> written.add(scope.substring(0, scope.indexOf('.'))));
         }
 
@@ -92,12 +92,12 @@ public abstract class SourceFixture {
         reopen(Clock.offset(Clock.systemUTC(), Duration.ofHours(1)));
     }
 
-    /** As a new process would. A clock that is ahead makes every file count as settled. */
+    /** Opens the model again, as a new process would. A clock that is ahead makes every file count as settled. */
     public void reopen(Clock clock) {
         source = SourceSnapshot.open(new SourceContext(
                 ModelReader.read(project),
                 engine,
-                memory,
+                metadataStore,
                 project.resolve("warehouse/copies"),
                 project.resolve("warehouse/lines"),
                 Optional.empty(),

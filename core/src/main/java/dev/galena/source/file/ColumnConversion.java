@@ -6,7 +6,7 @@ import dev.galena.sql.SqlType;
 import java.util.List;
 
 /**
- * SQL that brings one column of a file to the table's type.
+ * SQL that converts one column of a file to the table's type.
  *
  * @param fallible whether some value might not convert
  */
@@ -49,7 +49,9 @@ public record ColumnConversion(String sql, boolean fallible) {
                 !widens(own, target));
     }
 
-    /** A column's value where the table takes it as text. Only there do the spaces before numbers and dates show. */
+    /**
+     * A column's value as text. Padding before numbers and dates is trimmed here, since casts to other types ignore it.
+     */
     static String text(FileLayout layout, int position) {
         boolean padded = position > 0
                 && layout.dialect().filter(CsvDialect::keepsPadding).isPresent();
@@ -71,7 +73,7 @@ public record ColumnConversion(String sql, boolean fallible) {
         return type.equals(SqlType.DATE) || type.isTimestamp();
     }
 
-    /** Whether every text that was found to be of one type is also of the other. */
+    /** Whether every text that parses as one type also parses as the other. */
     public static boolean widens(SqlType from, SqlType to) {
         return from.equals(to)
                 || WIDENINGS.stream()

@@ -13,7 +13,9 @@ import java.util.stream.Stream;
 
 /** Cleans the folder in which a table keeps copies of the files that DuckDB cannot read where they are. */
 final class CopyFolderCleaner {
-    /** A name with a dot is a copy in the making, unless its writer died this long ago. */
+    /**
+     * A file whose name starts with a dot is a copy that is being written. After this long, its writer must have died.
+     */
     private static final Duration LONGEST_COPY = Duration.ofDays(1);
 
     private CopyFolderCleaner() {}

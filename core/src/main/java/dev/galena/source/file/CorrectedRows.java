@@ -14,7 +14,6 @@ import dev.galena.source.ReaderFingerprint;
 import dev.galena.source.SourceFile;
 import dev.galena.source.TableSplit;
 import dev.galena.sql.Digests;
-import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -29,23 +28,26 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A table's files with corrections laid over them: per key, the latest fix replaces, adds or deletes a row. */
+/**
+ * A table's rows with its corrections applied. For each key, the latest correction replaces, adds or deletes a row. The
+ * base rows that have a corrected key are called hidden.
+ */
 final class CorrectedRows extends CompositeRows {
     private final FileContext context;
     private final FileRows base;
-    private final FileRows fixes;
+    private final FileRows corrections;
     private final String location;
     private final List<TableSchema.Column> columns;
     private final List<Field> key;
     private final String order;
     private final String deleted;
 
-    /** The fixes have all the base's columns, and those that the definition names. */
-    CorrectedRows(FileContext context, FileRows base, FileRows fixes, TableDefinition.Corrections definition) {
-        super(List.of(base, fixes));
+    /** The corrections have all the base's columns, and those that the definition names. */
+    CorrectedRows(FileContext context, FileRows base, FileRows corrections, TableDefinition.Corrections definition) {
+        super(List.of(base, corrections));
         this.context = context;
         this.base = base;
-        this.fixes = fixes;
+        this.corrections = corrections;
         location = definition.files().path().value();
         columns = base.columns().stream()
                 .map(column ->
@@ -69,27 +71,28 @@ final class CorrectedRows extends CompositeRows {
 
     @Override
     public String version() {
-        return fixes.isEmpty() ? base.version() : Digests.name(base.version(), fixesVersion());
+        return corrections.isEmpty() ? base.version() : Digests.name(base.version(), correctionsVersion());
     }
 
-    private String fixesVersion() {
-        return Digests.name(fixes.version(), keyNames(), order, deleted);
+    private String correctionsVersion() {
+        return Digests.name(corrections.version(), keyNames(), order, deleted);
     }
 
     @Override
     public SqlWithFiles scan() {
-        return fixes.isEmpty() ? base.scan() : SqlWithFiles.unionAll(List.of(join(base.scan(), "ANTI"), live()));
+        return corrections.isEmpty() ? base.scan() : SqlWithFiles.unionAll(List.of(join(base.scan(), "ANTI"), live()));
     }
 
     @Override
-    public Selection select(TimeSpec time, PeriodSet periods, TableSplit tableSplit) {
-        Selection own = base.select(time, periods, tableSplit);
-        if (fixes.isEmpty()) {
+    public Selection select(TimeSpec time, PeriodSet periods, TableSplit split) {
+        Selection own = base.select(time, periods, split);
+        if (corrections.isEmpty()) {
             return own;
         }
         return new Selection(
-                Stream.concat(own.files().stream(), fixes.files().stream()).toList(),
-                () -> tableSplit.corrections()
+                Stream.concat(own.files().stream(), corrections.files().stream())
+                        .toList(),
+                () -> split.corrections()
                         ? SqlWithFiles.unionAll(
                                 List.of(join(own.scan().get(), "ANTI"), base.within(live(), time, periods)))
                         : join(own.scan().get(), "ANTI"));
@@ -101,18 +104,22 @@ final class CorrectedRows extends CompositeRows {
 
     private SqlWithFiles join(SqlWithFiles rows, String kind) {
         return SqlWithFiles.compose(parts -> "SELECT * FROM (" + parts.add(rows) + ") AS base " + kind + " JOIN ("
-                + parts.add(fixes.scan()) + ") AS fixes ON "
+                + parts.add(corrections.scan()) + ") AS fixes ON "
                 + Sql.and(key.stream()
                         .map(field -> Sql.name("base", field.name()) + " IS NOT DISTINCT FROM "
                                 + Sql.name("fixes", field.name()))
                         .toList()));
     }
 
-    /** The latest fix of each key, unless it deletes. Ties go by the values, so that no file's name matters. */
+    /**
+     * The latest correction of each key, unless it deletes. Ties are broken by the values, so that file names do not
+     * matter.
+     */
     private SqlWithFiles live() {
         String names = Sql.list(columns, column -> Sql.name(column.name()));
         String values = Sql.list(byName(), field -> Sql.name(field.name()) + " DESC NULLS LAST");
-        return fixes.scan()
+        return corrections
+                .scan()
                 .map(scan -> "SELECT " + names + " FROM (" + scan + ") QUALIFY row_number() OVER (PARTITION BY "
                         + keyNames() + " ORDER BY " + order + " DESC NULLS LAST, " + deleted + " DESC, " + values
                         + ") = 1 AND NOT " + deleted);
@@ -127,17 +134,17 @@ final class CorrectedRows extends CompositeRows {
 
     @Override
     public List<FileContribution> contributions(TimeSpec time) {
-        List<FileContribution> shares = new ArrayList<>(base.contributions(time));
-        if (fixes.isEmpty()) {
-            return shares;
+        List<FileContribution> contributions = new ArrayList<>(base.contributions(time));
+        if (corrections.isEmpty()) {
+            return contributions;
         }
-        String question = PeriodStatistics.cacheKey(time, new TableSchema(columns));
-        List<PeriodStatistics.Group> live = aboutFixes("live-" + question, time, live(), byName());
-        TimeSpec timeless = new TimeSpec(Expression.Literal.of(0), List.of(), Optional.empty());
-        PeriodStatistics.Group keys = aboutFixes(
+        String cacheKey = PeriodStatistics.cacheKey(time, new TableSchema(columns));
+        List<PeriodStatistics.Group> live = countCorrections("live-" + cacheKey, time, live(), byName());
+
+        PeriodStatistics.Group keys = countCorrections(
                         "keys",
-                        timeless,
-                        fixes.scan().map(scan -> "SELECT DISTINCT " + keyNames() + " FROM (" + scan + ")"),
+                        PeriodStatistics.ONE_PERIOD,
+                        corrections.scan().map(scan -> "SELECT DISTINCT " + keyNames() + " FROM (" + scan + ")"),
                         key)
                 .get(0);
         String keySet = Digests.name(
@@ -146,69 +153,72 @@ final class CorrectedRows extends CompositeRows {
                         .map(field -> new TableSchema(columns).require(field.name()))
                         .toList()));
         List<List<PeriodStatistics.Group>> hidden =
-                base.countOnce("hidden-" + question, keySet, batch -> hidden(time, batch));
+                base.countOnce("hidden-" + cacheKey, keySet, batch -> countHidden(time, batch));
         long names = Digests.of(
                 byName().stream().map(field -> Sql.fold(field.name())).toList());
-        shares.add(new FileContribution(location, true, live).salted(names));
+        contributions.add(new FileContribution(location, true, live).salted(names));
         long salt = Digests.of(List.of("hidden", Sql.fold(keyNames())));
-        hiddenShares(hidden).forEach(fileContribution -> shares.add(fileContribution.salted(salt)));
-        return shares;
+        hiddenContributions(hidden).forEach(contribution -> contributions.add(contribution.salted(salt)));
+        return contributions;
     }
 
-    /** Undated rows are sealed with their file, so those that are hidden keep its name. */
-    private List<FileContribution> hiddenShares(List<List<PeriodStatistics.Group>> byFile) {
-        List<FileContribution> shares = new ArrayList<>();
+    /** Undated rows are sealed with their file, so the hidden ones keep that file's location. */
+    private List<FileContribution> hiddenContributions(List<List<PeriodStatistics.Group>> byFile) {
+        List<FileContribution> contributions = new ArrayList<>();
         List<PeriodStatistics.Group> dated = new ArrayList<>();
         for (int index = 0; index < byFile.size(); index++) {
             List<PeriodStatistics.Group> undated = new ArrayList<>();
             byFile.get(index).forEach(group -> (group.period() == Timeline.UNDATED ? undated : dated).add(group));
             if (!undated.isEmpty()) {
-                shares.add(new FileContribution(base.dataFiles().get(index).location(), true, undated));
+                contributions.add(
+                        new FileContribution(base.dataFiles().get(index).location(), true, undated));
             }
         }
-        shares.add(new FileContribution(location, true, dated));
-        return shares;
+        contributions.add(new FileContribution(location, true, dated));
+        return contributions;
     }
 
     @Override
     public Set<String> misread(PeriodBuild build) {
         Set<String> locations = new HashSet<>(base.misread(build));
-        if (!fixes.isEmpty() && !fixes.misread(build).isEmpty()) {
+        if (!corrections.isEmpty() && !corrections.misread(build).isEmpty()) {
             locations.add(location);
         }
         return locations;
     }
 
-    /** Counts something over all the fixes, and keeps it with their first file until any of them changes. */
-    private List<PeriodStatistics.Group> aboutFixes(
-            String question, TimeSpec time, SqlWithFiles rows, List<Field> hashed) {
-        String entry = fixes.dataFiles().get(0).identity() + ":" + question;
-        String stamp = fixesVersion();
-        Optional<PeriodStatistics> known = fixes.statistics()
-                .find(entry, periodStatistics -> periodStatistics.stamp().equals(stamp));
+    /**
+     * Counts the rows of a query over all corrections. The result is cached under their first file until any of them
+     * changes.
+     */
+    private List<PeriodStatistics.Group> countCorrections(
+            String cacheKey, TimeSpec time, SqlWithFiles rows, List<Field> hashed) {
+        String entry = corrections.dataFiles().get(0).identity() + ":" + cacheKey;
+        String stamp = correctionsVersion();
+        Optional<PeriodStatistics> known =
+                corrections.statistics().find(entry, cached -> cached.stamp().equals(stamp));
         if (known.isPresent()) {
             return known.get().groups();
         }
-        List<SourceFile> sources = fixes.files();
+        List<SourceFile> sources = corrections.files();
         List<PeriodStatistics.Group> groups;
         try {
-            groups = PeriodStatistics.count(
-                            context.engine(),
-                            time,
-                            rows.map(sql -> "SELECT *, 0 AS " + PeriodStatistics.FILE + " FROM (" + sql + ")"),
-                            context.engine().rowHash().ofColumns(hashed))
-                    .getOrDefault(0, List.of());
+            groups = PeriodStatistics.countAll(
+                    context.engine(), time, rows, context.engine().rowHash().ofColumns(hashed));
         } catch (GalenaException fault) {
             context.contents().requireUnmoved(sources);
-            throw fixes.findCause(fault, sources).orElse(fault);
+            throw corrections.findCause(fault, sources).orElse(fault);
         }
         context.contents().requireUnmoved(sources);
-        fixes.statistics().putAll(Map.of(entry, new PeriodStatistics(stamp, groups)));
+        corrections.statistics().putAll(Map.of(entry, new PeriodStatistics(stamp, groups)));
         return groups;
     }
 
-    /** Only the keys are hashed: the rest of a hidden row is in its file's own digest, and need not be read. */
-    private Map<String, List<PeriodStatistics.Group>> hidden(TimeSpec time, List<DataFile> batch) {
+    /**
+     * Counts hidden rows as negative. Only their keys are hashed, since their file's own digest covers the other
+     * columns.
+     */
+    private Map<String, List<PeriodStatistics.Group>> countHidden(TimeSpec time, List<DataFile> batch) {
         Map<String, List<PeriodStatistics.Group>> counted = new HashMap<>();
         PeriodCountTask.count(
                         context,
@@ -225,7 +235,7 @@ final class CorrectedRows extends CompositeRows {
                                 .map(group -> group.with(-group.rows(), group.digest()))
                                 .toList()));
         context.contents().requireUnmoved(DataFile.sources(batch));
-        context.contents().requireUnmoved(fixes.files());
+        context.contents().requireUnmoved(corrections.files());
         return counted;
     }
 }

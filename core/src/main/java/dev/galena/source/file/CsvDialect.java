@@ -1,6 +1,5 @@
 package dev.galena.source.file;
 
-import dev.galena.source.text.NormalizedCsvCopies;
 import dev.galena.sql.Sql;
 
 /**
@@ -10,7 +9,7 @@ import dev.galena.sql.Sql;
  * @param escape the character before a quote within quotes; empty if fields are never quoted
  * @param skip the number of lines above the header, or above the first row if there is no header
  * @param width the number of fields in a row
- * @param tidied whether DuckDB reads a {@linkplain NormalizedCsvCopies normalized copy} in place of the file
+ * @param tidied whether DuckDB reads a normalized copy in place of the file
  */
 public record CsvDialect(
         String delimiter, String escape, int skip, boolean header, int width, Padding padding, boolean tidied) {

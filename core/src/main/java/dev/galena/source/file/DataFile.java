@@ -16,8 +16,8 @@ import java.util.Optional;
  *
  * @param folders the names of its {@code key=value} folders, as they are on disk
  * @param folderTypes the type that each of their values suggests, by folded key; none for NULL
- * @param content names its bytes and the settings that they were inspected with
- * @param identity names its rows: the content and the partition values
+ * @param content a digest of its bytes and of the settings that they were inspected with
+ * @param identity a digest of its rows: the content and the partition values
  * @param unreadable present if statements that need its rows must fail
  */
 public record DataFile(
@@ -29,7 +29,7 @@ public record DataFile(
         String content,
         String identity,
         Optional<UnreadableFile> unreadable) {
-    public static DataFile of(SourceFile source, List<String> folders, String content, FileMetadata fileMetadata) {
+    public static DataFile of(SourceFile source, List<String> folders, String content, FileMetadata metadata) {
         Map<String, SqlType> types = new HashMap<>();
         source.partition()
                 .forEach((key, value) -> value.ifPresent(text -> types.put(key, PartitionColumns.typeOf(text))));
@@ -37,8 +37,8 @@ public record DataFile(
                 source,
                 folders,
                 types,
-                fileMetadata.layout(),
-                fileMetadata.rows(),
+                metadata.layout(),
+                metadata.rows(),
                 content,
                 content + "-" + Digests.name(partitionTexts(source)),
                 Optional.empty());

@@ -12,10 +12,11 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /**
- * How one file is read, as its own bytes and the model's settings decide. Other files have no say in it.
+ * How one file is read. It depends only on the file's own bytes and the model's settings, never on other files. It is
+ * cached as JSON, so its components keep their names.
  *
- * @param options those of DuckDB's reader, as SQL
- * @param dialect for CSV that has lines
+ * @param options the options of DuckDB's reader, as SQL
+ * @param dialect present for a CSV file that is not empty
  * @param revision the first revision of the readers that reads this file as it is read now
  */
 public record FileLayout(
@@ -48,7 +49,10 @@ public record FileLayout(
         this(format, options, columns, Optional.empty());
     }
 
-    /** The name of the column at a position. Files' own names could hide {@code file_index}, or a folder's key. */
+    /**
+     * The name that scans give the column at a position. Its real name could hide {@code file_index}, or a folder's
+     * key.
+     */
     public static String alias(int position) {
         return Sql.name("=" + position);
     }

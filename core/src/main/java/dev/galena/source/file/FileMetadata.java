@@ -1,4 +1,4 @@
 package dev.galena.source.file;
 
-/** What inspecting a file's content has shown. */
+/** The result of inspecting a file's content. */
 public record FileMetadata(FileLayout layout, long rows) {}

@@ -36,7 +36,7 @@ public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv 
     private static final Set<SqlType> FOLDER_TYPES =
             Set.of(SqlType.DATE, SqlType.VARCHAR, SqlType.BIGINT, SqlType.INTEGER);
 
-    /** Files that one call of a reader can take. */
+    /** What files must share to be read by one call of DuckDB's reader. */
     private record Group(String options, List<String> stored, List<String> conversions, Set<String> keys) {}
 
     public FileScanSql withValidation() {
@@ -52,7 +52,10 @@ public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv 
         return selectNumbered(files, layout -> rowHash(layout, hash) + " AS " + ROW_HASH);
     }
 
-    /** Also returns {@link PeriodStatistics#FILE}, and one more item, which may use the columns as a layout stores them. */
+    /**
+     * Also returns {@link PeriodStatistics#FILE}, and one more select item, which may use the stored columns of a
+     * layout.
+     */
     SqlWithFiles selectNumbered(List<DataFile> files, Function<FileLayout, String> item) {
         return select(files, Optional.of(item));
     }
@@ -78,12 +81,12 @@ public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv 
                             .computeIfAbsent(file.source().partition().keySet(), keys -> group(file));
                 })
                 .forEach((group, indexes) -> {
-                    List<DataFile> alike = indexes.stream().map(files::get).toList();
+                    List<DataFile> grouped = indexes.stream().map(files::get).toList();
                     String extras = extra.map(item ->
                                     ", " + indexes + "[" + FileLayout.FILE_INDEX + " + 1] AS " + PeriodStatistics.FILE
-                                            + ", " + item.apply(alike.get(0).layout()))
+                                            + ", " + item.apply(grouped.get(0).layout()))
                             .orElse("");
-                    selects.add(select(group, alike, extras));
+                    selects.add(select(group, grouped, extras));
                 });
         if (selects.isEmpty()) {
             return SqlWithFiles.of(Engine.noRows(new TableSchema(columns).fields()));
@@ -158,8 +161,8 @@ public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv 
     }
 
     /**
-     * The folders' types, if DuckDB's own partitioning, which is faster, would read just what we do. It also sees
-     * folders above the root, and is strict about their spelling.
+     * The types of the partition folders, if DuckDB's own Hive partitioning would give the same values as ours; else
+     * empty. DuckDB's is faster, but it also sees folders above the table's root, and is strict about their spelling.
      */
     private Map<String, SqlType> nativeFolders(List<DataFile> files) {
         DataFile first = files.get(0);
@@ -219,7 +222,7 @@ public record FileScanSql(List<TableSchema.Column> columns, TableDefinition.Csv 
         return hash.of(values);
     }
 
-    /** Whether the table takes a column as text, and leaves out spaces that the file has before its numbers or dates. */
+    /** Whether the table reads a column as text, and trims the spaces that the file has before its numbers or dates. */
     boolean trims(FileLayout layout, String column) {
         return layout.dialect().filter(CsvDialect::keepsPadding).isPresent()
                 && layout.positionOf(column).orElse(0) > 0

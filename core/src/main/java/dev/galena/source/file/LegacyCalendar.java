@@ -29,7 +29,7 @@ final class LegacyCalendar {
     /** A little before the year 1, where Spark's own range begins. */
     private static final long EARLIEST = Instant.parse("0000-12-01T00:00:00Z").getEpochSecond();
 
-    /** The calendars never drift apart and back within this time. */
+    /** The shift between the calendars never changes and changes back within this time. */
     private static final long STRIDE = Duration.ofDays(128).toSeconds();
 
     private static final long DAY = Duration.ofDays(1).toSeconds();
@@ -59,7 +59,10 @@ final class LegacyCalendar {
                 shift -> make + "(epoch_us(" + stored + ") + " + shift * MICROS + ")");
     }
 
-    /** The shift is constant between a few moments, which are found by bisection. The latest is tested first. */
+    /**
+     * A CASE that shifts a value. The shift changes only at a few moments, which are found by bisection. The latest is
+     * tested first.
+     */
     private static String steps(
             String stored, ZoneId zone, long end, LongFunction<String> moment, LongFunction<String> shifted) {
         Calendar calendar = new GregorianCalendar(TimeZone.getTimeZone(zone), Locale.ROOT);
@@ -74,7 +77,7 @@ final class LegacyCalendar {
         return sql + " ELSE error('A date before the year 1 in Spark''s legacy calendar cannot be read') END";
     }
 
-    /** The earliest second from which the shift holds up to a second that has it. */
+    /** The first second of the run of seconds that have this shift and end at {@code last}. */
     private static long firstWith(long shift, long last, LongUnaryOperator shiftAt) {
         long with = last;
         while (shiftAt.applyAsLong(with - STRIDE) == shift) {

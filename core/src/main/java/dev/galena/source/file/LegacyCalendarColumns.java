@@ -20,28 +20,32 @@ import java.util.Optional;
 /**
  * The columns of a Parquet file that may hold old values in Spark's {@link LegacyCalendar}.
  *
- * @param doubtful for each date and timestamp of the schema in order, nested ones too, whether it may
+ * @param affected for each date and timestamp of the schema in order, nested ones included, whether it may hold such
+ *     values
  * @param writer the zone that the file was written in
  */
-record LegacyCalendarColumns(List<Boolean> doubtful, ZoneId writer) {
+record LegacyCalendarColumns(List<Boolean> affected, ZoneId writer) {
     private static final String SPARK = "org.apache.spark.";
 
-    /** What Spark noted in a file. It wrote dates in today's calendar from 3.0 on, and INT96 from 3.1. */
-    private record Notes(Path path, boolean dates, boolean int96, Optional<String> zone) {}
+    /**
+     * Which values Spark wrote in the legacy calendar. It uses today's for dates from 3.0 on, and for INT96 from 3.1.
+     */
+    private record WriterMetadata(Path path, boolean dates, boolean int96, Optional<String> zone) {}
 
-    /** Those of the files that have such columns. One whose statistics show only later values has none. */
+    /** The files that have such columns. A file whose statistics show only later values has none. */
     static Map<Path, LegacyCalendarColumns> find(Engine engine, List<SourceFile> files, ZoneId modelZone) {
-        String version = note("version");
-        List<Notes> legacy = FileBatches.query(
+        String version = sparkProperty("version");
+        List<WriterMetadata> legacy = FileBatches.query(
                 engine,
                 SourceFile.sqlList(files)
-                        .map(paths -> "FROM (SELECT file_name, " + version + " < '3.0.0' OR " + note("legacyDateTime")
+                        .map(paths -> "FROM (SELECT file_name, " + version + " < '3.0.0' OR "
+                                + sparkProperty("legacyDateTime")
                                 + " IS NOT NULL AS dates, "
-                                + version + " < '3.1.0' OR " + note("legacyINT96") + " IS NOT NULL AS int96, "
-                                + note("timeZone")
+                                + version + " < '3.1.0' OR " + sparkProperty("legacyINT96") + " IS NOT NULL AS int96, "
+                                + sparkProperty("timeZone")
                                 + " FROM parquet_kv_metadata(" + paths + ") GROUP BY file_name HAVING " + version
                                 + " IS NOT NULL) WHERE dates OR int96"),
-                row -> new Notes(
+                row -> new WriterMetadata(
                         Path.of(row.getString(1)),
                         row.getBoolean(2),
                         row.getBoolean(3),
@@ -49,29 +53,29 @@ record LegacyCalendarColumns(List<Boolean> doubtful, ZoneId writer) {
         if (legacy.isEmpty()) {
             return Map.of();
         }
-        Map<Path, Notes> notes = new HashMap<>();
-        legacy.forEach(own -> notes.put(own.path(), own));
+        Map<Path, WriterMetadata> metadata = new HashMap<>();
+        legacy.forEach(own -> metadata.put(own.path(), own));
         record Leaf(Path path, boolean int96, boolean old) {}
         Map<Path, LegacyCalendarColumns> found = new HashMap<>();
         FileBatches.group(
                         FileBatches.query(
                                 engine,
                                 SourceFile.sqlList(files.stream()
-                                                .filter(file -> notes.containsKey(file.local()))
+                                                .filter(file -> metadata.containsKey(file.local()))
                                                 .toList())
                                         .map(LegacyCalendarColumns::leaves),
                                 row -> new Leaf(Path.of(row.getString(1)), row.getBoolean(2), row.getBoolean(3))),
                         Leaf::path)
                 .forEach((path, leaves) -> {
-                    Notes own = Objects.requireNonNull(notes.get(path));
-                    List<Boolean> doubtful = leaves.stream()
+                    WriterMetadata own = Objects.requireNonNull(metadata.get(path));
+                    List<Boolean> affected = leaves.stream()
                             .map(leaf -> leaf.int96() ? own.int96() : own.dates() && leaf.old())
                             .toList();
-                    if (doubtful.contains(true)) {
+                    if (affected.contains(true)) {
                         found.put(
                                 path,
                                 new LegacyCalendarColumns(
-                                        doubtful,
+                                        affected,
                                         own.zone()
                                                 .map(LegacyCalendarColumns::zone)
                                                 .orElse(modelZone)));
@@ -80,11 +84,11 @@ record LegacyCalendarColumns(List<Boolean> doubtful, ZoneId writer) {
         return found;
     }
 
-    private static String note(String key) {
+    private static String sparkProperty(String key) {
         return "any_value(CAST(value AS VARCHAR)) FILTER (CAST(key AS VARCHAR) = " + Sql.text(SPARK + key) + ")";
     }
 
-    /** Spark takes a zone that Java does not know for UTC. */
+    /** Like Spark, it reads a zone that Java does not know as UTC. */
     private static ZoneId zone(String id) {
         try {
             return ZoneId.of(id, ZoneId.SHORT_IDS);
@@ -93,7 +97,10 @@ record LegacyCalendarColumns(List<Boolean> doubtful, ZoneId writer) {
         }
     }
 
-    /** For each date and timestamp: its file, whether it is INT96, and whether it may be old. Local times never moved. */
+    /**
+     * A query with a row for each date and timestamp column: its file, whether it is INT96, and whether it may hold old
+     * values. Timestamps without a zone are never affected.
+     */
     private static String leaves(String paths) {
         return "SELECT file_name, type = 'INT96', coalesce(logical_type, '') NOT LIKE '%isAdjustedToUTC=0%' AND"
                 + " coalesce(least < CASE duckdb_type WHEN 'DATE' THEN "
@@ -113,7 +120,7 @@ record LegacyCalendarColumns(List<Boolean> doubtful, ZoneId writer) {
 
     /** The SQL for each column that needs it, by position. */
     Map<Integer, String> decodings(Session session, List<Field> fields) {
-        Iterator<Boolean> leaves = doubtful.iterator();
+        Iterator<Boolean> leaves = affected.iterator();
         Map<Integer, String> decodings = new HashMap<>();
         for (int position = 0; position < fields.size(); position++) {
             String sql = NestedValues.map(

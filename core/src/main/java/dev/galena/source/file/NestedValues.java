@@ -8,16 +8,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 
-/** Writes SQL that changes the plain values inside lists, maps and structs. DuckDB takes the types apart. */
+/** Writes SQL that changes the scalar values inside lists, maps and structs. DuckDB parses the types. */
 public final class NestedValues {
     private static final String ELEMENT = "element";
 
     private NestedValues() {}
 
     /**
-     * SQL for a value with its plain parts changed, or the same SQL if none is.
+     * SQL for a value with its scalars changed, or the same SQL if none is.
      *
-     * @param change is given each plain part and its type, in the order of the type's text
+     * @param change is given each scalar and its type, in the order in which the type lists them
      */
     public static String map(Session session, String value, SqlType type, BiFunction<String, SqlType, String> change) {
         String name = type.name();

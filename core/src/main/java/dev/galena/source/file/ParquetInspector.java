@@ -23,9 +23,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Learns Parquet files' columns and row counts from their footers. */
+/** Reads Parquet files' columns and row counts from their footers. */
 public final class ParquetInspector {
-    /** The way out for a whole file that DuckDB fails on. */
+    /** The advice for a complete file that DuckDB fails on. */
     public static final String ADVICE_ON_DAMAGE =
             "It is damaged, or uses a part of Parquet that DuckDB cannot read: write it anew"
                     + " without that part, or move it away.";
@@ -34,37 +34,37 @@ public final class ParquetInspector {
     private static final int MAGIC_BYTES = 4;
 
     /** What decides a file's layout. */
-    private record Shape(String schema, Optional<LegacyCalendarColumns> legacy, boolean miscounted) {}
+    private record LayoutKey(String schema, Optional<LegacyCalendarColumns> legacy, boolean miscounted) {}
 
     private record Footer(Path path, String schema, long statedRows, long rows) {}
 
     private final Engine engine;
     private final ZoneId zone;
-    private final Map<Shape, FileLayout> layouts = new HashMap<>();
-    private final Map<SourceFile, FileMetadata> facts = new HashMap<>();
+    private final Map<LayoutKey, FileLayout> layouts = new HashMap<>();
+    private final Map<SourceFile, FileMetadata> metadata = new HashMap<>();
 
     private ParquetInspector(Engine engine, ZoneId zone) {
         this.engine = engine;
         this.zone = zone;
     }
 
-    /** The zone stands in for that of a writer which did not note its own. */
+    /** The zone is assumed for files whose writer did not record its own. */
     static Map<SourceFile, FileMetadata> inspect(Engine engine, ZoneId zone, List<SourceFile> files) {
         ParquetInspector inspector = new ParquetInspector(engine, zone);
         FileBatches.run(files, inspector::inspect, (file, fault) -> {
             requireFooter(file.location(), file.local());
             throw SourceErrors.unreadable(file.location(), fault, ADVICE_ON_DAMAGE);
         });
-        return inspector.facts;
+        return inspector.metadata;
     }
 
-    /** Fails unless a file ends as a whole one without encryption does. */
+    /** Fails unless a file ends with the magic bytes of a complete, unencrypted Parquet file. */
     static void requireFooter(String location, Path path) {
-        String letters = lastLetters(location, path);
-        if (letters.equals("PARE")) {
+        String magic = trailingMagic(location, path);
+        if (magic.equals("PARE")) {
             throw SourceErrors.unreadable(location, "it is encrypted. Write it anew without encryption.");
         }
-        if (!letters.equals("PAR1")) {
+        if (!magic.equals("PAR1")) {
             throw SourceErrors.unreadable(
                     location,
                     "it is not a whole Parquet file, since it lacks the footer. Wait until it is written,"
@@ -72,15 +72,15 @@ public final class ParquetInspector {
         }
     }
 
-    private static String lastLetters(String location, Path path) {
+    private static String trailingMagic(String location, Path path) {
         try (SeekableByteChannel input = Files.newByteChannel(path)) {
-            // A file that has only just been begun holds these letters too.
+            // The magic bytes also start a file, so one that was only just begun ends with them.
             if (input.size() <= 2 * MAGIC_BYTES) {
                 return "";
             }
-            ByteBuffer letters = ByteBuffer.allocate(MAGIC_BYTES);
-            input.position(input.size() - MAGIC_BYTES).read(letters);
-            return new String(letters.array(), StandardCharsets.ISO_8859_1);
+            ByteBuffer magic = ByteBuffer.allocate(MAGIC_BYTES);
+            input.position(input.size() - MAGIC_BYTES).read(magic);
+            return new String(magic.array(), StandardCharsets.ISO_8859_1);
         } catch (IOException fault) {
             throw SourceErrors.unreadable(location, fault);
         }
@@ -110,22 +110,24 @@ public final class ParquetInspector {
             if (footer == null) {
                 throw new GalenaException(ErrorCode.SOURCE_UNREADABLE, "DuckDB finds no footer under this name");
             }
-            Shape shape = new Shape(
+            LayoutKey layoutKey = new LayoutKey(
                     footer.schema(),
                     Optional.ofNullable(legacy.get(file.local())),
                     footer.rows() != footer.statedRows());
-            facts.put(
-                    file, new FileMetadata(layouts.computeIfAbsent(shape, key -> describe(file, key)), footer.rows()));
+            metadata.put(
+                    file,
+                    new FileMetadata(layouts.computeIfAbsent(layoutKey, key -> describe(file, key)), footer.rows()));
         }
     }
 
-    private FileLayout describe(SourceFile file, Shape shape) {
+    private FileLayout describe(SourceFile file, LayoutKey layoutKey) {
         try (Session session = engine.session()) {
             String path = session.declare(SourceFile.sqlList(List.of(file)));
             List<String> int96 = session.list(
                     "SELECT name FROM parquet_schema(" + path + ") WHERE type = 'INT96'", row -> row.getString(1));
             List<Field> fields = session.describe("FROM read_parquet(" + path + ", hive_partitioning = false)");
-            Map<Integer, String> decodings = shape.legacy()
+            Map<Integer, String> decodings = layoutKey
+                    .legacy()
                     .map(legacy -> legacy.decodings(session, fields))
                     .orElse(Map.of());
             List<FileLayout.Column> columns = new ArrayList<>();
@@ -139,7 +141,7 @@ public final class ParquetInspector {
                         Optional.ofNullable(decodings.get(columns.size()))));
             }
             return new FileLayout(TableDefinition.Format.PARQUET, "", List.copyOf(columns))
-                    .withRevision(shape.miscounted() ? 1 : 0);
+                    .withRevision(layoutKey.miscounted() ? 1 : 0);
         }
     }
 }

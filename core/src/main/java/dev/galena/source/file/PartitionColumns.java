@@ -32,7 +32,10 @@ public final class PartitionColumns {
         return name.indexOf('=') > 0;
     }
 
-    /** A folder as {@code key=value}. A plain name is the value of the first declared key that no folder above has. */
+    /**
+     * A partition folder as {@code key=value}. A plain name is the value of the first declared key that no folder above
+     * has.
+     */
     static Optional<String> folder(String name, List<String> above, List<String> declaredKeys) {
         if (isFolder(name)) {
             return Optional.of(name);
@@ -68,8 +71,8 @@ public final class PartitionColumns {
     }
 
     /**
-     * Spark escapes only ASCII, and reads each escape as one character. Arrow and DuckDB escape all of UTF-8. What is
-     * not UTF-8 has Spark's meaning, which keeps different values apart.
+     * Spark escapes only ASCII, and reads each escape as one character. Arrow and DuckDB escape all of UTF-8. Escapes
+     * that are not valid UTF-8 are read as Spark reads them, which keeps different values apart.
      */
     private static String decode(String escapes) {
         String text = URLDecoder.decode(escapes, StandardCharsets.UTF_8);
@@ -94,7 +97,7 @@ public final class PartitionColumns {
                 : SqlType.VARCHAR;
     }
 
-    /** The text that casts to a value of the type. */
+    /** A folder's value as text that DuckDB can cast to the type. */
     static Optional<String> spell(Optional<String> value, SqlType type) {
         if (type.equals(SqlType.VARCHAR)) {
             return value;

@@ -19,10 +19,11 @@ import org.jspecify.annotations.Nullable;
 /** Counts files' rows by period. Remote files are read by executors, where the model has any. */
 public record PeriodCountTask(SqlWithFiles query) implements ExecutorTask<List<List<@Nullable String>>> {
     /**
-     * The groups of each file, by its place in the list.
+     * The groups of each file, by its index in the list.
      *
-     * @param rows gives a query over some of the files that has their places among those in {@link PeriodStatistics#FILE}
-     *
+     * @param rows makes a query over some of the files, with each row's index among those files in {@link
+     *     PeriodStatistics#FILE}
+     * @param hash SQL for the hash of a row
      */
     public static Map<Integer, List<PeriodStatistics.Group>> count(
             FileContext context,
@@ -34,18 +35,18 @@ public record PeriodCountTask(SqlWithFiles query) implements ExecutorTask<List<L
                 || !RemoteVersions.isRemote(files.get(0).source().version())) {
             return PeriodStatistics.count(context.engine(), time, rows.apply(files), hash);
         }
-        List<PeriodCountTask> jobs = files.stream()
+        List<PeriodCountTask> tasks = files.stream()
                 .map(file -> new PeriodCountTask(rows.apply(List.of(file))
                         .map(sql -> PeriodStatistics.query(context.engine().dialect(), time, sql, hash))))
                 .toList();
 
         List<TaskResult<List<List<@Nullable String>>>> outcomes =
-                context.remote().orElseThrow().runTasks(jobs);
+                context.remote().orElseThrow().runTasks(tasks);
         Map<Integer, List<PeriodStatistics.Group>> groups = new HashMap<>();
         IntStream.range(0, files.size())
-                .forEach(place -> PeriodStatistics.groups(outcomes.get(place).get())
+                .forEach(index -> PeriodStatistics.groups(outcomes.get(index).get())
                         .values()
-                        .forEach(own -> groups.put(place, own)));
+                        .forEach(own -> groups.put(index, own)));
         return groups;
     }
 

@@ -10,13 +10,16 @@ import java.time.ZoneId;
 import java.util.Optional;
 
 /**
- * Writes the settings that decide how files are read as text. The text goes into stored digests, so it is part of the
- * storage format.
+ * Describes the model's settings that affect how files are read. The descriptions go into stored digests, so they are
+ * part of the storage format.
  */
 public final class ReadSettings {
     private ReadSettings() {}
 
-    /** Dialects and notations are left out: each file's own bytes decide them. */
+    /**
+     * A column with a description of how it is read. Dialects and notations are left out, since each file's bytes
+     * decide them.
+     */
     static TableSchema.Column column(SchemaResolver.StoredColumn column, TableDefinition.FileSet files, ZoneId zone) {
         TableDefinition.Csv csv = files.csv();
         SqlType type = column.type();

@@ -23,8 +23,8 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * Finds the files that an earlier revision of the readers read wrongly, where their digests cannot show it. It is asked
- * only about periods that such a revision built. Thread-safe.
+ * Finds the files that an earlier revision of the readers read wrongly, where their digests cannot show it. It is used
+ * only for periods that such a revision built. Thread-safe.
  */
 final class ReaderRevisionCheck {
     /** The first revision that decodes or trims stored values, and does not trust Parquet's statistics to cover NaN. */
@@ -69,11 +69,11 @@ final class ReaderRevisionCheck {
     }
 
     private Map<Integer, List<DataFile>> index(TimeSpec time) {
-        List<FileContribution> shares = rows.contributions(time);
+        List<FileContribution> contributions = rows.contributions(time);
         Map<Integer, List<DataFile>> index = new HashMap<>();
-        for (int place = 0; place < shares.size(); place++) {
-            DataFile file = rows.dataFiles().get(place);
-            shares.get(place).groups().stream()
+        for (int position = 0; position < contributions.size(); position++) {
+            DataFile file = rows.dataFiles().get(position);
+            contributions.get(position).groups().stream()
                     .map(PeriodStatistics.Group::period)
                     .distinct()
                     .forEach(period -> index.computeIfAbsent(period, key -> new ArrayList<>())
@@ -91,20 +91,20 @@ final class ReaderRevisionCheck {
         if (suspects.isEmpty()) {
             return List.of();
         }
-        String question = "misread-"
+        String cacheKey = "misread-"
                 + Digests.name(column, PeriodStatistics.cacheKey(build.time(), new TableSchema(rows.columns())));
-        List<List<PeriodStatistics.Group>> answers = new FileRows(context, rows.scanSql(), rows.statistics(), suspects)
-                .countOnce(question, "", batch -> count(build.time(), batch, column));
+        List<List<PeriodStatistics.Group>> counts = new FileRows(context, rows.scanSql(), rows.statistics(), suspects)
+                .countOnce(cacheKey, "", batch -> count(build.time(), batch, column));
         List<DataFile> found = new ArrayList<>();
-        for (int place = 0; place < suspects.size(); place++) {
-            if (answers.get(place).stream().anyMatch(group -> group.period() == build.period())) {
-                found.add(suspects.get(place));
+        for (int position = 0; position < suspects.size(); position++) {
+            if (counts.get(position).stream().anyMatch(group -> group.period() == build.period())) {
+                found.add(suspects.get(position));
             }
         }
         return found;
     }
 
-    /** The condition on a layout's rows that picks such values of a column, if it can have any. */
+    /** The condition that selects the rows with such values in a column, if a file of this layout can have any. */
     private static Optional<String> suspectRows(FileLayout layout, String column) {
         OptionalInt found = layout.positionOf(column);
         if (layout.holdsText() || found.isEmpty()) {
@@ -130,8 +130,8 @@ final class ReaderRevisionCheck {
                                 .selectNumbered(some, item)
                                 .map(sql -> "SELECT * FROM (" + sql + ") WHERE " + SUSPECT),
                         "0")
-                .forEach((place, groups) -> {
-                    DataFile file = batch.get(place);
+                .forEach((position, groups) -> {
+                    DataFile file = batch.get(position);
                     FileLayout.Column stored = file.layout()
                             .columns()
                             .get(file.layout().positionOf(column).orElseThrow());
@@ -143,7 +143,10 @@ final class ReaderRevisionCheck {
         return counted;
     }
 
-    /** Some writers count the NaNs of a row group, or give it no bounds. Such a group was read right. */
+    /**
+     * Whether a row group has a NaN that its statistics hide. A group that counts its NaNs, or has no bounds, was read
+     * correctly.
+     */
     private boolean statisticsOmitNan(DataFile file, String column) {
         return FileBatches.query(
                         context.engine(),

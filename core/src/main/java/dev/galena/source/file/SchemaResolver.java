@@ -27,10 +27,14 @@ public final class SchemaResolver {
     private final Engine engine;
     private final Map<String, Evidence> byName = new LinkedHashMap<>();
 
-    /** A column of the files, before its reading is known. */
+    /**
+     * A column of the files. {@link ReadSettings} adds how it is read.
+     *
+     * @param partition whether every file takes it from a folder
+     */
     public record StoredColumn(String name, SqlType type, boolean partition) {}
 
-    /** What the files say of one column, each thing with the first file that says it. */
+    /** The types and notations that the files have for one column, each with the first file that has it. */
     private static final class Evidence {
         private final String name;
         private final Map<SqlType, String> typed = new LinkedHashMap<>();
@@ -50,7 +54,7 @@ public final class SchemaResolver {
 
     /** The files' own columns in the order of first appearance, then those of folders by name. */
     static List<StoredColumn> resolve(Engine engine, List<DataFile> files, Map<String, SqlType> declaredByFoldedName) {
-        SchemaResolver schemaResolver = new SchemaResolver(engine);
+        SchemaResolver resolver = new SchemaResolver(engine);
         Set<FileLayout> layouts = Collections.newSetFromMap(new IdentityHashMap<>());
         Set<String> keys = new TreeSet<>(Comparator.comparing(Sql::fold));
         Set<Set<String>> keySets = new HashSet<>();
@@ -60,21 +64,20 @@ public final class SchemaResolver {
                 file.folders().forEach(folder -> keys.add(PartitionColumns.key(folder)));
             }
             if (layouts.add(file.layout()) || keySets.size() > 1) {
-                file.layout().columns().forEach(column -> schemaResolver.add(file, column));
+                file.layout().columns().forEach(column -> resolver.add(file, column));
             }
         }
-        keys.forEach(schemaResolver::evidence);
+        keys.forEach(resolver::evidence);
         for (DataFile file : files) {
-            file.source().partition().keySet().forEach(key -> schemaResolver.evidence(key).folders++);
+            file.source().partition().keySet().forEach(key -> resolver.evidence(key).folders++);
             file.folderTypes()
-                    .forEach((key, type) ->
-                            schemaResolver.evidence(key).ofFolders.add(type));
+                    .forEach((key, type) -> resolver.evidence(key).ofFolders.add(type));
         }
         List<StoredColumn> resolved = new ArrayList<>();
-        schemaResolver.byName.forEach((name, evidence) -> {
+        resolver.byName.forEach((name, evidence) -> {
             SqlType type =
-                    Optional.ofNullable(declaredByFoldedName.get(name)).orElseGet(() -> schemaResolver.infer(evidence));
-            schemaResolver.requireClear(evidence, type);
+                    Optional.ofNullable(declaredByFoldedName.get(name)).orElseGet(() -> resolver.infer(evidence));
+            resolver.requireUnambiguous(evidence, type);
             resolved.add(new StoredColumn(evidence.name, type, evidence.folders == files.size()));
         });
         return resolved;
@@ -124,7 +127,7 @@ public final class SchemaResolver {
         }
     }
 
-    private void requireClear(Evidence evidence, SqlType type) {
+    private void requireUnambiguous(Evidence evidence, SqlType type) {
         Map<ValueNotation, DataFile> notations = evidence.notations;
         DataFile number = notations.get(ValueNotation.UNCLEAR_NUMBER);
         if (type.isNumber() && number != null) {

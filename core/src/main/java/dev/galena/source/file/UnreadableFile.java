@@ -11,13 +11,15 @@ import dev.galena.sql.Sql;
 import java.util.List;
 
 /**
- * Why a listed file cannot be read, mostly because it is still being written. It stays in its table, so that the
- * statements that need it fail, and the others go on.
+ * Why a listed file cannot be read, usually because it is still being written. It stays in its table, so that the
+ * statements that need it fail, and the others succeed.
  *
- * @param linesCounted whether its whole lines stand for it where its periods are counted; else only its folders tell
+ * @param linesCounted whether its complete lines tell which periods it has; otherwise only its folders do
  */
 public record UnreadableFile(ErrorCode code, String message, boolean linesCounted) {
-    /** With more, the table's settings are likelier to be wrong than its files, and the listing fails. */
+    /**
+     * The most unreadable files in a table. With more, the table's settings are probably wrong, and the listing fails.
+     */
     public static final int MOST = 500;
 
     private static final String MARK = "unreadable ";
@@ -27,15 +29,16 @@ public record UnreadableFile(ErrorCode code, String message, boolean linesCounte
         return version.startsWith(MARK);
     }
 
-    /** Whether a fault of a listing is one file's, and not the model's or the machine's. */
+    /** Whether an error in a listing was caused by one file, and not by the model or the machine. */
     public static boolean isAboutOneFile(GalenaException fault) {
         return fault.code() == ErrorCode.SOURCE_CHANGING
                 || (fault.code() == ErrorCode.SOURCE_UNREADABLE && !(fault.getCause() instanceof MissingCsvSetting));
     }
 
     /**
-     * A file of which only the folders are known. It counts as one row, with a hash that no content has, so that its
-     * period is neither fresh nor empty. Outside partition folders every statement needs it, and the fault is thrown.
+     * A file of which only the partition folders are known. It counts as one row, with a hash that no content has, so
+     * that its period is neither fresh nor empty. If it has no such folders, every statement needs it, and the fault is
+     * thrown.
      */
     public static DataFile inFolders(SourceFile file, List<String> folders, GalenaException fault) {
         if (folders.isEmpty()) {
@@ -59,7 +62,7 @@ public record UnreadableFile(ErrorCode code, String message, boolean linesCounte
         }
     }
 
-    /** Fails unless there are lines to count in each file. */
+    /** Fails if nothing is known of the content of one of the files. */
     static void requireCountable(List<DataFile> files) {
         requireNone(files.stream().filter(UnreadableFile::isUnknown).toList());
     }
@@ -87,8 +90,8 @@ public record UnreadableFile(ErrorCode code, String message, boolean linesCounte
     }
 
     /**
-     * A SELECT that fails when it is run. DuckDB drops it where a filter rules out the folders' values. The other
-     * columns are no constants, or a filter on them could drop it too.
+     * A SELECT that fails when it is run. DuckDB skips it when a filter excludes the folders' values. The other columns
+     * must not be constants, or a filter on them could skip it too.
      */
     String select(DataFile file, List<TableSchema.Column> columns) {
         String failure = "error(" + Sql.text(message) + ")";

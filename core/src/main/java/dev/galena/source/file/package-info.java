@@ -1,4 +1,7 @@
-/** Tables made of files: listing them, resolving their schema, and the SQL that scans them. */
+/**
+ * The connector for tables of files: listing, partition folders, schemas, corrections and Parquet. To add a file
+ * format, start at {@link dev.galena.source.file.FileFormat}.
+ */
 @NullMarked
 package dev.galena.source.file;
 

@@ -50,21 +50,21 @@ import org.jspecify.annotations.Nullable;
  * are. Any other file is converted by Spark SQL when a statement needs it. Not thread-safe.
  */
 public final class HiveTable {
-    /** In the place of a layout, for a file that is converted. */
+    /** The layout key of a file that Spark SQL converts. */
     private static final String CONVERTED = "";
-    /** Likewise, for one that the first revision of the readers misread. */
+    /** The layout key of a converted file that revision 0 of the readers misread. */
     private static final String CONVERTED_SINCE_1 = "1";
 
     private final FileContext context;
-    private final ClusterAccess clusterAccess;
+    private final ClusterAccess cluster;
     private final HiveTableName name;
-    private final MetadataCache<CachedFileMetadata> known;
+    private final MetadataCache<CachedFileMetadata> cachedFiles;
     private final MetadataCache<FileLayout> layouts;
-    private final MetadataCache<PeriodStatistics> tallies;
+    private final MetadataCache<PeriodStatistics> statistics;
     private Optional<Metastore.Listing> latest = Optional.empty();
     private @Nullable TableRows rows;
 
-    /** A listed file. What is known of it holds while its content, a digest, stays the same. */
+    /** A listed file. Its metadata is cached under {@code content}, a digest of its version and of how it is read. */
     private record Entry(
             Metastore.Partition partition, RemoteFile.Convertible file, SourceFile source, String content) {
         List<String> folders() {
@@ -77,16 +77,16 @@ public final class HiveTable {
     public HiveTable(FileContext context, String table, HiveTableName name) {
         this.context = context;
         this.name = name;
-        clusterAccess = context.remote().orElseThrow();
+        cluster = context.remote().orElseThrow();
         String owner = Sql.name(Sql.fold(table)) + ".hive";
-        known = new MetadataCache<>(context.metadataStore(), "files", owner, CachedFileMetadata.class);
+        cachedFiles = new MetadataCache<>(context.metadataStore(), "files", owner, CachedFileMetadata.class);
         layouts = new MetadataCache<>(context.metadataStore(), "layouts", owner, FileLayout.class);
-        tallies = new MetadataCache<>(context.metadataStore(), "tallies", owner, PeriodStatistics.class);
+        statistics = new MetadataCache<>(context.metadataStore(), "tallies", owner, PeriodStatistics.class);
     }
 
     /** The same object as last time if nothing has changed. */
     public TableRows list() {
-        Metastore.Listing listing = clusterAccess.metastore().list(name);
+        Metastore.Listing listing = cluster.metastore().list(name);
         if (rows == null || !latest.equals(Optional.of(listing))) {
             rows = rowsOf(listing);
             latest = Optional.of(listing);
@@ -113,7 +113,7 @@ public final class HiveTable {
                 .flatMap(partition -> partition.files().stream().map(file -> entry(partition, file, digest, padded)))
                 .toList();
         Map<SourceFile, GalenaException> faults =
-                inspect(entries.stream().filter(entry -> !isKnown(entry)).toList(), stored, listing.columns());
+                inspect(entries.stream().filter(entry -> !isCached(entry)).toList(), stored, listing.columns());
         Map<String, FileLayout> unpadded = new HashMap<>();
         Function<String, FileLayout> layoutOf = layout -> unpadded.computeIfAbsent(
                 layout,
@@ -127,14 +127,14 @@ public final class HiveTable {
                         .map(fault -> UnreadableFile.inFolders(entry.source(), entry.folders(), fault))
                         .orElseGet(() -> dataFile(entry, layoutOf)))
                 .toList();
-        if (known.retain(entries.stream().map(Entry::content).collect(Collectors.toSet())::contains)) {
+        if (cachedFiles.retain(entries.stream().map(Entry::content).collect(Collectors.toSet())::contains)) {
             Set<String> identities = files.stream().map(DataFile::identity).collect(Collectors.toSet());
-            tallies.retain(key -> identities.contains(key.replaceFirst(":.*", "")));
+            statistics.retain(key -> identities.contains(key.replaceFirst(":.*", "")));
         }
         List<TableSchema.Column> columns = Stream.concat(
                         stored.stream(), listing.partitionColumns().stream().map(column -> column(column, true)))
                 .toList();
-        return new FileRows(context, new FileScanSql(columns, TableDefinition.Csv.DEFAULT, false), tallies, files);
+        return new FileRows(context, new FileScanSql(columns, TableDefinition.Csv.DEFAULT, false), statistics, files);
     }
 
     private TableSchema.Column column(Metastore.Column column, boolean partition) {
@@ -162,7 +162,7 @@ public final class HiveTable {
         String hash = RemoteVersions.hash(file.uri(), file.version() + partition.reading());
         String reading = Digests.name(columns, partition.reading());
         SourceFile source = new SourceFile(
-                location, clusterAccess.cache().path(file), RemoteVersions.of(file), hash, file.bytes(), values);
+                location, cluster.cache().path(file), RemoteVersions.of(file), hash, file.bytes(), values);
         return new Entry(
                 partition,
                 new RemoteFile.Convertible(file, name, partition.values(), reading),
@@ -170,10 +170,11 @@ public final class HiveTable {
                 hash + "-" + reading);
     }
 
-    private boolean isKnown(Entry entry) {
-        return known.find(entry.content())
-                .filter(facts -> isConverted(facts.layout())
-                        || layouts.find(facts.layout()).isPresent())
+    private boolean isCached(Entry entry) {
+        return cachedFiles
+                .find(entry.content())
+                .filter(cached -> isConverted(cached.layout())
+                        || layouts.find(cached.layout()).isPresent())
                 .isPresent();
     }
 
@@ -181,7 +182,9 @@ public final class HiveTable {
         return layout.equals(CONVERTED) || layout.equals(CONVERTED_SINCE_1);
     }
 
-    /** Gives the faults of the Parquet files whose footers cannot be read. */
+    /**
+     * Inspects files and caches their metadata. Returns the errors of the Parquet files whose footers cannot be read.
+     */
     private Map<SourceFile, GalenaException> inspect(
             List<Entry> unseen, List<TableSchema.Column> columns, List<Metastore.Column> declared) {
         Map<SourceFile, GalenaException> faults = new HashMap<>();
@@ -189,7 +192,7 @@ public final class HiveTable {
         unseen.stream()
                 .filter(entry -> entry.partition().parquet())
                 .forEach(entry -> parquet.put(entry.source(), entry));
-        Map<String, CachedFileMetadata> learnt = new HashMap<>();
+        Map<String, CachedFileMetadata> inspected = new HashMap<>();
         RemoteFileInspector.footers(
                         context,
                         List.copyOf(parquet.keySet()),
@@ -200,27 +203,27 @@ public final class HiveTable {
                             }
                             faults.put(file, fault);
                         })
-                .forEach((file, fileMetadata) -> {
-                    String layout = remember(fileMetadata.layout(), columns, declared);
-                    learnt.put(
+                .forEach((file, metadata) -> {
+                    String layout = storeLayout(metadata.layout(), columns, declared);
+                    inspected.put(
                             Objects.requireNonNull(parquet.get(file)).content(),
-                            new CachedFileMetadata(layout, fileMetadata.rows()));
+                            new CachedFileMetadata(layout, metadata.rows()));
                 });
         List<Entry> others =
                 unseen.stream().filter(entry -> !entry.partition().parquet()).toList();
         if (!others.isEmpty()) {
             List<RemoteFile.Convertible> files =
                     others.stream().map(Entry::file).toList();
-            Iterator<Long> counts = clusterAccess.metastore().countRows(files).iterator();
-            others.forEach(entry -> learnt.put(entry.content(), new CachedFileMetadata(CONVERTED, counts.next())));
+            Iterator<Long> counts = cluster.metastore().countRows(files).iterator();
+            others.forEach(entry -> inspected.put(entry.content(), new CachedFileMetadata(CONVERTED, counts.next())));
         }
-        known.putAll(learnt);
+        cachedFiles.putAll(inspected);
         return faults;
     }
 
-    /** The digest under which a Parquet file's layout is kept, unless the file must be converted. */
-    private String remember(FileLayout layout, List<TableSchema.Column> columns, List<Metastore.Column> declared) {
-        if (!columns.stream().allMatch(column -> fits(layout, column))) {
+    /** Caches a Parquet file's layout, unless the file must be converted. Returns the layout key. */
+    private String storeLayout(FileLayout layout, List<TableSchema.Column> columns, List<Metastore.Column> declared) {
+        if (!columns.stream().allMatch(column -> isReadableInPlace(layout, column))) {
             return layout.revision() == 0 ? CONVERTED : CONVERTED_SINCE_1;
         }
         // Only Spark SQL can evaluate a default.
@@ -234,7 +237,9 @@ public final class HiveTable {
         return digest;
     }
 
-    /** Spark SQL and Hive ignore the padding of a {@code char(n)} when they compare it. DuckDB would not, so it goes. */
+    /**
+     * Trims the padding of {@code char(n)} columns. Spark SQL and Hive ignore it in comparisons, but DuckDB would not.
+     */
     private FileLayout unpad(FileLayout layout, List<Metastore.Column> declared) {
         List<FileLayout.Column> columns = new ArrayList<>(layout.columns());
         for (Metastore.Column column : declared) {
@@ -260,8 +265,8 @@ public final class HiveTable {
         return new FileLayout(layout.format(), layout.options(), List.copyOf(columns)).withRevision(layout.revision());
     }
 
-    /** Whether DuckDB finds in a file the values that Spark SQL would. */
-    private static boolean fits(FileLayout layout, TableSchema.Column column) {
+    /** Whether DuckDB reads the same values from a column of a file as Spark SQL would. */
+    private static boolean isReadableInPlace(FileLayout layout, TableSchema.Column column) {
         return layout.positionOf(column.name()).stream()
                 .mapToObj(layout.columns()::get)
                 .allMatch(own -> own.notation() == ValueNotation.UTC_CLOCK
@@ -273,13 +278,11 @@ public final class HiveTable {
     }
 
     private DataFile dataFile(Entry entry, Function<String, FileLayout> layoutOf) {
-        CachedFileMetadata facts = known.find(entry.content()).orElseThrow();
+        CachedFileMetadata cached = cachedFiles.find(entry.content()).orElseThrow();
         return DataFile.of(
-                isConverted(facts.layout())
-                        ? entry.source().at(clusterAccess.cache().path(entry.file()))
-                        : entry.source(),
+                isConverted(cached.layout()) ? entry.source().at(cluster.cache().path(entry.file())) : entry.source(),
                 entry.folders(),
                 entry.content(),
-                new FileMetadata(layoutOf.apply(facts.layout()), facts.rows()));
+                new FileMetadata(layoutOf.apply(cached.layout()), cached.rows()));
     }
 }

@@ -1,4 +1,4 @@
-/** Tables in a Hive metastore. */
+/** The connector for tables in a Hive metastore. */
 @NullMarked
 package dev.galena.source.hive;
 

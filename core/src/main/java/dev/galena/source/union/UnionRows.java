@@ -26,7 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** Several tables as one, by column name. */
+/** The rows of several tables, whose columns are matched by name. */
 final class UnionRows extends CompositeRows {
     private final Dialect dialect;
     private final List<ListedTable> members;
@@ -43,14 +43,14 @@ final class UnionRows extends CompositeRows {
                         column -> Sql.fold(column.name()))
                 .values()
                 .stream()
-                .map(alike -> column(engine, definition, members, alike))
+                .map(sameName -> column(engine, definition, members, sameName))
                 .toList();
     }
 
     private static TableSchema.Column column(
-            Engine engine, TableDefinition definition, List<ListedTable> members, List<TableSchema.Column> alike) {
-        String name = alike.get(0).name();
-        List<SqlType> types = alike.stream().map(TableSchema.Column::type).toList();
+            Engine engine, TableDefinition definition, List<ListedTable> members, List<TableSchema.Column> sameName) {
+        String name = sameName.get(0).name();
+        List<SqlType> types = sameName.stream().map(TableSchema.Column::type).toList();
         SqlType type;
         try {
             type = engine.widest(types);
@@ -98,28 +98,28 @@ final class UnionRows extends CompositeRows {
     }
 
     @Override
-    public Selection select(TimeSpec time, PeriodSet periods, TableSplit tableSplit) {
+    public Selection select(TimeSpec time, PeriodSet periods, TableSplit split) {
         return new Selection(
                 members.stream()
-                        .flatMap(member -> member.files(translate(time, member), periods, tableSplit).stream())
+                        .flatMap(member -> member.files(translate(time, member), periods, split).stream())
                         .distinct()
                         .toList(),
                 () -> SqlWithFiles.unionAll(members.stream()
-                        .map(member -> align(member, member.scan(translate(time, member), periods, tableSplit)))
+                        .map(member -> align(member, member.scan(translate(time, member), periods, split)))
                         .toList()));
     }
 
     @Override
     public List<FileContribution> contributions(TimeSpec time) {
-        List<FileContribution> shares = new ArrayList<>();
-        for (int place = 0; place < members.size(); place++) {
-            ListedTable member = members.get(place);
-            long salt = salt(place);
+        List<FileContribution> contributions = new ArrayList<>();
+        for (int position = 0; position < members.size(); position++) {
+            ListedTable member = members.get(position);
+            long salt = salt(position);
             member.rows()
                     .contributions(translate(time, member))
-                    .forEach(fileContribution -> shares.add(fileContribution.salted(salt)));
+                    .forEach(contribution -> contributions.add(contribution.salted(salt)));
         }
-        return shares;
+        return contributions;
     }
 
     @Override
@@ -132,6 +132,7 @@ final class UnionRows extends CompositeRows {
         return locations;
     }
 
+    /** Gives a member's scan the union's columns and types. A column that the member lacks is NULL. */
     private SqlWithFiles align(Table member, SqlWithFiles scan) {
         return scan.map(sql -> "SELECT "
                 + Sql.list(
@@ -146,6 +147,7 @@ final class UnionRows extends CompositeRows {
                 + " FROM (" + sql + ") AS member");
     }
 
+    /** Rewrites the time expressions so that they use a member's stored columns. */
     private TimeSpec translate(TimeSpec time, Table member) {
         UnaryOperator<Expression> translation = expression -> expression.replaceColumns(column -> {
             SqlType type = new TableSchema(columns).require(column.name()).type();

@@ -113,7 +113,7 @@ class ListingTest extends SourceFixture {
     }
 
     @Test
-    void whatAnotherProcessHasLearntIsNotReadAgain() {
+    void whatAnotherProcessHasCachedIsNotReadAgain() {
         write("data/a.csv", "day\n2024-01-01\n");
         model("t: {path: data}");
         table().periods(days("day"));
@@ -123,9 +123,9 @@ class ListingTest extends SourceFixture {
         write("data/b.csv", "day\n2024-01-03\n");
         model("t: {path: data}");
         Set<Integer> periods = table().periods(days("day")).keySet();
-        memory.written.clear();
+        metadataStore.written.clear();
         assertThat(server.relisted().table("t").periods(days("day"))).containsOnlyKeys(periods);
-        assertThat(memory.written).isEmpty();
+        assertThat(metadataStore.written).isEmpty();
     }
 
     @Test
@@ -160,7 +160,7 @@ class ListingTest extends SourceFixture {
         Files.setLastModifiedTime(file, FileTime.fromMillis(0));
         assertThat(before.haveChanged(before.files())).isTrue();
         Files.move(file, file.resolveSibling("b.csv"));
-        // With no engine to read them, files can only be known from memory.
+        // With no engine to read them, files can only be known from the metadata store.
         Engine other = new Engine(ZoneId.of("UTC"), 1L << 28, project.resolve("spill"));
         try (other) {
             try (Session session = other.session()) {
@@ -169,7 +169,7 @@ class ListingTest extends SourceFixture {
             Table after = SourceSnapshot.open(new SourceContext(
                             ModelReader.read(project),
                             other,
-                            memory,
+                            metadataStore,
                             project.resolve("warehouse"),
                             project.resolve("lines"),
                             Optional.empty(),
@@ -204,35 +204,35 @@ class ListingTest extends SourceFixture {
         Instant written = FileAttributes.of(file).changed();
         reopen(Clock.fixed(written.plusMillis(1), ZoneOffset.UTC));
         assertThat(table()).isSameAs(table());
-        assertThat(memory.writes("hints")).isZero();
+        assertThat(metadataStore.writes("hints")).isZero();
         reopen(Clock.fixed(written.plusSeconds(3), ZoneOffset.UTC));
         assertThat(table()).isSameAs(table());
-        assertThat(memory.writes("hints")).isOne();
+        assertThat(metadataStore.writes("hints")).isOne();
     }
 
     @Test
-    void aNewFileCostsOneFileAndAGoneOneIsForgotten() throws IOException {
+    void aNewFileCostsOneFileAndAGoneOneIsEvicted() throws IOException {
         for (int day = 1; day <= 5; day++) {
             write("data/" + day + ".csv", "day\n2024-01-0" + day + "\n");
         }
         model("t: {path: data}");
         table().periods(days("day"));
-        String before = memory.scopes.toString();
-        memory.written.clear();
+        String before = metadataStore.scopes.toString();
+        metadataStore.written.clear();
         Path added = write("data/6.csv", "day\n2024-01-06\n");
         assertThat(table().periods(days("day"))).hasSize(6);
-        assertThat(memory.written).containsExactlyInAnyOrder("hints", "files", "tallies");
+        assertThat(metadataStore.written).containsExactlyInAnyOrder("hints", "files", "tallies");
         Files.delete(added);
         table();
-        assertThat(memory.scopes.toString()).hasSameSizeAs(before);
+        assertThat(metadataStore.scopes.toString()).hasSameSizeAs(before);
     }
 
     @Test
-    void aDamagedMemoryCostsOnlyTime() {
+    void aDamagedCacheCostsOnlyTime() {
         write("data/a.csv", "day\n2024-01-01\n");
         model("t: {path: data}");
         Map<Integer, PeriodFingerprint> periods = table().periods(days("day"));
-        memory.scopes.values().forEach(entries -> entries.replaceAll((key, value) -> "{"));
+        metadataStore.scopes.values().forEach(entries -> entries.replaceAll((key, value) -> "{"));
         reopen(Clock.systemUTC());
         assertThat(table().periods(days("day"))).isEqualTo(periods);
     }

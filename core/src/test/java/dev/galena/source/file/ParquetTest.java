@@ -188,7 +188,7 @@ class ParquetTest extends SourceFixture {
     }
 
     @Test
-    void blamesTheFileWithADamagedPage() throws IOException {
+    void namesTheFileWithADamagedPage() throws IOException {
         byte[] bytes = Files.readAllBytes(parquet("data/a.parquet", "SELECT range::VARCHAR AS id FROM range(5000)"));
         Arrays.fill(bytes, 4, 200, (byte) 0xff);
         write("data/b.parquet", bytes);
@@ -198,7 +198,7 @@ class ParquetTest extends SourceFixture {
     }
 
     @Test
-    void blamesTheFileWhoseValueDoesNotFit() {
+    void namesTheFileWhoseValueDoesNotFit() {
         parquet("data/a.parquet", "SELECT 1::DOUBLE AS id");
         parquet("data/b.parquet", "SELECT 1.5::DOUBLE AS id");
         model("t: {path: data, columns: {id: BIGINT}}");
