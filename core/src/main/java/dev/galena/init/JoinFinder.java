@@ -127,9 +127,9 @@ final class JoinFinder {
 
     /** Whether the names agree, as region_id does with region_id, and with the id of regions. */
     private static boolean namesMatch(ColumnProfile reference, TableProfile table, ColumnProfile key) {
-        String outer = HeaderNames.essence(reference.name());
-        String own = HeaderNames.essence(key.name());
-        String entity = HeaderNames.essence(UniqueNames.entity(table.name()));
+        String outer = HeaderNames.normalize(reference.name());
+        String own = HeaderNames.normalize(key.name());
+        String entity = HeaderNames.normalize(UniqueNames.entity(table.name()));
         boolean first = table.columns().indexOf(key) == 0;
         if (key.isTemporal()) {
             return first && table.name().matches(".*(date|calendar|day|日历|日期).*");

@@ -80,7 +80,7 @@ final class TableDrafter {
         FileGroup group = FileGroup.of("file", file);
         try {
             return reader.open(draft(group.name(), group), isText(group)).schema().names().stream()
-                    .map(HeaderNames::essence)
+                    .map(HeaderNames::normalize)
                     .collect(Collectors.toSet());
         } catch (GalenaException fault) {
             if (!fault.code().isUnreadableTable()) {

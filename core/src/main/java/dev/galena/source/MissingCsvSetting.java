@@ -2,7 +2,7 @@ package dev.galena.source;
 
 import java.util.Optional;
 
-/** The cause of a fault that one of a table's {@code csv} settings would resolve. */
+/** Attached as the cause of an error that one of a table's {@code csv} settings would resolve. */
 public final class MissingCsvSetting extends Exception {
     private static final long serialVersionUID = 1L;
 

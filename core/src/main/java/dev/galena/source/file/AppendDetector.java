@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Tells which text files are being appended to, and gives copies of their lines. One that was cut short or written
- * over, or that its writer has left, is not among them: it might lack rows of any period.
+ * Detects the text files that are being appended to, and has their whole lines copied. A file that was truncated or
+ * overwritten, or whose writer has stopped, does not count: it might lack rows of any period.
  *
- * @param hints the last content of each file that could be read
+ * @param hints for each file, its last content that could be read
  */
 public record AppendDetector(
         ContentHasher contents, MetadataCache<ContentHasher.Hint> hints, GrowingFileCopies copies, String owner) {
@@ -21,37 +21,37 @@ public record AppendDetector(
     /** A writer may leave a line unfinished for this long, as one with a buffer does. */
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
 
-    /** Whether a text file grows too often to be read where it is. */
+    /** Whether a text file grows too often to be read in place. */
     public boolean isGrowing(DirectoryWalker.Found file) {
-        return hasFreshLines(file, LONGEST_GAP) && contents.wasSeenGrowing(file) && hasOnlyGrown(file);
+        return isLocalAndRecent(file, LONGEST_GAP) && contents.wasSeenGrowing(file) && hasOnlyGrown(file);
     }
 
-    /** A growing file as it was listed. Fails with {@code SOURCE_CHANGING} if that was within a line. */
+    /** Copies a growing file at its listed length. Fails with {@code SOURCE_CHANGING} if that ends within a line. */
     public GrowingFileCopies.Copy asListed(DirectoryWalker.Found file) {
-        if (GrowingFileCopies.wholeLines(file) < file.stat().bytes()) {
+        if (GrowingFileCopies.lengthOfWholeLines(file) < file.stat().bytes()) {
             throw SourceErrors.changing(file.location());
         }
         return copies.copy(owner, file, file.stat().bytes());
     }
 
-    /** The other lines of a text file whose last line is being written. */
+    /** Copies a file without its last line, if that line is still being written. */
     public Optional<GrowingFileCopies.Copy> beforeLastLine(DirectoryWalker.Found file) {
-        long bytes = hasFreshLines(file, LONGEST_PAUSE) ? GrowingFileCopies.wholeLines(file) : 0;
+        long bytes = isLocalAndRecent(file, LONGEST_PAUSE) ? GrowingFileCopies.lengthOfWholeLines(file) : 0;
         return bytes > 0 && bytes < file.stat().bytes() && hasOnlyGrown(file)
                 ? Optional.of(copies.copy(owner, file, bytes))
                 : Optional.empty();
     }
 
-    /** Gives up the copies that the latest listing does not use. */
+    /** Releases the copies that the latest listing does not use. */
     public void keepOnly(List<DataFile> latest) {
         copies.keepOnly(owner, latest.stream().map(DataFile::source));
     }
 
-    private boolean hasFreshLines(DirectoryWalker.Found file, Duration time) {
+    private boolean isLocalAndRecent(DirectoryWalker.Found file, Duration time) {
         return !RemoteVersions.isRemote(file.stat().version()) && contents.wasWrittenWithin(file.stat(), time);
     }
 
-    /** A new file that grows under an old name counts too, as after a log's rotation. */
+    /** Whether the file still starts with its last content, or is a new growing file, as after a log's rotation. */
     private boolean hasOnlyGrown(DirectoryWalker.Found file) {
         return hints.find(file.location())
                 .map(last -> (!file.stat().hasInodeOf(last.version()) && contents.wasSeenGrowing(file))

@@ -22,9 +22,12 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** Reads files through, to find the one that cannot be read as the table's types. */
-public final class FileValidator {
-    /** DuckDB's kinds of error that come from computing with values, not from decoding a file. */
+/** Reads files to their end, to find the one whose values cannot be read as the table's types. */
+final class FileValidator {
+    /**
+     * DuckDB's errors that come from computing with values, and not from decoding a file. No code tells them apart: a
+     * damaged Parquet file and a bad argument are both "Invalid Input". A match only saves reading every file.
+     */
     private static final Pattern ABOUT_VALUES = Pattern.compile(
             "(?s).*?(Conversion|Out of Range|Binder|Catalog|Parser|Permission) Error:.*"
                     + "|.*?Invalid Input Error:(?!.*(?i:parquet|thrift|compress|snappy|zstd|page|corrupt|buffer|encod|result set)).*");
@@ -32,17 +35,17 @@ public final class FileValidator {
     private FileValidator() {}
 
     /** Fails with {@code SOURCE_UNREADABLE} for the first file in which one of these columns cannot be read. */
-    public static void read(
-            FileContext context, FileScanSql fileScanSql, List<DataFile> files, Predicate<TableSchema.Column> wanted) {
+    static void read(
+            FileContext context, FileScanSql scanSql, List<DataFile> files, Predicate<TableSchema.Column> wanted) {
         UnreadableFile.requireNone(files);
         List<TableSchema.Column> columns =
-                fileScanSql.columns().stream().filter(wanted).toList();
-        FileBatches.run(files, batch -> read(context, fileScanSql, batch, columns), (file, fault) -> {
+                scanSql.columns().stream().filter(wanted).toList();
+        FileBatches.run(files, batch -> read(context, scanSql, batch, columns), (file, fault) -> {
             context.contents().requireUnmoved(List.of(file.source()));
-            FileBatches.run(columns, some -> read(context, fileScanSql, List.of(file), some), (column, own) -> {
-                if (mayFail(fileScanSql, file, column)) {
+            FileBatches.run(columns, some -> read(context, scanSql, List.of(file), some), (column, own) -> {
+                if (mayFail(scanSql, file, column)) {
                     throw SourceErrors.unreadable(
-                            file.location() + line(context, fileScanSql, file, column),
+                            file.location() + line(context, scanSql, file, column),
                             own,
                             "The column \"" + column.name() + "\" is to be " + column.type()
                                     + ". Mend the file, or its type under `columns`"
@@ -57,67 +60,65 @@ public final class FileValidator {
     }
 
     private static void read(
-            FileContext context, FileScanSql fileScanSql, List<DataFile> files, List<TableSchema.Column> columns) {
+            FileContext context, FileScanSql scanSql, List<DataFile> files, List<TableSchema.Column> columns) {
         try (Session session = context.engine().session()) {
             session.materialize(
-                    "proof",
+                    "converted",
                     "SELECT " + Sql.list(columns, column -> "max(hash(" + Sql.name(column.name()) + "))") + " FROM ("
-                            + session.declare(fileScanSql.select(files)) + ")");
+                            + session.declare(scanSql.select(files)) + ")");
         }
     }
 
-    private static String line(FileContext context, FileScanSql fileScanSql, DataFile file, TableSchema.Column column) {
-        return fileScanSql
-                .conversion(file, column)
+    private static String line(FileContext context, FileScanSql scanSql, DataFile file, TableSchema.Column column) {
+        return scanSql.conversion(file, column)
                 .filter(conversion -> file.layout().holdsText())
                 .map(conversion ->
                         ", " + BadValueLocator.firstFailure(context.engine(), file, column.name(), conversion))
                 .orElse("");
     }
 
-    private static boolean mayFail(FileScanSql fileScanSql, DataFile file, TableSchema.Column column) {
-        return fileScanSql
-                .conversion(file, column)
+    private static boolean mayFail(FileScanSql scanSql, DataFile file, TableSchema.Column column) {
+        return scanSql.conversion(file, column)
                 .filter(ColumnConversion::fallible)
                 .isPresent();
     }
 
-    /** The files that have values which might not convert, by the columns that hold them. */
-    private static Map<List<TableSchema.Column>, List<DataFile>> doubtful(
-            FileScanSql fileScanSql, List<DataFile> files) {
+    /** Groups the files by their columns whose conversion may fail, and leaves out the files that have none. */
+    private static Map<List<TableSchema.Column>, List<DataFile>> groupByFallibleColumns(
+            FileScanSql scanSql, List<DataFile> files) {
         IdentityHashMap<FileLayout, List<TableSchema.Column>> known = new IdentityHashMap<>();
         Map<List<TableSchema.Column>, List<DataFile>> groups = FileBatches.group(
                 files,
                 file -> known.computeIfAbsent(
                         file.layout(),
-                        layout -> fileScanSql.columns().stream()
-                                .filter(column -> mayFail(fileScanSql, file, column))
+                        layout -> scanSql.columns().stream()
+                                .filter(column -> mayFail(scanSql, file, column))
                                 .toList()));
         groups.remove(List.of());
         return groups;
     }
 
     /** Checks, once for each file, that its text and its folders' values fit the declared types. */
-    public static void checkDeclared(FileContext context, FileRows rows) {
-        FileScanSql fileScanSql = rows.scanSql().withValidation();
+    static void checkDeclared(FileContext context, FileRows rows) {
+        FileScanSql scanSql = rows.scanSql().withValidation();
         List<DataFile> texts = rows.dataFiles().stream()
                 .filter(file -> file.layout().holdsText() && file.unreadable().isEmpty())
                 .toList();
-        doubtful(fileScanSql, texts).forEach((columns, files) -> {
-            String question = ":types";
+        groupByFallibleColumns(scanSql, texts).forEach((columns, files) -> {
+            String keySuffix = ":types";
             PeriodStatistics passed = new PeriodStatistics(ReaderFingerprint.digest(columns), List.of());
             List<DataFile> unchecked = files.stream()
                     .filter(file ->
-                            !rows.statistics().find(file.identity() + question).equals(Optional.of(passed)))
+                            !rows.statistics().find(file.identity() + keySuffix).equals(Optional.of(passed)))
                     .toList();
-            read(context, fileScanSql, unchecked, columns::contains);
+            read(context, scanSql, unchecked, columns::contains);
             unchecked.forEach(file -> file.layout().fileFormat().validate(file, columns));
             context.contents().requireUnmoved(DataFile.sources(unchecked));
-            Map<String, PeriodStatistics> learnt = new HashMap<>();
-            unchecked.forEach(file -> learnt.put(file.identity() + question, passed));
-            rows.statistics().putAll(learnt);
+            Map<String, PeriodStatistics> checked = new HashMap<>();
+            unchecked.forEach(file -> checked.put(file.identity() + keySuffix, passed));
+            rows.statistics().putAll(checked);
         });
-        fileScanSql.columns().forEach(column -> checkFolders(context, rows.dataFiles(), column));
+        scanSql.columns().forEach(column -> checkFolders(context, rows.dataFiles(), column));
     }
 
     private static void checkFolders(FileContext context, List<DataFile> files, TableSchema.Column column) {
@@ -147,7 +148,7 @@ public final class FileValidator {
     }
 
     /** See {@link TableRows#findCause}. */
-    public static Optional<GalenaException> findCause(
+    static Optional<GalenaException> findCause(
             FileContext context, GalenaException fault, FileRows rows, List<SourceFile> files) {
         boolean fromDuckDb = fault.getCause() instanceof SQLException;
         if (!fromDuckDb || !SourceErrors.mayComeFromData(fault)) {
@@ -174,11 +175,11 @@ public final class FileValidator {
             if (!aboutValues) {
                 read(context, rows.scanSql(), unread, column -> true);
             } else if (fault.code() == ErrorCode.INVALID_VALUE) {
-                doubtful(rows.scanSql(), unread)
+                groupByFallibleColumns(rows.scanSql(), unread)
                         .forEach((columns, alike) -> read(context, rows.scanSql(), alike, columns::contains));
             }
-        } catch (GalenaException culprit) {
-            return Optional.of(culprit);
+        } catch (GalenaException cause) {
+            return Optional.of(cause);
         }
         return Optional.empty();
     }

@@ -28,11 +28,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Copies the whole lines of text files that are being appended to. A copy holds still while it is read. Each has a folder,
- * which is deleted once neither its owner's latest listing nor a held one uses it. Thread-safe.
+ * Copies the whole lines of text files that are being appended to, so that a reader sees a fixed content. Each copy has
+ * a folder and an owner, which is a table's set of files. The folder is deleted once neither the owner's latest listing
+ * nor a {@linkplain #hold held} listing uses it. Thread-safe.
  */
 public final class GrowingFileCopies {
-    private static final String MARK = "copy ";
+    private static final String VERSION_PREFIX = "copy ";
     private static final int BLOCK_BYTES = 1 << 16;
 
     private final Path folder;
@@ -42,7 +43,7 @@ public final class GrowingFileCopies {
     private final Set<Path> replaced = new HashSet<>();
     private final Set<Supplier<Stream<SourceFile>>> held = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    /** A copy, as a file that was listed in the original's place. */
+    /** A copy, described as if it had been listed in place of the original. */
     public record Copy(DirectoryWalker.Found found, ContentHasher.Hint hint) {}
 
     public GrowingFileCopies(Path folder) {
@@ -51,16 +52,21 @@ public final class GrowingFileCopies {
 
     /** The copy that a file's version stands for, if any. */
     public static Optional<Path> pathOf(String version) {
-        return version.startsWith(MARK) ? Optional.of(Path.of(version.substring(MARK.length()))) : Optional.empty();
+        return version.startsWith(VERSION_PREFIX)
+                ? Optional.of(Path.of(version.substring(VERSION_PREFIX.length())))
+                : Optional.empty();
     }
 
-    /** Where further copies of a file at this version belong. Those of a growing file go with the copy of its lines. */
+    /**
+     * The folder for a file's decoded and normalized copies. For a growing file it is that of its copied lines, so that
+     * all are deleted together.
+     */
     public static Path folderFor(String version, Path otherwise) {
         return pathOf(version).map(Path::getParent).orElse(otherwise);
     }
 
     /** The length of a file, as it was listed, up to the end of its last whole line. */
-    static long wholeLines(DirectoryWalker.Found file) {
+    static long lengthOfWholeLines(DirectoryWalker.Found file) {
         try (FileChannel original = FileChannel.open(file.path())) {
             ByteBuffer block = ByteBuffer.allocate(BLOCK_BYTES);
             for (long end = file.stat().bytes(); end > 0; end -= BLOCK_BYTES) {
@@ -100,11 +106,11 @@ public final class GrowingFileCopies {
                 throw SourceErrors.changing(file.location());
             }
             Path path = Files.move(partial, reserve(owner, hash).resolve("lines"), StandardCopyOption.ATOMIC_MOVE);
-            FileAttributes fileAttributes =
-                    new FileAttributes(false, true, false, bytes, file.stat().changed(), MARK + path, Optional.empty());
+            FileAttributes attributes = new FileAttributes(
+                    false, true, false, bytes, file.stat().changed(), VERSION_PREFIX + path, Optional.empty());
             return new Copy(
-                    new DirectoryWalker.Found(file.location(), path, fileAttributes, file.folders()),
-                    new ContentHasher.Hint(fileAttributes.version(), hash));
+                    new DirectoryWalker.Found(file.location(), path, attributes, file.folders()),
+                    new ContentHasher.Hint(attributes.version(), hash));
         } catch (IOException fault) {
             throw Files.exists(file.path())
                     ? new GalenaException(
@@ -124,7 +130,7 @@ public final class GrowingFileCopies {
         return Files.createDirectories(own);
     }
 
-    /** Gives up an owner's copies, but for those of its latest listing. */
+    /** Releases an owner's copies, except those of its latest listing. */
     synchronized void keepOnly(String owner, Stream<SourceFile> latest) {
         Set<Path> before = current.getOrDefault(owner, Set.of());
         if (!before.isEmpty()) {
@@ -135,7 +141,10 @@ public final class GrowingFileCopies {
         }
     }
 
-    /** The files are asked for anew each time, since a listing gains tables as it is used. */
+    /**
+     * Keeps these files' copies until the hold is closed. It takes a supplier, since a listing gains tables as it is
+     * used.
+     */
     public synchronized SourceSnapshot.Hold hold(Supplier<Stream<SourceFile>> files) {
         held.add(files);
         return () -> release(files);

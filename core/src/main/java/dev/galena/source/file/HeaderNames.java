@@ -21,18 +21,18 @@ public final class HeaderNames {
 
     private HeaderNames() {}
 
-    /** What is left of a name without its case and spacing. */
-    public static String essence(String name) {
+    /** A name without its differences of case, spacing, hyphens and underscores. */
+    public static String normalize(String name) {
         return SPACING.matcher(Normalizer.normalize(name, Normalizer.Form.NFKC))
                 .replaceAll("")
                 .toUpperCase(Locale.ROOT);
     }
 
     /**
-     * The files, with each column under one of its spellings.
+     * Renames the files' columns, so that each has one spelling in all of them.
      *
-     * @param fixed spellings that hold whether or not a file has them
-     * @param preferred spellings that win if some file has them; otherwise the first file's does
+     * @param fixed spellings to use even if no file has them
+     * @param preferred spellings to use if some file has them; otherwise the first file's spelling is used
      */
     public static List<DataFile> align(List<DataFile> files, Collection<String> fixed, Collection<String> preferred) {
         IdentityHashMap<FileLayout, Map<String, Set<String>>> spellings = new IdentityHashMap<>();
@@ -42,16 +42,16 @@ public final class HeaderNames {
                 Map<String, Set<String>> own = file.layout().columns().stream()
                         .map(FileLayout.Column::name)
                         .collect(Collectors.groupingBy(
-                                HeaderNames::essence, Collectors.mapping(Sql::fold, Collectors.toSet())));
+                                HeaderNames::normalize, Collectors.mapping(Sql::fold, Collectors.toSet())));
                 spellings.put(file.layout(), own);
-                own.forEach((essence, names) -> uses.computeIfAbsent(essence, key -> new LinkedHashMap<>())
+                own.forEach((normalized, names) -> uses.computeIfAbsent(normalized, key -> new LinkedHashMap<>())
                         .putIfAbsent(names, file));
             }
         }
         Map<String, String> chosen = new HashMap<>();
-        uses.forEach((essence, own) -> {
+        uses.forEach((normalized, own) -> {
             if (own.keySet().stream().allMatch(names -> names.size() == 1)) {
-                chosen.put(essence, choose(essence, own, fixed, preferred));
+                chosen.put(normalized, choose(normalized, own, fixed, preferred));
             } else if (own.size() > 1) {
                 List<DataFile> two = List.copyOf(own.values());
                 throw SourceErrors.unreadable(
@@ -76,11 +76,14 @@ public final class HeaderNames {
     }
 
     private static String choose(
-            String essence, Map<Set<String>, DataFile> uses, Collection<String> fixed, Collection<String> preferred) {
+            String normalized,
+            Map<Set<String>, DataFile> uses,
+            Collection<String> fixed,
+            Collection<String> preferred) {
         Map.Entry<Set<String>, DataFile> first = uses.entrySet().iterator().next();
         FileLayout layout = first.getValue().layout();
         return fixed.stream()
-                .filter(name -> essence(name).equals(essence))
+                .filter(name -> normalize(name).equals(normalized))
                 .findFirst()
                 .or(() -> preferred.stream()
                         .filter(name -> uses.containsKey(Set.of(Sql.fold(name))))
@@ -93,7 +96,7 @@ public final class HeaderNames {
     private static FileLayout rename(FileLayout layout, Map<String, String> chosen) {
         List<FileLayout.Column> columns = layout.columns().stream()
                 .map(column -> {
-                    String name = chosen.getOrDefault(essence(column.name()), column.name());
+                    String name = chosen.getOrDefault(normalize(column.name()), column.name());
                     return Sql.sameName(name, column.name())
                             ? column
                             : new FileLayout.Column(name, column.type(), column.notation());

@@ -1,6 +1,6 @@
 package dev.galena.source.file;
 
-/** How a column of one file writes its numbers or dates. */
+/** How a column of one file writes its numbers or dates. The constants' names are stored. */
 public enum ValueNotation {
     /** As a cast reads them. */
     PLAIN,
@@ -8,9 +8,9 @@ public enum ValueNotation {
     GROUPED,
     /** 1.234,5 */
     DECIMAL_COMMA,
-    /** Not all numbers, in a table whose decimal mark is the comma. */
+    /** Text that is not all numbers, in a table whose decimal mark is the comma. */
     TEXT_WITH_DECIMAL_COMMA,
-    /** 1,234, which is either of two numbers. */
+    /** 1,234, where the mark may start decimals or group thousands. */
     UNCLEAR_NUMBER,
     DAY_FIRST,
     MONTH_FIRST,
@@ -29,7 +29,9 @@ public enum ValueNotation {
         return this == MONTH_NAME || this == MONTH_NAME_WITH_DECIMAL_COMMA;
     }
 
-    /** Its name in stored digests. Month names were once read as text, and such a column may still be declared so. */
+    /**
+     * Its name in stored digests. Dates with month names were once read as text, so they keep the name that text has.
+     */
     public String digestName() {
         if (this == MONTH_NAME) {
             return PLAIN.name();

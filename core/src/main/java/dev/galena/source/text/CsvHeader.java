@@ -18,10 +18,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * What the first lines of a CSV file say: its dialect and its columns' names. DuckDB's sniffer is not asked, since it
- * may skip lines that do not fit, take some for comments, or take the header for data.
+ * The dialect and column names of a CSV file, found from a sample of its first lines. DuckDB's sniffer is not used,
+ * since it may skip lines that do not fit, take some for comments, or take the header for data.
  *
- * @param hasPreamble whether a {@link CsvPreamble} was found, and is among the lines to skip
+ * @param hasPreamble whether a {@link CsvPreamble} was found; its lines are among those that the dialect skips
  */
 record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolean hasPreamble) {
     private static final int SAMPLE_CHARACTERS = 1 << 18;
@@ -32,23 +32,23 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
     private static final Pattern EXCEL_DELIMITER = Pattern.compile("(?i)\"?sep=(.)\"?[\r\n]");
     private static final Pattern MISSED_QUOTE = Pattern.compile("\uFEFF\"[^\"]*?(?:[\r\n]|[,;|\t] ?\")");
 
-    /** Where a table starts. */
-    private record Start(CsvRow header, String delimiter) {}
+    /** A header below a preamble, and the delimiter with which it was found. */
+    private record FoundHeader(CsvRow header, String delimiter) {}
 
-    /** Has no names if the file has no lines. */
+    /** The result has no names if the file has only empty lines. */
     static CsvHeader read(SourceFile file, TableDefinition.FileSet files) {
         TableDefinition.Csv csv = files.csv();
         String text = TextDecoder.head(file, SAMPLE_CHARACTERS);
         boolean whole = text.length() < SAMPLE_CHARACTERS;
         boolean header = csv.header().orElse(true);
-        int mark = text.startsWith("\uFEFF") ? 1 : 0;
-        Matcher excel = EXCEL_DELIMITER.matcher(text).region(mark, text.length());
+        int afterByteOrderMark = text.startsWith("\uFEFF") ? 1 : 0;
+        Matcher excel = EXCEL_DELIMITER.matcher(text).region(afterByteOrderMark, text.length());
         Optional<String> announced = excel.lookingAt() ? Optional.of(excel.group(1)) : Optional.empty();
-        int least = Math.max(csv.skip().orElse(0), announced.isPresent() ? 1 : 0);
+        int minimumSkip = Math.max(csv.skip().orElse(0), announced.isPresent() ? 1 : 0);
         int skip = 0;
-        int start = mark;
+        int start = afterByteOrderMark;
         while (start < text.length()
-                && (skip < least
+                && (skip < minimumSkip
                         || EMPTY_LINE.matcher(text).region(start, text.length()).lookingAt())) {
             start = nextLine(text, start);
             skip++;
@@ -61,10 +61,10 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
         Optional<String> given = csv.delimiter().or(() -> announced);
         String delimiter = given.isPresent() ? given.get() : chooseDelimiter(body, whole);
         List<CsvRow> rows = rows(body, delimiter, whole, SAMPLE_ROWS);
-        Optional<Start> below = Optional.empty();
+        Optional<FoundHeader> below = Optional.empty();
         if (header && csv.skip().isEmpty() && !rows.isEmpty() && !isDeclaredHeader(rows, csv)) {
-            boolean settled = given.isPresent() || (rows.size() > 1 && splitsEvenly(rows));
-            below = belowPreamble(body, settled ? List.of(delimiter) : DELIMITERS, whole);
+            boolean delimiterIsClear = given.isPresent() || (rows.size() > 1 && splitsEvenly(rows));
+            below = findBelowPreamble(body, delimiterIsClear ? List.of(delimiter) : DELIMITERS, whole);
         }
         if (below.isPresent()) {
             for (long line = 1; line < below.get().header().line(); line++) {
@@ -82,13 +82,13 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
         }
         CsvRow first = rows.get(0);
         if (first.text().indexOf('\0') >= 0 && !first.text().matches("\0++")) {
-            throw TextDecoder.undeclared(file, "it is not UTF-8 text.");
+            throw TextDecoder.needsEncoding(file, "it is not UTF-8 text.");
         }
         TextDecoder.requireFinished(file);
         List<String> names =
                 header ? names(first.fields()) : List.copyOf(files.columns().keySet());
         if (header) {
-            new HeaderValidator(file, csv, skip, rows).raise();
+            new HeaderValidator(file, csv, skip, rows).validate();
         } else if (first.width() != names.size()) {
             throw SourceErrors.unreadable(
                     file.location(),
@@ -100,7 +100,7 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
         boolean needsCopy = first.line() > 1
                 || sampled.hasPaddedDelimiter()
                 || first.quoting() == CsvRow.Quoting.TEXT_AFTER_QUOTE
-                || misleadsDuckDb(text, text.substring(mark, start), body, first);
+                || misleadsDuckDb(text, text.substring(afterByteOrderMark, start), body, first);
         return new CsvHeader(
                 new CsvDialect(
                         delimiter,
@@ -115,21 +115,24 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
                 below.isPresent());
     }
 
-    /** The names up to the first whose heading is surely not blank. A repeat of the header starts with one of them. */
+    /**
+     * The names up to the first that was not made up for a blank heading. In a repeat of the header, the first field
+     * that is not blank is one of them.
+     */
     List<String> leadingNames() {
         long blank =
                 names.stream().takeWhile(name -> name.matches("column\\d+")).count();
         return names.stream().limit(blank + 1).toList();
     }
 
-    /** A title says nothing of the delimiter, so each is tried. The one that gives the most columns wins. */
-    private static Optional<Start> belowPreamble(String body, List<String> delimiters, boolean whole) {
+    /** A title does not show the delimiter, so each is tried. The one that gives the most columns wins. */
+    private static Optional<FoundHeader> findBelowPreamble(String body, List<String> delimiters, boolean whole) {
         return delimiters.stream()
                 .filter(body::contains)
                 .flatMap(delimiter -> CsvPreamble.find(rows(body, delimiter, whole, 2 * CsvPreamble.MOST_ROWS))
-                        .map(preamble -> new Start(preamble.header(), delimiter))
+                        .map(preamble -> new FoundHeader(preamble.header(), delimiter))
                         .stream())
-                .max(Comparator.comparingInt(start -> start.header().width()));
+                .max(Comparator.comparingInt(found -> found.header().width()));
     }
 
     /** {@code header: true} says that a full first row is the header, whatever it holds. */
@@ -151,7 +154,10 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
                         || countPadded(rows.subList(header ? 1 : 0, rows.size()), delimiter) > 1);
     }
 
-    /** The fields after a delimiter that start with a space; 0 if one lacks it. Writers leave it out before a quote. */
+    /**
+     * Counts the fields that have a space after their delimiter. Returns 0 if one lacks it, unless that field is empty
+     * or needs quotes: writers leave the space out there.
+     */
     private static long countPadded(List<CsvRow> rows, String delimiter) {
         List<String> fields = rows.stream()
                 .flatMap(row -> row.fields().stream().skip(1))
@@ -234,8 +240,13 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
     }
 
     /**
-     * Whether this is a start for which DuckDB drops or invents rows without a word. It takes the first break, even one
-     * in quotes, for the ending of all lines, skips by quotes, and misses a quote that follows a byte-order mark.
+     * Whether DuckDB would silently drop or invent rows, given how the file starts. It has three faults:
+     *
+     * <ul>
+     * <li>It takes the first line end, even one in quotes, for the kind that all lines have.
+     * <li>It treats quotes in skipped lines as quoting.
+     * <li>It misses a quote that follows a byte-order mark.
+     * </ul>
      */
     private static boolean misleadsDuckDb(String text, String skipped, String body, CsvRow first) {
         String start = skipped + body.substring(0, nextLine(body, first.text().length()));

@@ -83,8 +83,13 @@ public final class CsvInspector {
     }
 
     /**
-     * Decides the two things that a file's first lines may not show. Quotes are escaped by backslashes if the standard
-     * rules fail at a {@code \"}. Padding must be stripped where DuckDB trips over it: several spaces before a quote, or a space after a surplus delimiter. Fails on bytes that are not UTF-8.
+     * Decides two things that a file's first lines may not show, and fails on bytes that are not UTF-8.
+     *
+     * <ul>
+     * <li>Quotes are escaped by backslashes if a row with a {@code \"} is malformed under the standard rules.
+     * <li>Padding is stripped if DuckDB cannot handle it: several spaces before a quote, or a space after a surplus
+     *   delimiter.
+     * </ul>
      */
     private static CsvDialect dialectOfWholeFile(SourceFile file, CsvDialect assumed) {
         boolean backslashes = false;
@@ -109,7 +114,7 @@ public final class CsvInspector {
                 previous = row.isEmpty() ? previous : row;
             }
         } catch (IOException fault) {
-            throw TextDecoder.explain(file, fault);
+            throw TextDecoder.toError(file, fault);
         }
         CsvDialect dialect = backslashes ? assumed.withBackslashEscapes() : assumed;
         return strip ? dialect.withPaddingStripped() : dialect;
@@ -140,10 +145,10 @@ public final class CsvInspector {
         for (int index = 0; index < files.size(); index++) {
             TextFileProfile profile = profiles.get(index);
             SourceFile file = files.get(index);
-            List<FileLayout.Column> columns = columns(header, profile.fits());
+            List<FileLayout.Column> columns = columns(header, profile.candidates());
             if (mark == TextFileProfile.Mark.LEADING_SPACE && hasPaddedText(profile, columns)) {
                 profile(header, dialect.withPaddingStripped(), List.of(file));
-            } else if (profile.suspect()) {
+            } else if (profile.hasSuspectRow()) {
                 profile(header, dialect.withNormalizedCopy(), List.of(file));
             } else if (profile.rows() == 0 && header.hasRows() && !dialect.tidied()) {
                 throw new GalenaException(ErrorCode.SOURCE_UNREADABLE, "its lines cannot be split into rows");
@@ -155,7 +160,7 @@ public final class CsvInspector {
                         options + nullOption(hiveNulls ? List.of("", CsvDialect.HIVE_NULL) : nulls),
                         columns,
                         Optional.of(dialect));
-                // Before revision 1, these were read as text, or with a title or header among the rows.
+                // Readers before revision 1 misread such files, so the periods that they built turn stale.
                 boolean revised = hiveNulls
                         || header.hasPreamble()
                         || dialect.padding() == Padding.STRIPPED
@@ -182,18 +187,18 @@ public final class CsvInspector {
         return nulls.isEmpty() ? "" : ", nullstr = [" + Sql.list(nulls, Sql::text) + "]";
     }
 
-    private List<FileLayout.Column> columns(CsvHeader header, List<Integer> fits) {
-        Optional<String> decimal = csv.decimal().or(() -> TypeInference.provenDecimalMark(fits));
-        // Semicolons come with decimal commas, unless the file shows otherwise. Elsewhere "1,5" is as likely to be a
-        // list.
+    private List<FileLayout.Column> columns(CsvHeader header, List<Integer> candidates) {
+        Optional<String> decimal = csv.decimal().or(() -> TypeInference.provenDecimalMark(candidates));
+        // A file with semicolons has decimal commas, unless its numbers show otherwise.
+        // In other files, "1,5" is as likely to be a list.
         boolean commaLikely = header.dialect().delimiter().equals(";")
-                && (fits.stream().anyMatch(TypeInference::needsDecimalComma)
-                        || fits.stream().noneMatch(TypeInference::needsDecimalPoint));
+                && (candidates.stream().anyMatch(TypeInference::needsDecimalComma)
+                        || candidates.stream().noneMatch(TypeInference::needsDecimalPoint));
         List<FileLayout.Column> columns = new ArrayList<>();
-        for (int bits : fits) {
+        for (int bits : candidates) {
             columns.add(TypeInference.column(
                     header.names().get(columns.size()),
-                    bits == TypeInference.ANYTHING ? bits : bits & TypeInference.FIELD,
+                    bits == TypeInference.ANYTHING ? bits : bits & TypeInference.CSV_FIELD,
                     decimal,
                     commaLikely));
         }

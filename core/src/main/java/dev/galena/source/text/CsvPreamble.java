@@ -8,33 +8,36 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The rows above a CSV file's header: a title, export details or group names. They are left out only if the rows below
- * bear the header out, and none of those above could be data or the header itself.
+ * The rows above a CSV file's header: a title, export details or group names. They are left out only if the header fits
+ * the rows below it, and no row above it could be data or the header itself. Here a <em>value</em> is a number, date or
+ * time. docs/text-files.md gives the rules with examples.
  *
  * @param above the rows to leave out
  * @param below the first rows of data
  */
 record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
-    /** So that as many rows again are left in the sample to judge by. */
+    /**
+     * The most rows in a preamble. The sample is twice as long, which leaves as many rows to check the header against.
+     */
     static final int MOST_ROWS = 50;
 
     private static final int ALL_SIGNS = 3;
     private static final String LABEL = "(?s).*[:：]";
 
-    /** Absent if the first of these rows is the header, or if that is unclear. None of them is empty. */
+    /** Finds the preamble in rows that are not empty. Absent if the first row is the header, or if that is unclear. */
     static Optional<CsvPreamble> find(List<CsvRow> rows) {
         return candidates(rows).filter(CsvPreamble::isClear).findFirst();
     }
 
-    /** The row that may be the header in place of the first one, where {@link #find} is not sure enough. */
-    static Optional<CsvRow> rivalHeader(List<CsvRow> rows) {
+    /** A later row that may be the header, though {@link #find} is not sure enough of it. */
+    static Optional<CsvRow> possibleHeader(List<CsvRow> rows) {
         return candidates(rows)
                 .filter(CsvPreamble::isLikely)
                 .map(CsvPreamble::header)
                 .findFirst();
     }
 
-    /** The first row after the first that has no value, and a word above a column of them. */
+    /** The first later row that has no value, and has a word above a column of values. */
     static Optional<CsvRow> laterHeader(List<CsvRow> rows) {
         return candidates(rows)
                 .filter(CsvPreamble::hasWordsAboveValues)
@@ -48,7 +51,7 @@ record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
                 .mapToObj(index -> new CsvPreamble(rows.subList(0, index), rows.get(index), rowsBelow(rows, index)));
     }
 
-    /** They end where another export starts, with the same header and as many rows above it. */
+    /** The rows below a header. They end where another export starts, with the same header and as long a preamble. */
     private static List<CsvRow> rowsBelow(List<CsvRow> rows, int header) {
         int end = IntStream.range(2 * header + 2, rows.size())
                 .filter(index -> rows.get(index).text().equals(rows.get(header).text()))
@@ -60,7 +63,7 @@ record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
 
     private boolean isClear() {
         if (header.filled() < 2
-                || !headsTheRowsBelow()
+                || !headerFitsRowsBelow()
                 || above.stream().anyMatch(this::mayBeHeader)
                 || mayHoldData()) {
             return false;
@@ -68,13 +71,15 @@ record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
         return valueColumns().isEmpty() ? isSetApart() : hasWordsAboveValues();
     }
 
-    /** A first row of data may show any one sign of a header. Two raise a doubt, and all three settle it. */
+    /**
+     * Whether the first row shows at least two {@linkplain #titleSigns signs of a title}. A true header may show one.
+     */
     private boolean isLikely() {
-        return above.size() <= below.size() && headsTheRowsBelow() && signs(above.get(0)) > 1 && !mayHoldData();
+        return above.size() <= below.size() && headerFitsRowsBelow() && titleSigns(above.get(0)) > 1 && !mayHoldData();
     }
 
-    /** Counts the signs that a row is a title, though it is as wide as the table. */
-    private long signs(CsvRow row) {
+    /** Counts the three signs that a row is a title, though it is as wide as the table. */
+    private long titleSigns(CsvRow row) {
         return Stream.of(isAfterGap(), isSentence(row), hasWordsAboveValues())
                 .filter(sign -> sign)
                 .count();
@@ -98,8 +103,8 @@ record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
         return holdsAnotherTable() || above.stream().anyMatch(this::mayBeData);
     }
 
-    /** A few short rows are left for the reader to report. One heading may be missing, as above row numbers. */
-    private boolean headsTheRowsBelow() {
+    /** Allows a few short rows, which are reported later. One heading may be missing, as above row numbers. */
+    private boolean headerFitsRowsBelow() {
         long alike = below.stream().filter(row -> row.width() == header.width()).count();
         return !isLabelled(header)
                 && alike * 2 >= below.size()
@@ -116,7 +121,7 @@ record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
         return kinds.size() == 1 ? kinds.get(0) : FieldKind.TEXT;
     }
 
-    /** Such as {@code ,amount}, which a data frame writes above its row names and its one column. */
+    /** Whether a row is like {@code ,amount}, the header of a data frame with row names and one column. */
     static boolean headsOneColumn(CsvRow row) {
         return row.width() == 2 && row.kind(0) == FieldKind.BLANK;
     }
@@ -128,7 +133,7 @@ record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
         if (row.hasValue() || isLabelled(row)) {
             return false;
         }
-        if (namesTheValues(row)) {
+        if (namesEachValueColumn(row)) {
             return true;
         }
         if (row.filled() < 2) {
@@ -140,12 +145,12 @@ record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
             return true;
         }
         boolean full = row.filled() >= header.filled() - 1;
-        // Some writers end only the rows with a delimiter.
+        // Some writers end each data row with a delimiter, but not the header.
         if (row.width() <= header.width() && row.width() >= Math.min(header.width(), usedWidth())) {
             // Names of groups are part of the header if they alone tell its columns apart.
-            return (full && signs(row) < ALL_SIGNS) || headings.size() < header.filled();
+            return (full && titleSigns(row) < ALL_SIGNS) || headings.size() < header.filled();
         }
-        // Some give the row names no heading.
+        // Some writers give the column of row names no heading.
         return full && row.filled() > 2 && row.width() == header.width() - 1 && !isSpaced(row);
     }
 
@@ -158,10 +163,10 @@ record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
     }
 
     /**
-     * Whether a row has a heading for each column of values, so that the words below it may be data, such as {@code
-     * tbd}. A lone first field is a title.
+     * Whether a row has a heading for each column of values. It may then be the header, and the words below it may be
+     * data, such as {@code tbd}. A row with only its first field is a title.
      */
-    private boolean namesTheValues(CsvRow row) {
+    private boolean namesEachValueColumn(CsvRow row) {
         if (isAfterGap()
                 || isSentence(row)
                 || row.width() > header.width()
@@ -189,8 +194,9 @@ record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
     }
 
     /**
-     * Details are pairs of a name and a value. Wider rows that are alike are a table. So are pairs that all hold numbers,
-     * unless they have no header and an empty line sets them apart.
+     * Whether the rows above the header may be a table of their own, and not export details. That holds if two rows
+     * with more than two filled fields have the same width. It also holds for several pairs of a name and a number,
+     * unless they have no header and an empty line follows them.
      */
     private boolean holdsAnotherTable() {
         List<CsvRow> plain = above.stream()
@@ -209,8 +215,8 @@ record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
     }
 
     /**
-     * Where all is text, the header looks like any row, so the rows above must show what they are. A bare word could
-     * head a single column, whose values hold the delimiter.
+     * In a table of text alone, the header looks like any row. So the rows above it must clearly be a title or details.
+     * A single word is not enough: it could be the header of one column whose values hold the delimiter.
      */
     private boolean isSetApart() {
         boolean details = above.stream().anyMatch(row -> isLabelled(row) || row.hasValue() || isRemark(row));
@@ -235,13 +241,16 @@ record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
                 : few && phrases && lone.size() == above.size();
     }
 
-    /** Whether empty lines come before the header, and not after each line. */
+    /** Whether an empty line comes before the header, in a file that does not have one after every line. */
     private boolean isAfterGap() {
         return header.line() > above.get(above.size() - 1).lastLine() + 1
                 && (below.isEmpty() || below.get(0).line() == header.lastLine() + 1);
     }
 
-    /** Such as {@code Report:,Sales} or {@code Period:,2024-01-01,2024-01-31}. A header may end in colons too. */
+    /**
+     * Whether a row is like {@code Report:,Sales} or {@code Period:,2024-01-01,2024-01-31}. A header whose headings all
+     * end in colons is not.
+     */
     private static boolean isLabelled(CsvRow row) {
         return first(row).matches(LABEL)
                 && (row.hasValue()
@@ -251,7 +260,10 @@ record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
                                         .noneMatch(field -> field.strip().matches(LABEL))));
     }
 
-    /** Such as {@code Exported by Ann, Jan 7, 2024}: a space follows each of its delimiters, and none of the header's. */
+    /**
+     * Whether a row is like {@code Exported by Ann, Jan 7, 2024}: a space follows each of its delimiters, and none of
+     * the header's.
+     */
     private boolean isSentence(CsvRow row) {
         return row.filled() > 1
                 && FieldKind.isWord(first(row))
@@ -259,7 +271,7 @@ record CsvPreamble(List<CsvRow> above, CsvRow header, List<CsvRow> below) {
                 && row.fields().stream().skip(1).allMatch(field -> field.isEmpty() || field.startsWith(" "));
     }
 
-    /** Such as {@code # Sales} or {@code Source: ERP}. */
+    /** Whether a row is like {@code # Sales} or {@code Source: ERP}. */
     private static boolean isRemark(CsvRow row) {
         return row.filled() == 1
                 && (first(row).startsWith("# ")

@@ -16,7 +16,7 @@ import java.io.Reader;
 import java.io.Writer;
 import java.util.Optional;
 
-/** Finds the line of a text file that an error is about. It reads the file again, so it is for errors alone. */
+/** Finds the line of a text file that an error is about. That takes another read of the file. */
 final class ErrorLineLocator {
     static final JsonFactory JSON = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
@@ -28,7 +28,7 @@ final class ErrorLineLocator {
     /** The line on which a row starts, or else the number of the row. */
     static String describeRow(DataFile file, long row) {
         Optional<CsvDialect> dialect = file.layout().dialect();
-        // The copy of a file with one column has lost its blank lines.
+        // The copy of a file with one column has no blank lines, so its line numbers are not the original's.
         if (dialect.filter(own -> own.tidied() && own.width() == 1).isPresent()) {
             return "row " + row;
         }
@@ -53,16 +53,19 @@ final class ErrorLineLocator {
         }
     }
 
-    /** Fails with the line at fault if a file is not a run of JSON objects. DuckDB's count of lines is not exact. */
+    /**
+     * Fails, naming the line, unless a file is a sequence or an array of JSON objects. DuckDB's own line numbers are
+     * not exact.
+     */
     static void requireJson(SourceFile file) {
         try {
             jsonLine(file, Long.MAX_VALUE);
         } catch (IOException fault) {
-            throw TextDecoder.explain(file, fault);
+            throw TextDecoder.toError(file, fault);
         }
     }
 
-    /** Where a row starts, or the last line if there are fewer rows. */
+    /** The line on which a row starts, or the last line if there are fewer rows. */
     private static long jsonLine(SourceFile file, long row) throws IOException {
         try (Reader reader = TextDecoder.open(file);
                 JsonParser parser = JSON.createParser(reader)) {

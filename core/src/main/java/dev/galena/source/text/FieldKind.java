@@ -2,7 +2,10 @@ package dev.galena.source.text;
 
 import java.util.regex.Pattern;
 
-/** What a field near the top of a CSV file looks like. That tells headings from data; {@link TypeInference} settles types. */
+/**
+ * What a field near the top of a CSV file looks like. It serves only to tell headings from data; {@link TypeInference}
+ * decides the columns' types.
+ */
 enum FieldKind {
     BLANK,
     /** Such as {@code n/a}. */

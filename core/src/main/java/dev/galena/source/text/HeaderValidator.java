@@ -9,15 +9,16 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Refuses a CSV file whose first row may not be its header, or its whole header, unless a setting has decided that.
+ * Refuses a CSV file whose first row may be a title or data, or whose header may have a second row. The settings {@code
+ * skip} and {@code header} settle those doubts.
  *
- * @param skip the lines above the rows
- * @param rows the first ones that are not empty
+ * @param skip the number of lines above the rows
+ * @param rows the file's first rows that are not empty
  */
 record HeaderValidator(SourceFile file, TableDefinition.Csv csv, int skip, List<CsvRow> rows) {
     private static final String SETTINGS = " In the table's `csv` settings, set ";
 
-    void raise() {
+    void validate() {
         CsvRow first = rows.get(0);
         if (csv.skip().isEmpty()) {
             refuseTitle(first);
@@ -34,10 +35,10 @@ record HeaderValidator(SourceFile file, TableDefinition.Csv csv, int skip, List<
                     new MissingCsvSetting("header"));
         }
         if (csv.header().isEmpty() && csv.skip().isEmpty()) {
-            CsvPreamble.rivalHeader(rows).ifPresent(rival -> {
+            CsvPreamble.possibleHeader(rows).ifPresent(other -> {
                 throw SourceErrors.unclear(
                         file.location(),
-                        line(first) + " may be a title or the header." + SETTINGS + skipTo(rival) + ", or "
+                        line(first) + " may be a title or the header." + SETTINGS + skipTo(other) + ", or "
                                 + skipTo(first) + ".",
                         new MissingCsvSetting("skip"));
             });
@@ -55,7 +56,7 @@ record HeaderValidator(SourceFile file, TableDefinition.Csv csv, int skip, List<
     private void refuseTitle(CsvRow first) {
         int width = rows.get(rows.size() - 1).width();
         long headings = first.filled();
-        boolean lone = first.width() == 1
+        boolean looksLikeTitle = first.width() == 1
                 ? rows.stream().anyMatch(row -> row.width() > 1)
                 : first.fields().stream().skip(1).allMatch(String::isBlank) || mayNameAGroup(first);
         long fullest = rows.stream().mapToLong(CsvRow::filled).max().orElse(0);
@@ -64,8 +65,8 @@ record HeaderValidator(SourceFile file, TableDefinition.Csv csv, int skip, List<
                 .skip(1)
                 .filter(row -> row.width() >= width && row.filled() > headings && row.filled() >= fullest - 1)
                 .findFirst()
-                .filter(row -> !row.hasValue() && (lone || row.filled() > headings + 1));
-        if (!lone && header.isEmpty()) {
+                .filter(row -> !row.hasValue() && (looksLikeTitle || row.filled() > headings + 1));
+        if (!looksLikeTitle && header.isEmpty()) {
             return;
         }
         String lines = header.map(row -> String.valueOf(skip + row.line() - 1)).orElse("");
@@ -78,7 +79,10 @@ record HeaderValidator(SourceFile file, TableDefinition.Csv csv, int skip, List<
                 new MissingCsvSetting("skip"));
     }
 
-    /** As {@code ,Sales} does above {@code city,amount} and numbers. The second row may as well be data. */
+    /**
+     * Whether the first row may name a group of columns, as {@code ,Sales} does above {@code city,amount}. It could
+     * equally be the header, with data in the second row.
+     */
     private boolean mayNameAGroup(CsvRow first) {
         if (!CsvPreamble.headsOneColumn(first) || !holdsValues(1)) {
             return false;

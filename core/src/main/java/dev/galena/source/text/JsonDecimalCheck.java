@@ -16,15 +16,15 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Refuses JSON numbers that would lose digits as a DECIMAL, since DuckDB reads each fraction as a double first. */
-public final class JsonDecimalCheck {
-    /** A double keeps any number of so many digits. */
+final class JsonDecimalCheck {
+    /** A double keeps any number with this many digits exactly. */
     private static final int SAFE_DIGITS = 15;
-    /** Past this size, the cast reports the value. */
+    /** From this size on, the cast to DECIMAL fails by itself and names the value. */
     private static final double TOO_LARGE = 1e38;
 
     private JsonDecimalCheck() {}
 
-    public static void requireExact(DataFile file, List<TableSchema.Column> columns) {
+    static void requireExact(DataFile file, List<TableSchema.Column> columns) {
         Map<String, TableSchema.Column> wide = columns.stream()
                 .filter(column -> column.type().isDecimal() && column.type().precision() > SAFE_DIGITS)
                 .collect(Collectors.toMap(column -> Sql.fold(column.name()), column -> column));
@@ -51,7 +51,7 @@ public final class JsonDecimalCheck {
                 parser.skipChildren();
             }
         } catch (IOException fault) {
-            throw TextDecoder.explain(file.source(), fault);
+            throw TextDecoder.toError(file.source(), fault);
         }
     }
 

@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Reads each JSON file whole to learn its keys and their types. */
+/** Reads each JSON file whole to find its keys and their types. */
 public final class JsonInspector {
     private static final int HEAD_CHARACTERS = 1 << 10;
     private static final Set<String> NUMBERS = Set.of("BIGINT", "UBIGINT", "HUGEINT", "DOUBLE");
@@ -31,7 +31,7 @@ public final class JsonInspector {
 
     private final Engine engine;
     private final TableDefinition.Csv settings;
-    private final Map<SourceFile, FileMetadata> facts = new HashMap<>();
+    private final Map<SourceFile, FileMetadata> metadata = new HashMap<>();
 
     /** A key of one file, and the kinds of JSON value that it has besides null. */
     private record Key(String name, Set<String> kinds) {}
@@ -47,26 +47,26 @@ public final class JsonInspector {
         files.forEach(JsonInspector::requireFinished);
         FileBatches.group(files, file -> "format = 'auto', " + TextDecoder.compression(file.local()))
                 .forEach((options, alike) ->
-                        FileBatches.run(alike, batch -> inspector.survey(options, batch), (file, fault) -> {
+                        FileBatches.run(alike, batch -> inspector.profile(options, batch), (file, fault) -> {
                             ErrorLineLocator.requireJson(file);
                             throw SourceErrors.unreadable(file.location(), fault, "");
                         }));
-        return inspector.facts;
+        return inspector.metadata;
     }
 
     private static void requireFinished(SourceFile file) {
         String head = TextDecoder.head(file, HEAD_CHARACTERS);
         if (head.matches("(?s).?\0[^\0].*")) {
-            throw TextDecoder.undeclared(file, "it is not UTF-8 text.");
+            throw TextDecoder.needsEncoding(file, "it is not UTF-8 text.");
         }
         TextDecoder.requireFinished(file);
-        // DuckDB does not miss the end of an array that is cut after a comma.
+        // DuckDB accepts an array that is cut short after a comma, so arrays are checked here.
         if (head.replace('\uFEFF', ' ').strip().startsWith("[")) {
             ErrorLineLocator.requireJson(file);
         }
     }
 
-    private void survey(String options, List<SourceFile> files) {
+    private void profile(String options, List<SourceFile> files) {
         Map<SourceFile, List<Key>> keys = keys(options, files);
         FileBatches.group(files, file -> keys.getOrDefault(file, List.of())).forEach((shared, alike) -> {
             List<String> names = shared.stream().map(Key::name).toList();
@@ -77,10 +77,10 @@ public final class JsonInspector {
             FileLayout untyped =
                     TextFileProfile.untyped(TableDefinition.Format.JSON, options + ", records = true", names);
             if (names.isEmpty()) {
-                alike.forEach(file -> facts.put(file, new FileMetadata(untyped, 0)));
+                alike.forEach(file -> metadata.put(file, new FileMetadata(untyped, 0)));
                 return;
             }
-            List<TextFileProfile> surveys = TextFileProfile.of(
+            List<TextFileProfile> profiles = TextFileProfile.of(
                     engine, untyped, alike, settings, TextFileProfile.Mark.NONE, firstValue -> "false");
             for (int index = 0; index < alike.size(); index++) {
                 SourceFile file = alike.get(index);
@@ -88,13 +88,13 @@ public final class JsonInspector {
                         shared.stream().anyMatch(JsonInspector::isNested) ? nestedTypes(options, file) : Map.of();
                 List<FileLayout.Column> columns = new ArrayList<>();
                 for (Key key : shared) {
-                    columns.add(column(key, surveys.get(index).fits().get(columns.size()), nested));
+                    columns.add(column(key, profiles.get(index).candidates().get(columns.size()), nested));
                 }
-                facts.put(
+                metadata.put(
                         file,
                         new FileMetadata(
                                 new FileLayout(untyped.format(), untyped.options(), columns),
-                                surveys.get(index).rows()));
+                                profiles.get(index).rows()));
             }
         });
     }
@@ -149,7 +149,7 @@ public final class JsonInspector {
         } else if (key.kinds().equals(Set.of("BOOLEAN"))) {
             allowed = TypeInference.BOOLEAN;
         } else if (key.kinds().equals(Set.of("VARCHAR"))) {
-            allowed = TypeInference.QUOTED;
+            allowed = TypeInference.JSON_STRING;
         }
         return TypeInference.column(key.name(), bits & allowed, Optional.empty(), false);
     }

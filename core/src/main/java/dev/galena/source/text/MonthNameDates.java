@@ -8,7 +8,7 @@ public final class MonthNameDates {
             + "|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)";
     private static final String WEEKDAY = "(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\\.?,? +";
     private static final String DAY = "\\d\\d?(st|nd|rd|th)?";
-    /** Two digits would leave the century open, and in {@code 13-Jan-24} the order too. */
+    /** Only four digits. With two, the century is unclear, and in {@code 13-Jan-24} so is which number is the day. */
     private static final String YEAR = "\\d{4}";
 
     private static final String GAP = "[-/., ]";
@@ -19,7 +19,7 @@ public final class MonthNameDates {
 
     private static final String OFFSET = "z|utc|gmt|[-+]\\d\\d(:?\\d\\d)?";
 
-    /** The form of such a date, for both Java and DuckDB. The day may still not exist. */
+    /** A regular expression for such a date, valid in both Java and DuckDB. It also matches days that do not exist. */
     public static final String PATTERN = "(?i:(" + WEEKDAY + ")?("
             + DAY + GAP + "{0,2}" + MONTH + GAP + "{0,3}" + YEAR
             + "|" + MONTH + GAP + "{1,2}" + DAY + GAP + "{1,2}" + YEAR
@@ -35,7 +35,7 @@ public final class MonthNameDates {
                 + part(text, "(?:^|\\D)(\\d\\d?)(?:\\D|$)") + ", '%Y%b%d') AS DATE)";
     }
 
-    /** SQL for its offset from UTC, which is empty if it has none. */
+    /** SQL for the text's offset from UTC, which is empty if it has none. */
     static String offset(String text) {
         return part(text, ":\\d\\d.*?(" + OFFSET + ") *$");
     }

@@ -20,23 +20,25 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Copies of the CSV files that DuckDB would refuse or misread. A copy has one kind of line end, and a blank line for
- * each line that holds no data, so that the others keep their numbers.
+ * Makes normalized copies of the CSV files that DuckDB would refuse or misread. A copy has one kind of line end.
+ * Titles, repeated headers and skipped totals become blank lines in it, so that the other lines keep their numbers.
  */
 public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentHasher contents) {
     static final String ADVICE = "Mend the file, or set `delimiter` or `skip` in the table's `csv` settings.";
 
     /** SQL for whether a row with this first value might be one that a copy leaves out. */
-    static String isSuspect(String firstValue, CsvHeader head) {
+    static String isSuspect(String firstValue, CsvHeader header) {
         return "coalesce(lower(trim(" + firstValue + ", ' :：\uFEFF')) IN (''"
-                + (head.names().size() > 1
-                        ? ", " + Sql.list(head.leadingNames(), name -> "lower(" + Sql.text(name) + ")") + ") OR "
+                + (header.names().size() > 1
+                        ? ", " + Sql.list(header.leadingNames(), name -> "lower(" + Sql.text(name) + ")") + ") OR "
                                 + TotalRowDetector.mayBeLabel(firstValue)
                         : ")")
                 + ", true)";
     }
 
-    /** The file as DuckDB is to read it. A copy that it needs is made if it is not there. */
+    /**
+     * The file that DuckDB is to read: the original, or its copy if the dialect asks for one. A missing copy is made.
+     */
     public SourceFile readable(SourceFile file, Optional<CsvDialect> dialect) {
         if (dialect.isEmpty() || !dialect.get().tidied()) {
             return file;
@@ -58,9 +60,9 @@ public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentH
         return copy;
     }
 
-    /** Whether a file's copy leaves out a repeat that the readers before revision 1 took for a row. */
-    boolean dropsMisreadRepeat(SourceFile file, CsvHeader head, CsvDialect dialect) {
-        boolean possible = dialect.skip() > 0 || head.leadingNames().size() > 1;
+    /** Whether a file's copy leaves out a repeated title or header that readers before revision 1 took for a row. */
+    boolean dropsMisreadRepeat(SourceFile file, CsvHeader header, CsvDialect dialect) {
+        boolean possible = dialect.skip() > 0 || header.leadingNames().size() > 1;
         if (!dialect.tidied() || !dialect.header() || !possible) {
             return false;
         }
@@ -69,18 +71,18 @@ public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentH
         return drops.get();
     }
 
-    private void write(RepeatedHeaderFilter records, Writer writer, SourceFile file, CsvDialect dialect)
+    private void write(RepeatedHeaderFilter rows, Writer writer, SourceFile file, CsvDialect dialect)
             throws IOException {
         writer.write("\n".repeat(dialect.skip()));
         boolean atHeader = dialect.header();
-        TotalRowDetector judge = new TotalRowDetector(dialect.width());
+        TotalRowDetector detector = new TotalRowDetector(dialect.width());
         Optional<CsvRow> totals = Optional.empty();
         boolean skipsTotals = csv.totals().equals(Optional.of(TableDefinition.Totals.SKIP));
         // With one column, DuckDB would take a blank line for a NULL.
         String blank = dialect.width() > 1 ? "\n" : "";
-        // A row of bare sums, and the blank lines after it: it is data if more data follows.
+        // Holds back a row of sums without a label, and the blank lines after it. It is data if more rows follow.
         StringBuilder held = new StringBuilder();
-        for (Optional<CsvRow> next = records.next(); next.isPresent(); next = records.next()) {
+        for (Optional<CsvRow> next = rows.next(); next.isPresent(); next = rows.next()) {
             CsvRow row = next.get();
             requireWellFormed(file, row, dialect, atHeader);
             if (atHeader) {
@@ -91,13 +93,13 @@ public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentH
             } else {
                 writer.append(held);
                 held.setLength(0);
-                TotalRowDetector.Kind kind = judge.judge(row);
+                TotalRowDetector.Kind kind = detector.classify(row);
                 totals = kind == TotalRowDetector.Kind.DATA ? Optional.empty() : next;
-                if (kind == TotalRowDetector.Kind.PROVEN && csv.totals().isEmpty()) {
+                if (kind == TotalRowDetector.Kind.CONFIRMED && csv.totals().isEmpty()) {
                     break;
                 } else if (kind == TotalRowDetector.Kind.DATA || !skipsTotals) {
                     writer.append(row.text()).append('\n');
-                } else if (kind == TotalRowDetector.Kind.BARE) {
+                } else if (kind == TotalRowDetector.Kind.UNLABELLED) {
                     held.append(row.text()).append('\n');
                 } else {
                     writer.append(blank);
@@ -113,7 +115,7 @@ public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentH
         }
     }
 
-    /** Hive writes no filler, so there a row of empty fields is data. */
+    /** Hive writes no rows as spacing, so in its files a row of empty fields is data. */
     private static boolean isEmpty(CsvRow row, CsvDialect dialect) {
         return dialect.hasQuoting() ? row.isEmpty() : row.text().isEmpty() && dialect.width() > 1;
     }
@@ -124,8 +126,8 @@ public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentH
                     file.location(),
                     "line " + row.line() + " opens a quote that is not closed. If the file is cut short, replace it.");
         }
-        // DuckDB judges such a row itself. But after such a header it finds no rows, and spaces cannot be stripped
-        // here.
+        // DuckDB refuses or reads such a row by itself, with two exceptions. Below such a header it silently finds no
+        // rows. And the row's padding could not be stripped.
         if (row.quoting() == CsvRow.Quoting.TEXT_AFTER_QUOTE
                 && (isHeader || dialect.padding() == CsvDialect.Padding.STRIPPED)) {
             throw SourceErrors.unreadable(

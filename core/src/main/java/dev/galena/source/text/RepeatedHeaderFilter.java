@@ -14,8 +14,8 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /**
- * A CSV file's records, from its header on. Exports that were joined end to end repeat the header and the titles above
- * it. Those repeats come as blank lines.
+ * Reads a CSV file's rows, from its header on. Exports that were joined end to end repeat the header and the titles
+ * above it. This filter returns those repeats as blank rows.
  */
 final class RepeatedHeaderFilter {
     private static final Pattern WORD = Pattern.compile("\\p{L}+");
@@ -24,7 +24,7 @@ final class RepeatedHeaderFilter {
     private final CsvDialect dialect;
     private final CsvRowReader rows;
     private final List<CsvRow> titles;
-    /** Rows are held back until enough have followed to show that they are not above a header. */
+    /** Rows that may still turn out to be titles. They are held until enough rows follow with no header among them. */
     private final Deque<CsvRow> held = new ArrayDeque<>();
 
     private int heldNotEmpty;
@@ -39,7 +39,10 @@ final class RepeatedHeaderFilter {
                 dialect.header() ? rows.skipped() : "", dialect, row -> !row.isEmpty(), Integer.MAX_VALUE);
     }
 
-    /** Whether a file repeats a title, or a header that starts with a blank. Before revision 1, those were rows. */
+    /**
+     * Whether a file repeats a title, or a header whose first heading is blank. Readers before revision 1 took those
+     * repeats for data.
+     */
     static boolean wasMisread(SourceFile file, CsvDialect dialect) {
         try (Reader reader = TextDecoder.open(file)) {
             RepeatedHeaderFilter filter = new RepeatedHeaderFilter(reader, file, dialect);
@@ -49,7 +52,7 @@ final class RepeatedHeaderFilter {
             }
             return filter.misread;
         } catch (IOException fault) {
-            throw TextDecoder.explain(file, fault);
+            throw TextDecoder.toError(file, fault);
         }
     }
 
@@ -99,7 +102,10 @@ final class RepeatedHeaderFilter {
         }
     }
 
-    /** A later title may name another month or office. It then has the same kinds of field as the first. */
+    /**
+     * Whether a row above a repeated header is a title. It may differ from the first title, say by naming another
+     * month, but must have the same kinds of field.
+     */
     private boolean isTitle(CsvRow row) {
         if (titles.stream().anyMatch(title -> title.text().equals(text(row)))) {
             return true;

@@ -25,12 +25,15 @@ import java.nio.file.StandardOpenOption;
 import java.util.UUID;
 import java.util.zip.GZIPInputStream;
 
-/** Reads the characters of text files, strictly. */
+/**
+ * Decodes text files, and writes their UTF-8 copies. The encoding is the declared one or UTF-8, and is never guessed.
+ * Bytes that do not fit it are an error.
+ */
 public final class TextDecoder {
     private static final int BUFFER_BYTES = 1 << 16;
 
-    /** Makes one text from another. */
-    interface Rewrite {
+    /** Writes a copy from the text of its original. */
+    interface Transform {
         void apply(Reader original, Writer copy) throws IOException;
     }
 
@@ -44,7 +47,7 @@ public final class TextDecoder {
         return "compression = " + Sql.text(isCompressed(path) ? "gzip" : "none");
     }
 
-    /** A UTF-8 file from after its byte-order mark. */
+    /** Opens a UTF-8 file, and skips its byte-order mark. */
     static Reader open(SourceFile file) throws IOException {
         InputStream input = Files.newInputStream(file.local());
         try {
@@ -60,12 +63,12 @@ public final class TextDecoder {
         }
     }
 
-    /** Up to so many characters from the start of a UTF-8 file. */
+    /** The start of a UTF-8 file, with any byte-order mark. */
     static String head(SourceFile file, int characters) {
         try {
             return head(file.local(), characters);
         } catch (IOException fault) {
-            throw explain(file, fault);
+            throw toError(file, fault);
         }
     }
 
@@ -83,8 +86,8 @@ public final class TextDecoder {
     }
 
     /**
-     * Downloads and crashed writers leave zeros where the rest of a file was to go. An archive is read through, since
-     * DuckDB ignores its checksum.
+     * Refuses a file that ends in a zero byte: downloads and crashed writers leave zeros where the rest was to go. A
+     * gzip file is read to its end, since DuckDB ignores its checksum.
      */
     static void requireFinished(SourceFile file) {
         try (InputStream stored = Files.newInputStream(file.local());
@@ -102,13 +105,13 @@ public final class TextDecoder {
                         file.location(), "it ends in zero bytes, so it is half written. Replace the file.");
             }
         } catch (IOException fault) {
-            throw explain(file, fault);
+            throw toError(file, fault);
         }
     }
 
-    /** Writes the UTF-8 copy that is a file's local path. It appears whole, and only if the check passes. */
+    /** Writes a UTF-8 copy of the original to the file's local path, as {@link #copy} does. */
     public static void transcode(Path original, Charset encoding, SourceFile file, Runnable check) {
-        if (isPlainlyUtf8(original, encoding)) {
+        if (isClearlyUtf8(original, encoding)) {
             throw SourceErrors.unreadable(
                     file.location(),
                     "it is UTF-8 text, which `encoding: " + encoding + "` would garble. Save all of the table's files"
@@ -117,8 +120,12 @@ public final class TextDecoder {
         copy(original, encoding, file, Reader::transferTo, check);
     }
 
-    /** A few Chinese characters can be valid UTF-8 by chance, and so can UTF-16, which has NULs to show for it. */
-    private static boolean isPlainlyUtf8(Path path, Charset declared) {
+    /**
+     * Whether the declared encoding is surely wrong for a file. Decoding would not show that, since ISO-8859-1 and
+     * others accept any bytes. A few Chinese characters can be valid UTF-8 by chance, so several are needed. UTF-16 can
+     * be valid too, but has NULs.
+     */
+    private static boolean isClearlyUtf8(Path path, Charset declared) {
         try {
             String head = head(path, BUFFER_BYTES);
             int enough = declared.canEncode() && declared.newEncoder().maxBytesPerChar() == 1 ? 1 : 5;
@@ -134,8 +141,8 @@ public final class TextDecoder {
         }
     }
 
-    /** Writes a file's local path from the text of another. It appears whole, and only if the check passes. */
-    static void copy(Path original, Charset encoding, SourceFile file, Rewrite rewrite, Runnable check) {
+    /** Writes a copy of the original to the file's local path. It appears atomically, and only if the check passes. */
+    static void copy(Path original, Charset encoding, SourceFile file, Transform transform, Runnable check) {
         Path partial = file.local().resolveSibling("." + UUID.randomUUID());
         try {
             Files.createDirectories(partial.getParent());
@@ -143,13 +150,13 @@ public final class TextDecoder {
                 try (InputStream input = Files.newInputStream(original);
                         Reader reader = decode(input, original, encoding);
                         Writer writer = Files.newBufferedWriter(partial)) {
-                    rewrite.apply(reader, writer);
+                    transform.apply(reader, writer);
                 } catch (CharacterCodingException
                         | java.io.EOFException
                         | java.util.zip.ZipException
                         | CsvRowReader.RowTooLongException
                         | NoSuchFileException fault) {
-                    throw explain(file.at(original), encoding, fault);
+                    throw toError(file.at(original), encoding, fault);
                 }
                 try (FileChannel channel = FileChannel.open(partial, StandardOpenOption.WRITE)) {
                     channel.force(true);
@@ -171,13 +178,13 @@ public final class TextDecoder {
         return new BufferedReader(new InputStreamReader(unpack(input, path), encoding.newDecoder()));
     }
 
-    static GalenaException explain(SourceFile file, IOException fault) {
-        return explain(file, StandardCharsets.UTF_8, fault);
+    static GalenaException toError(SourceFile file, IOException fault) {
+        return toError(file, StandardCharsets.UTF_8, fault);
     }
 
-    private static GalenaException explain(SourceFile file, Charset encoding, IOException fault) {
+    private static GalenaException toError(SourceFile file, Charset encoding, IOException fault) {
         return fault instanceof CharacterCodingException
-                ? undeclared(file, firstBadLine(file.local(), encoding) + " is not " + encoding + " text.")
+                ? needsEncoding(file, firstBadLine(file.local(), encoding) + " is not " + encoding + " text.")
                 : SourceErrors.unreadable(file.location(), fault);
     }
 
@@ -199,8 +206,8 @@ public final class TextDecoder {
         return isCompressed(path) ? new GZIPInputStream(input, BUFFER_BYTES) : input;
     }
 
-    /** For text in an encoding that the model does not name. */
-    static GalenaException undeclared(SourceFile file, String problem) {
+    /** The error for text in an encoding that the model does not name. */
+    static GalenaException needsEncoding(SourceFile file, String problem) {
         return SourceErrors.unclear(
                 file.location(),
                 problem + " Give the file's encoding in the table's `csv` settings, such as `encoding: GB18030`, UTF-16"

@@ -17,22 +17,22 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
- * One pass over text files of one layout: each file's row count, and the {@link TypeInference} of each of its columns.
+ * What one pass by DuckDB finds in a text file: its row count, and the candidate types of each column.
  *
- * @param suspect whether some row might not be data
- * @param fits by column; {@link TypeInference#ANYTHING} for one without values
- * @param marked by column, whether some value has the mark that was looked for
+ * @param hasSuspectRow whether some row might not be data, such as a repeated header or a row of totals
+ * @param candidates by column, the bits of {@link TypeInference}; {@link TypeInference#ANYTHING} if it has no values
+ * @param marked by column, whether some value has the {@link Mark} that was looked for
  */
-record TextFileProfile(long rows, boolean suspect, List<Integer> fits, List<Boolean> marked) {
+record TextFileProfile(long rows, boolean hasSuspectRow, List<Integer> candidates, List<Boolean> marked) {
     /** What to look for in each value. */
     enum Mark {
         NONE,
         LEADING_SPACE,
-        /** It has no say in a column's fits. */
+        /** The value is {@code \N}. Such a value does not narrow the column's candidate types. */
         HIVE_NULL
     }
 
-    /** One more bit beside the fits, which a value with the mark lacks. */
+    /** An extra bit above the candidate types. It is set for each value that lacks the mark. */
     private static final int UNMARKED = TypeInference.ANYTHING + 1;
 
     /** The layout of text files before their types are known. */
@@ -45,7 +45,11 @@ record TextFileProfile(long rows, boolean suspect, List<Integer> fits, List<Bool
                         .toList());
     }
 
-    /** {@code isSuspect} makes a condition from a row's first value that is not NULL. */
+    /**
+     * Profiles files of one layout in one statement.
+     *
+     * @param isSuspect given SQL for a row's first value that is not NULL, makes the condition that the row is suspect
+     */
     static List<TextFileProfile> of(
             Engine engine,
             FileLayout layout,
@@ -54,7 +58,7 @@ record TextFileProfile(long rows, boolean suspect, List<Integer> fits, List<Bool
             Mark mark,
             UnaryOperator<String> isSuspect) {
         int width = layout.columns().size();
-        List<TextFileProfile> surveys = new ArrayList<>(Collections.nCopies(
+        List<TextFileProfile> profiles = new ArrayList<>(Collections.nCopies(
                 files.size(),
                 new TextFileProfile(
                         0,
@@ -70,29 +74,29 @@ record TextFileProfile(long rows, boolean suspect, List<Integer> fits, List<Bool
                         + ") FROM (SELECT " + FileLayout.FILE_INDEX + " AS file, " + text + " AS \"=\\0\" FROM "
                         + from + ") GROUP BY file");
         FileBatches.query(engine, sql, row -> {
-                    List<Integer> fits = new ArrayList<>();
+                    List<Integer> candidates = new ArrayList<>();
                     List<Boolean> marked = new ArrayList<>();
                     for (int column = 0; column < width; column++) {
                         int bits = row.getInt(4 + column);
-                        fits.add(bits & TypeInference.ANYTHING);
+                        candidates.add(bits & TypeInference.ANYTHING);
                         marked.add((bits & UNMARKED) == 0);
                     }
                     return Map.entry(
-                            row.getInt(1), new TextFileProfile(row.getLong(2), row.getBoolean(3), fits, marked));
+                            row.getInt(1), new TextFileProfile(row.getLong(2), row.getBoolean(3), candidates, marked));
                 })
-                .forEach(entry -> surveys.set(entry.getKey(), entry.getValue()));
-        return surveys;
+                .forEach(entry -> profiles.set(entry.getKey(), entry.getValue()));
+        return profiles;
     }
 
     private static String bits(String value, TableDefinition.Csv csv, Mark mark) {
-        String fits = TypeInference.of(value, csv);
+        String candidates = TypeInference.of(value, csv);
         return switch (mark) {
-            case NONE -> fits + " + " + UNMARKED;
+            case NONE -> candidates + " + " + UNMARKED;
             case LEADING_SPACE ->
-                fits + " + CASE WHEN starts_with(" + value + ", ' ') THEN 0 ELSE " + UNMARKED + " END";
+                candidates + " + CASE WHEN starts_with(" + value + ", ' ') THEN 0 ELSE " + UNMARKED + " END";
             case HIVE_NULL ->
                 "CASE WHEN " + value + " = " + Sql.text(CsvDialect.HIVE_NULL) + " THEN " + TypeInference.ANYTHING
-                        + " ELSE " + fits + " + " + UNMARKED + " END";
+                        + " ELSE " + candidates + " + " + UNMARKED + " END";
         };
     }
 }

@@ -7,10 +7,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Tells a report's rows of totals from its data. It is shown each row of one file, in order. */
+/** Tells a report's rows of totals from its data. Pass it each row of one file, in order. */
 final class TotalRowDetector {
     private static final String LABELS = "totals?|grandtotal|sub-?total|summe|gesamt(?:summe|ergebnis)?|[合总總小][计計]";
-    /** What a spreadsheet writes after a group's name. */
+    /** The words that a spreadsheet writes after a group's name in a subtotal, as in {@code Oslo Total}. */
     private static final String ENDINGS = "total|ergebnis|汇总|[合小][计計]";
 
     private static final String PADDING = "[ \t\u00A0\u3000\uFEFF:：]";
@@ -21,7 +21,7 @@ final class TotalRowDetector {
     private static final int LONGEST_FIELD = 100;
     private static final int FEWEST_TERMS = 2;
 
-    /** By column, with a decimal point and with a decimal comma. */
+    /** The sum of each column so far, read with a decimal point and with a decimal comma. */
     private final double[] pointSums;
 
     private final double[] commaSums;
@@ -30,12 +30,12 @@ final class TotalRowDetector {
 
     enum Kind {
         DATA,
-        /** Has a label, which could also be a name. */
+        /** Has a label such as {@code Total}, which could also be a name. */
         LABELLED,
-        /** Has a label, and the rows above bear it out. */
-        PROVEN,
-        /** Has nothing but sums of the rows above, which may be chance unless it is the last. */
-        BARE
+        /** Has a label, and holds a sum of the rows above or closes their group. */
+        CONFIRMED,
+        /** Holds only sums of the rows above. That may be chance, unless it is the last row. */
+        UNLABELLED
     }
 
     TotalRowDetector(int width) {
@@ -50,13 +50,13 @@ final class TotalRowDetector {
                 + Sql.text(LABELS + "|.+(?:" + ENDINGS + ")") + ")";
     }
 
-    Kind judge(CsvRow row) {
+    Kind classify(CsvRow row) {
         List<String> fields = row.fields();
         int[] filled = IntStream.range(0, Math.min(fields.size(), terms.length))
                 .filter(column -> !fields.get(column).isBlank())
                 .toArray();
         Kind kind = filled.length == 0 ? Kind.DATA : kindOf(fields, filled);
-        if (kind == Kind.DATA || kind == Kind.BARE) {
+        if (kind == Kind.DATA || kind == Kind.UNLABELLED) {
             previous = fields;
             for (int column : filled) {
                 add(column, fields.get(column));
@@ -67,11 +67,11 @@ final class TotalRowDetector {
 
     private Kind kindOf(List<String> fields, int[] filled) {
         int first = filled[0];
-        String label = essence(fields.get(first));
+        String label = normalize(fields.get(first));
         if (LABEL.matcher(label).matches()
                 && fields.stream().flatMapToInt(String::chars).anyMatch(Character::isDigit)) {
             return IntStream.of(filled).anyMatch(column -> isSum(column, fields.get(column)))
-                    ? Kind.PROVEN
+                    ? Kind.CONFIRMED
                     : Kind.LABELLED;
         }
         Matcher group = GROUP_LABEL.matcher(label);
@@ -79,19 +79,19 @@ final class TotalRowDetector {
                 && filled.length < terms.length
                 && first < previous.size()
                 && group.matches()
-                && group.group(1).equals(essence(previous.get(first)))
+                && group.group(1).equals(normalize(previous.get(first)))
                 && IntStream.of(filled).skip(1).allMatch(column -> isNumber(fields.get(column)))
                 && IntStream.range(0, Math.min(previous.size(), fields.size()))
                         .anyMatch(column -> fields.get(column).isBlank()
                                 && !previous.get(column).isBlank())) {
-            return Kind.PROVEN;
+            return Kind.CONFIRMED;
         }
         return first > 0 && IntStream.of(filled).allMatch(column -> isSum(column, fields.get(column)))
-                ? Kind.BARE
+                ? Kind.UNLABELLED
                 : Kind.DATA;
     }
 
-    private static String essence(String field) {
+    private static String normalize(String field) {
         return field.length() > LONGEST_FIELD
                 ? ""
                 : PADS.matcher(field).replaceAll("").toLowerCase(Locale.ROOT);
@@ -119,7 +119,7 @@ final class TotalRowDetector {
         return field.length() <= LONGEST_FIELD && NUMBER.matcher(field).matches();
     }
 
-    /** Passes over currency signs and the marks that group thousands. */
+    /** Parses a number, ignoring currency signs and the marks that group thousands. */
     private static double value(String field, char decimalMark) {
         double digits = 0;
         double scale = 0;

@@ -10,17 +10,22 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The ways in which a text can be read, as bits. Those of a column are what all its values have in common, so one
- * pass over a file settles its types. The rules are DuckDB's, except that nothing ambiguous is guessed.
+ * Infers the types of a text file's columns. Each way to read a value, such as "an integer" or "a date with the day
+ * first", is one bit. A column's <em>candidate types</em> are the bits that all its values share, so one pass over a
+ * file finds them. The rules are DuckDB's, except that nothing ambiguous is guessed.
  */
 public final class TypeInference {
     static final int BOOLEAN = 1;
     static final int BIGINT = 1 << 1;
     static final int HUGEINT = 1 << 2;
     static final int DOUBLE = 1 << 3;
+    /** A number if the decimal mark is a point. With {@code _WHOLE}, it is then an integer. */
     private static final int POINT = 1 << 4;
+
     private static final int POINT_WHOLE = 1 << 5;
+    /** Likewise, if the decimal mark is a comma. */
     private static final int COMMA = 1 << 6;
+
     private static final int COMMA_WHOLE = 1 << 7;
     private static final int TIME = 1 << 8;
     /** A date in some order, with or without a time. */
@@ -41,15 +46,18 @@ public final class TypeInference {
     /** A date that has a month name, or starts with its year, so that its order is evident. */
     private static final int EVIDENT_ORDER = 1 << 20;
 
-    /** What groups thousands and means nothing else. A plain space also stands in phone numbers and postcodes. */
+    /**
+     * The characters that group thousands and mean nothing else. A plain space is not one: phone numbers and postcodes
+     * have it too.
+     */
     public static final String SPACERS = "\u00A0\u202F\u2009'’";
 
     /** The bits of a column without values. */
     static final int ANYTHING = (1 << 21) - 1;
-    /** What a string of JSON may turn out to be. */
-    static final int QUOTED = ANYTHING & -TIME & ~(UNMARKED | UNGROUPED);
-    /** What a field of CSV may turn out to be. */
-    static final int FIELD = ANYTHING & ~UUID_TEXT;
+    /** The candidates for a JSON string: dates, times and UUIDs, but no numbers. */
+    static final int JSON_STRING = ANYTHING & -TIME & ~(UNMARKED | UNGROUPED);
+    /** The candidates for a CSV field: all but UUID. */
+    static final int CSV_FIELD = ANYTHING & ~UUID_TEXT;
 
     private static final int ANY_INTEGER =
             HUGEINT | DOUBLE | POINT | POINT_WHOLE | COMMA | COMMA_WHOLE | UNMARKED | UNGROUPED;
@@ -177,10 +185,10 @@ public final class TypeInference {
     }
 
     /**
-     * The column whose values have these bits.
+     * Chooses the type and notation of a column from its candidate types.
      *
-     * @param decimal the declared decimal mark
-     * @param commaLikely whether the file is of a kind that writes decimal commas
+     * @param decimal the decimal mark, if it is declared or the file proves it
+     * @param commaLikely whether the file is of a kind that has decimal commas
      */
     static FileLayout.Column column(String name, int bits, Optional<String> decimal, boolean commaLikely) {
         if (bits == ANYTHING) {

@@ -1,4 +1,7 @@
-/** CSV and JSON files: their dialect, header and types, and the checks that protect totals. */
+/**
+ * CSV and JSON files: finding their dialect, header and types, and refusing what could give a wrong total. Start at
+ * {@link CsvFormat} or {@link JsonFormat}. DuckDB reads the values.
+ */
 @NullMarked
 package dev.galena.source.text;
 

@@ -38,7 +38,7 @@ class SavedFilesTest extends SourceFixture {
     }
 
     @Test
-    void aTidyCopyFollowsItsFile() throws IOException {
+    void aNormalizedCopyFollowsItsFile() throws IOException {
         write("data/dt=2024-01-01/a.csv.gz", gzip("id,city\n1,Oslo\n,\n"));
         write("data/dt=2024-01-02/a.csv.gz", gzip("id,city\n2,Rome\n"));
         model("t: {path: data}");
