@@ -65,7 +65,10 @@ final class RemoteSegments {
         }
     }
 
-    /** Fails if the folder belongs to another warehouse, or to a copy of this one. They must not share it, since clean-up deletes every file that its own catalog does not know. */
+    /**
+     * Fails if the folder belongs to another warehouse, or to a copy of this one. They must not share it, since
+     * clean-up deletes every file that its own catalog does not know.
+     */
     void requireOwnership() {
         String marker = root + "/owner";
         String own = id() + " " + warehouse;

@@ -21,8 +21,8 @@ import java.util.stream.Collectors;
 /**
  * One open project's access to remote files, Hive and Spark's executors. It starts nothing until it is used.
  *
- * <p>Every request belongs to a job: an update, an audit or a statement. That is the one that {@link #runJob} has begun on
- * the calling thread, or else a new one for that request alone. Thread-safe.
+ * <p>Every request belongs to a job: an update, an audit or a statement. That is the one that {@link #runJob} has begun
+ * on the calling thread, or else a new one for that request alone. Thread-safe.
  */
 public final class ClusterAccess implements AutoCloseable {
     /** The folder beside remote segments in which each process has its scratch files. */
@@ -73,8 +73,8 @@ public final class ClusterAccess implements AutoCloseable {
     }
 
     /**
-     * Runs work as one job. Its requests stop when it is cancelled, and the listener gets Spark's progress on this thread.
-     * Cancelling a job that has used the Spark application also stops that, unless another job is using it.
+     * Runs work as one job. Its requests stop when it is cancelled, and the listener gets Spark's progress on this
+     * thread. Cancelling a job that has used the Spark application also stops that, unless another job is using it.
      */
     public <T> T runJob(Cancellation cancellation, Consumer<String> listener, Supplier<T> work) {
         String scratch = model.cluster()
@@ -94,12 +94,17 @@ public final class ClusterAccess implements AutoCloseable {
         return inJob(job -> job.runTasks(tasks));
     }
 
-    /** Runs work that mostly waits for the cluster on several threads, as part of this thread's job. All of it has ended on return. */
+    /**
+     * Runs work that mostly waits for the cluster on several threads, as part of this thread's job. All of it has ended
+     * on return.
+     */
     public <T> List<TaskResult<T>> runConcurrently(List<Supplier<T>> work) {
         return inJob(job -> job.runConcurrently(work));
     }
 
-    /** Deletes the copies of input files that this thread's job has made for executors. The end of the job does so too. */
+    /**
+     * Deletes the copies of input files that this thread's job has made for executors. The end of the job does so too.
+     */
     public void deleteInputCopies() {
         inJob(job -> {
             job.deleteInputCopies();

@@ -9,7 +9,9 @@ public interface ClusterBackend {
 
     Metastore metastore();
 
-    /** Runs each payload as one Spark task, which may be attempted several times. Returns the results in the same order. */
+    /**
+     * Runs each payload as one Spark task, which may be attempted several times. Returns the results in the same order.
+     */
     <T> List<TaskResult<T>> run(List<TaskPayload<T>> payloads);
 
     /** Stops the Spark application, unless another request is using it. */

@@ -9,7 +9,10 @@ import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** DuckDB work that runs on a Spark executor. Spark may run it several times, even at once, so it must not change any existing file. */
+/**
+ * DuckDB work that runs on a Spark executor. Spark may run it several times, even at once, so it must not change any
+ * existing file.
+ */
 public interface ExecutorTask<T> extends Serializable {
     /** The files that it may read. An executor downloads each when a statement first declares it. */
     Stream<InputFile> inputs();

@@ -46,13 +46,21 @@ public interface Metastore {
     /** The number of rows in each file. */
     List<Long> countRows(List<RemoteFile.Convertible> files);
 
-    /** Writes a Parquet copy of each file below a folder, without the partition columns. Returns the copies in the same order. */
+    /**
+     * Writes a Parquet copy of each file below a folder, without the partition columns. Returns the copies in the same
+     * order.
+     */
     List<RemoteFile.Listed> convertToParquet(List<RemoteFile.Convertible> files, String folder);
 
-    /** Creates a table for a cube's published results, unless it exists. Fails if it was not created for this cube, or has other columns. */
+    /**
+     * Creates a table for a cube's published results, unless it exists. Fails if it was not created for this cube, or
+     * has other columns.
+     */
     void createResultTable(HiveTableName table, String cube, List<Column> columns, List<String> partitionColumns);
 
-    /** Overwrites some partitions, as {@code INSERT OVERWRITE} does. Then drops others, given by name, with their files. */
+    /**
+     * Overwrites some partitions, as {@code INSERT OVERWRITE} does. Then drops others, given by name, with their files.
+     */
     void replacePartitions(HiveTableName table, List<Replacement> written, List<String> dropped);
 
     /** Runs Spark SQL statements in one session, and returns the rows of the last as text. */

@@ -87,8 +87,8 @@ final class RemoteJobContext {
     }
 
     /**
-     * The files that an executor must download for a task, by declared path. If segments are remote, executors share no folder
-     * with this machine, so its files are uploaded.
+     * The files that an executor must download for a task, by declared path. If segments are remote, executors share no
+     * folder with this machine, so its files are uploaded.
      */
     private Map<String, RemoteFile> inputsOf(ExecutorTask<?> task) {
         RemoteFileCache cache = cluster.cache();
@@ -167,7 +167,9 @@ final class RemoteJobContext {
         deleteInputCopies();
     }
 
-    /** Starts no Spark JVM, and ignores failures. The JVM's exit, or the next update's clean-up, finishes what is left. */
+    /**
+     * Starts no Spark JVM, and ignores failures. The JVM's exit, or the next update's clean-up, finishes what is left.
+     */
     private void cleanUp(Runnable work) {
         try {
             if (cluster.client().isRunning()) {

@@ -11,9 +11,15 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.List;
 
-/** The connection between Galena and its Spark JVM, on the loopback address. Any thread may send, but only one may receive. */
+/**
+ * The connection between Galena and its Spark JVM, on the loopback address. Any thread may send, but only one may
+ * receive.
+ */
 final class RpcChannel implements AutoCloseable {
-    /** The environment variable that gives the Spark JVM the port, the secret that it must send, and the secret that Galena sends back. */
+    /**
+     * The environment variable that gives the Spark JVM the port, the secret that it must send, and the secret that
+     * Galena sends back.
+     */
     static final String ADDRESS = "GALENA_SPARK_ADDRESS";
 
     private static final int HANDSHAKE_MILLISECONDS = 10_000;
@@ -25,7 +31,10 @@ final class RpcChannel implements AutoCloseable {
     /** What the two ends send. A message's number identifies the request that it belongs to. */
     sealed interface Message extends Serializable {}
 
-    /** The Spark JVM's first message. It lists the credentials that it knows, so that Galena can redact them from logs and errors. */
+    /**
+     * The Spark JVM's first message. It lists the credentials that it knows, so that Galena can redact them from logs
+     * and errors.
+     */
     record Hello(List<String> secrets) implements Message {}
 
     record Request(long number, SparkRequest<?> request) implements Message {}

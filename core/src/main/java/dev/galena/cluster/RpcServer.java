@@ -22,7 +22,8 @@ public final class RpcServer {
     private final Function<Call, ClusterBackend> backends;
     private final Map<Long, Runnable> cancellers = new ConcurrentHashMap<>();
 
-    /** A request that is being executed.
+    /**
+     * A request that is being executed.
      *
      * @param cancellation is cancelled when Galena cancels the request, which also interrupts the request's thread
      * @param progress sends a line of progress to Galena

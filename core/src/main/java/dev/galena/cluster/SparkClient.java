@@ -52,7 +52,10 @@ public final class SparkClient implements AutoCloseable {
         }
     }
 
-    /** Makes this process send its requests to the {@link SparkClientProxy} on a socket, instead of starting a Spark JVM. */
+    /**
+     * Makes this process send its requests to the {@link SparkClientProxy} on a socket, instead of starting a Spark
+     * JVM.
+     */
     public static void useProxy(Path socket) {
         proxy = Optional.of(socket);
     }
@@ -67,7 +70,9 @@ public final class SparkClient implements AutoCloseable {
         return running().orElseGet(() -> connect(progress, whileWaiting)).call(request, progress, whileWaiting);
     }
 
-    /** Runs Spark SQL outside any job, for example to create a Hive table. Returns the last statement's rows as text. */
+    /**
+     * Runs Spark SQL outside any job, for example to create a Hive table. Returns the last statement's rows as text.
+     */
     public List<List<String>> sql(String... statements) {
         return call(new SparkRequest.RunSql(List.of(statements)), status -> {}, () -> {});
     }

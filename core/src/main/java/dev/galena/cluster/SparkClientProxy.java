@@ -23,7 +23,8 @@ import java.util.stream.Stream;
 
 /**
  * Lets a child process use this one's Spark JVM. A second JVM would take seconds to start, compete for the cluster's
- * executors, and find an embedded metastore locked. Each request has its own connection, and is cancelled when that closes.
+ * executors, and find an embedded metastore locked. Each request has its own connection, and is cancelled when that
+ * closes.
  */
 public final class SparkClientProxy implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(SparkClientProxy.class.getName());
@@ -49,7 +50,10 @@ public final class SparkClientProxy implements AutoCloseable {
         CancellableWait.startDaemon("galena-spark-proxy", this::accept);
     }
 
-    /** Listens on a socket, which must lie in a folder that no other user can open. It starts no JVM until one is needed. */
+    /**
+     * Listens on a socket, which must lie in a folder that no other user can open. It starts no JVM until one is
+     * needed.
+     */
     public static SparkClientProxy listen(Path socket, Supplier<Model> model) throws IOException {
         return new SparkClientProxy(socket, (request, progress, whileWaiting) -> {
             try (SparkClient client = SparkClient.open(model.get())) {
@@ -98,7 +102,9 @@ public final class SparkClientProxy implements AutoCloseable {
         }
     }
 
-    /** Sends a request from the child process. Both callbacks run on this thread, and cancel the request if they throw. */
+    /**
+     * Sends a request from the child process. Both callbacks run on this thread, and cancel the request if they throw.
+     */
     static <T> T call(Path socket, SparkRequest<T> request, Consumer<String> progress, Runnable whileWaiting) {
         try (SocketChannel parent = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
             send(parent, request);

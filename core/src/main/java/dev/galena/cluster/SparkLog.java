@@ -59,7 +59,10 @@ final class SparkLog {
         return result;
     }
 
-    /** Copies the output until it ends. It keeps reading even if the file cannot be written, since Spark would stall otherwise. */
+    /**
+     * Copies the output until it ends. It keeps reading even if the file cannot be written, since Spark would stall
+     * otherwise.
+     */
     void copy(InputStream output) {
         try (BufferedReader lines = new BufferedReader(new InputStreamReader(output, StandardCharsets.UTF_8));
                 PrintWriter writer = new PrintWriter(open(), true, StandardCharsets.UTF_8)) {

@@ -10,7 +10,10 @@ public sealed interface TaskResult<T> extends Serializable {
     /** Returns the value, or throws the error. */
     T get();
 
-    /** Runs work, and captures an error that the data may have caused. A cancellation or a failure of the cluster is thrown, so that all work stops or is retried. */
+    /**
+     * Runs work, and captures an error that the data may have caused. A cancellation or a failure of the cluster is
+     * thrown, so that all work stops or is retried.
+     */
     static <T> TaskResult<T> of(Supplier<T> work) {
         try {
             return new Done<>(work.get());

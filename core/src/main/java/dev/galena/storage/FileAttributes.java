@@ -70,7 +70,10 @@ public record FileAttributes(
         return other.endsWith(version.substring(version.lastIndexOf('-')));
     }
 
-    /** Whether every write after that moment must change the version. A write in the same clock tick as the last one might not. */
+    /**
+     * Whether every write after that moment must change the version. A write in the same clock tick as the last one
+     * might not.
+     */
     public boolean isSettledAt(Instant moment) {
         return changed.plus(changed.equals(changed.truncatedTo(ChronoUnit.SECONDS)) ? COARSE_TICK : FINE_TICK)
                 .isBefore(moment);

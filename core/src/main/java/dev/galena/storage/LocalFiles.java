@@ -33,7 +33,9 @@ public final class LocalFiles {
         }
     }
 
-    /** Deletes a file, or a folder with all that is in it, if it exists. A symbolic link is deleted, and never followed. */
+    /**
+     * Deletes a file, or a folder with all that is in it, if it exists. A symbolic link is deleted, and never followed.
+     */
     public static void deleteTree(Path path) {
         if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
             children(path).forEach(LocalFiles::deleteTree);

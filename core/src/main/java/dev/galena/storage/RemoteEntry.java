@@ -16,7 +16,10 @@ public final class RemoteEntry implements FileEntry {
     private final String uri;
     /** Absent for a folder. */
     private final Optional<RemoteFile.Listed> file;
-    /** A folder's key ends in a slash. So files are visited in the order of their URIs, and a file may share a folder's name, as on S3. */
+    /**
+     * A folder's key ends in a slash. So files are visited in the order of their URIs, and a file may share a folder's
+     * name, as on S3.
+     */
     private final Map<String, RemoteEntry> children = new TreeMap<>();
 
     private RemoteEntry(RemoteFileSystem fileSystem, String uri, Optional<RemoteFile.Listed> file) {

@@ -14,7 +14,10 @@ public sealed interface RemoteFile extends Serializable {
     /** Changes whenever the content does. */
     String version();
 
-    /** A file from a listing. Its version is its ETag, or else its size, time and inode. The record's name and text form are part of stored digests. */
+    /**
+     * A file from a listing. Its version is its ETag, or else its size, time and inode. The record's name and text form
+     * are part of stored digests.
+     */
     record Listed(String uri, long bytes, String version) implements RemoteFile {}
 
     /** A file of a segment. Its version is its checksum. */

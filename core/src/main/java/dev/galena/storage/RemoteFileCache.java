@@ -81,7 +81,10 @@ public final class RemoteFileCache implements FileResolver {
         this.limits = limits;
     }
 
-    /** Sets the listener for downloads that fail with {@code STORAGE}. It gets their URIs, and may throw a more precise error. */
+    /**
+     * Sets the listener for downloads that fail with {@code STORAGE}. It gets their URIs, and may throw a more precise
+     * error.
+     */
     public void onDownloadFailure(BiConsumer<Set<String>, Cancellation> listener) {
         onDownloadFailure = listener;
     }
@@ -123,7 +126,10 @@ public final class RemoteFileCache implements FileResolver {
                 });
     }
 
-    /** The remote file for each of these paths that is in the cache. Fails if one has since been listed with another version. */
+    /**
+     * The remote file for each of these paths that is in the cache. Fails if one has since been listed with another
+     * version.
+     */
     public Map<String, RemoteFile> remoteFiles(Collection<Path> paths) {
         Map<String, RemoteFile> files = new LinkedHashMap<>();
         for (Path path : paths) {
@@ -158,7 +164,10 @@ public final class RemoteFileCache implements FileResolver {
         }
     }
 
-    /** Verifies the cached copy of a segment file once in each process, since it may have been damaged after its download. */
+    /**
+     * Verifies the cached copy of a segment file once in each process, since it may have been damaged after its
+     * download.
+     */
     private boolean isIntact(String path, RemoteFile file) {
         if (!(file instanceof RemoteFile.Stored) || verified.contains(path)) {
             return true;

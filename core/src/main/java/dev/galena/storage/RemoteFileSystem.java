@@ -33,12 +33,15 @@ public interface RemoteFileSystem extends FileSystem {
     }
 
     /**
-     * Copies each file to the path that is its key. Fails with {@code SOURCE_CHANGING} if a listed file has changed, and
-     * with {@code STORAGE} if a segment's file is damaged or missing.
+     * Copies each file to the path that is its key. Fails with {@code SOURCE_CHANGING} if a listed file has changed,
+     * and with {@code STORAGE} if a segment's file is damaged or missing.
      */
     void download(Map<String, RemoteFile> files);
 
-    /** Like {@link #download}, but each copy has only the Parquet footer. The copy of a file that is not Parquet is empty. */
+    /**
+     * Like {@link #download}, but each copy has only the Parquet footer. The copy of a file that is not Parquet is
+     * empty.
+     */
     void downloadFooters(Map<String, RemoteFile.Listed> files);
 
     /** Copies the file at each path to its URI. Returns the new files by the same paths. */

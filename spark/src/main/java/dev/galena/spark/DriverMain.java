@@ -10,7 +10,10 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 
-/** The main class of the Spark JVM. It serves requests until Galena disconnects, and starts a Spark application only for those that need one. */
+/**
+ * The main class of the Spark JVM. It serves requests until Galena disconnects, and starts a Spark application only for
+ * those that need one.
+ */
 public final class DriverMain {
     private static final List<String> PROVIDED_SECRETS =
             List.of("fs.s3a.access.key", "fs.s3a.secret.key", "fs.s3a.session.token");

@@ -170,7 +170,10 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
         }
     }
 
-    /** Without an ETag the version includes the inode, since a modification time can be set back. HDFS never overwrites a file in place. */
+    /**
+     * Without an ETag the version includes the inode, since a modification time can be set back. HDFS never overwrites
+     * a file in place.
+     */
     private static String versionOf(FileStatus file) throws IOException {
         if (file instanceof EtagSource tagged
                 && tagged.getEtag() != null
@@ -199,7 +202,9 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
         }
     }
 
-    /** Reads a listed file, and fails if it has changed. A version never recurs, so one check after reading is enough. */
+    /**
+     * Reads a listed file, and fails if it has changed. A version never recurs, so one check after reading is enough.
+     */
     private <T> T readUnchanged(RemoteFile file, Work<T> work) {
         return withPath(file.uri(), "read", (files, path) -> {
             try {

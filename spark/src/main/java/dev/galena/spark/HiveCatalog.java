@@ -34,7 +34,9 @@ import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
 
-/** Reads tables and partitions from the metastore, and lists their files. It needs no Spark application. Thread-safe. */
+/**
+ * Reads tables and partitions from the metastore, and lists their files. It needs no Spark application. Thread-safe.
+ */
 final class HiveCatalog {
     private static final String WAREHOUSE = "hive.metastore.warehouse.dir";
     private static final String EXISTS_DEFAULT = "EXISTS_DEFAULT";
@@ -60,7 +62,10 @@ final class HiveCatalog {
         return metastore;
     }
 
-    /** The folder for a new metastore's tables, chosen as a Spark session does. Hive's own default would be one folder for the whole machine. */
+    /**
+     * The folder for a new metastore's tables, chosen as a Spark session does. Hive's own default would be one folder
+     * for the whole machine.
+     */
     static String warehouseFolder(SparkConf conf, Configuration hadoop) {
         String own = new org.apache.hadoop.fs.Path(
                         java.nio.file.Path.of("spark-warehouse").toUri())
@@ -158,7 +163,10 @@ final class HiveCatalog {
         }
     }
 
-    /** Refuses a table that lies inside a table format, which the metastore may not know. Its own folders are checked when they are listed. */
+    /**
+     * Refuses a table that lies inside a table format, which the metastore may not know. Its own folders are checked
+     * when they are listed.
+     */
     private void requirePlainFolders(HiveTableName name, CatalogTable table, List<CatalogTablePartition> partitions) {
         String root = folderOf(table.location());
         Stream<String> elsewhere = partitions.stream()

@@ -23,7 +23,10 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 
-/** Reads some files of one Hive table through Spark SQL. It filters by their partitions, so no other partition is opened. */
+/**
+ * Reads some files of one Hive table through Spark SQL. It filters by their partitions, so no other partition is
+ * opened.
+ */
 final class HiveScan {
     private static final String FILE_INDEX = "galena_file";
     /** Larger than any file, so that one task reads all of it and writes one copy. */
@@ -156,7 +159,10 @@ final class HiveScan {
         return new FileIndexes(byPath, new ConcurrentHashMap<>());
     }
 
-    /** Finds a file's index in the list from Spark's name for it. An unknown name fails, since a wanted file could otherwise seem to have no rows. */
+    /**
+     * Finds a file's index in the list from Spark's name for it. An unknown name fails, since a wanted file could
+     * otherwise seem to have no rows.
+     */
     private record FileIndexes(Map<String, Integer> byPath, Map<String, Integer> byName)
             implements org.apache.spark.sql.api.java.UDF1<String, Integer> {
         static String pathOf(String uri) {

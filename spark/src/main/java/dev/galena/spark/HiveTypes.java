@@ -14,7 +14,10 @@ import org.apache.spark.sql.types.StructType;
 final class HiveTypes {
     private HiveTypes() {}
 
-    /** Absent for a type that Parquet cannot store, or whose values DuckDB would compare differently. Spark's timestamps are instants. */
+    /**
+     * Absent for a type that Parquet cannot store, or whose values DuckDB would compare differently. Spark's timestamps
+     * are instants.
+     */
     static Optional<String> inDuckDb(DataType type) {
         if (type instanceof ArrayType array) {
             return inDuckDb(array.elementType()).map(element -> element + "[]");

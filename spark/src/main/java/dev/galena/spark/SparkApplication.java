@@ -23,7 +23,10 @@ import org.apache.spark.util.SerializableConfiguration;
 import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.OptionConverters;
 
-/** The Spark application. It starts on first use and stops when idle, so that a server holds no executors between builds. Thread-safe. */
+/**
+ * The Spark application. It starts on first use and stops when idle, so that a server holds no executors between
+ * builds. Thread-safe.
+ */
 final class SparkApplication {
     private static final long POLL_MILLISECONDS = 200;
     private static final long MEBIBYTE = 1 << 20;
@@ -70,7 +73,10 @@ final class SparkApplication {
         return conf.clone();
     }
 
-    /** How many threads DuckDB may use in a task: the executor's cores, so that a task that runs alone can use them all. 0 means all of the machine's. */
+    /**
+     * How many threads DuckDB may use in a task: the executor's cores, so that a task that runs alone can use them all.
+     * 0 means all of the machine's.
+     */
     int executorCores() {
         Matcher local = LOCAL.matcher(conf.get("spark.master"));
         if (local.matches()) {
@@ -132,7 +138,9 @@ final class SparkApplication {
         }
     }
 
-    /** Reports the progress of a request's Spark jobs whenever it changes, and cancels them if the request is cancelled. */
+    /**
+     * Reports the progress of a request's Spark jobs whenever it changes, and cancels them if the request is cancelled.
+     */
     private static final class JobMonitor implements Runnable {
         private final SparkContext spark;
         private final String group;

@@ -47,7 +47,10 @@ abstract class OnCluster {
         project.close();
     }
 
-    /** The shop, with its orders and its segments on HDFS. Its other tables stay on this machine, as do the oracle's files. */
+    /**
+     * The shop, with its orders and its segments on HDFS. Its other tables stay on this machine, as do the oracle's
+     * files.
+     */
     void shopOnHdfs(String root, String engine, String limits) throws IOException {
         cluster.putInHdfs(project.path("orders"), root + "/orders");
         String settings =

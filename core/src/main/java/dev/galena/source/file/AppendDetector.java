@@ -22,22 +22,22 @@ public record AppendDetector(
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
 
     /** Whether a text file grows too often to be read in place. */
-    public boolean isGrowing(DirectoryWalker.Found file) {
+    public boolean isGrowing(DirectoryWalker.ListedFile file) {
         return isLocalAndRecent(file, LONGEST_GAP) && contents.wasSeenGrowing(file) && hasOnlyGrown(file);
     }
 
     /** Copies a growing file at its listed length. Fails with {@code SOURCE_CHANGING} if that ends within a line. */
-    public GrowingFileCopies.Copy asListed(DirectoryWalker.Found file) {
-        if (GrowingFileCopies.lengthOfWholeLines(file) < file.stat().bytes()) {
+    public GrowingFileCopies.Copy asListed(DirectoryWalker.ListedFile file) {
+        if (GrowingFileCopies.lengthOfWholeLines(file) < file.attributes().bytes()) {
             throw SourceErrors.changing(file.location());
         }
-        return copies.copy(owner, file, file.stat().bytes());
+        return copies.copy(owner, file, file.attributes().bytes());
     }
 
     /** Copies a file without its last line, if that line is still being written. */
-    public Optional<GrowingFileCopies.Copy> beforeLastLine(DirectoryWalker.Found file) {
+    public Optional<GrowingFileCopies.Copy> beforeLastLine(DirectoryWalker.ListedFile file) {
         long bytes = isLocalAndRecent(file, LONGEST_PAUSE) ? GrowingFileCopies.lengthOfWholeLines(file) : 0;
-        return bytes > 0 && bytes < file.stat().bytes() && hasOnlyGrown(file)
+        return bytes > 0 && bytes < file.attributes().bytes() && hasOnlyGrown(file)
                 ? Optional.of(copies.copy(owner, file, bytes))
                 : Optional.empty();
     }
@@ -47,14 +47,15 @@ public record AppendDetector(
         copies.keepOnly(owner, latest.stream().map(DataFile::source));
     }
 
-    private boolean isLocalAndRecent(DirectoryWalker.Found file, Duration time) {
-        return !RemoteVersions.isRemote(file.stat().version()) && contents.wasWrittenWithin(file.stat(), time);
+    private boolean isLocalAndRecent(DirectoryWalker.ListedFile file, Duration time) {
+        return !RemoteVersions.isRemote(file.attributes().version())
+                && contents.wasWrittenWithin(file.attributes(), time);
     }
 
     /** Whether the file still starts with its last content, or is a new growing file, as after a log's rotation. */
-    private boolean hasOnlyGrown(DirectoryWalker.Found file) {
+    private boolean hasOnlyGrown(DirectoryWalker.ListedFile file) {
         return hints.find(file.location())
-                .map(last -> (!file.stat().hasInodeOf(last.version()) && contents.wasSeenGrowing(file))
+                .map(last -> (!file.attributes().hasInodeOf(last.version()) && contents.wasSeenGrowing(file))
                         || ContentHasher.beginsWith(file, last))
                 .orElse(true);
     }

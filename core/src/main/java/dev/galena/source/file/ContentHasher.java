@@ -45,7 +45,7 @@ public final class ContentHasher {
             .asMap());
 
     /** For each file that recently changed while it was read, by location, the version that was read. */
-    private final Cache<String, String> moving = Caffeine.newBuilder()
+    private final Cache<String, String> changing = Caffeine.newBuilder()
             .executor(Runnable::run)
             .expireAfterWrite(CHANGE_EXPIRY)
             .build();
@@ -60,7 +60,7 @@ public final class ContentHasher {
     }
 
     /** Runs work that opens these files without DuckDB. Remote ones are downloaded first, and kept until it ends. */
-    public void opening(List<Path> paths, Runnable work) {
+    public void withLocalCopies(List<Path> paths, Runnable work) {
         Optional<FileResolver.PinnedFiles> pinned = cache.map(remote -> remote.pin(paths));
         try {
             work.run();
@@ -111,7 +111,7 @@ public final class ContentHasher {
     }
 
     /** Whether a file on this machine still begins with its whole content at an earlier version. */
-    public static boolean beginsWith(DirectoryWalker.Found file, Hint earlier) {
+    public static boolean beginsWith(DirectoryWalker.ListedFile file, Hint earlier) {
         try {
             return hash(file.path(), FileAttributes.bytesOf(earlier.version())).equals(earlier.hash());
         } catch (IOException fault) {
@@ -119,31 +119,31 @@ public final class ContentHasher {
         }
     }
 
-    public boolean wasWrittenWithin(FileAttributes fileAttributes, Duration time) {
-        return fileAttributes.changed().plus(time).isAfter(clock.instant());
+    public boolean wasWrittenWithin(FileAttributes attributes, Duration time) {
+        return attributes.changed().plus(time).isAfter(clock.instant());
     }
 
-    void noteMoving(String location, String version) {
-        moving.put(location, version);
+    void recordChanging(String location, String version) {
+        changing.put(location, version);
     }
 
-    boolean wasSeenMoving(String location) {
-        return moving.getIfPresent(location) != null;
+    boolean wasSeenChanging(String location) {
+        return changing.getIfPresent(location) != null;
     }
 
     /** Whether a file on this machine changed while it was read, and now has the same inode and more bytes. */
-    public boolean wasSeenGrowing(DirectoryWalker.Found file) {
-        String earlier = moving.getIfPresent(file.location());
+    public boolean wasSeenGrowing(DirectoryWalker.ListedFile file) {
+        String earlier = changing.getIfPresent(file.location());
         return earlier != null
-                && file.stat().hasInodeOf(earlier)
-                && FileAttributes.bytesOf(earlier) < file.stat().bytes();
+                && file.attributes().hasInodeOf(earlier)
+                && FileAttributes.bytesOf(earlier) < file.attributes().bytes();
     }
 
     boolean isTrusted(Hint hint) {
         return !untrusted.contains(hint);
     }
 
-    public boolean hasMoved(SourceFile file) {
+    public boolean hasChanged(SourceFile file) {
         // A remote file was read from a copy of exactly that version, and an unreadable file was not read at all.
         if (RemoteVersions.isRemote(file.version()) || UnreadableFile.isVersion(file.version())) {
             return false;
@@ -152,11 +152,11 @@ public final class ContentHasher {
         if (copy.isPresent()) {
             return Files.notExists(copy.get());
         }
-        boolean moved = differs(file);
-        if (moved) {
-            noteMoving(file.location(), file.version());
+        boolean changed = differs(file);
+        if (changed) {
+            recordChanging(file.location(), file.version());
         }
-        return moved;
+        return changed;
     }
 
     private boolean differs(SourceFile file) {
@@ -176,10 +176,13 @@ public final class ContentHasher {
         }
     }
 
-    /** Fails if one of these files has changed. Call it before caching a result under their hashes, or reporting an error in them. */
-    public void requireUnmoved(Collection<SourceFile> files) {
+    /**
+     * Fails if one of these files has changed. Call it before caching a result under their hashes, or reporting an
+     * error in them.
+     */
+    public void requireUnchanged(Collection<SourceFile> files) {
         for (SourceFile file : files) {
-            if (hasMoved(file)) {
+            if (hasChanged(file)) {
                 throw SourceErrors.changing(file.location());
             }
         }

@@ -206,10 +206,10 @@ final class CorrectedRows extends CompositeRows {
             groups = PeriodStatistics.countAll(
                     context.engine(), time, rows, context.engine().rowHash().ofColumns(hashed));
         } catch (GalenaException fault) {
-            context.contents().requireUnmoved(sources);
+            context.contents().requireUnchanged(sources);
             throw corrections.findCause(fault, sources).orElse(fault);
         }
-        context.contents().requireUnmoved(sources);
+        context.contents().requireUnchanged(sources);
         corrections.statistics().putAll(Map.of(entry, new PeriodStatistics(stamp, groups)));
         return groups;
     }
@@ -234,8 +234,8 @@ final class CorrectedRows extends CompositeRows {
                         groups.stream()
                                 .map(group -> group.with(-group.rows(), group.digest()))
                                 .toList()));
-        context.contents().requireUnmoved(DataFile.sources(batch));
-        context.contents().requireUnmoved(corrections.files());
+        context.contents().requireUnchanged(DataFile.sources(batch));
+        context.contents().requireUnchanged(corrections.files());
         return counted;
     }
 }

@@ -40,7 +40,7 @@ public final class DirectoryWalker {
      *
      * @param copying the files that would count if Hadoop's shell had finished copying them
      */
-    record Result(List<Found> files, List<Found> copying) {}
+    record Result(List<ListedFile> files, List<ListedFile> copying) {}
 
     /**
      * A data file.
@@ -48,7 +48,7 @@ public final class DirectoryWalker {
      * @param path where it is read; for a remote file, its path in the cache
      * @param folders the partition folders between the table's root and the file, each as {@code key=value}
      */
-    public record Found(String location, Path path, FileAttributes stat, List<String> folders) {}
+    public record ListedFile(String location, Path path, FileAttributes attributes, List<String> folders) {}
 
     /** A file or folder that the walk has reached, with the partition folders that lead to it. */
     private record Visit(FileEntry entry, String location, FileAttributes attributes, List<String> folders) {}
@@ -191,7 +191,8 @@ public final class DirectoryWalker {
         // As in Spark, an empty file is not data, whatever its name. That covers S3's markers for folders.
         if (file.attributes().bytes() > 0 && !isOwn.test(file)) {
             (file.location().endsWith(HiddenNames.COPYING) ? result.copying() : result.files())
-                    .add(new Found(file.location(), file.entry().localPath(cache), file.attributes(), file.folders()));
+                    .add(new ListedFile(
+                            file.location(), file.entry().localPath(cache), file.attributes(), file.folders()));
         }
     }
 

@@ -74,7 +74,7 @@ public interface FileFormat {
         }
 
         /** Fails for a file that is plainly incomplete, if that is much cheaper than hashing it. */
-        default void checkBeforeHashing(DirectoryWalker.Found file) {}
+        default void checkBeforeHashing(DirectoryWalker.ListedFile file) {}
 
         /** The key under which a file's metadata is cached. It must cover every setting that affects the inspection. */
         default String contentKey(SourceFile file) {

@@ -35,7 +35,8 @@ final class FileMetadataLoader {
      *
      * @param content see {@link FileFormat.Inspector#contentKey}
      */
-    record HashedFile(DirectoryWalker.Found found, SourceFile source, FileFormat.Inspector inspector, String content) {}
+    record HashedFile(
+            DirectoryWalker.ListedFile found, SourceFile source, FileFormat.Inspector inspector, String content) {}
 
     FileMetadataLoader(FileContext context, String owner, TableDefinition.FileSet definition) {
         this.context = context;
@@ -46,20 +47,20 @@ final class FileMetadataLoader {
     }
 
     /** The inspector for a file's format. Fails if neither the model nor the file's name gives the format. */
-    FileFormat.Inspector inspector(DirectoryWalker.Found file) {
+    FileFormat.Inspector inspector(DirectoryWalker.ListedFile file) {
         return inspectors.computeIfAbsent(
                 definition.format().map(FileFormats::of).orElseGet(() -> FileFormats.byExtension(file.location())),
                 format -> format.inspector(context, definition, copyFolder));
     }
 
-    HashedFile prepare(DirectoryWalker.Found found, SourceFile listed) {
+    HashedFile prepare(DirectoryWalker.ListedFile found, SourceFile listed) {
         FileFormat.Inspector inspector = inspector(found);
         String content = inspector.contentKey(listed);
         return new HashedFile(found, inspector.decode(listed, content), inspector, content);
     }
 
     /** Inspects those of the files that are not cached. If that fails, it halves the list to find the files at fault. */
-    void load(List<HashedFile> hashed, BiConsumer<DirectoryWalker.Found, GalenaException> failed) {
+    void load(List<HashedFile> hashed, BiConsumer<DirectoryWalker.ListedFile, GalenaException> failed) {
         try {
             Map<String, HashedFile> unseen = new LinkedHashMap<>();
             hashed.stream()
@@ -85,10 +86,10 @@ final class FileMetadataLoader {
         try {
             inspected = inspector.inspect(sources);
         } catch (GalenaException fault) {
-            context.contents().requireUnmoved(sources);
+            context.contents().requireUnchanged(sources);
             throw fault;
         }
-        context.contents().requireUnmoved(sources);
+        context.contents().requireUnchanged(sources);
         Map<FileLayout, String> layoutKeys = new HashMap<>();
         Map<String, CachedFileMetadata> entries = new HashMap<>();
         for (HashedFile file : unseen) {

@@ -42,7 +42,7 @@ public final class FileRows implements TableRows {
     private final List<SourceFile> sources;
     private final FileScanSql fileScanSql;
     private final MetadataCache<PeriodStatistics> statistics;
-    private final List<DirectoryWalker.Found> skipped;
+    private final List<DirectoryWalker.ListedFile> skipped;
     private final ReaderRevisionCheck check;
     private final Map<TimeSpec, List<FileContribution>> shares = new ConcurrentHashMap<>();
 
@@ -68,7 +68,7 @@ public final class FileRows implements TableRows {
             FileScanSql fileScanSql,
             MetadataCache<PeriodStatistics> statistics,
             List<DataFile> files,
-            List<DirectoryWalker.Found> skipped) {
+            List<DirectoryWalker.ListedFile> skipped) {
         this.context = context;
         this.files = files;
         sources = DataFile.sources(files);
@@ -123,7 +123,7 @@ public final class FileRows implements TableRows {
 
     @Override
     public boolean haveChanged(Collection<SourceFile> read) {
-        return read.stream().anyMatch(context.contents()::hasMoved);
+        return read.stream().anyMatch(context.contents()::hasChanged);
     }
 
     @Override
@@ -195,7 +195,7 @@ public final class FileRows implements TableRows {
 
     @Override
     public Set<String> skippedLocations(int revision) {
-        return skipped(revision).map(DirectoryWalker.Found::location).collect(Collectors.toSet());
+        return skipped(revision).map(DirectoryWalker.ListedFile::location).collect(Collectors.toSet());
     }
 
     @Override
@@ -203,14 +203,14 @@ public final class FileRows implements TableRows {
         return skipped(revision).flatMap(file -> contentHash(file).stream()).collect(Collectors.toSet());
     }
 
-    private Stream<DirectoryWalker.Found> skipped(int revision) {
+    private Stream<DirectoryWalker.ListedFile> skipped(int revision) {
         return revision < SKIPPING_REVISION ? skipped.stream() : Stream.empty();
     }
 
-    private Optional<String> contentHash(DirectoryWalker.Found file) {
+    private Optional<String> contentHash(DirectoryWalker.ListedFile file) {
         try {
             return Optional.of(
-                    context.contents().hash(file.location(), file.stat()).hash());
+                    context.contents().hash(file.location(), file.attributes()).hash());
         } catch (GalenaException goneOrGrowing) {
             Cancellation.current().check();
             return Optional.empty();
@@ -247,7 +247,7 @@ public final class FileRows implements TableRows {
                     statistics.putAll(learnt);
                 },
                 (file, fault) -> {
-                    context.contents().requireUnmoved(List.of(file.source()));
+                    context.contents().requireUnchanged(List.of(file.source()));
                     FileValidator.read(context, fileScanSql, List.of(file), column -> true);
                     throw new GalenaException(fault.code(), "In " + file.location() + ": " + fault.getMessage(), fault);
                 });
@@ -302,7 +302,7 @@ public final class FileRows implements TableRows {
                 batch,
                 some -> fileScanSql.selectNumbered(some, context.engine().rowHash()),
                 FileScanSql.ROW_HASH);
-        context.contents().requireUnmoved(DataFile.sources(batch));
+        context.contents().requireUnchanged(DataFile.sources(batch));
         groups.forEach((index, own) -> {
             DataFile file = batch.get(index);
             counted.put(

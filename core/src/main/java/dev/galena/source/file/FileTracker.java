@@ -39,7 +39,7 @@ final class FileTracker {
             .build();
 
     private List<DataFile> latest = List.of();
-    private volatile List<DirectoryWalker.Found> skipped = List.of();
+    private volatile List<DirectoryWalker.ListedFile> skipped = List.of();
     private boolean listed;
 
     /** The owner names this set of files in the metadata store. */
@@ -62,7 +62,7 @@ final class FileTracker {
     }
 
     /** The files that the latest listing left out because they are being copied. The first release included them. */
-    List<DirectoryWalker.Found> skipped() {
+    List<DirectoryWalker.ListedFile> skipped() {
         return skipped;
     }
 
@@ -112,27 +112,28 @@ final class FileTracker {
         private final List<FileMetadataLoader.HashedFile> changed = new ArrayList<>();
         private final Set<String> failed = new HashSet<>();
         /** The files that had already changed while they were read, before this listing. */
-        private final Map<String, DirectoryWalker.Found> unstable = new HashMap<>();
+        private final Map<String, DirectoryWalker.ListedFile> unstable = new HashMap<>();
 
         Comparison() {
             latest.forEach(file -> current.put(file.location(), file));
         }
 
         /** Hashes a file if its version has changed, and notes it if it must be inspected. */
-        void check(DirectoryWalker.Found file) {
+        void check(DirectoryWalker.ListedFile file) {
             cancellation.check();
             DataFile before = current.get(file.location());
             if (before != null && isStillDamaged(before, file)) {
                 return;
             }
             Optional<ContentHasher.Hint> known = hints.find(
-                    file.location(), old -> old.version().equals(file.stat().version()));
+                    file.location(),
+                    old -> old.version().equals(file.attributes().version()));
             if (known.isPresent() && before != null && isUnchanged(before, known.get())) {
                 return;
             }
             // Outside the try, so that a file of an unknown format fails the listing before it is read.
             FileFormat.Inspector inspector = loader.inspector(file);
-            if (context.contents().wasSeenMoving(file.location())) {
+            if (context.contents().wasSeenChanging(file.location())) {
                 unstable.put(file.location(), file);
             }
             try {
@@ -143,7 +144,7 @@ final class FileTracker {
                 }
                 ContentHasher.Hint hint = known.orElseGet(() -> {
                     inspector.checkBeforeHashing(file);
-                    return context.contents().hash(file.location(), file.stat());
+                    return context.contents().hash(file.location(), file.attributes());
                 });
                 if (context.contents().isTrusted(hint)) {
                     newHints.put(file.location(), hint);
@@ -157,13 +158,14 @@ final class FileTracker {
         }
 
         /** Keeps a file that cannot be read in the table, or fails the listing if every statement would need it. */
-        void fail(DirectoryWalker.Found found, GalenaException fault) {
+        void fail(DirectoryWalker.ListedFile found, GalenaException fault) {
             // The file that failed may be a copy of the listed one.
-            DirectoryWalker.Found file = unstable.getOrDefault(found.location(), found);
+            DirectoryWalker.ListedFile file = unstable.getOrDefault(found.location(), found);
             // The stored hint must remain that of the last content that could be read.
             newHints.remove(file.location());
             if (fault.code() == ErrorCode.SOURCE_CHANGING && !isGrowing(file)) {
-                context.contents().noteMoving(file.location(), file.stat().version());
+                context.contents()
+                        .recordChanging(file.location(), file.attributes().version());
             }
             // A file that changes for the first time is likely to be complete, or gone, in the next listing.
             boolean listAgain = fault.code() == ErrorCode.SOURCE_CHANGING && !unstable.containsKey(file.location());
@@ -172,7 +174,7 @@ final class FileTracker {
             }
             failed.add(file.location());
             if (fault.code() == ErrorCode.SOURCE_UNREADABLE) {
-                damaged.put(file.location(), file.stat().version());
+                damaged.put(file.location(), file.attributes().version());
             }
             current.put(
                     file.location(),
@@ -180,22 +182,23 @@ final class FileTracker {
                             .orElseGet(() -> UnreadableFile.inFolders(
                                     sourceFile(
                                             file,
-                                            new ContentHasher.Hint(file.stat().version(), "")),
+                                            new ContentHasher.Hint(
+                                                    file.attributes().version(), "")),
                                     file.folders(),
                                     fault)));
         }
     }
 
-    private boolean isGrowing(DirectoryWalker.Found file) {
+    private boolean isGrowing(DirectoryWalker.ListedFile file) {
         return isAppendable(file) && appends.isGrowing(file);
     }
 
-    private boolean isAppendable(DirectoryWalker.Found file) {
+    private boolean isAppendable(DirectoryWalker.ListedFile file) {
         return loader.inspector(file).isAppendable(file.path());
     }
 
     /** For a file whose last line is being written: an unreadable file whose other lines tell its periods. */
-    private Optional<DataFile> withoutLastLine(DirectoryWalker.Found file, GalenaException fault) {
+    private Optional<DataFile> withoutLastLine(DirectoryWalker.ListedFile file, GalenaException fault) {
         try {
             Optional<GrowingFileCopies.Copy> copy =
                     isAppendable(file) ? appends.beforeLastLine(file) : Optional.empty();
@@ -218,9 +221,9 @@ final class FileTracker {
         }
     }
 
-    private boolean isStillDamaged(DataFile before, DirectoryWalker.Found file) {
+    private boolean isStillDamaged(DataFile before, DirectoryWalker.ListedFile file) {
         return before.unreadable().isPresent()
-                && file.stat().version().equals(damaged.getIfPresent(file.location()))
+                && file.attributes().version().equals(damaged.getIfPresent(file.location()))
                 && GrowingFileCopies.pathOf(before.source().version())
                         .map(Files::exists)
                         .orElse(true);
@@ -231,17 +234,17 @@ final class FileTracker {
         return file.version().equals(hint.version()) && file.hash().equals(hint.hash()) && !loader.hasLostCopy(file);
     }
 
-    private FileMetadataLoader.HashedFile prepare(DirectoryWalker.Found file, ContentHasher.Hint hint) {
+    private FileMetadataLoader.HashedFile prepare(DirectoryWalker.ListedFile file, ContentHasher.Hint hint) {
         return loader.prepare(file, sourceFile(file, hint));
     }
 
-    private static SourceFile sourceFile(DirectoryWalker.Found file, ContentHasher.Hint hint) {
+    private static SourceFile sourceFile(DirectoryWalker.ListedFile file, ContentHasher.Hint hint) {
         return new SourceFile(
                 file.location(),
                 file.path(),
                 hint.version(),
                 hint.hash(),
-                file.stat().bytes(),
+                file.attributes().bytes(),
                 PartitionColumns.values(file.location(), file.folders()));
     }
 

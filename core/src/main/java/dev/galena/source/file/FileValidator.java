@@ -41,7 +41,7 @@ final class FileValidator {
         List<TableSchema.Column> columns =
                 scanSql.columns().stream().filter(wanted).toList();
         FileBatches.run(files, batch -> read(context, scanSql, batch, columns), (file, fault) -> {
-            context.contents().requireUnmoved(List.of(file.source()));
+            context.contents().requireUnchanged(List.of(file.source()));
             FileBatches.run(columns, some -> read(context, scanSql, List.of(file), some), (column, own) -> {
                 if (mayFail(scanSql, file, column)) {
                     throw SourceErrors.unreadable(
@@ -113,7 +113,7 @@ final class FileValidator {
                     .toList();
             read(context, scanSql, unchecked, columns::contains);
             unchecked.forEach(file -> file.layout().fileFormat().validate(file, columns));
-            context.contents().requireUnmoved(DataFile.sources(unchecked));
+            context.contents().requireUnchanged(DataFile.sources(unchecked));
             Map<String, PeriodStatistics> checked = new HashMap<>();
             unchecked.forEach(file -> checked.put(file.identity() + keySuffix, passed));
             rows.statistics().putAll(checked);

@@ -44,7 +44,7 @@ public final class GrowingFileCopies {
     private final Set<Supplier<Stream<SourceFile>>> held = Collections.newSetFromMap(new IdentityHashMap<>());
 
     /** A copy, described as if it had been listed in place of the original. */
-    public record Copy(DirectoryWalker.Found found, ContentHasher.Hint hint) {}
+    public record Copy(DirectoryWalker.ListedFile found, ContentHasher.Hint hint) {}
 
     public GrowingFileCopies(Path folder) {
         this.folder = folder;
@@ -66,10 +66,10 @@ public final class GrowingFileCopies {
     }
 
     /** The length of a file, as it was listed, up to the end of its last whole line. */
-    static long lengthOfWholeLines(DirectoryWalker.Found file) {
+    static long lengthOfWholeLines(DirectoryWalker.ListedFile file) {
         try (FileChannel original = FileChannel.open(file.path())) {
             ByteBuffer block = ByteBuffer.allocate(BLOCK_BYTES);
-            for (long end = file.stat().bytes(); end > 0; end -= BLOCK_BYTES) {
+            for (long end = file.attributes().bytes(); end > 0; end -= BLOCK_BYTES) {
                 long start = Math.max(0, end - BLOCK_BYTES);
                 block.clear().limit((int) (end - start));
                 if (original.read(block, start) < end - start) {
@@ -88,7 +88,7 @@ public final class GrowingFileCopies {
     }
 
     /** Copies the start of a file. Fails with {@code SOURCE_CHANGING} if the writer does more than append. */
-    Copy copy(String owner, DirectoryWalker.Found file, long bytes) {
+    Copy copy(String owner, DirectoryWalker.ListedFile file, long bytes) {
         Path partial = folder.resolve("." + UUID.randomUUID());
         try {
             Files.createDirectories(folder);
@@ -107,9 +107,9 @@ public final class GrowingFileCopies {
             }
             Path path = Files.move(partial, reserve(owner, hash).resolve("lines"), StandardCopyOption.ATOMIC_MOVE);
             FileAttributes attributes = new FileAttributes(
-                    false, true, false, bytes, file.stat().changed(), VERSION_PREFIX + path, Optional.empty());
+                    false, true, false, bytes, file.attributes().changed(), VERSION_PREFIX + path, Optional.empty());
             return new Copy(
-                    new DirectoryWalker.Found(file.location(), path, attributes, file.folders()),
+                    new DirectoryWalker.ListedFile(file.location(), path, attributes, file.folders()),
                     new ContentHasher.Hint(attributes.version(), hash));
         } catch (IOException fault) {
             throw Files.exists(file.path())

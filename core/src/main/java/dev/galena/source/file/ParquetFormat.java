@@ -41,8 +41,8 @@ public final class ParquetFormat implements FileFormat {
         return new Inspector() {
             /** Otherwise a large file would be hashed again by each listing while it is being written. */
             @Override
-            public void checkBeforeHashing(DirectoryWalker.Found file) {
-                if (file.stat().bytes() > LARGE_BYTES) {
+            public void checkBeforeHashing(DirectoryWalker.ListedFile file) {
+                if (file.attributes().bytes() > LARGE_BYTES) {
                     ParquetInspector.requireFooter(file.location(), file.path());
                 }
             }

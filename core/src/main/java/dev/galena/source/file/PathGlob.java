@@ -17,7 +17,8 @@ import java.util.regex.PatternSyntaxException;
 
 /**
  * A glob, split into its root folder and one pattern for each name below it. It is matched one name at a time, so that
- * folders which cannot match are not entered. A state is the set of positions of the patterns that the next name may match.
+ * folders which cannot match are not entered. A state is the set of positions of the patterns that the next name may
+ * match.
  *
  * @param patterns an absent one stands for {@code **}
  */
@@ -68,7 +69,10 @@ record PathGlob(Path root, List<Optional<PathMatcher>> patterns) {
         return matches(state);
     }
 
-    /** The state after one more name, which the predicate tests against a pattern. It is empty if nothing below can match. */
+    /**
+     * The state after one more name, which the predicate tests against a pattern. It is empty if nothing below can
+     * match.
+     */
     BitSet after(BitSet state, Predicate<PathMatcher> nameMatches) {
         if (matches(state)) {
             return state;

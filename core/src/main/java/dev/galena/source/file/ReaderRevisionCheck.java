@@ -139,7 +139,7 @@ final class ReaderRevisionCheck {
                         counted.put(file.identity(), groups);
                     }
                 });
-        context.contents().requireUnmoved(DataFile.sources(batch));
+        context.contents().requireUnchanged(DataFile.sources(batch));
         return counted;
     }
 

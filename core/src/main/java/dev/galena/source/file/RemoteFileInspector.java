@@ -27,7 +27,7 @@ public final class RemoteFileInspector {
         FileBatches.run(
                 files,
                 batch -> context.contents()
-                        .opening(
+                        .withLocalCopies(
                                 batch.stream().map(SourceFile::local).toList(),
                                 () -> metadata.putAll(inspector.apply(batch))),
                 (file, fault) -> {

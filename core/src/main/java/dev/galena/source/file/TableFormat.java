@@ -11,7 +11,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The table formats, whose metadata says which of the files in their folder hold current rows. Each is recognised by file and folder names alone. */
+/**
+ * The table formats, whose metadata says which of the files in their folder hold current rows. Each is recognised by
+ * file and folder names alone.
+ */
 public enum TableFormat {
     DELTA("a Delta Lake table"),
     ICEBERG("an Iceberg table"),
@@ -20,7 +23,10 @@ public enum TableFormat {
     HIVE_ACID("a Hive ACID table"),
     STREAMING_SINK("a Spark streaming sink");
 
-    /** The subfolders that may mark a table format. They are probed for where a folder is too large to list, or may not be listed. */
+    /**
+     * The subfolders that may mark a table format. They are probed for where a folder is too large to list, or may not
+     * be listed.
+     */
     static final List<String> MARKERS = List.of("_delta_log", ".hoodie", "_spark_metadata", "metadata", "schema");
 
     /** The name of a file that Hive wrote before its table became transactional. */
@@ -76,7 +82,10 @@ public enum TableFormat {
         return found ? Optional.of(this) : Optional.empty();
     }
 
-    /** Hive pads its numbers to seven digits. Other numbers might be dates, as in {@code base_20240101}, so such a folder must also hold ACID files. */
+    /**
+     * Hive pads its numbers to seven digits. Other numbers might be dates, as in {@code base_20240101}, so such a
+     * folder must also hold ACID files.
+     */
     private static boolean isAcidFolder(String name, Function<String, Collection<String>> namesIn) {
         if (!name.startsWith("base_") && !name.startsWith("del")) {
             return false;
@@ -89,7 +98,10 @@ public enum TableFormat {
         return names.stream().anyMatch(name -> pattern.matcher(name).matches());
     }
 
-    /** The error for reading a table of this format, which lies in a folder. The reader is the table or path that was to be read. */
+    /**
+     * The error for reading a table of this format, which lies in a folder. The reader is the table or path that was to
+     * be read.
+     */
     public GalenaException refusal(String reader, String folder) {
         return SourceErrors.unreadable(
                 reader,

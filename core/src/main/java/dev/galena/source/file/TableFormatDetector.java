@@ -148,7 +148,9 @@ public final class TableFormatDetector {
         return location.substring(location.lastIndexOf('/') + 1);
     }
 
-    /** Absent for a bucket, and for the top of a file system. A top such as {@code /} or {@code file:/} keeps its slash. */
+    /**
+     * Absent for a bucket, and for the top of a file system. A top such as {@code /} or {@code file:/} keeps its slash.
+     */
     private static Optional<String> parent(String location) {
         int slash = location.lastIndexOf('/');
         if (slash < 0 || location.endsWith("/") || location.startsWith("://", slash - 2)) {

@@ -47,7 +47,7 @@ public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentH
                 .resolve(file.hash() + "-" + Digests.name(dialect.get().toString(), ReadSettings.settings(csv)));
         SourceFile copy = file.at(path);
         if (!Files.exists(path)) {
-            contents.opening(
+            contents.withLocalCopies(
                     List.of(file.local()),
                     () -> TextDecoder.copy(
                             file.local(),
@@ -55,7 +55,7 @@ public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentH
                             copy,
                             (reader, writer) -> write(
                                     new RepeatedHeaderFilter(reader, file, dialect.get()), writer, file, dialect.get()),
-                            () -> contents.requireUnmoved(List.of(file))));
+                            () -> contents.requireUnchanged(List.of(file))));
         }
         return copy;
     }
@@ -67,7 +67,8 @@ public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentH
             return false;
         }
         AtomicBoolean drops = new AtomicBoolean();
-        contents.opening(List.of(file.local()), () -> drops.set(RepeatedHeaderFilter.wasMisread(file, dialect)));
+        contents.withLocalCopies(
+                List.of(file.local()), () -> drops.set(RepeatedHeaderFilter.wasMisread(file, dialect)));
         return drops.get();
     }
 

@@ -89,10 +89,10 @@ abstract class TextFormat implements FileFormat {
                     GrowingFileCopies.folderFor(file.version(), copyFolder).resolve(contentKey));
             if (!Files.exists(copy.local())) {
                 ContentHasher contents = context.contents();
-                contents.opening(
+                contents.withLocalCopies(
                         List.of(file.local()),
                         () -> TextDecoder.transcode(
-                                file.local(), encoding.get(), copy, () -> contents.requireUnmoved(List.of(copy))));
+                                file.local(), encoding.get(), copy, () -> contents.requireUnchanged(List.of(copy))));
             }
             return copy;
         }
