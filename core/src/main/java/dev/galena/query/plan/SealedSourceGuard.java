@@ -26,8 +26,8 @@ import java.util.Set;
 
 /**
  * Prevents a query from silently leaving out rows that the source has lost and a frozen period holds. A cube with such
- * periods is called a holder. A joined table's <em>snapshot</em> is its rows for one period, as
- * in a dimension table that is exported daily.
+ * periods is called a holder. A joined table's <em>snapshot</em> is its rows for one period, as in a dimension table
+ * that is exported daily.
  */
 public final class SealedSourceGuard {
     private final Snapshot snapshot;

@@ -122,8 +122,7 @@ public final class BlockTranslator {
         return DateTruncComparisons.findIn(canonical, layout.cube().timeline().zone()).stream()
                 .filter(comparison ->
                         dialect.firstImpurePart(comparison.expression()).isEmpty())
-                .filter(comparison ->
-                        dialect.typeOf(comparison.time(), star::typeOf).equals(SqlType.TIMESTAMPTZ))
+                .filter(comparison -> star.typeOfExpression(comparison.time()).equals(SqlType.TIMESTAMPTZ))
                 .toList();
     }
 
