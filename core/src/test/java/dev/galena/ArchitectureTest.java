@@ -6,6 +6,7 @@ import com.tngtech.archunit.core.domain.properties.HasName;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import dev.galena.engine.SqlWithFiles;
 import dev.galena.sql.Sql;
 import java.util.ArrayList;
@@ -60,6 +61,15 @@ class ArchitectureTest {
             }
             layer.forEach(name -> below.add("dev.galena" + name + ".."));
         }
+    }
+
+    @Test
+    void noPackagesOrSubpackagesFormACycle() {
+        SlicesRuleDefinition.slices()
+                .matching("dev.galena.(**)")
+                .should()
+                .beFreeOfCycles()
+                .check(CORE);
     }
 
     @Test

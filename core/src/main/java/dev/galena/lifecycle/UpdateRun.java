@@ -18,6 +18,7 @@ import dev.galena.segment.BuildContext;
 import dev.galena.segment.Progress;
 import dev.galena.segment.SegmentPlan;
 import dev.galena.segment.SegmentWriter;
+import dev.galena.segment.distributed.DistributedAggregator;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.PeriodFailure;
 import dev.galena.snapshot.PeriodStatus;
@@ -234,7 +235,7 @@ final class UpdateRun {
             state = remove(state, state.settings().withExpiry(expiry), plan.expired(), Action.EXPIRED, "retention");
         }
         stepCount = stepsDone + plan.steps().size();
-        SegmentWriter writer = new SegmentWriter(buildContext, plan.steps());
+        SegmentWriter writer = new SegmentWriter(buildContext, plan.steps(), DistributedAggregator::run);
         // These are removed in the first step's commit, so that nothing is lost if that build fails.
         List<Segment> discarded = plan.discarded();
         for (SegmentPlan step : plan.steps()) {

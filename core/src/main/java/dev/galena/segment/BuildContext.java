@@ -9,7 +9,6 @@ import dev.galena.engine.Cancellation;
 import dev.galena.engine.Session;
 import dev.galena.measure.Measure;
 import dev.galena.measure.StoredColumn;
-import dev.galena.segment.distributed.RemoteBuildTask;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.CuboidLayout;
 import dev.galena.snapshot.Snapshot;

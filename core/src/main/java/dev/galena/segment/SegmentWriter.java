@@ -10,7 +10,6 @@ import dev.galena.cluster.ClusterAccess;
 import dev.galena.cluster.TaskResult;
 import dev.galena.model.time.PeriodRange;
 import dev.galena.model.time.PeriodSet;
-import dev.galena.segment.distributed.DistributedAggregator;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.PeriodFailure;
 import dev.galena.source.PeriodFingerprint;
@@ -49,6 +48,7 @@ public final class SegmentWriter {
     private static final int TASKS_WANTED = 16;
 
     private final BuildContext buildContext;
+    private final BatchAggregator onSpark;
     private final CubeStatus status;
     private final DictionaryWriter dictionaryWriter;
     private final LayerDeriver layerDeriver;
@@ -58,9 +58,14 @@ public final class SegmentWriter {
     private final IdentityHashMap<SegmentPlan, Supplier<List<Segment>>> writtenAhead = new IdentityHashMap<>();
     private PeriodSet unread;
 
-    /** Takes all the plans at once, so that a file with periods of several plans is read only once. */
-    public SegmentWriter(BuildContext buildContext, List<SegmentPlan> plans) {
+    /**
+     * Takes all the plans at once, so that a file with periods of several plans is read only once.
+     *
+     * @param onSpark used if the cube is built on Spark
+     */
+    public SegmentWriter(BuildContext buildContext, List<SegmentPlan> plans, BatchAggregator onSpark) {
         this.buildContext = buildContext;
+        this.onSpark = onSpark;
         this.plans = plans;
         status = buildContext.status();
         dictionaryWriter = new DictionaryWriter(buildContext);
@@ -121,7 +126,7 @@ public final class SegmentWriter {
         window.get(0).renumbered().forEach(dictionaryWriter::reset);
         long rows = window.stream().mapToLong(plan -> rowsOf(plan.fromSource())).sum();
         long rowsInScan = Math.min(rowsPerTask(), Math.max(rowsPerTask() / 4, rows / TASKS_WANTED));
-        DistributedAggregator.Results results = DistributedAggregator.run(
+        BatchAggregator.Results results = onSpark.run(
                 buildContext,
                 dictionaryWriter,
                 window.stream()

@@ -12,7 +12,6 @@ import dev.galena.measure.StoredColumn;
 import dev.galena.measure.StoredParquet;
 import dev.galena.model.Cube;
 import dev.galena.model.time.PeriodSet;
-import dev.galena.segment.distributed.BuildSplit;
 import dev.galena.snapshot.CuboidLayout;
 import dev.galena.snapshot.DuplicateKeyCheck;
 import dev.galena.snapshot.JoinedRowSource;

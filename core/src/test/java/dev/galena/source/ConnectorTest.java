@@ -3,7 +3,6 @@ package dev.galena.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
-import dev.galena.engine.Session;
 import dev.galena.engine.SqlWithFiles;
 import dev.galena.lifecycle.UpdateReport.Action;
 import dev.galena.model.Model;

@@ -43,11 +43,16 @@ record InMemoryState(Kind kind, StoredColumn column, String loadSql, String sket
         if (measure instanceof SketchMeasure sketch) {
             return Optional.of(new InMemoryState(Kind.SKETCH, column, "to_base64(" + merged + ")", sketch.kind()));
         }
-        Kind kind = switch (column.prefix()) {
-            case "min" -> Kind.LEAST;
-            case "max" -> Kind.GREATEST;
-            default -> column.type().equals(SqlType.DOUBLE) ? Kind.ADD_DOUBLES : Kind.ADD;
+        Optional<Kind> known = switch (column.prefix()) {
+            case "min" -> Optional.of(Kind.LEAST);
+            case "max" -> Optional.of(Kind.GREATEST);
+            case "count", "sum" -> Optional.of(column.type().equals(SqlType.DOUBLE) ? Kind.ADD_DOUBLES : Kind.ADD);
+            default -> Optional.empty();
         };
+        if (known.isEmpty()) {
+            return Optional.empty();
+        }
+        Kind kind = known.get();
         if (kind == Kind.ADD_DOUBLES) {
             return Optional.of(new InMemoryState(kind, column, merged, ""));
         }

@@ -5,7 +5,9 @@ import dev.galena.catalog.StoredFile;
 import dev.galena.cluster.TaskResult;
 import dev.galena.measure.GlobalDictionary;
 import dev.galena.model.time.PeriodSet;
+import dev.galena.segment.BatchAggregator.Results;
 import dev.galena.segment.BuildContext;
+import dev.galena.segment.BuildSplit;
 import dev.galena.segment.BuildTask;
 import dev.galena.segment.DictionaryWriter;
 import dev.galena.segment.LayerDeriver;
@@ -37,9 +39,6 @@ public final class DistributedAggregator {
     private final long rowsPerTask;
     private final Map<SourceAggregator, List<BuildSplit>> splits = new LinkedHashMap<>();
     private final List<PeriodFailure> failures = new ArrayList<>();
-
-    /** The scans that succeeded, and the faults in the data of the others. */
-    public record Results(List<SourceAggregator.Result> layers, List<PeriodFailure> failures) {}
 
     private DistributedAggregator(
             BuildContext buildContext, DictionaryWriter dictionaryWriter, List<SourceAggregator> scans) {

@@ -7,6 +7,7 @@ import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.GlobalDictionary;
 import dev.galena.measure.StoredParquet;
 import dev.galena.segment.BuildContext;
+import dev.galena.segment.BuildSplit;
 import dev.galena.segment.BuildTask;
 import dev.galena.segment.DictionaryShard;
 import dev.galena.segment.DictionaryWriter;

@@ -1,6 +1,5 @@
 package dev.galena.source.hive;
 
-import dev.galena.engine.Session;
 import dev.galena.model.HiveTableName;
 import dev.galena.model.Model;
 import dev.galena.model.TableDefinition;

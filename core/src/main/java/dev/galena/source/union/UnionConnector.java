@@ -1,6 +1,5 @@
 package dev.galena.source.union;
 
-import dev.galena.engine.Session;
 import dev.galena.model.Model;
 import dev.galena.model.TableDefinition;
 import dev.galena.source.Connector;

@@ -1,10 +1,8 @@
-package dev.galena.segment.distributed;
+package dev.galena.segment;
 
 import dev.galena.cluster.ExecutorTask;
 import dev.galena.engine.InputFile;
 import dev.galena.measure.SketchFunctions;
-import dev.galena.segment.BuildTask;
-import dev.galena.segment.BuildTaskRunner;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -16,8 +14,7 @@ import java.util.stream.Stream;
  *
  * @param cubeFolder a URI if it is remote, else a path that executors share
  */
-public record RemoteBuildTask(BuildTask task, String cubeFolder, boolean remote)
-        implements ExecutorTask<BuildTask.Output> {
+record RemoteBuildTask(BuildTask task, String cubeFolder, boolean remote) implements ExecutorTask<BuildTask.Output> {
     @Override
     public Stream<InputFile> inputs() {
         return task.inputs();

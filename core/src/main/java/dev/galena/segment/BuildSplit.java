@@ -1,4 +1,4 @@
-package dev.galena.segment.distributed;
+package dev.galena.segment;
 
 import dev.galena.catalog.JoinKeys;
 import dev.galena.catalog.Layer;
@@ -11,9 +11,6 @@ import dev.galena.measure.StoredColumn;
 import dev.galena.model.Cube;
 import dev.galena.model.Join;
 import dev.galena.model.time.PeriodSet;
-import dev.galena.segment.AggregationSql;
-import dev.galena.segment.BuildContext;
-import dev.galena.segment.BuildTask;
 import dev.galena.snapshot.CuboidLayout;
 import dev.galena.snapshot.JoinKeyDigests;
 import dev.galena.snapshot.JoinedRowSource;
@@ -67,7 +64,7 @@ public final class BuildSplit {
     }
 
     /** A query for the distinct values that a dictionary must number. */
-    SqlWithFiles values(GlobalDictionary dictionary) {
+    public SqlWithFiles values(GlobalDictionary dictionary) {
         String column = aggregation.input(dictionary.key());
         return rows().map(rows -> GlobalDictionary.distinctValuesQuery(column, "(" + rows + ")"));
     }
