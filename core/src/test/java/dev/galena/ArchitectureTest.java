@@ -8,9 +8,11 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import dev.galena.engine.SqlWithFiles;
+import dev.galena.model.TableDefinition;
 import dev.galena.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -98,6 +100,29 @@ class ArchitectureTest {
                 .should()
                 .accessTargetWhere(JavaAccess.Predicates.target(
                         HasName.AndFullName.Predicates.fullName(Sql.class.getName() + ".file(java.nio.file.Path)")))
+                .check(CORE);
+    }
+
+    @Test
+    void onlyItsConnectorKnowsAKindOfTable() {
+        Map.of(
+                        TableDefinition.FileBased.class, "..source.file",
+                        TableDefinition.Hive.class, "..source.hive",
+                        TableDefinition.Union.class, "..source.union")
+                .forEach((origin, connector) -> ArchRuleDefinition.noClasses()
+                        .that()
+                        .resideOutsideOfPackages("..model..", connector)
+                        .should()
+                        .dependOnClassesThat()
+                        .belongToAnyOf(origin)
+                        .check(CORE));
+        // Init is the exception: its job is to guess a model from files.
+        ArchRuleDefinition.noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.galena.source.*", "..init")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.galena.source.*")
                 .check(CORE);
     }
 

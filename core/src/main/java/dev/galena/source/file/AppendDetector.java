@@ -13,7 +13,7 @@ import java.util.Optional;
  *
  * @param hints for each file, its last content that could be read
  */
-public record AppendDetector(
+record AppendDetector(
         ContentHasher contents, MetadataCache<ContentHasher.Hint> hints, GrowingFileCopies copies, String owner) {
     /** A file that was seen to grow counts as growing while its writes are at most this far apart. */
     private static final Duration LONGEST_GAP = Duration.ofSeconds(5);
@@ -22,12 +22,12 @@ public record AppendDetector(
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
 
     /** Whether a text file grows too often to be read in place. */
-    public boolean isGrowing(DirectoryWalker.ListedFile file) {
+    boolean isGrowing(DirectoryWalker.ListedFile file) {
         return isLocalAndRecent(file, LONGEST_GAP) && contents.wasSeenGrowing(file) && hasOnlyGrown(file);
     }
 
     /** Copies a growing file at its listed length. Fails with {@code SOURCE_CHANGING} if that ends within a line. */
-    public GrowingFileCopies.Copy asListed(DirectoryWalker.ListedFile file) {
+    GrowingFileCopies.Copy asListed(DirectoryWalker.ListedFile file) {
         if (GrowingFileCopies.lengthOfWholeLines(file) < file.attributes().bytes()) {
             throw SourceErrors.changing(file.location());
         }
@@ -35,7 +35,7 @@ public record AppendDetector(
     }
 
     /** Copies a file without its last line, if that line is still being written. */
-    public Optional<GrowingFileCopies.Copy> beforeLastLine(DirectoryWalker.ListedFile file) {
+    Optional<GrowingFileCopies.Copy> beforeLastLine(DirectoryWalker.ListedFile file) {
         long bytes = isLocalAndRecent(file, LONGEST_PAUSE) ? GrowingFileCopies.lengthOfWholeLines(file) : 0;
         return bytes > 0 && bytes < file.attributes().bytes() && hasOnlyGrown(file)
                 ? Optional.of(copies.copy(owner, file, bytes))
@@ -43,7 +43,7 @@ public record AppendDetector(
     }
 
     /** Releases the copies that the latest listing does not use. */
-    public void keepOnly(List<DataFile> latest) {
+    void keepOnly(List<DataFile> latest) {
         copies.keepOnly(owner, latest.stream().map(DataFile::source));
     }
 

@@ -13,7 +13,7 @@ import java.util.List;
 final class BadValueLocator {
     private BadValueLocator() {}
 
-    /** Such as {@code line 3 has '1,200'}, for the first value of a column in which a pattern is found. */
+    /** Describes the first value of a column that contains a pattern, as in {@code line 3 has '1,200'}. */
     static String firstMatch(Engine engine, DataFile file, String column, String pattern) {
         int position = file.layout().positionOf(column).orElseThrow();
         return FileBatches.query(

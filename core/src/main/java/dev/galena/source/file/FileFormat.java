@@ -53,7 +53,10 @@ public interface FileFormat {
         return ColumnConversion.ofTyped(layout, position, target);
     }
 
-    /** Fails if a text file has values that these columns would lose in a way that SQL cannot see. Called once a file. */
+    /**
+     * Fails if a text file has values that would lose precision in these columns in a way that SQL cannot detect. It is
+     * called once for each file, with the columns whose conversion is {@linkplain ColumnConversion#fallible fallible}.
+     */
     default void validate(DataFile file, List<TableSchema.Column> columns) {}
 
     /** Where a row lies in a file, for error messages. Rows count from 1. */

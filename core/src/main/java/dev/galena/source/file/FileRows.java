@@ -32,7 +32,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The rows of a set of files. */
+/** The rows of a set of files, which a file table or a Hive table has listed. */
 public final class FileRows implements TableRows {
     /** The first revision of the readers that ignores files that are still being copied. */
     private static final int SKIPPING_REVISION = 1;
@@ -40,59 +40,59 @@ public final class FileRows implements TableRows {
     private final FileContext context;
     private final List<DataFile> files;
     private final List<SourceFile> sources;
-    private final FileScanSql fileScanSql;
+    private final FileScanSql scanSql;
     private final MetadataCache<PeriodStatistics> statistics;
     private final List<DirectoryWalker.ListedFile> skipped;
-    private final ReaderRevisionCheck check;
-    private final Map<TimeSpec, List<FileContribution>> shares = new ConcurrentHashMap<>();
+    private final ReaderRevisionCheck revisionCheck;
+    private final Map<TimeSpec, List<FileContribution>> contributions = new ConcurrentHashMap<>();
 
-    FileRows(FileContext context, FileTracker fileTracker, List<DataFile> files, List<TableSchema.Column> columns) {
+    FileRows(FileContext context, FileTracker tracker, List<DataFile> files, List<TableSchema.Column> columns) {
         this(
                 context,
-                new FileScanSql(columns, fileTracker.definition().csv(), false),
-                fileTracker.statistics(),
+                new FileScanSql(columns, tracker.definition().csv(), false),
+                tracker.statistics(),
                 files,
-                fileTracker.skipped());
+                tracker.skipped());
     }
 
     public FileRows(
             FileContext context,
-            FileScanSql fileScanSql,
+            FileScanSql scanSql,
             MetadataCache<PeriodStatistics> statistics,
             List<DataFile> files) {
-        this(context, fileScanSql, statistics, files, List.of());
+        this(context, scanSql, statistics, files, List.of());
     }
 
     private FileRows(
             FileContext context,
-            FileScanSql fileScanSql,
+            FileScanSql scanSql,
             MetadataCache<PeriodStatistics> statistics,
             List<DataFile> files,
             List<DirectoryWalker.ListedFile> skipped) {
         this.context = context;
         this.files = files;
         sources = DataFile.sources(files);
-        this.fileScanSql = fileScanSql;
+        this.scanSql = scanSql;
         this.statistics = statistics;
         this.skipped = skipped;
-        check = new ReaderRevisionCheck(context, this);
+        revisionCheck = new ReaderRevisionCheck(context, this);
     }
 
-    public List<DataFile> dataFiles() {
+    List<DataFile> dataFiles() {
         return files;
     }
 
-    public FileScanSql scanSql() {
-        return fileScanSql;
+    FileScanSql scanSql() {
+        return scanSql;
     }
 
-    public MetadataCache<PeriodStatistics> statistics() {
+    MetadataCache<PeriodStatistics> statistics() {
         return statistics;
     }
 
     @Override
     public List<TableSchema.Column> columns() {
-        return fileScanSql.columns();
+        return scanSql.columns();
     }
 
     @Override
@@ -133,16 +133,16 @@ public final class FileRows implements TableRows {
 
     @Override
     public SqlWithFiles scan(List<SourceFile> some) {
-        return fileScanSql.select(among(some));
+        return scanSql.select(among(some));
     }
 
     @Override
     public SqlWithFiles scan() {
-        return fileScanSql.select(files);
+        return scanSql.select(files);
     }
 
-    /** Those of its files that are among these. */
-    public List<DataFile> among(Collection<SourceFile> wanted) {
+    /** Its files that have the locations of these. */
+    List<DataFile> among(Collection<SourceFile> wanted) {
         Set<String> locations = wanted.stream().map(SourceFile::location).collect(Collectors.toSet());
         return files.stream()
                 .filter(file -> locations.contains(file.location()))
@@ -150,7 +150,7 @@ public final class FileRows implements TableRows {
     }
 
     @Override
-    public Selection select(TimeSpec time, PeriodSet periods, TableSplit tableSplit) {
+    public Selection select(TimeSpec time, PeriodSet periods, TableSplit split) {
         List<FileContribution> all = contributions(time);
         List<DataFile> chosen = new ArrayList<>();
         boolean others = false;
@@ -160,7 +160,7 @@ public final class FileRows implements TableRows {
             for (PeriodStatistics.Group group : groups) {
                 wanted += periods.contains(group.period()) ? 1 : 0;
             }
-            if (wanted > 0 && tableSplit.includes(files.get(index).location())) {
+            if (wanted > 0 && split.includes(files.get(index).location())) {
                 chosen.add(files.get(index));
                 others |= wanted < groups.size();
             }
@@ -168,10 +168,11 @@ public final class FileRows implements TableRows {
         boolean filtered = others;
         return new Selection(
                 DataFile.sources(chosen),
-                () -> filtered ? within(fileScanSql.select(chosen), time, periods) : fileScanSql.select(chosen));
+                () -> filtered ? within(scanSql.select(chosen), time, periods) : scanSql.select(chosen));
     }
 
-    public SqlWithFiles within(SqlWithFiles rows, TimeSpec time, PeriodSet periods) {
+    /** Filters rows to some periods. */
+    SqlWithFiles within(SqlWithFiles rows, TimeSpec time, PeriodSet periods) {
         return rows.map(sql -> "SELECT * FROM (" + sql + ") WHERE "
                 + periods.sqlContains("(" + context.engine().dialect().print(time.period()) + ")"));
     }
@@ -179,9 +180,9 @@ public final class FileRows implements TableRows {
     /** One for each file, in order. */
     @Override
     public List<FileContribution> contributions(TimeSpec time) {
-        return shares.computeIfAbsent(time, probe -> {
+        return contributions.computeIfAbsent(time, spec -> {
             List<List<PeriodStatistics.Group>> groups = countOnce(
-                    PeriodStatistics.cacheKey(probe, new TableSchema(columns())), "", batch -> count(probe, batch));
+                    PeriodStatistics.cacheKey(spec, new TableSchema(columns())), "", batch -> count(spec, batch));
             return IntStream.range(0, files.size())
                     .mapToObj(index -> new FileContribution(files.get(index).location(), false, groups.get(index)))
                     .toList();
@@ -190,7 +191,7 @@ public final class FileRows implements TableRows {
 
     @Override
     public Set<String> misread(PeriodBuild build) {
-        return check.find(build);
+        return revisionCheck.find(build);
     }
 
     @Override
@@ -217,17 +218,21 @@ public final class FileRows implements TableRows {
         }
     }
 
-    /** The answer of each file to a question. Only files that have not answered it under this stamp are counted. */
-    public List<List<PeriodStatistics.Group>> countOnce(
-            String question, String stamp, Function<List<DataFile>, Map<String, List<PeriodStatistics.Group>>> count) {
-        Map<String, List<PeriodStatistics.Group>> answers = new HashMap<>();
+    /**
+     * The counts of each file, in order. Only files that have none cached under this key and stamp are counted.
+     *
+     * @param count counts a batch of files, and returns the results by {@link DataFile#identity}
+     */
+    List<List<PeriodStatistics.Group>> countOnce(
+            String cacheKey, String stamp, Function<List<DataFile>, Map<String, List<PeriodStatistics.Group>>> count) {
+        Map<String, List<PeriodStatistics.Group>> counts = new HashMap<>();
         List<DataFile> unseen = new ArrayList<>();
         for (DataFile file : files) {
-            if (file.rows() > 0 && !answers.containsKey(file.identity())) {
+            if (file.rows() > 0 && !counts.containsKey(file.identity())) {
                 Optional<PeriodStatistics> known = statistics.find(
-                        file.identity() + ":" + question,
-                        periodStatistics -> periodStatistics.stamp().equals(stamp));
-                answers.put(file.identity(), known.map(PeriodStatistics::groups).orElse(List.of()));
+                        file.identity() + ":" + cacheKey,
+                        cached -> cached.stamp().equals(stamp));
+                counts.put(file.identity(), known.map(PeriodStatistics::groups).orElse(List.of()));
                 if (known.isEmpty()) {
                     unseen.add(file);
                 }
@@ -237,38 +242,38 @@ public final class FileRows implements TableRows {
                 unseen,
                 batch -> {
                     Map<String, List<PeriodStatistics.Group>> counted = count.apply(batch);
-                    Map<String, PeriodStatistics> learnt = new HashMap<>();
+                    Map<String, PeriodStatistics> entries = new HashMap<>();
                     for (DataFile file : batch) {
-                        learnt.put(
-                                file.identity() + ":" + question,
+                        entries.put(
+                                file.identity() + ":" + cacheKey,
                                 new PeriodStatistics(stamp, counted.getOrDefault(file.identity(), List.of())));
                     }
-                    answers.putAll(counted);
-                    statistics.putAll(learnt);
+                    counts.putAll(counted);
+                    statistics.putAll(entries);
                 },
                 (file, fault) -> {
                     context.contents().requireUnchanged(List.of(file.source()));
-                    FileValidator.read(context, fileScanSql, List.of(file), column -> true);
+                    FileValidator.read(context, scanSql, List.of(file), column -> true);
                     throw new GalenaException(fault.code(), "In " + file.location() + ": " + fault.getMessage(), fault);
                 });
         return files.stream()
-                .map(file -> answers.getOrDefault(file.identity(), List.of()))
+                .map(file -> counts.getOrDefault(file.identity(), List.of()))
                 .toList();
     }
 
     private Map<String, List<PeriodStatistics.Group>> count(TimeSpec time, List<DataFile> batch) {
         Map<String, List<PeriodStatistics.Group>> counted = new HashMap<>();
-        FileBatches.group(batch, isCountedByFolder(time)::test).forEach((byFolder, alike) -> {
+        FileBatches.group(batch, isCountedByFolder(time)::test).forEach((byFolder, grouped) -> {
             if (byFolder) {
-                countByFolder(time, alike, counted);
+                countByFolder(time, grouped, counted);
             } else {
-                countByScan(time, alike, counted);
+                countByScan(time, grouped, counted);
             }
         });
         return counted;
     }
 
-    /** Such a file is not read for its period, and its digest is that of its bytes. */
+    /** Whether a file's folders give its period. Such a file is not read, and its digest is that of its bytes. */
     static Predicate<DataFile> isCountedByFolder(TimeSpec time) {
         Set<String> used = PeriodStatistics.columns(time);
         return file -> file.source().partition().keySet().containsAll(used);
@@ -300,7 +305,7 @@ public final class FileRows implements TableRows {
                 context,
                 time,
                 batch,
-                some -> fileScanSql.selectNumbered(some, context.engine().rowHash()),
+                some -> scanSql.selectNumbered(some, context.engine().rowHash()),
                 FileScanSql.ROW_HASH);
         context.contents().requireUnchanged(DataFile.sources(batch));
         groups.forEach((index, own) -> {
@@ -308,13 +313,13 @@ public final class FileRows implements TableRows {
             counted.put(
                     file.identity(),
                     new FileContribution(file.location(), false, own)
-                            .salted(seed(file))
+                            .salted(salt(file))
                             .groups());
         });
     }
 
-    /** What gives a file's stored values their meaning. */
-    private static long seed(DataFile file) {
+    /** A digest of what gives a file's stored values their meaning: its partition, and its columns' names and types. */
+    private static long salt(DataFile file) {
         List<String> parts = DataFile.partitionTexts(file.source());
         FileLayout layout = file.layout();
         for (int position : FileScanSql.byName(layout)) {

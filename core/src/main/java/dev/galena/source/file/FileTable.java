@@ -22,14 +22,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns each listing of a table's files, and of its corrections, into rows with one schema. Not thread-safe. */
-public final class FileTable {
+final class FileTable {
     private static final String SCHEMA = "columns";
 
     private final FileContext context;
     private final String name;
-    private final FileTracker fileTracker;
+    private final FileTracker tracker;
     private final Optional<TableDefinition.Corrections> corrections;
-    private final Optional<FileTracker> fixInventory;
+    private final Optional<FileTracker> correctionTracker;
     private final MetadataCache<LastSchema> lastSchema;
     private List<List<DataFile>> inputs = List.of();
     private @Nullable TableRows rows;
@@ -37,19 +37,20 @@ public final class FileTable {
     /** The columns that the table had when it last had files. */
     record LastSchema(List<SchemaResolver.StoredColumn> columns) {}
 
-    public FileTable(FileContext context, String name, TableDefinition.FileBased origin) {
+    FileTable(FileContext context, String name, TableDefinition.FileBased origin) {
         this.context = context;
         this.name = name;
         String owner = Sql.name(Sql.fold(name));
-        fileTracker = new FileTracker(context, owner, origin.files());
+        tracker = new FileTracker(context, owner, origin.files());
         corrections = origin.corrections();
-        fixInventory = corrections.map(
-                fixes -> new FileTracker(context, owner + ".corrections", fixFiles(origin.files(), fixes)));
+        correctionTracker = corrections.map(
+                fixes -> new FileTracker(context, owner + ".corrections", correctionFileSet(origin.files(), fixes)));
         lastSchema = new MetadataCache<>(context.metadataStore(), "schema", owner, LastSchema.class);
     }
 
-    /** Corrections are written like the table. Without a header, their own fields follow the table's. */
-    private static TableDefinition.FileSet fixFiles(TableDefinition.FileSet table, TableDefinition.Corrections fixes) {
+    /** Corrections use the table's CSV settings. Without a header, their own fields follow the table's columns. */
+    private static TableDefinition.FileSet correctionFileSet(
+            TableDefinition.FileSet table, TableDefinition.Corrections fixes) {
         TableDefinition.FileSet own = fixes.files();
         Map<String, LocatedText> columns = new LinkedHashMap<>();
         if (!table.csv().header().orElse(true)) {
@@ -63,20 +64,20 @@ public final class FileTable {
     }
 
     /** The same object as last time if no file has changed. */
-    public TableRows list() {
-        List<DataFile> files = fileTracker.list();
-        List<DataFile> fixes = fixInventory.map(FileTracker::list).orElse(List.of());
+    TableRows list() {
+        List<DataFile> files = tracker.list();
+        List<DataFile> fixes = correctionTracker.map(FileTracker::list).orElse(List.of());
         if (rows == null || !inputs.equals(List.of(files, fixes))) {
             List<DataFile> aligned = HeaderNames.align(
                     files,
-                    fileTracker.definition().columns().keySet(),
+                    tracker.definition().columns().keySet(),
                     lastSchema.find(SCHEMA).stream()
                             .flatMap(last -> last.columns().stream().map(SchemaResolver.StoredColumn::name))
                             .toList());
-            FileRows base = checked(fileTracker, aligned, columns(aligned));
+            FileRows base = validated(tracker, aligned, columns(aligned));
             rows = corrections.isEmpty()
                     ? base
-                    : correct(
+                    : withCorrections(
                             base,
                             HeaderNames.align(fixes, new TableSchema(base.columns()).names(), List.of()),
                             corrections.get());
@@ -85,8 +86,8 @@ public final class FileTable {
         return rows;
     }
 
-    private FileRows checked(FileTracker source, List<DataFile> files, List<SchemaResolver.StoredColumn> columns) {
-        FileRows checked = new FileRows(
+    private FileRows validated(FileTracker source, List<DataFile> files, List<SchemaResolver.StoredColumn> columns) {
+        FileRows validated = new FileRows(
                 context,
                 source,
                 files,
@@ -94,8 +95,8 @@ public final class FileTable {
                         .map(column -> ReadSettings.column(
                                 column, source.definition(), context.model().zone()))
                         .toList());
-        FileValidator.checkDeclared(context, checked);
-        return checked;
+        FileValidator.checkDeclared(context, validated);
+        return validated;
     }
 
     private Map<String, SqlType> declaredTypes(Map<String, LocatedText> declared) {
@@ -107,7 +108,7 @@ public final class FileTable {
     }
 
     private List<SchemaResolver.StoredColumn> columns(List<DataFile> files) {
-        Map<String, LocatedText> declared = fileTracker.definition().columns();
+        Map<String, LocatedText> declared = tracker.definition().columns();
         Map<String, SqlType> types = declaredTypes(declared);
         ModelParsedColumns.find(context.model(), name, files)
                 .forEach(column -> types.putIfAbsent(column, SqlType.VARCHAR));
@@ -133,7 +134,7 @@ public final class FileTable {
                     (old, given) -> new SchemaResolver.StoredColumn(old.name(), given.type(), old.partition()));
         }
         if (columns.isEmpty()) {
-            TableDefinition.FileSet definition = fileTracker.definition();
+            TableDefinition.FileSet definition = tracker.definition();
             throw new GalenaException(
                     ErrorCode.SOURCE_MISSING,
                     "The table \"" + name + "\" has no data in "
@@ -147,7 +148,10 @@ public final class FileTable {
         return List.copyOf(columns.values());
     }
 
-    /** An unreadable file may be the one that gave a column its type, which must not change until it can be read. */
+    /**
+     * Gives unreadable files the table's last columns. Such a file may be the one that gave a column its type, and the
+     * type must not change until the file can be read.
+     */
     private static List<DataFile> withLastColumns(List<DataFile> files, Optional<LastSchema> last) {
         if (last.isEmpty() || files.stream().allMatch(file -> file.unreadable().isEmpty())) {
             return files;
@@ -175,7 +179,7 @@ public final class FileTable {
         }
     }
 
-    private TableRows correct(FileRows base, List<DataFile> files, TableDefinition.Corrections definition) {
+    private TableRows withCorrections(FileRows base, List<DataFile> files, TableDefinition.Corrections definition) {
         // Any correction might concern any row.
         UnreadableFile.requireNone(files);
         List<DataFile> both = base.among(DataFile.sources(files));
@@ -205,7 +209,7 @@ public final class FileTable {
                 columns.add(column);
             }
         }
-        return new CorrectedRows(context, base, checked(fixInventory.orElseThrow(), files, columns), definition);
+        return new CorrectedRows(context, base, validated(correctionTracker.orElseThrow(), files, columns), definition);
     }
 
     private void requireAll(DataFile file, List<String> needed, TableDefinition.Corrections definition) {

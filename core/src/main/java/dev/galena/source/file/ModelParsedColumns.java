@@ -19,8 +19,8 @@ final class ModelParsedColumns {
     private ModelParsedColumns() {}
 
     /**
-     * The folded names of a table's columns with month names that stay text, since the model parses them itself: by a
-     * cube's time format, or with {@code strptime}.
+     * The folded names of a table's columns with month names that the model parses, by a cube's time format or with
+     * {@code strptime}. They stay text.
      */
     static List<String> find(Model model, String table, List<DataFile> files) {
         List<Map.Entry<String, LocatedText>> computed = model.tables().stream()

@@ -24,9 +24,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Reads Parquet files' columns and row counts from their footers. */
-public final class ParquetInspector {
+final class ParquetInspector {
     /** The advice for a complete file that DuckDB fails on. */
-    public static final String ADVICE_ON_DAMAGE =
+    static final String ADVICE_ON_DAMAGE =
             "It is damaged, or uses a part of Parquet that DuckDB cannot read: write it anew"
                     + " without that part, or move it away.";
 

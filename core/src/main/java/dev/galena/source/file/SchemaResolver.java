@@ -23,7 +23,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Resolves one set of columns and types over all of a table's files. */
-public final class SchemaResolver {
+final class SchemaResolver {
     private final Engine engine;
     private final Map<String, Evidence> byName = new LinkedHashMap<>();
 
@@ -32,7 +32,7 @@ public final class SchemaResolver {
      *
      * @param partition whether every file takes it from a folder
      */
-    public record StoredColumn(String name, SqlType type, boolean partition) {}
+    record StoredColumn(String name, SqlType type, boolean partition) {}
 
     /** The types and notations that the files have for one column, each with the first file that has it. */
     private static final class Evidence {
