@@ -37,7 +37,6 @@ final class JoinStalenessChecker {
     private static final int KEYS_SHOWN = 5;
 
     private final Workspace workspace;
-    private final SourceSnapshot source;
     private final Cube cube;
     private final Join join;
     private final JoinedTable joined;
@@ -71,7 +70,6 @@ final class JoinStalenessChecker {
             JoinedTable joined,
             Function<PeriodSet, JoinedRowSource> rows) {
         this.workspace = workspace;
-        this.source = source;
         this.cube = cube;
         this.join = join;
         this.joined = joined;
