@@ -13,7 +13,6 @@ import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.CuboidLayout;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.snapshot.Workspace;
-import dev.galena.source.SourceSnapshot;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.ErrorCode;
 import java.nio.file.Path;
@@ -62,10 +61,6 @@ public final class BuildContext {
 
     public LayerCuboids layerCuboids() {
         return layerCuboids;
-    }
-
-    SourceSnapshot source() {
-        return snapshot.source();
     }
 
     public Dialect dialect() {

@@ -13,7 +13,6 @@ import dev.galena.measure.StoredParquet;
 import dev.galena.model.Cube;
 import dev.galena.model.Join;
 import dev.galena.model.time.PeriodSet;
-import dev.galena.source.SourceSnapshot;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Sql;
 import java.nio.file.Path;
@@ -63,12 +62,7 @@ final class JoinStalenessChecker {
     }
 
     JoinStalenessChecker(
-            Workspace workspace,
-            SourceSnapshot source,
-            Cube cube,
-            Join join,
-            JoinedTable joined,
-            Function<PeriodSet, JoinedRowSource> rows) {
+            Workspace workspace, Cube cube, Join join, JoinedTable joined, Function<PeriodSet, JoinedRowSource> rows) {
         this.workspace = workspace;
         this.cube = cube;
         this.join = join;

@@ -207,8 +207,7 @@ public final class StalenessChecker {
             if (joined(join).table().isEmpty()) {
                 markEmptied(join);
             }
-            new JoinStalenessChecker(
-                            workspace, source, cube, join, joined(join), selected -> rows(selected, List.of(join)))
+            new JoinStalenessChecker(workspace, cube, join, joined(join), selected -> rows(selected, List.of(join)))
                     .changedPeriods(segments, Objects.requireNonNull(candidates.get(join)))
                     .forEach((period, cause) -> periods.put(
                             period, status(period).withChangedJoin(join.table(), Condition.DIMENSION_CHANGED, cause)));
