@@ -99,7 +99,7 @@ record CsvHeader(CsvDialect dialect, List<String> names, boolean hasRows, boolea
         CsvDialect sampled = chooseEscape(body, delimiter, whole, SAMPLE_ROWS);
         boolean needsCopy = first.line() > 1
                 || sampled.hasPaddedDelimiter()
-                || first.quoting() == CsvRow.Quoting.TEXT_AFTER_QUOTE
+                || first.quoting() != CsvRow.Quoting.VALID
                 || misleadsDuckDb(text, text.substring(afterByteOrderMark, start), body, first);
         return new CsvHeader(
                 new CsvDialect(

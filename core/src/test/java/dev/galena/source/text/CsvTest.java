@@ -213,11 +213,12 @@ class CsvTest extends SourceFixture {
         assertThat(read(start + "2,\"C:\\\\a\\\"\r\n", "")).contains("2|C:\\\\a\\");
     }
 
-    /** DuckDB finds no rows below such a header. */
+    /** DuckDB silently finds no rows below such a header. */
     @Test
-    void textAfterAClosingQuoteIsAllowedOnlyInTitles() {
+    void aHeaderWithMalformedQuotesIsRefused() {
         assertThat(read("\"Best\" sellers,\nid,n\n1,2\n", "")).containsExactly("1|2");
         assertThat(outcome("\"a\"b,c\n1,2\n", "")).contains("line 1 has text after a closing quote");
+        assertThat(outcome("\"Open\nid,n\n1,2\n", "")).contains("line 1 opens a quote");
     }
 
     @Test
