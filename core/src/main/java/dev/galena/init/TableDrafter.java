@@ -254,7 +254,7 @@ final class TableDrafter {
         } else if (column.hasNonNumericValues()) {
             notes.add(where + " is not measured, since it holds text such as "
                     + Sql.text(column.texts().otherValue().orElseThrow())
-                    + ". Mend those values, list them under `nulls`, or add a computed column.");
+                    + ". Fix those values, list them under `nulls`, or add a computed column.");
         } else if (column.isText()
                 && column.role().isMeasured()
                 && column.texts().otherValue().isEmpty()) {

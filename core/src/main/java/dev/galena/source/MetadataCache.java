@@ -18,7 +18,7 @@ public final class MetadataCache<T> {
      * cannot be recomputed once its files are gone, so that kind would have to be migrated.
      */
     private static final Map<String, Integer> VERSIONS =
-            Map.of("hints", 3, "schema", 3, "files", 4, "layouts", 4, "tallies", 4);
+            Map.of("hints", 3, "schema", 3, "files", 5, "layouts", 5, "tallies", 5);
 
     private static final ObjectMapper JSON = new ObjectMapper().registerModule(new Jdk8Module());
 

@@ -5,9 +5,9 @@ import dev.galena.cli.output.HumanUnits;
 import dev.galena.cli.output.StandardStreams;
 import dev.galena.cli.output.UpdateOutput;
 import dev.galena.lifecycle.CheckReport;
-import dev.galena.server.format.ReportJson;
 import dev.galena.lifecycle.CheckReport.CubeSummary;
 import dev.galena.lifecycle.CheckReport.TableSummary;
+import dev.galena.server.format.ReportJson;
 import java.util.List;
 import picocli.CommandLine.Command;
 

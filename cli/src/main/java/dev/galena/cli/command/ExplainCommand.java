@@ -5,7 +5,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "explain",
-        description = "Shows how a query would be answered and, if no cube serves it, what would mend that.",
+        description = "Shows how a query would be answered and, if no cube serves it, what to add to the model.",
         footer = "  galena explain \"SELECT dt, sum(pay_amount) FROM dwd_fact_orders GROUP BY dt\"")
 final class ExplainCommand extends Subcommand {
     @Parameters(paramLabel = "SQL", description = "One read-only statement.")

@@ -1,9 +1,9 @@
 package dev.galena.cli.output;
 
 import dev.galena.lifecycle.UpdateReport;
-import dev.galena.model.TimeRange;
 import dev.galena.lifecycle.UpdateReport.Failure;
 import dev.galena.lifecycle.UpdateReport.Item;
+import dev.galena.model.TimeRange;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

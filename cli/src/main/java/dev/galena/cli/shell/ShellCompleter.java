@@ -1,10 +1,10 @@
 package dev.galena.cli.shell;
 
 import dev.galena.cli.output.TerminalText;
+import dev.galena.cli.shell.ShellProject.Relation;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import dev.galena.sql.Token;
-import dev.galena.cli.shell.ShellProject.Relation;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

@@ -92,8 +92,8 @@ public final class DirectoryWalker {
         return new GalenaException(
                 ErrorCode.SOURCE_MISSING,
                 files.isRemote()
-                        ? location + " does not exist. Restore it, or mend its address."
-                        : location + " does not exist (looked for " + resolved + "). Restore it, or mend `path` at "
+                        ? location + " does not exist. Restore it, or correct its address."
+                        : location + " does not exist (looked for " + resolved + "). Restore it, or correct `path` at "
                                 + position.file() + ":" + position.line() + ".");
     }
 

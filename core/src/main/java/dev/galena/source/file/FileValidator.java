@@ -48,7 +48,7 @@ final class FileValidator {
                             file.location() + line(context, scanSql, file, column),
                             own,
                             "The column \"" + column.name() + "\" is to be " + column.type()
-                                    + ". Mend the file, or its type under `columns`"
+                                    + ". Fix the file, or its type under `columns`"
                                     + (file.layout().holdsText()
                                             ? ", or set `nulls`, `decimal` or `date_format` under `csv`."
                                             : "."));

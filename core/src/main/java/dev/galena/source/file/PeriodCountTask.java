@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Counts files' rows by period. Remote files are read by executors, where the model has any. */
-public record PeriodCountTask(SqlWithFiles query) implements ExecutorTask<List<List<@Nullable String>>> {
+record PeriodCountTask(SqlWithFiles query) implements ExecutorTask<List<List<@Nullable String>>> {
     /**
      * The groups of each file, by its index in the list.
      *

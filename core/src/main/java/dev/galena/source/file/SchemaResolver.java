@@ -161,7 +161,7 @@ final class SchemaResolver {
             if (other != null && notations.containsKey(ValueNotation.DATE_FORMAT)) {
                 throw SourceErrors.unreadable(
                         other.location(),
-                        "the column \"" + evidence.name + "\" has dates that do not fit `date_format`. Mend the file.");
+                        "the column \"" + evidence.name + "\" has dates that do not fit `date_format`. Fix the file.");
             }
         }
     }

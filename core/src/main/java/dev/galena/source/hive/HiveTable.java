@@ -49,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  * Turns each listing of a Hive table into rows. DuckDB reads Parquet files that have the metastore's types as they
  * are. Any other file is converted by Spark SQL when a statement needs it. Not thread-safe.
  */
-public final class HiveTable {
+final class HiveTable {
     /** The layout key of a file that Spark SQL converts. */
     private static final String CONVERTED = "";
     /** The layout key of a converted file that revision 0 of the readers misread. */
@@ -74,7 +74,7 @@ public final class HiveTable {
         }
     }
 
-    public HiveTable(FileContext context, String table, HiveTableName name) {
+    HiveTable(FileContext context, String table, HiveTableName name) {
         this.context = context;
         this.name = name;
         cluster = context.remote().orElseThrow();
@@ -85,7 +85,7 @@ public final class HiveTable {
     }
 
     /** The same object as last time if nothing has changed. */
-    public TableRows list() {
+    TableRows list() {
         Metastore.Listing listing = cluster.metastore().list(name);
         if (rows == null || !latest.equals(Optional.of(listing))) {
             rows = rowsOf(listing);

@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
  * that may not be data, it reads a {@linkplain NormalizedCsvCopies normalized copy} instead. So Java reads no more than
  * the start of a clean file.
  */
-public final class CsvInspector {
+final class CsvInspector {
     private final Engine engine;
     private final TableDefinition.Csv csv;
     private final NormalizedCsvCopies copies;
@@ -43,7 +43,7 @@ public final class CsvInspector {
         this.copies = copies;
     }
 
-    public static Map<SourceFile, FileMetadata> inspect(
+    static Map<SourceFile, FileMetadata> inspect(
             Engine engine, List<SourceFile> files, TableDefinition.FileSet definition, NormalizedCsvCopies copies) {
         record Group(CsvHeader header, boolean compressed) {}
         CsvInspector inspector = new CsvInspector(engine, definition.csv(), copies);

@@ -24,7 +24,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Reads each JSON file whole to find its keys and their types. */
-public final class JsonInspector {
+final class JsonInspector {
     private static final int HEAD_CHARACTERS = 1 << 10;
     private static final Set<String> NUMBERS = Set.of("BIGINT", "UBIGINT", "HUGEINT", "DOUBLE");
     private static final Set<String> CONTAINERS = Set.of("OBJECT", "ARRAY");
@@ -41,8 +41,7 @@ public final class JsonInspector {
         this.settings = settings;
     }
 
-    public static Map<SourceFile, FileMetadata> inspect(
-            Engine engine, List<SourceFile> files, TableDefinition.Csv settings) {
+    static Map<SourceFile, FileMetadata> inspect(Engine engine, List<SourceFile> files, TableDefinition.Csv settings) {
         JsonInspector inspector = new JsonInspector(engine, settings);
         files.forEach(JsonInspector::requireFinished);
         FileBatches.group(files, file -> "format = 'auto', " + TextDecoder.compression(file.local()))

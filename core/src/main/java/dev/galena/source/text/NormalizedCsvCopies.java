@@ -23,8 +23,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * Makes normalized copies of the CSV files that DuckDB would refuse or misread. A copy has one kind of line end.
  * Titles, repeated headers and skipped totals become blank lines in it, so that the other lines keep their numbers.
  */
-public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentHasher contents) {
-    static final String ADVICE = "Mend the file, or set `delimiter` or `skip` in the table's `csv` settings.";
+record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentHasher contents) {
+    static final String ADVICE = "Fix the file, or set `delimiter` or `skip` in the table's `csv` settings.";
 
     /** SQL for whether a row with this first value might be one that a copy leaves out. */
     static String isSuspect(String firstValue, CsvHeader header) {
@@ -39,7 +39,7 @@ public record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentH
     /**
      * The file that DuckDB is to read: the original, or its copy if the dialect asks for one. A missing copy is made.
      */
-    public SourceFile readable(SourceFile file, Optional<CsvDialect> dialect) {
+    SourceFile readable(SourceFile file, Optional<CsvDialect> dialect) {
         if (dialect.isEmpty() || !dialect.get().tidied()) {
             return file;
         }

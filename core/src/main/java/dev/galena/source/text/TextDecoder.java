@@ -29,7 +29,7 @@ import java.util.zip.GZIPInputStream;
  * Decodes text files, and writes their UTF-8 copies. The encoding is the declared one or UTF-8, and is never guessed.
  * Bytes that do not fit it are an error.
  */
-public final class TextDecoder {
+final class TextDecoder {
     private static final int BUFFER_BYTES = 1 << 16;
 
     /** Writes a copy from the text of its original. */
@@ -39,11 +39,11 @@ public final class TextDecoder {
 
     private TextDecoder() {}
 
-    public static boolean isCompressed(Path path) {
+    static boolean isCompressed(Path path) {
         return Sql.fold(path.toString()).endsWith(".gz");
     }
 
-    public static String compression(Path path) {
+    static String compression(Path path) {
         return "compression = " + Sql.text(isCompressed(path) ? "gzip" : "none");
     }
 
@@ -110,7 +110,7 @@ public final class TextDecoder {
     }
 
     /** Writes a UTF-8 copy of the original to the file's local path, as {@link #copy} does. */
-    public static void transcode(Path original, Charset encoding, SourceFile file, Runnable check) {
+    static void transcode(Path original, Charset encoding, SourceFile file, Runnable check) {
         if (isClearlyUtf8(original, encoding)) {
             throw SourceErrors.unreadable(
                     file.location(),

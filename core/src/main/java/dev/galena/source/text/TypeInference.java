@@ -14,7 +14,7 @@ import java.util.Optional;
  * first", is one bit. A column's <em>candidate types</em> are the bits that all its values share, so one pass over a
  * file finds them. The rules are DuckDB's, except that nothing ambiguous is guessed.
  */
-public final class TypeInference {
+final class TypeInference {
     static final int BOOLEAN = 1;
     static final int BIGINT = 1 << 1;
     static final int HUGEINT = 1 << 2;
@@ -50,7 +50,7 @@ public final class TypeInference {
      * The characters that group thousands and mean nothing else. A plain space is not one: phone numbers and postcodes
      * have it too.
      */
-    public static final String SPACERS = "\u00A0\u202F\u2009'’";
+    static final String SPACERS = "\u00A0\u202F\u2009'’";
 
     /** The bits of a column without values. */
     static final int ANYTHING = (1 << 21) - 1;
@@ -153,7 +153,7 @@ public final class TypeInference {
         return "CASE" + when(condition, bits) + " ELSE 0 END";
     }
 
-    public static String matches(String text, String pattern) {
+    static String matches(String text, String pattern) {
         return "regexp_full_match(" + text + ", " + Sql.text(" *(" + pattern + ") *") + ")";
     }
 
