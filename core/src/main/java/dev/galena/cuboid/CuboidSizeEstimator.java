@@ -134,7 +134,7 @@ final class CuboidSizeEstimator {
                 .flatMap(measure -> measure.columns().stream())
                 .mapToDouble(column -> stateBytes(column, sourceRows / rows))
                 .sum();
-        // Sorting saves at most the bytes that it takes to distinguish the rows.
+        // Sorted keys compress well. The saving for each row is at most the size of a number that identifies it.
         double sortedKeys = Math.max(keys * COMPRESSED_KEY_RATIO, keys - bytesToDistinguish(rows));
         double row = packed ? sortedKeys + states * COMPRESSED_STATE_RATIO : keys + states;
         double sketches = cuboid.sketches() ? sketchBytes(cuboid, byPeriod, sourceRows) : 0;

@@ -105,7 +105,7 @@ final class CubeDraft {
                                     .snapshot()
                                     .map(day -> " in each " + day)
                                     .orElse("") + ", and matches "
-                            + CountText.percent(join.detected().matched()) + " of "
+                            + CountFormatter.percent(join.detected().matched()) + " of "
                             + join.detected().outer().name() + "."
                             + join.detected().reference().name() + ".");
         }
@@ -131,7 +131,7 @@ final class CubeDraft {
             choices.forEach(choice -> yaml.line(
                     3,
                     "- " + YamlQuoting.scalar(choice.entry()),
-                    CountText.count(choice.column().distinct(), "value")));
+                    CountFormatter.count(choice.column().distinct(), "value")));
         }
     }
 

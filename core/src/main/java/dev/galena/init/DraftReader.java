@@ -27,7 +27,7 @@ final class DraftReader implements AutoCloseable {
     /** The comment on {@code totals}, which is the only setting whose value can be guessed from a file. */
     static final String TOTALS_LEFT_OUT = "a row of totals is left out";
 
-    /** Settings that would break a table that can be read without them, so only the tables that need them get them. */
+    /** These settings could break a table that does not need them, so they are added only where reading fails. */
     private static final Set<String> ONLY_WHERE_NEEDED = Set.of("encoding", "skip", "header");
 
     private final Path project;

@@ -87,7 +87,7 @@ final class JoinFinder {
                     named,
                     outer,
                     table,
-                    "its " + key.name() + " matches only " + CountText.percent(share) + " of the rows");
+                    "its " + key.name() + " matches only " + CountFormatter.percent(share) + " of the rows");
         }
         return Optional.of(new DetectedJoin(outer, reference, table, key, snapshot, share));
     }

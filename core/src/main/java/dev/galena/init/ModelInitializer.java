@@ -121,8 +121,8 @@ public final class ModelInitializer {
             table.draft()
                     .write(
                             yaml,
-                            CountText.count(table.rows(), "row") + " in "
-                                    + CountText.count(table.table().files().size(), "file"));
+                            CountFormatter.count(table.rows(), "row") + " in "
+                                    + CountFormatter.count(table.table().files().size(), "file"));
         }
         yaml.line(0, "");
         yaml.line(0, "cubes:");

@@ -1,7 +1,7 @@
 package dev.galena.init;
 
 import dev.galena.source.file.FileFormats;
-import dev.galena.source.file.TableFormatDetector;
+import dev.galena.source.path.TableFormatDetector;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.storage.HiddenNames;

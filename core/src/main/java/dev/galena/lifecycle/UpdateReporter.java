@@ -10,7 +10,7 @@ import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.Timeline;
 import dev.galena.segment.SegmentPlan;
 import dev.galena.snapshot.CubeStatus;
-import dev.galena.snapshot.PeriodFailure;
+import dev.galena.snapshot.PeriodFailureException;
 import dev.galena.snapshot.PeriodStatus;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
@@ -32,7 +32,7 @@ final class UpdateReporter {
     private final Clock clock;
     private final List<Entry> reported = new ArrayList<>();
     private final List<UpdateReport.Failure> failures = new ArrayList<>();
-    private final List<PeriodFailure> failedPeriods = new ArrayList<>();
+    private final List<PeriodFailureException> failedPeriods = new ArrayList<>();
     private long rowsRead;
 
     /** One action on one range. The reason is a single word, and the cause says what changed. */
@@ -185,9 +185,9 @@ final class UpdateReporter {
     }
 
     /** Adds a failure of some periods. An error that fails many segments is reported once. */
-    void addFailure(PeriodFailure failure) {
+    void addFailure(PeriodFailureException failure) {
         for (int i = 0; i < failedPeriods.size(); i++) {
-            Optional<PeriodFailure> both = failedPeriods.get(i).mergedWith(failure);
+            Optional<PeriodFailureException> both = failedPeriods.get(i).mergedWith(failure);
             if (both.isPresent()) {
                 failedPeriods.set(i, both.get());
                 return;

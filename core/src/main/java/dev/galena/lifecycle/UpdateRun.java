@@ -20,7 +20,7 @@ import dev.galena.segment.SegmentPlan;
 import dev.galena.segment.SegmentWriter;
 import dev.galena.segment.distributed.DistributedAggregator;
 import dev.galena.snapshot.CubeStatus;
-import dev.galena.snapshot.PeriodFailure;
+import dev.galena.snapshot.PeriodFailureException;
 import dev.galena.snapshot.PeriodStatus;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.snapshot.SourceReadRetry;
@@ -148,7 +148,7 @@ final class UpdateRun {
                     return plan;
                 });
                 return;
-            } catch (PeriodFailure failure) {
+            } catch (PeriodFailureException failure) {
                 if (failure.fault().code() != ErrorCode.SOURCE_CHANGING || --retries < 0) {
                     failed = failed.union(failure.periods());
                     reporter.addFailure(failure);

@@ -21,8 +21,9 @@
  *       order of rows, {@code query.rewrite.AggregateTranslator} those that ignore duplicates, and
  *       {@code query.memory.SimpleSelect} those that Java finishes. {@code snapshot.CuboidLayout} decides which take
  *       {@code precision} or {@code over_time}, and {@code query.rewrite.StateFinder} which precisions a query tries.
- *   <li>Describe it in docs/model.md and docs/sql.md, and its state in docs/storage-format.md. Add it to the generators
- *       of the {@code differential} tests.
+ *   <li>Describe it in docs/model.md and docs/sql.md, and its state in docs/storage-format.md.
+ *   <li>To test it, declare it in {@code testing.Shop.MODEL} and add a query to {@code RewriteTest.servedByTheCube}.
+ *       List it in {@code differential.TestSchema} too.
  * </ol>
  */
 @NullMarked

@@ -21,8 +21,8 @@ import java.util.stream.Stream;
  *
  * @param steps tables to fill first, in order
  * @param copies files to write other than cuboids
- * @param sources each source has some of the rows, in one or more parents. A cuboid reads, of each source, the smallest
- *     parent that has its columns.
+ * @param sources the separate sets of input rows. Each is offered as one or more parents, and a cuboid reads the
+ *     smallest of those that has its columns.
  * @param overlapping whether several sources have rows of the same period
  * @param merges the aggregate that merges each state column; the other columns are keys
  * @param packed whether to sort the cuboids and compress harder, which pays for files that last

@@ -11,7 +11,7 @@ import dev.galena.cluster.TaskResult;
 import dev.galena.model.time.PeriodRange;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.snapshot.CubeStatus;
-import dev.galena.snapshot.PeriodFailure;
+import dev.galena.snapshot.PeriodFailureException;
 import dev.galena.source.PeriodFingerprint;
 import dev.galena.sql.ErrorCode;
 import java.util.ArrayList;
@@ -91,7 +91,7 @@ public final class SegmentWriter {
         for (SourceAggregator scan : scans(plan, MAX_SCAN_ROWS)) {
             try {
                 addResult(scan.run(dictionaryWriter));
-            } catch (PeriodFailure failure) {
+            } catch (PeriodFailureException failure) {
                 throw bisect(failure);
             }
         }
@@ -135,7 +135,7 @@ public final class SegmentWriter {
         results.layers().forEach(this::addResult);
         List<SegmentPlan> succeeded = new ArrayList<>();
         for (SegmentPlan plan : window) {
-            Optional<PeriodFailure> failure = results.failures().stream()
+            Optional<PeriodFailureException> failure = results.failures().stream()
                     .filter(fault -> fault.periods().overlaps(plan.fromSource()))
                     .findFirst();
             if (failure.isPresent()) {
@@ -204,17 +204,17 @@ public final class SegmentWriter {
      * Narrows the failure from a bad value down to fewer periods, so that the others can be built. It stops if both
      * halves fail.
      */
-    private PeriodFailure bisect(PeriodFailure failure) {
+    private PeriodFailureException bisect(PeriodFailureException failure) {
         List<Integer> periods = failure.periods().periods();
         if (periods.size() == 1 || failure.fault().code() != ErrorCode.INVALID_VALUE) {
             return failure;
         }
         PeriodSet early = PeriodSet.of(periods.subList(0, periods.size() / 2));
-        List<PeriodFailure> failures = new ArrayList<>();
+        List<PeriodFailureException> failures = new ArrayList<>();
         for (PeriodSet half : List.of(early, failure.periods().minus(early))) {
             try {
                 new SourceAggregator(buildContext, half, false).run(dictionaryWriter);
-            } catch (PeriodFailure again) {
+            } catch (PeriodFailureException again) {
                 failures.add(again);
             }
         }

@@ -15,7 +15,7 @@ import dev.galena.model.time.PeriodSet;
 import dev.galena.snapshot.CuboidLayout;
 import dev.galena.snapshot.DuplicateKeyCheck;
 import dev.galena.snapshot.JoinedRowSource;
-import dev.galena.snapshot.PeriodFailure;
+import dev.galena.snapshot.PeriodFailureException;
 import dev.galena.snapshot.SourceReadRetry;
 import dev.galena.snapshot.StalenessChecker;
 import dev.galena.source.PeriodFingerprint;
@@ -107,7 +107,7 @@ public final class SourceAggregator {
 
     /**
      * Returns the outputs of the splits' tasks, after checking that they agree with the listing of the source. Throws a
-     * {@link PeriodFailure} for a fault in the data.
+     * {@link PeriodFailureException} for a fault in the data.
      */
     public List<BuildTask.Output> verify(List<BuildSplit> splits, List<TaskResult<BuildTask.Output>> results) {
         try {
@@ -133,7 +133,7 @@ public final class SourceAggregator {
             }
             return outputs;
         } catch (GalenaException fault) {
-            throw fault.code() == ErrorCode.SOURCE_CHANGING ? new PeriodFailure(periods, fault) : fault;
+            throw fault.code() == ErrorCode.SOURCE_CHANGING ? new PeriodFailureException(periods, fault) : fault;
         }
     }
 
@@ -148,7 +148,7 @@ public final class SourceAggregator {
                 throw explained;
             }
             String files = StalenessChecker.describeFiles(buildContext.status().slices(periods).stream());
-            throw new PeriodFailure(
+            throw new PeriodFailureException(
                     periods,
                     new GalenaException(
                             explained.code(),

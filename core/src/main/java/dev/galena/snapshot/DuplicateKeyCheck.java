@@ -118,7 +118,7 @@ public final class DuplicateKeyCheck {
      * Explains why a build read another number of rows than the listing counted: a duplicate key, or else a damaged
      * file.
      */
-    public static PeriodFailure explainRowCount(
+    public static PeriodFailureException explainRowCount(
             Workspace workspace,
             Cube cube,
             List<JoinedRowSource> pieces,
@@ -135,9 +135,9 @@ public final class DuplicateKeyCheck {
                     .toList();
         });
         if (found.isPresent()) {
-            return new PeriodFailure(found.get());
+            return new PeriodFailureException(found.get());
         }
-        return new PeriodFailure(
+        return new PeriodFailureException(
                 periods,
                 new GalenaException(
                         ErrorCode.SOURCE_UNREADABLE,

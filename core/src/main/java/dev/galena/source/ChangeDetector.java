@@ -81,7 +81,7 @@ final class ChangeDetector {
                             computed -> computed.columns().forEach(input -> stored.add(Sql.fold(input.name()))),
                             () -> stored.add(Sql.fold(name)));
         }
-        return rows.misread(new PeriodBuild(time, period, stored, revision));
+        return rows.misread(new BuildReadInfo(time, period, stored, revision));
     }
 
     /** See {@link Table#wasMisread}. */

@@ -11,9 +11,10 @@ import java.util.stream.Stream;
 /**
  * Reads one kind of table, such as files or Hive tables. The rest of Galena reaches tables only through this interface.
  *
- * <p>To add a kind, give it a {@link TableDefinition.Origin}, implement this interface in a package of its own, and
- * name the class in {@code META-INF/services/dev.galena.source.Connector}. Every process creates every connector, so
- * the class must be stateless and cheap to load. Heavy libraries belong behind {@link #open}.
+ * <p>To add a kind, give it a {@link TableDefinition.Origin}, and read its keys in
+ * {@code model.yaml.TableDefinitionReader}. Then implement this interface in a package of its own, and name the class in
+ * {@code META-INF/services/dev.galena.source.Connector}. Every process creates every connector, so the class must be
+ * stateless and cheap to load. Heavy libraries belong behind {@link #open}.
  *
  * <p>A <em>location</em> names a part of a table that can change or be lost by itself, such as a file. The catalog
  * stores the locations that each period was built from.

@@ -55,7 +55,7 @@ public final class ListedTable implements Table {
     }
 
     /** Like {@link TableRows#misread}, but the build's columns may be computed ones. */
-    public Set<String> misread(PeriodBuild build) {
+    public Set<String> misread(BuildReadInfo build) {
         return changeDetector.misread(build.time(), build.period(), build.columns(), build.revision());
     }
 

@@ -63,7 +63,7 @@ public interface TableRows {
     }
 
     /** The locations with rows in a period that an earlier build of it would have read wrongly. */
-    default Set<String> misread(PeriodBuild build) {
+    default Set<String> misread(BuildReadInfo build) {
         return Set.of();
     }
 

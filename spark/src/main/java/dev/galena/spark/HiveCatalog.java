@@ -2,8 +2,8 @@ package dev.galena.spark;
 
 import dev.galena.cluster.Metastore;
 import dev.galena.model.HiveTableName;
-import dev.galena.source.file.TableFormat;
-import dev.galena.source.file.TableFormatDetector;
+import dev.galena.source.path.TableFormat;
+import dev.galena.source.path.TableFormatDetector;
 import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;

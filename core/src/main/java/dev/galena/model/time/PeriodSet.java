@@ -21,7 +21,7 @@ public record PeriodSet(@JsonValue List<PeriodRange> ranges) implements Serializ
     private static final int MAX_LISTED_RANGES = 4;
     private static final int MAX_LISTED_PERIODS = 1_000;
 
-    /** {@link #sqlContains} puts no longer range or gap than this into a bit string. */
+    /** The longest range or gap that {@link #sqlContains} encodes in a bit string. */
     private static final int MAX_BIT_RUN = 10_000;
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)

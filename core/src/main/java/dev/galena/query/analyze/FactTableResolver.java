@@ -30,7 +30,7 @@ public final class FactTableResolver {
                     .map(Relation.Table::name)
                     .orElse("");
         } catch (GalenaException fault) {
-            CubeErrors.rethrowIfFatal(fault);
+            CubeFailurePolicy.rethrowIfFatal(fault);
             return "";
         }
     }

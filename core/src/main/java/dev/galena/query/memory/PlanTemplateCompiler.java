@@ -69,8 +69,9 @@ final class PlanTemplateCompiler {
             Snapshot snapshot,
             QueryPlanner.SingleBlockPlan planned,
             Function<CuboidProjection.Definition, CuboidProjection> projections) {
-        // Three things cannot run in memory. A subquery's literals are part of its column's name. A dictionary's type
-        // has no collation. DESCRIBE needs the tables' views, which exist only while a statement runs on the files.
+        // A subquery cannot run in memory, because its literals are part of its column's name. Nor can COLLATE, because
+        // a dictionary's type has no collation. Nor can DESCRIBE, because it needs the tables' views, which exist only
+        // while a statement runs on the files.
         boolean plain = !planned.query().contains(AnalyzedStatement::isDescribe)
                 && !planned.query()
                         .contains(node -> node instanceof Expression.Other other

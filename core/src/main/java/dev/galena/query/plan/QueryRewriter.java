@@ -8,7 +8,7 @@ import dev.galena.model.Join;
 import dev.galena.model.UnsupportedSqlException;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.analyze.AnalyzedStatement;
-import dev.galena.query.analyze.CubeErrors;
+import dev.galena.query.analyze.CubeFailurePolicy;
 import dev.galena.query.analyze.FactTableResolver;
 import dev.galena.query.analyze.ResultColumnNames;
 import dev.galena.query.rewrite.AggregateBlock;
@@ -149,7 +149,7 @@ final class QueryRewriter {
         try {
             return snapshot.status(cube);
         } catch (GalenaException fault) {
-            CubeErrors.rethrowIfFatal(fault);
+            CubeFailurePolicy.rethrowIfFatal(fault);
             throw new CubeMissException(cube.name()
                     + (fault.code() == ErrorCode.INVALID_MODEL
                             ? " does not fit its tables. "

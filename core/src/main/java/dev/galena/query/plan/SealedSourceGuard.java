@@ -147,8 +147,8 @@ public final class SealedSourceGuard {
     }
 
     /**
-     * The lost periods that the plan's cube covers. If that cube holds a period but the plan does not read it, the
-     * cube's own loss causes the refusal.
+     * The lost periods that the plan's cube can answer for. If that cube holds such a period but the plan does not read
+     * it, the check of that cube's own lost files refuses the plan.
      */
     private PeriodSet periodsAnswered(Loss loss, BlockPlan plan) {
         return isSame(loss.holder(), plan.status())

@@ -13,7 +13,7 @@ import dev.galena.model.UnsupportedSqlException;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.analyze.AnalyzedStatement;
-import dev.galena.query.analyze.CubeErrors;
+import dev.galena.query.analyze.CubeFailurePolicy;
 import dev.galena.query.analyze.FactTableResolver;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.source.SourceFile;
@@ -201,7 +201,7 @@ final class SourceTableReads {
             table.periods(cube.time().spec());
             return Optional.of(cube);
         } catch (GalenaException fault) {
-            CubeErrors.rethrowIfFatal(fault);
+            CubeFailurePolicy.rethrowIfFatal(fault);
             return Optional.empty();
         }
     }

@@ -152,6 +152,7 @@ final class StateFinder {
                     .map(measure -> measure.statesOfRepeatedValue(sql, count).orElseThrow())
                     .toList();
         }
+        // The misses below have no reason, because AggregateTranslator.explainMiss writes one for the whole call.
         if (!star.typeOfExpression(value).widensTo(type)) {
             throw new CubeMissException("");
         }

@@ -16,8 +16,9 @@
  *       {@code analyze.AggregateLowering}, and an entry in {@code AggregateBlock.isAggregate}.
  *   <li><b>A row expression</b>, such as a group key or a filter: the chain of rules in {@code
  *       RowTranslator.translate}. A pure function of dimensions needs no rule.
- *   <li><b>A condition on time:</b> {@code model.TimeAxis.rewriteOverKeys} for a function that is constant within a
- *       period; {@code sql.MinMaxPredicates}, which {@code TimeConditionEvaluator} calls, for a condition of WHERE that
+ *   <li><b>A function of a timestamp</b> that is constant within a period: {@code DATE_PARTS_BY_GRAIN} in
+ *       {@code model.TimeAxis}, or its {@code isConstantInPeriod} if the function has more arguments.
+ *   <li><b>A condition on time:</b> {@code sql.MinMaxPredicates}, which {@code TimeConditionEvaluator} calls, for a condition of WHERE that
  *       a period's least and greatest timestamp decide; {@code PeriodBoundaryRewriter} for a comparison elsewhere, as
  *       in FILTER.
  *   <li><b>Another spelling of a function:</b> {@code sql.CompatibilityRewriter.translateOne} if DuckDB lacks it;
@@ -33,8 +34,8 @@
  * <p>Add a line of SQL to {@code RewriteTest}: to {@code servedByTheCube} for a query that the rule serves, and to
  * {@code missedWithAReason} for a similar one that it must refuse. SQL that plain DuckDB cannot run goes in {@code
  * differsFromPlainDuckDb}, with its equivalent. Each case checks the route, and compares the answer with DuckDB's on
- * the source. Cases around a change of clocks belong in {@code ClockChangeTest}. CONTRIBUTING.md gives the command that
- * runs one test class.
+ * the source. That test's cube has a date as its time, so cases about timestamps belong in {@code ClockChangeTest}.
+ * CONTRIBUTING.md gives the command that runs one test class.
  */
 @NullMarked
 package dev.galena.query.rewrite;

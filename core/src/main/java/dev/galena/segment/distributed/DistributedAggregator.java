@@ -13,7 +13,7 @@ import dev.galena.segment.DictionaryWriter;
 import dev.galena.segment.LayerDeriver;
 import dev.galena.segment.Progress;
 import dev.galena.segment.SourceAggregator;
-import dev.galena.snapshot.PeriodFailure;
+import dev.galena.snapshot.PeriodFailureException;
 import dev.galena.source.TableSplit;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -38,7 +38,7 @@ public final class DistributedAggregator {
     private final LayerDeriver layerDeriver;
     private final long rowsPerTask;
     private final Map<SourceAggregator, List<BuildSplit>> splits = new LinkedHashMap<>();
-    private final List<PeriodFailure> failures = new ArrayList<>();
+    private final List<PeriodFailureException> failures = new ArrayList<>();
 
     private DistributedAggregator(
             BuildContext buildContext, DictionaryWriter dictionaryWriter, List<SourceAggregator> scans) {
@@ -145,7 +145,7 @@ public final class DistributedAggregator {
                                 own, own.stream().map(split -> results.next()).toList())
                         .iterator();
                 own.forEach(split -> outputs.put(split, verified.next()));
-            } catch (PeriodFailure failure) {
+            } catch (PeriodFailureException failure) {
                 failures.add(failure);
                 splits.remove(scan);
             }

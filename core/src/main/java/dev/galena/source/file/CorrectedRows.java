@@ -6,9 +6,9 @@ import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.model.time.Timeline;
+import dev.galena.source.BuildReadInfo;
 import dev.galena.source.CompositeRows;
 import dev.galena.source.FileContribution;
-import dev.galena.source.PeriodBuild;
 import dev.galena.source.PeriodStatistics;
 import dev.galena.source.ReaderFingerprint;
 import dev.galena.source.SourceFile;
@@ -179,7 +179,7 @@ final class CorrectedRows extends CompositeRows {
     }
 
     @Override
-    public Set<String> misread(PeriodBuild build) {
+    public Set<String> misread(BuildReadInfo build) {
         Set<String> locations = new HashSet<>(base.misread(build));
         if (!corrections.isEmpty() && !corrections.misread(build).isEmpty()) {
             locations.add(location);

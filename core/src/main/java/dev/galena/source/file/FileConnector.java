@@ -28,7 +28,7 @@ public final class FileConnector implements Connector {
         return new Session() {
             @Override
             public Lister lister(TableDefinition table) {
-                FileTable files = new FileTable(context, table.name(), origin(table));
+                FileTableLister files = new FileTableLister(context, table.name(), origin(table));
                 return members -> files.list();
             }
 

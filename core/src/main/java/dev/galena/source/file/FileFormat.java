@@ -13,8 +13,17 @@ import java.util.Set;
  * How files of one format are recognised, inspected, scanned and validated. Listing, change detection, partition folders
  * and caching are the same for all formats.
  *
- * <p>To add a format, add a constant to {@link TableDefinition.Format}, implement this interface, and name the class in
- * {@code META-INF/services/dev.galena.source.file.FileFormat}. {@link ParquetFormat} is the shortest example.
+ * <p>To add a format that DuckDB can read:
+ *
+ * <ol>
+ *   <li>Add a constant to {@link TableDefinition.Format}.
+ *   <li>Implement this interface in a package of its own, as {@code source.parquet.ParquetFormat} does. For a remote
+ *       table, pass the inspection to {@link RemoteFileInspector#wholeFiles}. A format whose values are text belongs in
+ *       {@code source.text} instead: it extends {@code TextFormat}, and needs a case in {@code ErrorLineLocator}.
+ *   <li>Name the class in {@code META-INF/services/dev.galena.source.file.FileFormat}.
+ *   <li>Name the format in docs/tables.md, and where {@code init.TableDiscovery}, {@code init.TableDrafter} and
+ *       {@code InitCommand} list the formats for users.
+ * </ol>
  */
 public interface FileFormat {
     /** Its name in galena.yaml and in stored layouts. */
@@ -37,7 +46,8 @@ public interface FileFormat {
     Inspector inspector(FileContext context, TableDefinition.FileSet definition, Path copyFolder);
 
     /**
-     * The call of DuckDB's reader that returns a layout's columns, in order.
+     * The call of DuckDB's reader that returns a layout's columns, in order. It must be one of DuckDB's multi-file
+     * readers, which take {@code hive_partitioning} and {@code hive_types}, and have the column {@code file_index}.
      *
      * @param arguments the list of files, the layout's options and those for partition folders, as SQL
      */

@@ -5,6 +5,8 @@ import dev.galena.model.Model;
 import dev.galena.model.TableDefinition;
 import dev.galena.source.Connector;
 import dev.galena.source.SourceFile;
+import dev.galena.source.path.PathGlob;
+import dev.galena.source.path.TablePath;
 import dev.galena.storage.LocalFiles;
 import java.io.File;
 import java.nio.file.Path;

@@ -5,10 +5,10 @@ import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
+import dev.galena.source.BuildReadInfo;
 import dev.galena.source.FileBatches;
 import dev.galena.source.FileContribution;
 import dev.galena.source.MetadataCache;
-import dev.galena.source.PeriodBuild;
 import dev.galena.source.PeriodStatistics;
 import dev.galena.source.ReaderFingerprint;
 import dev.galena.source.SourceFile;
@@ -190,7 +190,7 @@ public final class FileRows implements TableRows {
     }
 
     @Override
-    public Set<String> misread(PeriodBuild build) {
+    public Set<String> misread(BuildReadInfo build) {
         return revisionCheck.find(build);
     }
 

@@ -2,9 +2,9 @@ package dev.galena.source.file;
 
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.TimeSpec;
+import dev.galena.source.BuildReadInfo;
 import dev.galena.source.FileBatches;
 import dev.galena.source.FileContribution;
-import dev.galena.source.PeriodBuild;
 import dev.galena.source.PeriodStatistics;
 import dev.galena.source.SourceFile;
 import dev.galena.sql.Digests;
@@ -42,7 +42,7 @@ final class ReaderRevisionCheck {
     }
 
     /** The locations of the period's misread files. */
-    Set<String> find(PeriodBuild build) {
+    Set<String> find(BuildReadInfo build) {
         List<DataFile> files =
                 filesByPeriod.computeIfAbsent(build.time(), this::index).getOrDefault(build.period(), List.of());
         Predicate<DataFile> byFolder = FileRows.isCountedByFolder(build.time());
@@ -61,7 +61,7 @@ final class ReaderRevisionCheck {
         return locations;
     }
 
-    private boolean isRevised(FileLayout layout, PeriodBuild build) {
+    private boolean isRevised(FileLayout layout, BuildReadInfo build) {
         return layout.revision() > build.revision()
                 || (build.revision() < VALUES_REVISION
                         && build.columns().stream()
@@ -83,7 +83,7 @@ final class ReaderRevisionCheck {
     }
 
     /** The files that have a value in the period that needs decoding, or a NaN that their statistics leave out. */
-    private List<DataFile> withMisreadValues(PeriodBuild build, List<DataFile> files, String column) {
+    private List<DataFile> withMisreadValues(BuildReadInfo build, List<DataFile> files, String column) {
         List<DataFile> suspects = files.stream()
                 .filter(file -> !file.hasFolder(column)
                         && suspectRows(file.layout(), column).isPresent())

@@ -1,5 +1,5 @@
 /**
- * The connector for tables of files: listing, partition folders, schemas, corrections and Parquet. To add a file
+ * The connector for tables of files: listing, partition folders, schemas and corrections. To add a file
  * format, start at {@link dev.galena.source.file.FileFormat}.
  */
 @NullMarked

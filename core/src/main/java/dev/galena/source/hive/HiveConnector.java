@@ -23,7 +23,7 @@ public final class HiveConnector implements Connector {
     public Session open(SourceContext source) {
         FileContext context = FileContext.of(source);
         return table -> {
-            HiveTable hive = new HiveTable(context, table.name(), hiveName(table));
+            HiveTableLister hive = new HiveTableLister(context, table.name(), hiveName(table));
             return members -> hive.list();
         };
     }

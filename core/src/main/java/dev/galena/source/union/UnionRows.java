@@ -6,11 +6,11 @@ import dev.galena.model.TableDefinition;
 import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
+import dev.galena.source.BuildReadInfo;
 import dev.galena.source.CompositeRows;
 import dev.galena.source.FileBatches;
 import dev.galena.source.FileContribution;
 import dev.galena.source.ListedTable;
-import dev.galena.source.PeriodBuild;
 import dev.galena.source.Table;
 import dev.galena.source.TableSplit;
 import dev.galena.sql.Dialect;
@@ -123,10 +123,10 @@ final class UnionRows extends CompositeRows {
     }
 
     @Override
-    public Set<String> misread(PeriodBuild build) {
+    public Set<String> misread(BuildReadInfo build) {
         Set<String> locations = new HashSet<>();
         for (ListedTable member : members) {
-            locations.addAll(member.misread(new PeriodBuild(
+            locations.addAll(member.misread(new BuildReadInfo(
                     translate(build.time(), member), build.period(), build.columns(), build.revision())));
         }
         return locations;

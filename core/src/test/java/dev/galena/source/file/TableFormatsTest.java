@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.galena.init.InitRequest;
 import dev.galena.init.ModelInitializer;
 import dev.galena.source.SourceFixture;
+import dev.galena.source.path.TableFormat;
+import dev.galena.source.path.TableFormatDetector;
 import dev.galena.sql.ErrorCode;
 import dev.galena.storage.LocalFileSystem;
 import java.io.IOException;

@@ -1,6 +1,7 @@
 package dev.galena.server.jobs;
 
 import dev.galena.server.format.JsonObject;
+import dev.galena.server.jobs.Job.Status;
 import dev.galena.server.project.ReloadingProject;
 import dev.galena.server.project.ServerLog;
 import dev.galena.server.project.ServerStore;
@@ -9,7 +10,6 @@ import dev.galena.server.query.QueryThrottle;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
-import dev.galena.server.jobs.Job.Status;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;

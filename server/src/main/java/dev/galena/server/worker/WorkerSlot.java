@@ -20,7 +20,7 @@ final class WorkerSlot implements AutoCloseable {
             throw new GalenaException(ErrorCode.CANCELLED, "The server is shutting down.");
         }
         if (worker.isEmpty() || !worker.get().isAlive()) {
-            // Waits for the old worker's memory and files to be freed first.
+            // Waits until the old worker has exited, so that its memory and files are free.
             worker.ifPresent(WorkerProcess::awaitEnd);
             settings.host().requireSameWarehouse();
             worker = Optional.of(new WorkerProcess(settings));

@@ -12,7 +12,7 @@ import java.util.Optional;
 /**
  * The worker call that runs a statement on the catalog, if it turns out to be a catalog query.
  *
- * @param sql after {@link CatalogPreprocessor}
+ * @param sql after {@link PreprocessedSql}
  */
 record CatalogQuery(
         String sql,

@@ -66,7 +66,7 @@ public final class SystemCatalog {
             Map<String, String> settings,
             boolean withRows,
             Cancellation cancellation) {
-        CatalogPreprocessor preprocessed = CatalogPreprocessor.of(sql, arguments);
+        PreprocessedSql preprocessed = PreprocessedSql.of(sql, arguments);
         WorkerReply<CatalogQuery.Outcome> reply = queries.call(
                 new CatalogQuery(
                         preprocessed.sql(), preprocessed.namesCatalog(), identity, settings, withRows, rowLimit),

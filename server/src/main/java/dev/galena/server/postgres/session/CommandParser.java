@@ -1,9 +1,9 @@
 package dev.galena.server.postgres.session;
 
+import dev.galena.server.postgres.session.SessionCommand.Utility;
 import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
 import dev.galena.sql.Token;
-import dev.galena.server.postgres.session.SessionCommand.Utility;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;

@@ -1,10 +1,10 @@
 package dev.galena.server.postgres.session;
 
 import dev.galena.engine.Cancellation;
+import dev.galena.server.postgres.session.SessionCommand.Utility;
 import dev.galena.server.postgres.types.BoundParameter;
 import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
-import dev.galena.server.postgres.session.SessionCommand.Utility;
 import java.util.List;
 
 /** DECLARE, FETCH, MOVE and CLOSE. A cursor is a portal under another name, and only moves forward. */

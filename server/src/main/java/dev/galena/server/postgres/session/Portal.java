@@ -1,8 +1,8 @@
 package dev.galena.server.postgres.session;
 
 import dev.galena.engine.Cancellation;
-import dev.galena.server.postgres.types.BoundParameter;
 import dev.galena.server.postgres.session.ParsedStatement.Column;
+import dev.galena.server.postgres.types.BoundParameter;
 import java.util.List;
 import java.util.Optional;
 

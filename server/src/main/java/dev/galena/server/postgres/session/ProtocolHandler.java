@@ -1,5 +1,6 @@
 package dev.galena.server.postgres.session;
 
+import dev.galena.server.postgres.session.ParsedStatement.Column;
 import dev.galena.server.postgres.types.BoundParameter;
 import dev.galena.server.postgres.types.ValueEncoder;
 import dev.galena.server.postgres.types.WireType;
@@ -9,7 +10,6 @@ import dev.galena.server.postgres.wire.MessageChannel;
 import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
 import dev.galena.sql.StatementSplitter;
-import dev.galena.server.postgres.session.ParsedStatement.Column;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,8 +3,8 @@ package dev.galena.init;
 import java.util.Locale;
 
 /** Formats counts and percentages for comments and notes. */
-final class CountText {
-    private CountText() {}
+final class CountFormatter {
+    private CountFormatter() {}
 
     static String count(long number, String noun) {
         return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns each listing of a table's files, and of its corrections, into rows with one schema. Not thread-safe. */
-final class FileTable {
+final class FileTableLister {
     private static final String SCHEMA = "columns";
 
     private final FileContext context;
@@ -37,7 +37,7 @@ final class FileTable {
     /** The columns that the table had when it last had files. */
     record LastSchema(List<SchemaResolver.StoredColumn> columns) {}
 
-    FileTable(FileContext context, String name, TableDefinition.FileBased origin) {
+    FileTableLister(FileContext context, String name, TableDefinition.FileBased origin) {
         this.context = context;
         this.name = name;
         String owner = Sql.name(Sql.fold(name));

@@ -1,4 +1,4 @@
-package dev.galena.source.file;
+package dev.galena.source.path;
 
 import dev.galena.source.SourceErrors;
 import dev.galena.sql.GalenaException;

@@ -1,4 +1,4 @@
-package dev.galena.source.file;
+package dev.galena.source.parquet;
 
 import dev.galena.sql.SqlType;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package dev.galena.source.file;
+package dev.galena.source.path;
 
 import dev.galena.sql.GalenaException;
 import dev.galena.storage.FileEntry;
@@ -16,8 +16,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Finds out whether files belong to a {@link TableFormat}. It returns or throws the error for reading them, in which
- * {@code reader} names the table or path that was to be read. It checks each folder once, so use one for each listing.
+ * Detects files that belong to a {@link TableFormat}, and gives the error that refuses them. {@code reader} is the table
+ * or path that the error names. It checks each folder once, so use one for each listing.
  */
 public final class TableFormatDetector {
     private final FileSystem fileSystem;
@@ -49,20 +49,20 @@ public final class TableFormatDetector {
     }
 
     /** The error if a folder with these children is a table format. The error calls the folder {@code shown}. */
-    static Optional<GalenaException> checkFolder(
+    public static Optional<GalenaException> checkFolder(
             String reader, FileEntry folder, List<FileEntry> children, String shown) {
         return TableFormat.of(children.stream().map(FileEntry::name).toList(), folder::namesIn)
                 .map(format -> format.refusal(reader, shown));
     }
 
-    static void throwIfPresent(Optional<GalenaException> refusal) {
+    public static void throwIfPresent(Optional<GalenaException> refusal) {
         if (refusal.isPresent()) {
             throw refusal.get();
         }
     }
 
     /** The folders above some locations, and above each symbolic link on the way to them. */
-    Ancestors ancestors(List<String> locations) {
+    public Ancestors ancestors(List<String> locations) {
         return new Ancestors(locations.stream()
                 .flatMap(location -> fileSystem.resolveLinks(location).stream())
                 .toList());
@@ -77,7 +77,7 @@ public final class TableFormatDetector {
      * The folders above some locations. They may be large, or closed to the user, so they are probed for the
      * {@link TableFormat#MARKERS} instead of being listed.
      */
-    final class Ancestors {
+    public final class Ancestors {
         /** For each folder, innermost first, the names in it that lead to the locations. */
         private final Map<String, Set<String>> children = new LinkedHashMap<>();
 
@@ -100,19 +100,19 @@ public final class TableFormatDetector {
         }
 
         /** The locations that must be probed. */
-        List<String> markers() {
+        public List<String> markers() {
             return children.keySet().stream()
                     .filter(folder -> !probed.contains(folder))
                     .flatMap(folder -> TableFormat.MARKERS.stream().map(marker -> child(folder, marker)))
                     .toList();
         }
 
-        Optional<GalenaException> check(String reader) {
+        public Optional<GalenaException> check(String reader) {
             return check(reader, fileSystem.existing(markers()));
         }
 
         /** The error if one of the folders is a table format, given those of the {@link #markers} that exist. */
-        Optional<GalenaException> check(String reader, List<String> existing) {
+        public Optional<GalenaException> check(String reader, List<String> existing) {
             existing.forEach(this::add);
             for (Map.Entry<String, Set<String>> entry : children.entrySet()) {
                 String folder = entry.getKey();

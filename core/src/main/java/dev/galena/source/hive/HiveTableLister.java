@@ -18,11 +18,11 @@ import dev.galena.source.file.FileLayout;
 import dev.galena.source.file.FileMetadata;
 import dev.galena.source.file.FileRows;
 import dev.galena.source.file.FileScanSql;
-import dev.galena.source.file.NestedValues;
 import dev.galena.source.file.PartitionColumns;
-import dev.galena.source.file.RemoteFileInspector;
 import dev.galena.source.file.UnreadableFile;
 import dev.galena.source.file.ValueNotation;
+import dev.galena.source.parquet.NestedValues;
+import dev.galena.source.parquet.RemoteFooterInspector;
 import dev.galena.sql.Digests;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -49,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  * Turns each listing of a Hive table into rows. DuckDB reads Parquet files that have the metastore's types as they
  * are. Any other file is converted by Spark SQL when a statement needs it. Not thread-safe.
  */
-final class HiveTable {
+final class HiveTableLister {
     /** The layout key of a file that Spark SQL converts. */
     private static final String CONVERTED = "";
     /** The layout key of a converted file that revision 0 of the readers misread. */
@@ -74,7 +74,7 @@ final class HiveTable {
         }
     }
 
-    HiveTable(FileContext context, String table, HiveTableName name) {
+    HiveTableLister(FileContext context, String table, HiveTableName name) {
         this.context = context;
         this.name = name;
         cluster = context.remote().orElseThrow();
@@ -193,7 +193,7 @@ final class HiveTable {
                 .filter(entry -> entry.partition().parquet())
                 .forEach(entry -> parquet.put(entry.source(), entry));
         Map<String, CachedFileMetadata> inspected = new HashMap<>();
-        RemoteFileInspector.footers(
+        RemoteFooterInspector.inspect(
                         context,
                         List.copyOf(parquet.keySet()),
                         file -> Objects.requireNonNull(parquet.get(file)).file().original(),

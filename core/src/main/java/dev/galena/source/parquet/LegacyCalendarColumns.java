@@ -1,9 +1,10 @@
-package dev.galena.source.file;
+package dev.galena.source.parquet;
 
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
 import dev.galena.source.FileBatches;
 import dev.galena.source.SourceFile;
+import dev.galena.source.file.FileLayout;
 import dev.galena.sql.Field;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;

@@ -4,8 +4,8 @@ import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 
 /** Decides which errors of a cube a query may ignore. A query over tables can always do without the cube. */
-public final class CubeErrors {
-    private CubeErrors() {}
+public final class CubeFailurePolicy {
+    private CubeFailurePolicy() {}
 
     /** Rethrows a cancellation or an internal error. Any other error only makes the cube unusable. */
     public static void rethrowIfFatal(GalenaException fault) {

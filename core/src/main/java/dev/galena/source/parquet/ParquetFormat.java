@@ -1,7 +1,12 @@
-package dev.galena.source.file;
+package dev.galena.source.parquet;
 
 import dev.galena.model.TableDefinition;
 import dev.galena.source.SourceFile;
+import dev.galena.source.file.DirectoryWalker;
+import dev.galena.source.file.FileContext;
+import dev.galena.source.file.FileFormat;
+import dev.galena.source.file.FileLayout;
+import dev.galena.source.file.FileMetadata;
 import dev.galena.storage.RemoteVersions;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,7 +35,7 @@ public final class ParquetFormat implements FileFormat {
     @Override
     public Inspector inspector(FileContext context, TableDefinition.FileSet definition, Path copyFolder) {
         if (definition.isRemote()) {
-            return files -> RemoteFileInspector.footers(
+            return files -> RemoteFooterInspector.inspect(
                     context,
                     files,
                     file -> RemoteVersions.file(file.location(), file.bytes(), file.version()),

@@ -9,4 +9,4 @@ import java.util.Set;
  * @param columns the folded names of the stored columns whose values it used
  * @param revision the revision of the readers that it used; see {@link ReaderFingerprint#REVISION}
  */
-public record PeriodBuild(TimeSpec time, int period, Set<String> columns, int revision) {}
+public record BuildReadInfo(TimeSpec time, int period, Set<String> columns, int revision) {}

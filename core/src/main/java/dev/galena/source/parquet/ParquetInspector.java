@@ -1,4 +1,4 @@
-package dev.galena.source.file;
+package dev.galena.source.parquet;
 
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
@@ -6,6 +6,9 @@ import dev.galena.model.TableDefinition;
 import dev.galena.source.FileBatches;
 import dev.galena.source.SourceErrors;
 import dev.galena.source.SourceFile;
+import dev.galena.source.file.FileLayout;
+import dev.galena.source.file.FileMetadata;
+import dev.galena.source.file.ValueNotation;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;

@@ -1,4 +1,4 @@
-package dev.galena.source.file;
+package dev.galena.source.path;
 
 import dev.galena.model.LocatedText;
 import java.io.File;
@@ -22,11 +22,11 @@ import java.util.regex.PatternSyntaxException;
  *
  * @param patterns an absent one stands for {@code **}
  */
-record PathGlob(Path root, List<Optional<PathMatcher>> patterns) {
+public record PathGlob(Path root, List<Optional<PathMatcher>> patterns) {
     private static final Pattern SPECIAL = Pattern.compile("[*?\\[]");
 
     /** A name that exists as it is written is not a pattern, whatever characters it holds. */
-    static PathGlob parse(Path project, LocatedText written) {
+    public static PathGlob parse(Path project, LocatedText written) {
         return parse(written, (root, part) -> new File(project.resolve(root).toFile(), part).exists());
     }
 
@@ -49,19 +49,19 @@ record PathGlob(Path root, List<Optional<PathMatcher>> patterns) {
         return new PathGlob(root, patterns);
     }
 
-    BitSet start() {
+    public BitSet start() {
         BitSet state = new BitSet();
         enter(state, 0);
         return state;
     }
 
     /** Whether the names so far match the whole glob. If they lead to a folder, everything in it matches too. */
-    boolean matches(BitSet state) {
+    public boolean matches(BitSet state) {
         return state.get(patterns.size());
     }
 
     /** Whether the names that lead from the root to a file match. */
-    boolean matches(Iterable<Path> names) {
+    public boolean matches(Iterable<Path> names) {
         BitSet state = start();
         for (Path name : names) {
             state = after(state, pattern -> pattern.matches(name));
@@ -73,7 +73,7 @@ record PathGlob(Path root, List<Optional<PathMatcher>> patterns) {
      * The state after one more name, which the predicate tests against a pattern. It is empty if nothing below can
      * match.
      */
-    BitSet after(BitSet state, Predicate<PathMatcher> nameMatches) {
+    public BitSet after(BitSet state, Predicate<PathMatcher> nameMatches) {
         if (matches(state)) {
             return state;
         }

@@ -5,22 +5,23 @@ import dev.galena.sql.GalenaException;
 import java.util.Optional;
 
 /** Thrown when the data of some periods cannot be built. The cube's other periods still can. */
-public final class PeriodFailure extends RuntimeException {
+public final class PeriodFailureException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private final PeriodSet periods;
     private final GalenaException fault;
     private final transient Optional<DuplicateKeyCheck.Duplicates> duplicates;
 
-    public PeriodFailure(PeriodSet periods, GalenaException fault) {
+    public PeriodFailureException(PeriodSet periods, GalenaException fault) {
         this(periods, fault, Optional.empty());
     }
 
-    PeriodFailure(DuplicateKeyCheck.Duplicates found) {
+    PeriodFailureException(DuplicateKeyCheck.Duplicates found) {
         this(found.periods(), found.fault(), Optional.of(found));
     }
 
-    private PeriodFailure(PeriodSet periods, GalenaException fault, Optional<DuplicateKeyCheck.Duplicates> duplicates) {
+    private PeriodFailureException(
+            PeriodSet periods, GalenaException fault, Optional<DuplicateKeyCheck.Duplicates> duplicates) {
         super(fault);
         this.duplicates = duplicates;
         this.periods = periods;
@@ -28,10 +29,10 @@ public final class PeriodFailure extends RuntimeException {
     }
 
     /** One failure for the periods of both, if they have the same cause. */
-    public Optional<PeriodFailure> mergedWith(PeriodFailure other) {
+    public Optional<PeriodFailureException> mergedWith(PeriodFailureException other) {
         return duplicates
                 .flatMap(own -> other.duplicates.flatMap(own::mergedWith))
-                .map(PeriodFailure::new);
+                .map(PeriodFailureException::new);
     }
 
     public PeriodSet periods() {

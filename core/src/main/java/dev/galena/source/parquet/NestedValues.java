@@ -1,4 +1,4 @@
-package dev.galena.source.file;
+package dev.galena.source.parquet;
 
 import dev.galena.engine.Session;
 import dev.galena.sql.Field;

@@ -1,4 +1,4 @@
-package dev.galena.source.file;
+package dev.galena.source.path;
 
 import dev.galena.model.LocatedText;
 import dev.galena.model.Model;
@@ -14,8 +14,8 @@ import java.util.List;
  * @param root the part before the pattern, as the locations of the table's files begin: a URI, or a path that may be
  *     relative to the project
  */
-record TablePath(String root, PathGlob glob) {
-    static TablePath of(Model model, TableDefinition.FileSet files) {
+public record TablePath(String root, PathGlob glob) {
+    public static TablePath of(Model model, TableDefinition.FileSet files) {
         LocatedText path = files.path();
         if (!files.isRemote()) {
             PathGlob glob = PathGlob.parse(model.directory(), path);
@@ -35,7 +35,7 @@ record TablePath(String root, PathGlob glob) {
     }
 
     /** For a remote table, whether a file at a URI would match the path without being hidden. */
-    boolean includes(String uri) {
+    public boolean includes(String uri) {
         if (!uri.startsWith(root + "/")) {
             return uri.equals(root);
         }

@@ -1,4 +1,4 @@
-package dev.galena.source.file;
+package dev.galena.source.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -17,8 +17,8 @@ import java.util.List;
  *
  * @param namesCatalog whether anything in it was qualified with {@code pg_catalog}
  */
-record CatalogPreprocessor(String sql, boolean namesCatalog) {
-    static CatalogPreprocessor of(String sql, List<BoundParameter> arguments) {
+record PreprocessedSql(String sql, boolean namesCatalog) {
+    static PreprocessedSql of(String sql, List<BoundParameter> arguments) {
         List<Token> written = Token.of(sql);
         List<Token> tokens = withoutQualifiers(written);
         StringBuilder text = new StringBuilder();
@@ -45,7 +45,7 @@ record CatalogPreprocessor(String sql, boolean namesCatalog) {
             end = position < tokens.size() ? tokens.get(position).end() : end;
             Sandbox.requireShort(text.length());
         }
-        return new CatalogPreprocessor(text.toString(), tokens.size() < written.size());
+        return new PreprocessedSql(text.toString(), tokens.size() < written.size());
     }
 
     /**
