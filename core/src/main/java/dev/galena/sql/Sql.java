@@ -13,8 +13,13 @@ public final class Sql {
 
     private Sql() {}
 
-    /** A quoted identifier. */
+    /** A quoted identifier. SQL has no way to write one that holds a NUL. */
     public static String name(String identifier) {
+        if (identifier.indexOf('\0') >= 0) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_VALUE,
+                    "The name \"" + identifier.replace("\0", "\\0") + "\" holds a NUL character. Rename it.");
+        }
         return '"' + identifier.replace("\"", "\"\"") + '"';
     }
 

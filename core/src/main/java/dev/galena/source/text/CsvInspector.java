@@ -28,8 +28,8 @@ import java.util.stream.IntStream;
  * Finds each CSV file's dialect, row count and column types.
  *
  * <p>The file's first lines give its dialect, and DuckDB reads it in place. If DuckDB rejects the file, or finds a row
- * that may not be data, it reads a {@linkplain NormalizedCsvCopies normalized copy} instead. So Java reads no more than
- * the start of a clean file.
+ * that may not be data, it reads a {@linkplain NormalizedCsvCopies normalized copy} instead. So Java splits only the
+ * first lines of a clean file.
  */
 final class CsvInspector {
     private final Engine engine;
@@ -62,15 +62,16 @@ final class CsvInspector {
         if (rejection.getCause() instanceof MissingCsvSetting) {
             throw rejection;
         }
-        CsvDialect dialect = dialectOfWholeFile(file, header.dialect());
-        if (dialect.tidied() || dialect.equals(header.dialect())) {
-            profileCopy(header, dialect, file);
+        boolean mayEscape = hasBackslashQuote(file) && header.dialect().hasQuoting();
+        Runnable readCopy = () -> profileCopy(header, dialectOfCopy(file, header.dialect(), mayEscape), file);
+        CsvDialect backslashes = header.dialect().withBackslashEscapes();
+        if (mayEscape && !backslashes.equals(header.dialect())) {
+            // Spark escapes quotes with backslashes. A file that DuckDB accepts only that way is taken to be such a
+            // file,
+            // because the standard rules could split one of its rows into two that look valid.
+            FileBatches.run(List.of(file), one -> profile(header, backslashes, one), (same, fault) -> readCopy.run());
         } else {
-            // Spark escapes quotes with backslashes. Its files are large and mostly clean, so they are read in place.
-            FileBatches.run(
-                    List.of(file),
-                    one -> profile(header, dialect, one),
-                    (same, fault) -> profileCopy(header, dialect, file));
+            readCopy.run();
         }
     }
 
@@ -82,8 +83,26 @@ final class CsvInspector {
         });
     }
 
+    /** Whether a {@code \"} occurs anywhere in a file. Fails on bytes that are not UTF-8. */
+    private static boolean hasBackslashQuote(SourceFile file) {
+        try (Reader reader = TextDecoder.open(file)) {
+            char[] buffer = new char[1 << 16];
+            boolean found = false;
+            char previous = ' ';
+            for (int count = reader.read(buffer); count >= 0; count = reader.read(buffer)) {
+                for (int index = 0; index < count; index++) {
+                    found |= previous == '\\' && buffer[index] == '"';
+                    previous = buffer[index];
+                }
+            }
+            return found;
+        } catch (IOException fault) {
+            throw TextDecoder.toError(file, fault);
+        }
+    }
+
     /**
-     * Decides two things that a file's first lines may not show, and fails on bytes that are not UTF-8.
+     * Decides two things that a file's first lines may not show.
      *
      * <ul>
      * <li>Quotes are escaped by backslashes if a row with a {@code \"} is malformed under the standard rules.
@@ -91,7 +110,7 @@ final class CsvInspector {
      *   delimiter.
      * </ul>
      */
-    private static CsvDialect dialectOfWholeFile(SourceFile file, CsvDialect assumed) {
+    private static CsvDialect dialectOfCopy(SourceFile file, CsvDialect assumed, boolean mayEscape) {
         boolean backslashes = false;
         boolean strip = false;
         try (Reader reader = TextDecoder.open(file)) {
@@ -99,16 +118,18 @@ final class CsvInspector {
             CsvRow previous = CsvRow.blank(0);
             for (Optional<CsvRow> next = rows.next(); next.isPresent(); next = rows.next()) {
                 CsvRow row = next.get();
+
                 // An escaped quote at the end of a line seems to close its field, and then the next row is malformed.
-                backslashes |= assumed.hasQuoting()
+                backslashes |= mayEscape
                         && (row.quoting() != CsvRow.Quoting.VALID || !(row.hasWidth(assumed.width()) || row.isEmpty()))
-                        && (row.hasBackslashQuote() || previous.hasBackslashQuote());
+                        && (row.hasBackslashQuote() || previous.hasBackslashQuote() || row.leavesQuoteOpen());
                 strip |= assumed.keepsPadding()
                         && (row.text().contains("  \"")
                                 || (row.width() > assumed.width()
                                         && !row.isEmpty()
                                         && row.text().endsWith(" ")));
-                if (backslashes && (strip || !assumed.keepsPadding())) {
+                // After each open quote the reader parses the rest again, so going on could take quadratic time.
+                if (row.leavesQuoteOpen() || (backslashes && (strip || !assumed.keepsPadding()))) {
                     break;
                 }
                 previous = row.isEmpty() ? previous : row;

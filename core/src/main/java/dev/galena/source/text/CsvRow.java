@@ -16,6 +16,8 @@ record CsvRow(long line, long lastLine, String text, List<String> fields, Quotin
         VALID,
         /** Text follows a closing quote, as in the title {@code "Best" sellers}. */
         TEXT_AFTER_QUOTE,
+        /** A quote opens in this line, and text follows it where it closes in a later line. */
+        TEXT_AFTER_LATER_QUOTE,
         UNCLOSED
     }
 
@@ -44,6 +46,10 @@ record CsvRow(long line, long lastLine, String text, List<String> fields, Quotin
     /** Whether it has nothing but delimiters and spaces. A lone {@code ""} is not empty: it is a single NULL. */
     boolean isEmpty() {
         return fields.size() == 1 ? text.isBlank() : fields.stream().allMatch(String::isBlank);
+    }
+
+    boolean leavesQuoteOpen() {
+        return quoting == Quoting.UNCLOSED || quoting == Quoting.TEXT_AFTER_LATER_QUOTE;
     }
 
     boolean hasBackslashQuote() {

@@ -104,14 +104,16 @@ final class CsvRowReader {
 
     private Iterator<String[]> parseRest() {
         input.rewind();
+        return strictParser().build(handler(), input).iterator();
+    }
+
+    private CsvReader.CsvReaderBuilder strictParser() {
         return CsvReader.builder()
                 .fieldSeparator(separator)
                 .trimWhitespacesAroundQuotes(true)
                 .skipEmptyLines(false)
                 .allowExtraFields(true)
-                .allowMissingFields(true)
-                .build(handler(), input)
-                .iterator();
+                .allowMissingFields(true);
     }
 
     /** A title may have text after a closing quote. FastCSV allows that, but not together with spaces around quotes. */
@@ -122,7 +124,17 @@ final class CsvRowReader {
                 .fieldSeparator(separator.charAt(0))
                 .allowExtraCharsAfterClosingQuote(true)
                 .ofSingleCsvRecord(handler(), taken.text());
-        return new CsvRow(line, line, taken.text(), List.of(fields), Quoting.TEXT_AFTER_QUOTE, taken.terminated());
+        return new CsvRow(line, line, taken.text(), List.of(fields), faultOf(taken.text()), taken.terminated());
+    }
+
+    /** If the first line of a malformed row parses by itself, the fault lies in a later line. */
+    private Quoting faultOf(String firstLine) {
+        try {
+            strictParser().ofSingleCsvRecord(handler(), firstLine);
+            return Quoting.TEXT_AFTER_LATER_QUOTE;
+        } catch (CsvParseException inThisLine) {
+            return Quoting.TEXT_AFTER_QUOTE;
+        }
     }
 
     private static StringArrayHandler handler() {

@@ -122,15 +122,15 @@ record NormalizedCsvCopies(Path folder, TableDefinition.Csv csv, ContentHasher c
     }
 
     private static void requireWellFormed(SourceFile file, CsvRow row, CsvDialect dialect, boolean isHeader) {
-        if (row.quoting() == CsvRow.Quoting.UNCLOSED) {
+        if (row.leavesQuoteOpen()) {
             throw SourceErrors.unreadable(
                     file.location(),
                     "line " + row.line() + " opens a quote that is not closed. If the file is cut short, replace it.");
         }
-        // DuckDB refuses or reads such a row by itself, with two exceptions. Below such a header it silently finds no
-        // rows. And the row's padding could not be stripped.
+        // DuckDB refuses or reads such a row by itself, with three exceptions. Below such a header it silently finds no
+        // rows. The row's padding could not be stripped. And a wrong number of fields would be blamed instead.
         if (row.quoting() == CsvRow.Quoting.TEXT_AFTER_QUOTE
-                && (isHeader || dialect.padding() == CsvDialect.Padding.STRIPPED)) {
+                && (isHeader || dialect.padding() == CsvDialect.Padding.STRIPPED || !row.hasWidth(dialect.width()))) {
             throw SourceErrors.unreadable(
                     file.location(), "line " + row.line() + " has text after a closing quote. " + ADVICE);
         }

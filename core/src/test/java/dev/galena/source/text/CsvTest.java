@@ -213,6 +213,28 @@ class CsvTest extends SourceFixture {
         assertThat(read(start + "2,\"C:\\\\a\\\"\r\n", "")).contains("2|C:\\\\a\\");
     }
 
+    @Test
+    void anEscapedQuoteThatEndsALineDoesNotEndItsRow() {
+        assertThat(read("city,note\r\nOslo,\"size 12\\\"\nred, large\"\r\nBern,x\r\n", ""))
+                .containsExactlyInAnyOrder("Oslo|size 12\"\nred, large", "Bern|x");
+        assertThat(read("city,note\nOslo,\"size 12\\\"\nred, large\nlast\"\nBern,x\n", ""))
+                .containsExactlyInAnyOrder("Oslo|size 12\"\nred, large\nlast", "Bern|x");
+    }
+
+    @Test
+    void anEscapedQuoteInALaterLineOfItsRowIsFound() {
+        String start = "id,note\n" + "1,x\n".repeat(100);
+        assertThat(read(start + "2,\"a\nb \\\" c\"\n", "")).contains("2|a\nb \" c");
+        assertThat(read(start + "2,\"a\nb \\\" c\"\r\n", "")).contains("2|a\nb \" c");
+    }
+
+    @Test
+    void aStrayQuoteIsBlamedOnItsFirstLine() {
+        assertThat(outcome("id,name,n\n1,\"27\" monitor\",3\n", "")).contains("line 2 has text after a closing quote");
+        assertThat(outcome("a,b,c\n" + "1,2,3\n".repeat(60) + "5\",b,\"c\n".repeat(2_000) + "x\"y\n", ""))
+                .contains("line 62 opens a quote");
+    }
+
     /** DuckDB silently finds no rows below such a header. */
     @Test
     void aHeaderWithMalformedQuotesIsRefused() {

@@ -71,6 +71,8 @@ class JsonTest extends SourceFixture {
                         "cut short at line 2",
                         "{\"id\":1}\n{\"ID\":2}\n",
                         "case",
+                        "{\"id\":1,\"a\\u0000files_x\":1}\n",
+                        "NUL",
                         "{\"id\":1}\n7\n",
                         "line 2 is not an object",
                         "{\"id\":1,\"day\":\"01-02-2024\"}\n",
