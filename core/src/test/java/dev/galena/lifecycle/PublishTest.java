@@ -7,6 +7,7 @@ import dev.galena.Galena;
 import dev.galena.segment.Progress;
 import dev.galena.sql.Field;
 import dev.galena.storage.LocalFiles;
+import dev.galena.testing.Background;
 import dev.galena.testing.Project;
 import dev.galena.testing.Rows;
 import dev.galena.testing.Shop;
@@ -192,8 +193,7 @@ class PublishTest {
     @Test
     void takesTurnsWithAnotherPublisher() throws Exception {
         try (Galena other = Galena.open(project.path(""))) {
-            CompletableFuture<PublishReport> theirs =
-                    CompletableFuture.supplyAsync(() -> other.publish("sales", BY_CITY));
+            CompletableFuture<PublishReport> theirs = Background.supply(() -> other.publish("sales", BY_CITY));
             assertThat(publish(BY_CITY).written().size()
                             + theirs.get().written().size())
                     .isEqualTo(3);

@@ -10,6 +10,7 @@ import dev.galena.query.QueryRequest;
 import dev.galena.query.Route;
 import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
+import dev.galena.testing.Background;
 import dev.galena.testing.Folders;
 import dev.galena.testing.Project;
 import java.io.IOException;
@@ -216,7 +217,7 @@ class SyncTest extends LifecycleTestBase {
         try (Galena other = Galena.open(project.path(""))) {
             galena().build("sales", "2024-01-01", "2024-01-02", DEFAULTS.withProgress(step -> {
                         if (step.phase() == Progress.Phase.COMMITTING) {
-                            second.set(CompletableFuture.supplyAsync(() -> other.build(
+                            second.set(Background.supply(() -> other.build(
                                     "sales",
                                     "2024-01-01",
                                     "2024-01-02",

@@ -6,6 +6,7 @@ import dev.galena.Galena;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
 import dev.galena.segment.Progress.Phase;
+import dev.galena.testing.Background;
 import dev.galena.testing.Rows;
 import java.nio.file.Path;
 import java.util.List;
@@ -79,7 +80,7 @@ class ProcessTest {
         assertThat(simulation.checkQuery(query)).isEqualTo("mixed");
         Galena galena = simulation.project.galena();
         List<List<Object>> expected = galena.query(query.sql()).rows();
-        return CompletableFuture.supplyAsync(() -> {
+        return Background.supply(() -> {
             int answers = 0;
             for (; !done.get(); answers++) {
                 QueryResult result = galena.query(query.sql());

@@ -11,6 +11,7 @@ import dev.galena.snapshot.Workspace;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.storage.LocalFiles;
+import dev.galena.testing.Background;
 import dev.galena.testing.Project;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -69,7 +70,7 @@ class UnfinishedFilesTest {
     /** Runs checks while another thread appends a text again and again, and counts how often it has begun to. */
     private void whileAppending(String file, String text, AtomicLong begun, Runnable checks) {
         AtomicBoolean done = new AtomicBoolean();
-        CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
+        CompletableFuture<Void> writer = Background.run(() -> {
             while (!done.get()) {
                 begun.incrementAndGet();
                 append(file, text);

@@ -16,6 +16,7 @@ import dev.galena.source.SourceSnapshot;
 import dev.galena.source.Table;
 import dev.galena.sql.ErrorCode;
 import dev.galena.storage.FileAttributes;
+import dev.galena.testing.Background;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -138,8 +139,7 @@ class ListingTest extends SourceFixture {
         model("t: {path: data}");
         Cancellation hashing = new Cancellation();
         Cancellation waiting = new Cancellation();
-        CompletableFuture<Table> first =
-                CompletableFuture.supplyAsync(() -> hashing.runAsCurrent(() -> source.table("t")));
+        CompletableFuture<Table> first = Background.supply(() -> hashing.runAsCurrent(() -> source.table("t")));
         CompletableFuture.delayedExecutor(400, TimeUnit.MILLISECONDS).execute(waiting::cancel);
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(200));
 
