@@ -2,6 +2,7 @@ package dev.galena.source.path;
 
 import dev.galena.model.LocatedText;
 import dev.galena.model.Model;
+import dev.galena.model.RemoteUri;
 import dev.galena.model.TableDefinition;
 import dev.galena.storage.HiddenNames;
 import java.io.File;
@@ -21,13 +22,11 @@ public record TablePath(String root, PathGlob glob) {
             PathGlob glob = PathGlob.parse(model.directory(), path);
             return new TablePath(rootOf(glob), glob);
         }
-        String uri = path.value();
-        int slash = uri.indexOf('/', uri.indexOf("://") + "://".length());
-        int end = slash < 0 ? uri.length() : slash;
+        RemoteUri uri = RemoteUri.parse(path.value()).orElseThrow();
         PathGlob glob = PathGlob.parse(
-                new LocatedText(slash < 0 ? "/" : uri.substring(end), path.position()), (root, part) -> false);
+                new LocatedText(uri.path().isEmpty() ? "/" : uri.path(), path.position()), (root, part) -> false);
         String folder = rootOf(glob);
-        return new TablePath(uri.substring(0, end) + (folder.equals("/") ? "" : folder), glob);
+        return new TablePath(uri.scheme() + "://" + uri.authority() + (folder.equals("/") ? "" : folder), glob);
     }
 
     private static String rootOf(PathGlob glob) {

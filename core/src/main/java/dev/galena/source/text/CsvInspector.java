@@ -67,8 +67,7 @@ final class CsvInspector {
         CsvDialect backslashes = header.dialect().withBackslashEscapes();
         if (mayEscape && !backslashes.equals(header.dialect())) {
             // Spark escapes quotes with backslashes. A file that DuckDB accepts only that way is taken to be such a
-            // file,
-            // because the standard rules could split one of its rows into two that look valid.
+            // file, because the standard rules could split one of its rows into two that look valid.
             FileBatches.run(List.of(file), one -> profile(header, backslashes, one), (same, fault) -> readCopy.run());
         } else {
             readCopy.run();
