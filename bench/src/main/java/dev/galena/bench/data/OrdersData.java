@@ -9,6 +9,10 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** The orders table: a Parquet file a day in {@code dt=} folders, with five skewed dimensions. */
@@ -21,6 +25,10 @@ public record OrdersData(long rowsPerDay, long users) {
     static final List<String> PAYMENTS = List.of("card", "wallet", "transfer", "cash");
     static final List<String> LEVELS = List.of("basic", "bronze", "silver", "gold", "platinum");
     public static final String DIMENSIONS = "region, category, channel, payment, user_level";
+    /** The values of each dimension, by its name. */
+    static final SortedMap<String, List<String>> VALUES = new TreeMap<>(Map.of(
+            "region", REGIONS, "category", CATEGORIES, "channel", CHANNELS, "payment", PAYMENTS, "user_level", LEVELS));
+
     public static final String ADDITIVE = """
             tables:
               orders: {path: data}
@@ -44,6 +52,10 @@ public record OrdersData(long rowsPerDay, long users) {
         return IntStream.range(0, count)
                 .mapToObj(number -> String.format(Locale.ROOT, "%s_%02d", prefix, number))
                 .toList();
+    }
+
+    static List<String> values(String dimension) {
+        return Objects.requireNonNull(VALUES.get(dimension));
     }
 
     public OrdersData withRowsPerDay(long rows) {

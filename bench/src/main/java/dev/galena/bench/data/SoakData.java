@@ -21,6 +21,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +69,8 @@ public final class SoakData {
                     .forEach(
                             row -> amounts.put(String.valueOf(row.get(0)), new BigDecimal(String.valueOf(row.get(1)))));
             BitSet users = new BitSet();
-            IntStream.of(duck.integers("SELECT user_id[3:]::INTEGER FROM " + Sql.file(file)))
+            LongStream.of(duck.longs("SELECT user_id[3:]::INTEGER FROM " + Sql.file(file)))
+                    .mapToInt(Math::toIntExact)
                     .forEach(users::set);
             days.add(new Day(amounts, users));
         }

@@ -50,6 +50,13 @@ public final class ChildProcess {
                 Optional.of(lines.get(2)).filter(line -> !line.equals(UNKNOWN)).map(Long::valueOf));
     }
 
+    /** The path of the checkout's {@code galena} command. It is built now if it has to be, so that no time includes that. */
+    public static String galenaCommand() throws IOException {
+        String galena = BenchRun.checkout().resolve("galena").toString();
+        output(List.of(galena, "--version"));
+        return galena;
+    }
+
     public static List<String> javaCommand(String classPath, Class<?> main) {
         return new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -92,6 +99,8 @@ public final class ChildProcess {
         }
         System.out.println(nanos);
         System.out.println(rows);
-        System.out.println(MachineInfo.peakMemory().map(String::valueOf).orElse(UNKNOWN));
+        System.out.println(MachineInfo.peakMemory(ProcessHandle.current().pid())
+                .map(String::valueOf)
+                .orElse(UNKNOWN));
     }
 }

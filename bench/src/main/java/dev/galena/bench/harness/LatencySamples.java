@@ -27,6 +27,10 @@ public final class LatencySamples {
         return nanos.size();
     }
 
+    public double geometricMean() {
+        return Math.exp(nanos.stream().mapToDouble(Math::log).average().orElseThrow());
+    }
+
     public double median() {
         return percentile(50);
     }

@@ -29,16 +29,16 @@ public final class MachineInfo {
         }
     }
 
-    /** The most memory that this process has had resident, in bytes. */
-    static Optional<Long> peakMemory() throws IOException {
-        return memory("self", "VmHWM");
+    /** The most memory that a process has had resident, in bytes. */
+    static Optional<Long> peakMemory(long process) throws IOException {
+        return memory(process, "VmHWM");
     }
 
     public static Optional<Long> residentMemory(long process) throws IOException {
-        return memory(String.valueOf(process), "VmRSS");
+        return memory(process, "VmRSS");
     }
 
-    private static Optional<Long> memory(String process, String name) throws IOException {
+    private static Optional<Long> memory(long process, String name) throws IOException {
         return field("/proc/" + process + "/status", name)
                 .map(value -> 1024 * Long.parseLong(value.replace(" kB", "")));
     }

@@ -11,10 +11,13 @@ public record Peer(String name, Function<String, ComparableResult> answer) {
         duck.execute("ATTACH IF NOT EXISTS ':memory:' AS hand");
         duck.execute("CREATE OR REPLACE TABLE hand.summary AS SELECT " + query.columns()
                 + ", count(*) AS row_count, sum(amount) AS amount FROM " + table + " GROUP BY ALL ORDER BY ALL");
-        return new Peer(
-                "summary table",
-                sql -> duck.query(sql.replace("FROM " + table, "FROM hand.summary")
-                        .replace("count(*)", "CAST(sum(row_count) AS BIGINT)")
-                        .replace("avg(amount)", "sum(amount) / sum(row_count)")));
+        return new Peer("summary table", sql -> duck.query(onSummary(sql, table, "hand.summary")));
+    }
+
+    /** Rewrites a statement for a summary table, which has the sums {@code row_count} and {@code amount}. */
+    public static String onSummary(String sql, String table, String summary) {
+        return sql.replace("FROM " + table, "FROM " + summary)
+                .replace("count(*)", "CAST(sum(row_count) AS BIGINT)")
+                .replace("avg(amount)", "sum(amount) / sum(row_count)");
     }
 }

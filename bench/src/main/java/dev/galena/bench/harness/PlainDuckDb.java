@@ -6,7 +6,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.duckdb.DuckDBConnection;
 
 /** Plain DuckDB with its default settings, through its own driver: the peer, and the writer of data. */
@@ -51,13 +51,13 @@ public final class PlainDuckDb implements AutoCloseable {
         return ComparableResult.of(connection, sql);
     }
 
-    /** A query's one INTEGER column, without an object for each row. */
-    public int[] integers(String sql) {
+    /** A query's one column of integers, without an object for each row. */
+    public long[] longs(String sql) {
         try (Statement statement = connection.createStatement();
                 ResultSet rows = statement.executeQuery(sql)) {
-            IntStream.Builder values = IntStream.builder();
+            LongStream.Builder values = LongStream.builder();
             while (rows.next()) {
-                values.add(rows.getInt(1));
+                values.add(rows.getLong(1));
             }
             return values.build().toArray();
         } catch (SQLException fault) {

@@ -68,8 +68,13 @@ public final class RandomLiterals {
     }
 
     public String literalList(int count, List<String> values) {
-        List<String> shuffled = new ArrayList<>(values);
+        return Sql.list(sample(count, values), Sql::text);
+    }
+
+    /** Some of the values, each at most once, in random order. */
+    public <T> List<T> sample(int count, List<T> values) {
+        List<T> shuffled = new ArrayList<>(values);
         Collections.shuffle(shuffled, random);
-        return Sql.list(shuffled.subList(0, count), Sql::text);
+        return shuffled.subList(0, count);
     }
 }

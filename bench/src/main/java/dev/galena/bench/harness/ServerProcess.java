@@ -35,18 +35,19 @@ public final class ServerProcess implements AutoCloseable {
     private final String password = UUID.randomUUID().toString();
     private final String authorization =
             "Basic " + Base64.getEncoder().encodeToString(("admin:" + password).getBytes(UTF_8));
+    private final long startTime;
     private final Process process;
     private final String url;
     private final int postgresPort;
 
     /** An answer over HTTP, and the time that the server says it took, to a tenth of a millisecond. */
-    public record Reply(ComparableResult result, boolean fromMemory, long nanos) {}
+    public record Reply(ComparableResult result, String route, boolean fromMemory, long nanos) {}
 
     public ServerProcess(Path project) throws IOException {
         // The JDK keeps only five idle connections by default.
         System.setProperty("http.maxConnections", "64");
         ProcessBuilder command = new ProcessBuilder(
-                        BenchRun.checkout().resolve("galena").toString(),
+                        ChildProcess.galenaCommand(),
                         "-C",
                         project.toString(),
                         "serve",
@@ -55,6 +56,7 @@ public final class ServerProcess implements AutoCloseable {
                         "--format=json")
                 .redirectError(project.resolve("server.log").toFile());
         command.environment().put("GALENA_ADMIN_PASSWORD", password);
+        startTime = System.nanoTime();
         process = command.start();
         String announcement = process.inputReader(UTF_8).readLine();
         if (announcement == null || !JSON.readTree(announcement).has("url")) {
@@ -64,6 +66,20 @@ public final class ServerProcess implements AutoCloseable {
         postgresPort = URI.create(
                         JSON.readTree(announcement).path("postgres_url").asText())
                 .getPort();
+    }
+
+    /** The {@link System#nanoTime} at which the process was started. */
+    public long startTime() {
+        return startTime;
+    }
+
+    /** The sum of the peak resident sets of the server and its worker, in bytes. */
+    public Optional<Long> peakMemory() throws IOException {
+        List<Long> peaks = new ArrayList<>();
+        for (long pid : pids()) {
+            MachineInfo.peakMemory(pid).ifPresent(peaks::add);
+        }
+        return peaks.stream().reduce(Long::sum);
     }
 
     /** The process ids of the server and its worker. */
@@ -76,6 +92,10 @@ public final class ServerProcess implements AutoCloseable {
     public Reply queryOverHttp(String sql) {
         JsonNode answer = post("/api/query", Map.of("sql", sql));
         List<String> types = answer.path("columns").findValuesAsText("type");
+        List<String> columns = new ArrayList<>();
+        for (JsonNode column : answer.path("columns")) {
+            columns.add(column.path("name").asText() + " " + column.path("type").asText());
+        }
         List<List<@Nullable Object>> rows = new ArrayList<>();
         for (JsonNode cells : answer.path("rows")) {
             List<@Nullable Object> row = new ArrayList<>(types.size());
@@ -85,7 +105,8 @@ public final class ServerProcess implements AutoCloseable {
             rows.add(row);
         }
         return new Reply(
-                new ComparableResult(types, rows),
+                new ComparableResult(columns, rows),
+                answer.path("route").asText(),
                 answer.path("from_memory").asBoolean(),
                 Math.round(answer.path("elapsed_ms").asDouble() * 1e6));
     }

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.FastAggregation;
 import org.roaringbitmap.RoaringBitmap;
@@ -73,9 +74,12 @@ final class DistinctWorkload {
                 + (byRegion ? " + CAST(substr(region, 8) AS INTEGER) * " + users : "");
         NavigableMap<LocalDate, RoaringBitmap> days = new TreeMap<>();
         for (int day = 0; day < OrdersData.DAYS; day++) {
-            int[] numbers = duck.integers(
+            long[] numbers = duck.longs(
                     "SELECT " + number + " FROM read_parquet(" + Sql.file(OrdersData.file(project.data(), day)) + ")");
-            days.put(OrdersData.date(day), RoaringBitmap.bitmapOfUnordered(numbers));
+            days.put(
+                    OrdersData.date(day),
+                    RoaringBitmap.bitmapOfUnordered(
+                            LongStream.of(numbers).mapToInt(Math::toIntExact).toArray()));
         }
         return new Peer("sets of users", sql -> {
             var range = RANGE.matcher(sql).results().findFirst().orElseThrow();

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** Peak memory and time per row of large builds and of serving, each in a process of its own. */
 final class MemoryWorkload {
-    private static final double LIMIT = 4.0 * (1 << 30);
+    static final double LIMIT = 4.0 * (1 << 30);
     private static final int STATEMENTS_PER_QUERY = 20;
 
     private MemoryWorkload() {}

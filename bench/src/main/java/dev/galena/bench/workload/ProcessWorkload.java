@@ -34,9 +34,7 @@ final class ProcessWorkload {
 
     static void run(BenchRun bench, SharedProjects projects) throws IOException {
         OrdersProject project = projects.orders();
-        String galena = BenchRun.checkout().resolve("galena").toString();
-        // This builds the command if it has to.
-        ChildProcess.output(List.of(galena, "--help"));
+        String galena = ChildProcess.galenaCommand();
         List<String> bare = selectOneCommand(jar(DuckDBDriver.class));
         List<String> unpacked = selectOneCommand(unpackedDriver());
         LatencySamples ours = new LatencySamples();

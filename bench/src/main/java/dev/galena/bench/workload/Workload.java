@@ -7,6 +7,7 @@ import java.util.Locale;
 
 /** The workloads, in the order in which they run. */
 public enum Workload {
+    EXPLORE,
     DASHBOARD,
     DISTINCT,
     STALE,
@@ -26,6 +27,7 @@ public enum Workload {
 
     public void run(BenchRun bench, SharedProjects projects) throws IOException {
         switch (this) {
+            case EXPLORE -> ExploreWorkload.run(bench, projects);
             case DASHBOARD -> DashboardWorkload.run(bench, projects);
             case DISTINCT -> DistinctWorkload.run(bench, projects);
             case STALE -> StaleWorkload.run(bench, projects);
