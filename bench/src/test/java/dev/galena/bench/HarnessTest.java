@@ -59,6 +59,19 @@ class HarnessTest {
     }
 
     @Test
+    void warmUpNeverDrawsATimedStatementAndRepeatsAreCounted() {
+        BenchQuery query = new BenchQuery("few", "", literals -> "SELECT " + literals.between(1, 20));
+        RandomLiterals timed = RandomLiterals.varied(1);
+        RandomLiterals warmUp = RandomLiterals.warmUp(1);
+        List<String> statements = Stream.generate(() -> timed.statement(query))
+                .limit(30)
+                .distinct()
+                .toList();
+        assertThat(timed.repeats()).isEqualTo(30 - statements.size());
+        assertThat(Stream.generate(() -> warmUp.statement(query)).limit(100)).doesNotContainAnyElementsOf(statements);
+    }
+
+    @Test
     void dataIsKeptUntilItsSignatureChanges(@TempDir Path folder) throws IOException {
         BenchRun bench = new BenchRun(folder, 1, false, new MarkdownReport(System.out));
         Path first = bench.source("data", "one", target -> Files.createDirectory(target.resolve("first")));

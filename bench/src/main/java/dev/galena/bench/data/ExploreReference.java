@@ -3,11 +3,9 @@ package dev.galena.bench.data;
 import dev.galena.bench.data.ExploreStatement.Filter;
 import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.ComparableResult;
-import dev.galena.bench.harness.Peer;
 import dev.galena.bench.harness.PlainDuckDb;
 import dev.galena.sql.Sql;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,30 +25,22 @@ public final class ExploreReference implements AutoCloseable {
     private static final int CODE_MASK = (1 << CODE_BITS) - 1;
     private static final int USER_SHIFT = CODE_BITS * DIMENSIONS.size();
 
-    private final PlainDuckDb summary;
+    private final OrdersSummary summary;
     private final List<long[]> days = new ArrayList<>();
 
-    /** Reads one file for each day, from the first day on. */
-    public ExploreReference(BenchRun bench, OrdersProject project, List<Path> files) throws IOException {
-        String create = "CREATE TABLE summary AS SELECT dt, " + OrdersData.DIMENSIONS
-                + ", count(*) AS row_count, CAST(sum(amount) AS DECIMAL(18,2)) AS amount FROM read_parquet(["
-                + Sql.list(files, Sql::file) + "], hive_partitioning = true) GROUP BY ALL ORDER BY ALL";
-        String recipe = Files.readString(project.source().resolveSibling("orders.recipe"));
-        Path kept = bench.source("orders-summary", recipe + create, target -> {
-            try (PlainDuckDb duck = new PlainDuckDb(target.resolve("orders.duckdb"))) {
-                duck.execute(create);
-            }
-        });
-        summary = new PlainDuckDb(kept.resolve("orders.duckdb"));
+    public ExploreReference(BenchRun bench) throws IOException {
         String row = "(CAST(substr(user_id, 3) AS BIGINT) << " + USER_SHIFT + ")"
                 + DIMENSIONS.stream()
                         .map(column -> " + (CAST(enum_code(CAST(" + column + " AS ENUM("
                                 + Sql.list(OrdersData.values(column), Sql::text) + "))) AS BIGINT) << " + shift(column)
                                 + ")")
                         .collect(Collectors.joining());
-        for (Path file : files) {
-            days.add(summary.longs("SELECT " + row + " FROM read_parquet(" + Sql.file(file) + ") ORDER BY 1"));
+        try (PlainDuckDb duck = new PlainDuckDb()) {
+            for (Path file : OrdersData.of(bench).filesWithNextDay(bench)) {
+                days.add(duck.longs("SELECT " + row + " FROM read_parquet(" + Sql.file(file) + ") ORDER BY 1"));
+            }
         }
+        summary = new OrdersSummary(bench);
     }
 
     private static int shift(String column) {
@@ -63,8 +53,7 @@ public final class ExploreReference implements AutoCloseable {
             sql = sql.replace(ExploreQueries.USERS, userCounts(statement));
         }
         // A statement without an upper bound may have been asked before the last day arrived.
-        String table = "(FROM summary WHERE dt < DATE '" + OrdersData.date(statement.endDay()) + "')";
-        return summary.query(Peer.onSummary(sql, "orders", table));
+        return summary.answer(sql, statement.endDay());
     }
 
     /** An expression that gives each group its number of distinct users. */

@@ -22,6 +22,8 @@ public record ExploreStatement(
         ROLLUP("ROLLUP"),
         DISTINCT("exact distinct users");
 
+        public static final List<Family> ADDITIVE = List.of(GROUP_BY, SHARE, TOP_N, ROLLUP);
+
         private final String title;
 
         Family(String title) {

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The orders table: a Parquet file a day in {@code dt=} folders, with five skewed dimensions. */
 public record OrdersData(long rowsPerDay, long users) {
@@ -86,6 +87,34 @@ public record OrdersData(long rowsPerDay, long users) {
         return source(bench, "orders", 0, DAYS);
     }
 
+    /** The file of the day after the last, which lies outside {@link #source(BenchRun)}. */
+    public Path nextDay(BenchRun bench) throws IOException {
+        return file(source(bench, "orders-next", DAYS, DAYS + 1), DAYS);
+    }
+
+    List<Path> filesWithNextDay(BenchRun bench) throws IOException {
+        Path source = source(bench);
+        return Stream.concat(IntStream.range(0, DAYS).mapToObj(day -> file(source, day)), Stream.of(nextDay(bench)))
+                .toList();
+    }
+
+    /**
+     * A larger table that takes no time or space to make. Each day has hard links to its own file and those of the
+     * following days, going round from the last day to the first. So no row occurs twice within a day.
+     */
+    public Path overlappingSource(BenchRun bench, int filesPerDay) throws IOException {
+        Path source = source(bench);
+        return bench.source("orders-overlapping-" + filesPerDay, select(0), table -> {
+            for (int day = 0; day < DAYS; day++) {
+                Path first = clearDay(table, day);
+                for (int part = 0; part < filesPerDay; part++) {
+                    Files.createLink(
+                            first.resolveSibling("part-" + part + ".parquet"), file(source, (day + part) % DAYS));
+                }
+            }
+        });
+    }
+
     public Path source(BenchRun bench, String name, int from, int to) throws IOException {
         return bench.source(name, (to - from) + " days of " + select(from), table -> write(table, from, to));
     }
@@ -110,7 +139,7 @@ public record OrdersData(long rowsPerDay, long users) {
         return file;
     }
 
-    private String select(int day) {
+    String select(int day) {
         long first = day * 1_000_000_000L;
         return "SELECT i AS order_id, "
                 + ("TIMESTAMP '" + date(day) + "' + to_seconds((i - " + first + ") * 86400 // " + rowsPerDay + ")")

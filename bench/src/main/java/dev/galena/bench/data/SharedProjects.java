@@ -1,16 +1,20 @@
 package dev.galena.bench.data;
 
+import dev.galena.bench.harness.BenchQuery;
 import dev.galena.bench.harness.BenchRun;
+import dev.galena.bench.harness.PeerSample;
+import dev.galena.bench.harness.PlainDuckDb;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The projects that several workloads of a run use. Each is built once, on first use. */
+/** What several workloads of a run use: projects, and the source's answers. Each is made once, on first use. */
 public final class SharedProjects {
     private final BenchRun bench;
     private final Map<List<?>, HistoryProject> histories = new HashMap<>();
+    private final Map<String, PeerSample> samples = new HashMap<>();
     private @Nullable OrdersProject orders;
 
     public SharedProjects(BenchRun bench) {
@@ -23,6 +27,11 @@ public final class SharedProjects {
             orders = OrdersProject.build(bench);
         }
         return orders;
+    }
+
+    /** What DuckDB on the unchanged source answers to a query. No two such queries have the same name. */
+    public PeerSample sourceSample(PlainDuckDb parquet, BenchQuery query) {
+        return samples.computeIfAbsent(query.name(), name -> PeerSample.onParquet(parquet, query));
     }
 
     /** The given number of small days, with their cube. */

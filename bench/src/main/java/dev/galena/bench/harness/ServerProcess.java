@@ -111,6 +111,17 @@ public final class ServerProcess implements AutoCloseable {
                 Math.round(answer.path("elapsed_ms").asDouble() * 1e6));
     }
 
+    /** Times a statement over HTTP, and fails unless a cube answered it alone. */
+    public TimedAnswer askCube(String sql) {
+        long start = System.nanoTime();
+        Reply reply = queryOverHttp(sql);
+        long nanos = System.nanoTime() - start;
+        if (!reply.route().equals(Route.CUBE.word())) {
+            throw new IllegalStateException("Route " + reply.route() + " instead of cube for " + sql);
+        }
+        return new TimedAnswer(reply.result(), Optional.of(reply.fromMemory()), nanos);
+    }
+
     private static @Nullable Object value(JsonNode cell, String type) {
         return cell.isNull()
                 ? null

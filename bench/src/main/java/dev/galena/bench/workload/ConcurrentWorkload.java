@@ -4,6 +4,7 @@ import dev.galena.Galena;
 import dev.galena.bench.data.DashboardQueries;
 import dev.galena.bench.data.OrdersData;
 import dev.galena.bench.data.OrdersProject;
+import dev.galena.bench.data.OrdersSummary;
 import dev.galena.bench.data.SharedProjects;
 import dev.galena.bench.harness.BenchQuery;
 import dev.galena.bench.harness.BenchRun;
@@ -13,8 +14,8 @@ import dev.galena.bench.harness.MarkdownReport;
 import dev.galena.bench.harness.NumberText;
 import dev.galena.bench.harness.Peer;
 import dev.galena.bench.harness.PeerComparison;
-import dev.galena.bench.harness.PlainDuckDb;
 import dev.galena.bench.harness.RandomLiterals;
+import dev.galena.bench.harness.WarmUp;
 import dev.galena.query.Route;
 import dev.galena.sql.GalenaException;
 import java.io.IOException;
@@ -36,7 +37,7 @@ final class ConcurrentWorkload {
     private static final int CLIENTS = 8;
     private static final int STATEMENTS_PER_QUERY = 50;
     private static final int NEW_DAYS = 2;
-    private static final int MAX_LOAD_ROUNDS = 8;
+    private static final double MAX_P99_NANOS = 50e6;
 
     private record Expected(String sql, ComparableResult result) {}
 
@@ -56,12 +57,15 @@ final class ConcurrentWorkload {
 
     static void run(BenchRun bench, SharedProjects projects) throws IOException {
         OrdersProject project = projects.orders();
-        List<Expected> statements = statements(bench, project);
+        List<Expected> statements = statements(bench, RandomLiterals.varied(1));
+        List<Expected> warmUp = statements(bench, RandomLiterals.warmUp(1));
+        long opened = System.nanoTime();
         Phase alone;
         Phase syncing;
         try (Galena galena = PeerComparison.openServing(project.folder())) {
-            awaitInMemory(galena, statements);
-            phase("warm-up", galena, statements, () -> pause(3));
+            new WarmUp(sql -> galena.query(sql).fromMemory())
+                    .awaitInMemory(DashboardQueries.ALL, opened, bench.report());
+            phase("warm-up", galena, warmUp, () -> pause(3));
             alone = phase("alone", galena, statements, () -> pause(5));
             project.orders().write(project.data(), OrdersData.DAYS, OrdersData.DAYS + NEW_DAYS);
             long rows = NEW_DAYS * project.orders().rowsPerDay();
@@ -76,20 +80,19 @@ final class ConcurrentWorkload {
         report.table(
                 List.of("8 clients", "for", "queries", "errors", "median", "p99"), List.of(alone.row(), syncing.row()));
         report.atMost("8 clients: errors", alone.errors + syncing.errors, 0, errors -> NumberText.count((long) errors));
-        report.atMost(
-                "8 clients: p99 during a sync against without",
-                syncing.samples.percentile(99) / alone.samples.percentile(99),
-                5,
-                NumberText::ratio);
+        for (Phase phase : List.of(alone, syncing)) {
+            report.atMost(
+                    "8 clients: p99 " + phase.name, phase.samples.percentile(99), MAX_P99_NANOS, NumberText::time);
+        }
+        report.note("The timed queries repeat " + statements.size() + " statements, none of which the warm-up asked.");
     }
 
     /** Answers are worked out beforehand, so that checking them takes no core from the clients. */
-    private static List<Expected> statements(BenchRun bench, OrdersProject project) throws IOException {
+    private static List<Expected> statements(BenchRun bench, RandomLiterals literals) throws IOException {
         List<Expected> statements = new ArrayList<>();
-        RandomLiterals literals = RandomLiterals.varied(1);
-        try (PlainDuckDb table = project.nativeTable(bench)) {
+        try (OrdersSummary orders = new OrdersSummary(bench)) {
             for (BenchQuery query : DashboardQueries.ALL) {
-                Peer summary = Peer.summary(table, "orders", query);
+                Peer summary = orders.summaryTable(query);
                 Stream.generate(() -> literals.statement(query))
                         .limit(STATEMENTS_PER_QUERY)
                         .forEach(sql -> statements.add(
@@ -97,19 +100,6 @@ final class ConcurrentWorkload {
             }
         }
         return statements;
-    }
-
-    /** Runs all statements until they are answered from memory, as on a server that has been up for a while. */
-    private static void awaitInMemory(Galena galena, List<Expected> statements) {
-        for (int round = 0; round < MAX_LOAD_ROUNDS; round++) {
-            if (statements.stream()
-                            .filter(expected -> !galena.query(expected.sql).fromMemory())
-                            .count()
-                    == 0) {
-                return;
-            }
-            pause(1);
-        }
     }
 
     private static void pause(int seconds) {

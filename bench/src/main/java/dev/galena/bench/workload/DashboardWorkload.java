@@ -3,16 +3,18 @@ package dev.galena.bench.workload;
 import dev.galena.bench.data.DashboardQueries;
 import dev.galena.bench.data.OrdersData;
 import dev.galena.bench.data.OrdersProject;
+import dev.galena.bench.data.OrdersSummary;
 import dev.galena.bench.data.SharedProjects;
 import dev.galena.bench.harness.BenchQuery;
 import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.ChildProcess;
 import dev.galena.bench.harness.MarkdownReport;
 import dev.galena.bench.harness.NumberText;
-import dev.galena.bench.harness.Peer;
 import dev.galena.bench.harness.PeerComparison;
+import dev.galena.bench.harness.PeerSample;
 import dev.galena.bench.harness.PlainDuckDb;
 import dev.galena.bench.harness.QueryTimings;
+import dev.galena.bench.harness.RunLimits;
 import dev.galena.query.Route;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,13 +34,14 @@ final class DashboardWorkload {
         List<QueryTimings> timings = new ArrayList<>();
         try (PlainDuckDb parquet = OrdersData.parquet(project.data());
                 PlainDuckDb table = project.nativeTable(bench);
-                PeerComparison comparison =
-                        new PeerComparison(project.folder(), Route.CUBE, PeerComparison.RunLimits.DEFAULT)) {
-            List<Peer> peers =
-                    List.of(new Peer(PeerComparison.PARQUET, parquet::query), new Peer(NATIVE, table::query));
+                OrdersSummary summary = new OrdersSummary(bench);
+                PeerComparison comparison = new PeerComparison(project.folder(), Route.CUBE, RunLimits.DEFAULT)) {
+            comparison.prepare(DashboardQueries.ALL, bench.report());
             for (BenchQuery query : DashboardQueries.ALL) {
+                List<PeerSample> peers =
+                        List.of(projects.sourceSample(parquet, query), PeerSample.of(NATIVE, table, query));
                 timings.add(comparison
-                        .run(query, Peer.summary(table, "orders", query), peers)
+                        .run(query, summary.summaryTable(query), peers)
                         .withReferenceAsPeer(SUMMARY));
             }
         }
@@ -46,8 +49,8 @@ final class DashboardWorkload {
         QueryTimings.print(timings, report);
         report.atLeast(
                 "Dashboard: speed-up over DuckDB on Parquet",
-                QueryTimings.speedup(timings, PeerComparison.PARQUET),
-                500,
+                QueryTimings.speedup(timings, PeerSample.PARQUET),
+                1_000,
                 NumberText::ratio);
         report.atLeast(
                 "Dashboard: speed-up over summary tables",

@@ -9,8 +9,10 @@ import dev.galena.bench.harness.ComparableResult;
 import dev.galena.bench.harness.NumberText;
 import dev.galena.bench.harness.Peer;
 import dev.galena.bench.harness.PeerComparison;
+import dev.galena.bench.harness.PeerSample;
 import dev.galena.bench.harness.PlainDuckDb;
 import dev.galena.bench.harness.QueryTimings;
+import dev.galena.bench.harness.RunLimits;
 import dev.galena.query.Route;
 import dev.galena.sql.Sql;
 import java.io.IOException;
@@ -47,45 +49,59 @@ final class DistinctWorkload {
         List<QueryTimings> timings = new ArrayList<>();
         try (PlainDuckDb parquet = OrdersData.parquet(project.data());
                 PeerComparison comparison = new PeerComparison(
-                        project.folder(), Route.CUBE, new PeerComparison.RunLimits(10, 200, Duration.ofSeconds(6)))) {
-            List<Peer> peers = List.of(new Peer(PeerComparison.PARQUET, parquet::query));
-            timings.add(comparison.run(TOTAL, reference(project, parquet, false), peers));
-            timings.add(comparison.run(BY_REGION, reference(project, parquet, true), peers));
+                        project.folder(), Route.CUBE, new RunLimits(10, 200, Duration.ofSeconds(4)))) {
+            comparison.prepare(List.of(TOTAL, BY_REGION), bench.report());
+            NavigableMap<LocalDate, DayUsers> days = readUsers(project, parquet);
+            for (BenchQuery query : List.of(TOTAL, BY_REGION)) {
+                Peer reference = reference(days, project.orders().users(), query.equals(BY_REGION));
+                timings.add(comparison.run(query, reference, List.of(PeerSample.onParquet(parquet, query))));
+            }
         }
         QueryTimings.print(timings, bench.report());
         for (QueryTimings timing : timings) {
             bench.report()
                     .atLeast(
                             "Distinct " + timing.name() + ": speed-up over DuckDB on Parquet",
-                            QueryTimings.speedup(List.of(timing), PeerComparison.PARQUET),
+                            QueryTimings.speedup(List.of(timing), PeerSample.PARQUET),
                             200,
                             NumberText::ratio);
         }
     }
 
-    /**
-     * Returns the peer that checks the answers. The source takes seconds for each, and no summary table can add up
-     * distinct counts. So it reads each day's users from the source once, into a bitmap. Each region has its own range
-     * of numbers in a bitmap.
-     */
-    private static Peer reference(OrdersProject project, PlainDuckDb duck, boolean byRegion) {
+    /** A day's users, and its users by region, where each region has its own range of numbers. */
+    private record DayUsers(RoaringBitmap all, RoaringBitmap byRegion) {}
+
+    private static NavigableMap<LocalDate, DayUsers> readUsers(OrdersProject project, PlainDuckDb duck) {
         long users = project.orders().users();
-        String number = "CAST(substr(user_id, 3) AS INTEGER)"
-                + (byRegion ? " + CAST(substr(region, 8) AS INTEGER) * " + users : "");
-        NavigableMap<LocalDate, RoaringBitmap> days = new TreeMap<>();
+        NavigableMap<LocalDate, DayUsers> days = new TreeMap<>();
         for (int day = 0; day < OrdersData.DAYS; day++) {
-            long[] numbers = duck.longs(
-                    "SELECT " + number + " FROM read_parquet(" + Sql.file(OrdersData.file(project.data(), day)) + ")");
+            long[] numbers =
+                    duck.longs("SELECT CAST(substr(user_id, 3) AS INTEGER) + CAST(substr(region, 8) AS INTEGER) * "
+                            + users + " FROM read_parquet(" + Sql.file(OrdersData.file(project.data(), day)) + ")");
             days.put(
                     OrdersData.date(day),
-                    RoaringBitmap.bitmapOfUnordered(
-                            LongStream.of(numbers).mapToInt(Math::toIntExact).toArray()));
+                    new DayUsers(
+                            bitmap(LongStream.of(numbers).map(number -> number % users)),
+                            bitmap(LongStream.of(numbers))));
         }
+        return days;
+    }
+
+    private static RoaringBitmap bitmap(LongStream numbers) {
+        return RoaringBitmap.bitmapOfUnordered(
+                numbers.mapToInt(Math::toIntExact).toArray());
+    }
+
+    /**
+     * Returns the peer that checks the answers. The source takes seconds for each, and no summary table can add up
+     * distinct counts. So it unites the sets of users that were read from each day of the source.
+     */
+    private static Peer reference(NavigableMap<LocalDate, DayUsers> days, long users, boolean byRegion) {
         return new Peer("sets of users", sql -> {
             var range = RANGE.matcher(sql).results().findFirst().orElseThrow();
-            RoaringBitmap all =
-                    FastAggregation.or(days.subMap(LocalDate.parse(range.group(1)), LocalDate.parse(range.group(2)))
-                            .values()
+            RoaringBitmap all = FastAggregation.or(
+                    days.subMap(LocalDate.parse(range.group(1)), LocalDate.parse(range.group(2))).values().stream()
+                            .map(day -> byRegion ? day.byRegion() : day.all())
                             .iterator());
             List<List<@Nullable Object>> rows = new ArrayList<>();
             if (byRegion) {

@@ -4,7 +4,7 @@ import dev.galena.bench.data.ExploreStatement;
 import dev.galena.bench.data.ExploreStatement.Family;
 import dev.galena.bench.harness.ComparableResult;
 import dev.galena.bench.harness.ServerProcess;
-import dev.galena.query.Route;
+import dev.galena.bench.harness.TimedAnswer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -38,12 +38,8 @@ final class ExploreClient {
             throw new IllegalStateException("An earlier statement had the shape of " + statement.sql());
         }
         long start = System.nanoTime();
-        ServerProcess.Reply reply = server.queryOverHttp(statement.sql());
-        long end = System.nanoTime();
-        if (!reply.route().equals(Route.CUBE.word())) {
-            throw new IllegalStateException("Route " + reply.route() + " instead of cube for " + statement.sql());
-        }
-        return new Answered(statement, reply.result(), reply.fromMemory(), start, end);
+        TimedAnswer answer = server.askCube(statement.sql());
+        return new Answered(statement, answer.result(), answer.isFromMemory(), start, start + answer.nanos());
     }
 
     /** Asks one statement of each family, up to four times a second, until the answers so far are enough. */

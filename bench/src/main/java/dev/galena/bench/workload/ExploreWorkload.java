@@ -12,8 +12,9 @@ import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.LatencySamples;
 import dev.galena.bench.harness.MarkdownReport;
 import dev.galena.bench.harness.NumberText;
-import dev.galena.bench.harness.PeerComparison;
+import dev.galena.bench.harness.PeerSample;
 import dev.galena.bench.harness.PlainDuckDb;
+import dev.galena.bench.harness.RunLimits;
 import dev.galena.bench.harness.ServerProcess;
 import dev.galena.bench.workload.ExploreClient.Answered;
 import java.io.IOException;
@@ -37,8 +38,8 @@ final class ExploreWorkload {
     private static final Duration MIN_START_TIME = Duration.ofSeconds(15);
     private static final Duration MAX_START_TIME = Duration.ofSeconds(40);
     private static final Duration TIME_AFTER_COMMIT = Duration.ofSeconds(5);
-    private static final PeerComparison.RunLimits WARM_UP = new PeerComparison.RunLimits(1, 300, Duration.ofSeconds(6));
-    private static final Days BUILT = new Days(OrdersData.DAYS, true);
+    private static final RunLimits WARM_UP = new RunLimits(1, 300, Duration.ofSeconds(6));
+    static final Days BUILT = new Days(OrdersData.DAYS, true);
     private static final Days BEFORE_NEW_DAY = new Days(OrdersData.DAYS, false);
     private static final Days WITH_NEW_DAY = new Days(OrdersData.DAYS + 1, true);
 
@@ -56,8 +57,7 @@ final class ExploreWorkload {
 
     static void run(BenchRun bench, SharedProjects projects) throws IOException {
         OrdersProject project = projects.orders();
-        Path newDay = OrdersData.file(
-                project.orders().source(bench, "orders-next", OrdersData.DAYS, OrdersData.DAYS + 1), OrdersData.DAYS);
+        Path newDay = project.orders().nextDay(bench);
         Run run;
         try {
             run = explore(project, newDay);
@@ -67,12 +67,8 @@ final class ExploreWorkload {
         }
         printPhases(run, bench.report());
         compareWithSource(run.timed().answers(), project, bench.report());
-        List<Path> files = Stream.concat(
-                        IntStream.range(0, OrdersData.DAYS).mapToObj(day -> OrdersData.file(project.source(), day)),
-                        Stream.of(newDay))
-                .toList();
         BenchRun.progress("checking the answers");
-        try (ExploreReference reference = new ExploreReference(bench, project, files)) {
+        try (ExploreReference reference = new ExploreReference(bench)) {
             for (Phase phase : run.phases()) {
                 for (Answered answer : phase.answers()) {
                     ExploreStatement statement = answer.statement();
@@ -98,9 +94,7 @@ final class ExploreWorkload {
                     client.askUntil(
                             family -> queries.next(family, BUILT),
                             answers -> hasPassed(start, endsInMemory(answers) ? MIN_START_TIME : MAX_START_TIME)));
-            WARM_UP.repeat(() -> Stream.of(Family.values())
-                    .filter(family -> family != Family.DISTINCT)
-                    .forEach(family -> client.ask(queries.next(family, BUILT))));
+            WARM_UP.repeat(() -> Family.ADDITIVE.forEach(family -> client.ask(queries.next(family, BUILT))));
             Phase timed = new Phase(
                     "timed",
                     System.nanoTime(),
@@ -203,7 +197,7 @@ final class ExploreWorkload {
                 report.atLeast("Explore: speed-up of " + family.title(), speedup, 30, NumberText::ratio);
             }
         }
-        report.table(header("family", "mean of the sample", PeerComparison.PARQUET, "speed-up"), rows);
+        report.table(header("family", "mean of the sample", PeerSample.PARQUET, "speed-up"), rows);
         report.atLeast(
                 "Explore: speed-up over DuckDB on Parquet",
                 Math.exp(logSpeedups / Family.values().length),

@@ -8,8 +8,10 @@ import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.NumberText;
 import dev.galena.bench.harness.Peer;
 import dev.galena.bench.harness.PeerComparison;
+import dev.galena.bench.harness.PeerSample;
 import dev.galena.bench.harness.PlainDuckDb;
 import dev.galena.bench.harness.QueryTimings;
+import dev.galena.bench.harness.RunLimits;
 import dev.galena.query.Route;
 import java.io.IOException;
 import java.time.Duration;
@@ -40,18 +42,18 @@ final class MissWorkload {
         List<QueryTimings> timings = new ArrayList<>();
         try (PlainDuckDb parquet = OrdersData.parquet(project.data());
                 PeerComparison comparison = new PeerComparison(
-                        project.folder(), Route.SOURCE, new PeerComparison.RunLimits(9, 50, Duration.ofSeconds(4)))) {
+                        project.folder(), Route.SOURCE, new RunLimits(9, 50, Duration.ofSeconds(4)))) {
             for (BenchQuery query : QUERIES) {
                 timings.add(comparison
-                        .run(query, new Peer(PeerComparison.PARQUET, parquet::query), List.of())
-                        .withReferenceAsPeer(PeerComparison.PARQUET));
+                        .run(query, new Peer(PeerSample.PARQUET, parquet::query), List.of())
+                        .withReferenceAsPeer(PeerSample.PARQUET));
             }
         }
         QueryTimings.print(timings, bench.report());
         bench.report()
                 .atMost(
                         "No cube serves: mean time against DuckDB on Parquet",
-                        1 / QueryTimings.speedup(timings, PeerComparison.PARQUET),
+                        1 / QueryTimings.speedup(timings, PeerSample.PARQUET),
                         1.1,
                         NumberText::ratio);
     }

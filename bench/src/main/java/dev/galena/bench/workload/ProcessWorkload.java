@@ -3,8 +3,8 @@ package dev.galena.bench.workload;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.galena.bench.data.DashboardQueries;
-import dev.galena.bench.data.OrdersData;
 import dev.galena.bench.data.OrdersProject;
+import dev.galena.bench.data.OrdersSummary;
 import dev.galena.bench.data.SharedProjects;
 import dev.galena.bench.harness.BenchQuery;
 import dev.galena.bench.harness.BenchRun;
@@ -14,7 +14,6 @@ import dev.galena.bench.harness.LatencySamples;
 import dev.galena.bench.harness.MarkdownReport;
 import dev.galena.bench.harness.NumberText;
 import dev.galena.bench.harness.Peer;
-import dev.galena.bench.harness.PlainDuckDb;
 import dev.galena.bench.harness.RandomLiterals;
 import dev.galena.bench.harness.SelectOne;
 import java.io.File;
@@ -41,8 +40,8 @@ final class ProcessWorkload {
         LatencySamples theirs = new LatencySamples();
         LatencySamples least = new LatencySamples();
         RandomLiterals literals = RandomLiterals.varied(1);
-        try (PlainDuckDb parquet = OrdersData.parquet(project.data())) {
-            Peer summary = Peer.summary(parquet, "orders", QUERY);
+        try (OrdersSummary orders = new OrdersSummary(bench)) {
+            Peer summary = orders.summaryTable(QUERY);
             for (int run = 0; run < RUNS; run++) {
                 String sql = literals.statement(QUERY);
                 List<String> command =
@@ -59,7 +58,7 @@ final class ProcessWorkload {
                         row("galena query", ours, ours),
                         row("SELECT 1", theirs, ours),
                         row("SELECT 1, native library unpacked beforehand", least, ours)));
-        report.atMost("galena query: time against SELECT 1", ours.median() / theirs.median(), 3, NumberText::ratio);
+        report.atMost("galena query: time against SELECT 1", ours.median() / theirs.median(), 1.6, NumberText::ratio);
     }
 
     private static List<String> selectOneCommand(Path driver) {

@@ -3,18 +3,21 @@ package dev.galena.bench.workload;
 import dev.galena.bench.data.DashboardQueries;
 import dev.galena.bench.data.OrdersData;
 import dev.galena.bench.data.OrdersProject;
+import dev.galena.bench.data.OrdersSummary;
 import dev.galena.bench.data.SharedProjects;
 import dev.galena.bench.harness.BenchQuery;
 import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.ComparableResult;
-import dev.galena.bench.harness.LatencySamples;
 import dev.galena.bench.harness.NumberText;
 import dev.galena.bench.harness.Peer;
-import dev.galena.bench.harness.PeerComparison;
+import dev.galena.bench.harness.PeerSample;
 import dev.galena.bench.harness.PlainDuckDb;
 import dev.galena.bench.harness.QueryTimings;
 import dev.galena.bench.harness.RandomLiterals;
+import dev.galena.bench.harness.RunLimits;
 import dev.galena.bench.harness.ServerProcess;
+import dev.galena.bench.harness.TimedAnswer;
+import dev.galena.bench.harness.WarmUp;
 import dev.galena.query.Route;
 import java.io.IOException;
 import java.sql.Connection;
@@ -22,61 +25,50 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** The dashboard queries from another process, over HTTP and over PostgreSQL's JDBC driver. */
 final class ServerWorkload {
-    private static final List<String> PROTOCOLS = List.of("HTTP", "pgjdbc");
-    private static final PeerComparison.RunLimits WARM_UP =
-            new PeerComparison.RunLimits(3, 1_500, Duration.ofSeconds(2));
+    /** Rounds of all the queries, until the server's and the client's code is compiled. */
+    static final RunLimits WARM_UP = new RunLimits(1, 1_000, Duration.ofSeconds(12));
+
+    private record Protocol(String name, Function<String, TimedAnswer> client, List<QueryTimings> timings) {
+        Protocol(String name, Function<String, TimedAnswer> client) {
+            this(name, client, new ArrayList<>());
+        }
+    }
 
     private ServerWorkload() {}
 
     static void run(BenchRun bench, SharedProjects projects) throws IOException {
         OrdersProject project = projects.orders();
-        List<List<QueryTimings>> timings = List.of(new ArrayList<>(), new ArrayList<>());
+        List<Protocol> protocols;
         try (PlainDuckDb parquet = OrdersData.parquet(project.data());
-                PlainDuckDb table = project.nativeTable(bench);
+                OrdersSummary summary = new OrdersSummary(bench);
                 ServerProcess server = new ServerProcess(project.folder());
                 Connection postgres = server.connect()) {
-            List<Function<String, ComparableResult>> protocols =
-                    List.of(sql -> server.queryOverHttp(sql).result(), sql -> ComparableResult.of(postgres, sql));
+            protocols =
+                    List.of(new Protocol("HTTP", server::askCube), new Protocol("pgjdbc", sql -> ask(postgres, sql)));
+            WarmUp warmUp = new WarmUp(sql -> {
+                ask(postgres, sql);
+                return server.askCube(sql).isFromMemory();
+            });
+            warmUp.awaitInMemory(DashboardQueries.ALL, server.startTime(), bench.report());
+            warmUp.repeat(DashboardQueries.ALL, WARM_UP);
             for (BenchQuery query : DashboardQueries.ALL) {
-                long seed = query.name().hashCode();
-                RandomLiterals literals = RandomLiterals.varied(seed);
-                Peer summary = Peer.summary(table, "orders", query);
-                LatencySamples cold = new LatencySamples();
-                cold.time(() -> server.queryOverHttp(literals.statement(query)));
-                double inMemoryAfter = PeerComparison.awaitInMemory(
-                        () -> server.queryOverHttp(literals.statement(query)).fromMemory());
-                LatencySamples source = new LatencySamples();
-                RandomLiterals typical = RandomLiterals.typical(seed + 1);
-                for (int run = 0; run < PeerComparison.SLOW_RUNS; run++) {
-                    String sql = typical.statement(query);
-                    ComparableResult expected = source.time(() -> parquet.query(sql));
-                    protocols.forEach(protocol -> protocol.apply(sql).requireSameRows(expected, sql));
+                PeerSample source = projects.sourceSample(parquet, query);
+                Peer reference = summary.summaryTable(query);
+                // One sequence for both protocols, so that the second repeats no statement of the first.
+                RandomLiterals literals = RandomLiterals.varied(query.name().hashCode());
+                warmUp.repeat(List.of(query), RunLimits.DEFAULT.warmUp());
+                for (Protocol protocol : protocols) {
+                    protocol.timings.add(
+                            QueryTimings.measure(query, literals, RunLimits.DEFAULT, protocol.client, reference)
+                                    .withPeers(List.of(source)));
                 }
-                for (int protocol = 0; protocol < protocols.size(); protocol++) {
-                    Function<String, ComparableResult> client = protocols.get(protocol);
-                    RandomLiterals timed = RandomLiterals.varied(seed + 2 + protocol);
-                    WARM_UP.repeat(() -> new LatencySamples()
-                            .time(() -> client.apply(query.sql().apply(literals))));
-                    LatencySamples ours = new LatencySamples();
-                    PeerComparison.RunLimits.DEFAULT.repeat(() -> {
-                        String sql = timed.statement(query);
-                        ours.time(() -> client.apply(sql))
-                                .requireSameRows(summary.answer().apply(sql), sql);
-                    });
-                    timings.get(protocol)
-                            .add(new QueryTimings(
-                                    query.name(),
-                                    ours,
-                                    cold.median(),
-                                    inMemoryAfter,
-                                    source,
-                                    Map.of(PeerComparison.PARQUET, source),
-                                    timed.repeats()));
+                for (Protocol protocol : protocols) {
+                    source.requireSameRows(sql -> protocol.client.apply(sql).result());
                 }
             }
             if (server.queryCount(Route.MIXED) + server.queryCount(Route.SOURCE) > 0) {
@@ -85,15 +77,21 @@ final class ServerWorkload {
         } catch (SQLException fault) {
             throw new IllegalStateException(fault);
         }
-        for (int protocol = 0; protocol < PROTOCOLS.size(); protocol++) {
-            bench.report().note("Over " + PROTOCOLS.get(protocol) + ":");
-            QueryTimings.print(timings.get(protocol), bench.report());
+        for (Protocol protocol : protocols) {
+            bench.report().note("Over " + protocol.name + ":");
+            QueryTimings.print(protocol.timings, bench.report());
             bench.report()
                     .atLeast(
-                            "Dashboard over " + PROTOCOLS.get(protocol) + ": speed-up over DuckDB on Parquet",
-                            QueryTimings.speedup(timings.get(protocol), PeerComparison.PARQUET),
+                            "Dashboard over " + protocol.name + ": speed-up over DuckDB on Parquet",
+                            QueryTimings.speedup(protocol.timings, PeerSample.PARQUET),
                             300,
                             NumberText::ratio);
         }
+    }
+
+    private static TimedAnswer ask(Connection postgres, String sql) {
+        long start = System.nanoTime();
+        ComparableResult result = ComparableResult.of(postgres, sql);
+        return new TimedAnswer(result, Optional.empty(), System.nanoTime() - start);
     }
 }

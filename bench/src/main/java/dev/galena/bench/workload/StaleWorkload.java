@@ -8,9 +8,11 @@ import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.NumberText;
 import dev.galena.bench.harness.Peer;
 import dev.galena.bench.harness.PeerComparison;
+import dev.galena.bench.harness.PeerSample;
 import dev.galena.bench.harness.PlainDuckDb;
 import dev.galena.bench.harness.QueryTimings;
 import dev.galena.bench.harness.RandomLiterals;
+import dev.galena.bench.harness.RunLimits;
 import dev.galena.query.Route;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,12 +53,11 @@ final class StaleWorkload {
         orders.withRowsPerDay(orders.rowsPerDay() + 1).write(project.data(), DAY, DAY + 1);
         try (PlainDuckDb parquet = OrdersData.parquet(project.data());
                 PeerComparison comparison = new PeerComparison(
-                        project.folder(), Route.MIXED, new PeerComparison.RunLimits(10, 100, Duration.ofSeconds(3)))) {
+                        project.folder(), Route.MIXED, new RunLimits(10, 80, Duration.ofSeconds(3)))) {
+            comparison.prepare(QUERIES, bench.report());
             for (BenchQuery query : QUERIES) {
                 timings.add(comparison.run(
-                        query,
-                        Peer.summary(parquet, "orders", query),
-                        List.of(new Peer(PeerComparison.PARQUET, parquet::query))));
+                        query, Peer.summary(parquet, "orders", query), List.of(PeerSample.onParquet(parquet, query))));
             }
         } finally {
             Files.copy(OrdersData.file(project.source(), DAY), OrdersData.clearDay(project.data(), DAY));
@@ -66,7 +67,7 @@ final class StaleWorkload {
         bench.report()
                 .atLeast(
                         "One stale day in 100: speed-up over DuckDB on Parquet",
-                        QueryTimings.speedup(timings, PeerComparison.PARQUET),
+                        QueryTimings.speedup(timings, PeerSample.PARQUET),
                         25,
                         NumberText::ratio);
     }

@@ -11,6 +11,7 @@ import dev.galena.bench.harness.NumberText;
 import dev.galena.bench.harness.Peer;
 import dev.galena.bench.harness.PeerComparison;
 import dev.galena.bench.harness.PlainDuckDb;
+import dev.galena.bench.harness.RunLimits;
 import dev.galena.lifecycle.Advice;
 import dev.galena.query.Route;
 import java.io.IOException;
@@ -43,7 +44,11 @@ final class TuningWorkload {
         DashboardWorkload.printBuild(project, build, report);
 
         // A warm-up round. Without it, the round after the advice would gain from a warmer JVM.
-        timeQueries(project, mix);
+        for (WeightedQuery weighted : mix) {
+            try (PeerComparison comparison = open(project, weighted)) {
+                comparison.warmUp(weighted.query);
+            }
+        }
         List<Double> before = timeQueries(project, mix);
         LatencySamples applying = new LatencySamples();
         Advice advice;
@@ -68,7 +73,7 @@ final class TuningWorkload {
     }
 
     /**
-     * Returns each query's median time. Serving is off, since a summary in memory would hide which cuboid a query
+     * Returns each query's median time. Serving is off, since cuboids in memory would hide which cuboid a query
      * reads.
      */
     private static List<Double> timeQueries(Path project, List<WeightedQuery> mix) {
@@ -76,11 +81,7 @@ final class TuningWorkload {
         try (PlainDuckDb parquet = EventsData.parquet(project)) {
             for (WeightedQuery weighted : mix) {
                 Peer reference = Peer.summary(parquet, "events", weighted.query);
-                try (PeerComparison comparison = new PeerComparison(
-                        project,
-                        Route.CUBE,
-                        new PeerComparison.RunLimits(weighted.runs, weighted.runs, Duration.ZERO),
-                        false)) {
+                try (PeerComparison comparison = open(project, weighted)) {
                     medians.add(comparison
                             .run(weighted.query, reference, List.of())
                             .galena()
@@ -89,6 +90,11 @@ final class TuningWorkload {
             }
         }
         return medians;
+    }
+
+    private static PeerComparison open(Path project, WeightedQuery weighted) {
+        return new PeerComparison(
+                project, Route.CUBE, new RunLimits(weighted.runs, weighted.runs, Duration.ZERO), false);
     }
 
     private static double mean(List<WeightedQuery> mix, List<Double> medians) {

@@ -6,8 +6,10 @@ import dev.galena.bench.harness.BenchRun;
 import dev.galena.bench.harness.ChildProcess;
 import dev.galena.bench.harness.Peer;
 import dev.galena.bench.harness.PeerComparison;
+import dev.galena.bench.harness.PeerSample;
 import dev.galena.bench.harness.PlainDuckDb;
 import dev.galena.bench.harness.QueryTimings;
+import dev.galena.bench.harness.RunLimits;
 import dev.galena.query.Route;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,13 +38,12 @@ final class WideWorkload {
                 events.topGroups(List.of(4), List.of(1)));
         List<QueryTimings> timings = new ArrayList<>();
         try (PlainDuckDb parquet = EventsData.parquet(project);
-                PeerComparison comparison = new PeerComparison(
-                        project, Route.CUBE, new PeerComparison.RunLimits(10, 50, Duration.ofSeconds(1)))) {
+                PeerComparison comparison =
+                        new PeerComparison(project, Route.CUBE, new RunLimits(10, 40, Duration.ofSeconds(1)))) {
+            comparison.prepare(queries, bench.report());
             for (BenchQuery query : queries) {
                 timings.add(comparison.run(
-                        query,
-                        Peer.summary(parquet, "events", query),
-                        List.of(new Peer(PeerComparison.PARQUET, parquet::query))));
+                        query, Peer.summary(parquet, "events", query), List.of(PeerSample.onParquet(parquet, query))));
             }
         }
         QueryTimings.print(timings, bench.report());

@@ -10,12 +10,13 @@ import dev.galena.bench.harness.MarkdownReport;
 import dev.galena.bench.harness.NumberText;
 import dev.galena.bench.harness.PeerComparison;
 import dev.galena.bench.harness.RandomLiterals;
+import dev.galena.bench.harness.RunLimits;
 import dev.galena.bench.harness.ServerProcess;
+import dev.galena.bench.harness.WarmUp;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,8 +25,6 @@ import java.util.List;
  * out HTTP, with the time of the same statement in this process.
  */
 final class WorkerWorkload {
-    private static final PeerComparison.RunLimits WARM_UP =
-            new PeerComparison.RunLimits(3, 5_000, Duration.ofSeconds(5));
     private static final double TARGET_NANOS = 300_000;
 
     private WorkerWorkload() {}
@@ -36,21 +35,22 @@ final class WorkerWorkload {
         LatencySamples typical = new LatencySamples();
         try (Galena embedded = PeerComparison.openServing(project);
                 ServerProcess server = new ServerProcess(project)) {
+            WarmUp warmUp = new WarmUp(sql -> {
+                boolean here = embedded.query(sql).fromMemory();
+                return server.askCube(sql).isFromMemory() && here;
+            });
+            warmUp.awaitInMemory(DashboardQueries.ALL, server.startTime(), bench.report());
+            warmUp.repeat(DashboardQueries.ALL, ServerWorkload.WARM_UP);
             for (BenchQuery query : DashboardQueries.ALL) {
                 RandomLiterals literals = RandomLiterals.varied(query.name().hashCode());
-                PeerComparison.awaitInMemory(() -> {
-                    String sql = literals.statement(query);
-                    boolean here = embedded.query(sql).fromMemory();
-                    return server.queryOverHttp(sql).fromMemory() && here;
-                });
-                WARM_UP.repeat(() -> timeBoth(query.sql().apply(literals), embedded, server, new Times()));
+                warmUp.repeat(List.of(query), RunLimits.DEFAULT);
                 Times times = new Times();
-                PeerComparison.RunLimits.DEFAULT.repeat(
-                        () -> timeBoth(literals.statement(query), embedded, server, times));
+                RunLimits.DEFAULT.repeat(() -> timeBoth(literals.statement(query), embedded, server, times));
                 typical.add(Math.round(times.added().interquartileMean()));
                 rows.add(List.of(
                         query.name(),
                         NumberText.count((long) times.rows().median()),
+                        NumberText.count(literals.repeats()),
                         NumberText.time(times.embedded().interquartileMean()),
                         NumberText.time(times.embedded().interquartileMean()
                                 + times.added().interquartileMean()),
@@ -58,7 +58,7 @@ final class WorkerWorkload {
             }
         }
         MarkdownReport report = bench.report();
-        report.table(List.of("query", "rows", "in process", "through the worker", "added"), rows);
+        report.table(List.of("query", "rows", "repeats", "in process", "through the worker", "added"), rows);
         report.atMost(
                 "Worker: time added to the median dashboard query", typical.median(), TARGET_NANOS, NumberText::time);
         report.atMost("Worker: the most time added to one", typical.percentile(100), TARGET_NANOS, NumberText::time);

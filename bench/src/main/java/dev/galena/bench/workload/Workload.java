@@ -22,8 +22,10 @@ public enum Workload {
     MEMORY,
     HISTORY,
     SSB,
+    SSB_DEFAULT,
     TUNING,
-    WIDE;
+    WIDE,
+    GROWTH;
 
     public void run(BenchRun bench, SharedProjects projects) throws IOException {
         switch (this) {
@@ -41,14 +43,16 @@ public enum Workload {
             case BUILD -> BuildWorkload.run(bench);
             case MEMORY -> MemoryWorkload.run(bench, projects);
             case HISTORY -> HistoryWorkload.run(bench, projects);
-            case SSB -> SsbWorkload.run(bench);
+            case SSB -> SsbWorkload.runTuned(bench, projects);
+            case SSB_DEFAULT -> SsbWorkload.runDefault(bench, projects);
             case TUNING -> TuningWorkload.run(bench);
             case WIDE -> WideWorkload.run(bench);
+            case GROWTH -> GrowthWorkload.run(bench);
         }
     }
 
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }
