@@ -58,8 +58,34 @@ final class BitmapSketch implements Sketch {
 
     private void flushPending() {
         if (pendingCount > 0 || bitmaps.isEmpty()) {
-            bitmaps.add(RoaringBitmap.bitmapOfUnordered(Arrays.copyOf(pending, pendingCount)));
+            sortPending();
+            RoaringBitmap bitmap = new RoaringBitmap();
+            bitmap.addN(pending, 0, pendingCount);
+            bitmaps.add(bitmap);
             pendingCount = 0;
+        }
+    }
+
+    /**
+     * A radix sort, in unsigned order. {@link RoaringBitmap#bitmapOfUnordered} needs no sort, but takes microseconds
+     * for each container, which makes it up to 40 times slower for scattered numbers.
+     */
+    private void sortPending() {
+        int[] sorted = new int[pendingCount];
+        for (int shift = 0; shift < Integer.SIZE; shift += Byte.SIZE) {
+            int[] starts = new int[257];
+            for (int i = 0; i < pendingCount; i++) {
+                starts[(pending[i] >>> shift & 0xFF) + 1]++;
+            }
+            for (int digit = 1; digit < starts.length; digit++) {
+                starts[digit] += starts[digit - 1];
+            }
+            for (int i = 0; i < pendingCount; i++) {
+                sorted[starts[pending[i] >>> shift & 0xFF]++] = pending[i];
+            }
+            int[] spare = pending;
+            pending = sorted;
+            sorted = spare;
         }
     }
 
