@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import org.duckdb.DuckDBFunctions;
 import org.jspecify.annotations.Nullable;
@@ -135,6 +136,19 @@ public final class Engine implements AutoCloseable {
                     .withReturnType(result)
                     .withFunction((@Nullable String first, @Nullable String second) ->
                             first == null || second == null ? null : function.apply(first, second))
+                    .register(pool.root());
+        } catch (SQLException fault) {
+            throw DuckDbErrors.translate(fault);
+        }
+    }
+
+    /** Like {@link #register}, for a function that returns text. It saves a native call for each short result. */
+    public void registerText(String name, BinaryOperator<String> function) {
+        try (var builder = DuckDBFunctions.scalarFunction()) {
+            builder.withName(name)
+                    .withParameters(String.class, String.class)
+                    .withReturnType(String.class)
+                    .withVectorizedFunction(new BatchedTextFunction(function))
                     .register(pool.root());
         } catch (SQLException fault) {
             throw DuckDbErrors.translate(fault);

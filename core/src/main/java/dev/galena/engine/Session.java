@@ -29,7 +29,6 @@ public final class Session implements AutoCloseable {
     private final FileResolver.PinnedFiles files;
     private final SqlWithFiles.Parts declared = new SqlWithFiles.Parts();
     private final Set<String> temporaryTables = new HashSet<>();
-    private final Set<String> sharedTables = new HashSet<>();
 
     Session(
             ConnectionPool pool,
@@ -101,26 +100,16 @@ public final class Session implements AutoCloseable {
         return execute("CREATE OR REPLACE TEMP TABLE " + Sql.name(table) + " AS " + select);
     }
 
-    /** Fills a table that other sessions see too, until this one closes. */
-    public void materializeShared(String table, String select) {
-        sharedTables.add(table);
-        execute("CREATE TABLE " + Sql.name(table) + " AS " + select);
-    }
-
-    public void dropTemporaryTables() {
-        drop(temporaryTables);
-    }
-
     /** Bypasses {@link #execute}, which refuses to run after a cancellation. */
-    private void drop(Set<String> tables) {
-        for (String table : tables) {
+    public void dropTemporaryTables() {
+        for (String table : temporaryTables) {
             try (Statement statement = entry.connection().createStatement()) {
                 statement.execute("DROP TABLE IF EXISTS " + Sql.name(table));
             } catch (SQLException fault) {
                 throw DuckDbErrors.translate(fault);
             }
         }
-        tables.clear();
+        temporaryTables.clear();
     }
 
     /** Defines these temporary views, and drops the connection's others. */
@@ -217,8 +206,7 @@ public final class Session implements AutoCloseable {
     @Override
     public void close() {
         try (files) {
-            drop(temporaryTables);
-            drop(sharedTables);
+            dropTemporaryTables();
         } catch (RuntimeException fault) {
             entry.close();
             throw fault;

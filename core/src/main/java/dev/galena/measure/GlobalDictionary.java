@@ -1,10 +1,12 @@
 package dev.galena.measure;
 
+import dev.galena.engine.Engine;
 import dev.galena.engine.SqlWithFiles;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Expression;
 import dev.galena.sql.ExpressionNormalizer;
+import dev.galena.sql.Field;
 import dev.galena.sql.SqlType;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,33 +37,22 @@ public record GlobalDictionary(String id, Expression key, Expression directNumbe
                 CAPACITY / 2);
     }
 
-    /**
-     * A query for the {@code value} and {@code number} of each distinct key of some rows. Values that the files lack
-     * are numbered from {@code firstNumber + size} on.
-     */
-    public SqlWithFiles numberingQuery(String keyColumn, String rows, List<Path> files, long size) {
-        return lookupQuery(
-                distinctValuesQuery(keyColumn, rows), files, (firstNumber + size - 1) + " + row_number() OVER ()");
+    /** A query for the {@code value} and {@code number} of each entry of some files. */
+    public static SqlWithFiles entriesQuery(List<Path> files) {
+        return files.isEmpty()
+                ? SqlWithFiles.of(Engine.noRows(
+                        List.of(new Field("value", SqlType.VARCHAR), new Field("number", SqlType.BIGINT))))
+                : StoredParquet.read(files).map(from -> "SELECT value, number FROM " + from);
     }
 
-    /**
-     * A query that adds a {@code number} to distinct values. A value that the files hold keeps its number. The others
-     * get that of {@code newNumber}, a window function over just those.
-     */
-    public static SqlWithFiles lookupQuery(String values, List<Path> files, String newNumber) {
-        String fresh = "SELECT value, " + newNumber + " AS number FROM ";
-        if (files.isEmpty()) {
-            return SqlWithFiles.of(fresh + "(" + values + ")");
-        }
-        return StoredParquet.read(files)
-                .map(entries -> "WITH found AS MATERIALIZED (SELECT value, number FROM (" + values + ") LEFT JOIN "
-                        + entries
-                        + " USING (value)) SELECT value, number FROM found WHERE number IS NOT NULL UNION ALL " + fresh
-                        + "found WHERE number IS NULL");
+    /** A query that numbers the distinct keys of some rows, after the {@code size} entries that the files hold. */
+    public String newEntriesQuery(String key, String rows, long size) {
+        return "SELECT value, " + (firstNumber + size - 1) + " + row_number() OVER () AS number FROM ("
+                + distinctValuesQuery(key, rows) + ")";
     }
 
     /** A query for each distinct key of some rows, as {@code value}. */
-    public static String distinctValuesQuery(String keyColumn, String rows) {
-        return "SELECT DISTINCT " + keyColumn + " AS value FROM " + rows + " WHERE " + keyColumn + " IS NOT NULL";
+    public static String distinctValuesQuery(String key, String rows) {
+        return "SELECT DISTINCT " + key + " AS value FROM " + rows + " WHERE " + key + " IS NOT NULL";
     }
 }

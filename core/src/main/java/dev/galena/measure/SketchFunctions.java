@@ -27,15 +27,13 @@ public final class SketchFunctions {
     private SketchFunctions() {}
 
     public static void register(Engine engine) {
-        engine.register(BUILD, String.class, (kind, values) -> {
+        engine.registerText(BUILD, (kind, values) -> {
             Sketch sketch = create(kind);
             forEachItem(values, (start, end) -> sketch.add(values, start, end));
             return encode(sketch);
         });
-        engine.register(
-                MERGE,
-                String.class,
-                (kind, states) -> states.indexOf(',') < 0 ? states : encode(mergeInto(create(kind), states)));
+        engine.registerText(
+                MERGE, (kind, states) -> states.indexOf(',') < 0 ? states : encode(mergeInto(create(kind), states)));
         engine.register(FINISH, Double.class, (kind, states) -> {
             int end = kind.indexOf(ARGUMENT_SEPARATOR);
             return mergeInto(create(end < 0 ? kind : kind.substring(0, end)), states)

@@ -10,19 +10,19 @@ import dev.galena.snapshot.CuboidLayout;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Sql;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * Writes the SQL that turns joined rows into states. It has three steps: project the rows, number the values of exact
- * distinct counts, and group. A build runs them one by one, and a query nests them.
+ * Writes the SQL that turns joined rows into states. It has three steps: project the rows and look up the values of exact
+ * distinct counts, number the values that are new, and group. A build runs them one by one, and a query nests them.
  */
 public final class AggregationSql {
     private final Dialect dialect;
@@ -75,13 +75,42 @@ public final class AggregationSql {
         return "SELECT " + list + " FROM " + from;
     }
 
-    /** Numbers a dictionary's values in the projected rows. The result must be available as {@link #numbersTable}. */
-    public SqlWithFiles number(GlobalDictionary dictionary, String rows, List<Path> files, long size) {
-        return dictionary.numberingQuery(input(dictionary.key()), rows, files, size);
+    /**
+     * Adds to each projected row the numbers that its values have already.
+     *
+     * @param entries gives a query for the {@code value} and {@code number} of a dictionary's entries
+     */
+    public SqlWithFiles lookUp(SqlWithFiles projected, Function<GlobalDictionary, SqlWithFiles> entries) {
+        SqlWithFiles rows = projected;
+        for (GlobalDictionary dictionary : dictionaries) {
+            SqlWithFiles before = rows;
+            rows = SqlWithFiles.compose(parts -> "SELECT projected.*, entries.number AS " + knownNumber(dictionary)
+                    + " FROM (" + parts.add(before) + ") AS projected LEFT JOIN ("
+                    + parts.add(entries.apply(dictionary))
+                    + ") AS entries ON entries.value = " + input(dictionary.key()));
+        }
+        return rows;
     }
 
-    public static String numbersTable(GlobalDictionary dictionary) {
+    /**
+     * Numbers the values that {@link #lookUp} did not find in a dictionary of this size. The result must be available
+     * as {@link #newEntriesTable}.
+     */
+    public String numberNewValues(GlobalDictionary dictionary, String rows, long size) {
+        return dictionary.newEntriesQuery(newValue(dictionary), rows, size);
+    }
+
+    public static String newEntriesTable(GlobalDictionary dictionary) {
         return "galena_numbers_" + dictionary.id();
+    }
+
+    private static String knownNumber(GlobalDictionary dictionary) {
+        return "known_" + dictionary.id();
+    }
+
+    /** NULL for a value that was found, so that most rows skip the second join. */
+    private String newValue(GlobalDictionary dictionary) {
+        return "CASE WHEN " + knownNumber(dictionary) + " IS NULL THEN " + input(dictionary.key()) + " END";
     }
 
     /**
@@ -118,8 +147,8 @@ public final class AggregationSql {
         }
         StringBuilder from = new StringBuilder(rows);
         for (GlobalDictionary dictionary : dictionaries) {
-            String numbers = numbersTable(dictionary);
-            from.append(" LEFT JOIN " + numbers + " ON " + numbers + ".value = " + input(dictionary.key()));
+            String numbers = newEntriesTable(dictionary);
+            from.append(" LEFT JOIN " + numbers + " ON " + numbers + ".value = " + newValue(dictionary));
         }
         return "SELECT " + String.join(", ", columns) + " FROM " + from
                 + (keys.isEmpty()
@@ -136,7 +165,7 @@ public final class AggregationSql {
         String input = input(measure.input());
         return dictionaryOf(measure)
                 .map(dictionary -> "CASE WHEN " + input + " THEN coalesce(" + input(dictionary.directNumber()) + ", "
-                        + numbersTable(dictionary) + ".number) END")
+                        + knownNumber(dictionary) + ", " + newEntriesTable(dictionary) + ".number) END")
                 .orElse(input);
     }
 }

@@ -23,6 +23,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The rows that some fact files have in some periods. One task aggregates them. */
@@ -35,11 +36,6 @@ public final class BuildSplit {
     private final JoinedRowSource source;
     private final long maxRows;
     private final AggregationSql aggregation;
-
-    /** Writes a query for the {@code value} and {@code number} of each distinct value in a column of some rows. */
-    public interface NumberingSql {
-        SqlWithFiles of(GlobalDictionary dictionary, String column, String rows);
-    }
 
     public BuildSplit(BuildContext buildContext, PeriodSet periods, TableSplit tableSplit) {
         this.buildContext = buildContext;
@@ -78,9 +74,14 @@ public final class BuildSplit {
 
     /**
      * The task that aggregates this split. Its copies are two files of keys for each join, followed by {@code others}.
-     */
+     *
+     * @param entries gives a query for a dictionary's entries. Values that it lacks are numbered after those of the writer. */
     public BuildTask task(
-            NumberingSql numberingSql, List<BuildTask.Copy> others, List<List<StoredColumn>> cuboids, boolean packed) {
+            DictionaryWriter dictionaryWriter,
+            Function<GlobalDictionary, SqlWithFiles> entries,
+            List<BuildTask.Copy> others,
+            List<List<StoredColumn>> cuboids,
+            boolean packed) {
         String folder = Warehouse.newId();
         List<BuildTask.Step> steps = new ArrayList<>();
         List<BuildTask.Copy> copies = new ArrayList<>();
@@ -89,25 +90,21 @@ public final class BuildSplit {
         SqlWithFiles rows;
         if (!cube.storedJoins().isEmpty() || !dictionaries().isEmpty()) {
             // Several steps need the rows, so read them once into a table.
-            steps.add(0, new BuildTask.Step(ROWS, rows(), maxRows, false));
+            steps.add(0, new BuildTask.Step(ROWS, aggregation.lookUp(rows(), entries), maxRows));
             rows = SqlWithFiles.of(ROWS);
         } else {
             rows = rows().map(select -> "(" + select + ")");
         }
         for (GlobalDictionary dictionary : dictionaries()) {
             steps.add(new BuildTask.Step(
-                    AggregationSql.numbersTable(dictionary),
-                    numberingSql.of(dictionary, aggregation.input(dictionary.key()), ROWS)));
+                    AggregationSql.newEntriesTable(dictionary),
+                    SqlWithFiles.of(aggregation.numberNewValues(dictionary, ROWS, dictionaryWriter.size(dictionary)))));
         }
-        String table = "galena_base_" + folder;
-        steps.add(new BuildTask.Step(
-                table,
-                rows.map(from -> aggregation.groupWithPeriod(from, source::storedPeriod)),
-                BuildTask.ANY_SIZE,
-                true));
+
         Set<String> columns =
                 buildContext.layout().columns().stream().map(StoredColumn::name).collect(Collectors.toSet());
-        BuildTask.Parent base = new BuildTask.Parent(SqlWithFiles.of(table), columns, BuildTask.ANY_SIZE);
+        BuildTask.Parent base = BuildTask.Parent.ofQuery(
+                rows.map(from -> aggregation.groupWithPeriod(from, source::storedPeriod)), columns);
         return new BuildTask(
                 folder, steps, copies, List.of(List.of(base)), false, cuboids, buildContext.mergeAggregates(), packed);
     }

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * Describes how to write one folder of cuboids. It holds only SQL, names and the files to read, so any process with
  * DuckDB can run it. Its folders are relative to the cube's.
  *
- * @param steps tables to fill first, in order
+ * @param steps tables to fill first, in order. They last until the base cuboid is written.
  * @param copies files to write other than cuboids
  * @param sources the separate sets of input rows. Each is offered as one or more parents, and a cuboid reads the
  *     smallest of those that has its columns.
@@ -39,14 +39,10 @@ public record BuildTask(
         implements Serializable {
     public static final long ANY_SIZE = -1;
 
-    /**
-     * A table to fill. If it gets more than {@code maxRows} rows, the task stops and writes no files.
-     *
-     * @param shared whether cuboids are made from it. Other connections then read it, so its name must be unique.
-     */
-    public record Step(String table, SqlWithFiles select, long maxRows, boolean shared) implements Serializable {
+    /** A table to fill. If it gets more than {@code maxRows} rows, the task stops and writes no files. */
+    public record Step(String table, SqlWithFiles select, long maxRows) implements Serializable {
         public Step(String table, SqlWithFiles select) {
-            this(table, select, ANY_SIZE, false);
+            this(table, select, ANY_SIZE);
         }
     }
 
@@ -62,14 +58,19 @@ public record BuildTask(
      * Grouped rows from which cuboids can be derived.
      *
      * @param from what follows FROM in a query
-     * @param count the number of rows. For the table of a step, the task counts them instead.
+     * @param count the number of rows
      */
-    public record Parent(SqlWithFiles from, Set<String> columns, long count) implements Serializable {}
+    public record Parent(SqlWithFiles from, Set<String> columns, long count) implements Serializable {
+        /** A query that groups source rows. It counts as larger than any file, so only the base cuboid runs it. */
+        static Parent ofQuery(SqlWithFiles select, Set<String> columns) {
+            return new Parent(select.map(text -> "(" + text + ")"), columns, Long.MAX_VALUE);
+        }
+    }
 
     /**
      * What a task wrote. The copies are in the same order as in the task.
      *
-     * @param tableRows the row count of each step that is shared or has a limit, by table
+     * @param tableRows the row count of each step that has a limit, by table
      */
     public record Output(List<CuboidFile> cuboids, List<StoredFile> copies, Map<String, Long> tableRows)
             implements Serializable {

@@ -70,15 +70,11 @@ public final class BuildTaskRunner {
 
     private BuildTask.Output run(Session session) {
         for (BuildTask.Step step : task.steps()) {
-            if (step.shared()) {
-                session.materializeShared(step.table(), session.declare(step.select()));
-            } else {
-                session.materialize(step.table(), session.declare(step.select()));
-            }
-            if (step.shared() || step.maxRows() != BuildTask.ANY_SIZE) {
+            session.materialize(step.table(), session.declare(step.select()));
+            if (step.maxRows() != BuildTask.ANY_SIZE) {
                 long rows = session.number("SELECT count(*) FROM " + step.table());
                 tableRows.put(step.table(), rows);
-                if (step.maxRows() != BuildTask.ANY_SIZE && rows > step.maxRows()) {
+                if (rows > step.maxRows()) {
                     return new BuildTask.Output(List.of(), List.of(), Map.copyOf(tableRows));
                 }
             }
@@ -90,41 +86,45 @@ public final class BuildTaskRunner {
             prepareToWrite(fileWrite);
             copies.add(write(session, fileWrite));
         }
-        session.dropTemporaryTables();
-        levels().forEach(this::writeCuboids);
+        for (List<List<StoredColumn>> level : levels()) {
+            writeCuboids(session, level);
+            session.dropTemporaryTables();
+        }
         BuildTask.Output output = new BuildTask.Output(List.copyOf(written), copies, Map.copyOf(tableRows));
         output.files().map(StoredFile::folder).distinct().map(root::resolve).forEach(Warehouse::fsync);
         return output;
     }
 
-    /** Groups the cuboids by their number of keys, most keys first, so that each can be derived from a small parent. */
+    /** Groups the cuboids by their number of keys, most keys first, so that each can be derived from a small parent. The first level is the base cuboid alone. */
     private Collection<List<List<StoredColumn>>> levels() {
         NavigableMap<Integer, List<List<StoredColumn>>> byWidth = new TreeMap<>(Comparator.reverseOrder());
         task.cuboids()
                 .forEach(columns -> byWidth.computeIfAbsent(
                                 keysOf(names(columns)).size(), width -> new ArrayList<>())
                         .add(columns));
-        // If the base cuboid is in a table, the next level need not wait for its file.
-        if (byWidth.size() > 1 && task.steps().stream().anyMatch(BuildTask.Step::shared)) {
-            List<List<StoredColumn>> base = byWidth.pollFirstEntry().getValue();
-            byWidth.firstEntry().getValue().addAll(0, base);
-        }
+
         return byWidth.values();
     }
 
-    private void writeCuboids(List<List<StoredColumn>> level) {
+    private void writeCuboids(Session session, List<List<StoredColumn>> level) {
         List<FileWrite> writes = IntStream.range(0, level.size())
                 .mapToObj(i -> cuboidWrite(level.get(i), written.size() + i))
                 .toList();
         writes.forEach(this::prepareToWrite);
+        if (writes.size() > 1 && writes.stream().allMatch(fileWrite -> fileWrite.rows() < SMALL_CUBOID_ROWS)) {
+            written.addAll(writeSideBySide(writes));
+        } else {
+            writes.forEach(fileWrite -> written.add(new CuboidFile(fileWrite.columns(), write(session, fileWrite))));
+        }
+    }
+
+    private List<CuboidFile> writeSideBySide(List<FileWrite> writes) {
         CuboidFile[] files = new CuboidFile[writes.size()];
         AtomicInteger next = new AtomicInteger();
         AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
-        int workers = writes.stream().allMatch(fileWrite -> fileWrite.rows() < SMALL_CUBOID_ROWS)
-                ? Math.min(writes.size(), threads)
-                : 1;
+
         // Workers record a failure instead of throwing it, so that none is still writing when this method throws.
-        IntStream.range(0, workers).parallel().forEach(worker -> {
+        IntStream.range(0, Math.min(writes.size(), threads)).parallel().forEach(worker -> {
             try (Session session = sessions.get()) {
                 for (int i = next.getAndIncrement();
                         i < files.length && failure.get() == null;
@@ -139,7 +139,7 @@ public final class BuildTaskRunner {
         if (fault != null) {
             throw fault;
         }
-        written.addAll(Arrays.asList(files));
+        return Arrays.asList(files);
     }
 
     private FileWrite cuboidWrite(List<StoredColumn> columns, int number) {
@@ -183,10 +183,8 @@ public final class BuildTaskRunner {
                 cuboid.file().rows());
     }
 
-    private long count(List<BuildTask.Parent> relations) {
-        return relations.stream()
-                .mapToLong(rows -> tableRows.getOrDefault(rows.from().text(), rows.count()))
-                .sum();
+    private static long count(List<BuildTask.Parent> relations) {
+        return relations.stream().mapToLong(BuildTask.Parent::count).sum();
     }
 
     private void prepareToWrite(FileWrite fileWrite) {

@@ -4,7 +4,6 @@ import dev.galena.catalog.StoredFile;
 import dev.galena.catalog.Warehouse;
 import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.GlobalDictionary;
-import dev.galena.measure.StoredParquet;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.nio.file.Path;
@@ -82,9 +81,8 @@ public final class DictionaryWriter {
             if (alike.size() > FILES_BEFORE_PACKING) {
                 List<StoredFile> tail = tailOf(alike);
                 buildContext.requireIntact(tail);
-                SqlWithFiles select = StoredParquet.read(
-                                tail.stream().map(buildContext::path).toList())
-                        .map(from -> "SELECT value, number FROM " + from);
+                SqlWithFiles select = GlobalDictionary.entriesQuery(
+                        tail.stream().map(buildContext::path).toList());
                 packing.add(
                         BuildTask.ofCopies(List.of(), List.of(entriesFile(DictionaryShard.of(file), select)), true));
                 all.removeAll(tail);

@@ -8,6 +8,7 @@ import dev.galena.cluster.TaskResult;
 import dev.galena.cuboid.Cuboid;
 import dev.galena.engine.Session;
 import dev.galena.engine.SqlWithFiles;
+import dev.galena.measure.GlobalDictionary;
 import dev.galena.measure.StoredColumn;
 import dev.galena.measure.StoredParquet;
 import dev.galena.model.Cube;
@@ -82,18 +83,15 @@ public final class SourceAggregator {
     Result run(DictionaryWriter dictionaryWriter) {
         buildContext.report(Progress.Phase.READING, cube.timeline().format(periods));
         BuildSplit whole = new BuildSplit(buildContext, periods, TableSplit.ALL);
+        whole.dictionaries().forEach(dictionary -> dictionaryWriter.reserve(dictionary, whole.maxRows()));
         List<BuildTask.Copy> entries = whole.dictionaries().stream()
                 .map(dictionary -> DictionaryWriter.entriesFile(
                         DictionaryShard.WHOLE,
-                        SqlWithFiles.of("SELECT value, number FROM " + AggregationSql.numbersTable(dictionary)
-                                + " WHERE number >= " + dictionaryWriter.reserve(dictionary, whole.maxRows()))))
+                        SqlWithFiles.of("SELECT value, number FROM " + AggregationSql.newEntriesTable(dictionary))))
                 .toList();
         BuildTask task = whole.task(
-                (dictionary, column, rows) -> dictionary.numberingQuery(
-                        column,
-                        rows,
-                        dictionaryWriter.paths(dictionary, DictionaryShard.WHOLE),
-                        dictionaryWriter.size(dictionary)),
+                dictionaryWriter,
+                dictionary -> GlobalDictionary.entriesQuery(dictionaryWriter.paths(dictionary, DictionaryShard.WHOLE)),
                 entries,
                 cuboids,
                 packed);

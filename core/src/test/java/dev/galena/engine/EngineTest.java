@@ -56,6 +56,18 @@ class EngineTest {
     }
 
     @Test
+    void aTextFunctionKeepsItsRowsInOrderAcrossBatches() {
+        engine.registerText("joined", String::concat);
+
+        assertThat(engine.list(
+                        "SELECT count(*) FILTER (joined(a, b) IS DISTINCT FROM a || b), count(joined(a, b)) FROM"
+                                + " (SELECT nullif(i % 5, 0) || 'é' AS a, repeat(nullif(i % 4, 0) || '', i % 900) AS b"
+                                + " FROM range(5000) AS numbers(i))",
+                        row -> List.of(row.getLong(1), row.getLong(2))))
+                .containsExactly(List.of(0L, 3000L));
+    }
+
+    @Test
     void errorsAreIndentedWithoutTabs() {
         assertThatThrownBy(() -> engine.list("SELECT sum(DATE '2024-01-01')", row -> row.getString(1)))
                 .hasMessageContaining("\n  sum(")

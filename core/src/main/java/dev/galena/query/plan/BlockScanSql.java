@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -151,18 +152,19 @@ public final class BlockScanSql {
                 Sql.and(Stream.concat(requiredColumns.timeConditions().stream(), requiredColumns.filters().stream())
                         .map(dialect::print)
                         .toList());
-        return SqlWithFiles.compose(parts -> {
-            List<String> steps = new ArrayList<>(List.of(SOURCE_ROWS + " AS ("
-                    + aggregation.project(parts.add(source.from()) + " WHERE " + conditions) + ")"));
+        Function<GlobalDictionary, List<StoredFile>> files =
+                dictionary -> dictionaries.getOrDefault(dictionary.id(), List.of());
+        SqlWithFiles rows = aggregation.lookUp(
+                source.from().map(from -> aggregation.project(from + " WHERE " + conditions)),
+                dictionary -> GlobalDictionary.entriesQuery(paths(files.apply(dictionary))));
+        return rows.map(select -> {
+            List<String> steps = new ArrayList<>(List.of(SOURCE_ROWS + " AS (" + select + ")"));
             for (GlobalDictionary dictionary : aggregation.dictionaries()) {
-                List<StoredFile> files = dictionaries.getOrDefault(dictionary.id(), List.of());
-                steps.add(AggregationSql.numbersTable(dictionary) + " AS ("
-                        + parts.add(aggregation.number(
-                                dictionary,
-                                SOURCE_ROWS,
-                                paths(files),
-                                files.stream().mapToLong(StoredFile::rows).sum()))
-                        + ")");
+                long size = files.apply(dictionary).stream()
+                        .mapToLong(StoredFile::rows)
+                        .sum();
+                steps.add(AggregationSql.newEntriesTable(dictionary) + " AS ("
+                        + aggregation.numberNewValues(dictionary, SOURCE_ROWS, size) + ")");
             }
             return "WITH " + String.join(", ", steps) + " "
                     + aggregation.group(SOURCE_ROWS, requiredColumns.byPeriod());

@@ -76,7 +76,8 @@ public final class DistributedAggregator {
         Map<BuildSplit, BuildTask.Output> outputs = runStage((scan, split) -> {
             boolean whole = splitsOf(scan).size() == 1;
             return split.task(
-                    (dictionary, column, rows) ->
+                    dictionaryWriter,
+                    dictionary ->
                             Objects.requireNonNull(builders.get(dictionary)).numbersOf(split),
                     List.of(),
                     whole ? scan.cuboids() : buildContext.layerCuboids().stagingCuboids(),

@@ -2,7 +2,6 @@ package dev.galena.segment.distributed;
 
 import dev.galena.catalog.StoredFile;
 import dev.galena.catalog.Warehouse;
-import dev.galena.engine.Engine;
 import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.GlobalDictionary;
 import dev.galena.measure.StoredParquet;
@@ -11,8 +10,6 @@ import dev.galena.segment.BuildSplit;
 import dev.galena.segment.BuildTask;
 import dev.galena.segment.DictionaryShard;
 import dev.galena.segment.DictionaryWriter;
-import dev.galena.sql.Field;
-import dev.galena.sql.SqlType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -158,20 +155,18 @@ final class GlobalDictionaryBuilder {
                     read(List.of(input))
                             .map(file -> "SELECT * FROM " + FOUND + " SEMI JOIN " + file + " USING (value)")));
         }
-        SqlWithFiles found = SqlWithFiles.compose(parts -> parts.add(GlobalDictionary.lookupQuery(
-                GlobalDictionary.distinctValuesQuery("value", parts.add(read(inputs))),
-                dictionaryWriter.paths(dictionary, shard),
-                "-row_number() OVER ()")));
+        SqlWithFiles found = SqlWithFiles.compose(parts -> "WITH found AS MATERIALIZED (SELECT value, number FROM ("
+                + GlobalDictionary.distinctValuesQuery("value", parts.add(read(inputs))) + ") LEFT JOIN ("
+                + parts.add(GlobalDictionary.entriesQuery(dictionaryWriter.paths(dictionary, shard)))
+                + ") USING (value)) SELECT value, number FROM found WHERE number IS NOT NULL"
+                + " UNION ALL SELECT value, -row_number() OVER () FROM found WHERE number IS NULL");
         return BuildTask.ofCopies(List.of(new BuildTask.Step(FOUND, found)), copies, false);
     }
 
     /** A query for the {@code value} and {@code number} of each of a split's values. */
     SqlWithFiles numbersOf(BuildSplit split) {
         List<SqlWithFiles> reads = numberQueries.getOrDefault(split, List.of());
-        return reads.isEmpty()
-                ? SqlWithFiles.of(Engine.noRows(
-                        List.of(new Field("value", SqlType.VARCHAR), new Field("number", SqlType.BIGINT))))
-                : SqlWithFiles.unionAll(reads);
+        return reads.isEmpty() ? GlobalDictionary.entriesQuery(List.of()) : SqlWithFiles.unionAll(reads);
     }
 
     /** At least one file of each folder that can be deleted once the splits are aggregated. */
