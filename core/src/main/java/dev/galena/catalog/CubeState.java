@@ -40,7 +40,7 @@ public record CubeState(String cube, long version, List<Segment> segments, CubeS
         return segments.stream()
                 .filter(segment -> periods.overlaps(segment.range()))
                 .flatMap(segment -> Stream.concat(
-                        segment.parts().stream()
+                        segment.partsAndAppends().stream()
                                 .filter(part -> part.periods().overlaps(periods))
                                 .map(SegmentPart::layer),
                         segment.rollUp().stream()))
@@ -68,7 +68,7 @@ public record CubeState(String cube, long version, List<Segment> segments, CubeS
         SortedMap<Integer, String> causes = periodsWithWrongValues();
         if (!damage.files().isEmpty()) {
             segments.stream()
-                    .flatMap(segment -> segment.parts().stream())
+                    .flatMap(segment -> segment.partsAndAppends().stream())
                     .forEach(part -> firstDamage(filesWithDictionaries(part.layer()))
                             .ifPresent(cause -> part.periods().periods().forEach(period -> causes.put(period, cause))));
         }

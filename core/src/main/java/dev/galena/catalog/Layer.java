@@ -3,6 +3,7 @@ package dev.galena.catalog;
 import dev.galena.measure.StoredColumn;
 import dev.galena.model.time.PeriodSet;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +20,12 @@ public record Layer(List<StoredColumn> columns, List<CuboidFile> cuboids, List<J
                         .thenComparingInt(cuboid -> (int) cuboid.columns().stream()
                                 .filter(StoredColumn::isKey)
                                 .count()));
+    }
+
+    /** The cuboid that has all columns. */
+    public CuboidFile base() {
+        return Collections.max(
+                cuboids, Comparator.comparingInt(cuboid -> cuboid.columns().size()));
     }
 
     public Optional<StoredColumn> column(String definition) {

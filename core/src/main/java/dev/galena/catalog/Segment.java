@@ -1,5 +1,6 @@
 package dev.galena.catalog;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.galena.model.TimeAxis;
 import dev.galena.model.time.Grain;
 import dev.galena.model.time.PeriodRange;
@@ -7,6 +8,7 @@ import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.Timeline;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.stream.Stream;
@@ -15,7 +17,9 @@ import java.util.stream.Stream;
  * The immutable cuboids of a run of periods. A period in its range without an entry had no rows when it was built.
  *
  * @param parts the layers that hold its cuboids by period; no period is in two parts
- * @param rollUp its cuboids over all its periods at once, if it has several
+ * @param appends the layers of rows that were added to the parts' periods later, oldest first. Each has the same columns
+ *     and joins as the parts that hold its periods.
+ * @param rollUp the cuboids of its parts over all periods at once, if it has several. It leaves out the appends.
  * @param periods an entry for each period that had rows, by number
  */
 public record Segment(
@@ -23,8 +27,14 @@ public record Segment(
         Axis axis,
         PeriodRange range,
         List<SegmentPart> parts,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<SegmentPart> appends,
         Optional<Layer> rollUp,
         SortedMap<Integer, BuiltPeriod> periods) {
+
+    /** The catalog leaves out {@code appends} if there are none. */
+    public Segment {
+        appends = Objects.requireNonNullElse(appends, List.of());
+    }
 
     /** The time axis that gives the periods' numbers their meaning. */
     public record Axis(String definition, String zone, Grain grain) {
@@ -53,8 +63,13 @@ public record Segment(
                 .map(SegmentPart::periods));
     }
 
+    /** The parts and then the appends. Together they hold each row once. */
+    public List<SegmentPart> partsAndAppends() {
+        return Stream.concat(parts.stream(), appends.stream()).toList();
+    }
+
     public Stream<Layer> layers() {
-        return Stream.concat(parts.stream().map(SegmentPart::layer), rollUp.stream());
+        return Stream.concat(partsAndAppends().stream().map(SegmentPart::layer), rollUp.stream());
     }
 
     public Stream<StoredFile> files() {

@@ -20,6 +20,9 @@ public record LayerCuboids(CuboidLayout layout, List<Cuboid> cuboids) {
     /** Past this many rows a rolled-up base cuboid leaves out its sketches, which would hardly shrink. */
     private static final long LARGE_BASE_ROWS = 100_000;
 
+    /** A query reads this many rows of a base cuboid about as fast as it opens a smaller cuboid. */
+    private static final long SMALL_APPEND_ROWS = 20_000;
+
     /** The model's columns that a layer holds. */
     public List<StoredColumn> columnsIn(Layer layer) {
         return layout.columns().stream().filter(layer.columns()::contains).toList();
@@ -28,6 +31,11 @@ public record LayerCuboids(CuboidLayout layout, List<Cuboid> cuboids) {
     /** The files of a layer that is grouped by period. */
     public List<List<StoredColumn>> periodCuboids(List<StoredColumn> columns) {
         return columnLists(cuboids.stream(), columns, true);
+    }
+
+    /** The files of an appended layer that is made from this many rows. A small one has only the base cuboid. */
+    public List<List<StoredColumn>> appendCuboids(long rows) {
+        return columnLists(rows <= SMALL_APPEND_ROWS ? Stream.of(base()) : cuboids.stream(), layout.columns(), true);
     }
 
     /** The files of a temporary layer that will soon be merged: only the cuboids that take much memory to derive. */

@@ -154,7 +154,8 @@ public final class DamageRepair {
                 .flatMap(step -> step.ranges().stream())
                 .sorted(Comparator.comparingInt(PeriodRange::from))
                 .toList();
-        return UpdatePlan.of(List.of(new SegmentPlan(replaced, ranges, fromSource, removed, dictionaries)), REASON);
+        return UpdatePlan.of(
+                List.of(new SegmentPlan(replaced, ranges, fromSource, PeriodSet.EMPTY, removed, dictionaries)), REASON);
     }
 
     /**

@@ -2,6 +2,7 @@ package dev.galena.lifecycle;
 
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.Timeline;
+import dev.galena.segment.SegmentPlan;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.PeriodStatus;
 import dev.galena.source.PeriodFingerprint;
@@ -83,11 +84,13 @@ final class SealPlanner {
     /**
      * Refuses the periods that will still be out of date after the update, and plans the seal of the rest.
      *
-     * @param updated the periods that the update builds or removes
+     * @param steps those of the update
      * @param covered the ranges of the segments after the update
      * @param recheck whether to verify the stored files of periods that are already sealed, too
      */
-    SealPlan plan(PeriodSet updated, PeriodSet covered, boolean recheck) {
+    SealPlan plan(List<SegmentPlan> steps, PeriodSet covered, boolean recheck) {
+        PeriodSet updated =
+                PeriodSet.unionOf(steps.stream().map(step -> step.fromSource().union(step.removed())));
         PeriodSet behind = status.needingBuild().minus(updated);
         PeriodSet stale = behind.intersect(accepted);
         refuse(stale, stale, ErrorCode.CONFLICT, "it could not be built. Fix that, and seal again.");
@@ -107,10 +110,12 @@ final class SealPlanner {
             return SealPlan.NONE;
         }
         PeriodSet checked = recheck ? accepted : added;
+        // An appended period keeps its stored files, so those are verified too.
+        PeriodSet replaced = updated.minus(PeriodSet.unionOf(steps.stream().map(SegmentPlan::appended)));
         return new SealPlan(
                 accepted,
                 added,
-                checked.isEmpty() ? checked : checked.union(PeriodSet.UNDATED).minus(updated));
+                checked.isEmpty() ? checked : checked.union(PeriodSet.UNDATED).minus(replaced));
     }
 
     /**

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -25,9 +26,16 @@ final class SegmentPlanner {
     private final CubeStatus status;
     private final PeriodSet failed;
     private final PeriodSet hasSource;
+    private final PeriodSet appendable;
 
-    /** {@code failed} holds the periods whose build has already failed in this update. */
-    SegmentPlanner(CubeStatus status, PeriodSet failed) {
+    /**
+     * Creates a planner for one status of a cube.
+     *
+     * @param failed the periods whose build has already failed in this update
+     * @param appendable the periods for which it is enough to read the files that they have gained
+     */
+    SegmentPlanner(CubeStatus status, PeriodSet failed, PeriodSet appendable) {
+        this.appendable = appendable;
         this.status = status;
         this.failed = failed;
         hasSource = status.where(period -> period.source().isPresent());
@@ -87,7 +95,13 @@ final class SegmentPlanner {
 
     private SegmentPlan step(List<Segment> replaced, List<PeriodRange> ranges, PeriodSet due) {
         PeriodSet work = due.intersect(new PeriodSet(ranges));
-        return new SegmentPlan(replaced, ranges, work.intersect(hasSource), work.minus(hasSource));
+        return new SegmentPlan(
+                replaced,
+                ranges,
+                work.intersect(hasSource),
+                work.intersect(appendable),
+                work.minus(hasSource),
+                Set.of());
     }
 
     /**

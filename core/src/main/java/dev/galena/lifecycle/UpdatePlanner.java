@@ -55,7 +55,7 @@ final class UpdatePlanner {
         this.failed = failed;
         this.finished = finished;
         timeline = status.cube().timeline();
-        segmentPlanner = new SegmentPlanner(status, failed);
+        segmentPlanner = new SegmentPlanner(status, failed, status.appended());
     }
 
     CubeStatus status() {
@@ -100,7 +100,7 @@ final class UpdatePlanner {
         // The seal's own refusals are not reported. Their causes already are, as vanished, ignored or failed periods.
         UpdatePlan plan = UpdatePlan.of(
                         steps, refuseVanished(vanished.minus(confirmed).minus(pastRetention)), "policy")
-                .withSeal(sealPlanner.plan(updatedBy(steps), coveredAfter(live, steps), false))
+                .withSeal(sealPlanner.plan(steps, coveredAfter(live, steps), false))
                 .withExpired(
                         Objects.requireNonNull(expiring.get(true)), expired.intersect(status.where(period -> true)))
                 // Deleting a sealed period's source is expected, so only its other changes are reported.
@@ -120,10 +120,6 @@ final class UpdatePlanner {
 
     private List<SegmentPlan> stepsWithoutMerging(PeriodSet due) {
         return segmentPlanner.plan(MergePolicy.none(timeline), status.segments(), due, segment -> false);
-    }
-
-    private static PeriodSet updatedBy(List<SegmentPlan> steps) {
-        return PeriodSet.unionOf(steps.stream().map(step -> step.fromSource().union(step.removed())));
     }
 
     private static PeriodSet coveredAfter(List<Segment> live, List<SegmentPlan> steps) {
@@ -147,12 +143,13 @@ final class UpdatePlanner {
         return new MergePolicy(timeline, status.cube().definition().policy().merge(), status.newest(now), gaps);
     }
 
-    /** Builds these periods whether they are fresh or not. */
+    /** Builds these periods from all their files, whether they are fresh or not. */
     UpdatePlan rebuild(PeriodSet periods, UpdateOptions options, String why) {
         PeriodSet eligible = periods.minus(status.frozen()).minus(failed).minus(finished);
         PeriodSet unconfirmed = status.vanished().intersect(eligible).minus(options.deletable(timeline));
         PeriodSet due = status.where(period -> true).intersect(eligible).minus(unconfirmed);
-        List<SegmentPlan> steps = stepsWithoutMerging(due);
+        List<SegmentPlan> steps = new SegmentPlanner(status, failed, PeriodSet.EMPTY)
+                .plan(MergePolicy.none(timeline), status.segments(), due, segment -> false);
         return discardingOtherAxis(
                 UpdatePlan.of(steps, refuseVanished(unconfirmed), why)
                         .withIgnored(status.frozen().intersect(periods)),
@@ -197,7 +194,7 @@ final class UpdatePlanner {
         PeriodRange whole = SegmentRanges.of(inside).span();
         if (!range.contains(whole)) {
             if (inside.size() == 1 && whole.contains(range)) {
-                return UpdatePlan.of(List.of(), REQUESTED);
+                return packAppends(inside.get(0));
             }
             throw new GalenaException(
                     ErrorCode.INVALID_ARGUMENT,
@@ -216,11 +213,15 @@ final class UpdatePlanner {
         // data onward.
         int end = Math.max(whole.to(), Math.min(range.to(), status.newest(now).orElse(whole.to())));
         List<PeriodRange> merged = List.of(new PeriodRange(range.from(), end));
-        return UpdatePlan.of(
-                inside.size() == 1
-                        ? List.of()
-                        : List.of(new SegmentPlan(inside, merged, PeriodSet.EMPTY, PeriodSet.EMPTY)),
-                REQUESTED);
+        return inside.size() == 1
+                ? packAppends(inside.get(0))
+                : UpdatePlan.of(List.of(new SegmentPlan(inside, merged, PeriodSet.EMPTY, PeriodSet.EMPTY)), REQUESTED);
+    }
+
+    private static UpdatePlan packAppends(Segment segment) {
+        SegmentPlan pack =
+                new SegmentPlan(List.of(segment), List.of(segment.range()), PeriodSet.EMPTY, PeriodSet.EMPTY);
+        return UpdatePlan.of(segment.appends().isEmpty() ? List.of() : List.of(pack), REQUESTED);
     }
 
     /** Drops a range that cuts through a segment, and rewrites the rest of that segment. */
@@ -262,7 +263,7 @@ final class UpdatePlanner {
                         .union(sealPlanner.needsUndatedRows() ? PeriodSet.UNDATED : PeriodSet.EMPTY))
                 .minus(failed);
         List<SegmentPlan> steps = stepsWithoutMerging(due);
-        SealPlan seal = sealPlanner.plan(updatedBy(steps), coveredAfter(status.segments(), steps), true);
+        SealPlan seal = sealPlanner.plan(steps, coveredAfter(status.segments(), steps), true);
         return UpdatePlan.of(steps, sealPlanner.refusals(), REQUESTED).withSeal(seal);
     }
 

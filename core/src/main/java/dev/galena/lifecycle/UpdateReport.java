@@ -18,7 +18,7 @@ public record UpdateReport(List<Item> items, List<Failure> failures, long source
 
     /** What can happen to a range. */
     public enum Action {
-        /** Aggregated anew from the source. */
+        /** Aggregated from the source: anew, or only the new files if the reason is {@code appended}. */
         BUILT,
         MERGED,
         /** Given other cuboids, derived from those that it had. */
@@ -40,7 +40,7 @@ public record UpdateReport(List<Item> items, List<Failure> failures, long source
     /**
      * One action on one range of a cube.
      *
-     * @param why a word such as {@code new}, {@code changed}, {@code dimension}, {@code model} or {@code requested}
+     * @param why a word such as {@code new}, {@code appended}, {@code changed}, {@code dimension}, {@code model} or {@code requested}
      */
     public record Item(Action action, String cube, TimeRange range, String why) {}
 

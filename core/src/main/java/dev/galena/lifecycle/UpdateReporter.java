@@ -70,7 +70,7 @@ final class UpdateReporter {
                     plan.removed().contains(period) ? Action.REMOVED : Action.BUILT,
                     timeline,
                     PeriodRange.of(period),
-                    reason(before, reason),
+                    reason(before, plan.appended().contains(period), reason),
                     before.cause()));
         }
         PeriodSet after = new PeriodSet(plan.ranges());
@@ -80,6 +80,11 @@ final class UpdateReporter {
         } else if (plan.reshapes()
                 && undated.isEmpty()
                 && (plan.replaced().size() > 1 || !plan.fromSource().isEmpty())) {
+            entries.addAll(entries(Action.MERGED, timeline, after, reason));
+        } else if (entries.isEmpty()
+                && !reason.equals(DamageRepair.REASON)
+                && plan.replaced().stream()
+                        .anyMatch(segment -> !segment.appends().isEmpty())) {
             entries.addAll(entries(Action.MERGED, timeline, after, reason));
         } else if (entries.isEmpty() && !plan.replaced().isEmpty()) {
             entries.addAll(
@@ -99,11 +104,14 @@ final class UpdateReporter {
                 plan.fromSource().overlaps(PeriodSet.UNDATED) ? Action.BUILT : Action.REMOVED,
                 timeline,
                 PeriodSet.UNDATED.span(),
-                separatedBySeal ? reason : reason(before, reason),
+                separatedBySeal ? reason : reason(before, plan.appended().contains(Timeline.UNDATED), reason),
                 separatedBySeal ? "" : before.cause());
     }
 
-    private static String reason(PeriodStatus before, String ifFresh) {
+    private static String reason(PeriodStatus before, boolean appended, String ifFresh) {
+        if (before.condition() == PeriodStatus.Condition.APPENDED && !appended) {
+            return PeriodStatus.Condition.FACTS_CHANGED.word();
+        }
         return before.condition() == PeriodStatus.Condition.FRESH
                 ? ifFresh
                 : before.condition().word();

@@ -256,12 +256,7 @@ final class UpdateRun {
                     entries);
             discarded = List.of();
             built = built.union(step.fromSource());
-            reporter.addRowsRead(
-                    entries,
-                    step.fromSource().periods().stream()
-                            .mapToLong(period ->
-                                    status.period(period).source().orElseThrow().rows())
-                            .sum());
+            reporter.addRowsRead(entries, status.rowCount(step.fromSource(), step.appended()));
             stepsDone++;
             reportProgress(Progress.Phase.COMMITTED, timeline.format(new PeriodSet(step.ranges())));
         }

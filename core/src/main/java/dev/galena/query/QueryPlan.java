@@ -46,7 +46,7 @@ public record QueryPlan(Route route, boolean approximate, List<Block> blocks) {
     /**
      * A range that is aggregated from the source.
      *
-     * @param why {@code stale}, {@code unbuilt}, {@code expired}, {@code partial} (a filter cuts through its periods) or
+     * @param why {@code stale}, {@code appended} (only the files that are new since the last sync are read), {@code unbuilt}, {@code expired}, {@code partial} (a filter cuts through its periods) or
      *     {@code model} (built before the model had what the query needs)
      */
     public record SourceRead(TimeRange range, String why) {}

@@ -37,13 +37,13 @@ public final class BuildSplit {
     private final long maxRows;
     private final AggregationSql aggregation;
 
-    public BuildSplit(BuildContext buildContext, PeriodSet periods, TableSplit tableSplit) {
+    public BuildSplit(BuildContext buildContext, SourceAggregator scan, TableSplit tableSplit) {
         this.buildContext = buildContext;
-        this.periods = periods;
+        periods = scan.periods();
         CuboidLayout layout = buildContext.layout();
         cube = layout.cube();
-        source = buildContext.status().rows(periods, cube.storedJoins()).restrictedTo(tableSplit);
-        maxRows = tableSplit.maxRows(buildContext.status().slices(periods));
+        source = scan.rows().restrictedTo(tableSplit);
+        maxRows = tableSplit.maxRows(scan.slices());
         aggregation = new AggregationSql(buildContext.dialect(), cube.time(), layout.keys(), layout.measures());
     }
 

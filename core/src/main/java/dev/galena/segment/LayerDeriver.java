@@ -44,10 +44,25 @@ public final class LayerDeriver {
                         true)));
     }
 
+    /** Merges a part with the appends of its periods, into one layer that has the current cuboids. */
+    SegmentPart mergeWithAppends(List<SegmentPart> layers) {
+        List<List<StoredColumn>> cuboids =
+                layerCuboids.periodCuboids(layerCuboids.columnsIn(layers.get(0).layer()));
+        return partOf(layers, buildContext.run(mergeTask(layers, true, cuboids, true)));
+    }
+
+    /** Merges appends that have all the model's columns into one. */
+    SegmentPart mergeAppends(List<SegmentPart> appends) {
+        long rows = appends.stream()
+                .mapToLong(append -> append.layer().base().file().rows())
+                .sum();
+        return partOf(appends, buildContext.run(mergeTask(appends, true, layerCuboids.appendCuboids(rows), false)));
+    }
+
     /**
      * The task that merges parts with equal {@link #packingKey}s into one layer.
      *
-     * @param overlapping whether they come from splits of the same periods
+     * @param overlapping whether several may have rows of the same period
      */
     public BuildTask mergeTask(
             List<SegmentPart> parts, boolean overlapping, List<List<StoredColumn>> cuboids, boolean packed) {
@@ -122,7 +137,7 @@ public final class LayerDeriver {
     }
 
     /**
-     * Removes the duplicates among splits of one period, since a key that is stored twice would have twice its digest.
+     * Removes the duplicates among layers of one period, since a key that is stored twice would have twice its digest.
      */
     private BuildTask.Copy copyKeys(
             List<SegmentPart> parts, boolean overlapping, String join, String folder, boolean matched) {

@@ -10,7 +10,8 @@ import java.util.Set;
  * The work of one commit: which segments to replace, and by what.
  *
  * @param ranges those of the new segments. Built periods outside them are dropped.
- * @param fromSource the periods to aggregate again; the others are taken from the replaced segments
+ * @param fromSource the periods to read from the source; the others are taken from the replaced segments
+ * @param appended those of {@code fromSource} that keep their layers, and of which only the gained files are read
  * @param removed built periods inside the ranges that have no rows any more
  * @param renumbered dictionaries to start afresh; the plan must replace every period that uses them
  */
@@ -18,10 +19,16 @@ public record SegmentPlan(
         List<Segment> replaced,
         List<PeriodRange> ranges,
         PeriodSet fromSource,
+        PeriodSet appended,
         PeriodSet removed,
         Set<String> renumbered) {
     public SegmentPlan(List<Segment> replaced, List<PeriodRange> ranges, PeriodSet fromSource, PeriodSet removed) {
-        this(replaced, ranges, fromSource, removed, Set.of());
+        this(replaced, ranges, fromSource, PeriodSet.EMPTY, removed, Set.of());
+    }
+
+    /** The periods whose layers are replaced by what the source has. */
+    public PeriodSet rebuilt() {
+        return fromSource.minus(appended);
     }
 
     /** Whether it changes the bounds of segments, and not only their content. */

@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,15 +27,12 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Writes the files of planned segments. It commits nothing. One instance serves one update of one cube. */
 public final class SegmentWriter {
     /** Bounds the memory that joined rows and sketches take. Only Spark splits a period. */
-    private static final long MAX_SCAN_ROWS = 8_000_000;
+    static final long MAX_SCAN_ROWS = 8_000_000;
 
-    /** A backfill adds a part to a segment. With more parts than this, they are packed again. */
-    private static final int MAX_PARTS = 4;
     /**
      * Spark builds about this many periods, or tasks, before anything is committed. That bounds the work that a crash
      * loses.
@@ -52,6 +48,8 @@ public final class SegmentWriter {
     private final CubeStatus status;
     private final DictionaryWriter dictionaryWriter;
     private final LayerDeriver layerDeriver;
+    private final LayerPacker layerPacker;
+    private final PeriodSet appended;
     private final List<Layer> scannedLayers = new ArrayList<>();
     private final Map<Integer, BuiltPeriod> builtPeriods = new HashMap<>();
     private final List<SegmentPlan> plans;
@@ -70,6 +68,8 @@ public final class SegmentWriter {
         status = buildContext.status();
         dictionaryWriter = new DictionaryWriter(buildContext);
         layerDeriver = new LayerDeriver(buildContext);
+        layerPacker = new LayerPacker(buildContext, layerDeriver);
+        appended = PeriodSet.unionOf(plans.stream().map(SegmentPlan::appended));
         unread = PeriodSet.unionOf(plans.stream().map(SegmentPlan::fromSource));
     }
 
@@ -160,9 +160,7 @@ public final class SegmentWriter {
     }
 
     private long rowsOf(PeriodSet periods) {
-        return status.slices(periods).stream()
-                .mapToLong(PeriodFingerprint.Slice::rows)
-                .sum();
+        return status.rowCount(periods, appended);
     }
 
     private void addResult(SourceAggregator.Result result) {
@@ -185,19 +183,24 @@ public final class SegmentWriter {
         if (needed.isEmpty()) {
             return List.of();
         }
-        Set<String> files = filesOf(needed.periods().stream());
+        Set<String> files = filesOf(needed);
         PeriodSet wanted = needed.union(PeriodSet.of(unread.periods().stream()
                 .filter(period -> {
-                    Set<String> own = filesOf(Stream.of(period));
+                    Set<String> own = filesOf(PeriodSet.of(PeriodRange.of(period)));
                     return !own.isEmpty() && files.containsAll(own);
                 })
                 .toList()));
-        List<PeriodSet> batches = status.batches(wanted, rowsInScan);
-        boolean lasting = batches.equals(List.of(plan.fromSource())) && !plan.reshapes();
         unread = unread.minus(wanted);
-        return batches.stream()
-                .map(batch -> new SourceAggregator(buildContext, batch, lasting))
-                .toList();
+        List<SourceAggregator> scans = new ArrayList<>();
+        for (PeriodSet batch : CubeStatus.batches(wanted.minus(appended), this::rowsOf, rowsInScan)) {
+            scans.add(
+                    new SourceAggregator(buildContext, batch, false, batch.equals(plan.rebuilt()) && !plan.reshapes()));
+        }
+        for (PeriodSet batch : CubeStatus.batches(wanted.intersect(appended), this::rowsOf, rowsInScan)) {
+            scans.add(new SourceAggregator(
+                    buildContext, batch, true, plan.appended().containsAll(batch) && !plan.reshapes()));
+        }
+        return scans;
     }
 
     /**
@@ -213,7 +216,7 @@ public final class SegmentWriter {
         List<PeriodFailureException> failures = new ArrayList<>();
         for (PeriodSet half : List.of(early, failure.periods().minus(early))) {
             try {
-                new SourceAggregator(buildContext, half, false).run(dictionaryWriter);
+                new SourceAggregator(buildContext, half, appended.overlaps(half), false).run(dictionaryWriter);
             } catch (PeriodFailureException again) {
                 failures.add(again);
             }
@@ -221,84 +224,76 @@ public final class SegmentWriter {
         return failures.size() == 1 ? bisect(failures.get(0)) : failure;
     }
 
-    private Set<String> filesOf(Stream<Integer> periods) {
-        return periods.flatMap(period -> status.period(period).source().orElseThrow().slices().stream())
+    private Set<String> filesOf(PeriodSet periods) {
+        return status.slices(periods, appended).stream()
                 .filter(slice -> !slice.correction())
                 .map(PeriodFingerprint.Slice::location)
                 .collect(Collectors.toSet());
     }
 
     private Optional<Segment> assemble(SegmentPlan plan, PeriodRange range) {
-        PeriodSet fresh = plan.fromSource().intersect(range);
-        PeriodSet kept = PeriodSet.of(range).minus(fresh).minus(plan.removed());
+        PeriodSet rebuilt = plan.rebuilt().intersect(range);
+        PeriodSet extended = plan.appended().intersect(range);
+        PeriodSet kept = PeriodSet.of(range).minus(rebuilt).minus(plan.removed());
         List<SegmentPart> parts = new ArrayList<>();
+        List<SegmentPart> appends = new ArrayList<>();
         SortedMap<Integer, BuiltPeriod> periods = new TreeMap<>();
         for (Segment old : plan.replaced()) {
-            old.parts().forEach(part -> part.restrictedTo(kept).ifPresent(parts::add));
+            parts.addAll(SegmentPart.restrict(old.parts(), kept));
+            appends.addAll(SegmentPart.restrict(old.appends(), kept));
             old.periods().forEach((period, record) -> {
                 if (kept.contains(period)) {
                     periods.put(period, record);
                 }
             });
         }
-        boolean pack = plan.reshapes() || fresh.isEmpty();
+        boolean pack = plan.reshapes() || !plan.fromSource().overlaps(range);
         for (Layer layer : scannedLayers) {
-            Optional<SegmentPart> part = new SegmentPart(layer, layer.periods()).restrictedTo(fresh);
-            part.ifPresent(parts::add);
             // A layer that also holds periods of other segments is temporary, so its rows are copied.
+            SegmentPart scanned = new SegmentPart(layer, layer.periods());
+            Optional<SegmentPart> part = scanned.restrictedTo(rebuilt);
+            part.ifPresent(parts::add);
             pack |= part.filter(SegmentPart::hidesPeriods).isPresent();
+            scanned.restrictedTo(extended)
+                    .map(append -> append.hidesPeriods() ? layerDeriver.mergeAppends(List.of(append)) : append)
+                    .ifPresent(appends::add);
         }
-        fresh.periods().forEach(period -> periods.put(period, Objects.requireNonNull(builtPeriods.get(period))));
         if (parts.isEmpty() && !plan.replaced().isEmpty()) {
             return Optional.empty();
         }
-        List<SegmentPart> packed =
-                pack || parts.size() > MAX_PARTS || parts.stream().anyMatch(this::needsPacking) ? pack(parts) : parts;
-        Optional<Layer> rollUp = periods.size() > 1 && packed.stream().noneMatch(this::isDamaged)
-                ? Optional.of(layerDeriver.rollUp(packed))
-                : Optional.empty();
+        LayerPacker.Layers unpacked = new LayerPacker.Layers(parts, appends);
+        LayerPacker.Layers layers = pack ? layerPacker.packAll(unpacked) : layerPacker.packIfDue(unpacked);
+        rebuilt.periods().forEach(period -> periods.put(period, Objects.requireNonNull(builtPeriods.get(period))));
+        Map<Integer, Map<String, String>> totals = PeriodTotals.of(buildContext, layers.all(), extended);
+        for (int period : extended.periods()) {
+            periods.put(
+                    period,
+                    Objects.requireNonNull(periods.get(period))
+                            .afterAppend(
+                                    Objects.requireNonNull(builtPeriods.get(period)),
+                                    totals.getOrDefault(period, Map.of())));
+        }
         return Optional.of(new Segment(
-                Warehouse.newId(), Segment.Axis.of(status.cube().time()), range, List.copyOf(packed), rollUp, periods));
+                Warehouse.newId(),
+                Segment.Axis.of(status.cube().time()),
+                range,
+                List.copyOf(layers.parts()),
+                List.copyOf(layers.appends()),
+                periods.size() > 1 ? rollUp(plan, layers.parts()) : Optional.empty(),
+                periods));
     }
 
-    /**
-     * A damaged part is carried over unchanged, so that it blocks no other period and can still be restored from a
-     * backup.
-     */
-    private boolean isDamaged(SegmentPart part) {
-        return part.layer()
-                .files()
-                .anyMatch(file -> status.state().damage().of(file).isPresent());
-    }
-
-    private boolean isRewritable(SegmentPart part) {
-        return !isDamaged(part) && buildContext.layerCuboids().isRewritable(part, status.irreplaceable());
-    }
-
-    private boolean needsPacking(SegmentPart part) {
-        return isRewritable(part)
-                && (part.periods().size() * 2 < part.layer().periods().size()
-                        || !buildContext.layerCuboids().hasCurrentCuboids(part.layer()));
-    }
-
-    private List<SegmentPart> pack(List<SegmentPart> parts) {
-        List<SegmentPart> result = new ArrayList<>();
-        Map<Object, List<SegmentPart>> byKind = new LinkedHashMap<>();
-        for (SegmentPart part : parts) {
-            if (isRewritable(part)) {
-                byKind.computeIfAbsent(layerDeriver.packingKey(part), kind -> new ArrayList<>())
-                        .add(part);
-            } else {
-                result.add(part);
-            }
+    /** An append leaves the parts as they are, and so keeps their roll-up. */
+    private Optional<Layer> rollUp(SegmentPlan plan, List<SegmentPart> parts) {
+        if (parts.stream().anyMatch(layerPacker::isDamaged)) {
+            return Optional.empty();
         }
-        for (List<SegmentPart> alike : byKind.values()) {
-            SegmentPart first = alike.get(0);
-            boolean packedAlready = alike.size() == 1
-                    && !first.hidesPeriods()
-                    && buildContext.layerCuboids().hasCurrentCuboids(first.layer());
-            result.add(packedAlready ? first : layerDeriver.pack(alike));
-        }
-        return result;
+        return plan.replaced().stream()
+                .filter(old -> !plan.appended().isEmpty()
+                        && old.parts().equals(parts)
+                        && status.state().rollUpDamage(old).isEmpty())
+                .flatMap(old -> old.rollUp().stream())
+                .findFirst()
+                .or(() -> Optional.of(layerDeriver.rollUp(parts)));
     }
 }

@@ -1,16 +1,14 @@
 package dev.galena.segment;
 
 import dev.galena.catalog.BuiltPeriod;
-import dev.galena.catalog.CuboidFile;
 import dev.galena.catalog.Layer;
+import dev.galena.catalog.SegmentPart;
 import dev.galena.catalog.StoredFile;
 import dev.galena.cluster.TaskResult;
-import dev.galena.cuboid.Cuboid;
-import dev.galena.engine.Session;
+import dev.galena.cuboid.LayerCuboids;
 import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.GlobalDictionary;
 import dev.galena.measure.StoredColumn;
-import dev.galena.measure.StoredParquet;
 import dev.galena.model.Cube;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.snapshot.CuboidLayout;
@@ -23,19 +21,11 @@ import dev.galena.source.PeriodFingerprint;
 import dev.galena.source.TableSplit;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
-import dev.galena.sql.Sql;
-import dev.galena.sql.SqlType;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Aggregates some periods of the source into one layer. */
@@ -44,31 +34,48 @@ public final class SourceAggregator {
     private final CuboidLayout layout;
     private final Cube cube;
     private final PeriodSet periods;
+    private final PeriodSet appended;
     private final List<List<StoredColumn>> cuboids;
     private final boolean packed;
 
-    /** A new layer, and the record of each period in it. */
+    /** A new layer, and the record of each period in it. That of an appended period has no totals yet. */
     public record Result(Layer layer, Map<Integer, BuiltPeriod> periods) {}
 
     /**
      * Plans one scan.
      *
+     * @param appending whether to read only the files that the periods have gained
      * @param lasting whether the layer will be kept as it is. If not, it gets only the cuboids that are costly to
      *     derive.
      */
-    SourceAggregator(BuildContext buildContext, PeriodSet periods, boolean lasting) {
+    SourceAggregator(BuildContext buildContext, PeriodSet periods, boolean appending, boolean lasting) {
         this.buildContext = buildContext;
         this.periods = periods;
         layout = buildContext.layout();
         cube = layout.cube();
-        cuboids = lasting
-                ? buildContext.layerCuboids().periodCuboids(layout.columns())
-                : buildContext.layerCuboids().stagingCuboids();
+        appended = appending ? periods : PeriodSet.EMPTY;
+        LayerCuboids layerCuboids = buildContext.layerCuboids();
+        if (!lasting) {
+            cuboids = layerCuboids.stagingCuboids();
+        } else if (appending) {
+            cuboids = layerCuboids.appendCuboids(buildContext.status().rowCount(periods, appended));
+        } else {
+            cuboids = layerCuboids.periodCuboids(layout.columns());
+        }
         packed = lasting && periods.size() > 1;
     }
 
     public PeriodSet periods() {
         return periods;
+    }
+
+    /** Where the rows to read come from. */
+    public List<PeriodFingerprint.Slice> slices() {
+        return buildContext.status().slices(periods, appended);
+    }
+
+    JoinedRowSource rows() {
+        return buildContext.status().rows(periods, appended, cube.storedJoins());
     }
 
     public List<List<StoredColumn>> cuboids() {
@@ -82,7 +89,7 @@ public final class SourceAggregator {
     /** Aggregates all the periods in one task, which also adds new values to the dictionaries. */
     Result run(DictionaryWriter dictionaryWriter) {
         buildContext.report(Progress.Phase.READING, cube.timeline().format(periods));
-        BuildSplit whole = new BuildSplit(buildContext, periods, TableSplit.ALL);
+        BuildSplit whole = new BuildSplit(buildContext, this, TableSplit.ALL);
         whole.dictionaries().forEach(dictionary -> dictionaryWriter.reserve(dictionary, whole.maxRows()));
         List<BuildTask.Copy> entries = whole.dictionaries().stream()
                 .map(dictionary -> DictionaryWriter.entriesFile(
@@ -115,9 +122,7 @@ public final class SourceAggregator {
             List<Long> seen = outputs.stream()
                     .flatMap(output -> BuildSplit.joinedRowCount(output).stream())
                     .toList();
-            long expected = periods.periods().stream()
-                    .mapToLong(period -> fingerprint(period).rows())
-                    .sum();
+            long expected = buildContext.status().rowCount(periods, appended);
             if (!seen.isEmpty()
                     && (seen.stream().mapToLong(Long::longValue).sum() != expected
                             || outputs.stream()
@@ -145,7 +150,7 @@ public final class SourceAggregator {
             if (explained.code() != ErrorCode.INVALID_VALUE && explained.code() != ErrorCode.SOURCE_UNREADABLE) {
                 throw explained;
             }
-            String files = StalenessChecker.describeFiles(buildContext.status().slices(periods).stream());
+            String files = StalenessChecker.describeFiles(slices().stream());
             throw new PeriodFailureException(
                     periods,
                     new GalenaException(
@@ -157,7 +162,8 @@ public final class SourceAggregator {
     }
 
     public Result resultOf(Layer layer) {
-        Map<Integer, Map<String, String>> totals = totals(layer);
+        Map<Integer, Map<String, String>> totals =
+                PeriodTotals.of(buildContext, List.of(new SegmentPart(layer, periods)), periods.minus(appended));
         Map<Integer, BuiltPeriod> records = new HashMap<>();
         for (int period : periods.periods()) {
             Map<String, BuiltPeriod.JoinInput> joins = new TreeMap<>();
@@ -172,42 +178,6 @@ public final class SourceAggregator {
                             totals.getOrDefault(period, Map.of())));
         }
         return new Result(layer, records);
-    }
-
-    private Map<Integer, Map<String, String>> totals(Layer layer) {
-        List<String> values = new ArrayList<>(List.of(StoredColumn.PERIOD.name()));
-        for (Cube.NamedMeasure measure : cube.measures()) {
-            SqlType type = buildContext.dialect().typeOf(measure.call(), cube.star()::typeOf);
-            values.add(Sql.cast(
-                    Sql.cast(
-                            Objects.requireNonNull(layout.formulas().get(measure.name()))
-                                    .overCuboid(),
-                            type),
-                    SqlType.VARCHAR));
-        }
-        List<StoredColumn> columns = Cuboid.apex().columns(layout, true);
-        CuboidFile apex = layer.smallestWith(
-                        columns.stream().map(StoredColumn::name).toList())
-                .orElseThrow();
-        SqlWithFiles sql = StoredParquet.read(List.of(buildContext.path(apex.file())))
-                .map(from -> "SELECT " + String.join(", ", values) + " FROM (SELECT "
-                        + Sql.list(columns, column -> column.fromFile() + " AS " + column.name()) + " FROM "
-                        + from + ") GROUP BY 1");
-        try (Session session = buildContext.session()) {
-            return session.list(session.declare(sql), this::readTotals).stream()
-                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-        }
-    }
-
-    private Map.Entry<Integer, Map<String, String>> readTotals(ResultSet row) throws SQLException {
-        Map<String, String> totals = new LinkedHashMap<>();
-        for (int i = 0; i < cube.measures().size(); i++) {
-            String total = row.getString(i + 2);
-            if (total != null) {
-                totals.put(cube.measures().get(i).name(), total);
-            }
-        }
-        return Map.entry(row.getInt(1), totals);
     }
 
     private PeriodFingerprint fingerprint(int period) {

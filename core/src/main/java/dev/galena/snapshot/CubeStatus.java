@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 
 /** The result of comparing a cube's segments with one listing of its source: the status of each period. Immutable. */
 public final class CubeStatus {
@@ -38,6 +39,7 @@ public final class CubeStatus {
     private final PeriodSet frozen;
     private final PeriodSet damaged;
     private final PeriodSet served;
+    private final PeriodSet appended;
     private final PeriodSet irreplaceable;
 
     CubeStatus(
@@ -69,6 +71,7 @@ public final class CubeStatus {
         served = where(period -> period.condition().isFresh())
                 .union(frozen)
                 .minus(PeriodSet.of(state.periodsWithWrongValues().keySet()));
+        appended = withCondition(PeriodStatus.Condition.APPENDED).minus(frozen);
         irreplaceable = withCondition(PeriodStatus.Condition.VANISHED).union(sealed);
     }
 
@@ -159,6 +162,11 @@ public final class CubeStatus {
         return served;
     }
 
+    /** The periods whose rows are those in the cube and those of the files that they have gained. None is served. */
+    public PeriodSet appended() {
+        return appended;
+    }
+
     /** The periods of which the cube may hold the only copy: the sealed and the vanished. */
     public PeriodSet irreplaceable() {
         return irreplaceable;
@@ -225,6 +233,7 @@ public final class CubeStatus {
                         segment.axis(),
                         segment.range(),
                         segment.parts(),
+                        segment.appends(),
                         segment.rollUp(),
                         records));
     }
@@ -250,26 +259,57 @@ public final class CubeStatus {
 
     /** The source's rows for some periods, with these joins. */
     public JoinedRowSource rows(PeriodSet selected, List<Join> joins) {
-        return stalenessChecker.rows(selected, joins);
-    }
-
-    /** Where the rows of some periods come from. All of them must have a source. */
-    public List<PeriodFingerprint.Slice> slices(PeriodSet selected) {
-        return selected.periods().stream()
-                .flatMap(period -> period(period).source().orElseThrow().slices().stream())
-                .toList();
+        return rows(selected, PeriodSet.EMPTY, joins);
     }
 
     /**
-     * Splits periods into batches of at most so many source rows. A larger period is a batch by itself, and so is each
-     * one below {@link Timeline#UNDATED}: see {@link JoinedRowSource#storedPeriod}.
+     * The source's rows for some periods, with these joins.
+     *
+     * @param gainedOnly the selected periods of which only the gained files are read. They must be {@link #appended}.
      */
-    public List<PeriodSet> batches(PeriodSet selected, long maxRows) {
+    public JoinedRowSource rows(PeriodSet selected, PeriodSet gainedOnly, List<Join> joins) {
+        return stalenessChecker.rows(selected, gainedOnly, joins);
+    }
+
+    /** Where the rows of some periods come from. */
+    public List<PeriodFingerprint.Slice> slices(PeriodSet selected) {
+        return slices(selected, PeriodSet.EMPTY);
+    }
+
+    /** Where the rows come from that {@link #rows(PeriodSet, PeriodSet, List)} reads. */
+    public List<PeriodFingerprint.Slice> slices(PeriodSet selected, PeriodSet gainedOnly) {
+        return selected.periods().stream()
+                .flatMap(period -> slicesOf(period, gainedOnly).stream())
+                .toList();
+    }
+
+    /** How many rows {@link #rows(PeriodSet, PeriodSet, List)} reads. */
+    public long rowCount(PeriodSet selected, PeriodSet gainedOnly) {
+        long rows = 0;
+        for (int period : selected.periods()) {
+            for (PeriodFingerprint.Slice slice : slicesOf(period, gainedOnly)) {
+                rows += slice.rows();
+            }
+        }
+        return rows;
+    }
+
+    private List<PeriodFingerprint.Slice> slicesOf(int period, PeriodSet gainedOnly) {
+        return gainedOnly.contains(period)
+                ? period(period).change().added()
+                : period(period).source().map(PeriodFingerprint::slices).orElse(List.of());
+    }
+
+    /**
+     * Splits periods into batches of at most so many rows. A larger period is a batch by itself, and so is each one
+     * below {@link Timeline#UNDATED}: see {@link JoinedRowSource#storedPeriod}.
+     */
+    public static List<PeriodSet> batches(PeriodSet selected, ToLongFunction<PeriodSet> rowsOf, long maxRows) {
         List<PeriodSet> batches = new ArrayList<>();
         List<Integer> batch = new ArrayList<>();
         long rows = 0;
         for (int period : selected.periods()) {
-            long periodRows = period(period).source().orElseThrow().rows();
+            long periodRows = rowsOf.applyAsLong(PeriodSet.of(PeriodRange.of(period)));
             if (!batch.isEmpty() && (rows + periodRows > maxRows || batch.get(0) < Timeline.UNDATED)) {
                 batches.add(PeriodSet.of(batch));
                 batch.clear();
@@ -278,7 +318,9 @@ public final class CubeStatus {
             batch.add(period);
             rows += periodRows;
         }
-        batches.add(PeriodSet.of(batch));
+        if (!batch.isEmpty()) {
+            batches.add(PeriodSet.of(batch));
+        }
         return batches;
     }
 

@@ -162,6 +162,16 @@ public final class CuboidLayout {
         return List.copyOf(columns.values());
     }
 
+    /** Whether a layer has exactly the columns and join keys that a build would give it now. */
+    public boolean matches(Layer layer) {
+        return layer.columns().size() == columns.size()
+                && layer.columns().stream().allMatch(this::stores)
+                && cube.storedJoins().stream()
+                        .allMatch(join -> layer.keysOf(join.id())
+                                .filter(keys -> keys.attributes().equals(cube.attributesOf(join)))
+                                .isPresent());
+    }
+
     /** Whether a layer holds one of these columns, but read with another type or format. */
     public boolean wasReadDifferently(Layer layer) {
         return layer.columns().stream().anyMatch(column -> columns.containsKey(column.definition()) && !stores(column));

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -54,10 +55,15 @@ final class JoinStalenessChecker {
      */
     record CheckResult(String freshAt, String checkedAt, String cause) {}
 
+    /** The {@code keys} are those of each layer that holds the period. All have the same attributes. */
     private record PendingCheck(
-            int period, String key, JoinKeys keys, String freshAt, String version, boolean misread) {
+            int period, String key, List<JoinKeys> keys, String freshAt, String version, boolean misread) {
+        List<String> attributes() {
+            return keys.get(0).attributes();
+        }
+
         Stream<StoredFile> files() {
-            return Stream.of(keys.matched(), keys.unmatched());
+            return keys.stream().flatMap(own -> Stream.of(own.matched(), own.unmatched()));
         }
     }
 
@@ -76,24 +82,24 @@ final class JoinStalenessChecker {
     Map<Integer, String> changedPeriods(List<Segment> segments, PeriodSet candidates) {
         List<PendingCheck> pendingChecks = new ArrayList<>();
         for (Segment segment : segments) {
-            for (SegmentPart part : segment.parts()) {
+            Map<Integer, List<JoinKeys>> keysByPeriod = new TreeMap<>();
+            for (SegmentPart part : SegmentPart.restrict(segment.partsAndAppends(), candidates)) {
                 part.layer()
                         .keysOf(join.id())
                         .ifPresent(keys -> part.periods()
-                                .intersect(candidates)
                                 .periods()
-                                .forEach(period -> pendingCheck(
-                                                period,
-                                                Objects.requireNonNull(
-                                                        segment.periods().get(period)),
-                                                keys)
-                                        .ifPresent(pendingChecks::add)));
+                                .forEach(period -> keysByPeriod
+                                        .computeIfAbsent(period, absent -> new ArrayList<>())
+                                        .add(keys)));
             }
+            keysByPeriod.forEach((period, keys) -> pendingCheck(
+                            period, Objects.requireNonNull(segment.periods().get(period)), keys)
+                    .ifPresent(pendingChecks::add));
         }
         boolean isSnapshotJoin = !join.snapshotKeys().isEmpty();
         pendingChecks.stream()
                 .collect(Collectors.groupingBy(pendingCheck -> List.of(
-                        pendingCheck.keys().attributes(),
+                        pendingCheck.attributes(),
                         isSnapshotJoin ? "" : pendingCheck.freshAt(),
                         pendingCheck.misread())))
                 .values()
@@ -109,8 +115,8 @@ final class JoinStalenessChecker {
      * The check that a period needs. Absent if the table is unchanged, or if a cached result applies, which is then
      * recorded.
      */
-    private Optional<PendingCheck> pendingCheck(int period, BuiltPeriod built, JoinKeys keys) {
-        boolean misread = joined.wasMisread(built, keys);
+    private Optional<PendingCheck> pendingCheck(int period, BuiltPeriod built, List<JoinKeys> keys) {
+        boolean misread = joined.wasMisread(built, keys.get(0));
         // If an earlier release misread the table, the period was not built from any real version of it.
         String builtAt = misread
                 ? ""
@@ -119,7 +125,13 @@ final class JoinStalenessChecker {
         if (version.equals(builtAt)) {
             return Optional.empty();
         }
-        String key = built.build() + "/" + period + (misread ? "/misread" : "");
+        // An append keeps the build's id, but brings keys that no earlier check has seen.
+        String key = String.join(
+                "/",
+                built.build(),
+                Integer.toString(period),
+                Long.toString(built.facts().digest()),
+                builtAt);
         CheckResult checkResult = Optional.ofNullable(cached.get(key))
                 .map(text -> CatalogJson.read(text, CheckResult.class))
                 .orElse(new CheckResult(builtAt, builtAt, ""));
@@ -160,7 +172,7 @@ final class JoinStalenessChecker {
     }
 
     private void check(List<PendingCheck> group, boolean isSnapshotJoin) {
-        List<String> attributes = group.get(0).keys().attributes();
+        List<String> attributes = group.get(0).attributes();
         Optional<String> missing = attributes.stream()
                 .filter(name -> join.schema().find(name).isEmpty())
                 .findFirst();
@@ -205,7 +217,13 @@ final class JoinStalenessChecker {
             DimensionKeyCache.Difference difference) {
         List<SqlWithFiles> reads = new ArrayList<>();
         boolean onlyUnmatched = difference == DimensionKeyCache.Difference.ADDED_KEYS && digests.matchesAtMostOneKey();
-        group.stream().collect(Collectors.groupingBy(PendingCheck::keys)).forEach((keys, pendingChecks) -> {
+        Map<JoinKeys, List<Integer>> periodsByKeys = new HashMap<>();
+        group.forEach(pendingCheck -> pendingCheck
+                .keys()
+                .forEach(keys -> periodsByKeys
+                        .computeIfAbsent(keys, absent -> new ArrayList<>())
+                        .add(pendingCheck.period())));
+        periodsByKeys.forEach((keys, periods) -> {
             List<Path> files = Stream.of(keys.matched(), keys.unmatched())
                     .filter(file -> file.rows() > 0 && (!onlyUnmatched || file.equals(keys.unmatched())))
                     .map(file -> workspace.warehouse().path(cube.name(), file))
@@ -216,17 +234,18 @@ final class JoinStalenessChecker {
                                 + Sql.list(digests.columns(), column -> column.fromFile() + " AS " + column.name())
                                 + ", " + JoinKeyDigests.DIGEST
                                 + " FROM " + from + " WHERE "
-                                + PeriodSet.of(pendingChecks.stream()
-                                                .map(PendingCheck::period)
-                                                .toList())
-                                        .sqlContains(StoredColumn.PERIOD.name())));
+                                + PeriodSet.of(periods).sqlContains(StoredColumn.PERIOD.name())));
             }
         });
         if (reads.isEmpty()) {
             return Map.of();
         }
         String names = String.join(", ", digests.keyNames());
-        String storedKeys = "SELECT * FROM (" + session.declare(SqlWithFiles.unionAll(reads)) + ")"
+        // A key that several layers of a period hold would have a multiple of its digest.
+        boolean layered =
+                group.stream().anyMatch(pendingCheck -> pendingCheck.keys().size() > 1);
+        String storedKeys = "SELECT " + (layered ? "DISTINCT " : "") + "* FROM ("
+                + session.declare(SqlWithFiles.unionAll(reads)) + ")"
                 + (difference == DimensionKeyCache.Difference.UNKNOWN
                         ? ""
                         : " SEMI JOIN " + DimensionKeyCache.CHANGED_KEYS + " USING (" + names + ")");

@@ -4,7 +4,6 @@ import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.Cube;
 import dev.galena.model.Join;
 import dev.galena.model.StarSchema;
-import dev.galena.model.time.PeriodRange;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.Timeline;
 import dev.galena.source.SourceFile;
@@ -15,13 +14,11 @@ import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -37,30 +34,24 @@ public final class JoinedRowSource {
     private final Dialect dialect;
     private final PeriodSet periods;
     private final List<Join> joins;
-    private final TableSplit tableSplit;
-    private final Optional<TableSplit> undated;
+    private final List<FactRead> reads;
     private final Map<String, List<SourceFile>> snapshots = new HashMap<>();
 
-    /**
-     * Selects the rows of some periods.
-     *
-     * @param undated the files whose undated rows belong to these periods; absent if those of all files do, or of none
-     */
     JoinedRowSource(
             Cube cube,
             SourceSnapshot source,
             Dialect dialect,
             PeriodSet periods,
-            Optional<TableSplit> undated,
+            List<FactRead> reads,
             List<Join> joins,
             Map<String, JoinedTable> tables) {
         this.cube = cube;
         this.source = source;
         this.dialect = dialect;
         this.periods = periods;
-        this.undated = undated;
+        this.reads = reads;
         this.joins = joins;
-        tableSplit = TableSplit.ALL;
+
         for (Join join : joins) {
             Objects.requireNonNull(tables.get(join.id()))
                     .snapshotFiles(periods)
@@ -73,10 +64,9 @@ public final class JoinedRowSource {
         source = whole.source;
         dialect = whole.dialect;
         periods = whole.periods;
-        undated = whole.undated;
+        reads = whole.reads.stream().map(read -> read.restrictedTo(tableSplit)).toList();
         joins = whole.joins;
         snapshots.putAll(whole.snapshots);
-        this.tableSplit = tableSplit;
     }
 
     /** The rows that come from some of the fact files. */
@@ -90,9 +80,9 @@ public final class JoinedRowSource {
     }
 
     SqlWithFiles from(List<Join> selectedJoins) {
-        List<SqlWithFiles> scans = new ArrayList<>();
-        factReads()
-                .forEach((selected, files) -> scans.add(facts().scan(cube.time().spec(), selected, files)));
+        List<SqlWithFiles> scans = reads.stream()
+                .map(read -> facts().scan(cube.time().spec(), read.periods(), read.files()))
+                .toList();
         return SqlWithFiles.compose(parts -> {
             StringBuilder from =
                     new StringBuilder("(" + parts.add(SqlWithFiles.unionAll(scans)) + ") AS " + StarSchema.FACT);
@@ -118,23 +108,6 @@ public final class JoinedRowSource {
     }
 
     /**
-     * The files to read, by periods. The table knows only one undated period, so ours are told apart by their files.
-     */
-    private Map<PeriodSet, TableSplit> factReads() {
-        PeriodSet dated = periods.minus(PeriodSet.UNDATED);
-        PeriodSet noTime = PeriodSet.of(PeriodRange.of(Timeline.UNDATED));
-        if (undated.isEmpty()) {
-            return Map.of(dated.equals(periods) ? dated : dated.union(noTime), tableSplit);
-        }
-        Map<PeriodSet, TableSplit> reads = new LinkedHashMap<>();
-        reads.put(noTime, tableSplit.intersect(undated.get()));
-        if (!dated.isEmpty()) {
-            reads.put(dated, tableSplit);
-        }
-        return reads;
-    }
-
-    /**
      * A joined table as a FROM item, with the join's id as its alias. For a snapshot join, it holds only these periods'
      * partitions.
      */
@@ -154,8 +127,8 @@ public final class JoinedRowSource {
         Map<Table, List<SourceFile>> files = new LinkedHashMap<>();
         files.put(
                 facts(),
-                factReads().entrySet().stream()
-                        .flatMap(read -> facts().files(cube.time().spec(), read.getKey(), read.getValue()).stream())
+                reads.stream()
+                        .flatMap(read -> facts().files(cube.time().spec(), read.periods(), read.files()).stream())
                         .toList());
         for (Join join : joins) {
             files.merge(

@@ -47,6 +47,7 @@ final class PeriodComparison {
      * The status of a built period, from the listing alone. Changes to joined rows are checked later.
      *
      * @param columnCondition its condition judged by its stored columns alone, which applies if its source is unchanged
+     * @param appendable whether its layers have exactly the columns and joins that a new layer would
      * @param sealed whether it is sealed, so that it freezes if it has lost a fact file or its snapshot of a joined
      *     table
      */
@@ -55,6 +56,7 @@ final class PeriodComparison {
             BuiltPeriod built,
             Optional<PeriodFingerprint> listed,
             Condition columnCondition,
+            boolean appendable,
             boolean sealed) {
         PeriodDifference difference = difference(period, built.facts(), listed);
         SourceChange change =
@@ -62,7 +64,11 @@ final class PeriodComparison {
         Set<String> changed = new HashSet<>();
         Condition condition = columnCondition;
         String cause = "";
-        if (!difference.sameRows()) {
+        if (difference.appended() && appendable) {
+            changed.add(cube.star().factTable());
+            condition = Condition.APPENDED;
+            cause = describeFiles(difference.gained().stream()) + " added";
+        } else if (!difference.sameRows()) {
             changed.add(cube.star().factTable());
             condition = Condition.FACTS_CHANGED;
             cause = describeLocations(difference.locations().stream())

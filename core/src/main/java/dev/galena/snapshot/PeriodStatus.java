@@ -89,6 +89,8 @@ public record PeriodStatus(
         /** Fresh, but built before the model gained a dimension, measure or join. */
         INCOMPLETE("model"),
         UNBUILT("new"),
+        /** It has gained files, and nothing else has changed. Its cuboids lack only {@link SourceChange#added}. */
+        APPENDED("appended"),
         FACTS_CHANGED("changed"),
         DIMENSION_CHANGED("dimension"),
         /** The same files now give a used column another type or format, or an earlier release misread them. */
@@ -111,6 +113,11 @@ public record PeriodStatus(
         /** Whether its cuboids say what the source says. */
         public boolean isFresh() {
             return this == FRESH || this == INCOMPLETE;
+        }
+
+        /** Whether the rows in its cuboids are still in the source, unchanged. */
+        boolean keepsBuiltRows() {
+            return isFresh() || this == APPENDED;
         }
     }
 }

@@ -14,7 +14,6 @@ import dev.galena.snapshot.PeriodStatus.Condition;
 import dev.galena.source.PeriodFingerprint;
 import dev.galena.source.SourceSnapshot;
 import dev.galena.source.Table;
-import dev.galena.source.TableSplit;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.util.ArrayList;
@@ -47,11 +46,12 @@ public final class StalenessChecker {
     private final Map<String, String> renamedWithUndatedRows = new HashMap<>();
 
     /**
-     * A built period and the layer that holds it.
+     * A built period and the layers that hold it.
      *
      * @param columnCondition its condition judged by its stored columns alone, which applies if its source is unchanged
+     * @param appendable whether a new layer could be added to these
      */
-    private record StoredPeriod(BuiltPeriod built, Layer layer, Condition columnCondition) {}
+    private record StoredPeriod(BuiltPeriod built, List<Layer> layers, Condition columnCondition, boolean appendable) {}
 
     StalenessChecker(Workspace workspace, SourceSnapshot source, CuboidLayout layout) {
         this.workspace = workspace;
@@ -80,13 +80,17 @@ public final class StalenessChecker {
         compareJoins(segments);
         if (!segments.isEmpty()) {
             state.damagedPeriods()
-                    .forEach((period, cause) -> periods.computeIfPresent(
-                            period,
-                            (key, status) -> status.condition().isFresh() && !status.frozen()
-                                    ? status.with(Condition.DAMAGED, cause)
-                                    : status));
+                    .forEach((period, cause) ->
+                            periods.computeIfPresent(period, (key, status) -> withDamage(status, cause)));
         }
         return new CubeStatus(layout, state, segments, periods, this);
+    }
+
+    private static PeriodStatus withDamage(PeriodStatus status, String cause) {
+        if (status.condition() == Condition.APPENDED) {
+            return status.with(Condition.FACTS_CHANGED, status.cause());
+        }
+        return status.condition().isFresh() && !status.frozen() ? status.with(Condition.DAMAGED, cause) : status;
     }
 
     private List<Segment> segmentsOnAxis(CubeState state) {
@@ -112,11 +116,21 @@ public final class StalenessChecker {
         Condition columnCondition = layout.wasReadDifferently(part.layer())
                 ? Condition.READ_DIFFERENTLY
                 : part.layer().columns().containsAll(layout.columns()) ? Condition.FRESH : Condition.INCOMPLETE;
+        boolean matches = layout.matches(part.layer());
         for (int period : part.periods().periods()) {
+            List<Layer> layers = new ArrayList<>(List.of(part.layer()));
+            segment.appends().stream()
+                    .filter(append -> append.periods().contains(period))
+                    .forEach(append -> layers.add(append.layer()));
+            // The lower undated periods hold the rows of sealed files, which move between them.
+            boolean appendable = matches && period >= Timeline.UNDATED;
             stored.put(
                     period,
                     new StoredPeriod(
-                            Objects.requireNonNull(segment.periods().get(period)), part.layer(), columnCondition));
+                            Objects.requireNonNull(segment.periods().get(period)),
+                            layers,
+                            columnCondition,
+                            appendable));
         }
     }
 
@@ -129,6 +143,7 @@ public final class StalenessChecker {
                         storedPeriod.built(),
                         Optional.ofNullable(listed.get(period)),
                         storedPeriod.columnCondition(),
+                        storedPeriod.appendable(),
                         sealed.contains(period))));
         listed.forEach((period, rows) -> periods.computeIfAbsent(period, key -> comparison.unbuilt(rows)));
     }
@@ -207,7 +222,12 @@ public final class StalenessChecker {
             if (joined(join).table().isEmpty()) {
                 markEmptied(join);
             }
-            new JoinStalenessChecker(workspace, cube, join, joined(join), selected -> rows(selected, List.of(join)))
+            new JoinStalenessChecker(
+                            workspace,
+                            cube,
+                            join,
+                            joined(join),
+                            selected -> rows(selected, PeriodSet.EMPTY, List.of(join)))
                     .changedPeriods(segments, Objects.requireNonNull(candidates.get(join)))
                     .forEach((period, cause) -> periods.put(
                             period, status(period).withChangedJoin(join.table(), Condition.DIMENSION_CHANGED, cause)));
@@ -215,7 +235,7 @@ public final class StalenessChecker {
     }
 
     /**
-     * The periods whose stored keys need a check: the fresh ones, and the frozen ones, whose changes are reported to
+     * The periods whose stored keys need a check: the fresh and appended ones, and the frozen ones, whose changes are reported to
      * the user.
      */
     private PeriodSet periodsToCheck(Join join) {
@@ -228,7 +248,7 @@ public final class StalenessChecker {
             PeriodStatus status = status(period);
             if (status.frozen()
                     ? reported && storedPeriod.columnCondition().isFresh()
-                    : status.condition().isFresh()) {
+                    : status.condition().keepsBuiltRows()) {
                 comparable.add(period);
             }
         });
@@ -243,11 +263,9 @@ public final class StalenessChecker {
         stored.forEach((period, storedPeriod) -> {
             PeriodStatus status = status(period);
             if (!status.frozen()
-                    && storedPeriod
-                            .layer()
-                            .keysOf(join.id())
-                            .filter(keys -> keys.matched().rows() > 0)
-                            .isPresent()
+                    && storedPeriod.layers().stream()
+                            .flatMap(layer -> layer.keysOf(join.id()).stream())
+                            .anyMatch(keys -> keys.matched().rows() > 0)
                     && !joined(join)
                             .input(period)
                             .equals(storedPeriod.built().joins().get(join.id()))) {
@@ -269,21 +287,9 @@ public final class StalenessChecker {
         return Collections.unmodifiableSet(emptiedTables);
     }
 
-    JoinedRowSource rows(PeriodSet selected, List<Join> joins) {
-        List<PeriodFingerprint.Slice> wanted = new ArrayList<>();
-        boolean others = false;
-        for (Map.Entry<Integer, PeriodStatus> period :
-                periods.headMap(Timeline.UNDATED, true).entrySet()) {
-            Optional<PeriodFingerprint> rows = period.getValue().source();
-            if (selected.contains(period.getKey())) {
-                rows.ifPresent(listed -> wanted.addAll(listed.slices()));
-            } else {
-                others |= rows.isPresent();
-            }
-        }
-        Optional<TableSplit> undated =
-                others && selected.overlaps(PeriodSet.UNDATED) ? Optional.of(TableSplit.of(wanted)) : Optional.empty();
-        return new JoinedRowSource(cube, source, workspace.engine().dialect(), selected, undated, joins, joined);
+    JoinedRowSource rows(PeriodSet selected, PeriodSet appended, List<Join> joins) {
+        List<FactRead> reads = FactRead.plan(periods, selected, appended);
+        return new JoinedRowSource(cube, source, workspace.engine().dialect(), selected, reads, joins, joined);
     }
 
     JoinedTable joined(Join join) {

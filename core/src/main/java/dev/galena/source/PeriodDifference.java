@@ -20,6 +20,7 @@ import java.util.stream.Stream;
  *
  * @param sameRows whether it has the rows that were built, and they were read correctly
  * @param misread whether an earlier release built it from files that it read wrongly, or should not have read
+ * @param appended whether it has exactly the rows that were built, and all those that the gained files have in it
  * @param lost the built slices whose file now has no rows in the period, and whose rows are in no other file
  * @param replaced the built slices whose file now has other rows in the period
  * @param gained the listed slices that are new or rewritten
@@ -28,6 +29,7 @@ import java.util.stream.Stream;
 public record PeriodDifference(
         boolean sameRows,
         boolean misread,
+        boolean appended,
         List<Slice> lost,
         List<Slice> replaced,
         List<Slice> gained,
@@ -51,7 +53,7 @@ public record PeriodDifference(
         if (listed.isPresent() && haveSameRows(before, after)) {
             List<String> misread = misreadFiles.stream().sorted().toList();
             return new PeriodDifference(
-                    misread.isEmpty(), !misread.isEmpty(), List.of(), List.of(), List.of(), misread);
+                    misread.isEmpty(), !misread.isEmpty(), false, List.of(), List.of(), List.of(), misread);
         }
         List<Slice> removed = without(before, after, Function.identity());
         List<Slice> added = without(after, before, Function.identity());
@@ -77,9 +79,19 @@ public record PeriodDifference(
                 lost.add(slice);
             }
         }
+        // A scan selects by location, and a union may have one file twice. So no built slice may share a gained one's.
+        boolean appended = !gained.isEmpty()
+                && missing.isEmpty()
+                && misreadFiles.isEmpty()
+                && Stream.concat(removed.stream(), added.stream()).noneMatch(Slice::correction)
+                && after.stream()
+                                .filter(slice -> rewritten.contains(slice.location()))
+                                .count()
+                        == gained.size();
         return new PeriodDifference(
                 false,
                 !misread.isEmpty(),
+                appended,
                 List.copyOf(lost),
                 List.copyOf(replaced),
                 gained,

@@ -71,7 +71,7 @@ class CorrectionAndUnionTest extends LifecycleTestBase {
                 .view("orders", "FROM '@/orders/*/*.parquet' UNION ALL BY NAME FROM '@/shop/*.parquet'");
         assertSync("built [01-01, 01-05) new");
         project.write("shop/2.parquet", shop.formatted(ordersOf("2024-01-02")));
-        assertRebuilds("built [01-02, 01-03) changed");
+        assertRebuilds("built [01-02, 01-03) appended");
         project.delete("shop/2.parquet");
         assertFails(() -> galena().sync(), ErrorCode.SOURCE_VANISHED, "shop/2.parquet");
     }

@@ -92,7 +92,7 @@ class DamageTest extends LifecycleTestBase {
         galena().merge("sales", "2024-01-01", "2024-01-04", DEFAULTS).requireSuccess();
         Consumer<String> whole = sealAndDelete("2024-01-04");
         Layer rollUp = corrupter.segment(0).rollUp().orElseThrow();
-        corrupter.overwrite(WarehouseCorrupter.base(rollUp).file());
+        corrupter.overwrite(rollUp.base().file());
 
         whole.accept(BY_CHANNEL);
         assertThat(corrupter.state().damagedPeriods()).isEmpty();
@@ -197,8 +197,7 @@ class DamageTest extends LifecycleTestBase {
     }
 
     private StoredFile base(int segment) {
-        return WarehouseCorrupter.base(corrupter.segment(segment).parts().get(0).layer())
-                .file();
+        return corrupter.segment(segment).parts().get(0).layer().base().file();
     }
 
     private void flip(StoredFile stored) throws IOException {

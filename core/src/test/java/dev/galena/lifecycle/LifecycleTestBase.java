@@ -96,7 +96,7 @@ abstract class LifecycleTestBase {
         writeFile(day, "late", "* REPLACE (id + 5 AS id, 'late' AS buyer, amount * 100 AS amount)");
     }
 
-    private void writeFile(String day, String name, String columns) {
+    void writeFile(String day, String name, String columns) {
         project.write(
                         "orders/dt=" + day + "/" + name + ".parquet",
                         "SELECT * EXCLUDE (dt) FROM (SELECT " + columns + " FROM (" + ordersOf(day) + "))")

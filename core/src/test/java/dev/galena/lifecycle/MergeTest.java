@@ -36,6 +36,7 @@ class MergeTest extends LifecycleTestBase {
         addDays("2024-01-27", "2024-02-02");
         assertSync("built [01-24, 01-26) new", "built [01-27, 02-02) new");
         addLateRows("2024-01-28");
+        writeDay("2024-01-28", "* REPLACE (amount + 1 AS amount)");
         project.assertQuery(Route.MIXED, BY_CHANNEL);
         List<String> read = new ArrayList<>();
         Progress reads = step -> read.add(step.phase() == Progress.Phase.READING ? step.subject() : "");

@@ -60,7 +60,7 @@ class SealTest extends LifecycleTestBase {
         addLateRows("2024-01-02");
         assertUpdate(
                 options -> galena().seal("sales", "2024-01-04", options),
-                "built [01-02, 01-03) changed",
+                "built [01-02, 01-03) appended",
                 "sealed [01-01, 01-04) requested");
 
         Consumer<String> recorded = recordOrders();

@@ -26,7 +26,7 @@ class SealedSourceTest extends LifecycleTestBase {
         assertSync("built [01-02, 01-03) new");
         addLateRows("2024-01-01");
         project.assertQuery(Route.MIXED, BY_DAY);
-        assertSync("built [01-01, 01-02) changed");
+        assertSync("built [01-01, 01-02) appended");
         project.model(MODEL.replace("{gmv:", "{ids: sum(o.id), gmv:"));
         assertSync("built [01-01, 01-03) model");
 
@@ -64,7 +64,7 @@ class SealedSourceTest extends LifecycleTestBase {
         project.delete("orders").write("orders/both.parquet", ordersOf("2024-01-01"));
         assertSync();
         project.write("orders/late.parquet", ordersOf("2024-01-01") + " LIMIT 1");
-        assertSync("built [01-01, 01-02) changed");
+        assertSync("built [01-01, 01-02) appended");
         project.assertQuery(Route.CUBE, BY_DAY);
     }
 

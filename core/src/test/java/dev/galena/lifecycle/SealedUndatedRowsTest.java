@@ -63,7 +63,7 @@ class SealedUndatedRowsTest extends LifecycleTestBase {
 
         arrive(4);
         assertRecorded(Route.MIXED);
-        assertSync("built undated changed", "built [01-04, 01-05) new");
+        assertSync("built undated appended", "built [01-04, 01-05) new");
         recorded.accept(BY_DAY);
         seal("2024-01-05");
         project.delete("orders/3.parquet");

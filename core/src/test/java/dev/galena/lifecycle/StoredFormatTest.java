@@ -133,6 +133,18 @@ class StoredFormatTest extends LifecycleTestBase {
         project.view("whole", "FROM '@/answers/orders.parquet' UNION ALL BY NAME " + ordersOf("2024-02-02"));
         String totals = "SELECT " + EXACT + " FROM ";
         project.assertQueryAs(Route.CUBE, totals + "orders", totals + "whole");
+
+        addLateRows("2024-02-01");
+        project.view(
+                "whole",
+                "FROM '@/answers/orders.parquet' UNION ALL BY NAME " + ordersOf("2024-02-02")
+                        + " UNION ALL BY NAME FROM '@/orders/dt=2024-02-01/late.parquet'");
+        project.assertQueryAs(Route.MIXED, totals + "orders", totals + "whole");
+        assertThat(assertSync("built [02-01, 02-02) appended").sourceRowsRead()).isEqualTo(4);
+        project.assertQueryAs(Route.CUBE, totals + "orders", totals + "whole");
+        AuditReport audit = galena().audit("sales", AuditOptions.defaults().withAll(true));
+        assertThat(audit.mismatches()).isEmpty();
+        assertThat(audit.checked()).isEqualTo(2);
     }
 
     /** Parquet keeps a sum of integers as a double. */
@@ -162,7 +174,7 @@ class StoredFormatTest extends LifecycleTestBase {
         addDays("2024-01-28", "2024-02-02");
         assertSync("built [01-28, 02-02) new");
         addLateRows("2024-01-30");
-        assertSync("built [01-30, 01-31) changed");
+        assertSync("built [01-30, 01-31) appended");
         galena().seal("sales", "2024-02-01", DEFAULTS).requireSuccess();
 
         project.view("customers", "FROM '@/customers.csv'")

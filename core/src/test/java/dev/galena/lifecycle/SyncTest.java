@@ -40,11 +40,11 @@ class SyncTest extends LifecycleTestBase {
                 .containsExactly("[01-04, 01-05)");
         project.assertQuery(Route.MIXED, BY_CHANNEL);
 
-        UpdateReport report = assertSync("built [01-03, 01-04) changed", "built [01-04, 01-05) new");
-        assertThat(report.sourceRowsRead()).isEqualTo(12);
+        UpdateReport report = assertSync("built [01-03, 01-04) appended", "built [01-04, 01-05) new");
+        assertThat(report.sourceRowsRead()).isEqualTo(8);
         project.assertQuery(Route.CUBE, BY_CHANNEL);
         Event event = lastEvent(Action.BUILT);
-        assertThat(event.cause()).isEqualTo("orders/dt=2024-01-03/late.parquet changed");
+        assertThat(event.cause()).isEqualTo("orders/dt=2024-01-03/late.parquet added");
         assertThat(event.before())
                 .contains(Map.entry("source_rows", "4"), Map.entry("gmv", "94"), Map.entry("buyers", "4"));
         assertThat(event.after())

@@ -17,8 +17,6 @@ import dev.galena.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 
 /** Corrupts a project's warehouse, as a bad disk or a bug in a build would. */
@@ -40,12 +38,6 @@ final class WarehouseCorrupter {
 
     Segment segment(int index) {
         return state().segments().get(index);
-    }
-
-    static CuboidFile base(Layer layer) {
-        return Collections.max(
-                layer.cuboids(),
-                Comparator.comparingInt(cuboid -> cuboid.columns().size()));
     }
 
     Path path(StoredFile file) {
@@ -86,7 +78,7 @@ final class WarehouseCorrupter {
                 "CASE WHEN " + where + " THEN " + value.replace("$", column.name()) + " ELSE " + column.name() + " END";
         rewrite(
                 segment,
-                base(layer),
+                layer.base(),
                 "SELECT * REPLACE (" + column.toFile(changed) + " AS " + column.name() + ") FROM cuboid");
     }
 

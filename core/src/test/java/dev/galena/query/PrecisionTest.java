@@ -112,7 +112,7 @@ class PrecisionTest {
             project.write("facts/late.parquet", late).oracle().execute("INSERT INTO facts " + late);
             String sql = "SELECT dt::DATE, count(*) FROM facts GROUP BY 1 ORDER BY 1";
             assertThat(project.assertQuery(Route.MIXED, sql).rows()).hasToString("[[2024-01-01, 1], [2024-01-02, 2]]");
-            assertThat(project.sync()).containsExactly("[2024-01-02, 2024-01-03) changed");
+            assertThat(project.sync()).containsExactly("[2024-01-02, 2024-01-03) appended");
             project.assertQuery(Route.CUBE, sql);
         }
     }

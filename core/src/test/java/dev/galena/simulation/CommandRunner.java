@@ -33,6 +33,10 @@ final class CommandRunner {
     private final DamageInjector damage;
     private final CoverageCounts counts;
     private int eventsSeen;
+
+    /** The fewest source rows with which the last command could build its days. */
+    private long rowsToRead;
+
     private boolean interrupted;
 
     CommandRunner(
@@ -164,7 +168,7 @@ final class CommandRunner {
                         .tailSet(0))
                 .isEqualTo(built);
         if (cube.inputs(Days.UNDATED).rows().isEmpty()) {
-            assertThat(report.sourceRowsRead()).isEqualTo(rowsOf(built));
+            assertThat(report.sourceRowsRead()).isEqualTo(rowsToRead);
         }
         if (!stopped) {
             assertThat(Days.of(report.items(Action.IGNORED).stream().map(UpdateReport.Item::range)))
@@ -202,15 +206,17 @@ final class CommandRunner {
         Set<Integer> removed = cube.built();
         Set<Integer> sealedBefore = cube.sealed();
         Set<Integer> vanished = Days.where(removed, day -> cube.hasVanished(day).isCertain());
+        Set<Integer> damaged = Set.copyOf(damage.affectedDays(cube));
         Set<Integer> destroyed = Set.copyOf(damage.destroyedDays(cube));
         boolean undatedChanged = false;
+        rowsToRead = 0;
         List<Event> history = project.galena().history(cube.name());
         for (Event event : history.subList(eventsSeen, history.size())) {
             NavigableSet<Integer> days = Days.of(event.range());
             if (days.contains(Days.UNDATED)) {
                 undatedChanged |= event.action().matches("built|removed");
             } else if (event.action().equals(Action.BUILT.word())) {
-                recordBuild(event, days.first(), built.add(days.first()));
+                recordBuild(event, days.first(), expected, damaged, built.add(days.first()));
             } else if (event.action().matches("removed|expired|dropped")) {
                 cube.undated().markPossiblyRemoved(days);
                 cube.remove(days);
@@ -293,9 +299,19 @@ final class CommandRunner {
                         .count());
     }
 
-    private void recordBuild(Event event, int day, boolean first) {
+    private void recordBuild(Event event, int day, ExpectedChanges expected, Set<Integer> damaged, boolean first) {
         String before = recordedTotal(day);
+        boolean appended = event.why().equals("appended");
+        TriState due =
+                cube.isAppended(day).and(TriState.of(!expected.rebuilds && !damaged.contains(day), !expected.rebuilds));
+        assertThat(appended ? due.isPossible() : !due.isCertain())
+                .as("reads only the new files (%s): %s", due, event)
+                .isTrue();
+        long kept = appended ? recorded(day).count() : 0;
         cube.build(day);
+        rowsToRead += recorded(day).count() - kept;
+        counts.add("days appended", appended ? 1 : 0);
+        counts.add("days appended of necessity", due.isCertain() ? 1 : 0);
         assertThat(first).as("built once: %s", event).isTrue();
         assertThat(event.before().get("gmv")).as("%s", event).isEqualTo(before);
         assertThat(event.after().get("gmv")).as("%s", event).isEqualTo(recordedTotal(day));

@@ -79,7 +79,7 @@ final class DamageInjector {
         cube = expected.name();
         String line = inCatalog((warehouse, state) -> {
             List<SegmentPart> parts = state.segments().stream()
-                    .flatMap(segment -> segment.parts().stream())
+                    .flatMap(segment -> segment.partsAndAppends().stream())
                     .toList();
             if (parts.isEmpty()) {
                 return "nothing";
@@ -133,7 +133,7 @@ final class DamageInjector {
                 if (dictionary || segment.files().anyMatch(files::contains)) {
                     segment.builtPeriods().periods().forEach(period -> affected.add(Days.ofPeriod(period)));
                 }
-                segment.parts().stream()
+                segment.partsAndAppends().stream()
                         .filter(part -> files.containsAll(cuboids(part)))
                         .flatMap(part -> part.periods().periods().stream())
                         .forEach(period -> destroyed.add(Days.ofPeriod(period)));

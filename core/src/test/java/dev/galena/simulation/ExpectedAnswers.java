@@ -71,7 +71,8 @@ final class ExpectedAnswers {
         }
         TriState stored = frozen.or(fresh);
         readsSource = readsSource.or(stored.not().and(TriState.of(inputs.exist(), true)));
-        readsCube |= stored.isCertain()
+        TriState appended = serving.map(cube -> cube.isAppended(day)).orElse(TriState.NO);
+        readsCube |= stored.or(appended).isCertain()
                 && !serving.orElseThrow().builtFrom(day).rows().isEmpty();
     }
 

@@ -32,6 +32,9 @@ final class ExpectedChanges {
 
     boolean seals;
 
+    /** Whether the command reads whole days, even those that have only gained files. */
+    boolean rebuilds;
+
     /** The frozen days whose late rows the command must report. */
     final Set<Integer> ignored = new TreeSet<>();
 
@@ -100,6 +103,7 @@ final class ExpectedChanges {
     }
 
     ExpectedChanges build(int from, int to, boolean allowDeletes) {
+        rebuilds = true;
         Set<Integer> days = cube.days().subSet(from, to);
         expectFailure(ErrorCode.SOURCE_MISSING, TriState.of(days.isEmpty()));
         for (int day : days) {

@@ -334,6 +334,36 @@ final class ExpectedCube {
         return differs.or(hasVanished(day));
     }
 
+    /** Whether a built day has only gained files, so that nothing but their rows need be read. */
+    TriState isAppended(int day) {
+        Built was = built.get(day);
+        DayInputs now = inputs(day);
+        if (was == null
+                || !now.orders().containsAll(was.inputs().orders())
+                || now.orders().equals(was.inputs().orders())) {
+            return TriState.NO;
+        }
+        Set<Order> gained = now.rowsByFile().stream()
+                .filter(file -> !was.inputs().rowsByFile().contains(file))
+                .flatMap(Set::stream)
+                .collect(Collectors.toSet());
+        // Galena may rebuild a day whose files were also compacted, whose new rows are corrected, or whose layers have
+        // other columns than the model.
+        TriState appended = TriState.of(
+                now.rowsByFile().containsAll(was.inputs().rowsByFile())
+                        && now.orders().containsAll(gained)
+                        && now.rows().size() == was.inputs().rows().size() + gained.size()
+                        && was.features().equals(spec.features())
+                        && was.kept().equals(spec.features()),
+                was.features().containsAll(spec.features()));
+        for (CubeFeature join : CubeFeature.STORED_JOINS) {
+            appended = appended.and(uses(was, join)
+                    .and(TriState.of(joinedValuesDiffer(was.inputs(), now, join)))
+                    .not());
+        }
+        return appended.and(hasVanished(day).not()).and(isFrozen(day).not());
+    }
+
     static boolean joinedValuesDiffer(DayInputs was, DayInputs now, CubeFeature join) {
         return Days.common(was.orders(), now.orders()).stream()
                 .anyMatch(order -> !Objects.equals(

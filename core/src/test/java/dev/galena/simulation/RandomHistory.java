@@ -82,6 +82,7 @@ final class RandomHistory implements AutoCloseable {
 
     private void addCommands() {
         add(Optional.empty(), 11, () -> update("sync", this::sync));
+        add(Optional.of(EventKind.LATE_ROWS), 2, this::appendRepeatedly);
         add(Optional.empty(), 4, this::seal);
         add(Optional.empty(), 2, this::merge);
         add(Optional.empty(), 1, () -> onRange("build", runner::build));
@@ -217,6 +218,15 @@ final class RandomHistory implements AutoCloseable {
             simulation.assertNoStrayFolders(cube().name());
         }
         return report;
+    }
+
+    /** Adds several files to one day, with a sync after each, so that its layers are merged. */
+    private void appendRepeatedly() {
+        int day = source.randomDay();
+        for (int files = 2 + random.nextInt(4); files > 0; files--) {
+            log.add(source.addFile(day));
+            update("sync", runner::sync);
+        }
     }
 
     private void syncSupport() {

@@ -48,6 +48,7 @@ class SimulationTest {
             "query refused",
             "answers with frozen days",
             "vanished days kept",
+            "days appended of necessity",
             "item merged");
     private static final List<String> RARE = List.of(
             "answers from memory",

@@ -55,7 +55,12 @@ abstract class EngineContract {
         Shops.assertServed(project);
 
         Shop.writeDay(project, "2024-01-02", 7);
-        assertThat(project.sync()).containsExactly("[2024-01-02, 2024-01-03) changed");
+        Shops.addFiles(project, "2024-01-03", 2);
+        UpdateReport report = project.galena().sync().requireSuccess();
+        assertThat(Project.items(report, UpdateReport.Action.BUILT))
+                .containsExactly("[2024-01-02, 2024-01-03) changed", "[2024-01-03, 2024-01-04) appended");
+        assertThat(report.sourceRowsRead()).isEqualTo((3 + 2) * 200);
+        Shops.assertServed(project);
         project.galena()
                 .merge("sales", "2024-01-01", "2024-01-10", UpdateOptions.defaults())
                 .requireSuccess();

@@ -129,15 +129,19 @@ final class AuditRun {
         for (SegmentPart part : segment.parts()) {
             PeriodSet due =
                     part.periods().intersect(periods).intersect(verifiable).minus(checked);
-            if (!due.isEmpty() && checksumAudit.isIntact(part.layer())) {
+            // The periods of a damaged layer have their finding already.
+            PeriodSet intact = due.minus(PeriodSet.unionOf(segment.partsAndAppends().stream()
+                    .filter(other -> !checksumAudit.isIntact(other.layer()))
+                    .map(SegmentPart::periods)));
+            if (!intact.isEmpty()) {
                 options.progress()
                         .report(new Progress.Step(
                                 status.cube().name(),
                                 Progress.Phase.READING,
-                                status.cube().timeline().format(due),
+                                status.cube().timeline().format(intact),
                                 status.segments().indexOf(segment),
                                 status.segments().size()));
-                findings.addAll(audit.againstSource(part.layer(), due));
+                findings.addAll(audit.againstSource(part.layer(), intact));
             }
             checked = checked.union(due);
         }

@@ -29,7 +29,7 @@ final class ChecksumAudit {
     List<AuditFinding> findings() {
         List<AuditFinding> findings = new ArrayList<>();
         for (Segment segment : state.segments()) {
-            for (SegmentPart part : segment.parts()) {
+            for (SegmentPart part : segment.partsAndAppends()) {
                 damage(part.layer().files())
                         .ifPresent(detail -> findings.add(AuditFinding.inPeriods(segment, part.periods(), detail)));
             }

@@ -64,8 +64,8 @@ final class CuboidComparison {
                 .toList();
     }
 
-    /** The queries whose answers {@link #differences} takes. */
-    List<SqlWithFiles> queries(CuboidFile cuboid, PeriodSet periods, Reference reference) {
+    /** The queries whose answers {@link #differences} takes. The rows have the cuboid's columns. */
+    List<SqlWithFiles> queries(CuboidFile cuboid, SqlWithFiles rows, Reference reference) {
         List<ValueCheck> checks =
                 reference.checks().stream().filter(check -> check.isIn(cuboid)).toList();
         List<String> keys = columnsOf(cuboid).stream()
@@ -73,11 +73,11 @@ final class CuboidComparison {
                 .filter(StoredColumn::isKey)
                 .toList();
         List<ValueCheck> sketches = checks.stream().filter(ValueCheck::isSketch).toList();
-        SqlWithFiles byGroup = comparisonQuery(cuboid, periods, keys, checks, reference);
+        SqlWithFiles byGroup = comparisonQuery(rows, keys, checks, reference);
         // A sketch can have the right count but the wrong members. That shows only when groups are merged.
         return sketches.isEmpty()
                 ? List.of(byGroup)
-                : List.of(byGroup, comparisonQuery(cuboid, periods, List.of(), sketches, reference));
+                : List.of(byGroup, comparisonQuery(rows, List.of(), sketches, reference));
     }
 
     List<Difference> differences(CuboidFile cuboid, List<SqlWithFiles> queries, QueryBatchTask.Answers answers) {
@@ -105,7 +105,7 @@ final class CuboidComparison {
     }
 
     private SqlWithFiles comparisonQuery(
-            CuboidFile cuboid, PeriodSet periods, List<String> keys, List<ValueCheck> checks, Reference reference) {
+            SqlWithFiles rows, List<String> keys, List<ValueCheck> checks, Reference reference) {
         List<String> expected = new ArrayList<>(keys);
         List<String> stored = new ArrayList<>(keys);
         StringBuilder verdict = new StringBuilder("CASE WHEN stored.present IS NULL THEN 'a group is missing'"
@@ -132,7 +132,7 @@ final class CuboidComparison {
                 "SELECT period, min(verdict), count(*) FROM (SELECT " + period + " AS period, " + verdict + " END || "
                         + groupLabel(keys) + " AS verdict FROM " + grouped(expected, parts.add(reference.rows()), keys)
                         + " AS expected FULL JOIN "
-                        + grouped(stored, "(" + parts.add(read(cuboid, columnsOf(cuboid), periods)) + ")", keys)
+                        + grouped(stored, "(" + parts.add(rows) + ")", keys)
                         + " AS stored ON "
                         + Sql.and(keys.stream()
                                 .map(key -> "expected." + key + " IS NOT DISTINCT FROM stored." + key)

@@ -3,6 +3,7 @@ package dev.galena.lifecycle.audit;
 import dev.galena.catalog.CuboidFile;
 import dev.galena.catalog.Layer;
 import dev.galena.catalog.Segment;
+import dev.galena.catalog.SegmentPart;
 import dev.galena.cluster.TaskResult;
 import dev.galena.engine.Cancellation;
 import dev.galena.engine.SqlWithFiles;
@@ -18,13 +19,13 @@ import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import dev.galena.sql.GalenaException;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -64,11 +65,12 @@ final class SegmentAudit {
                 file -> snapshot.workspace().warehouse().path(layout.cube().name(), file));
     }
 
-    /** Recomputes some fresh periods of a layer from the source. */
+    /** Recomputes some fresh periods of a layer and of its appends from the source. */
     List<AuditFinding> againstSource(Layer layer, PeriodSet periods) {
-        List<SourceBatch> batches = status.batches(periods, MAX_BATCH_ROWS).stream()
-                .map(batch -> sourceBatch(layer, batch))
-                .toList();
+        List<SourceBatch> batches =
+                CubeStatus.batches(periods, some -> status.rowCount(some, PeriodSet.EMPTY), MAX_BATCH_ROWS).stream()
+                        .map(batch -> sourceBatch(layer, batch))
+                        .toList();
         Iterator<TaskResult<QueryBatchTask.Answers>> results = run(batches.stream()
                         .map(batch -> QueryBatchTask.over(
                                 ROWS, batch.rows(), batch.comparisons().all()))
@@ -113,7 +115,7 @@ final class SegmentAudit {
                         + StoredColumn.PERIOD.name());
         return new SourceBatch(
                 comparisonQueries(
-                        layer,
+                        SegmentPart.restrict(segment.partsAndAppends(), periods),
                         periods,
                         new CuboidComparison.Reference(
                                 "the source", SqlWithFiles.of(ROWS), checks, ValueCheck::fromRows)),
@@ -123,10 +125,10 @@ final class SegmentAudit {
 
     /** For periods without a source: checks that a layer's cuboids at least agree with each other. */
     List<AuditFinding> againstItself(Layer layer, PeriodSet periods) {
-        CuboidFile base = baseOf(layer);
+        CuboidFile base = layer.base();
         SqlWithFiles rows = comparison.read(base, comparison.columnsOf(base), periods);
-        ComparisonQueries comparisons =
-                comparisonQueries(layer, periods, cuboidReference("the base cuboid", rows, layer));
+        ComparisonQueries comparisons = comparisonQueries(
+                List.of(new SegmentPart(layer, periods)), periods, cuboidReference("the base cuboid", rows, layer));
         return findings(comparisons, runQueries(comparisons));
     }
 
@@ -135,18 +137,33 @@ final class SegmentAudit {
         List<StoredColumn> columns =
                 rollUp.columns().stream().filter(layout::stores).toList();
         SqlWithFiles rows = SqlWithFiles.unionAll(segment.parts().stream()
-                .map(part -> comparison.read(baseOf(part.layer()), columns, part.periods()))
+                .map(part -> comparison.read(part.layer().base(), columns, part.periods()))
                 .toList());
-        ComparisonQueries comparisons =
-                comparisonQueries(rollUp, PeriodSet.ALL, cuboidReference("the merge of its periods", rows, rollUp));
+        ComparisonQueries comparisons = comparisonQueries(
+                List.of(new SegmentPart(rollUp, PeriodSet.ALL)),
+                PeriodSet.ALL,
+                cuboidReference("the merge of its periods", rows, rollUp));
         return differences(comparisons, runQueries(comparisons))
                 .findFirst()
                 .map(difference -> AuditFinding.inRollUp(segment, "its roll-up is wrong: " + difference.detail()));
     }
 
-    private ComparisonQueries comparisonQueries(Layer layer, PeriodSet periods, CuboidComparison.Reference reference) {
+    /** Compares each cuboid that any of the layers has. A layer that lacks it adds the rows of a wider one. */
+    private ComparisonQueries comparisonQueries(
+            List<SegmentPart> layers, PeriodSet periods, CuboidComparison.Reference reference) {
         Map<CuboidFile, List<SqlWithFiles>> queries = new LinkedHashMap<>();
-        layer.cuboids().forEach(cuboid -> queries.put(cuboid, comparison.queries(cuboid, periods, reference)));
+        Set<Set<String>> seen = new HashSet<>();
+        for (SegmentPart owner : layers) {
+            for (CuboidFile cuboid : owner.layer().cuboids()) {
+                if (seen.add(cuboid.columns())) {
+                    SqlWithFiles stored = SqlWithFiles.unionAll(layers.stream()
+                            .map(part -> comparison.read(
+                                    closestTo(cuboid, part.layer()), comparison.columnsOf(cuboid), part.periods()))
+                            .toList());
+                    queries.put(cuboid, comparison.queries(cuboid, stored, reference));
+                }
+            }
+        }
         return new ComparisonQueries(periods, queries);
     }
 
@@ -191,9 +208,11 @@ final class SegmentAudit {
         return new ValueCheckPlanner(layout, snapshot.workspace().engine(), overRows).of(layer);
     }
 
-    private static CuboidFile baseOf(Layer layer) {
-        return Collections.max(
-                layer.cuboids(),
-                Comparator.comparingInt(cuboid -> cuboid.columns().size()));
+    private static CuboidFile closestTo(CuboidFile cuboid, Layer layer) {
+        return layer.cuboids().stream()
+                .filter(own -> own.columns().equals(cuboid.columns()))
+                .findFirst()
+                .or(() -> layer.smallestWith(cuboid.columns()))
+                .orElseThrow();
     }
 }

@@ -226,7 +226,13 @@ final class ResultTable {
         boolean served = status.served().contains(period);
         boolean complete = served && periodStatus.condition() != PeriodStatus.Condition.INCOMPLETE;
         List<String> inputs = new ArrayList<>(List.of(definitionDigest));
-        inputs.add(served ? periodStatus.built().map(BuiltPeriod::build).orElse("") : "");
+        // An append keeps the id of the build, and adds to its rows.
+        inputs.add(periodStatus
+                .built()
+                .filter(built -> served)
+                .map(built -> built.build() + " " + built.facts().rows() + " "
+                        + built.facts().digest())
+                .orElse(""));
         inputs.add(
                 complete
                         ? ""

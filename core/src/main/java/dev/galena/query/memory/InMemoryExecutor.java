@@ -148,6 +148,7 @@ public final class InMemoryExecutor implements AutoCloseable {
         PeriodSet fromSource = choice.fromSource();
         if (!fromSource.isEmpty()
                 && (choice.fromCube().isEmpty()
+                        || choice.fromCube().overlaps(fromSource)
                         || choice.report().needs().sketches()
                         || !selection.whole().containsAll(fromSource)
                         || status.frozen().overlaps(fromSource))) {

@@ -10,7 +10,7 @@ import dev.galena.snapshot.Workspace;
 import java.util.Optional;
 
 /**
- * How one block gets its rows: scans of cuboids or of the source, over disjoint periods, that all produce the same
+ * How one block gets its rows: scans of cuboids or of the source, over disjoint rows, that all produce the same
  * columns.
  *
  * @param sql the union of the scans
@@ -21,9 +21,7 @@ public record BlockPlan(
             Workspace workspace, CubeStatus status, RequiredColumns requiredColumns, PeriodSelector selector) {
         ScanPlanner planner = new ScanPlanner(status, requiredColumns, workspace.clock());
         ScanPlanner.Choice choice = planner.choose(selector.select(status, requiredColumns.timeConditions()));
-        Optional<JoinedRowSource> source = Optional.of(choice.fromSource())
-                .filter(periods -> !periods.isEmpty())
-                .map(periods -> status.rows(periods, requiredColumns.joins()));
+        Optional<JoinedRowSource> source = planner.source(choice);
         return new BlockPlan(
                 planner,
                 choice,

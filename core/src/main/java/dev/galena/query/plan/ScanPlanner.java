@@ -13,7 +13,7 @@ import dev.galena.query.QueryPlan;
 import dev.galena.query.rewrite.RequiredColumns;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.CuboidLayout;
-import dev.galena.source.PeriodFingerprint;
+import dev.galena.snapshot.JoinedRowSource;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -34,11 +34,17 @@ public final class ScanPlanner {
     private final CuboidLayout layout;
     private final RequiredColumns requiredColumns;
     private final Clock clock;
+    private final PeriodSet stored;
     private final QueryPlan.Needs needs;
     private final Map<Layer, Optional<CuboidScan>> wholeScans = Collections.synchronizedMap(new IdentityHashMap<>());
     private final Map<CuboidFile, List<String>> dimensionNames = Collections.synchronizedMap(new IdentityHashMap<>());
 
-    /** The cuboid scans and the source periods for one selection of periods. */
+    /**
+     * The cuboid scans and the source periods for one selection of periods. Several scans may have rows of one period.
+     *
+     * @param fromSource the periods that need {@link ScanPlanner#source}. Those that are in {@code fromCube} too have
+     *     gained files since the last sync, and only those files are read.
+     */
     public record Choice(
             List<CuboidScan> scans, PeriodSet fromCube, PeriodSet fromSource, long cost, QueryPlan.Block report) {}
 
@@ -47,6 +53,7 @@ public final class ScanPlanner {
         this.requiredColumns = requiredColumns;
         this.clock = clock;
         layout = status.layout();
+        stored = status.served().union(status.appended());
         needs = new QueryPlan.Needs(
                 layout.dimensions().stream()
                         .filter(requiredColumns.keys()::contains)
@@ -65,9 +72,10 @@ public final class ScanPlanner {
     }
 
     public Choice choose(PeriodSelector.Selection selection) {
-        PeriodSet servable = selection.decidable().intersect(status.served());
+        PeriodSet servable = selection.decidable().intersect(stored);
         List<CuboidScan> scans = new ArrayList<>();
         List<QueryPlan.SegmentRead> reads = new ArrayList<>();
+        List<CuboidScan> appendScans = new ArrayList<>();
         List<PeriodRange> lacking = new ArrayList<>();
         for (Segment segment : status.segments()) {
             if (servable.overlaps(segment.range())) {
@@ -78,7 +86,9 @@ public final class ScanPlanner {
                                 && selection.whole().containsAll(layer.periods()))
                         .flatMap(this::wholeScan);
                 rollUp.ifPresentOrElse(
-                        scans::add, () -> scanParts(segment, servable, selection.whole(), scans, lacking));
+                        scans::add, () -> scanParts(segment.parts(), servable, selection.whole(), scans, lacking));
+                // An append has the columns of its parts, so it serves the same periods.
+                scanParts(segment.appends(), servable, selection.whole(), appendScans, lacking);
                 if (scans.size() > before) {
                     reads.add(new QueryPlan.SegmentRead(
                             TimeRange.of(status.cube().timeline(), segment.range()), rollUp.isPresent()));
@@ -86,12 +96,24 @@ public final class ScanPlanner {
             }
         }
         PeriodSet fromCube = servable.minus(new PeriodSet(lacking));
-        return toChoice(scans, reads, fromCube, selection.any().minus(fromCube), new PeriodSet(lacking));
+        PeriodSet fromSource = selection.any().minus(fromCube.minus(status.appended()));
+        return toChoice(scans, appendScans, reads, fromCube, fromSource, new PeriodSet(lacking));
+    }
+
+    /** The source rows that a choice needs besides its cuboid scans, if any. */
+    public Optional<JoinedRowSource> source(Choice choice) {
+        return Optional.of(choice.fromSource())
+                .filter(periods -> !periods.isEmpty())
+                .map(periods -> status.rows(periods, periods.intersect(choice.fromCube()), requiredColumns.joins()));
     }
 
     private void scanParts(
-            Segment segment, PeriodSet servable, PeriodSet whole, List<CuboidScan> scans, List<PeriodRange> lacking) {
-        for (SegmentPart part : segment.parts()) {
+            List<SegmentPart> parts,
+            PeriodSet servable,
+            PeriodSet whole,
+            List<CuboidScan> scans,
+            List<PeriodRange> lacking) {
+        for (SegmentPart part : parts) {
             PeriodSet periods = servable.containsAll(part.periods())
                     ? part.periods()
                     : part.periods().intersect(servable);
@@ -143,6 +165,7 @@ public final class ScanPlanner {
 
     private Choice toChoice(
             List<CuboidScan> scans,
+            List<CuboidScan> appendScans,
             List<QueryPlan.SegmentRead> reads,
             PeriodSet fromCube,
             PeriodSet fromSource,
@@ -156,18 +179,19 @@ public final class ScanPlanner {
                 largest = cuboidScan.cuboid();
             }
         }
-        long sourceRows = 0;
-        for (int period : fromSource.periods()) {
-            sourceRows +=
-                    status.period(period).source().map(PeriodFingerprint::rows).orElse(0L);
+        // A small append has only its base cuboid, so appends have no say in which cuboid is reported.
+        for (CuboidScan cuboidScan : appendScans) {
+            cuboidRows += cuboidScan.cuboid().file().rows();
+            scans.add(cuboidScan);
         }
+        long sourceRows = status.rowCount(fromSource, fromCube);
         List<String> cuboid =
                 largest == null ? List.of() : dimensionNames.computeIfAbsent(largest, layout::dimensionNames);
         boolean exact = largest != null && cuboid.size() == needs.dimensions().size() + (needs.time() ? 1 : 0);
         Optional<String> reason = fromCube.isEmpty() && !fromSource.isEmpty()
                 ? Optional.of("No period that it needs is built, fresh and wholly selected."
                         + (status.frozen().containsAll(fromSource)
-                                        || (status.served().containsAll(fromSource) && lacking.isEmpty())
+                                        || (stored.containsAll(fromSource) && lacking.isEmpty())
                                 ? ""
                                 : " `galena sync` builds what is due."))
                 : Optional.empty();
@@ -177,18 +201,19 @@ public final class ScanPlanner {
                 cuboid,
                 exact,
                 Collections.unmodifiableList(reads),
-                fromSource.isEmpty() ? List.of() : sourceReads(fromSource, lacking),
+                fromSource.isEmpty() ? List.of() : sourceReads(fromSource, fromCube, lacking),
                 cuboidRows + sourceRows,
                 reason,
                 Optional.empty());
         return new Choice(scans, fromCube, fromSource, cuboidRows + SOURCE_ROW_COST * sourceRows, report);
     }
 
-    private List<QueryPlan.SourceRead> sourceReads(PeriodSet fromSource, PeriodSet lacking) {
+    private List<QueryPlan.SourceRead> sourceReads(PeriodSet fromSource, PeriodSet fromCube, PeriodSet lacking) {
         PeriodSet unbuilt = fromSource.minus(status.covered());
         Map<String, PeriodSet> reasons = new LinkedHashMap<>();
+        reasons.put("appended", fromCube);
         reasons.put("model", lacking);
-        reasons.put("partial", status.served());
+        reasons.put("partial", stored);
         reasons.put("expired", unbuilt.intersect(status.expired(clock.instant())));
         reasons.put("unbuilt", unbuilt);
         reasons.put("stale", PeriodSet.ALL);

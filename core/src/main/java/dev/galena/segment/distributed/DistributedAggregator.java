@@ -49,8 +49,8 @@ public final class DistributedAggregator {
         for (SourceAggregator scan : scans) {
             splits.put(
                     scan,
-                    TableSplit.cut(buildContext.status().slices(scan.periods()), rowsPerTask).stream()
-                            .map(tableSplit -> new BuildSplit(buildContext, scan.periods(), tableSplit))
+                    TableSplit.cut(scan.slices(), rowsPerTask).stream()
+                            .map(tableSplit -> new BuildSplit(buildContext, scan, tableSplit))
                             .toList());
         }
     }
