@@ -16,6 +16,13 @@ public final class CatalogJson {
 
     private CatalogJson() {}
 
+    /** Works out how to convert the records that every query uses. Otherwise their first conversion does, slowly. */
+    public static void prepare() {
+        MAPPER.readerFor(Segment.class);
+        MAPPER.readerFor(CubeSettings.class);
+        MAPPER.writerFor(QueryLog.Entry.class);
+    }
+
     public static String write(Object value) {
         try {
             return MAPPER.writeValueAsString(value);

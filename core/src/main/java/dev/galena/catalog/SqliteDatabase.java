@@ -12,6 +12,7 @@ import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteException;
+import org.sqlite.SQLiteJDBCLoader;
 
 /** One connection to a SQLite file in the warehouse, used by one thread at a time. */
 public final class SqliteDatabase implements AutoCloseable {
@@ -44,6 +45,15 @@ public final class SqliteDatabase implements AutoCloseable {
             handle = Jdbi.create(source).open();
         } catch (JdbiException fault) {
             throw failure(fault);
+        }
+    }
+
+    /** Unpacks and loads SQLite's native library. Otherwise the first connection does. */
+    public static void loadLibrary() {
+        try {
+            SQLiteJDBCLoader.initialize();
+        } catch (Exception fault) {
+            throw new IllegalStateException(fault);
         }
     }
 

@@ -38,10 +38,12 @@ public final class Sandbox implements Dialect, AutoCloseable {
                     .build())
             .build());
 
+    // Parsing and printing depend on no setting and no table, so all sandboxes share the results.
+    private static final Cache<String, Query> PARSED = cacheByLength((sql, query) -> sql.length());
+    private static final Cache<Expression, String> PRINTED = cacheByLength((expression, sql) -> sql.length());
+
     private final ConnectionPool pool;
     private final FunctionAllowList list;
-    private final Cache<String, Query> parsed = cacheByLength((sql, query) -> sql.length());
-    private final Cache<Expression, String> printed = cacheByLength((expression, sql) -> sql.length());
     private final Cache<String, SqlType> types = cacheByLength((sql, type) -> sql.length());
 
     public Sandbox(ZoneId zone) {
@@ -90,7 +92,7 @@ public final class Sandbox implements Dialect, AutoCloseable {
         if (sql.indexOf('\0') >= 0) {
             throw new GalenaException(ErrorCode.SYNTAX_ERROR, "The statement holds a NUL character. Write chr(0).");
         }
-        return parsed.get(sql, this::parseUncached);
+        return PARSED.get(sql, this::parseUncached);
     }
 
     private Query parseUncached(String sql) {
@@ -146,7 +148,7 @@ public final class Sandbox implements Dialect, AutoCloseable {
 
     @Override
     public String printAsWritten(Expression expression) {
-        return printed.get(expression, Dialect.super::printAsWritten);
+        return PRINTED.get(expression, Dialect.super::printAsWritten);
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -29,8 +30,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
         description = "Keeps OLAP cubes over growing files up to date, and answers plain SQL from them.",
         synopsisSubcommandLabel = "COMMAND",
         footerHeading = "%nExample:%n",
-        footer = {"  galena demo", "  galena -C galena-demo query \"SELECT count(*) FROM dwd_fact_orders\""},
-        subcommands = {
+        footer = {"  galena demo", "  galena -C galena-demo query \"SELECT count(*) FROM dwd_fact_orders\""})
+public final class GalenaCommand {
+    private static final List<Class<? extends Subcommand>> SUBCOMMANDS = List.of(
             DemoCommand.class,
             InitCommand.class,
             CheckCommand.class,
@@ -50,9 +52,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             PublishCommand.class,
             ServeCommand.class,
             UserCommand.class,
-            CompletionCommand.class
-        })
-public final class GalenaCommand {
+            CompletionCommand.class);
     private static final Pattern STARTS_WITH_COMMENT = Pattern.compile("--[^=\\n]*\\n|--\\s");
 
     private final StandardStreams streams;
@@ -111,8 +111,13 @@ public final class GalenaCommand {
 
     /** Returns a parser for all commands and their options. */
     CommandLine parser() {
-        CommandLine parser = new CommandLine(this)
-                .setExpandAtFiles(false)
+        return parser(SUBCOMMANDS);
+    }
+
+    private CommandLine parser(List<Class<? extends Subcommand>> subcommands) {
+        CommandLine parser = new CommandLine(this);
+        subcommands.forEach(parser::addSubcommand);
+        parser.setExpandAtFiles(false)
                 .setAllowSubcommandsAsOptionParameters(true)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setOverwrittenOptionsAllowed(true)
@@ -122,8 +127,36 @@ public final class GalenaCommand {
         return parser;
     }
 
+    /** Whether the arguments run a command that needs DuckDB and the catalog, unlike help and completion. */
+    public static boolean usesLibraries(String... arguments) {
+        return commandWord(arguments).isPresent();
+    }
+
+    /**
+     * The word that should name the command to run. It is empty for help and completion, which describe all commands,
+     * and if an option other than {@code -C} and {@code --format} comes first.
+     */
+    private static Optional<String> commandWord(String[] arguments) {
+        List<String> words = List.of(arguments);
+        int index = 0;
+        while (index < words.size() && List.of("-C", "--format").contains(words.get(index))) {
+            index += 2;
+        }
+        return words.stream()
+                .skip(index)
+                .findFirst()
+                .filter(word -> !word.startsWith("-") && !word.equals("help") && !word.equals("completion"))
+                .filter(word -> !words.contains("-h") && !words.contains("--help"));
+    }
+
     private int dispatch(String[] arguments) {
-        CommandLine parser = parser();
+        // Reading the options of every command would slow each start.
+        CommandLine parser = commandWord(arguments)
+                .flatMap(word -> SUBCOMMANDS.stream()
+                        .filter(type -> type.getAnnotation(Command.class).name().equals(word))
+                        .findFirst())
+                .map(type -> parser(List.of(type)))
+                .orElseGet(this::parser);
         parser.setColorScheme(
                 Help.defaultColorScheme(streams.capabilities().coloursOutput() ? Help.Ansi.ON : Help.Ansi.OFF));
         ParseResult parsed = parser.parseArgs(normalizeArguments(arguments));
