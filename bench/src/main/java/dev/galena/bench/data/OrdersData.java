@@ -139,7 +139,18 @@ public record OrdersData(long rowsPerDay, long users) {
         return file;
     }
 
+    /** Writes a half-open range of a day's rows as one more file of that day. The range may go past its usual rows. */
+    public void addFile(PlainDuckDb duck, Path table, int day, long from, long to) throws IOException {
+        Path file = file(table, day).resolveSibling("rows-" + from + ".parquet");
+        Files.createDirectories(file.getParent());
+        duck.copy(select(day, from, to), file);
+    }
+
     String select(int day) {
+        return select(day, 0, rowsPerDay);
+    }
+
+    private String select(int day, long from, long to) {
         long first = day * 1_000_000_000L;
         return "SELECT i AS order_id, "
                 + ("TIMESTAMP '" + date(day) + "' + to_seconds((i - " + first + ") * 86400 // " + rowsPerDay + ")")
@@ -151,7 +162,7 @@ public record OrdersData(long rowsPerDay, long users) {
                 + (skewed(4, PAYMENTS) + " AS payment, ")
                 + (skewed(5, LEVELS) + " AS user_level, ")
                 + ("CAST((100 + " + SeededSql.skewed(6, 100_000) + ") * 0.01 AS DECIMAL(18,2)) AS amount ")
-                + ("FROM range(" + first + ", " + (first + rowsPerDay) + ") AS numbers(i)");
+                + ("FROM range(" + (first + from) + ", " + (first + to) + ") AS numbers(i)");
     }
 
     private static String skewed(int stream, List<String> values) {

@@ -31,6 +31,10 @@ public final class LatencySamples {
         return Math.exp(nanos.stream().mapToDouble(Math::log).average().orElseThrow());
     }
 
+    public double mean() {
+        return nanos.stream().mapToLong(Long::longValue).average().orElseThrow();
+    }
+
     public double median() {
         return percentile(50);
     }

@@ -19,6 +19,8 @@ public enum Workload {
     SOAK,
     SPARK,
     BUILD,
+    APPEND,
+    SMALL_FILES,
     MEMORY,
     HISTORY,
     SSB,
@@ -41,6 +43,8 @@ public enum Workload {
             case SOAK -> SoakWorkload.run(bench);
             case SPARK -> SparkWorkload.run(bench);
             case BUILD -> BuildWorkload.run(bench);
+            case APPEND -> AppendWorkload.run(bench);
+            case SMALL_FILES -> SmallFilesWorkload.run(bench);
             case MEMORY -> MemoryWorkload.run(bench, projects);
             case HISTORY -> HistoryWorkload.run(bench, projects);
             case SSB -> SsbWorkload.runTuned(bench, projects);
