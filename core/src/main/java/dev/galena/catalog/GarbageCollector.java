@@ -83,6 +83,7 @@ public final class GarbageCollector {
         warehouse.delete(
                 cube, unleased.stream().filter(folder -> !live.contains(folder)).toList(), beforeDelete);
         warehouse.fsyncCubeFolder(cube);
+        warehouse.deleteIndexesExcept(cube, live);
         database.write(handle -> {
             unleased.forEach(
                     folder -> handle.execute("DELETE FROM retired WHERE cube = ? AND folder = ?", cube, folder));

@@ -136,6 +136,18 @@ public final class Warehouse implements AutoCloseable {
         return root.resolve("cache");
     }
 
+    /** The folder for the indexes of a cube's dictionary files. Each is named by the folder of its file. */
+    public Path indexFolder(String cube) {
+        return cache().resolve("dictionaries").resolve(folderName(cube));
+    }
+
+    /** Deletes the indexes of the dictionary files that are not in these folders. */
+    void deleteIndexesExcept(String cube, Set<String> folders) {
+        foldersNamedById(indexFolder(cube)).stream()
+                .filter(name -> !folders.contains(name))
+                .forEach(name -> LocalFiles.deleteTree(indexFolder(cube).resolve(name)));
+    }
+
     public Path cubeFolder(String cube) {
         return root.resolve("cubes").resolve(folderName(cube));
     }

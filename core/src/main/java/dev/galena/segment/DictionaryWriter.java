@@ -8,6 +8,7 @@ import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,7 +18,17 @@ import java.util.TreeMap;
  * segment.
  */
 public final class DictionaryWriter {
+    /** With more files of similar size than this, they are packed into one. */
     private static final int FILES_BEFORE_PACKING = 8;
+
+    /** One look-up in a {@link DictionaryIndex} takes about as long as a scan of this many entries. */
+    private static final long ENTRIES_PER_LOOK_UP = 100;
+
+    /** A smaller file is scanned in a few milliseconds. */
+    private static final long MIN_INDEXED_ENTRIES = 100_000;
+
+    /** Bounds the memory that the values of one split take in Java. */
+    private static final long MAX_LOOK_UPS = 50_000;
 
     private final BuildContext buildContext;
     private final Map<String, List<StoredFile>> files;
@@ -43,6 +54,35 @@ public final class DictionaryWriter {
                 .toList();
     }
 
+    /**
+     * A query for entries that include all those of a split's values. A small split is first read for its values, which
+     * are then looked up in the indexes of the large files.
+     */
+    SqlWithFiles entriesFor(GlobalDictionary dictionary, BuildSplit split) {
+        List<StoredFile> committed =
+                buildContext.status().state().settings().dictionaries().getOrDefault(dictionary.id(), List.of());
+        List<StoredFile> large = filesOf(dictionary).stream()
+                .filter(file -> file.rows() >= MIN_INDEXED_ENTRIES && committed.contains(file))
+                .toList();
+        long largeEntries = large.stream().mapToLong(StoredFile::rows).sum();
+        if (large.isEmpty() || split.maxRows() > Math.min(MAX_LOOK_UPS, largeEntries / ENTRIES_PER_LOOK_UP)) {
+            return GlobalDictionary.entriesQuery(paths(dictionary, DictionaryShard.WHOLE));
+        }
+        List<DictionaryIndex.Key> missing =
+                new ArrayList<>(DictionaryIndex.keysOf(buildContext, split.values(dictionary)));
+        Map<DictionaryIndex.Key, Long> found = new HashMap<>();
+        for (StoredFile file : large) {
+            found.putAll(new DictionaryIndex(buildContext, file).find(missing));
+            missing.removeIf(found::containsKey);
+        }
+        List<Path> others = filesOf(dictionary).stream()
+                .filter(file -> !large.contains(file))
+                .map(buildContext::path)
+                .toList();
+        return SqlWithFiles.unionAll(
+                List.of(DictionaryIndex.entriesQuery(found), GlobalDictionary.entriesQuery(others)));
+    }
+
     public long size(GlobalDictionary dictionary) {
         return filesOf(dictionary).stream().mapToLong(StoredFile::rows).sum();
     }
@@ -65,7 +105,7 @@ public final class DictionaryWriter {
     }
 
     /**
-     * Adds new files, at most one for each shard. A shard that then has too many gets its newest ones packed into one.
+     * Adds new files, at most one for each shard. A shard that then has too many of similar size gets those packed into one.
      */
     public void append(GlobalDictionary dictionary, List<StoredFile> entries) {
         List<StoredFile> all = new ArrayList<>(filesOf(dictionary));
@@ -78,8 +118,10 @@ public final class DictionaryWriter {
             List<StoredFile> alike = all.stream()
                     .filter(other -> other.name().equals(file.name()))
                     .toList();
-            if (alike.size() > FILES_BEFORE_PACKING) {
-                List<StoredFile> tail = tailOf(alike);
+            int similar =
+                    SizeTiers.newestTier(alike.stream().map(StoredFile::rows).toList());
+            if (similar > FILES_BEFORE_PACKING) {
+                List<StoredFile> tail = alike.subList(alike.size() - similar, alike.size());
                 buildContext.requireIntact(tail);
                 SqlWithFiles select = GlobalDictionary.entriesQuery(
                         tail.stream().map(buildContext::path).toList());
@@ -92,19 +134,6 @@ public final class DictionaryWriter {
         if (!all.isEmpty()) {
             files.put(dictionary.id(), List.copyOf(all));
         }
-    }
-
-    /**
-     * The newest files, as far back as they are of similar size. Packing only those rewrites each entry just a few
-     * times.
-     */
-    private static List<StoredFile> tailOf(List<StoredFile> all) {
-        int first = all.size() - 1;
-        long rows = all.get(first).rows();
-        while (first > 0 && (first == all.size() - 1 || all.get(first - 1).rows() <= 2 * rows)) {
-            rows += all.get(--first).rows();
-        }
-        return all.subList(first, all.size());
     }
 
     private List<StoredFile> filesOf(GlobalDictionary dictionary) {

@@ -98,7 +98,7 @@ public final class SourceAggregator {
                 .toList();
         BuildTask task = whole.task(
                 dictionaryWriter,
-                dictionary -> GlobalDictionary.entriesQuery(dictionaryWriter.paths(dictionary, DictionaryShard.WHOLE)),
+                dictionary -> entriesFor(dictionaryWriter, dictionary, whole),
                 entries,
                 cuboids,
                 packed);
@@ -136,13 +136,25 @@ public final class SourceAggregator {
             }
             return outputs;
         } catch (GalenaException fault) {
-            throw fault.code() == ErrorCode.SOURCE_CHANGING ? new PeriodFailureException(periods, fault) : fault;
+            throw asPeriodFailure(fault);
         }
     }
 
-    private BuildTask.Output outputOf(JoinedRowSource source, TaskResult<BuildTask.Output> taskResult) {
+    private RuntimeException asPeriodFailure(GalenaException fault) {
+        return fault.code() == ErrorCode.SOURCE_CHANGING ? new PeriodFailureException(periods, fault) : fault;
+    }
+
+    private SqlWithFiles entriesFor(DictionaryWriter dictionaryWriter, GlobalDictionary dictionary, BuildSplit split) {
         try {
-            BuildTask.Output output = taskResult.get();
+            return outputOf(split.source(), TaskResult.of(() -> dictionaryWriter.entriesFor(dictionary, split)));
+        } catch (GalenaException fault) {
+            throw asPeriodFailure(fault);
+        }
+    }
+
+    private <T> T outputOf(JoinedRowSource source, TaskResult<T> taskResult) {
+        try {
+            T output = taskResult.get();
             SourceReadRetry.requireUnchanged(source.files());
             return output;
         } catch (GalenaException fault) {

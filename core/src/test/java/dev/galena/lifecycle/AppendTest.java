@@ -7,7 +7,9 @@ import dev.galena.catalog.SegmentPart;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.Route;
 import dev.galena.sql.ErrorCode;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -127,6 +129,38 @@ class AppendTest extends LifecycleTestBase {
                 .contains(
                         Map.entry("buyers", totals.get(0).toString()),
                         Map.entry("gmv", totals.get(1).toString()));
+    }
+
+    @Test
+    void aFewValuesAreLookedUpInAnIndexThatIsWrittenAgainIfDamaged() throws IOException {
+        String day = "2024-01-01";
+        String odd = "['', ',', 'a:1', 'it''s', '杭州😀', 'a' || chr(0) || 'b', chr(65279) || 'b1']";
+        project.write(
+                        "orders/dt=" + day + "/part.parquet",
+                        "SELECT 'web' channel, 1 amount, unnest(list_concat(" + odd
+                                + ", list('b' || range))) buyer FROM range(100000)")
+                .view("orders", "FROM '@/orders/*/*.parquet'");
+        galena().sync().requireSuccess();
+        Path indexes = project.path("warehouse/cache/dictionaries");
+        for (int number = 1; number <= 3; number++) {
+            // Some buyers are in the large file, some in a small one, and some are new.
+            project.write(
+                    "orders/dt=" + day + "/" + number + ".parquet",
+                    "SELECT 'app' channel, 1 amount, unnest(list_concat(" + odd
+                            + ", list('b' || range))) buyer FROM range(99900, " + (100_000 + number * 50) + ")");
+            assertSync("built [01-01, 01-02) appended");
+            project.assertQuery(Route.CUBE, BY_DAY);
+            Path index =
+                    LocalFiles.children(LocalFiles.children(indexes).get(0)).get(0);
+            byte[] bytes = Files.readAllBytes(index);
+            String text = new String(bytes, StandardCharsets.ISO_8859_1);
+            Files.writeString(
+                    index,
+                    number == 1 ? text.replace(",Yjk5", ",Yjk4") : text.substring(0, text.length() / 2),
+                    StandardCharsets.ISO_8859_1);
+        }
+        galena().dropAll("sales", DEFAULTS).requireSuccess();
+        assertThat(LocalFiles.children(LocalFiles.children(indexes).get(0))).isEmpty();
     }
 
     @Test
