@@ -31,7 +31,7 @@ public record CubeState(String cube, long version, List<Segment> segments, CubeS
 
     public Stream<StoredFile> files() {
         return Stream.concat(
-                segments.stream().flatMap(Segment::files),
+                segments.stream().flatMap(Segment::files).distinct(),
                 settings.dictionaries().values().stream().flatMap(List::stream));
     }
 

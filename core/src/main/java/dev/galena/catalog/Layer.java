@@ -6,11 +6,33 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** Cuboids that were written together, over the same periods and from the same columns. */
-public record Layer(List<StoredColumn> columns, List<CuboidFile> cuboids, List<JoinKeys> joins, PeriodSet periods) {
+/**
+ * Cuboids that were written together, over the same periods and from the same columns.
+ *
+ * @param deferred the columns of each cuboid that was left out until the layer is merged
+ * @param periods its files hold no other periods
+ */
+public record Layer(
+        List<StoredColumn> columns,
+        List<CuboidFile> cuboids,
+        List<Set<String>> deferred,
+        List<JoinKeys> joins,
+        PeriodSet periods) {
+
+    /** Storage format 1 has no {@code deferred}. */
+    public Layer {
+        deferred = Objects.requireNonNullElse(deferred, List.of());
+    }
+
+    public Layer withPeriods(PeriodSet others) {
+        return new Layer(columns, cuboids, deferred, joins, others);
+    }
+
     /** The cuboid with the fewest rows that has all these columns. */
     public Optional<CuboidFile> smallestWith(Collection<String> names) {
         return cuboids.stream()

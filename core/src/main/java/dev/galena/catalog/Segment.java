@@ -72,6 +72,11 @@ public record Segment(
         return Stream.concat(partsAndAppends().stream().map(SegmentPart::layer), rollUp.stream());
     }
 
+    /** Whether other segments use one of its layers too. */
+    public boolean sharesLayer() {
+        return layers().anyMatch(layer -> !range.contains(layer.periods().span()));
+    }
+
     public Stream<StoredFile> files() {
         return layers().flatMap(Layer::files);
     }
@@ -82,7 +87,12 @@ public record Segment(
                 .sum();
     }
 
+    /** The size of its files. Those of a shared layer count in proportion to its share of their periods. */
     public long bytes() {
-        return files().mapToLong(StoredFile::bytes).sum();
+        return layers().mapToLong(
+                        layer -> layer.files().mapToLong(StoredFile::bytes).sum()
+                                * layer.periods().intersect(range).size()
+                                / layer.periods().size())
+                .sum();
     }
 }

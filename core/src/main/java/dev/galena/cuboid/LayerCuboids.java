@@ -6,6 +6,7 @@ import dev.galena.catalog.SegmentPart;
 import dev.galena.measure.StoredColumn;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.snapshot.CuboidLayout;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -45,6 +46,17 @@ public record LayerCuboids(CuboidLayout layout, List<Cuboid> cuboids) {
         return columnLists(costly, layout.columns(), true);
     }
 
+    /** The files that a young period may leave to its merge. They are cheap to derive, which sketches are not. */
+    public Set<List<StoredColumn>> deferrableCuboids() {
+        Set<List<StoredColumn>> cheap = new HashSet<>(merges() ? periodCuboids(layout.columns()) : List.of());
+        stagingCuboids().forEach(cheap::remove);
+        return cheap;
+    }
+
+    private boolean merges() {
+        return !layout.cube().definition().policy().merge().isEmpty();
+    }
+
     /** The files of a roll-up. */
     public List<List<StoredColumn>> rollUpCuboids(List<StoredColumn> columns, long baseRows) {
         return columnLists(cuboids.stream().map(cuboid -> inRollUp(cuboid, base(), (double) baseRows)), columns, false);
@@ -64,12 +76,15 @@ public record LayerCuboids(CuboidLayout layout, List<Cuboid> cuboids) {
                         || part.layer().columns().stream().allMatch(layout::stores));
     }
 
-    /** Whether a layer has the cuboids that it would be given today. */
+    /** Whether a layer has the cuboids that it would be given today, apart from those that it has left to a merge. */
     public boolean hasCurrentCuboids(Layer layer) {
         return periodCuboids(columnsIn(layer)).stream()
                 .map(file -> file.stream().map(StoredColumn::name).collect(Collectors.toSet()))
                 .collect(Collectors.toSet())
-                .equals(layer.cuboids().stream().map(CuboidFile::columns).collect(Collectors.toSet()));
+                .equals(Stream.concat(
+                                layer.cuboids().stream().map(CuboidFile::columns),
+                                merges() ? layer.deferred().stream() : Stream.empty())
+                        .collect(Collectors.toSet()));
     }
 
     private Cuboid base() {

@@ -155,19 +155,19 @@ public final class DamageRepair {
                 .sorted(Comparator.comparingInt(PeriodRange::from))
                 .toList();
         return UpdatePlan.of(
-                List.of(new SegmentPlan(replaced, ranges, fromSource, PeriodSet.EMPTY, removed, dictionaries)), REASON);
+                List.of(new SegmentPlan(replaced, ranges, fromSource, PeriodSet.EMPTY, removed, dictionaries, false)),
+                REASON);
     }
 
     /**
      * The segments whose periods are all intact, but whose roll-up is damaged or missing. A roll-up is left out while
-     * one of its periods is damaged.
-     */
+     * one of its periods is damaged. A segment that shares its layer needs none. */
     private static List<Segment> segmentsNeedingRollUp(CubeState state) {
         PeriodSet damaged = PeriodSet.of(state.damagedPeriods().keySet());
         return state.segments().stream()
                 .filter(segment -> segment.periods().size() > 1
                         && !damaged.overlaps(segment.range())
-                        && (segment.rollUp().isEmpty()
+                        && ((segment.rollUp().isEmpty() && !segment.sharesLayer())
                                 || state.rollUpDamage(segment).isPresent()))
                 .toList();
     }

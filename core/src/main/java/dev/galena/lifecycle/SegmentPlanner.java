@@ -101,7 +101,8 @@ final class SegmentPlanner {
                 work.intersect(hasSource),
                 work.intersect(appendable),
                 work.minus(hasSource),
-                Set.of());
+                Set.of(),
+                false);
     }
 
     /**

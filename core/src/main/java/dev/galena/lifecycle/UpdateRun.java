@@ -51,6 +51,8 @@ final class UpdateRun {
     private PeriodSet failed = PeriodSet.EMPTY;
     private PeriodSet built = PeriodSet.EMPTY;
     private PeriodSet verified = PeriodSet.EMPTY;
+    private PeriodSet combined = PeriodSet.EMPTY;
+    private boolean combining = true;
     private boolean renamesRecorded;
     private boolean sealedWithUndatedRows;
     private int stepsDone;
@@ -149,7 +151,12 @@ final class UpdateRun {
                 });
                 return;
             } catch (PeriodFailureException failure) {
-                if (failure.fault().code() != ErrorCode.SOURCE_CHANGING || --retries < 0) {
+                if (combining
+                        && failure.periods().size() > 1
+                        && failure.periods().overlaps(combined)) {
+                    // Separate steps let the segments without a fault be built.
+                    combining = false;
+                } else if (failure.fault().code() != ErrorCode.SOURCE_CHANGING || --retries < 0) {
                     failed = failed.union(failure.periods());
                     reporter.addFailure(failure);
                 }
@@ -234,11 +241,13 @@ final class UpdateRun {
         if (!plan.expired().isEmpty()) {
             state = remove(state, state.settings().withExpiry(expiry), plan.expired(), Action.EXPIRED, "retention");
         }
-        stepCount = stepsDone + plan.steps().size();
-        SegmentWriter writer = new SegmentWriter(buildContext, plan.steps(), DistributedAggregator::run);
+        List<SegmentPlan> steps = combining ? SmallStepCombiner.combine(plan.steps(), status) : plan.steps();
+        combined = PeriodSet.unionOf(steps.stream().filter(SegmentPlan::shared).map(SegmentPlan::fromSource));
+        stepCount = stepsDone + steps.size();
+        SegmentWriter writer = new SegmentWriter(buildContext, steps, DistributedAggregator::run);
         // These are removed in the first step's commit, so that nothing is lost if that build fails.
         List<Segment> discarded = plan.discarded();
-        for (SegmentPlan step : plan.steps()) {
+        for (SegmentPlan step : steps) {
             List<Segment> added = options.dryRun() ? List.of() : writer.write(step);
             List<UpdateReporter.Entry> entries =
                     new ArrayList<>(UpdateReporter.entries(Action.REMOVED, discarded, "model"));

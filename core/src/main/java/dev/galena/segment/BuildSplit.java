@@ -35,11 +35,13 @@ public final class BuildSplit {
     private final PeriodSet periods;
     private final JoinedRowSource source;
     private final long maxRows;
+    private final Set<List<StoredColumn>> deferrable;
     private final AggregationSql aggregation;
 
     public BuildSplit(BuildContext buildContext, SourceAggregator scan, TableSplit tableSplit) {
         this.buildContext = buildContext;
         periods = scan.periods();
+        deferrable = scan.deferrable();
         CuboidLayout layout = buildContext.layout();
         cube = layout.cube();
         source = scan.rows().restrictedTo(tableSplit);
@@ -106,7 +108,15 @@ public final class BuildSplit {
         BuildTask.Parent base = BuildTask.Parent.ofQuery(
                 rows.map(from -> aggregation.groupWithPeriod(from, source::storedPeriod)), columns);
         return new BuildTask(
-                folder, steps, copies, List.of(List.of(base)), false, cuboids, buildContext.mergeAggregates(), packed);
+                folder,
+                steps,
+                copies,
+                List.of(List.of(base)),
+                false,
+                cuboids,
+                deferrable,
+                buildContext.mergeAggregates(),
+                packed);
     }
 
     private void addKeys(Join join, String folder, List<BuildTask.Step> steps, List<BuildTask.Copy> copies) {
@@ -143,6 +153,8 @@ public final class BuildSplit {
         List<JoinKeys> keys = cube.storedJoins().stream()
                 .map(join -> new JoinKeys(join.id(), cube.attributesOf(join), files.next(), files.next()))
                 .toList();
-        return new SegmentPart(new Layer(buildContext.layout().columns(), output.cuboids(), keys, periods), periods);
+        return new SegmentPart(
+                new Layer(buildContext.layout().columns(), output.cuboids(), output.deferred(), keys, periods),
+                periods);
     }
 }

@@ -24,6 +24,7 @@ import java.util.stream.Stream;
  * @param sources the separate sets of input rows. Each is offered as one or more parents, and a cuboid reads the
  *     smallest of those that has its columns.
  * @param overlapping whether several sources have rows of the same period
+ * @param deferrable those of the cuboids that {@link CuboidDeferral} may leave out
  * @param merges the aggregate that merges each state column; the other columns are keys
  * @param packed whether to sort the cuboids and compress harder, which pays for files that last
  */
@@ -34,6 +35,7 @@ public record BuildTask(
         List<List<Parent>> sources,
         boolean overlapping,
         List<List<StoredColumn>> cuboids,
+        Set<List<StoredColumn>> deferrable,
         Map<String, String> merges,
         boolean packed)
         implements Serializable {
@@ -70,9 +72,11 @@ public record BuildTask(
     /**
      * What a task wrote. The copies are in the same order as in the task.
      *
+     * @param deferred the columns of each cuboid that it left out
      * @param tableRows the row count of each step that has a limit, by table
      */
-    public record Output(List<CuboidFile> cuboids, List<StoredFile> copies, Map<String, Long> tableRows)
+    public record Output(
+            List<CuboidFile> cuboids, List<Set<String>> deferred, List<StoredFile> copies, Map<String, Long> tableRows)
             implements Serializable {
         public Stream<StoredFile> files() {
             return Stream.concat(cuboids.stream().map(CuboidFile::file), copies.stream());
@@ -81,7 +85,7 @@ public record BuildTask(
 
     /** A task without cuboids. */
     public static BuildTask ofCopies(List<Step> steps, List<Copy> copies, boolean packed) {
-        return new BuildTask("", steps, copies, List.of(), false, List.of(), Map.of(), packed);
+        return new BuildTask("", steps, copies, List.of(), false, List.of(), Set.of(), Map.of(), packed);
     }
 
     /** The files that it may read. Those of parents that it does not choose are never fetched. */
@@ -107,6 +111,7 @@ public record BuildTask(
                 sources,
                 overlapping,
                 cuboids,
+                deferrable,
                 merges,
                 packed);
     }

@@ -43,6 +43,7 @@ public final class BuildTaskRunner {
     private final int threads;
     private final Consumer<String> beforeWrite;
     private final List<CuboidFile> written = new ArrayList<>();
+    private final List<Set<String>> deferred = new ArrayList<>();
     private final Map<String, Long> tableRows = new HashMap<>();
 
     /**
@@ -75,7 +76,7 @@ public final class BuildTaskRunner {
                 long rows = session.number("SELECT count(*) FROM " + step.table());
                 tableRows.put(step.table(), rows);
                 if (rows > step.maxRows()) {
-                    return new BuildTask.Output(List.of(), List.of(), Map.copyOf(tableRows));
+                    return new BuildTask.Output(List.of(), List.of(), List.of(), Map.copyOf(tableRows));
                 }
             }
         }
@@ -87,10 +88,16 @@ public final class BuildTaskRunner {
             copies.add(write(session, fileWrite));
         }
         for (List<List<StoredColumn>> level : levels()) {
-            writeCuboids(session, level);
+            deferred.addAll(chooseDeferred(session, level));
+            writeCuboids(
+                    session,
+                    level.stream()
+                            .filter(columns -> !deferred.contains(names(columns)))
+                            .toList());
             session.dropTemporaryTables();
         }
-        BuildTask.Output output = new BuildTask.Output(List.copyOf(written), copies, Map.copyOf(tableRows));
+        BuildTask.Output output =
+                new BuildTask.Output(List.copyOf(written), List.copyOf(deferred), copies, Map.copyOf(tableRows));
         output.files().map(StoredFile::folder).distinct().map(root::resolve).forEach(Warehouse::fsync);
         return output;
     }
@@ -104,6 +111,19 @@ public final class BuildTaskRunner {
                         .add(columns));
 
         return byWidth.values();
+    }
+
+    private List<Set<String>> chooseDeferred(Session session, List<List<StoredColumn>> level) {
+        List<CuboidDeferral.Candidate> candidates = level.stream()
+                .filter(task.deferrable()::contains)
+                .map(BuildTaskRunner::names)
+                .map(names -> new CuboidDeferral.Candidate(
+                        names,
+                        smallest(written.stream().map(this::rowsOf), names)
+                                .orElseThrow()
+                                .count()))
+                .toList();
+        return candidates.isEmpty() ? List.of() : CuboidDeferral.choose(session, rowsOf(written.get(0)), candidates);
     }
 
     private void writeCuboids(Session session, List<List<StoredColumn>> level) {

@@ -14,6 +14,7 @@ import dev.galena.model.time.PeriodSet;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 
 /** Makes layers from other layers. It reads no source. */
 public final class LayerDeriver {
@@ -79,6 +80,7 @@ public final class LayerDeriver {
                 sources(parts),
                 overlapping,
                 cuboids,
+                Set.of(),
                 buildContext.mergeAggregates(),
                 packed);
     }
@@ -92,7 +94,7 @@ public final class LayerDeriver {
                 .map(keys -> new JoinKeys(keys.join(), keys.attributes(), files.next(), files.next()))
                 .toList();
         PeriodSet periods = PeriodSet.unionOf(parts.stream().map(SegmentPart::periods));
-        return new SegmentPart(new Layer(held, output.cuboids(), joins, periods), periods);
+        return new SegmentPart(new Layer(held, output.cuboids(), output.deferred(), joins, periods), periods);
     }
 
     /** Aggregates all the parts' periods at once, for the columns that all of them hold. */
@@ -114,11 +116,13 @@ public final class LayerDeriver {
                 sources(parts),
                 false,
                 layerCuboids.rollUpCuboids(held, baseRows),
+                Set.of(),
                 buildContext.mergeAggregates(),
                 true));
         return new Layer(
                 held,
                 output.cuboids(),
+                output.deferred(),
                 List.of(),
                 PeriodSet.unionOf(parts.stream().map(SegmentPart::periods)));
     }

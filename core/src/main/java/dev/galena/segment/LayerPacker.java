@@ -138,8 +138,10 @@ final class LayerPacker {
                 .toList());
         for (List<SegmentPart> alike : rewritableByKind(layers)) {
             SegmentPart first = alike.get(0);
-            boolean packedAlready =
-                    alike.size() == 1 && !first.hidesPeriods() && layerCuboids.hasCurrentCuboids(first.layer());
+            boolean packedAlready = alike.size() == 1
+                    && !first.hidesPeriods()
+                    && first.layer().deferred().isEmpty()
+                    && layerCuboids.hasCurrentCuboids(first.layer());
             parts.add(packedAlready ? first : layerDeriver.pack(alike));
         }
         return new Layers(parts, layers.appends());

@@ -14,6 +14,7 @@ import java.util.Set;
  * @param appended those of {@code fromSource} that keep their layers, and of which only the gained files are read
  * @param removed built periods inside the ranges that have no rows any more
  * @param renumbered dictionaries to start afresh; the plan must replace every period that uses them
+ * @param shared whether all the new segments share one layer. They then take nothing from the replaced ones.
  */
 public record SegmentPlan(
         List<Segment> replaced,
@@ -21,9 +22,10 @@ public record SegmentPlan(
         PeriodSet fromSource,
         PeriodSet appended,
         PeriodSet removed,
-        Set<String> renumbered) {
+        Set<String> renumbered,
+        boolean shared) {
     public SegmentPlan(List<Segment> replaced, List<PeriodRange> ranges, PeriodSet fromSource, PeriodSet removed) {
-        this(replaced, ranges, fromSource, PeriodSet.EMPTY, removed, Set.of());
+        this(replaced, ranges, fromSource, PeriodSet.EMPTY, removed, Set.of(), false);
     }
 
     /** The periods whose layers are replaced by what the source has. */

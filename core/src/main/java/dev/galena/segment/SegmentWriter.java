@@ -10,6 +10,7 @@ import dev.galena.cluster.ClusterAccess;
 import dev.galena.cluster.TaskResult;
 import dev.galena.model.time.PeriodRange;
 import dev.galena.model.time.PeriodSet;
+import dev.galena.segment.SourceAggregator.Lifetime;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.PeriodFailureException;
 import dev.galena.source.PeriodFingerprint;
@@ -169,9 +170,37 @@ public final class SegmentWriter {
     }
 
     private List<Segment> assemble(SegmentPlan plan) {
-        return plan.ranges().stream()
-                .flatMap(range -> assemble(plan, range).stream())
+        return plan.shared()
+                ? assembleShared(plan)
+                : plan.ranges().stream()
+                        .flatMap(range -> assemble(plan, range).stream())
+                        .toList();
+    }
+
+    /** Segments that are all parts of one layer, and have no roll-ups. */
+    private List<Segment> assembleShared(SegmentPlan plan) {
+        List<SegmentPart> scanned = SegmentPart.restrict(
+                scannedLayers.stream()
+                        .map(layer -> new SegmentPart(layer, layer.periods()))
+                        .toList(),
+                plan.fromSource());
+        // Each segment repeats the layer's record, which would be long if it listed the gaps between the periods.
+        PeriodSet ranges = new PeriodSet(plan.ranges());
+        List<SegmentPart> whole = layerPacker.packAll(new LayerPacker.Layers(scanned, List.of())).parts().stream()
+                .map(part -> new SegmentPart(part.layer().withPeriods(ranges), part.periods()))
                 .toList();
+        List<Segment> segments = new ArrayList<>();
+        Segment.Axis axis = Segment.Axis.of(status.cube().time());
+        for (PeriodRange range : plan.ranges()) {
+            SortedMap<Integer, BuiltPeriod> periods = new TreeMap<>();
+            plan.fromSource()
+                    .intersect(range)
+                    .periods()
+                    .forEach(period -> periods.put(period, Objects.requireNonNull(builtPeriods.get(period))));
+            List<SegmentPart> parts = SegmentPart.restrict(whole, PeriodSet.of(range));
+            segments.add(new Segment(Warehouse.newId(), axis, range, parts, List.of(), Optional.empty(), periods));
+        }
+        return segments;
     }
 
     /**
@@ -193,14 +222,22 @@ public final class SegmentWriter {
         unread = unread.minus(wanted);
         List<SourceAggregator> scans = new ArrayList<>();
         for (PeriodSet batch : CubeStatus.batches(wanted.minus(appended), this::rowsOf, rowsInScan)) {
-            scans.add(
-                    new SourceAggregator(buildContext, batch, false, batch.equals(plan.rebuilt()) && !plan.reshapes()));
+            scans.add(new SourceAggregator(buildContext, batch, false, lifetime(plan, batch)));
         }
         for (PeriodSet batch : CubeStatus.batches(wanted.intersect(appended), this::rowsOf, rowsInScan)) {
-            scans.add(new SourceAggregator(
-                    buildContext, batch, true, plan.appended().containsAll(batch) && !plan.reshapes()));
+            boolean lasting = plan.appended().containsAll(batch) && !plan.reshapes();
+            scans.add(new SourceAggregator(buildContext, batch, true, lasting ? Lifetime.LASTING : Lifetime.TEMPORARY));
         }
         return scans;
+    }
+
+    private static Lifetime lifetime(SegmentPlan plan, PeriodSet batch) {
+        if (!batch.equals(plan.rebuilt()) || plan.reshapes()) {
+            return Lifetime.TEMPORARY;
+        }
+        return new PeriodSet(plan.ranges()).size() == 1 && !batch.overlaps(PeriodSet.UNDATED)
+                ? Lifetime.YOUNG
+                : Lifetime.LASTING;
     }
 
     /**
@@ -216,7 +253,8 @@ public final class SegmentWriter {
         List<PeriodFailureException> failures = new ArrayList<>();
         for (PeriodSet half : List.of(early, failure.periods().minus(early))) {
             try {
-                new SourceAggregator(buildContext, half, appended.overlaps(half), false).run(dictionaryWriter);
+                new SourceAggregator(buildContext, half, appended.overlaps(half), Lifetime.TEMPORARY)
+                        .run(dictionaryWriter);
             } catch (PeriodFailureException again) {
                 failures.add(again);
             }

@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
@@ -36,7 +37,17 @@ public final class SourceAggregator {
     private final PeriodSet periods;
     private final PeriodSet appended;
     private final List<List<StoredColumn>> cuboids;
+    private final Set<List<StoredColumn>> deferrable;
     private final boolean packed;
+
+    /** How long a scan's layer will be kept as it is. */
+    enum Lifetime {
+        /** It is copied into other layers before the commit, so it gets only the cuboids that are costly to derive. */
+        TEMPORARY,
+        /** It is a segment of one period, which may leave out cuboids until it is merged. */
+        YOUNG,
+        LASTING
+    }
 
     /** A new layer, and the record of each period in it. That of an appended period has no totals yet. */
     public record Result(Layer layer, Map<Integer, BuiltPeriod> periods) {}
@@ -45,24 +56,23 @@ public final class SourceAggregator {
      * Plans one scan.
      *
      * @param appending whether to read only the files that the periods have gained
-     * @param lasting whether the layer will be kept as it is. If not, it gets only the cuboids that are costly to
-     *     derive.
      */
-    SourceAggregator(BuildContext buildContext, PeriodSet periods, boolean appending, boolean lasting) {
+    SourceAggregator(BuildContext buildContext, PeriodSet periods, boolean appending, Lifetime lifetime) {
         this.buildContext = buildContext;
         this.periods = periods;
         layout = buildContext.layout();
         cube = layout.cube();
         appended = appending ? periods : PeriodSet.EMPTY;
         LayerCuboids layerCuboids = buildContext.layerCuboids();
-        if (!lasting) {
+        if (lifetime == Lifetime.TEMPORARY) {
             cuboids = layerCuboids.stagingCuboids();
         } else if (appending) {
             cuboids = layerCuboids.appendCuboids(buildContext.status().rowCount(periods, appended));
         } else {
             cuboids = layerCuboids.periodCuboids(layout.columns());
         }
-        packed = lasting && periods.size() > 1;
+        deferrable = lifetime == Lifetime.YOUNG ? layerCuboids.deferrableCuboids() : Set.of();
+        packed = lifetime == Lifetime.LASTING && periods.size() > 1;
     }
 
     public PeriodSet periods() {
@@ -80,6 +90,10 @@ public final class SourceAggregator {
 
     public List<List<StoredColumn>> cuboids() {
         return cuboids;
+    }
+
+    Set<List<StoredColumn>> deferrable() {
+        return deferrable;
     }
 
     public boolean packed() {

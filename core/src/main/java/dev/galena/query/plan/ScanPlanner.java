@@ -17,6 +17,7 @@ import dev.galena.snapshot.JoinedRowSource;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -97,7 +98,7 @@ public final class ScanPlanner {
         }
         PeriodSet fromCube = servable.minus(new PeriodSet(lacking));
         PeriodSet fromSource = selection.any().minus(fromCube.minus(status.appended()));
-        return toChoice(scans, appendScans, reads, fromCube, fromSource, new PeriodSet(lacking));
+        return toChoice(CuboidScan.combine(scans), appendScans, reads, fromCube, fromSource, new PeriodSet(lacking));
     }
 
     /** The source rows that a choice needs besides its cuboid scans, if any. */
@@ -170,15 +171,15 @@ public final class ScanPlanner {
             PeriodSet fromCube,
             PeriodSet fromSource,
             PeriodSet lacking) {
-        long cuboidRows = 0;
-        CuboidFile largest = null;
-        for (CuboidScan cuboidScan : scans) {
-            cuboidRows += cuboidScan.cuboid().file().rows();
-            if (largest == null
-                    || cuboidScan.cuboid().file().rows() > largest.file().rows()) {
-                largest = cuboidScan.cuboid();
-            }
-        }
+        long cuboidRows =
+                scans.stream().mapToLong(scan -> scan.cuboid().file().rows()).sum();
+        // A young period may have left the best cuboid out, so merged segments come first.
+        CuboidFile largest = scans.stream()
+                .max(Comparator.comparing(
+                                (CuboidScan scan) -> scan.filePeriods().size() > 1)
+                        .thenComparingLong(scan -> scan.cuboid().file().rows()))
+                .map(CuboidScan::cuboid)
+                .orElse(null);
         // A small append has only its base cuboid, so appends have no say in which cuboid is reported.
         for (CuboidScan cuboidScan : appendScans) {
             cuboidRows += cuboidScan.cuboid().file().rows();
