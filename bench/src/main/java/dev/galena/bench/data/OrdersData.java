@@ -146,6 +146,16 @@ public record OrdersData(long rowsPerDay, long users) {
         duck.copy(select(day, from, to), file);
     }
 
+    /** Writes one day's worth of orders to a file, with a column {@code dt} that scatters them over this many days. */
+    public void writeScattered(Path file, int days) {
+        try (PlainDuckDb duck = new PlainDuckDb()) {
+            duck.copy(
+                    "SELECT DATE '" + date(-15) + "' - CAST(" + SeededSql.uniform(7, days) + " AS INTEGER) AS dt,"
+                            + " * EXCLUDE (i, order_time) FROM (SELECT order_id AS i, * FROM (" + select(0) + "))",
+                    file);
+        }
+    }
+
     String select(int day) {
         return select(day, 0, rowsPerDay);
     }

@@ -21,6 +21,7 @@ public enum Workload {
     BUILD,
     APPEND,
     SMALL_FILES,
+    SPARSE,
     MEMORY,
     HISTORY,
     SSB,
@@ -45,6 +46,7 @@ public enum Workload {
             case BUILD -> BuildWorkload.run(bench);
             case APPEND -> AppendWorkload.run(bench);
             case SMALL_FILES -> SmallFilesWorkload.run(bench);
+            case SPARSE -> SparseWorkload.run(bench);
             case MEMORY -> MemoryWorkload.run(bench, projects);
             case HISTORY -> HistoryWorkload.run(bench, projects);
             case SSB -> SsbWorkload.runTuned(bench, projects);
