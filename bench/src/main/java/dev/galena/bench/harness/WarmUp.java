@@ -3,7 +3,6 @@ package dev.galena.bench.harness;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Predicate;
 
 /** Asks statements that are never timed, to bring a newly opened project or server to its full speed. */
 public final class WarmUp {
@@ -11,15 +10,16 @@ public final class WarmUp {
     private static final Duration PAUSE = Duration.ofMillis(200);
 
     private final RandomLiterals literals = RandomLiterals.warmUp(1);
-    private final Predicate<String> ask;
+    private final Client client;
 
-    /**
-     * Creates a warm-up.
-     *
-     * @param ask runs a statement, and returns whether it was answered from memory
-     */
-    public WarmUp(Predicate<String> ask) {
-        this.ask = ask;
+    /** Runs a statement, and returns whether it was answered from memory. */
+    @FunctionalInterface
+    public interface Client {
+        boolean ask(String sql);
+    }
+
+    public WarmUp(Client client) {
+        this.client = client;
     }
 
     /**
@@ -29,7 +29,7 @@ public final class WarmUp {
      */
     public void awaitInMemory(List<BenchQuery> queries, long opened, MarkdownReport report) {
         for (BenchQuery query : queries) {
-            while (!ask.test(literals.statement(query))) {
+            while (!client.ask(literals.statement(query))) {
                 if (System.nanoTime() - opened > MAX_LOAD_TIME.toNanos()) {
                     report.note("\"" + query.name() + "\" was not answered from memory within "
                             + NumberText.time(MAX_LOAD_TIME.toNanos()) + " of opening the project.");
@@ -45,6 +45,6 @@ public final class WarmUp {
 
     /** Asks the queries in turn. A run is one statement of each. */
     public void repeat(List<BenchQuery> queries, RunLimits limits) {
-        limits.repeat(() -> queries.forEach(query -> ask.test(literals.statement(query))));
+        limits.repeat(() -> queries.forEach(query -> client.ask(literals.statement(query))));
     }
 }
