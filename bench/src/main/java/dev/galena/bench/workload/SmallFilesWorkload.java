@@ -30,13 +30,14 @@ final class SmallFilesWorkload {
     /** Whole days come first, so that the cuboids are chosen. Then a day of some small files warms the JVM up. */
     private static final int WHOLE_DAYS = 2;
 
-    private static final int DAY = WHOLE_DAYS + 1;
+    private static final int WARM_FILES = 30;
+ private static final int DAY = WHOLE_DAYS + 1;
 
     /** The layers differ from one sync to the next, so queries are timed after each of the last few. */
-    private static final int SYNCS_WITH_QUERIES = 6;
+    private static final int SYNCS_WITH_QUERIES = 4;
 
     private static final int RUNS = 15;
-    private static final Duration MAX_LOAD_TIME = Duration.ofSeconds(5);
+    private static final Duration MAX_LOAD_TIME = Duration.ofSeconds(2);
     private static final Duration PAUSE = Duration.ofMillis(20);
     private static final String MODEL = OrdersData.WITH_USERS + "    merge: []\n";
     private static final String SUMS = "count(*) AS orders, sum(amount) AS gmv";
@@ -87,7 +88,7 @@ final class SmallFilesWorkload {
         try (Galena galena = Galena.open(project);
                 PlainDuckDb duck = OrdersData.parquet(data)) {
             galena.sync().requireSuccess();
-            for (int file = 0; file < QUARTER; file++) {
+            for (int file = 0; file < WARM_FILES; file++) {
                 addAndSync(galena, duck, orders, data, DAY - 1, file, new LatencySamples());
             }
             for (int file = 0; file < FILES; file++) {
