@@ -221,7 +221,7 @@ final class UpdatePlanner {
     private static UpdatePlan packAppends(Segment segment) {
         SegmentPlan pack =
                 new SegmentPlan(List.of(segment), List.of(segment.range()), PeriodSet.EMPTY, PeriodSet.EMPTY);
-        return UpdatePlan.of(segment.appends().isEmpty() ? List.of() : List.of(pack), REQUESTED);
+        return UpdatePlan.of(segment.appends().isEmpty() ? List.of() : List.of(pack), Condition.APPENDED.word());
     }
 
     /** Drops a range that cuts through a segment, and rewrites the rest of that segment. */

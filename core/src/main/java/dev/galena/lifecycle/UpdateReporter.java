@@ -81,10 +81,7 @@ final class UpdateReporter {
                 && undated.isEmpty()
                 && (plan.replaced().size() > 1 || !plan.fromSource().isEmpty())) {
             entries.addAll(entries(Action.MERGED, timeline, after, reason));
-        } else if (entries.isEmpty()
-                && !reason.equals(DamageRepair.REASON)
-                && plan.replaced().stream()
-                        .anyMatch(segment -> !segment.appends().isEmpty())) {
+        } else if (reason.equals(PeriodStatus.Condition.APPENDED.word())) {
             entries.addAll(entries(Action.MERGED, timeline, after, reason));
         } else if (entries.isEmpty() && !plan.replaced().isEmpty()) {
             entries.addAll(

@@ -52,12 +52,14 @@ public final class LayerDeriver {
         return partOf(layers, buildContext.run(mergeTask(layers, true, cuboids, true)));
     }
 
-    /** Merges appends that have all the model's columns into one. */
+    /** Merges appends that have all the model's columns into one. Like a young period, it may leave cuboids out. */
     SegmentPart mergeAppends(List<SegmentPart> appends) {
         long rows = appends.stream()
                 .mapToLong(append -> append.layer().base().file().rows())
                 .sum();
-        return partOf(appends, buildContext.run(mergeTask(appends, true, layerCuboids.appendCuboids(rows), false)));
+        BuildTask task =
+                mergeTask(appends, true, layerCuboids.appendCuboids(rows), layerCuboids.deferrableCuboids(), false);
+        return partOf(appends, buildContext.run(task));
     }
 
     /**
@@ -67,6 +69,15 @@ public final class LayerDeriver {
      */
     public BuildTask mergeTask(
             List<SegmentPart> parts, boolean overlapping, List<List<StoredColumn>> cuboids, boolean packed) {
+        return mergeTask(parts, overlapping, cuboids, Set.of(), packed);
+    }
+
+    private BuildTask mergeTask(
+            List<SegmentPart> parts,
+            boolean overlapping,
+            List<List<StoredColumn>> cuboids,
+            Set<List<StoredColumn>> deferrable,
+            boolean packed) {
         String folder = Warehouse.newId();
         List<BuildTask.Copy> copies = new ArrayList<>();
         for (JoinKeys keys : joinsOf(parts.get(0).layer())) {
@@ -80,7 +91,7 @@ public final class LayerDeriver {
                 sources(parts),
                 overlapping,
                 cuboids,
-                Set.of(),
+                deferrable,
                 buildContext.mergeAggregates(),
                 packed);
     }

@@ -86,7 +86,7 @@ class AppendTest extends LifecycleTestBase {
 
         assertUpdate(
                 options -> galena().merge("sales", "2024-01-01", "2024-02-01", options),
-                "merged [01-29, 02-01) requested");
+                "merged [01-29, 02-01) appended");
         assertThat(segment(0).appends()).isEmpty();
         project.assertQuery(Route.CUBE, BY_CHANNEL);
         project.assertQuery(Route.CUBE, BY_DAY);

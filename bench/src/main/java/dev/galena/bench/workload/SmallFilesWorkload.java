@@ -31,7 +31,7 @@ final class SmallFilesWorkload {
     private static final int WHOLE_DAYS = 2;
 
     private static final int WARM_FILES = 30;
- private static final int DAY = WHOLE_DAYS + 1;
+    private static final int DAY = WHOLE_DAYS + 1;
 
     /** The layers differ from one sync to the next, so queries are timed after each of the last few. */
     private static final int SYNCS_WITH_QUERIES = 4;
@@ -39,7 +39,7 @@ final class SmallFilesWorkload {
     private static final int RUNS = 15;
     private static final Duration MAX_LOAD_TIME = Duration.ofSeconds(2);
     private static final Duration PAUSE = Duration.ofMillis(20);
-    private static final String MODEL = OrdersData.WITH_USERS + "    merge: []\n";
+
     private static final String SUMS = "count(*) AS orders, sum(amount) AS gmv";
     private static final String FROM = " FROM orders WHERE dt = DATE '" + OrdersData.date(DAY) + "'";
     private static final List<Map.Entry<String, String>> QUERIES = List.of(
@@ -78,7 +78,7 @@ final class SmallFilesWorkload {
 
     static void run(BenchRun bench) throws IOException {
         OrdersData orders = OrdersData.of(bench);
-        Path project = bench.project("small-files", MODEL);
+        Path project = bench.project("small-files", OrdersData.WITH_USERS);
         Path data = project.resolve("data");
         orders.write(data, 0, WHOLE_DAYS);
         LatencySamples early = new LatencySamples();
