@@ -63,7 +63,7 @@ public final class Galena implements AutoCloseable {
      *
      * @param clock gives {@code current_date}, and tells which periods lie in the future
      * @param serving whether queries may reuse a listing of the source that is up to the model's {@code freshness} old,
-     *     and whether the cuboids of repeated queries are kept in memory. If false, each query lists the source again.
+     *     and whether cuboids are kept in memory. If false, each query lists the source again.
      * @param freshness when serving, overrides the model's {@code freshness}. With zero, each query lists the source
      *     again.
      */
@@ -90,6 +90,10 @@ public final class Galena implements AutoCloseable {
                 workspace,
                 options.serving(),
                 options.freshness().orElse(workspace.model().freshness()));
+        if (options.serving()) {
+            queryExecutor.startLoading();
+            workspace.setCommitListener(queryExecutor::loadBeforeCommit);
+        }
     }
 
     /** Reads galena.yaml once; open the project again to see an edit. */
@@ -108,6 +112,14 @@ public final class Galena implements AutoCloseable {
 
     public Model model() {
         return workspace.model();
+    }
+
+    /**
+     * When serving, waits until the cuboids are in memory, as far as they fit. They load in the background from the time
+     * that the project is opened, and queries need not wait for that.
+     */
+    public void awaitCuboids() {
+        queryExecutor.awaitCuboids();
     }
 
     /** Answers one read-only statement, with a value for each {@code ?} in it. */

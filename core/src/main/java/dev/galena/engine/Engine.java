@@ -9,8 +9,10 @@ import dev.galena.sql.Query;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.duckdb.DuckDBFunctions;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +31,9 @@ public final class Engine implements AutoCloseable {
     private final Sandbox sandbox;
     private final ConnectionPool pool;
     private final FileResolver fileResolver;
+    private final List<Consumer<Connection>> functions = new ArrayList<>();
     private volatile @Nullable RowHash rowHash;
+    private @Nullable ConnectionPool singleThreaded;
 
     /**
      * Starts DuckDB.
@@ -69,6 +74,23 @@ public final class Engine implements AutoCloseable {
     /** A session under the thread's {@linkplain Cancellation#current current} cancellation. */
     public Session session() {
         return session(Cancellation.current());
+    }
+
+    /**
+     * A session for small statements over {@link TextTable}s. Its database reads no file, and has no threads of its own,
+     * since waking them would take as long as such a statement.
+     */
+    public Session singleThreadedSession(Cancellation cancellation) {
+        return singleThreaded().acquire(cancellation, FileResolver.LOCAL);
+    }
+
+    private synchronized ConnectionPool singleThreaded() {
+        if (singleThreaded == null) {
+            ConnectionPool opened = new ConnectionPool(pool.zone(), Sandbox.SETTINGS);
+            functions.forEach(function -> function.accept(opened.root()));
+            singleThreaded = opened;
+        }
+        return singleThreaded;
     }
 
     public <T> List<T> list(String sql, RowReader<T> reader) {
@@ -129,14 +151,20 @@ public final class Engine implements AutoCloseable {
     }
 
     /** Makes a Java function of two texts callable from SQL. It gives NULL for NULL, and runs on many threads. */
-    public <T> void register(String name, Class<T> result, BiFunction<String, String, T> function) {
+    public synchronized <T> void register(String name, Class<T> result, BiFunction<String, String, T> function) {
+        functions.add(database -> register(database, name, result, function));
+        register(pool.root(), name, result, function);
+    }
+
+    private static <T> void register(
+            Connection database, String name, Class<T> result, BiFunction<String, String, T> function) {
         try (var builder = DuckDBFunctions.scalarFunction()) {
             builder.withName(name)
                     .withParameters(String.class, String.class)
                     .withReturnType(result)
                     .withFunction((@Nullable String first, @Nullable String second) ->
                             first == null || second == null ? null : function.apply(first, second))
-                    .register(pool.root());
+                    .register(database);
         } catch (SQLException fault) {
             throw DuckDbErrors.translate(fault);
         }
@@ -156,7 +184,10 @@ public final class Engine implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        if (singleThreaded != null) {
+            singleThreaded.close();
+        }
         pool.close();
         sandbox.close();
     }

@@ -27,6 +27,9 @@ import java.util.stream.Collectors;
 
 /** A DuckDB without access to any file, in which users' SQL is parsed and bound before it may run. */
 public final class Sandbox implements Dialect, AutoCloseable {
+    static final Map<String, String> SETTINGS =
+            Map.of("enable_external_access", "false", "threads", "1", "memory_limit", "256MB", "temp_directory", "");
+
     private static final int MAX_SQL_LENGTH = 1_000_000;
     /** A level of SQL takes three or four levels of JSON. Deeper trees would overflow the stack. */
     private static final int MAX_JSON_DEPTH = 600;
@@ -47,17 +50,7 @@ public final class Sandbox implements Dialect, AutoCloseable {
     private final Cache<String, SqlType> types = cacheByLength((sql, type) -> sql.length());
 
     public Sandbox(ZoneId zone) {
-        pool = new ConnectionPool(
-                zone,
-                Map.of(
-                        "enable_external_access",
-                        "false",
-                        "threads",
-                        "1",
-                        "memory_limit",
-                        "256MB",
-                        "temp_directory",
-                        ""));
+        pool = new ConnectionPool(zone, SETTINGS);
         list = new FunctionAllowList(this, this::session);
     }
 

@@ -179,12 +179,25 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** Runs a query with one text parameter. The connection caches the prepared statement. */
-    public Cursor openPrepared(String sql, String parameter) {
+    /**
+     * Runs a query that {@linkplain TextTable#select reads} tables which Java holds.
+     *
+     * @param repeated whether the connection should cache the prepared statement
+     */
+    public Cursor open(String sql, List<TextTable> tables, boolean repeated) {
+        String own = sql.replace(TextTable.CONNECTION, Integer.toString(entry.number()));
         try {
-            PreparedStatement statement = entry.prepared(bind(sql));
-            statement.setString(1, parameter);
-            return new Cursor(statement, statement::executeQuery, false, pool.zone(), cancellation);
+            TextTableFunction function = pool.textTables();
+            function.put(entry.number(), tables);
+            try {
+                if (!repeated) {
+                    return open(own);
+                }
+                PreparedStatement statement = entry.prepared(bind(own));
+                return new Cursor(statement, statement::executeQuery, false, pool.zone(), cancellation);
+            } finally {
+                function.remove(entry.number());
+            }
         } catch (SQLException fault) {
             throw DuckDbErrors.translate(fault);
         }

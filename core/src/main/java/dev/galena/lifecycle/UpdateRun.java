@@ -323,9 +323,9 @@ final class UpdateRun {
         CubeState next = state;
         if (!options.dryRun()) {
             reportProgress(Progress.Phase.COMMITTING, "");
-            next = workspace
-                    .catalog()
-                    .commit(new CubeChange(state, removed, added, settings, reporter.events(entries, removed, added)));
+            next = workspace.commit(
+                    new CubeChange(state, removed, added, settings, reporter.events(entries, removed, added)),
+                    options.cancellation());
         }
         reporter.add(entries);
         return next;

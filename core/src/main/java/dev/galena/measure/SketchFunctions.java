@@ -58,9 +58,14 @@ public final class SketchFunctions {
     }
 
     private static <S extends Sketch> S mergeInto(S sketch, String states) {
-        forEachItem(
-                states,
-                (start, end) -> sketch.merge(Sketch.wrap(Base64.getDecoder().decode(states.substring(start, end)))));
+        forEachItem(states, (start, end) -> {
+            byte[] state = Base64.getDecoder().decode(states.substring(start, end));
+            if (state[0] == SketchReferences.FORMAT) {
+                SketchReferences.resolve(state).mergeInto(sketch);
+            } else {
+                sketch.merge(Sketch.wrap(state));
+            }
+        });
         return sketch;
     }
 

@@ -13,17 +13,12 @@ public final class InlineTable {
     private InlineTable() {}
 
     public static String rows(List<Field> fields, List<List<Optional<String>>> values) {
-        return parse(fields, Sql.text(CatalogJson.write(values)));
-    }
-
-    /** A query for the rows in an SQL expression whose value is a JSON array of arrays of text. */
-    public static String parse(List<Field> fields, String json) {
         List<String> columns = IntStream.range(0, fields.size())
                 .mapToObj(i -> Sql.cast("item[" + (i + 1) + "]", fields.get(i).type()) + " AS "
                         + Sql.name(fields.get(i).name()))
                 .toList();
-        return "SELECT " + String.join(", ", columns) + " FROM (SELECT unnest(from_json(" + json
-                + ", '[[\"VARCHAR\"]]')) AS item)";
+        return "SELECT " + String.join(", ", columns) + " FROM (SELECT unnest(from_json("
+                + Sql.text(CatalogJson.write(values)) + ", '[[\"VARCHAR\"]]')) AS item)";
     }
 
     /** A row that starts with a number. */

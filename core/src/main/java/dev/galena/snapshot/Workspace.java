@@ -2,7 +2,10 @@ package dev.galena.snapshot;
 
 import dev.galena.catalog.Catalog;
 import dev.galena.catalog.ChecksumVerifier;
+import dev.galena.catalog.CubeChange;
 import dev.galena.catalog.CubeState;
+import dev.galena.catalog.Layer;
+import dev.galena.catalog.Segment;
 import dev.galena.catalog.Warehouse;
 import dev.galena.catalog.WarehouseLocks;
 import dev.galena.cluster.ClusterAccess;
@@ -23,6 +26,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -47,6 +51,13 @@ public final class Workspace implements AutoCloseable {
     private volatile Optional<LatestSnapshot> latest = Optional.empty();
     private long listedAt = System.nanoTime();
     private long listedVersion;
+    private volatile CommitListener commitListener = (cube, layers, cancellation) -> {};
+
+    /** Is told of a cube's new layers when their files are complete, and before queries can see them. The commit waits for it. */
+    @FunctionalInterface
+    public interface CommitListener {
+        void beforeCommit(String cube, List<Layer> layers, Cancellation cancellation);
+    }
 
     /** A version of the catalog and a listing of the source, without a lease on any file. */
     public record UnleasedSnapshot(long version, SourceSnapshot source) {}
@@ -111,6 +122,23 @@ public final class Workspace implements AutoCloseable {
     public <T> T runJob(Cancellation cancellation, Consumer<String> listener, Supplier<T> work) {
         Optional<ClusterAccess> remote = warehouse.cluster();
         return remote.isPresent() ? remote.get().runJob(cancellation, listener, work) : work.get();
+    }
+
+    public void setCommitListener(CommitListener listener) {
+        commitListener = listener;
+    }
+
+    /** Commits a change, once the listener has seen its new layers. */
+    public CubeState commit(CubeChange change, Cancellation cancellation) {
+        Set<String> kept = change.base().folders();
+        List<Layer> layers = change.added().stream()
+                .flatMap(Segment::layers)
+                .filter(layer -> layer.files().anyMatch(file -> !kept.contains(file.folder())))
+                .toList();
+        if (!layers.isEmpty()) {
+            commitListener.beforeCommit(change.base().cube(), layers, cancellation);
+        }
+        return catalog.commit(change);
     }
 
     /** The cluster, if a cube is built there. */

@@ -26,8 +26,8 @@ class DifferentialTest {
     private static final int MAX_FAILURES = Integer.getInteger("galena.differential.examples", 5);
     private static final double MIN_ROUTE_RATE = 0.99;
 
-    /** Low, since a parameter, or a new constant outside the filters, makes a new plan. */
-    private static final double MIN_MEMORY_RATE = 0.5;
+    /** Of the statements that a cube serves in a serving project, when they are first asked. */
+    private static final double MIN_MEMORY_RATE = 0.95;
 
     @Test
     void answersAsDuckDbDoesAndFromCubes(@TempDir Path folder) {
@@ -46,7 +46,7 @@ class DifferentialTest {
         assertThat(statistics.midnightZones).hasSizeGreaterThanOrEqualTo(3);
         assertThat(statistics.answersWithNan).as("answers with NaN").isPositive();
         assertThat(statistics.fresh.value()).as(statistics.fresh.examples()).isGreaterThanOrEqualTo(MIN_ROUTE_RATE);
-        assertThat(statistics.memory.value()).as("answers from memory").isGreaterThanOrEqualTo(MIN_MEMORY_RATE);
+        assertThat(statistics.memory.value()).as(statistics.memory.examples()).isGreaterThanOrEqualTo(MIN_MEMORY_RATE);
         assertThat(statistics.stale.value()).as(statistics.stale.examples()).isGreaterThanOrEqualTo(MIN_ROUTE_RATE);
     }
 }

@@ -130,16 +130,22 @@ final class RandomProject implements AutoCloseable {
             difference(actual, expected, statements.traits())
                     .ifPresent(difference ->
                             statistics.wrong.add(describe(label + "\nGot " + difference + "\n" + actual.plan())));
+            Supplier<String> miss = () -> "Seed " + seed + " " + label + "\n  " + actual.plan();
+            if (serving
+                    && !repeated
+                    && actual.route() != Route.SOURCE
+                    && actual.plan().blocks().stream()
+                            .allMatch(block -> block.reason().isEmpty())) {
+                statistics.memory.add(actual.fromMemory(), miss);
+            }
             if (actual.route() == Route.CUBE) {
                 statistics.recordCoverage(span, actual.rows());
             }
             if (!statements.traits().contains(SqlTemplate.Trait.UNANSWERABLE)) {
-                Supplier<String> miss = () -> "Seed " + seed + " " + label + "\n  " + actual.plan();
+
                 if (state == State.FRESH || state == State.MERGED || state == State.BACKFILLED) {
                     statistics.fresh.add(actual.route() == Route.CUBE, miss);
-                    if (repeated && kind == RandomQuery.Kind.DASHBOARD) {
-                        statistics.memory.add(actual.fromMemory(), miss);
-                    }
+
                 } else if (state == State.STALE_FACTS
                         && !statements.traits().contains(SqlTemplate.Trait.FILTERS_TIME)) {
                     statistics.stale.add(actual.route() == Route.MIXED, miss);

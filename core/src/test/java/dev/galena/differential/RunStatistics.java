@@ -79,7 +79,7 @@ final class RunStatistics {
     @Override
     public String toString() {
         return queries + " queries, " + wrong.size() + " wrong. Answerable ones on route cube when fresh: " + fresh
-                + "; on route mixed when stale: " + stale + ". Repeated dashboard queries from memory: " + memory
+                + "; on route mixed when stale: " + stale + ". From memory when first asked: " + memory
                 + ". On route cube: " + answersWithNan + " answers with NaN, and clocks that change at midnight in "
                 + midnightZones + ".\n" + counts;
     }

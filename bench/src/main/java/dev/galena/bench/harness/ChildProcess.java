@@ -60,7 +60,8 @@ public final class ChildProcess {
     public static List<String> javaCommand(String classPath, Class<?> main) {
         return new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx1536m",
+                "-Xmx2g",
+                "-XX:NewRatio=7",
                 "-Xss8m",
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",

@@ -1,8 +1,10 @@
 package dev.galena.query.execute;
 
 import dev.galena.catalog.ChecksumVerifier;
+import dev.galena.catalog.Layer;
 import dev.galena.catalog.LiteralRedactor;
 import dev.galena.catalog.QueryLog;
+import dev.galena.engine.Cancellation;
 import dev.galena.query.Answer;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
@@ -26,7 +28,6 @@ import dev.galena.sql.SqlType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -41,14 +42,28 @@ public final class QueryExecutor implements AutoCloseable {
     public record UnloggedAnswer(Answer answer, String fingerprint) {}
 
     /**
-     * When serving, it reuses listings of the source for up to {@code freshness}, and keeps the cuboids of repeated
-     * queries in memory.
+     * When serving, it reuses listings of the source for up to {@code freshness}, and keeps cuboids in memory.
      */
     public QueryExecutor(Workspace workspace, boolean serving, Duration freshness) {
         this.workspace = workspace;
         maxListingAge = serving ? freshness : Duration.ZERO;
         selector = new PeriodSelector(workspace.engine());
         inMemory = serving ? Optional.of(new InMemoryExecutor(workspace, selector, maxListingAge)) : Optional.empty();
+    }
+
+    /** When serving, starts to load cuboids into memory before queries ask for them. */
+    public void startLoading() {
+        inMemory.ifPresent(executor -> executor.preloader().start());
+    }
+
+    /** When serving, waits until the catalog's cuboids are in memory, as far as they fit. */
+    public void awaitCuboids() {
+        inMemory.ifPresent(executor -> executor.preloader().awaitLoaded());
+    }
+
+    /** When serving, loads the cuboids of layers that are about to be committed. */
+    public void loadBeforeCommit(String cube, List<Layer> layers, Cancellation cancellation) {
+        inMemory.ifPresent(executor -> executor.preloader().loadBeforeCommit(cube, layers, cancellation));
     }
 
     public QueryPlan explain(QueryRequest request) {
@@ -124,20 +139,18 @@ public final class QueryExecutor implements AutoCloseable {
                 inMemory.map(executor -> executor.inlineParameters(original)).orElse(original);
         request.cancellation().check();
         QueryFingerprint fingerprint = QueryFingerprint.of(request.sql());
-        Optional<InMemoryExecutor> usable = inMemory.filter(
-                executor -> !request.sourceOnly() && request.parameters().isEmpty());
+        Optional<InMemoryExecutor> usable = inMemory.filter(executor -> !request.sourceOnly());
         Answer answer = SourceReadRetry.retrying(again -> usable.filter(executor -> !again)
-                .flatMap(executor -> executor.answer(fingerprint, request, startedAt))
+                .flatMap(executor -> executor.answerRepeated(fingerprint, request, startedAt))
                 .orElseGet(() -> {
                     Snapshot snapshot = workspace.snapshot(again ? Duration.ZERO : maxListingAge);
                     try {
-                        return run(
-                                snapshot,
-                                request,
-                                spooled,
-                                startedAt,
-                                planner -> usable.ifPresent(
-                                        executor -> executor.cachePlan(fingerprint, snapshot, planner)));
+                        QueryPlanner planner = new QueryPlanner(snapshot, selector, request);
+                        Optional<Answer> fromMemory = usable.flatMap(executor -> planner.rewritten()
+                                .flatMap(statement ->
+                                        executor.answer(statement, snapshot, fingerprint, request, startedAt)));
+                        fromMemory.ifPresent(whole -> snapshot.close());
+                        return fromMemory.orElseGet(() -> runOnFiles(snapshot, planner, request, spooled, startedAt));
                     } catch (RuntimeException | Error fault) {
                         snapshot.close();
                         throw fault;
@@ -146,15 +159,9 @@ public final class QueryExecutor implements AutoCloseable {
         return new UnloggedAnswer(answer, fingerprint.text());
     }
 
-    private Answer run(
-            Snapshot snapshot,
-            QueryRequest request,
-            boolean spooled,
-            long startedAt,
-            Consumer<QueryPlanner> onPlanned) {
-        QueryPlanner planner = new QueryPlanner(snapshot, selector, request);
+    private static Answer runOnFiles(
+            Snapshot snapshot, QueryPlanner planner, QueryRequest request, boolean spooled, long startedAt) {
         PlannedStatement statement = planner.plan();
-        onPlanned.accept(planner);
         QueryExecution execution;
         try {
             execution = new QueryExecution(snapshot, statement, request, spooled);

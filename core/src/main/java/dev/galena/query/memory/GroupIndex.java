@@ -38,6 +38,15 @@ final class GroupIndex {
         return known > 0 ? known - 1 : add(key, index);
     }
 
+    /** A new slot, even for a key that has one. An index takes either this or {@link #slot}. */
+    int newSlot(long key) {
+        if (count == keys.length) {
+            keys = Arrays.copyOf(keys, count * 2);
+        }
+        keys[count] = key;
+        return count++;
+    }
+
     private int find(long key) {
         int mask = table.length - 1;
         int index = (int) ((key * 0x9E3779B97F4A7C15L) >>> 32) & mask;
@@ -48,11 +57,7 @@ final class GroupIndex {
     }
 
     private int add(long key, int index) {
-        if (count == keys.length) {
-            keys = Arrays.copyOf(keys, count * 2);
-        }
-        keys[count++] = key;
-        table[index] = count;
+        table[index] = newSlot(key) + 1;
         if (!direct && count * 2 > table.length) {
             table = new int[table.length * 4];
             for (int slot = 0; slot < count; slot++) {

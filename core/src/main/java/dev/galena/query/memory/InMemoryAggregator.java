@@ -2,221 +2,233 @@ package dev.galena.query.memory;
 
 import dev.galena.engine.Cancellation;
 import dev.galena.measure.DecodedSketch;
-import dev.galena.sql.ErrorCode;
-import dev.galena.sql.GalenaException;
+import dev.galena.measure.SketchUnion;
+import dev.galena.measure.StoredColumn;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
+import java.util.BitSet;
 import java.util.List;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Filters and groups rows of tables in memory, and merges their states. An overflow is an {@link ArithmeticException}. */
+/** Filters and groups the rows of tables in memory, and merges their states. */
 final class InMemoryAggregator {
-    /**
-     * Limits a statement's groups times its states, and so its heap. A larger one is left to DuckDB, which can spill.
-     */
-    static final int MAX_VALUES = 1 << 20;
-
     private static final int BLOCK = InMemoryTable.BLOCK_ROWS;
 
-    private final Cancellation cancellation;
+    /** Less work than this, in blocks, is not worth another thread. */
+    private static final int MIN_BLOCKS_PER_THREAD = 128;
 
-    private final List<InMemoryState> states;
-    private final List<Filter> filters;
-    private final int[] groupColumns;
-    private final int[] dictionarySizes;
-    private final GroupIndex groups;
-    private final long[][] totals;
-    private final List<List<List<DecodedSketch>>> sketches = new ArrayList<>();
-    private final int[] selected = new int[BLOCK];
-    private final int[] slots = new int[BLOCK];
-    private final long[] keys = new long[BLOCK];
-    private final long[] values = new long[BLOCK];
+    private final Groups groups;
+    private final int[] selected;
+    private final int[] slots;
+    private final long[] groupKeys;
+    private final long[] values;
+    private long[] numbers = {};
 
-    /** The codes of one key column that pass a condition. */
+    /** A table, and the conditions that its rows must pass. */
+    record Scan(InMemoryTable table, List<Filter> filters) {}
+
+    /** The codes of one column that pass a condition. */
     static final class Filter {
-        private final int column;
-        private final byte[] mask;
-        private final long codeBits;
-        private final double selectivity;
+        private final String column;
+        private final BitSet mask;
+        private final long[] words;
 
-        Filter(int column, byte[] mask) {
+        /** The dictionary's size must be read after the tables were loaded, so that it covers all their codes. */
+        Filter(String column, BitSet mask, int dictionarySize) {
             this.column = column;
             this.mask = mask;
-            long bits = 0;
-            int passing = 0;
-            for (int code = 0; code < mask.length; code++) {
-                bits |= (long) mask[code] << code;
-                passing += mask[code];
-            }
-            codeBits = bits;
-            selectivity = (double) passing / mask.length;
+            words = Arrays.copyOf(mask.toLongArray(), dictionarySize / Long.SIZE + 1);
         }
     }
 
-    /**
-     * All tables must be loaded before this is called, so that the masks and the dictionary sizes cover all their
-     * codes.
-     */
-    InMemoryAggregator(
-            CuboidProjection projection, List<Filter> filters, List<Integer> grouped, Cancellation cancellation) {
-        this.cancellation = cancellation;
-        states = projection.states();
-        this.filters = new ArrayList<>(filters);
-        this.filters.sort(Comparator.comparingDouble(filter -> filter.selectivity));
-        groupColumns = new int[grouped.size()];
-        dictionarySizes = new int[grouped.size()];
-        long possible = 1;
-        for (int i = 0; i < dictionarySizes.length; i++) {
-            groupColumns[i] = grouped.get(i);
-            dictionarySizes[i] = projection.dictionaries().get(groupColumns[i]).size();
-            possible = Math.multiplyExact(possible, dictionarySizes[i]);
-        }
-        groups = new GroupIndex(possible);
-        totals = new long[states.size()][0];
-        states.forEach(state -> sketches.add(new ArrayList<>()));
-    }
+    /** A scan with its columns looked up. */
+    private static final class Columns {
+        final int rows;
+        final Filter[] filters;
+        final PackedColumn[] filtered;
+        final PackedColumn[] keys;
+        final InMemoryTable.Column[] states;
 
-    void add(InMemoryTable table, int from, int to) {
-        int start = from;
-        while (start < to) {
-            cancellation.check();
-            int end = Math.min(to, (start | (BLOCK - 1)) + 1);
-            InMemoryTable.Block block = table.blockOf(start);
-            int count = select(block, start % BLOCK, end - start);
-            if (count > 0) {
-                assignSlots(block, count);
-                for (int state = 0; state < totals.length; state++) {
-                    merge(block, state, count);
+        Columns(Scan scan, Groups groups) {
+            InMemoryTable table = scan.table();
+            rows = table.rows();
+            filters = scan.filters().toArray(Filter[]::new);
+            filtered = new PackedColumn[filters.length];
+            Arrays.setAll(filtered, i -> table.column(filters[i].column).values());
+            keys = new PackedColumn[groups.keys().size()];
+            Arrays.setAll(keys, i -> table.column(groups.keys().get(i).column()).values());
+            states = new InMemoryTable.Column[groups.states().size()];
+            Arrays.setAll(states, i -> table.column(groups.states().get(i).name()));
+        }
+
+        /** False if the block's range of codes shows that no row passes. A merged file is sorted, so this is common. */
+        boolean mayPass(int block) {
+            for (int i = 0; i < filters.length; i++) {
+                int passing = filters[i].mask.nextSetBit((int) filtered[i].least(block));
+                if (passing < 0 || passing > filtered[i].greatest(block)) {
+                    return false;
                 }
             }
-            start = end;
+            return true;
         }
     }
 
-    private int select(InMemoryTable.Block block, int start, int rows) {
-        for (int i = 0; i < filters.size(); i++) {
-            Filter filter = filters.get(i);
-            if ((block.codeBits[filter.column] & filter.codeBits) == 0) {
-                return 0;
+    private record Block(Columns columns, int number) {}
+
+    private InMemoryAggregator(Groups groups, int blockRows) {
+        this.groups = groups;
+        selected = new int[blockRows];
+        slots = new int[blockRows];
+        groupKeys = new long[blockRows];
+        values = new long[blockRows];
+    }
+
+    /** @param reserve is given the bytes that the groups grow by, and may end the work by throwing */
+    static Groups aggregate(
+            List<Scan> scans,
+            List<Groups.Key> keys,
+            List<StoredColumn> states,
+            LongConsumer reserve,
+            Cancellation cancellation) {
+        Groups groups = new Groups(keys, states);
+        List<Block> blocks = new ArrayList<>();
+        int blockRows = 0;
+        for (Scan scan : scans) {
+            Columns columns = new Columns(scan, groups);
+            blockRows = Math.max(blockRows, Math.min(BLOCK, columns.rows));
+            for (int block = 0; block < InMemoryTable.blocks(columns.rows); block++) {
+                if (columns.mayPass(block)) {
+                    blocks.add(new Block(columns, block));
+                }
             }
         }
-        int count = rows;
+        int threads = blocks.size() < 2 * MIN_BLOCKS_PER_THREAD
+                ? 1
+                : Math.min(Runtime.getRuntime().availableProcessors(), blocks.size() / MIN_BLOCKS_PER_THREAD);
+        if (threads == 1) {
+            return new InMemoryAggregator(groups, blockRows).add(blocks, reserve, cancellation);
+        }
+        IntStream.range(0, threads)
+                .parallel()
+                .mapToObj(part -> new InMemoryAggregator(new Groups(keys, states), BLOCK)
+                        .add(
+                                blocks.subList(blocks.size() * part / threads, blocks.size() * (part + 1) / threads),
+                                reserve,
+                                cancellation))
+                .toList()
+                .forEach(groups::addAll);
+        return groups;
+    }
+
+    private Groups add(List<Block> blocks, LongConsumer reserve, Cancellation cancellation) {
+        long reserved = 0;
+        long uncounted = 0;
+        for (Block block : blocks) {
+            int count = select(block.columns(), block.number());
+            if (count > 0) {
+                assignSlots(block.columns(), block.number(), count);
+                merge(block.columns(), block.number(), count);
+            }
+            uncounted += BLOCK;
+            if (uncounted > 8L * BLOCK + groups.count() / 2) {
+                cancellation.check();
+                long bytes = Math.max(reserved, groups.bytes());
+                reserve.accept(bytes - reserved);
+                reserved = bytes;
+                uncounted = 0;
+            }
+        }
+        return groups;
+    }
+
+    private int select(Columns columns, int block) {
+        int count = Math.min(BLOCK, columns.rows - block * BLOCK);
         for (int i = 0; i < count; i++) {
-            selected[i] = start + i;
+            selected[i] = i;
         }
-        for (int f = 0; f < filters.size(); f++) {
-            block.codes[filters.get(f).column].gather(selected, count, values);
-            byte[] mask = filters.get(f).mask;
-            int kept = 0;
-            for (int i = 0; i < count; i++) {
-                selected[kept] = selected[i];
-                kept += mask[(int) values[i]];
+        for (int f = 0; f < columns.filters.length; f++) {
+            PackedColumn codes = columns.filtered[f];
+            if (columns.filters[f].mask.nextClearBit((int) codes.least(block)) <= codes.greatest(block)) {
+                codes.gather(block, selected, count, values);
+                count = keep(columns.filters[f].words, count);
             }
-            count = kept;
         }
         return count;
     }
 
-    private void assignSlots(InMemoryTable.Block block, int count) {
-        Arrays.fill(keys, 0, count, 0);
-        for (int g = 0; g < groupColumns.length; g++) {
-            block.codes[groupColumns[g]].gather(selected, count, values);
-            int size = dictionarySizes[g];
-            for (int i = 0; i < count; i++) {
-                keys[i] = keys[i] * size + values[i];
-            }
-        }
+    private int keep(long[] mask, int count) {
+        int kept = 0;
         for (int i = 0; i < count; i++) {
-            slots[i] = groups.slot(keys[i]);
+            int code = (int) values[i];
+            selected[kept] = selected[i];
+            kept += (int) (mask[code >>> 6] >>> code) & 1;
         }
-        ensureCapacity();
+        return kept;
     }
 
-    private void ensureCapacity() {
-        if ((long) groups.count() * (totals.length + 1) > MAX_VALUES) {
-            throw new GalenaException(ErrorCode.LIMIT_EXCEEDED, "Too many groups to hold in memory.");
+    private void assignSlots(Columns columns, int block, int count) {
+        Arrays.fill(groupKeys, 0, count, 0);
+        for (int k = 0; k < columns.keys.length; k++) {
+            Groups.Key key = groups.keys().get(k);
+            columns.keys[k].gather(block, selected, count, values);
+            appendKey(key.ranking().isPresent() ? key.ranking().get().ranksByCode : null, key.size(), count);
         }
-        for (int state = 0; state < totals.length; state++) {
-            int length = totals[state].length;
-            if (length < groups.count()) {
-                totals[state] = Arrays.copyOf(totals[state], groups.count() * 2);
-                Arrays.fill(totals[state], length, totals[state].length, InMemoryState.NULL);
-            }
-            while (states.get(state).kind() == InMemoryState.Kind.SKETCH
-                    && sketches.get(state).size() < groups.count()) {
-                sketches.get(state).add(new ArrayList<>());
-            }
+        groups.assignSlots(groupKeys, count, slots);
+    }
+
+    private void appendKey(int @Nullable [] ranks, int size, int count) {
+        for (int i = 0; i < count; i++) {
+            groupKeys[i] = groupKeys[i] * size + (ranks == null ? values[i] : ranks[(int) values[i]]);
         }
     }
 
-    private void merge(InMemoryTable.Block block, int state, int count) {
-        InMemoryState.Kind kind = states.get(state).kind();
-        if (kind == InMemoryState.Kind.SKETCH) {
-            for (int i = 0; i < count; i++) {
-                DecodedSketch sketch = block.sketches[state][selected[i]];
-                if (sketch != null) {
-                    sketches.get(state).get(slots[i]).add(sketch);
+    private void merge(Columns columns, int block, int count) {
+        for (int state = 0; state < columns.states.length; state++) {
+            InMemoryTable.Column column = columns.states[state];
+            if (column.sketches().isPresent()) {
+                mergeSketches(column.values(), column.sketches().get(), block, count, groups.unions(state));
+            } else {
+                column.values().gather(block, selected, count, values);
+                groups.merge(state, slots, values, count);
+                if (column.high().isPresent()) {
+                    column.high().get().gather(block, selected, count, values);
+                    groups.mergeHigh(state, slots, values, count);
                 }
             }
-            return;
         }
-        block.numbers[state].gather(selected, count, values);
-        long[] merged = totals[state];
-        for (int i = 0; i < count; i++) {
-            long value = values[i];
-            if (value != InMemoryState.NULL) {
-                long total = merged[slots[i]];
-                merged[slots[i]] = total == InMemoryState.NULL
-                        ? value
-                        : kind == InMemoryState.Kind.ADD ? sum(total, value) : combine(kind, total, value);
+    }
+
+    private void mergeSketches(
+            PackedColumn ends, InMemoryTable.Sketches sketches, int block, int count, List<SketchUnion> unions) {
+        List<@Nullable DecodedSketch> states = sketches.states().get(block);
+        for (int i = 0; i < count && !states.isEmpty(); i++) {
+            DecodedSketch state = states.get(selected[i]);
+            if (state != null) {
+                unions.get(slots[i]).add(state);
             }
         }
-    }
-
-    private static long sum(long total, long value) {
-        long sum = Math.addExact(total, value);
-        if (sum == InMemoryState.NULL) {
-            throw new ArithmeticException("The sum equals the NULL marker");
+        int last = selected[count - 1];
+        ends.copy(block, 0, last + 1, values);
+        if (numbers.length < values[last]) {
+            numbers = new long[2 * (int) values[last]];
         }
-        return sum;
-    }
-
-    private static long combine(InMemoryState.Kind kind, long total, long value) {
-        if (kind == InMemoryState.Kind.ADD_DOUBLES) {
-            return Double.doubleToRawLongBits(Double.longBitsToDouble(total) + Double.longBitsToDouble(value));
+        sketches.numbers().copy(block, start(selected[0]), (int) values[last], numbers);
+        int i = 0;
+        while (i < count) {
+            // Neighbouring rows of one group are added at once.
+            int from = start(selected[i]);
+            while (i + 1 < count && slots[i + 1] == slots[i] && selected[i + 1] == selected[i] + 1) {
+                i++;
+            }
+            unions.get(slots[i]).add(numbers, from, (int) values[selected[i]]);
+            i++;
         }
-        return kind == InMemoryState.Kind.LEAST ? Math.min(total, value) : Math.max(total, value);
     }
 
-    /** Creates the single group that an aggregate without GROUP BY returns even for no rows. */
-    void ensureOneGroup() {
-        groups.slot(0);
-        ensureCapacity();
-    }
-
-    int groupCount() {
-        return groups.count();
-    }
-
-    /** Each group's code in one group column, given by its position among those columns. */
-    int[] codes(int position) {
-        long below = 1;
-        for (int g = position + 1; g < dictionarySizes.length; g++) {
-            below *= dictionarySizes[g];
-        }
-        int[] codes = new int[groups.count()];
-        for (int group = 0; group < codes.length; group++) {
-            codes[group] = (int) (groups.key(group) / below % dictionarySizes[position]);
-        }
-        return codes;
-    }
-
-    /** The merged values of a state, by group. The array may be longer than the number of groups. */
-    long[] totals(int state) {
-        return totals[state];
-    }
-
-    List<List<DecodedSketch>> sketches(int state) {
-        return sketches.get(state);
+    /** Where a row's numbers start, given where each row's end in {@link #values}. */
+    private int start(int row) {
+        return row == 0 ? 0 : (int) values[row - 1];
     }
 }

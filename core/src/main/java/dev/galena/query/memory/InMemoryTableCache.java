@@ -2,301 +2,231 @@ package dev.galena.query.memory;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.RemovalCause;
-import dev.galena.catalog.StoredFile;
-import dev.galena.engine.Cancellation;
-import dev.galena.engine.Session;
-import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.StoredColumn;
-import dev.galena.model.time.PeriodRange;
-import dev.galena.model.time.PeriodSet;
-import dev.galena.query.plan.BlockScanSql;
-import dev.galena.query.plan.CuboidScan;
-import dev.galena.query.plan.ScanPlanner;
-import dev.galena.query.rewrite.RequiredColumns;
-import dev.galena.snapshot.CubeStatus;
-import dev.galena.snapshot.JoinedRowSource;
-import dev.galena.snapshot.SourceReadRetry;
-import dev.galena.snapshot.Workspace;
-import dev.galena.source.PeriodFingerprint;
-import dev.galena.source.SourceFile;
-import dev.galena.source.Table;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.sql.SqlType;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.PriorityBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 
 /**
- * Caches the tables in memory. A table is loaded when a query needs it, and tables are evicted to stay within a quarter
- * of the {@code memory} setting.
+ * The tables in memory and their dictionaries, within a budget of bytes. Thread-safe.
+ *
+ * <p>To make room for a table, it evicts only those that have not been used since that table was last asked for. So
+ * when the tables in use do not all fit, those in memory stay there, and do not evict each other in turn.
  */
-final class InMemoryTableCache implements AutoCloseable {
-    /** Larger loads run in the background, while queries go on reading the files. */
-    private static final long MAX_FOREGROUND_ROWS = 50_000;
+final class InMemoryTableCache {
+    private static final int MAX_REMEMBERED_MISSES = 10_000;
 
-    private static final long FILE_COST_IN_ROWS = 3_000;
-    private static final int MAX_SOURCE_PERIODS = 8;
-    private static final int KIBIBYTE = 1024;
-
-    /** Ends a background load that takes too long. No statement waits for it, so no statement's timeout would. */
-    private static final Executor AT_DEADLINE = CompletableFuture.delayedExecutor(1, TimeUnit.MINUTES);
-
-    private final Workspace workspace;
     private final long budget;
+    private final Map<Object, Entry> entries = new ConcurrentHashMap<>();
+    private final AtomicLong clock = new AtomicLong();
+    private final Cache<Object, Long> lastMisses = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(MAX_REMEMBERED_MISSES)
+            .build();
 
-    /** The part of the budget for dictionary values, which stay in memory after their tables are evicted. */
-    private final long dictionaryBudget;
+    /** By column name. A dictionary stays for as long as a table or a load uses it. */
+    private final Map<String, SharedDictionary> dictionaries = new HashMap<>();
 
-    private final Cache<Key, InMemoryTable> tables;
-    private final Set<Key> loading = ConcurrentHashMap.newKeySet();
-    /** Smallest first, so that one large cuboid does not keep many quick queries on the files. */
-    private final Queue<LoadRequest> waiting =
-            new PriorityBlockingQueue<>(16, Comparator.comparingLong(LoadRequest::rows));
+    /** The bytes of the tables, and of the loads under way. */
+    private long tableBytes;
 
-    private final AtomicLong dictionaryBytes = new AtomicLong();
-    private volatile Cancellation backgroundLoad = new Cancellation();
-    private final ExecutorService background = Executors.newSingleThreadExecutor(task -> {
-        Thread thread = new Thread(task, "galena-loader");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private static final class Entry {
+        final InMemoryTable table;
+        volatile long lastUsed;
 
-    /** A table, and the periods to take from it if not all. */
-    record Input(InMemoryTable table, Optional<PeriodSet> periods) {}
-
-    /**
-     * Identifies a table. The origin is a cuboid file, which is immutable, or everything that a source period's rows
-     * depend on.
-     */
-    private record Key(CuboidProjection projection, Object origin, boolean byPeriod) {}
-
-    private record LoadRequest(
-            Key key, Optional<PeriodSet> periods, long rows, Function<Session, InMemoryTable> load) {}
-
-    InMemoryTableCache(Workspace workspace) {
-        this.workspace = workspace;
-        budget = Math.min(workspace.model().memory() / 4, Runtime.getRuntime().maxMemory() / 2);
-        dictionaryBudget = budget / 4;
-        tables = Caffeine.newBuilder()
-                .executor(Runnable::run)
-                .maximumWeight((budget - dictionaryBudget) / KIBIBYTE)
-                .<Key, InMemoryTable>weigher((key, table) -> (int) (table.bytes() / KIBIBYTE))
-                .evictionListener((@Nullable Key key, @Nullable InMemoryTable table, RemovalCause cause) -> {
-                    if (key != null && table != null) {
-                        recordEviction(key.projection(), table.bytes());
-                    }
-                })
-                .build();
-    }
-
-    /** Creates a projection. Its dictionaries may use half of the dictionary budget. */
-    CuboidProjection newProjection(CuboidProjection.Definition definition) {
-        AtomicLong own = new AtomicLong();
-        return new CuboidProjection(definition, workspace.engine(), bytes -> {
-            if (own.addAndGet(bytes) > dictionaryBudget / 2 || dictionaryBytes.addAndGet(bytes) > dictionaryBudget) {
-                throw new GalenaException(ErrorCode.LIMIT_EXCEEDED, "Too many values to hold in memory.");
-            }
-        });
-    }
-
-    /**
-     * Drops all tables if the dictionaries have exceeded their budget, and returns whether it did. The caller must then
-     * drop all projections.
-     */
-    boolean clearIfFull() {
-        if (dictionaryBytes.get() <= dictionaryBudget) {
-            return false;
+        Entry(InMemoryTable table, long lastUsed) {
+            this.table = table;
+            this.lastUsed = lastUsed;
         }
-        tables.invalidateAll();
-        dictionaryBytes.set(0);
-        return true;
     }
 
-    /** The tables for the chosen scans; empty until all are in memory. */
-    Optional<List<Input>> inputs(PlanTemplate template, ScanPlanner.Choice choice, Cancellation cancellation) {
-        List<LoadRequest> wanted = new ArrayList<>();
-        for (CuboidScan cuboidScan : choice.scans()) {
-            if (cuboidScan.partial()) {
-                return Optional.empty();
-            }
-            StoredFile file = cuboidScan.cuboid().file();
-            Key key = new Key(template.projection(), file, cuboidScan.periods().isPresent());
-            wanted.add(new LoadRequest(
-                    key,
-                    cuboidScan.periods(),
-                    file.rows() + file.bytes() / 64,
-                    session -> load(session, template, key, scanSql(template, cuboidScan, key.byPeriod()), Map.of())));
+    private static final class SharedDictionary {
+        final ColumnDictionary dictionary;
+        int users;
+
+        SharedDictionary(SqlType type) {
+            dictionary = new ColumnDictionary(type);
         }
-        if (choice.fromSource().size() > MAX_SOURCE_PERIODS) {
+    }
+
+    InMemoryTableCache(long budget) {
+        this.budget = budget;
+    }
+
+    /** A table with these columns, which then counts as used. */
+    Optional<InMemoryTable> get(Object key, Collection<StoredColumn> columns) {
+        Entry entry = entries.get(key);
+        if (entry == null) {
             return Optional.empty();
         }
-        choice.fromSource().periods().forEach(period -> wanted.add(sourcePeriod(template, period)));
-        return fetch(wanted).or(() -> loadMissing(wanted, cancellation) ? fetch(wanted) : Optional.empty());
+        entry.lastUsed = clock.incrementAndGet();
+        return entry.table.has(columns) ? Optional.of(entry.table) : Optional.empty();
     }
 
-    private Optional<List<Input>> fetch(List<LoadRequest> wanted) {
-        List<Input> inputs = new ArrayList<>(wanted.size());
-        for (LoadRequest one : wanted) {
-            InMemoryTable table = tables.getIfPresent(one.key());
-            if (table == null) {
-                return Optional.empty();
-            }
-            inputs.add(new Input(table, one.periods()));
+    /** Whatever is held for a key. It does not count as used. */
+    Optional<InMemoryTable> peek(Object key) {
+        return Optional.ofNullable(entries.get(key)).map(entry -> entry.table);
+    }
+
+    /** Notes that a query lacks a table. Returns the time before which a table must have been used last to yield to it. */
+    long recordMiss(Object key) {
+        Long previous = lastMisses.asMap().put(key, clock.incrementAndGet());
+        return previous == null ? 1 : previous;
+    }
+
+    synchronized void removeIf(Predicate<Object> test) {
+        entries.keySet().stream().filter(test).toList().forEach(this::remove);
+    }
+
+    /** The bytes of all tables, dictionaries and loads. */
+    synchronized long bytes() {
+        long bytes = tableBytes;
+        for (SharedDictionary shared : dictionaries.values()) {
+            bytes += shared.dictionary.bytes();
         }
-        return Optional.of(inputs);
+        return bytes;
+    }
+
+    private void remove(Object key) {
+        InMemoryTable table = Objects.requireNonNull(entries.remove(key)).table;
+        tableBytes -= table.bytes();
+        table.columns().keySet().forEach(this::releaseDictionary);
+    }
+
+    private void releaseDictionary(String column) {
+        dictionaries.computeIfPresent(column, (name, shared) -> --shared.users == 0 ? null : shared);
     }
 
     /**
-     * Loads the missing tables, in the background if they are large. Returns whether it loaded them in the foreground.
+     * Reserves memory for one load. Closing it frees what has not been {@linkplain #put put} into the cache. For one
+     * thread.
      */
-    private boolean loadMissing(List<LoadRequest> wanted, Cancellation cancellation) {
-        List<LoadRequest> missing = wanted.stream()
-                .filter(one -> !tables.asMap().containsKey(one.key()) && loading.add(one.key()))
-                .toList();
-        if (missing.stream().mapToLong(one -> one.rows() + FILE_COST_IN_ROWS).sum() <= MAX_FOREGROUND_ROWS) {
-            missing.forEach(one -> load(one, cancellation));
-            return true;
-        }
-        waiting.addAll(missing);
-        missing.forEach(one -> background.execute(() -> loadInBackground(waiting.remove())));
-        return false;
-    }
+    final class Reservation implements AutoCloseable {
+        private static final int STEP_BYTES = 32 << 10;
 
-    private void loadInBackground(LoadRequest loadRequest) {
-        Cancellation cancellation = new Cancellation();
-        backgroundLoad = cancellation;
-        if (!background.isShutdown()) {
-            AT_DEADLINE.execute(cancellation::cancel);
-            load(loadRequest, cancellation);
-            if (cancellation.isCancelled()) {
-                loadRequest.key().projection().disable();
+        private final Object key;
+        private final long evictsBefore;
+        private final List<String> usedDictionaries = new ArrayList<>();
+        private long reserved;
+        private long used;
+        private boolean freesDictionary;
+
+        /** @param evictsBefore from {@link #recordMiss}; 0 evicts nothing */
+        Reservation(Object key, long evictsBefore) {
+            this.key = key;
+            this.evictsBefore = evictsBefore;
+        }
+
+        ColumnDictionary dictionary(StoredColumn column) {
+            synchronized (InMemoryTableCache.this) {
+                SharedDictionary shared =
+                        dictionaries.computeIfAbsent(column.name(), name -> new SharedDictionary(column.type()));
+                shared.users++;
+                usedDictionaries.add(column.name());
+                return shared.dictionary;
             }
         }
-    }
 
-    private void load(LoadRequest loadRequest, Cancellation cancellation) {
-        CuboidProjection projection = loadRequest.key().projection();
-        try (Session session = workspace.engine().session(cancellation)) {
-            if (!projection.isDisabled()) {
-                admit(loadRequest.key(), loadRequest.load().apply(session));
+        void use(long bytes) {
+            used += bytes;
+            if (used > reserved) {
+                reserve(used - reserved + STEP_BYTES);
             }
-        } catch (GalenaException fault) {
-            // A lost file or a cancelled statement is no reason to disable the projection. Either way the query runs on
-            // the files.
-            if (fault.code() != ErrorCode.STORAGE
-                    && fault.code() != ErrorCode.SOURCE_CHANGING
-                    && fault.code() != ErrorCode.CANCELLED) {
-                projection.disable();
+        }
+
+        /**
+         * Takes the bytes of a dictionary's new value. One dictionary may have half of the budget. It cannot drop the
+         * values that no table has any more, so when it is full, its idle tables go. If those are all, it starts anew.
+         */
+        void useForValue(StoredColumn column, long bytes) {
+            synchronized (InMemoryTableCache.this) {
+                SharedDictionary shared = Objects.requireNonNull(dictionaries.get(column.name()));
+                if (shared.dictionary.bytes() + bytes > budget / 2) {
+                    List<Object> idle = entries.entrySet().stream()
+                            .filter(entry -> entry.getValue().lastUsed < evictsBefore
+                                    && entry.getValue().table.has(List.of(column)))
+                            .map(Map.Entry::getKey)
+                            .toList();
+                    freesDictionary = !idle.isEmpty() && idle.size() == shared.users - 1;
+                    if (freesDictionary) {
+                        idle.forEach(InMemoryTableCache.this::remove);
+                    }
+                    throw new GalenaException(
+                            ErrorCode.LIMIT_EXCEEDED, "A column has too many values to hold in memory.");
+                }
             }
-        } finally {
-            loading.remove(loadRequest.key());
+            use(bytes);
         }
-    }
 
-    /** Caches a table. One projection may use half of the budget, so that it cannot evict all the others. */
-    private void admit(Key key, InMemoryTable table) {
-        List<Map.Entry<Key, InMemoryTable>> own = tables.asMap().entrySet().stream()
-                .filter(entry -> entry.getKey().projection().equals(key.projection()))
-                .toList();
-        if (own.stream().mapToLong(entry -> entry.getValue().bytes()).sum() + table.bytes() <= budget / 2) {
-            tables.put(key, table);
-            return;
+        /** Whether to try again after a failure. Before a table's second miss, no table that was ever used yields to it. */
+        boolean mayFindRoomNextTime() {
+            return evictsBefore <= 1 || freesDictionary;
         }
-        // Some of its tables may belong to replaced files, so they are all dropped. It is disabled only if that happens
-        // again.
-        own.forEach(entry -> tables.invalidate(entry.getKey()));
-        recordEviction(key.projection(), budget / 2);
-    }
 
-    /** Disables a projection whose tables keep being evicted, since its queries are faster on the files. */
-    private void recordEviction(CuboidProjection projection, long bytes) {
-        if (projection.addEvictedBytes(bytes) > budget / 2) {
-            projection.disable();
+        /** Fails with {@code LIMIT_EXCEEDED}, and evicts nothing, if there is no room. */
+        void reserve(long bytes) {
+            synchronized (InMemoryTableCache.this) {
+                long lacking = bytes() + bytes - budget;
+                List<Object> evicted = new ArrayList<>();
+                if (lacking > 0 && evictsBefore > 0) {
+                    record Candidate(Object key, long lastUsed, long bytes) {}
+                    List<Candidate> candidates = entries.entrySet().stream()
+                            .map(entry -> new Candidate(
+                                    entry.getKey(),
+                                    entry.getValue().lastUsed,
+                                    entry.getValue().table.bytes()))
+                            .filter(other -> other.lastUsed() < evictsBefore
+                                    && !other.key().equals(key))
+                            .sorted(Comparator.comparingLong(Candidate::lastUsed)
+                                    .thenComparingLong(other -> -other.bytes()))
+                            .toList();
+                    for (int i = 0; i < candidates.size() && lacking > 0; i++) {
+                        evicted.add(candidates.get(i).key());
+                        lacking -= candidates.get(i).bytes();
+                    }
+                }
+                if (lacking > 0) {
+                    throw new GalenaException(ErrorCode.LIMIT_EXCEEDED, "There is no room for the table in memory.");
+                }
+                evicted.forEach(InMemoryTableCache.this::remove);
+                tableBytes += bytes;
+                reserved += bytes;
+            }
         }
-    }
 
-    private InMemoryTable load(
-            Session session, PlanTemplate template, Key key, SqlWithFiles scanSql, Map<Table, List<SourceFile>> read) {
-        Map<Table, List<SourceFile>> files = new HashMap<>(read);
-        template.lookups().forEach(table -> files.put(table, table.files()));
-
-        try {
-            session.defineViews(
-                    template.lookups().stream().distinct().collect(Collectors.toMap(Table::name, Table::scan)));
-            return InMemoryTable.load(
-                    session,
-                    key.projection(),
-                    key.projection().loadSql(session.declare(scanSql), key.byPeriod()),
-                    budget / 2);
-        } finally {
-            SourceReadRetry.requireUnchanged(files);
+        /** Caches a table. If the key has one, which must have the same rows in the same order, it gains the columns. */
+        void put(InMemoryTable table) {
+            synchronized (InMemoryTableCache.this) {
+                Entry old = entries.get(key);
+                InMemoryTable whole = old == null ? table : old.table.with(table);
+                whole.columns().forEach((name, column) -> {
+                    if (old == null || !old.table.columns().containsKey(name)) {
+                        tableBytes += column.bytes();
+                        usedDictionaries.remove(name);
+                    }
+                });
+                long lastUsed = old == null ? 0 : old.lastUsed;
+                entries.put(key, new Entry(whole, evictsBefore > 0 ? clock.incrementAndGet() : lastUsed));
+            }
         }
-    }
 
-    private SqlWithFiles scanSql(PlanTemplate template, CuboidScan cuboidScan, boolean byPeriod) {
-        Map<StoredColumn, StoredColumn> columns = new LinkedHashMap<>(cuboidScan.columns());
-        if (byPeriod) {
-            columns.put(StoredColumn.PERIOD, StoredColumn.PERIOD);
-        }
-        return new BlockScanSql(
-                        workspace,
-                        template.planner().status(),
-                        template.planner().requiredColumns())
-                .cuboidSql(List.of(new CuboidScan(
-                        cuboidScan.cuboid(), columns, cuboidScan.filePeriods(), Optional.empty(), false)));
-    }
-
-    /**
-     * The request for a stale or unbuilt period. It is aggregated from the source once, and reused until its files
-     * change.
-     */
-    private LoadRequest sourcePeriod(PlanTemplate template, int period) {
-        CubeStatus status = template.planner().status();
-        RequiredColumns requiredColumns = template.planner().requiredColumns();
-        PeriodFingerprint rows = status.period(period).source().orElse(new PeriodFingerprint(List.of(), List.of()));
-        List<String> joined = requiredColumns.joins().stream()
-                .map(join -> join.id()
-                        + template.plannedOn().source().table(join.table()).version())
-                .toList();
-        Key key = new Key(
-                template.projection(), List.of(period, rows.digest(), rows.rows(), joined, status.layout()), false);
-        return new LoadRequest(key, Optional.empty(), rows.rows() / 20, session -> {
-            JoinedRowSource source = status.rows(PeriodSet.of(PeriodRange.of(period)), requiredColumns.joins());
-            return load(
-                    session,
-                    template,
-                    key,
-                    new BlockScanSql(workspace, status, requiredColumns.unfiltered()).sourceSql(source),
-                    source.files());
-        });
-    }
-
-    @Override
-    public void close() {
-        background.shutdown();
-        backgroundLoad.cancel();
-        try {
-            background.awaitTermination(1, TimeUnit.MINUTES);
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
+        @Override
+        public void close() {
+            synchronized (InMemoryTableCache.this) {
+                tableBytes -= reserved;
+                usedDictionaries.forEach(InMemoryTableCache.this::releaseDictionary);
+            }
         }
     }
 }

@@ -2,7 +2,7 @@ package dev.galena.query.memory;
 
 import dev.galena.engine.Cancellation;
 import dev.galena.engine.ResultSpool;
-import dev.galena.measure.DecodedSketch;
+import dev.galena.measure.SketchUnion;
 import dev.galena.sql.SqlType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -12,24 +12,20 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
-import java.util.function.IntToDoubleFunction;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Computes the result in Java, for a statement that only selects group keys and plain aggregates, with ORDER BY and
  * LIMIT.
  */
-record JavaFinisher(
-        CuboidProjection projection,
-        List<Integer> groupColumns,
-        List<Output> outputs,
-        List<Order> orders,
-        long offset,
-        long limit)
-        implements ResultFinisher {
-    /** From about this many bytes, merging sketches is worth several threads. */
-    private static final long PARALLEL_BYTES = 1 << 20;
+record JavaFinisher(List<Output> outputs, List<Order> orders, long offset, long limit) implements ResultFinisher {
+    /** Limits the groups times the result's columns, and so the heap that sorting takes. */
+    private static final int MAX_VALUES = 1 << 22;
+
+    /** From this many sketches, merging them is worth several threads. */
+    private static final int PARALLEL_SKETCHES = 64;
 
     /** The result types of aggregates that this class can produce. */
     static final Pattern NUMBER_TYPES = Pattern.compile("INTEGER|BIGINT|HUGEINT|DOUBLE|DECIMAL\\(\\d+,\\d+\\)");
@@ -46,13 +42,13 @@ record JavaFinisher(
     /**
      * One result column.
      *
-     * @param inputs for a key, its position among the group columns; otherwise the indexes of its states
+     * @param inputs for a key, its position among the keys; otherwise the indexes of its states
      */
     record Output(Kind kind, List<Integer> inputs, SqlType type) {}
 
     record Order(int output, boolean descending, boolean nullsFirst) {}
 
-    /** A result column: for each group a number that sorts as its value does, or {@link InMemoryState#NULL}. */
+    /** A result column: for each group a number that sorts as its value does, or {@link ColumnEncoding#NULL}. */
     private static final class Column {
         private final long[] sortKeys;
         private final IntFunction<@Nullable Object> value;
@@ -65,18 +61,19 @@ record JavaFinisher(
 
     @Override
     public Optional<List<List<@Nullable Object>>> rows(
-            InMemoryAggregator aggregator, long maxRows, Cancellation cancellation) {
-        if (groupColumns.isEmpty()) {
-            aggregator.ensureOneGroup();
+            List<Groups> blocks, long maxRows, boolean repeated, Cancellation cancellation) {
+        Groups block = blocks.get(0);
+        if (block.keys().isEmpty()) {
+            // An aggregate without GROUP BY returns one row even for no input.
+            block.assignSlots(new long[1], 1, new int[1]);
         }
-        long wanted = Math.min(Math.min(limit, maxRows), aggregator.groupCount() - offset);
-        if (wanted > ResultSpool.rowsInPage(0, outputs.size())
-                || (long) aggregator.groupCount() * outputs.size() > InMemoryAggregator.MAX_VALUES) {
+        long wanted = Math.min(Math.min(limit, maxRows), block.count() - offset);
+        if (wanted > ResultSpool.rowsInPage(0, outputs.size()) || (long) block.count() * outputs.size() > MAX_VALUES) {
             return Optional.empty();
         }
         Column[] columns = new Column[outputs.size()];
-        Arrays.setAll(columns, i -> column(outputs.get(i), aggregator, cancellation));
-        Integer[] groups = new Integer[aggregator.groupCount()];
+        Arrays.setAll(columns, i -> column(outputs.get(i), block, cancellation));
+        Integer[] groups = new Integer[block.count()];
         Arrays.setAll(groups, group -> group);
         if (!orders.isEmpty()) {
             Arrays.sort(groups, (first, second) -> compare(columns, first, second));
@@ -86,7 +83,7 @@ record JavaFinisher(
             int group = groups[(int) place];
             List<@Nullable Object> row = new ArrayList<>(columns.length);
             for (Column column : columns) {
-                row.add(column.sortKeys[group] == InMemoryState.NULL ? null : column.value.apply(group));
+                row.add(column.sortKeys[group] == ColumnEncoding.NULL ? null : column.value.apply(group));
             }
             rows.add(Collections.unmodifiableList(row));
         }
@@ -99,8 +96,8 @@ record JavaFinisher(
             long first = columns[order.output()].sortKeys[firstGroup];
             long second = columns[order.output()].sortKeys[secondGroup];
             if (first != second) {
-                boolean firstComesFirst = (first == InMemoryState.NULL || second == InMemoryState.NULL)
-                        ? (first == InMemoryState.NULL) == order.nullsFirst()
+                boolean firstComesFirst = (first == ColumnEncoding.NULL || second == ColumnEncoding.NULL)
+                        ? (first == ColumnEncoding.NULL) == order.nullsFirst()
                         : (first > second) == order.descending();
                 return firstComesFirst ? -1 : 1;
             }
@@ -108,82 +105,85 @@ record JavaFinisher(
         return 0;
     }
 
-    private Column column(Output output, InMemoryAggregator aggregator, Cancellation cancellation) {
+    private static Column column(Output output, Groups groups, Cancellation cancellation) {
         int input = output.inputs().get(0);
-        long[] keys = new long[aggregator.groupCount()];
+        long[] keys = new long[groups.count()];
         return switch (output.kind()) {
             case KEY -> {
-                ColumnDictionary.Values values =
-                        projection.dictionaries().get(groupColumns.get(input)).values();
-                int[] codes = aggregator.codes(input);
-                Arrays.setAll(keys, group -> codes[group] == 0 ? InMemoryState.NULL : values.ranks[codes[group]]);
-                yield new Column(keys, group -> values.objects.get(codes[group]));
+                List<@Nullable Object> values =
+                        groups.keys().get(input).ranking().orElseThrow().valuesByRank;
+                int[] ranks = groups.codes(input);
+                Arrays.setAll(keys, group -> values.get(ranks[group]) == null ? ColumnEncoding.NULL : ranks[group]);
+                yield new Column(keys, group -> values.get(ranks[group]));
             }
             case COUNT -> {
-                Arrays.setAll(keys, group -> Math.max(aggregator.totals(input)[group], 0));
+                Arrays.setAll(keys, group -> Math.max(groups.totals(input)[group], 0));
                 yield new Column(keys, group -> keys[group]);
             }
             case TOTAL ->
                 output.type().equals(SqlType.DOUBLE)
-                        ? doubles(
-                                aggregator,
-                                input,
-                                group -> Double.longBitsToDouble(aggregator.totals(input)[group]))
-                        : new Column(aggregator.totals(input), exact(aggregator.totals(input), output.type()));
-            case AVERAGE ->
-                average(aggregator, input, aggregator.totals(output.inputs().get(1)));
+                        ? doubles(groups.totals(input))
+                        : new Column(exactSortKeys(groups, input), exact(groups, input, output.type()));
+            case AVERAGE -> average(groups, input, groups.totals(output.inputs().get(1)));
             case DISTINCT_COUNT ->
-                distinctCounts(
-                        aggregator.sketches(input),
-                        projection.states().get(input).sketch(),
-                        cancellation);
+                distinctCounts(groups.unions(input), groups.states().get(input).prefix(), cancellation);
         };
     }
 
-    private static IntFunction<@Nullable Object> exact(long[] totals, SqlType type) {
+    private static long[] exactSortKeys(Groups groups, int state) {
+        long[] totals = groups.totals(state);
+        if (groups.fitsLongs(state)) {
+            return totals;
+        }
+        List<BigDecimal> sorted = IntStream.range(0, groups.count())
+                .mapToObj(group -> groups.exact(state, group, 0))
+                .sorted()
+                .toList();
+        long[] ranks = new long[groups.count()];
+        Arrays.setAll(
+                ranks,
+                group -> totals[group] == ColumnEncoding.NULL
+                        ? ColumnEncoding.NULL
+                        : Collections.binarySearch(sorted, groups.exact(state, group, 0)));
+        return ranks;
+    }
+
+    private static IntFunction<@Nullable Object> exact(Groups groups, int state, SqlType type) {
         int scale = type.scale();
         return switch (type.name()) {
-            case "INTEGER" -> group -> (int) totals[group];
-            case "BIGINT" -> group -> totals[group];
-            case "HUGEINT" -> group -> BigInteger.valueOf(totals[group]);
-            default -> group -> BigDecimal.valueOf(totals[group], scale);
+            case "INTEGER" -> group -> groups.exact(state, group, 0).intValueExact();
+            case "BIGINT" -> group -> groups.exact(state, group, 0).longValueExact();
+            case "HUGEINT" -> group -> groups.exact(state, group, 0).toBigInteger();
+            default -> group -> groups.exact(state, group, scale);
         };
     }
 
-    private Column average(InMemoryAggregator aggregator, int sum, long[] counts) {
-        InMemoryState state = projection.states().get(sum);
-        long[] sums = aggregator.totals(sum);
-        double unit = BigInteger.TEN.pow(state.column().type().scale()).doubleValue();
-        return doubles(
-                aggregator,
-                sum,
-                group -> (state.kind() == InMemoryState.Kind.ADD
-                                ? (double) sums[group]
-                                : Double.longBitsToDouble(sums[group]))
-                        / (counts[group] * unit));
+    private static Column average(Groups groups, int sum, long[] counts) {
+        SqlType type = groups.states().get(sum).type();
+        boolean exact = type.isExactNumber();
+        long[] sums = groups.totals(sum);
+        double unit = BigInteger.TEN.pow(type.scale()).doubleValue();
+        long[] averages = new long[groups.count()];
+        Arrays.setAll(
+                averages,
+                group -> sums[group] == ColumnEncoding.NULL
+                        ? ColumnEncoding.NULL
+                        : ColumnEncoding.encode(
+                                (exact ? groups.exact(sum, group, 0).doubleValue() : ColumnEncoding.decode(sums[group]))
+                                        / (counts[group] * unit)));
+        return doubles(averages);
     }
 
-    private static Column doubles(InMemoryAggregator aggregator, int state, IntToDoubleFunction value) {
-        long[] keys = new long[aggregator.groupCount()];
-        Arrays.setAll(keys, group -> {
-            // These bits sort as DuckDB sorts doubles, with NaN above all.
-            long bits = Double.doubleToLongBits(value.applyAsDouble(group));
-            return aggregator.totals(state)[group] == InMemoryState.NULL
-                    ? InMemoryState.NULL
-                    : bits ^ (bits >> 63 & Long.MAX_VALUE);
-        });
-        return new Column(keys, value::applyAsDouble);
+    private static Column doubles(long[] encoded) {
+        return new Column(encoded, group -> ColumnEncoding.decode(encoded[group]));
     }
 
-    private static Column distinctCounts(List<List<DecodedSketch>> sketches, String kind, Cancellation cancellation) {
-        long bytes = sketches.stream()
-                .flatMap(List::stream)
-                .mapToLong(DecodedSketch::bytes)
-                .sum();
-        long[] counts = (bytes > PARALLEL_BYTES ? sketches.parallelStream() : sketches.stream())
-                .mapToLong(states -> {
+    private static Column distinctCounts(List<SketchUnion> unions, String kind, Cancellation cancellation) {
+        boolean parallel = unions.stream().mapToLong(SketchUnion::parts).sum() >= PARALLEL_SKETCHES;
+        long[] counts = (parallel ? unions.parallelStream() : unions.stream())
+                .mapToLong(union -> {
                     cancellation.check();
-                    return DecodedSketch.count(kind, states);
+                    return union.count(kind);
                 })
                 .toArray();
         return new Column(counts, group -> counts[group]);

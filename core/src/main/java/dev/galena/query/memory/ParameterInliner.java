@@ -28,7 +28,7 @@ final class ParameterInliner {
 
     /** An equivalent request without parameters; the same request if there is none. */
     QueryRequest apply(QueryRequest request) {
-        if (request.parameters().isEmpty() || request.sql().length() > InMemoryExecutor.MAX_SQL_LENGTH) {
+        if (request.parameters().isEmpty() || request.sql().length() > PlanTemplateCache.MAX_SQL_LENGTH) {
             return request;
         }
         List<ParameterValue> values =

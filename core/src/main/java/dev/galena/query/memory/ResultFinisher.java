@@ -5,11 +5,13 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the groups that were aggregated in memory into a statement's result rows. */
-interface ResultFinisher {
+/** Turns the groups of a statement's blocks into its result. */
+sealed interface ResultFinisher permits JavaFinisher, SqlFinisher {
     /**
-     * The first {@code maxRows} rows. Empty if running on the files would be faster, or if the rows are too many to
-     * hold at once.
+     * Absent if the result is too large to hold, so that the statement must run on the files.
+     *
+     * @param repeated whether the same finisher is likely to run again
      */
-    Optional<List<List<@Nullable Object>>> rows(InMemoryAggregator aggregator, long maxRows, Cancellation cancellation);
+    Optional<List<List<@Nullable Object>>> rows(
+            List<Groups> blocks, long maxRows, boolean repeated, Cancellation cancellation);
 }

@@ -3,13 +3,14 @@ package dev.galena.query.memory;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.galena.measure.SketchMeasure;
 import dev.galena.measure.StoredColumn;
-import dev.galena.query.plan.QueryPlanner;
+import dev.galena.query.plan.RewrittenStatement;
 import dev.galena.query.rewrite.RequiredColumns;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Node;
 import dev.galena.sql.OpaqueSyntax;
 import dev.galena.sql.Query;
+import dev.galena.sql.Relation;
 import dev.galena.sql.SqlType;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,28 +20,28 @@ import java.util.function.Function;
 /**
  * A statement that is simple enough for {@link JavaFinisher}.
  *
- * @param keys its group keys
+ * @param block its only block, grouped by the statement's own keys
  */
 record SimpleSelect(
-        List<Expression> keys,
+        InMemoryBlock block,
         List<JavaFinisher.Output> outputs,
         List<JavaFinisher.Order> orders,
         long offset,
         long limit) {
+
+    /** @param rest the statement without the conditions that {@code aggregated} applies */
     static Optional<SimpleSelect> of(
-            QueryPlanner.SingleBlockPlan planned,
-            Query.Select block,
-            RequiredColumns requiredColumns,
-            List<InMemoryState> states,
-            Dialect dialect) {
-        Query body = planned.query() instanceof Query.With with ? with.body() : planned.query();
-        Query.Grouping grouping = block.grouping();
-        if (!body.equals(block)
+            Query rest, RewrittenStatement statement, InMemoryBlock aggregated, Dialect dialect) {
+        if (!((rest instanceof Query.With with ? with.body() : rest) instanceof Query.Select block)
+                || !(block.from() instanceof Relation.Verbatim)
+                || block.where().isPresent()
                 || block.having().isPresent()
                 || block.qualify().isPresent()
-                || grouping.sets().size() > 1) {
+                || block.grouping().sets().size() > 1) {
             return Optional.empty();
         }
+        Query.Grouping grouping = block.grouping();
+        RequiredColumns requiredColumns = aggregated.planner().requiredColumns();
         List<Expression> items = block.items().stream()
                 .map(item -> item instanceof Expression.Named named ? named.expression() : item)
                 .toList();
@@ -50,9 +51,32 @@ record SimpleSelect(
                                 .map(key -> ordinal(key).map(items::get).orElse(key)))
                 .distinct()
                 .toList();
+        List<StoredColumn> keyColumns = aggregated.keys().stream()
+                .map(InMemoryBlock.ColumnExpression::column)
+                .toList();
+        List<InMemoryBlock.ColumnExpression> ranked = new ArrayList<>();
+        for (Expression key : keys) {
+            InMemoryBlock.ColumnExpression.of(key, keyColumns, dialect)
+                    .filter(found -> ColumnDictionary.hasCanonicalText(
+                            items.contains(key)
+                                    ? statement
+                                            .columns()
+                                            .get(items.indexOf(key))
+                                            .type()
+                                    : key instanceof Expression.Column
+                                            ? found.column().type()
+                                            : SqlType.BLOB))
+                    .ifPresent(ranked::add);
+        }
+        if (ranked.size() < keys.size()) {
+            return Optional.empty();
+        }
+        List<StoredColumn> states = aggregated.states();
+        InMemoryBlock grouped = new InMemoryBlock(
+                aggregated.planner(), aggregated.timeConditions(), aggregated.conditions(), ranked, states);
         List<JavaFinisher.Output> outputs = new ArrayList<>();
         for (int i = 0; i < items.size(); i++) {
-            SqlType type = planned.columns().get(i).type();
+            SqlType type = statement.columns().get(i).type();
             (keys.contains(items.get(i))
                             ? Optional.of(new JavaFinisher.Output(
                                     JavaFinisher.Kind.KEY, List.of(keys.indexOf(items.get(i))), type))
@@ -61,7 +85,7 @@ record SimpleSelect(
                                     .flatMap(plain -> aggregate(plain, states, type)))
                     .ifPresent(outputs::add);
         }
-        Optional<SimpleSelect> simple = Optional.of(new SimpleSelect(keys, outputs, List.of(), 0, Long.MAX_VALUE))
+        Optional<SimpleSelect> simple = Optional.of(new SimpleSelect(grouped, outputs, List.of(), 0, Long.MAX_VALUE))
                 .filter(found -> outputs.size() == items.size());
         for (OpaqueSyntax modifier : block.modifiers()) {
             simple = simple.flatMap(found -> switch (modifier.kind()) {
@@ -78,15 +102,14 @@ record SimpleSelect(
         return dialect.firstImpurePart(item).isEmpty() && !item.contains(Expression.Verbatim.class::isInstance);
     }
 
-    ResultFinisher finisher(CuboidProjection projection, List<Integer> groupColumns) {
-        return new JavaFinisher(projection, groupColumns, outputs, orders, offset, limit);
+    ResultFinisher finisher() {
+        return new JavaFinisher(outputs, orders, offset, limit);
     }
 
     private static Optional<JavaFinisher.Output> aggregate(
-            RequiredColumns.PlainAggregate plain, List<InMemoryState> states, SqlType type) {
-        List<StoredColumn> held = states.stream().map(InMemoryState::column).toList();
+            RequiredColumns.PlainAggregate plain, List<StoredColumn> states, SqlType type) {
         List<Integer> inputs = plain.measures().stream()
-                .map(measure -> held.indexOf(measure.columns().get(0)))
+                .map(measure -> states.indexOf(measure.columns().get(0)))
                 .toList();
         Optional<JavaFinisher.Kind> kind = switch (plain.function()) {
             case "count", "approx_count_distinct" ->
@@ -98,8 +121,8 @@ record SimpleSelect(
             case "avg" -> Optional.of(JavaFinisher.Kind.AVERAGE);
             default -> Optional.empty();
         };
-        return kind.filter(
-                        found -> JavaFinisher.NUMBER_TYPES.matcher(type.name()).matches())
+        return kind.filter(found -> !inputs.contains(-1)
+                        && JavaFinisher.NUMBER_TYPES.matcher(type.name()).matches())
                 .map(found -> new JavaFinisher.Output(found, inputs, type));
     }
 
@@ -116,7 +139,7 @@ record SimpleSelect(
                     term.path("type").asText().equals("DESCENDING"),
                     term.path("null_order").asText().equals("NULLS FIRST")));
         }
-        return Optional.of(new SimpleSelect(keys, outputs, terms, offset, limit));
+        return Optional.of(new SimpleSelect(block, outputs, terms, offset, limit));
     }
 
     private Optional<SimpleSelect> withLimit(OpaqueSyntax modifier) {
@@ -128,7 +151,7 @@ record SimpleSelect(
         Function<String, Optional<Long>> bound = name ->
                 modifier.child(name).flatMap(hole -> number((Expression) hole)).map(Long::valueOf);
         return Optional.of(new SimpleSelect(
-                keys,
+                block,
                 outputs,
                 orders,
                 bound.apply("offset").orElse(0L),

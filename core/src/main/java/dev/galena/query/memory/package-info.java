@@ -1,6 +1,6 @@
 /**
- * Answers repeated statements from cuboids in memory. Statements that differ only in their literals share a
- * {@code PlanTemplate}, which Java runs over dictionary-encoded tables. Start at {@code InMemoryExecutor}.
+ * Holds cuboids in memory, and answers statements from them. Java filters, groups and merges each aggregate block, and
+ * DuckDB finishes the statement. Start at {@code InMemoryExecutor}.
  */
 @NullMarked
 package dev.galena.query.memory;

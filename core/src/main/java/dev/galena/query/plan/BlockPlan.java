@@ -12,21 +12,18 @@ import java.util.Optional;
 /**
  * How one block gets its rows: scans of cuboids or of the source, over disjoint rows, that all produce the same
  * columns.
- *
- * @param sql the union of the scans
  */
-public record BlockPlan(
-        ScanPlanner planner, ScanPlanner.Choice choice, Optional<JoinedRowSource> source, SqlWithFiles sql) {
+public record BlockPlan(ScanPlanner planner, ScanPlanner.Choice choice, Optional<JoinedRowSource> source) {
     static BlockPlan of(
             Workspace workspace, CubeStatus status, RequiredColumns requiredColumns, PeriodSelector selector) {
         ScanPlanner planner = new ScanPlanner(status, requiredColumns, workspace.clock());
         ScanPlanner.Choice choice = planner.choose(selector.select(status, requiredColumns.timeConditions()));
-        Optional<JoinedRowSource> source = planner.source(choice);
-        return new BlockPlan(
-                planner,
-                choice,
-                source,
-                new BlockScanSql(workspace, status, requiredColumns).union(choice.scans(), source));
+        return new BlockPlan(planner, choice, planner.source(choice));
+    }
+
+    /** The union of the scans, on the files. It fails if one of them is damaged. */
+    SqlWithFiles sql(Workspace workspace) {
+        return new BlockScanSql(workspace, status(), planner.requiredColumns()).union(choice.scans(), source);
     }
 
     public CubeStatus status() {

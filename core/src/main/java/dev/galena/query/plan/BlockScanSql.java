@@ -4,6 +4,7 @@ import dev.galena.catalog.StoredFile;
 import dev.galena.engine.Engine;
 import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.GlobalDictionary;
+import dev.galena.measure.Measure;
 import dev.galena.measure.StoredColumn;
 import dev.galena.measure.StoredParquet;
 import dev.galena.model.time.PeriodSet;
@@ -12,9 +13,11 @@ import dev.galena.query.rewrite.RequiredColumns;
 import dev.galena.query.rewrite.TimeConditionEvaluator;
 import dev.galena.segment.AggregationSql;
 import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.CuboidLayout;
 import dev.galena.snapshot.JoinedRowSource;
 import dev.galena.snapshot.Workspace;
 import dev.galena.sql.Dialect;
+import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
 import dev.galena.sql.Sql;
 import java.nio.file.Path;
@@ -28,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Generates the SQL of a block's scans. Each scan produces the {@link RequiredColumns}. */
@@ -44,6 +48,26 @@ public final class BlockScanSql {
         this.status = status;
         this.requiredColumns = requiredColumns;
         dialect = workspace.engine().dialect();
+    }
+
+    /** The rows of some scans that pass a condition over {@link CuboidRows}, merged by all their keys. */
+    public SqlWithFiles merged(List<CuboidScan> scans, String condition) {
+        List<String> items = new ArrayList<>(requiredColumns.columns().stream()
+                .map(StoredColumn::name)
+                .filter(StoredColumn::isKey)
+                .toList());
+        for (Measure measure : requiredColumns.measures()) {
+            List<String> names =
+                    measure.columns().stream().map(StoredColumn::name).toList();
+            List<String> states = measure.merge(
+                    names.stream().map(name -> Sql.name(CuboidRows.ALIAS, name)).toList(), Measure.Reducer.EVERY_ROW);
+            IntStream.range(0, names.size()).forEach(i -> items.add(states.get(i) + " AS " + names.get(i)));
+        }
+        return union(scans, Optional.empty())
+                .map(rows ->
+                        "SELECT " + (requiredColumns.measures().isEmpty() ? "DISTINCT " : "") + String.join(", ", items)
+                                + " FROM (" + rows + ") AS " + CuboidRows.ALIAS + " WHERE " + condition
+                                + (requiredColumns.measures().isEmpty() ? "" : " GROUP BY ALL"));
     }
 
     SqlWithFiles union(List<CuboidScan> cuboidScans, Optional<JoinedRowSource> source) {
@@ -100,7 +124,7 @@ public final class BlockScanSql {
     }
 
     /** One SELECT over the files of compatible scans. */
-    public SqlWithFiles cuboidSql(List<CuboidScan> compatible) {
+    private SqlWithFiles cuboidSql(List<CuboidScan> compatible) {
         CuboidScan first = compatible.get(0);
         List<Path> files =
                 paths(compatible.stream().map(scan -> scan.cuboid().file()).toList());
@@ -127,14 +151,20 @@ public final class BlockScanSql {
     }
 
     private String keyConditions() {
-        return Sql.and(requiredColumns.timeConditions().stream()
-                .flatMap(condition -> TimeConditionEvaluator.overKeys(
-                        condition,
-                        status.cube().time(),
-                        key -> CuboidRows.column(status.layout().timeKey(key).column()))
-                        .stream())
+        return Sql.and(overTimeKeys(requiredColumns.timeConditions(), status.layout()).stream()
                 .map(dialect::print)
                 .toList());
+    }
+
+    /** The conditions on time that a partial scan must apply, over {@link CuboidRows}. Its periods pass the others. */
+    public static List<Expression> overTimeKeys(List<Expression> timeConditions, CuboidLayout layout) {
+        return timeConditions.stream()
+                .flatMap(condition -> TimeConditionEvaluator.overKeys(
+                        condition,
+                        layout.cube().time(),
+                        key -> CuboidRows.column(layout.timeKey(key).column()))
+                        .stream())
+                .toList();
     }
 
     /**

@@ -19,6 +19,7 @@ import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.MinMaxPredicates;
+import dev.galena.sql.Operator;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.time.LocalDateTime;
@@ -39,8 +40,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Finds the periods that pass conditions on time. DuckDB evaluates the conditions, so casts and functions behave as in
- * the query.
+ * Finds the periods that pass conditions on time. DuckDB evaluates all but a {@link DateComparison}, so casts and
+ * functions behave as in the query. The result of each conjunct is cached, since those recur far more often than whole
+ * conditions.
  */
 public final class PeriodSelector {
     private static final int MAX_CACHED_SELECTIONS = 8192;
@@ -70,7 +72,11 @@ public final class PeriodSelector {
         }
     }
 
-    private record TimePoints(PeriodSet periods, String sql, Cache<List<Expression>, Selection> selections) {}
+    private record TimePoints(
+            PeriodSet periods,
+            String sql,
+            Optional<List<DateComparison.Span>> spans,
+            Cache<Expression, Selection> selections) {}
 
     public PeriodSelector(Engine engine) {
         this.engine = engine;
@@ -133,14 +139,34 @@ public final class PeriodSelector {
             TimePoints computed = points(time, source.get());
             return pointsByContent.get(List.of(time, computed.sql()), same -> computed);
         });
-        if (conditions.isEmpty()) {
-            return new Selection(cached.periods(), cached.periods(), cached.periods());
+        Selection selection = new Selection(cached.periods(), cached.periods(), cached.periods());
+        for (Expression condition : conditions) {
+            for (Expression part : split(condition, time)) {
+                selection = selection.and(select(time, cached, part));
+            }
         }
+        return selection;
+    }
+
+    /** BETWEEN as two comparisons, if both are plain. Others may convert their bounds to a common type. */
+    private static List<Expression> split(Expression condition, TimeAxis time) {
+        if (condition instanceof Expression.Operation range && range.operator() == Operator.BETWEEN) {
+            Expression from = new Expression.Operation(Operator.GREATER_OR_EQUAL, range.operand(0), range.operand(1));
+            Expression to = new Expression.Operation(Operator.LESS_OR_EQUAL, range.operand(0), range.operand(2));
+            if (DateComparison.of(from, time).isPresent()
+                    && DateComparison.of(to, time).isPresent()) {
+                return List.of(from, to);
+            }
+        }
+        return List.of(condition);
+    }
+
+    private Selection select(TimeAxis time, TimePoints cached, Expression condition) {
         // Computed outside the cache's lock, where another statement could wait for it beyond its own timeout.
-        Selection selection = cached.selections().getIfPresent(conditions);
+        Selection selection = cached.selections().getIfPresent(condition);
         if (selection == null) {
-            selection = evaluate(time, cached, conditions);
-            cached.selections().put(conditions, selection);
+            selection = evaluate(time, cached, condition);
+            cached.selections().put(condition, selection);
         }
         return selection;
     }
@@ -164,6 +190,7 @@ public final class PeriodSelector {
         return new TimePoints(
                 PeriodSet.of(periods),
                 InlineTable.rows(fields, values),
+                DateComparison.spans(time, byPeriod),
                 Caffeine.newBuilder()
                         .executor(Runnable::run)
                         .maximumSize(MAX_CACHED_SELECTIONS)
@@ -204,29 +231,26 @@ public final class PeriodSelector {
         return Optional.of(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time));
     }
 
-    private Selection evaluate(TimeAxis time, TimePoints cached, List<Expression> conditions) {
-        List<Expression> undecidable = conditions.stream()
-                .filter(condition -> !TimeConditionEvaluator.isDecidedByKeys(condition, time))
-                .toList();
-        MinMaxPredicates all = TimeConditionEvaluator.bounds(Expression.and(conditions), time, engine.dialect());
-        String sql = "SELECT period, bool_and("
-                + isTrue(TimeConditionEvaluator.bounds(Expression.and(undecidable), time, engine.dialect())
-                        .all()) + "), bool_and(" + isTrue(all.all()) + ") FROM (" + cached.sql()
+    private Selection evaluate(TimeAxis time, TimePoints cached, Expression condition) {
+        boolean decidedByKeys = TimeConditionEvaluator.isDecidedByKeys(condition, time);
+        Optional<DateComparison> comparison = DateComparison.of(condition, time);
+        if (comparison.isPresent() && cached.spans().isPresent()) {
+            return comparison.get().select(cached.spans().get(), decidedByKeys);
+        }
+        MinMaxPredicates all = TimeConditionEvaluator.bounds(condition, time, engine.dialect());
+        String sql = "SELECT period, bool_and(" + isTrue(all.all()) + ") FROM (" + cached.sql()
                 + ") GROUP BY period HAVING bool_or(" + isTrue(all.any()) + ")";
-        List<Integer> decidable = new ArrayList<>();
+
         List<Integer> whole = new ArrayList<>();
         try (Session session = engine.session(cancellation)) {
             List<Integer> any = session.list(sql, row -> {
                 int period = row.getInt(1);
                 if (row.getBoolean(2)) {
-                    decidable.add(period);
-                }
-                if (row.getBoolean(3)) {
                     whole.add(period);
                 }
                 return period;
             });
-            return new Selection(PeriodSet.of(any), PeriodSet.of(decidable), PeriodSet.of(whole));
+            return new Selection(PeriodSet.of(any), PeriodSet.of(decidedByKeys ? any : whole), PeriodSet.of(whole));
         } catch (GalenaException fault) {
             if (fault.code() != ErrorCode.INVALID_VALUE) {
                 throw fault;

@@ -13,6 +13,7 @@ import dev.galena.sql.Field;
 import dev.galena.sql.Query;
 import dev.galena.sql.Relation;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,16 +27,10 @@ public final class QueryPlanner {
     private final AnalyzedStatement statement;
     private final List<Field> columns;
     private final Instant plannedAt;
-    private Optional<SingleBlockPlan> singleBlock = Optional.empty();
+    private Optional<RewrittenStatement> rewritten = Optional.empty();
+    private List<QueryPlan.Block> misses = List.of();
 
-    /**
-     * A rewritten statement whose only aggregate block is served by a cube.
-     *
-     * @param directReads how many reads of source tables remain in it
-     */
-    public record SingleBlockPlan(
-            AnalyzedStatement statement, Query query, List<Field> columns, BlockPlan block, int directReads) {}
-
+    /** Analyzes and binds the statement, and matches its blocks with the cubes. */
     public QueryPlanner(Snapshot snapshot, PeriodSelector selector, QueryRequest request) {
         this.snapshot = snapshot;
         this.selector = selector.withCancellation(request.cancellation());
@@ -43,6 +38,7 @@ public final class QueryPlanner {
         plannedAt = snapshot.workspace().clock().instant();
         statement = new AnalyzedStatement(snapshot, request);
         columns = statement.bind();
+        rewrite();
     }
 
     private String whyNoBlock() {
@@ -56,58 +52,73 @@ public final class QueryPlanner {
                 : "The statement aggregates no table. A cube serves aggregates, GROUP BY and SELECT DISTINCT.";
     }
 
-    public PlannedStatement plan() {
+    private void rewrite() {
         if (request.sourceOnly()) {
-            return planOnSource("The cubes were bypassed.");
+            misses = miss("The cubes were bypassed.");
+            return;
         }
         if (statement.hasAmbiguousCteNames()) {
-            return planOnSource("A CTE has the same name as another, or as a sampled table. Rename it.");
+            misses = miss("A CTE has the same name as another, or as a sampled table. Rename it.");
+            return;
         }
         QueryRewriter rewriter = new QueryRewriter(snapshot, selector, statement, request.cancellation());
-        Query rewritten = rewriter.rewrite(statement.query());
+        Query query = rewriter.rewrite(statement.query());
         if (rewriter.served().isEmpty()) {
-            return rewriter.reports().isEmpty() ? planOnSource(whyNoBlock()) : onSource(rewriter.reports());
+            misses = rewriter.reports().isEmpty() ? miss(whyNoBlock()) : rewriter.reports();
+            return;
         }
-        SourceTableReads tableReads = new SourceTableReads(snapshot, selector, statement, rewritten, true);
-        tableReads.requireNoLostRows(rewriter.reports());
-        Map<Table, List<SourceFile>> files = tableReads.files();
-        boolean readsFacts = tableReads.readsFacts();
-        for (BlockPlan block : rewriter.served()) {
-            readsFacts |= block.source().isPresent();
-            block.source()
-                    .ifPresent(source -> source.files()
-                            .forEach((table, read) -> files.merge(
-                                    table,
-                                    read,
-                                    (first, second) -> Stream.concat(first.stream(), second.stream())
-                                            .toList())));
-        }
-        if (rewriter.reports().size() == 1) {
-            singleBlock = Optional.of(new SingleBlockPlan(
-                    statement, rewritten, columns, rewriter.served().get(0), tableReads.readCount()));
-        }
-        QueryPlan plan =
-                new QueryPlan(readsFacts ? Route.MIXED : Route.CUBE, statement.isApproximate(), rewriter.reports());
-        // The tree holds the text of each block's scan, without its files.
-        SqlWithFiles sql = SqlWithFiles.compose(parts -> {
-            rewriter.served().forEach(block -> parts.add(block.sql()));
-            return statement.print(rewritten);
-        });
-        return new PlannedStatement(sql, tableReads.views(), columns, plan, files);
+        SourceTableReads reads = new SourceTableReads(snapshot, selector, statement, query, true);
+        reads.requireNoLostRows(rewriter.reports());
+        rewritten = Optional.of(new RewrittenStatement(
+                statement,
+                query,
+                columns,
+                rewriter.served(),
+                rewriter.reports(),
+                reads.views(),
+                reads.files(),
+                reads.readsFacts(),
+                statement.isApproximate(),
+                plannedAt));
     }
 
-    /** The result of {@link #plan}, if the statement has one aggregate block and a cube serves it. */
-    public Optional<SingleBlockPlan> singleBlock() {
-        return singleBlock;
+    private static List<QueryPlan.Block> miss(String reason) {
+        return List.of(new CubeMissException(reason).toPlanBlock());
     }
 
-    /** When planning began. It is no later than the time that the statement uses for {@code now()}. */
-    public Instant plannedAt() {
-        return plannedAt;
+    /** Absent if no cube serves any of its blocks. */
+    public Optional<RewrittenStatement> rewritten() {
+        return rewritten;
+    }
+
+    /** The statement as it runs on the files. */
+    public PlannedStatement plan() {
+        return rewritten.map(this::onCuboidFiles).orElseGet(() -> onSource(misses));
+    }
+
+    private PlannedStatement onCuboidFiles(RewrittenStatement served) {
+        Map<Table, List<SourceFile>> files = new LinkedHashMap<>(served.files());
+        served.served().stream()
+                .flatMap(block -> block.source().stream())
+                .forEach(source -> source.files()
+                        .forEach((table, read) -> files.merge(
+                                table,
+                                read,
+                                (first, second) -> Stream.concat(first.stream(), second.stream())
+                                        .toList())));
+        SqlWithFiles sql = SqlWithFiles.compose(parts ->
+                statement.print(served.replaceBlocks((index, block) -> RewrittenStatement.withScan(
+                        block, parts.add(served.served().get(index).sql(snapshot.workspace()))))));
+        return new PlannedStatement(
+                sql,
+                served.views(),
+                columns,
+                served.plan(served.served().stream().map(BlockPlan::choice).toList()),
+                files);
     }
 
     public PlannedStatement planOnSource(String reason) {
-        return onSource(List.of(new CubeMissException(reason).toPlanBlock()));
+        return onSource(miss(reason));
     }
 
     private PlannedStatement onSource(List<QueryPlan.Block> reports) {

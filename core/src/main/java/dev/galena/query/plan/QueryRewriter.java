@@ -199,7 +199,7 @@ final class QueryRewriter {
                                         : violation);
                     });
         }
-        return new Candidate(translator.withScans(translated, plan.sql().text()), plan);
+        return new Candidate(translator.withScans(translated, RewrittenStatement.SCAN + served.size()), plan);
     }
 
     private void requireUnambiguous(DateTruncComparisons.Comparison comparison) {

@@ -109,10 +109,6 @@ final class SourceTableReads {
         return files;
     }
 
-    int readCount() {
-        return reads.size();
-    }
-
     boolean readsFacts() {
         return reads.stream()
                 .anyMatch(read ->

@@ -70,7 +70,7 @@ public final class AggregateBlock {
                         .anyMatch(modifier -> modifier.kind().equals("DISTINCT_MODIFIER"));
     }
 
-    static boolean isGrouped(Query.Select select, Dialect dialect) {
+    public static boolean isGrouped(Query.Select select, Dialect dialect) {
         return !select.grouping().equals(Query.Grouping.NONE)
                 || select.children().stream()
                         .anyMatch(child -> child instanceof Expression expression && hasAggregate(expression, dialect));

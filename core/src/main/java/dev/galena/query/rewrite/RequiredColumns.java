@@ -31,9 +31,9 @@ public record RequiredColumns(
     /** An aggregate of stored states, with no condition left to apply. */
     public record PlainAggregate(String function, List<Measure> measures) {}
 
-    /** The same columns, without any condition. */
-    public RequiredColumns unfiltered() {
-        return new RequiredColumns(keys, measures, byPeriod, joins, List.of(), List.of(), plainAggregates);
+    /** The same columns, with no conditions but these on time. */
+    public RequiredColumns withOnly(List<Expression> time) {
+        return new RequiredColumns(keys, measures, byPeriod, joins, time, List.of(), plainAggregates);
     }
 
     /** The columns that every scan produces, in order. */

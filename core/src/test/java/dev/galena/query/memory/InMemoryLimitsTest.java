@@ -19,7 +19,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A statement's second run, which may be answered from memory, is held to the same limits as its first. */
+/** A statement that may be answered from memory is held to the same limits as on the files. */
 class InMemoryLimitsTest {
     private static final String BY_CITY = "(SELECT city, sum(amount) FROM orders GROUP BY 1)";
 
@@ -56,7 +56,7 @@ class InMemoryLimitsTest {
             QueryResult result = project.galena().query(request);
             assertThat(result.rows()).hasSize(2);
             assertThat(result.route()).isEqualTo(Route.CUBE);
-            assertThat(result.fromMemory()).isEqualTo(run > 0);
+            assertThat(result.fromMemory()).isTrue();
         }
     }
 
@@ -85,26 +85,11 @@ class InMemoryLimitsTest {
     }
 
     @Test
-    void loadingAndFinishingCanBeCancelled() {
-        // Loading joins the cuboid's rows with the lookup table's, which here gives billions.
+    void finishingCanBeCancelled() {
+        // It joins the cuboid's rows with the lookup table's, which here gives billions.
         assertCancelledTwice(
                 "SELECT count(*) FROM orders JOIN numbers a ON a.n <> shop JOIN numbers b ON b.n + a.n <> shop");
         assertCancelledTwice("SELECT sum(hash(city, range)) FROM " + BY_CITY + ", range(10000000000000)");
-    }
-
-    @Test
-    void theValuesOfGroupKeysCountAgainstMemory() {
-        assertOnFiles("SELECT repeat('x', 500) || shop, count(*) FROM orders GROUP BY 1");
-
-        // Together these exceed the budget, so the cache is cleared to make room for more.
-        for (int variant = 0; variant < 4; variant++) {
-            String sql = "SELECT repeat('x', " + (80 + variant) + ") || shop, count(*) FROM orders GROUP BY 1";
-            project.assertQuery(Route.CUBE, sql);
-            project.assertQuery(Route.CUBE, sql);
-            assertThat(project.assertQuery(Route.CUBE, sql).fromMemory())
-                    .as(sql)
-                    .isTrue();
-        }
     }
 
     private static void assertOnFiles(String sql) {

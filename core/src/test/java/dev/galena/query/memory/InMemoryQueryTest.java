@@ -23,8 +23,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * A statement that is repeated with other literals is answered from memory, and gets the same answer as from the
- * source.
+ * A statement is answered from memory, when it is first asked and when it is repeated with other literals. It gets the
+ * same answer as from the source.
  */
 class InMemoryQueryTest {
     private static final String JOINED =
@@ -62,7 +62,10 @@ class InMemoryQueryTest {
                         + "WHERE category_name <> 'cat$n' AND (city = 'Paris' OR channel = 'web') GROUP BY 1",
                 "SELECT channel, round(sum(amount) / count(*), 2), count(DISTINCT buyer) FILTER (quantity = 1), sum(quantity) FROM orders WHERE dt <= '$to' GROUP BY ROLLUP (1) HAVING count(*) > 2",
                 "WITH t AS (SELECT dt, sum(amount) s FROM orders WHERE quantity <= $n.5 GROUP BY 1) SELECT dt, s - lag(s) OVER (ORDER BY dt) FROM t",
-                "SELECT DISTINCT channel /* 'a' 1 */ FROM (FROM orders WHERE quantity = $n) -- it's 2\n WHERE dt > '$from'");
+                "SELECT DISTINCT channel /* 'a' 1 */ FROM (FROM orders WHERE quantity = $n) -- it's 2\n WHERE dt > '$from'",
+                "SELECT channel, sum(amount) FROM orders WHERE dt >= '$from' AND quantity IN (SELECT quantity FROM orders WHERE channel NOT IN ('$channel', 'x') GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 2) GROUP BY 1",
+                "WITH t AS (SELECT channel, count(DISTINCT buyer) n FROM orders WHERE quantity <> $n GROUP BY 1) FROM t WHERE n >= (SELECT avg(n) FROM t)",
+                "SELECT count(*) FROM orders WHERE quantity = $n UNION ALL SELECT count(*) FROM orders WHERE quantity = 2 AND dt < '$to'");
     }
 
     @ParameterizedTest
@@ -74,7 +77,7 @@ class InMemoryQueryTest {
                     .replace("$to", "2024-01-0" + (1 + random.nextInt(9)))
                     .replace("$channel", List.of("web", "app", "it''s").get(random.nextInt(3)))
                     .replace("$n", "" + (1 + random.nextInt(4)));
-            assertThat(shop.assertQuery(Route.CUBE, sql).fromMemory()).as(sql).isEqualTo(round > 0);
+            assertThat(shop.assertQuery(Route.CUBE, sql).fromMemory()).as(sql).isTrue();
         }
     }
 
@@ -89,7 +92,7 @@ class InMemoryQueryTest {
                     LocalDate.of(2024, 1, 1 + round),
                     round,
                     List.of("web", "it's").get(round % 2));
-            assertThat(result.fromMemory()).isEqualTo(round > 0);
+            assertThat(result.fromMemory()).isTrue();
         }
         for (String channel : Arrays.asList("web", "app", null, "' OR ''='", "a\0b")) {
             shop.assertQuery(
@@ -106,7 +109,7 @@ class InMemoryQueryTest {
 
     @Test
     void aLiteralOutsideWhereMakesAnotherPlan() {
-        for (String channel : List.of("web", "app", "web")) {
+        for (String channel : List.of("web", "web", "app", "web")) {
             shop.assertQuery(
                     Route.CUBE,
                     "SELECT sum(amount) FILTER (channel = '" + channel + "'), '" + channel + "' FROM orders");
@@ -115,7 +118,7 @@ class InMemoryQueryTest {
 
     @Test
     void aLiteralOfACteChangesInEachOfItsUses() {
-        for (String name : List.of("cat1", "cat2", "cat1")) {
+        for (String name : List.of("cat1", "cat1", "cat2", "cat1")) {
             shop.assertQuery(
                     Route.CUBE,
                     "WITH c AS (FROM categories WHERE category_name <> '" + name
@@ -126,7 +129,7 @@ class InMemoryQueryTest {
 
     @Test
     void aLiteralThatDecidesATypeMakesAnotherPlan() {
-        for (String time : List.of("2024-01-02", "2024-01-02 10:00:00")) {
+        for (String time : List.of("2024-01-02", "2024-01-02", "2024-01-02 10:00:00")) {
             shop.assertQueryAs(
                     Route.CUBE,
                     "SELECT count(*) FROM orders WHERE dt >= timestampadd(HOUR, 0, '" + time + "')",
@@ -138,7 +141,10 @@ class InMemoryQueryTest {
     void aDescriptionIsNotTakenFromAnEarlierStatementsViews() {
         String sql = "SELECT column_name, n FROM (DESCRIBE regions), (SELECT count(*) n FROM orders)";
         shop.assertQuery(Route.CUBE, sql);
-        assertThat(shop.assertQuery(Route.CUBE, sql).fromMemory()).isFalse();
+        shop.assertQuery(Route.CUBE, "SELECT count(*) FROM orders JOIN categories USING (category_id)");
+        for (int run = 0; run < 2; run++) {
+            assertThat(shop.assertQuery(Route.CUBE, sql).fromMemory()).isTrue();
+        }
     }
 
     @Test
@@ -167,8 +173,10 @@ class InMemoryQueryTest {
                     Map.entry(Route.CUBE, () -> project.delete("orders/dt=2024-01-04")));
             for (Map.Entry<Route, Runnable> step : steps) {
                 step.getValue().run();
-                project.assertQuery(step.getKey(), sql);
-                assertThat(project.assertQuery(step.getKey(), sql).fromMemory()).isTrue();
+                for (int run = 0; run < 3; run++) {
+                    assertThat(project.assertQuery(step.getKey(), sql).fromMemory())
+                            .isTrue();
+                }
             }
         }
     }
@@ -178,13 +186,26 @@ class InMemoryQueryTest {
         try (Project project = new Project(folder).options(Galena.Options.DEFAULT.withServing(true))) {
             project.model(
                             "tables: {t: {path: t.parquet}}\ncubes: {c: {from: t, time: t.dt, dimensions: [k], measures: {s: sum(v)}}}")
-                    .write("t.parquet", "SELECT DATE '2024-01-01' dt, i k, 999999999999999999 v FROM range(20) t(i)")
+                    .write(
+                            "t.parquet",
+                            "SELECT DATE '2024-01-01' dt, i k, (CASE WHEN i < 40 THEN 999999999999999999 ELSE -i * 10000000000000000000000 END)::DECIMAL(38, 0) v FROM range(50) t(i)")
                     .view("t", "FROM '@/t.parquet'")
                     .sync();
-            for (int limit : List.of(3, 4, 20)) {
+            for (int limit : List.of(3, 20, 41, 50)) {
                 assertThat(project.assertQuery(Route.CUBE, "SELECT sum(v) FROM t WHERE k < " + limit)
                                 .fromMemory())
-                        .isEqualTo(limit == 4);
+                        .isTrue();
+                assertThat(project.assertQuery(
+                                        Route.CUBE,
+                                        "SELECT k // 15, sum(v), avg(v) FROM t WHERE k < " + limit
+                                                + " GROUP BY 1 ORDER BY 2")
+                                .fromMemory())
+                        .isTrue();
+                assertThat(project.assertQuery(
+                                        Route.CUBE,
+                                        "SELECT k // 15, sum(v) + 1 FROM t WHERE k < " + limit + " GROUP BY ROLLUP (1)")
+                                .fromMemory())
+                        .isTrue();
             }
         }
     }

@@ -41,6 +41,7 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
     private final ExecutorService watcher;
     private volatile Generation current;
     private volatile Optional<String> refusedEdit = Optional.empty();
+    private volatile Workspace.CommitListener commitListener = (cube, layers, cancellation) -> {};
     private byte[] applied;
     private byte[] lastSeen;
     private int pollsUnchanged;
@@ -106,7 +107,7 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
     public ReloadingProject(Path directory, Clock clock, ServerLog log) {
         this.directory = directory;
         this.log = log;
-        options = Galena.Options.DEFAULT.withClock(clock).withServing(true);
+        options = Galena.Options.DEFAULT.withClock(clock);
         applied = readModel();
         lastSeen = applied;
         current = open(read(0));
@@ -119,8 +120,15 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
 
     private Generation open(ModelText text) {
         Workspace workspace = new Workspace(text.parse(), options.clock());
+        workspace.setCommitListener(
+                (cube, layers, cancellation) -> commitListener.beforeCommit(cube, layers, cancellation));
         return new Generation(
                 text, workspace, Galena.over(workspace, options), new AtomicInteger(1), new ConcurrentHashMap<>());
+    }
+
+    /** Sets the listener for this model and all later ones. */
+    public void setCommitListener(Workspace.CommitListener listener) {
+        commitListener = listener;
     }
 
     public Lease lease() {

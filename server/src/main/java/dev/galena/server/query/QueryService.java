@@ -1,5 +1,6 @@
 package dev.galena.server.query;
 
+import dev.galena.catalog.Layer;
 import dev.galena.engine.Cancellation;
 import dev.galena.query.Answer;
 import dev.galena.query.QueryPlan;
@@ -58,6 +59,7 @@ public final class QueryService implements AutoCloseable {
         worker = new WorkerSupervisor(project, limits.workerMemory(), limits.spillIn(project.model()), log::write);
         watchdog =
                 ServerThreads.repeat("queries", WATCH_INTERVAL, log, () -> running.forEach(RunningCall::enforceLimits));
+        project.setCommitListener(this::loadCuboids);
     }
 
     /**
@@ -67,8 +69,21 @@ public final class QueryService implements AutoCloseable {
     public void startWorker() {
         try {
             worker.start();
+            loadCuboids("", List.of(), new Cancellation());
         } catch (GalenaException logged) {
             // Jobs and the console work without it.
+        }
+    }
+
+    /** Lets a running worker load new layers, for no longer than a query may take. */
+    private void loadCuboids(String cube, List<Layer> layers, Cancellation job) {
+        try {
+            if (worker.isRunning()) {
+                new RunningCall(new Cancellation(), job::isCancelled)
+                        .callWorker(WorkerCalls.LoadCuboids.of(cube, layers));
+            }
+        } catch (GalenaException loadedLater) {
+            // The commit is right without it.
         }
     }
 
@@ -159,6 +174,8 @@ public final class QueryService implements AutoCloseable {
             try {
                 releaseThrottle = throttle.acquire();
                 return callWorker(call);
+            } catch (GalenaException fault) {
+                throw metrics.failed(fault);
             } finally {
                 releaseThrottle.run();
                 slots.release();
@@ -184,7 +201,7 @@ public final class QueryService implements AutoCloseable {
             try {
                 return worker.call(call, cancellation, this);
             } catch (GalenaException fault) {
-                throw metrics.failed(withStopReason(fault));
+                throw withStopReason(fault);
             } finally {
                 end();
             }

@@ -1,5 +1,7 @@
 package dev.galena.server.worker;
 
+import dev.galena.catalog.CatalogJson;
+import dev.galena.catalog.Layer;
 import dev.galena.query.Answer;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
@@ -157,6 +159,39 @@ public final class WorkerCalls {
                             table.columns(),
                             table.fault().map(WorkerFailure::of)))
                     .toList());
+        }
+    }
+
+    /**
+     * Opens the project, which starts to load its cuboids, and waits for those of layers that are about to be committed.
+     *
+     * @param layers each as the catalog's JSON
+     */
+    public record LoadCuboids(String cube, List<String> layers) implements WorkerCall<Boolean> {
+        public static LoadCuboids of(String cube, List<Layer> layers) {
+            return new LoadCuboids(cube, layers.stream().map(CatalogJson::write).toList());
+        }
+
+        @Override
+        public String sql() {
+            return "LOAD CUBOIDS";
+        }
+
+        @Override
+        public Class<Boolean> resultType() {
+            return Boolean.class;
+        }
+
+        @Override
+        public Boolean run(WorkerContext context) {
+            context.queries()
+                    .loadBeforeCommit(
+                            cube,
+                            layers.stream()
+                                    .map(json -> CatalogJson.read(json, Layer.class))
+                                    .toList(),
+                            context.cancellation());
+            return true;
         }
     }
 

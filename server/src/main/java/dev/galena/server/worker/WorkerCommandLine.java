@@ -17,7 +17,7 @@ final class WorkerCommandLine {
     /** The options to copy. Those for agents, recordings and ports are left out, since two JVMs cannot share them. */
     private static final Pattern INHERITED = Pattern.compile(
             "(?s)(?!-Dcom\\.sun\\.management)(-D|-Xmx|-Xshare|-Xlog:disable|--enable-native-access"
-                    + "|-XX:(\\+Use\\w+GC|TieredStopAtLevel|SharedArchiveFile|MaxRAM|MaxHeapSize|ActiveProcessorCount)).*");
+                    + "|-XX:(\\+Use\\w+GC|TieredStopAtLevel|NewRatio|SharedArchiveFile|MaxRAM|MaxHeapSize|ActiveProcessorCount)).*");
 
     private static final List<String> OPTIONS = List.of(
             // DuckDB plans on the calling thread's stack.
@@ -36,7 +36,7 @@ final class WorkerCommandLine {
     private WorkerCommandLine() {}
 
     /** The arguments go into a file of the private folder, since every user can read a command line. */
-    static ProcessBuilder build(Path folder, long spillBytes) throws IOException {
+    static ProcessBuilder build(Path folder, long spillBytes, boolean preloads) throws IOException {
         List<String> arguments =
                 new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
         arguments.removeIf(argument -> !INHERITED.matcher(argument).matches());
@@ -48,7 +48,8 @@ final class WorkerCommandLine {
                 System.getProperty("java.class.path"),
                 WorkerMain.class.getName(),
                 folder.toString(),
-                Long.toString(spillBytes)));
+                Long.toString(spillBytes),
+                Boolean.toString(preloads)));
         Path file = Files.write(
                 folder.resolve("arguments"),
                 arguments.stream().map(WorkerCommandLine::quote).toList(),

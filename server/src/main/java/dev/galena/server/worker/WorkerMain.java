@@ -36,19 +36,21 @@ public final class WorkerMain {
 
     private final Path folder;
     private final SpillLimit spill;
+    private final boolean preloads;
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Map<Long, Cancellation> running = new ConcurrentHashMap<>();
     private final Set<Path> spills = ConcurrentHashMap.newKeySet();
     private Optional<WorkerProject> project = Optional.empty();
 
-    private WorkerMain(Path folder, long spillBytes) {
+    private WorkerMain(Path folder, long spillBytes, boolean preloads) {
+        this.preloads = preloads;
         this.folder = folder;
         spill = new SpillLimit(spillBytes);
     }
 
-    /** Takes the private folder, and the most bytes that queries may spill. */
+    /** Takes the private folder, the most bytes that queries may spill, and whether to load cuboids in advance. */
     public static void main(String[] arguments) throws IOException {
-        new WorkerMain(Path.of(arguments[0]), Long.parseLong(arguments[1])).run();
+        new WorkerMain(Path.of(arguments[0]), Long.parseLong(arguments[1]), Boolean.parseBoolean(arguments[2])).run();
     }
 
     private void run() throws IOException {
@@ -134,6 +136,9 @@ public final class WorkerMain {
         if (old.isEmpty() || old.get().number() < model.number()) {
             project = Optional.of(new WorkerProject(model, spill));
             spills.add(project.get().workspace().warehouse().spill());
+            if (preloads) {
+                project.get().queries().startLoading();
+            }
             old.ifPresent(replaced -> threads.execute(replaced::release));
         }
         WorkerProject current = project.orElseThrow();

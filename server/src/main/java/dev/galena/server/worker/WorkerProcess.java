@@ -82,7 +82,7 @@ final class WorkerProcess implements AutoCloseable {
     }
 
     /** Starts a worker, and does not wait for it. */
-    WorkerProcess(Settings settings) {
+    WorkerProcess(Settings settings, boolean preloads) {
         this.settings = settings;
         try {
             // Only its owner can open a temporary folder, and so reach the socket in it.
@@ -97,7 +97,7 @@ final class WorkerProcess implements AutoCloseable {
             throw unusableTempFolder(fault);
         }
         try {
-            process = WorkerCommandLine.build(folder, settings.disk().limit().bytes())
+            process = WorkerCommandLine.build(folder, settings.disk().limit().bytes(), preloads)
                     .start();
         } catch (IOException fault) {
             spark.close();

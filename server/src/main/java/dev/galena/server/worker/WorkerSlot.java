@@ -7,10 +7,13 @@ import java.util.Optional;
 /** Holds one worker at a time, and starts the next when one is needed. Thread-safe. */
 final class WorkerSlot implements AutoCloseable {
     private final WorkerProcess.Settings settings;
+    private final boolean preloads;
     private Optional<WorkerProcess> worker = Optional.empty();
     private boolean closed;
 
-    WorkerSlot(WorkerProcess.Settings settings) {
+    /** @param preloads whether its workers load cuboids before queries ask for them */
+    WorkerSlot(WorkerProcess.Settings settings, boolean preloads) {
+        this.preloads = preloads;
         this.settings = settings;
     }
 
@@ -23,9 +26,13 @@ final class WorkerSlot implements AutoCloseable {
             // Waits until the old worker has exited, so that its memory and files are free.
             worker.ifPresent(WorkerProcess::awaitEnd);
             settings.host().requireSameWarehouse();
-            worker = Optional.of(new WorkerProcess(settings));
+            worker = Optional.of(new WorkerProcess(settings, preloads));
         }
         return worker.get();
+    }
+
+    synchronized boolean isRunning() {
+        return worker.filter(WorkerProcess::isAlive).isPresent();
     }
 
     /** Ends the worker, if there is one. */

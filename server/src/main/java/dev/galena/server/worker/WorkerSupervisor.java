@@ -81,14 +81,18 @@ public final class WorkerSupervisor implements AutoCloseable {
                 new RowBuffer.Heap(Runtime.getRuntime().maxMemory() / 2, new AtomicLong()),
                 call -> quarantined.put(QueryExecutor.fingerprintOf(call.sql()), true),
                 log);
-        shared = new WorkerSlot(settings);
-        isolated = new WorkerSlot(settings);
+        shared = new WorkerSlot(settings, true);
+        isolated = new WorkerSlot(settings, false);
         queue = new IsolationQueue(ISOLATED_WORKER_IDLE_TIME, isolated::stopWorker);
     }
 
     /** Starts the shared worker before a call needs it, and waits for it. */
     public void start() {
         shared.get().awaitStart(new Cancellation());
+    }
+
+    public boolean isRunning() {
+        return shared.isRunning();
     }
 
     public <R> WorkerReply<R> call(WorkerCall<R> call, Cancellation cancellation, Timer timer) {

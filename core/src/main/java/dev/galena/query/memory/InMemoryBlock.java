@@ -1,0 +1,59 @@
+package dev.galena.query.memory;
+
+import dev.galena.measure.StoredColumn;
+import dev.galena.query.plan.ScanPlanner;
+import dev.galena.query.rewrite.CuboidRows;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.Expression;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/**
+ * What Java does for one aggregate block: it keeps the rows that pass the conditions, and merges them by the keys.
+ *
+ * @param conditions the conjuncts of WHERE that use one column of the cuboid each
+ * @param states the columns to merge
+ */
+record InMemoryBlock(
+        ScanPlanner planner,
+        List<Expression> timeConditions,
+        List<ColumnExpression> conditions,
+        List<ColumnExpression> keys,
+        List<StoredColumn> states) {
+
+    /** An expression of one column, which is written as {@link DictionaryEvaluator#VALUE}. */
+    record ColumnExpression(StoredColumn column, Expression expression) {
+        static ColumnExpression of(StoredColumn column) {
+            return new ColumnExpression(column, DictionaryEvaluator.VALUE);
+        }
+
+        /** Absent unless the expression is pure, and uses exactly one of these columns and no other. */
+        static Optional<ColumnExpression> of(Expression expression, List<StoredColumn> columns, Dialect dialect) {
+            Set<Expression.Column> used = expression.columns();
+            return columns.stream()
+                    .filter(column -> used.size() == 1 && used.contains(CuboidRows.column(column)))
+                    .filter(column -> dialect.firstImpurePart(expression).isEmpty()
+                            && !expression.contains(Expression.Verbatim.class::isInstance))
+                    .findFirst()
+                    .map(column ->
+                            new ColumnExpression(column, expression.replaceColumns(name -> DictionaryEvaluator.VALUE)));
+        }
+
+        /** The expression over the cuboid's rows. */
+        Expression overCuboid() {
+            return expression.replaceColumns(name -> CuboidRows.column(column));
+        }
+    }
+
+    /** This block with other literals in its conditions. */
+    InMemoryBlock map(UnaryOperator<Expression> fill) {
+        List<Expression> time = new ArrayList<>(timeConditions);
+        time.replaceAll(fill);
+        List<ColumnExpression> others = new ArrayList<>(conditions);
+        others.replaceAll(condition -> new ColumnExpression(condition.column(), fill.apply(condition.expression())));
+        return new InMemoryBlock(planner, time, others, keys, states);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.galena.query.memory;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.galena.snapshot.Snapshot;
+import dev.galena.snapshot.Workspace;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The templates of the statements that were asked more than once. Thread-safe. */
+final class PlanTemplateCache {
+    static final int MAX_SQL_LENGTH = 20_000;
+
+    private static final int MAX_TEMPLATES = 1_000;
+    private static final Pattern READS_TIME =
+            Pattern.compile("(?i)\\b(now|\\w*current_\\w*time\\w*|localtime\\w*|transaction_timestamp)\\b");
+    private static final Pattern READS_DATE = Pattern.compile("(?i)\\b(current_date|today)\\b");
+
+    private final Workspace workspace;
+    private final Cache<String, Boolean> seen = boundedCache();
+    private final Cache<String, KeyLayout> keyLayouts = boundedCache();
+    private final Cache<List<Object>, PlanTemplate> templates = boundedCache();
+
+    /**
+     * What belongs in a template's key besides the fingerprint: the literals that are not variable, and the date if the
+     * statement reads it.
+     */
+    private record KeyLayout(BitSet variableLiterals, boolean readsDate) {}
+
+    PlanTemplateCache(Workspace workspace) {
+        this.workspace = workspace;
+    }
+
+    private static <K, V> Cache<K, V> boundedCache() {
+        return Caffeine.newBuilder()
+                .executor(Runnable::run)
+                .maximumSize(MAX_TEMPLATES)
+                .build();
+    }
+
+    Optional<PlanTemplate> find(QueryFingerprint fingerprint) {
+        return Optional.ofNullable(keyLayouts.getIfPresent(fingerprint.text()))
+                .map(layout -> templates.getIfPresent(
+                        key(fingerprint, layout, workspace.clock().instant())));
+    }
+
+    /** Keeps a plan if its fingerprint was seen before. Making a template costs another parse, which most would never repay. */
+    void offer(QueryFingerprint fingerprint, InMemoryPlan plan, Snapshot snapshot) {
+        if (fingerprint.sql().length() > MAX_SQL_LENGTH
+                || seen.asMap().putIfAbsent(fingerprint.text(), true) == null
+                || READS_TIME.matcher(fingerprint.text()).find()
+                || find(fingerprint)
+                        .filter(known -> known.isValidIn(snapshot.unleased()))
+                        .isPresent()) {
+            return;
+        }
+        PlanTemplate.of(plan, fingerprint, snapshot).ifPresent(template -> {
+            KeyLayout layout = new KeyLayout(
+                    template.variableLiterals(),
+                    READS_DATE.matcher(fingerprint.text()).find());
+            keyLayouts.put(fingerprint.text(), layout);
+            templates.put(key(fingerprint, layout, plan.statement().plannedAt()), template);
+        });
+    }
+
+    /** Drops the templates of earlier versions of the catalog, which hold on to those versions' segments. */
+    void dropBefore(long version) {
+        templates.asMap().values().removeIf(template -> template.version() < version);
+    }
+
+    private List<Object> key(QueryFingerprint fingerprint, KeyLayout layout, Instant now) {
+        List<Object> key = new ArrayList<>(List.of(fingerprint.text(), layout.variableLiterals()));
+        for (int i = 0; i < fingerprint.literals().size(); i++) {
+            if (!layout.variableLiterals().get(i)) {
+                key.add(fingerprint.literals().get(i));
+            }
+        }
+        if (layout.readsDate()) {
+            key.add(LocalDate.ofInstant(now, workspace.model().zone()));
+        }
+        return key;
+    }
+}

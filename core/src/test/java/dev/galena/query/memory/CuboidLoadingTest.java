@@ -1,0 +1,90 @@
+package dev.galena.query.memory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.galena.Galena;
+import dev.galena.query.Route;
+import dev.galena.testing.Project;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Cuboids are loaded ahead of queries, within the budget. Answers are the same whichever of them are in memory. */
+class CuboidLoadingTest {
+    private static final Galena.Options SERVING = Galena.Options.DEFAULT.withServing(true);
+
+    /** The base cuboid has a row for each fact, so it is too large to load while a query waits. */
+    private static Project large(Path folder) {
+        return new Project(folder).model("""
+                        freshness: 0s
+                        tables: {t: {path: t}}
+                        cubes:
+                          c:
+                            from: t
+                            time: dt
+                            dimensions: [item, shop]
+                            measures: {total: sum(v), users: count(DISTINCT u)}
+                            cuboids: [{include: [item, shop], joint: [[item, shop]]}]
+                        """).write("t/1.parquet", day(1)).view("t", "FROM '@/t/*.parquet'");
+    }
+
+    private static String day(int day) {
+        return "SELECT DATE '2024-01-0" + day
+                + "' dt, 'item' || i % 70001 item, (i % 5)::INT shop, i v, (i * 7919 % 90000 + " + day
+                + ")::INT u FROM range(300000) t(i)";
+    }
+
+    @Test
+    void largeCuboidsLoadAtTheStartAndBeforeACommit(@TempDir Path folder) {
+        try (Project project = large(folder)) {
+            project.sync();
+            project.options(SERVING).galena().awaitCuboids();
+            for (String sql : List.of(
+                    "SELECT shop, sum(v), count(DISTINCT u) FROM t GROUP BY 1",
+                    "SELECT shop, count(DISTINCT u) FILTER (shop <> 2) FROM t GROUP BY ROLLUP (1)",
+                    "SELECT item, sum(v) FROM t WHERE item IN ('item69999', 'item70000', 'item9999', 'none') GROUP BY 1",
+                    "SELECT item, sum(v) + 1 FROM t WHERE item LIKE 'item9%9' GROUP BY 1 ORDER BY 1 DESC LIMIT 5")) {
+                assertThat(project.assertQuery(Route.CUBE, sql).fromMemory())
+                        .as(sql)
+                        .isTrue();
+            }
+
+            project.write("t/2.parquet", day(2)).sync();
+            String sql = "SELECT dt, shop, count(DISTINCT u) FROM t WHERE item <> 'item1' GROUP BY ALL";
+            assertThat(project.assertQuery(Route.CUBE, sql).fromMemory()).isTrue();
+        }
+    }
+
+    /** With 64MB a dictionary may take 15MB, and the texts of each day take 13MB. */
+    @Test
+    void whatDoesNotFitIsReadFromItsFile(@TempDir Path folder) {
+        try (Project project = new Project(folder).options(SERVING).model("""
+                memory: 64MB
+                tables: {t: {path: t.parquet}}
+                cubes:
+                  a: {from: t, time: dt, dimensions: [a], measures: {total: sum(v)}}
+                """)) {
+            project.write(
+                            "t.parquet",
+                            "SELECT DATE '2024-01-01' + (i // 6000)::INT dt, repeat('x', 1000) || i a, i v FROM range(18000) t(i)")
+                    .view("t", "FROM '@/t.parquet'")
+                    .sync();
+            project.galena().awaitCuboids();
+            Function<String, Boolean> fromMemory = days -> project.assertQuery(
+                            Route.CUBE,
+                            "SELECT dt, sum(v) FROM t WHERE a LIKE '%77' AND day(dt) IN (" + days + ") GROUP BY 1")
+                    .fromMemory();
+
+            // Each day takes the place of the one before, which is no longer used.
+            for (String day : List.of("1", "2", "3")) {
+                fromMemory.apply(day);
+                fromMemory.apply(day);
+                assertThat(fromMemory.apply(day)).as(day).isTrue();
+            }
+            assertThat(fromMemory.apply("2, 3")).isFalse();
+            assertThat(fromMemory.apply("3")).isTrue();
+        }
+    }
+}
