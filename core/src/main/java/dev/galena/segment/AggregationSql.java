@@ -84,10 +84,11 @@ public final class AggregationSql {
         SqlWithFiles rows = projected;
         for (GlobalDictionary dictionary : dictionaries) {
             SqlWithFiles before = rows;
-            rows = SqlWithFiles.compose(parts -> "SELECT projected.*, entries.number AS " + knownNumber(dictionary)
-                    + " FROM (" + parts.add(before) + ") AS projected LEFT JOIN ("
-                    + parts.add(entries.apply(dictionary))
-                    + ") AS entries ON entries.value = " + input(dictionary.key()));
+            rows = SqlWithFiles.compose(
+                    parts -> "SELECT projected.*, CAST(entries.number AS UINTEGER) AS " + knownNumber(dictionary)
+                            + " FROM (" + parts.add(before) + ") AS projected LEFT JOIN ("
+                            + parts.add(entries.apply(dictionary))
+                            + ") AS entries ON entries.value = " + input(dictionary.key()));
         }
         return rows;
     }
