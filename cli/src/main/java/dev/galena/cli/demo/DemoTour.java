@@ -20,10 +20,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
 /**
- * Runs and explains the steps of the demo. It measures every figure that it prints, and compares every answer with the
+ * Runs and explains the steps of the demo. It opens the project as a server does, measures every figure that it prints, and compares every answer with the
  * source's.
  */
 public final class DemoTour {
@@ -40,6 +42,8 @@ public final class DemoTour {
             FROM dwd_fact_orders o JOIN dim_region r USING (region_id)
             GROUP BY ALL ORDER BY buyers DESC, r.city LIMIT 4""";
     private static final String TOTAL = "SELECT count(*) AS orders, sum(pay_amount) AS gmv FROM dwd_fact_orders";
+    private static final String TOTAL_AND_LARGEST =
+            "SELECT count(*) AS orders, sum(pay_amount) AS gmv, max(pay_amount) AS largest FROM dwd_fact_orders";
 
     private final StandardStreams streams;
     private final UpdateOptions options;
@@ -56,7 +60,7 @@ public final class DemoTour {
     /** Runs the demo in a folder that {@link DemoFolder} has prepared, and returns its measurements. */
     public JsonObject run(Path folder) {
         try (DemoData data = new DemoData(folder, ordersPerDay);
-                Galena galena = Galena.open(folder)) {
+                Galena galena = Galena.open(folder, Galena.Options.DEFAULT.withServing(true))) {
             heading("1. Make up a warehouse: " + HumanUnits.count((long) DAYS * ordersPerDay) + " orders in " + DAYS
                     + " daily Parquet files, and 4 dimension tables");
             data.writeDimensions();
@@ -69,14 +73,21 @@ public final class DemoTour {
             heading("\n2. Build the cube: galena sync");
             sync(galena);
 
-            heading("\n3. Ask in plain SQL, of the cube and of the source (the median of " + TIMED_RUNS
-                    + " runs each)");
+            heading("\n3. Ask in plain SQL. The cuboids are in memory, as they are in a server");
+            streams.showProgress("Warming up");
+            galena.awaitCuboids();
+            int warmUp = DemoWarmUp.run(galena, DAYS);
+            heading("Java has been warmed up on " + HumanUnits.count(warmUp, "other statement")
+                    + ". No result is cached, and no network is timed.\n"
+                    + "A repeat and the source are each the median of " + TIMED_RUNS
+                    + " runs. A single command starts Java anew, and takes longer.");
             compare(galena, BY_DEPARTMENT);
             streams.println("");
             compare(galena, BUYERS);
 
             heading("\n4. A new day arrives. Before any sync the answer has it, read from the source");
             data.writeOrders(DAYS, 0);
+            awaitListing(galena);
             compare(galena, TOTAL);
             heading("\n   galena sync reads only that day");
             sync(galena);
@@ -87,7 +98,7 @@ public final class DemoTour {
             data.writeOrders(CORRECTED_DAY, withdrawn);
             sync(galena);
             streams.println("");
-            compare(galena, TOTAL);
+            compare(galena, TOTAL_AND_LARGEST);
         }
         return new JsonObject()
                 .put("project", folder.toAbsolutePath().normalize().toString())
@@ -100,6 +111,13 @@ public final class DemoTour {
         streams.flush();
     }
 
+    /** A server lists the source again only when its last listing is older than the model's {@code freshness}. */
+    private static void awaitListing(Galena galena) {
+        new CompletableFuture<Boolean>()
+                .completeOnTimeout(true, galena.model().freshness().toNanos(), TimeUnit.NANOSECONDS)
+                .join();
+    }
+
     private void sync(Galena galena) {
         long startedAt = System.nanoTime();
         UpdateReport report = galena.sync(options).requireSuccess();
@@ -109,25 +127,41 @@ public final class DemoTour {
 
     private void compare(Galena galena, String sql) {
         heading(sql);
-        QueryResult cube = median(galena, QueryRequest.of(sql));
+        QueryResult first = galena.query(sql);
+        QueryResult repeat = median(galena, QueryRequest.of(sql));
         QueryResult source = median(galena, QueryRequest.of(sql).withSourceOnly(true));
+        requireSame(first, source);
+        requireSame(repeat, source);
+        TextTable.of(streams, first.columns()).print(first.rows());
+        streams.println("Source:     " + HumanUnits.time(source.elapsed()) + ", with the same answer");
+        streams.println("First time: " + describe(first, source));
+        streams.println("Repeated:   " + describe(repeat, source));
+        queries.add(new JsonObject()
+                .put("sql", sql)
+                .put("route", repeat.route().word())
+                .put("from_memory", repeat.fromMemory())
+                .put("first_elapsed_ms", AnswerJson.milliseconds(first.elapsed()))
+                .put("elapsed_ms", AnswerJson.milliseconds(repeat.elapsed()))
+                .put("source_elapsed_ms", AnswerJson.milliseconds(source.elapsed())));
+    }
+
+    private static void requireSame(QueryResult cube, QueryResult source) {
         if (!cube.columns().equals(source.columns()) || !cube.rows().equals(source.rows())) {
             throw new GalenaException(
                     ErrorCode.INTERNAL, "The cube answered " + cube.rows() + ", but the source " + source.rows() + ".");
         }
-        TextTable.of(streams, cube.columns()).print(cube.rows());
-        streams.println(String.format(
+    }
+
+    private static String describe(QueryResult answer, QueryResult source) {
+        double speedup =
+                (double) source.elapsed().toNanos() / (double) answer.elapsed().toNanos();
+        return String.format(
                 Locale.ROOT,
-                "Route %s: %s. Source: %s, %.1f times as long, with the same answer.",
-                cube.route().word(),
-                HumanUnits.time(cube.elapsed()),
-                HumanUnits.time(source.elapsed()),
-                (double) source.elapsed().toNanos() / (double) cube.elapsed().toNanos()));
-        queries.add(new JsonObject()
-                .put("sql", sql)
-                .put("route", cube.route().word())
-                .put("elapsed_ms", AnswerJson.milliseconds(cube.elapsed()))
-                .put("source_elapsed_ms", AnswerJson.milliseconds(source.elapsed())));
+                speedup < 10 ? "%s, %.1f times as fast (route %s, %s)" : "%s, %,.0f times as fast (route %s, %s)",
+                HumanUnits.time(answer.elapsed()),
+                speedup,
+                answer.route().word(),
+                answer.fromMemory() ? "from memory" : "from the files");
     }
 
     private static QueryResult median(Galena galena, QueryRequest request) {

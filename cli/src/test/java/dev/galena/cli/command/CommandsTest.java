@@ -266,6 +266,7 @@ class CommandsTest {
                 .json();
         assertThat(figures.get("syncs").findValuesAsText("source_rows_read")).containsExactly("3000", "100", "90");
         assertThat(figures.get("queries").findValuesAsText("route")).containsExactly("cube", "cube", "mixed", "cube");
+        assertThat(figures.get("queries").findValuesAsText("from_memory")).containsOnly("true");
         assertThat(notes).exists();
     }
 }
