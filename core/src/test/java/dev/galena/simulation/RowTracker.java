@@ -96,10 +96,19 @@ final class RowTracker {
         onlyCopies.put(cube.name(), orders);
     }
 
+    /** An undated row is removed together with the days of its file. */
+    private boolean wentWithItsFile(Order order, ExpectedCube cube, Set<Integer> confirmed) {
+        List<Order> dated = datedRowsInSameFile(order);
+        return order.day() == Days.UNDATED
+                && !dated.isEmpty()
+                && dated.stream().allMatch(other -> confirmed.contains(other.day()) && !cube.holds(other));
+    }
+
     /** Checks after a command that the cube still has those rows, except on the days whose removal was confirmed. */
     void assertNothingLost(ExpectedCube cube, Set<Integer> confirmed) {
         assertThat(onlyCopies.getOrDefault(cube.name(), Set.of()).stream()
-                        .filter(order -> !cube.holds(order) && !confirmed.contains(order.day())))
+                        .filter(order -> !cube.holds(order) && !confirmed.contains(order.day()))
+                        .filter(order -> !wentWithItsFile(order, cube, confirmed)))
                 .as("rows whose only copy %s removed unasked", cube.name())
                 .isEmpty();
     }

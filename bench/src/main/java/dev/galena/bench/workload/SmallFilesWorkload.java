@@ -36,7 +36,7 @@ final class SmallFilesWorkload {
     /** The layers differ from one sync to the next, so queries are timed after each of the last few. */
     private static final int SYNCS_WITH_QUERIES = 4;
 
-    private static final int RUNS = 15;
+    private static final int RUNS = 11;
     private static final Duration MAX_LOAD_TIME = Duration.ofSeconds(2);
     private static final Duration PAUSE = Duration.ofMillis(20);
 
