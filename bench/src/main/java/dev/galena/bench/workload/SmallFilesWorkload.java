@@ -8,6 +8,7 @@ import dev.galena.bench.harness.LatencySamples;
 import dev.galena.bench.harness.NumberText;
 import dev.galena.bench.harness.PeerComparison;
 import dev.galena.bench.harness.PlainDuckDb;
+import dev.galena.bench.harness.RunLimits;
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.query.Route;
 import java.io.IOException;
@@ -34,12 +35,14 @@ final class SmallFilesWorkload {
     private static final int DAY = WHOLE_DAYS + 1;
 
     /** The layers differ from one sync to the next, so queries are timed after each of the last few. */
-    private static final int SYNCS_WITH_QUERIES = 4;
+    private static final int SYNCS_WITH_QUERIES = 3;
 
-    private static final int RUNS = 11;
+    private static final RunLimits RUNS = new RunLimits(5, 3000, Duration.ofMillis(300));
     private static final Duration MAX_LOAD_TIME = Duration.ofSeconds(2);
     private static final Duration PAUSE = Duration.ofMillis(20);
 
+    private static final String ON_FILES = "on files";
+    private static final String IN_MEMORY = "in memory";
     private static final String SUMS = "count(*) AS orders, sum(amount) AS gmv";
     private static final String FROM = " FROM orders WHERE dt = DATE '" + OrdersData.date(DAY) + "'";
     private static final List<Map.Entry<String, String>> QUERIES = List.of(
@@ -61,17 +64,15 @@ final class SmallFilesWorkload {
         void measure(Galena onFiles, Galena serving, PlainDuckDb duck) {
             for (Map.Entry<String, String> query : QUERIES) {
                 ComparableResult expected = duck.query(query.getValue());
-                measure(query.getKey() + ", on files", onFiles, query.getValue(), expected);
-                measure(query.getKey() + ", serving", serving, query.getValue(), expected);
+                measure(query.getKey() + ", " + ON_FILES, onFiles, query.getValue(), expected);
+                measure(query.getKey() + ", " + IN_MEMORY, serving, query.getValue(), expected);
             }
         }
 
         private void measure(String name, Galena galena, String sql, ComparableResult expected) {
             LatencySamples runs = new LatencySamples();
-            for (int run = 0; run < RUNS; run++) {
-                PeerComparison.requireRoute(runs.time(() -> galena.query(sql)), Route.CUBE, sql)
-                        .requireSame(expected, sql);
-            }
+            PeerComparison.requireRoute(galena.query(sql), Route.CUBE, sql).requireSame(expected, sql);
+            RUNS.repeat(() -> runs.time(() -> galena.query(sql)));
             medians.computeIfAbsent(name, key -> new LatencySamples()).add((long) runs.median());
         }
     }
@@ -94,8 +95,9 @@ final class SmallFilesWorkload {
             for (int file = 0; file < FILES; file++) {
                 LatencySamples times = file < QUARTER ? early : file < FILES - QUARTER ? new LatencySamples() : late;
                 addAndSync(galena, duck, orders, data, DAY, file, times);
-                if (file >= FILES - SYNCS_WITH_QUERIES) {
-                    measure(project, galena, duck, layered);
+                if (file >= FILES - SYNCS_WITH_QUERIES - 1) {
+                    // The first round only warms the JVM up.
+                    measure(project, galena, duck, file < FILES - SYNCS_WITH_QUERIES ? new QueryTimes() : layered);
                 }
             }
             galena.merge(
@@ -104,7 +106,7 @@ final class SmallFilesWorkload {
                             OrdersData.date(DAY + 1).toString(),
                             UpdateOptions.defaults())
                     .requireSuccess();
-            for (int round = 0; round < SYNCS_WITH_QUERIES / 2; round++) {
+            for (int round = 0; round < SYNCS_WITH_QUERIES; round++) {
                 measure(project, galena, duck, packed);
             }
         }
@@ -157,7 +159,7 @@ final class SmallFilesWorkload {
 
     private static void report(BenchRun bench, QueryTimes layered, QueryTimes packed) {
         List<List<String>> rows = new ArrayList<>();
-        double worst = 0;
+        Map<String, Double> worst = new LinkedHashMap<>();
         for (Map.Entry<String, LatencySamples> query : layered.medians.entrySet()) {
             double time = query.getValue().median();
             double reference =
@@ -167,10 +169,14 @@ final class SmallFilesWorkload {
                     NumberText.time(time),
                     NumberText.time(reference),
                     NumberText.ratio(time / reference)));
-            worst = Math.max(worst, time / reference);
+            worst.merge(query.getKey().endsWith(ON_FILES) ? ON_FILES : IN_MEMORY, time / reference, Math::max);
         }
         bench.report().table(List.of("query", "on the day's layers", "on the packed day", "ratio"), rows);
-        bench.report()
-                .atMost(FILES + " files: the worst query's time against the packed day", worst, 2, NumberText::ratio);
+        worst.forEach((path, ratio) -> bench.report()
+                .atMost(
+                        FILES + " files: the worst query " + path + " against the packed day",
+                        ratio,
+                        2,
+                        NumberText::ratio));
     }
 }
