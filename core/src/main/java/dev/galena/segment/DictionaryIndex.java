@@ -63,7 +63,7 @@ final class DictionaryIndex {
         buckets = dictionaryFile.rows() / ENTRIES_PER_BUCKET + 1;
     }
 
-    /** Runs a query for a column {@code value}, and returns its values as keys. */
+    /** Runs a query for distinct values, and returns them as keys. */
     static List<Key> keysOf(BuildContext buildContext, SqlWithFiles values) {
         try (Session session = buildContext.session()) {
             return session.list(
