@@ -29,7 +29,8 @@ rem Java before 17 does not know one of the options.
 %galena_run% -version >nul 2>&1 || goto no_java
 set "galena_work=%GALENA_CACHE%\work-%RANDOM%%RANDOM%"
 mkdir "%galena_work%" 2>nul || goto run
-%galena_run% "-XX:ArchiveClassesAtExit=%galena_work%\classes.jsa" dev.galena.cli.ClassArchiveWarmup "%galena_work%\project" <nul >nul 2>&1 && move /y "%galena_work%\classes.jsa" "%galena_archive%" >nul 2>&1
+%galena_run% "-XX:DumpLoadedClassList=%galena_work%\classes" dev.galena.cli.ClassArchiveWarmup "%galena_work%\project" <nul >nul 2>&1
+%galena_run% -Xshare:dump "-XX:SharedClassListFile=%galena_work%\classes" "-XX:SharedArchiveFile=%galena_work%\classes.jsa" <nul >nul 2>&1 && move /y "%galena_work%\classes.jsa" "%galena_archive%" >nul 2>&1
 if not exist "%galena_archive%" type nul >"%galena_archive%"
 rmdir /s /q "%galena_work%" 2>nul
 
