@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 
@@ -21,13 +20,10 @@ final class ConnectionPool implements AutoCloseable {
 
     private final DuckDBConnection root;
     private final ZoneId zone;
-    private final AtomicInteger connections = new AtomicInteger();
-    private final TextTableFunction textTables = new TextTableFunction();
     private final Deque<Entry> idle = new ConcurrentLinkedDeque<>();
 
-    /** A connection, its number, the text of each of its views by name, and its prepared statements by text. */
-    record Entry(
-            Connection connection, int number, Map<String, String> views, Map<String, PreparedStatement> statements) {
+    /** A connection, the text of each of its views by name, and its prepared statements by text. */
+    record Entry(Connection connection, Map<String, String> views, Map<String, PreparedStatement> statements) {
         PreparedStatement prepared(String sql) throws SQLException {
             PreparedStatement statement = statements.get(sql);
             if (statement == null) {
@@ -80,20 +76,12 @@ final class ConnectionPool implements AutoCloseable {
         return root;
     }
 
-    TextTableFunction textTables() throws SQLException {
-        textTables.register(root);
-        return textTables;
-    }
-
     Session acquire(Cancellation cancellation, FileResolver fileResolver) {
         Entry entry = idle.pollFirst();
         try {
             return new Session(
                     this,
-                    entry == null
-                            ? new Entry(
-                                    root.duplicate(), connections.incrementAndGet(), new HashMap<>(), new HashMap<>())
-                            : entry,
+                    entry == null ? new Entry(root.duplicate(), new HashMap<>(), new HashMap<>()) : entry,
                     cancellation,
                     fileResolver.open(cancellation));
         } catch (SQLException fault) {
@@ -108,6 +96,6 @@ final class ConnectionPool implements AutoCloseable {
     @Override
     public void close() {
         idle.forEach(Entry::close);
-        new Entry(root, 0, Map.of(), Map.of()).close();
+        new Entry(root, Map.of(), Map.of()).close();
     }
 }

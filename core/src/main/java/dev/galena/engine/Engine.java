@@ -77,7 +77,7 @@ public final class Engine implements AutoCloseable {
     }
 
     /**
-     * A session for small statements over {@link TextTable}s. Its database reads no file, and has no threads of its own,
+     * A session for small statements over their parameters. Its database reads no file, and has no threads of its own,
      * since waking them would take as long as such a statement.
      */
     public Session singleThreadedSession(Cancellation cancellation) {

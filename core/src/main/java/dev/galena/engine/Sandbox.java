@@ -22,6 +22,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -91,7 +92,7 @@ public final class Sandbox implements Dialect, AutoCloseable {
     private Query parseUncached(String sql) {
         JsonNode document;
         try {
-            document = JSON.readTree(call("json_serialize_sql(" + Sql.text(sql) + ", skip_default := true)"));
+            document = JSON.readTree(call("json_serialize_sql(CAST($1 AS VARCHAR), skip_default := true)", sql));
         } catch (JsonProcessingException tooDeep) {
             throw new GalenaException(
                     ErrorCode.LIMIT_EXCEEDED,
@@ -128,7 +129,7 @@ public final class Sandbox implements Dialect, AutoCloseable {
 
     @Override
     public String print(Query query) {
-        return ParseTreeWriter.print(query, json -> call("json_deserialize_sql(" + Sql.text(json) + ")"));
+        return ParseTreeWriter.print(query, json -> call("json_deserialize_sql(CAST($1 AS VARCHAR))", json));
     }
 
     @Override
@@ -173,10 +174,10 @@ public final class Sandbox implements Dialect, AutoCloseable {
         });
     }
 
-    private String call(String function) {
-        try (Session session = session()) {
-            return session.list("SELECT " + function + " AS result", row -> row.getString(1))
-                    .get(0);
+    private String call(String function, String argument) {
+        try (Session session = session();
+                Cursor cursor = session.open("SELECT " + function + " AS result", List.of(argument), true)) {
+            return (String) Objects.requireNonNull(cursor.fetch(1).get(0).get(0));
         }
     }
 

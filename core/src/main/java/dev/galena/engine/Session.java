@@ -180,24 +180,24 @@ public final class Session implements AutoCloseable {
     }
 
     /**
-     * Runs a query that {@linkplain TextTable#select reads} tables which Java holds.
+     * Runs a query with text parameters.
      *
      * @param repeated whether the connection should cache the prepared statement
      */
-    public Cursor open(String sql, List<TextTable> tables, boolean repeated) {
-        String own = sql.replace(TextTable.CONNECTION, Integer.toString(entry.number()));
+    public Cursor open(String sql, List<String> parameters, boolean repeated) {
         try {
-            TextTableFunction function = pool.textTables();
-            function.put(entry.number(), tables);
-            try {
-                if (!repeated) {
-                    return open(own);
+            PreparedStatement statement =
+                    repeated ? entry.prepared(bind(sql)) : entry.connection().prepareStatement(bind(sql));
+            Cursor.Execution execution = () -> {
+                for (int i = 0; i < parameters.size(); i++) {
+                    statement.setString(i + 1, parameters.get(i));
                 }
-                PreparedStatement statement = entry.prepared(bind(own));
-                return new Cursor(statement, statement::executeQuery, false, pool.zone(), cancellation);
-            } finally {
-                function.remove(entry.number());
-            }
+                ResultSet rows = statement.executeQuery();
+                // A cached statement would keep them.
+                statement.clearParameters();
+                return rows;
+            };
+            return new Cursor(statement, execution, !repeated, pool.zone(), cancellation);
         } catch (SQLException fault) {
             throw DuckDbErrors.translate(fault);
         }

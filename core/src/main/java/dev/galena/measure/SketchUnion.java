@@ -17,12 +17,16 @@ public final class SketchUnion {
     private static final int OBJECT_OVERHEAD_BYTES = 128;
 
     private final List<DecodedSketch> states = new ArrayList<>();
+    private final int words;
     private long[] bits = NO_BITS;
 
-    /** The numbers that lie beyond the bit set. */
     private int[] listed = NO_NUMBERS;
-
     private int listedCount;
+
+    /** @param greatest no number that is added exceeds it */
+    public SketchUnion(long greatest) {
+        words = (int) (greatest >>> 6) + 1;
+    }
 
     public void add(DecodedSketch state) {
         states.add(state);
@@ -30,53 +34,54 @@ public final class SketchUnion {
 
     /** Adds the unsigned 32-bit numbers between two positions. */
     public void add(long[] numbers, int from, int to) {
-        for (int i = from; i < to; i++) {
-            add(numbers[i]);
-        }
-    }
-
-    private void add(long number) {
-        int word = (int) (number >>> 6);
-        if (word < bits.length) {
-            bits[word] |= 1L << number;
-        } else {
-            if (listedCount == listed.length) {
-                makeRoom();
+        long[] set = makeRoom(to - from);
+        if (set.length == 0) {
+            for (int i = from; i < to; i++) {
+                listed[listedCount++] = (int) numbers[i];
             }
-            listed[listedCount++] = (int) number;
-        }
-    }
-
-    /** Moves the listed numbers into the bit set, unless that would take much more memory than a longer list. */
-    private void makeRoom() {
-        int words = 0;
-        for (int i = 0; i < listedCount; i++) {
-            words = Math.max(words, (listed[i] >>> 6) + 1);
-        }
-        if (listedCount == 0 || words > 2L * (bits.length + listedCount)) {
-            listed = Arrays.copyOf(listed, Math.max(8, listedCount * 2));
             return;
         }
-        // The spare words keep ascending numbers from copying the bit set again and again.
-        bits = Arrays.copyOf(bits, Math.max(bits.length, words + words / 16));
-        for (int i = 0; i < listedCount; i++) {
-            bits[listed[i] >>> 6] |= 1L << listed[i];
+        for (int i = from; i < to; i++) {
+            set[(int) (numbers[i] >>> 6)] |= 1L << numbers[i];
         }
-        listed = new int[8];
+    }
+
+    /** Returns the bit set, which is empty if the list is still the smaller. */
+    private long[] makeRoom(int more) {
+        if (bits.length == 0 && listedCount + more > listed.length) {
+            if (listedCount + more <= words / 2) {
+                listed = Arrays.copyOf(listed, 2 * (listedCount + more));
+            } else {
+                useBits(new long[words]);
+            }
+        }
+        return bits;
+    }
+
+    private void useBits(long[] set) {
+        for (int i = 0; i < listedCount; i++) {
+            set[listed[i] >>> 6] |= 1L << listed[i];
+        }
+        for (int word = 0; word < bits.length; word++) {
+            set[word] |= bits[word];
+        }
+        bits = set;
+        listed = NO_NUMBERS;
         listedCount = 0;
     }
 
-    /** Takes over another union, which must not be used afterwards. */
+    /** Takes over another union with the same greatest number, which must not be used afterwards. */
     public void addAll(SketchUnion other) {
         states.addAll(other.states);
-        long[] shorter = bits.length < other.bits.length ? bits : other.bits;
-        bits = bits.length < other.bits.length ? other.bits : bits;
-        for (int word = 0; word < shorter.length; word++) {
-            bits[word] |= shorter[word];
+        if (other.bits.length > 0) {
+            useBits(other.bits);
         }
-        for (int i = 0; i < other.listedCount; i++) {
-            add(Integer.toUnsignedLong(other.listed[i]));
-        }
+        add(
+                Arrays.stream(other.listed, 0, other.listedCount)
+                        .mapToLong(Integer::toUnsignedLong)
+                        .toArray(),
+                0,
+                other.listedCount);
     }
 
     /** About how much of the heap it takes, without the states that it refers to. */

@@ -61,7 +61,7 @@ public final class Answer implements AutoCloseable {
         return plan;
     }
 
-    /** Whether it was computed from cuboids in memory, as a repeated query is when serving. */
+    /** Whether it was computed from cuboids in memory, as most queries are when serving. */
     public boolean fromMemory() {
         return fromMemory;
     }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A whole answer. A value is null, a {@code Boolean}, {@code Number}, {@code String}, {@code byte[]}, {@code UUID},
  * {@code java.time} value, or a {@code List} or {@code Map} of those. An infinite date is the text {@code infinity}.
  *
- * @param fromMemory whether it was computed from cuboids in memory, as a repeated query is when serving
+ * @param fromMemory whether it was computed from cuboids in memory, as most queries are when serving
  */
 public record QueryResult(
         List<Field> columns, List<List<@Nullable Object>> rows, QueryPlan plan, Duration elapsed, boolean fromMemory) {

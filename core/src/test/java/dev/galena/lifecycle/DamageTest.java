@@ -69,10 +69,10 @@ class DamageTest extends LifecycleTestBase {
 
     @Test
     void aServerLoadsNoDamagedFileIntoMemory() throws IOException {
-        project.options(Galena.Options.DEFAULT.withServing(true));
         String sql = "SELECT channel, sum(amount) FROM orders GROUP BY 1";
         project.assertQuery(Route.CUBE, sql);
         corrupter.overwrite(base(1));
+        project.options(Galena.Options.DEFAULT.withServing(true));
         for (int run = 0; run < 3; run++) {
             project.assertQuery(Route.MIXED, sql);
         }

@@ -3,7 +3,6 @@ package dev.galena.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.galena.Galena;
 import dev.galena.testing.Project;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -147,7 +146,7 @@ class ClockChangeTest {
     /** Opens the project for serving, so that a plan cached for one literal is offered the next. */
     private Project events(String zone, String grain, String type, String... times) {
         Project project = new Project(folder, zone)
-                .options(Galena.Options.DEFAULT.withServing(true))
+                .onEveryPath()
                 .model("""
                         zone: %s
                         tables: {events: {path: events.parquet}}

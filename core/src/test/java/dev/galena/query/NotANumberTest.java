@@ -2,7 +2,6 @@ package dev.galena.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.Galena;
 import dev.galena.lifecycle.AuditOptions;
 import dev.galena.testing.Project;
 import java.nio.file.Path;
@@ -19,9 +18,7 @@ class NotANumberTest {
 
     @BeforeAll
     static void build(@TempDir Path folder) {
-        project = new Project(folder)
-                .options(Galena.Options.DEFAULT.withServing(true))
-                .model("""
+        project = new Project(folder).onEveryPath().model("""
                 tables: {facts: {path: facts.parquet}}
                 cubes:
                   totals:
@@ -54,21 +51,20 @@ class NotANumberTest {
         project.close();
     }
 
-    @ParameterizedTest(name = "{1}")
+    @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            true  | SELECT k, sum(x), avg(x), count(x), count(DISTINCT x) FROM facts GROUP BY 1 ORDER BY 2 DESC, 1
-            true  | SELECT k, sum(x) + 1 FROM facts GROUP BY 1 HAVING sum(x) > 1e300
-            true  | SELECT count(*) FILTER (x > 1) FROM facts
-            false | SELECT k, min(x), max(x) FROM facts GROUP BY ROLLUP (1)
-            false | SELECT k, var_pop(x), var_samp(x), stddev_pop(x), stddev_samp(x) FROM facts GROUP BY 1
-            false | SELECT k, var_pop(rate), sum(rate), max(rate), count(DISTINCT rate) FROM facts GROUP BY 1
-            false | SELECT rate, count(*) FROM facts GROUP BY 1 ORDER BY 1 DESC LIMIT 2
-            false | SELECT count(*) FROM facts WHERE rate > 1
-            false | SELECT count(*) FROM facts WHERE rate = 'nan'
+            SELECT k, sum(x), avg(x), count(x), count(DISTINCT x) FROM facts GROUP BY 1 ORDER BY 2 DESC, 1
+            SELECT k, sum(x) + 1 FROM facts GROUP BY 1 HAVING sum(x) > 1e300
+            SELECT count(*) FILTER (x > 1) FROM facts
+            SELECT k, min(x), max(x) FROM facts GROUP BY ROLLUP (1)
+            SELECT k, var_pop(x), var_samp(x), stddev_pop(x), stddev_samp(x) FROM facts GROUP BY 1
+            SELECT k, var_pop(rate), sum(rate), max(rate), count(DISTINCT rate) FROM facts GROUP BY 1
+            SELECT rate, count(*) FROM facts GROUP BY 1 ORDER BY 1 DESC LIMIT 2
+            SELECT count(*) FROM facts WHERE rate > 1
+            SELECT count(*) FROM facts WHERE rate = 'nan'
             """)
-    void answersAsTheSourceDoes(boolean fromMemory, String sql) {
-        project.assertQuery(Route.CUBE, sql);
-        assertThat(project.assertQuery(Route.CUBE, sql).fromMemory()).isEqualTo(fromMemory);
+    void answersAsTheSourceDoes(String sql) {
+        assertThat(project.assertQuery(Route.CUBE, sql).fromMemory()).isTrue();
     }
 
     @Test

@@ -2,7 +2,6 @@ package dev.galena.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.galena.Galena;
 import dev.galena.testing.Project;
 import java.math.BigInteger;
 import java.nio.file.Path;
@@ -148,7 +147,7 @@ class PrecisionTest {
                 "day",
                 "count(*)",
                 "SELECT TIMESTAMP '2024-01-01' + to_hours(i * 5) dt FROM range(15) t(i)")) {
-            project.options(Galena.Options.DEFAULT.withServing(true));
+            project.onEveryPath();
             String sql = "SELECT count(*) FROM facts WHERE coalesce(dt >= '2024-01-02 %s', true)";
             project.assertQuery(Route.CUBE, sql.formatted("00:00"));
             project.assertQuery(Route.CUBE, sql.formatted("00:00"));

@@ -3,7 +3,6 @@ package dev.galena.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.galena.Galena;
 import dev.galena.lifecycle.CheckReport;
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.lifecycle.UpdateReport;
@@ -97,7 +96,7 @@ class UnboundCubeTest {
 
     private Project shop() {
         Project project = new Project(folder)
-                .options(Galena.Options.DEFAULT.withServing(true))
+                .onEveryPath()
                 .model("""
                         freshness: 0s
                         tables:

@@ -24,6 +24,8 @@ public final class Project implements AutoCloseable {
     private final Oracle oracle;
     private Galena.Options options = Galena.Options.DEFAULT;
     private Galena galena;
+    private Galena onFiles;
+    private boolean everyPath;
 
     public Project(Path folder) {
         this(folder, "UTC");
@@ -53,6 +55,15 @@ public final class Project implements AutoCloseable {
         closeGalena();
         options = newOptions;
         return this;
+    }
+
+    /**
+     * Opens the project for serving, and makes each assertion check a statement three times: on the files, in memory,
+     * and in memory again, which leaves a template for the next statement of its shape.
+     */
+    public Project onEveryPath() {
+        everyPath = true;
+        return options(options.withServing(true));
     }
 
     public Project text(String file, String content) {
@@ -124,7 +135,15 @@ public final class Project implements AutoCloseable {
         } catch (SQLException fault) {
             throw new AssertionError(plainSql, fault);
         }
-        QueryResult actual = query(sql, parameters);
+        if (everyPath) {
+            onFiles = onFiles == null ? Galena.open(folder, options.withServing(false)) : onFiles;
+            assertAnswer(onFiles.query(sql, parameters), expected, route, sql);
+            assertAnswer(query(sql, parameters), expected, route, sql);
+        }
+        return assertAnswer(query(sql, parameters), expected, route, sql);
+    }
+
+    private static QueryResult assertAnswer(QueryResult actual, Oracle.Result expected, Route route, String sql) {
         assertThat(actual.columns()).as(sql).isEqualTo(expected.columns());
         boolean ordered = sql.matches("(?s).*ORDER BY [^()]*");
         assertThat(Rows.difference(actual.rows(), expected.rows(), ordered))
@@ -135,6 +154,10 @@ public final class Project implements AutoCloseable {
     }
 
     private void closeGalena() {
+        if (onFiles != null) {
+            onFiles.close();
+            onFiles = null;
+        }
         if (galena != null) {
             galena.close();
             galena = null;

@@ -60,7 +60,7 @@ public final class ChildProcess {
     public static List<String> javaCommand(String classPath, Class<?> main) {
         return new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx2g",
+                "-Xmx2560m",
                 "-XX:NewRatio=7",
                 "-Xss8m",
                 "-XX:+UseSerialGC",

@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Keeps a shell's project open, so that repeated queries are answered from memory. Each statement still sees the
+ * Keeps a shell's project open, so that queries are answered from memory. Each statement still sees the
  * current galena.yaml and source, as a new command would.
  */
 final class ShellProject implements AutoCloseable {

@@ -24,6 +24,7 @@ import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -231,6 +232,7 @@ final class BlockExecution {
         }
         List<InMemoryAggregator.Filter> filters = new ArrayList<>();
         block.conditions().forEach(condition -> filters.add(filter(condition, inputs)));
+        filters.sort(Comparator.comparingDouble(InMemoryAggregator.Filter::selectivity));
         List<InMemoryAggregator.Scan> scans = new ArrayList<>();
         for (Input input : inputs) {
             List<InMemoryAggregator.Filter> own = new ArrayList<>();

@@ -6,9 +6,11 @@ import dev.galena.engine.Cancellation;
 import dev.galena.engine.Cursor;
 import dev.galena.engine.Engine;
 import dev.galena.engine.Session;
-import dev.galena.engine.TextTable;
+import dev.galena.snapshot.InlineTable;
+import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
+import dev.galena.sql.GalenaException;
 import dev.galena.sql.Operator;
 import dev.galena.sql.SqlType;
 import java.util.ArrayList;
@@ -29,6 +31,9 @@ final class DictionaryEvaluator {
     static final Expression.Column VALUE = new Expression.Column("value");
 
     private static final int ENTRY_OVERHEAD_BYTES = 512;
+    /** About 200,000 short values. Sending more to DuckDB takes longer than a query on the files. */
+    static final int MAX_DICTIONARY_BYTES = 32 << 20;
+
     private static final int BYTES_PER_RANK = 96;
     private static final Pattern PLAIN_INTEGER = Pattern.compile("0|-?[1-9]\\d{0,8}");
 
@@ -80,7 +85,7 @@ final class DictionaryEvaluator {
         BitSet mask = masks.getIfPresent(key);
         if (mask == null) {
             BitSet passing = new BitSet();
-            try (Session session = engine.singleThreadedSession(cancellation);
+            try (Session session = session(dictionary, cancellation);
                     Cursor cursor = open(
                             session,
                             dictionary,
@@ -97,6 +102,12 @@ final class DictionaryEvaluator {
             return passing;
         }
         return mask;
+    }
+
+    /** Whether a condition's mask needs no evaluation, however many values its column has. */
+    static boolean isLookup(InMemoryBlock.ColumnExpression condition) {
+        return maskOfEquality(new ColumnDictionary(condition.column().type()), condition.expression(), 1)
+                .isPresent();
     }
 
     /** Looks up the literals of =, IN and their negations, if they are written as the dictionary writes its values. */
@@ -161,7 +172,7 @@ final class DictionaryEvaluator {
             String items =
                     "code, dense_rank() OVER (ORDER BY " + sql + ") - 1, " + sql + ", " + "CASE WHEN strlen(CAST(" + sql
                             + " AS VARCHAR)) > " + ColumnDictionary.MAX_TEXT_BYTES + " THEN error('Too long.') END";
-            try (Session session = engine.singleThreadedSession(cancellation);
+            try (Session session = session(dictionary, cancellation);
                     Cursor cursor = open(session, dictionary, key.size(), items, "ORDER BY 2")) {
                 for (var rows = cursor.fetch(InMemoryTable.BLOCK_ROWS);
                         !rows.isEmpty();
@@ -180,12 +191,19 @@ final class DictionaryEvaluator {
         return ranking;
     }
 
+    private Session session(ColumnDictionary dictionary, Cancellation cancellation) {
+        if (dictionary.bytes() > MAX_DICTIONARY_BYTES) {
+            throw new GalenaException(ErrorCode.LIMIT_EXCEEDED, "The column has too many values to evaluate.");
+        }
+        return engine.singleThreadedSession(cancellation);
+    }
+
     private static Cursor open(Session session, ColumnDictionary dictionary, int size, String items, String rest) {
-        String values = TextTable.select(
-                0, List.of(new Field("code", SqlType.INTEGER), new Field(VALUE.name(), dictionary.type())));
+        String values = InlineTable.parameter(
+                List.of(new Field("code", SqlType.INTEGER), new Field(VALUE.name(), dictionary.type())), 1);
         return session.open(
                 "SELECT " + items + " FROM (" + values + ") " + rest,
-                List.of(new TextTable(size, List.of(Integer::toString, dictionary::text))),
+                List.of(InlineTable.json(size, List.of(Integer::toString, dictionary::text))),
                 false);
     }
 

@@ -21,6 +21,7 @@ final class Groups {
     private final long[][] totals;
     private final long[][] highs;
     private final List<List<SketchUnion>> unions = new ArrayList<>();
+    private final long greatestNumber;
     private int capacity;
 
     /**
@@ -31,7 +32,9 @@ final class Groups {
      */
     record Key(String column, ColumnDictionary dictionary, Optional<DictionaryEvaluator.Ranking> ranking, int size) {}
 
-    Groups(List<Key> keys, List<StoredColumn> states) {
+    /** @param greatestNumber no bitmap that is merged lists a greater one */
+    Groups(List<Key> keys, List<StoredColumn> states, long greatestNumber) {
+        this.greatestNumber = greatestNumber;
         this.keys = keys;
         this.states = states;
         merges = new StateMerge[states.size()];
@@ -78,7 +81,7 @@ final class Groups {
         }
         for (int state = 0; state < merges.length; state++) {
             while (merges[state] == StateMerge.UNION && unions.get(state).size() < count()) {
-                unions.get(state).add(new SketchUnion());
+                unions.get(state).add(new SketchUnion(greatestNumber));
             }
         }
     }

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class InMemoryAggregator {
     private static final int BLOCK = InMemoryTable.BLOCK_ROWS;
 
+    private static final int[] ALL_ROWS = IntStream.range(0, BLOCK).toArray();
+
     /** Less work than this, in blocks, is not worth another thread. */
     private static final int MIN_BLOCKS_PER_THREAD = 128;
 
@@ -34,12 +36,19 @@ final class InMemoryAggregator {
         private final String column;
         private final BitSet mask;
         private final long[] words;
+        private final double selectivity;
 
         /** The dictionary's size must be read after the tables were loaded, so that it covers all their codes. */
         Filter(String column, BitSet mask, int dictionarySize) {
             this.column = column;
             this.mask = mask;
-            words = Arrays.copyOf(mask.toLongArray(), dictionarySize / Long.SIZE + 1);
+            words = Arrays.copyOf(mask.toLongArray(), dictionarySize / Long.SIZE + 2);
+            selectivity = (double) mask.cardinality() / dictionarySize;
+        }
+
+        /** The share of the codes that pass. */
+        double selectivity() {
+            return selectivity;
         }
     }
 
@@ -51,16 +60,16 @@ final class InMemoryAggregator {
         final PackedColumn[] keys;
         final InMemoryTable.Column[] states;
 
-        Columns(Scan scan, Groups groups) {
+        Columns(Scan scan, List<Groups.Key> groupKeys, List<StoredColumn> merged) {
             InMemoryTable table = scan.table();
             rows = table.rows();
             filters = scan.filters().toArray(Filter[]::new);
             filtered = new PackedColumn[filters.length];
             Arrays.setAll(filtered, i -> table.column(filters[i].column).values());
-            keys = new PackedColumn[groups.keys().size()];
-            Arrays.setAll(keys, i -> table.column(groups.keys().get(i).column()).values());
-            states = new InMemoryTable.Column[groups.states().size()];
-            Arrays.setAll(states, i -> table.column(groups.states().get(i).name()));
+            keys = new PackedColumn[groupKeys.size()];
+            Arrays.setAll(keys, i -> table.column(groupKeys.get(i).column()).values());
+            states = new InMemoryTable.Column[merged.size()];
+            Arrays.setAll(states, i -> table.column(merged.get(i).name()));
         }
 
         /** False if the block's range of codes shows that no row passes. A merged file is sorted, so this is common. */
@@ -92,11 +101,10 @@ final class InMemoryAggregator {
             List<StoredColumn> states,
             LongConsumer reserve,
             Cancellation cancellation) {
-        Groups groups = new Groups(keys, states);
         List<Block> blocks = new ArrayList<>();
         int blockRows = 0;
         for (Scan scan : scans) {
-            Columns columns = new Columns(scan, groups);
+            Columns columns = new Columns(scan, keys, states);
             blockRows = Math.max(blockRows, Math.min(BLOCK, columns.rows));
             for (int block = 0; block < InMemoryTable.blocks(columns.rows); block++) {
                 if (columns.mayPass(block)) {
@@ -104,6 +112,8 @@ final class InMemoryAggregator {
                 }
             }
         }
+        long greatestNumber = greatestNumber(blocks);
+        Groups groups = new Groups(keys, states, greatestNumber);
         int threads = blocks.size() < 2 * MIN_BLOCKS_PER_THREAD
                 ? 1
                 : Math.min(Runtime.getRuntime().availableProcessors(), blocks.size() / MIN_BLOCKS_PER_THREAD);
@@ -112,7 +122,7 @@ final class InMemoryAggregator {
         }
         IntStream.range(0, threads)
                 .parallel()
-                .mapToObj(part -> new InMemoryAggregator(new Groups(keys, states), BLOCK)
+                .mapToObj(part -> new InMemoryAggregator(new Groups(keys, states, greatestNumber), BLOCK)
                         .add(
                                 blocks.subList(blocks.size() * part / threads, blocks.size() * (part + 1) / threads),
                                 reserve,
@@ -120,6 +130,19 @@ final class InMemoryAggregator {
                 .toList()
                 .forEach(groups::addAll);
         return groups;
+    }
+
+    private static long greatestNumber(List<Block> blocks) {
+        long greatest = 0;
+        for (Block block : blocks) {
+            for (InMemoryTable.Column column : block.columns().states) {
+                if (column.sketches().isPresent()) {
+                    greatest =
+                            Math.max(greatest, column.sketches().get().numbers().greatest(block.number()));
+                }
+            }
+        }
+        return greatest;
     }
 
     private Groups add(List<Block> blocks, LongConsumer reserve, Cancellation cancellation) {
@@ -144,15 +167,22 @@ final class InMemoryAggregator {
     }
 
     private int select(Columns columns, int block) {
-        int count = Math.min(BLOCK, columns.rows - block * BLOCK);
-        for (int i = 0; i < count; i++) {
-            selected[i] = i;
-        }
-        for (int f = 0; f < columns.filters.length; f++) {
+        int rows = Math.min(BLOCK, columns.rows - block * BLOCK);
+        int count = rows;
+        System.arraycopy(ALL_ROWS, 0, selected, 0, rows);
+        for (int f = 0; f < columns.filters.length && count > 0; f++) {
+            Filter filter = columns.filters[f];
             PackedColumn codes = columns.filtered[f];
-            if (columns.filters[f].mask.nextClearBit((int) codes.least(block)) <= codes.greatest(block)) {
+            int least = (int) codes.least(block);
+            if (filter.mask.nextClearBit(least) > codes.greatest(block)) {
+                continue;
+            }
+            if (count == rows && codes.greatest(block) - least <= PackedColumn.MAX_SELECT_RANGE) {
+                long passing = filter.words[least >>> 6] >>> least | filter.words[(least >>> 6) + 1] << 1 << ~least;
+                count = codes.select(block, rows, passing, selected);
+            } else {
                 codes.gather(block, selected, count, values);
-                count = keep(columns.filters[f].words, count);
+                count = keep(filter.words, count);
             }
         }
         return count;

@@ -85,13 +85,18 @@ public final class InMemoryExecutor implements AutoCloseable {
             long startedAt) {
         return attempt(
                 request,
-                () -> InMemoryPlan.of(statement, workspace.engine()).flatMap(plan -> {
-                    Optional<Answer> answer = run(plan, plan.blocks(), request, startedAt, true);
-                    if (answer.isPresent() && request.parameters().isEmpty()) {
-                        templates.offer(fingerprint, plan, snapshot);
-                    }
-                    return answer;
-                }));
+                () -> InMemoryPlan.of(
+                                statement,
+                                workspace.engine(),
+                                column -> store.tables().dictionaryBytes(column)
+                                        <= DictionaryEvaluator.MAX_DICTIONARY_BYTES)
+                        .flatMap(plan -> {
+                            Optional<Answer> answer = run(plan, plan.blocks(), request, startedAt, true);
+                            if (answer.isPresent() && request.parameters().isEmpty()) {
+                                templates.offer(fingerprint, plan, snapshot);
+                            }
+                            return answer;
+                        }));
     }
 
     private static Optional<Answer> attempt(QueryRequest request, Supplier<Optional<Answer>> work) {

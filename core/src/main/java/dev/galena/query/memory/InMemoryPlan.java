@@ -12,6 +12,7 @@ import dev.galena.sql.Query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * A statement divided between Java, which aggregates its blocks, and a finisher.
@@ -24,8 +25,14 @@ record InMemoryPlan(
         List<Expression> otherConditions,
         ResultFinisher finisher,
         RewrittenStatement statement) {
-    /** Absent if the statement reads the facts anyway, or uses a column whose values may not survive as text. */
-    static Optional<InMemoryPlan> of(RewrittenStatement statement, Engine engine) {
+    /**
+     * Absent if the statement reads the facts anyway, or uses a column whose values may not survive as text.
+     *
+     * @param hasFewValues whether to evaluate a column's expressions on its whole dictionary. Otherwise DuckDB evaluates
+     *     them on the groups, which are usually fewer.
+     */
+    static Optional<InMemoryPlan> of(
+            RewrittenStatement statement, Engine engine, Predicate<StoredColumn> hasFewValues) {
         if (statement.readsFacts()
                 || statement.served().stream()
                         .flatMap(block -> block.planner().requiredColumns().columns().stream())
@@ -45,6 +52,8 @@ record InMemoryPlan(
             List<Expression> others = new ArrayList<>();
             for (Expression conjunct : select.where().map(Expression::conjuncts).orElse(List.of())) {
                 InMemoryBlock.ColumnExpression.of(conjunct, keys, dialect)
+                        .filter(condition ->
+                                hasFewValues.test(condition.column()) || DictionaryEvaluator.isLookup(condition))
                         .ifPresentOrElse(conditions::add, () -> others.add(conjunct));
             }
             otherConditions.addAll(others);
@@ -62,8 +71,11 @@ record InMemoryPlan(
             blocks[index] = new InMemoryBlock(planner, required.timeConditions(), conditions, grouped, states);
             return RewrittenStatement.withScan(remaining, SqlFinisher.groupsSql(index, blocks[index]));
         });
+        boolean ranks = blocks[0].keys().stream()
+                .map(InMemoryBlock.ColumnExpression::column)
+                .allMatch(hasFewValues);
         Optional<SimpleSelect> simple =
-                blocks.length == 1 ? SimpleSelect.of(rest, statement, blocks[0], dialect) : Optional.empty();
+                blocks.length == 1 && ranks ? SimpleSelect.of(rest, statement, blocks[0], dialect) : Optional.empty();
         return Optional.of(
                 simple.isPresent()
                         ? new InMemoryPlan(

@@ -6,8 +6,8 @@ import dev.galena.snapshot.Workspace;
 import java.time.Duration;
 
 /**
- * What all statements of a project share in memory. It takes at most half of the {@code memory} setting, and half of the
- * Java heap.
+ * What all statements of a project share in memory. It takes no more than the {@code memory} setting, and at most
+ * half of the Java heap.
  *
  * @param groupBudget the bytes that the groups of all running statements may take besides
  * @param failures the loads that failed in the last minute. Trying them for each query would cost more than the files.
@@ -20,7 +20,7 @@ record InMemoryStore(
         long groupBudget,
         Cache<Object, Boolean> failures) {
     static InMemoryStore of(Workspace workspace) {
-        long budget = Math.min(workspace.model().memory(), Runtime.getRuntime().maxMemory()) / 2;
+        long budget = Math.min(workspace.model().memory(), Runtime.getRuntime().maxMemory() / 2);
         long evaluated = budget / 16;
         InMemoryTableCache tables = new InMemoryTableCache(budget - evaluated);
         Cache<Object, Boolean> failures = Caffeine.newBuilder()

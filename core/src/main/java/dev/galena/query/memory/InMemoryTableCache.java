@@ -98,6 +98,11 @@ final class InMemoryTableCache {
         return bytes;
     }
 
+    synchronized long dictionaryBytes(StoredColumn column) {
+        SharedDictionary shared = dictionaries.get(column.name());
+        return shared == null ? 0 : shared.dictionary.bytes();
+    }
+
     private void remove(Object key) {
         InMemoryTable table = Objects.requireNonNull(entries.remove(key)).table;
         tableBytes -= table.bytes();

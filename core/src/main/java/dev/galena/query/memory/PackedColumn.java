@@ -7,6 +7,8 @@ import java.util.Arrays;
  * takes. A block that was never set holds zeros. Immutable once loaded.
  */
 final class PackedColumn {
+    static final int MAX_SELECT_RANGE = Long.SIZE - 1;
+
     private static final int BLOCK_OVERHEAD_BYTES = 40;
 
     private final long[][] words;
@@ -61,6 +63,33 @@ final class PackedColumn {
         for (int i = 0; i < count; i++) {
             out[i] = low + unpack(packed, positions[i] * width, width);
         }
+    }
+
+    /**
+     * Puts the positions of the values that pass a mask into {@code positions}, and returns their number. It takes eight
+     * values at a time, so the block's values must lie within {@link #MAX_SELECT_RANGE}.
+     *
+     * @param passing a bit for each value, from the block's least
+     */
+    int select(int block, int count, long passing, int[] positions) {
+        int width = width(block);
+        long[] packed = words[block];
+        long lowBits = (1L << width) - 1;
+        int kept = 0;
+        int i = 0;
+        for (; i + 8 <= count; i += 8) {
+            long eight = unpack(packed, i * width, 8 * width);
+            for (int j = 0; j < 8; j++) {
+                positions[kept] = i + j;
+                kept += (int) (passing >>> (eight & lowBits)) & 1;
+                eight >>>= width;
+            }
+        }
+        for (; i < count; i++) {
+            positions[kept] = i;
+            kept += (int) (passing >>> unpack(packed, i * width, width)) & 1;
+        }
+        return kept;
     }
 
     /** Copies the values between two positions to the same positions of {@code out}. */

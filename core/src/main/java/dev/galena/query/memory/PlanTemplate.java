@@ -5,6 +5,7 @@ import dev.galena.model.Cube;
 import dev.galena.query.analyze.AnalyzedStatement;
 import dev.galena.query.plan.SealedSourceGuard;
 import dev.galena.query.rewrite.AggregateBlock;
+import dev.galena.query.rewrite.DateTruncComparisons;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.CuboidLayout;
 import dev.galena.snapshot.Snapshot;
@@ -65,6 +66,12 @@ record PlanTemplate(
         literals(variable.stream())
                 .filter(candidates::containsKey)
                 .forEach(literal -> slots.put(literal, Objects.requireNonNull(candidates.get(literal))));
+        // Whether a cube may serve such a comparison depends on its literal.
+        variable.stream()
+                .filter(condition -> !DateTruncComparisons.findIn(
+                                condition, snapshot.model().zone())
+                        .isEmpty())
+                .forEach(fixed::add);
         literals(fixed.stream()).forEach(slots::remove);
         return Optional.of(new PlanTemplate(
                 plan,

@@ -5,17 +5,21 @@ import dev.galena.engine.Cursor;
 import dev.galena.engine.Engine;
 import dev.galena.engine.ResultSpool;
 import dev.galena.engine.Session;
-import dev.galena.engine.TextTable;
 import dev.galena.measure.SketchReferences;
 import dev.galena.measure.SketchUnion;
 import dev.galena.measure.StoredColumn;
 import dev.galena.query.plan.RewrittenStatement;
+import dev.galena.snapshot.InlineTable;
 import dev.galena.snapshot.SourceReadRetry;
+import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
+import dev.galena.sql.GalenaException;
 import dev.galena.sql.Query;
 import dev.galena.sql.SqlType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
@@ -24,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Lets DuckDB run the rest of a statement over its blocks' groups: subqueries, joins, windows, grouping sets and so on. */
 final class SqlFinisher implements ResultFinisher {
     /** DuckDB reads more groups than this faster from the files. */
-    private static final int MAX_GROUPS = 200_000;
+    private static final int MAX_GROUPS = 50_000;
 
     private static final int MAX_ROW_BYTES = 1024;
 
@@ -50,13 +54,13 @@ final class SqlFinisher implements ResultFinisher {
 
     /** A query for a block's groups, with the columns of a cuboid. */
     static String groupsSql(int index, InMemoryBlock block) {
-        return TextTable.select(
-                index,
+        return InlineTable.parameter(
                 Stream.concat(
                                 block.keys().stream().map(InMemoryBlock.ColumnExpression::column),
                                 block.states().stream())
                         .map(column -> new Field(column.name(), column.type()))
-                        .toList());
+                        .toList(),
+                index + 1);
     }
 
     @Override
@@ -73,7 +77,7 @@ final class SqlFinisher implements ResultFinisher {
             session.defineViews(statement.views());
             try (Cursor cursor = session.open(
                     sql + " LIMIT " + Math.min(maxRows, pageRows + 1L),
-                    blocks.stream().map(groups -> table(groups, sketches)).toList(),
+                    blocks.stream().map(groups -> json(groups, sketches)).toList(),
                     repeated && !readsTables)) {
                 SourceReadRetry.requireUnchanged(statement.files());
                 return Optional.of(cursor)
@@ -84,11 +88,18 @@ final class SqlFinisher implements ResultFinisher {
         }
     }
 
-    private static TextTable table(Groups groups, SketchReferences sketches) {
+    private static String json(Groups groups, SketchReferences sketches) {
         List<IntFunction<@Nullable String>> columns = new ArrayList<>();
         for (int key = 0; key < groups.keys().size(); key++) {
             int[] codes = groups.codes(key);
             ColumnDictionary dictionary = groups.keys().get(key).dictionary();
+            if (Arrays.stream(codes)
+                            .mapToLong(code ->
+                                    Objects.toString(dictionary.text(code)).length())
+                            .sum()
+                    > ResultSpool.PAGE_BYTES) {
+                throw new GalenaException(ErrorCode.LIMIT_EXCEEDED, "The groups have too much text.");
+            }
             columns.add(group -> dictionary.text(codes[group]));
         }
         for (int state = 0; state < groups.states().size(); state++) {
@@ -110,6 +121,6 @@ final class SqlFinisher implements ResultFinisher {
                         : groups.exact(index, group, scale).toPlainString();
             });
         }
-        return new TextTable(groups.count(), columns);
+        return InlineTable.json(groups.count(), columns);
     }
 }

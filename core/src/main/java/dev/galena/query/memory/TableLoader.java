@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads rows from DuckDB into an {@link InMemoryTable}, a page at a time. */
 final class TableLoader {
     /** Above this, keys are read as hashes, since a text for each row would take most of the time. */
-    private static final int MAX_ROWS_AS_TEXT = 8192;
+    private static final int MAX_ROWS_AS_TEXT = 40_000;
 
     /** Two of the row groups that DuckDB writes. */
     private static final int MAX_PAGE_ROWS = 240 * InMemoryTable.BLOCK_ROWS;
@@ -142,11 +142,15 @@ final class TableLoader {
     }
 
     private static String[] exactSql(SqlType type, String value) {
+        String limit =
+                BigDecimal.TEN.pow(ColumnEncoding.LONG_DIGITS - type.scale()).toPlainString();
         String narrow = "TRY_CAST(" + value + " AS " + SqlType.decimal(ColumnEncoding.LONG_DIGITS, type.scale()) + ")";
         return type.equals(SqlType.BIGINT)
                 ? new String[] {Sql.cast(value, SqlType.BIGINT)}
                 : new String[] {
-                    narrow, "CASE WHEN " + narrow + " IS NULL THEN " + Sql.cast(value, SqlType.VARCHAR) + " END"
+                    narrow,
+                    "CASE WHEN " + value + " >= " + limit + " OR " + value + " <= -" + limit + " THEN "
+                            + Sql.cast(value, SqlType.VARCHAR) + " END"
                 };
     }
 

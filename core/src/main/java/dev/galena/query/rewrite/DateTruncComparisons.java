@@ -33,7 +33,7 @@ public final class DateTruncComparisons {
      * The comparisons in a normalized expression, outside its subqueries. None matters in a zone whose clocks never
      * change.
      */
-    static List<Comparison> findIn(Expression expression, ZoneId zone) {
+    public static List<Comparison> findIn(Expression expression, ZoneId zone) {
         if (zone.getRules().isFixedOffset()) {
             return List.of();
         }

@@ -3,9 +3,19 @@ package dev.galena.query.memory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
+import dev.galena.model.yaml.ModelReader;
+import dev.galena.query.QueryRequest;
+import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
+import dev.galena.query.execute.QueryExecutor;
+import dev.galena.snapshot.Workspace;
+import dev.galena.storage.LocalFiles;
 import dev.galena.testing.Project;
+import dev.galena.testing.Rows;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -37,7 +47,7 @@ class CuboidLoadingTest {
     }
 
     @Test
-    void largeCuboidsLoadAtTheStartAndBeforeACommit(@TempDir Path folder) {
+    void largeCuboidsLoadAtTheStartAndBeforeACommit(@TempDir Path folder) throws Exception {
         try (Project project = large(folder)) {
             project.sync();
             project.options(SERVING).galena().awaitCuboids();
@@ -54,27 +64,58 @@ class CuboidLoadingTest {
             project.write("t/2.parquet", day(2)).sync();
             String sql = "SELECT dt, shop, count(DISTINCT u) FROM t WHERE item <> 'item1' GROUP BY ALL";
             assertThat(project.assertQuery(Route.CUBE, sql).fromMemory()).isTrue();
+
+            project.options(Galena.Options.DEFAULT);
+            assertMissingTablesLoadInTheBackground(project);
         }
     }
 
-    /** With 64MB a dictionary may take 15MB, and the texts of each day take 13MB. */
+    /** Nothing is preloaded here. */
+    private static void assertMissingTablesLoadInTheBackground(Project project) throws Exception {
+        String sql =
+                "SELECT shop, sum(v), count(DISTINCT u) FROM t WHERE item IN ('item1', 'item2') AND dt <= '2024-0%d-01' GROUP BY 1";
+        try (Workspace workspace = new Workspace(ModelReader.read(project.path("")), Clock.systemUTC());
+                QueryExecutor executor = new QueryExecutor(workspace, true, Duration.ZERO)) {
+            for (int days = 1; days <= 2; days++) {
+                List<List<Object>> expected =
+                        project.oracle().query(sql.formatted(days)).rows();
+                List<Boolean> fromMemory = new ArrayList<>();
+                while (!fromMemory.contains(true) && fromMemory.size() < 1000) {
+                    QueryResult result = executor.query(QueryRequest.of(sql.formatted(days)));
+                    assertThat(Rows.difference(result.rows(), expected, false)).isEmpty();
+                    assertThat(result.route()).isEqualTo(Route.CUBE);
+                    fromMemory.add(result.fromMemory());
+                }
+                assertThat(fromMemory).startsWith(false).endsWith(true);
+                // From now on only memory has the first day, so the second must be read from its file beside it.
+                workspace
+                        .catalog()
+                        .contents()
+                        .cube("c")
+                        .segments()
+                        .get(0)
+                        .files()
+                        .forEach(file ->
+                                LocalFiles.deleteTree(workspace.warehouse().path("c", file)));
+            }
+        }
+    }
+
+    /** With 128MB a dictionary may take 60MB, and the texts of each day count as 34MB. */
     @Test
     void whatDoesNotFitIsReadFromItsFile(@TempDir Path folder) {
-        try (Project project = new Project(folder).options(SERVING).model("""
-                memory: 64MB
-                tables: {t: {path: t.parquet}}
-                cubes:
-                  a: {from: t, time: dt, dimensions: [a], measures: {total: sum(v)}}
-                """)) {
+        String model =
+                "tables: {t: {path: t.parquet}}\ncubes: {c: {from: t, time: dt, dimensions: [a], measures: {total: sum(v)}}}";
+        try (Project project = new Project(folder).model(model)) {
             project.write(
                             "t.parquet",
-                            "SELECT DATE '2024-01-01' + (i // 6000)::INT dt, repeat('x', 1000) || i a, i v FROM range(18000) t(i)")
+                            "SELECT DATE '2024-01-01' + (i // 16000)::INT dt, repeat('x', 1000) || i a, i v FROM range(48000) t(i)")
                     .view("t", "FROM '@/t.parquet'")
                     .sync();
-            project.galena().awaitCuboids();
+            project.model("memory: 128MB\n" + model).options(SERVING).galena().awaitCuboids();
             Function<String, Boolean> fromMemory = days -> project.assertQuery(
                             Route.CUBE,
-                            "SELECT dt, sum(v) FROM t WHERE a LIKE '%77' AND day(dt) IN (" + days + ") GROUP BY 1")
+                            "SELECT dt, sum(v) FROM t WHERE a <> 'y' AND day(dt) IN (" + days + ") GROUP BY 1")
                     .fromMemory();
 
             // Each day takes the place of the one before, which is no longer used.
