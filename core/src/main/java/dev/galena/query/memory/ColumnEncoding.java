@@ -17,8 +17,6 @@ enum ColumnEncoding {
     /** Stands for NULL in a number. No loaded number equals it. */
     static final long NULL = Long.MIN_VALUE;
 
-    static final int LONG_DIGITS = 18;
-
     static ColumnEncoding of(StoredColumn column) {
         SqlType type = column.type();
         if (StoredColumn.isKey(column.name())) {
@@ -30,7 +28,7 @@ enum ColumnEncoding {
         if (type.isFloating()) {
             return DOUBLE;
         }
-        return type.isExactNumber() && type.scale() <= LONG_DIGITS ? EXACT : CODE;
+        return type.isExactNumber() ? EXACT : CODE;
     }
 
     /** Fails with an {@link ArithmeticException} for the one number that cannot be held. */

@@ -113,9 +113,10 @@ final class CuboidLoader implements AutoCloseable {
         });
     }
 
-    /** Loads a table in the background if there is room for it, after those that were asked for earlier. */
-    CompletableFuture<Void> preload(Load load) {
-        return CompletableFuture.runAsync(() -> loadInBackground(load, 0), task -> submit(queue::addLast, task));
+    /** Loads a table in the background if there is room for it: before or after those that are waiting. */
+    CompletableFuture<Void> preload(Load load, boolean first) {
+        return CompletableFuture.runAsync(
+                () -> loadInBackground(load, 0), task -> submit(first ? queue::addFirst : queue::addLast, task));
     }
 
     private synchronized void submit(Consumer<Runnable> enqueue, Runnable task) {

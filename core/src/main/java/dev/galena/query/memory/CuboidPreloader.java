@@ -1,5 +1,6 @@
 package dev.galena.query.memory;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.galena.catalog.Catalog;
 import dev.galena.catalog.CuboidFile;
 import dev.galena.catalog.Layer;
@@ -15,6 +16,7 @@ import dev.galena.snapshot.Workspace;
 import dev.galena.sql.GalenaException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -35,9 +37,12 @@ import java.util.stream.Stream;
  * the tables of files that have left the catalog. It stops where the budget ends, and evicts nothing. Thread-safe.
  */
 public final class CuboidPreloader implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(CuboidPreloader.class.getName());
     private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
 
     private static final Duration CANCEL_INTERVAL = Duration.ofMillis(50);
+
+    private static final Duration COMMIT_WITHIN = Duration.ofMinutes(1);
 
     /** A table up to this {@linkplain CuboidLoader.Load#cost cost} loads in a few milliseconds. */
     private static final long SMALL = 20_000;
@@ -48,6 +53,14 @@ public final class CuboidPreloader implements AutoCloseable {
     private final Cancellation closing = new Cancellation();
     private final ExecutorService poller = Executors.newSingleThreadExecutor(CuboidLoader::daemon);
     private final CountDownLatch closed = new CountDownLatch(1);
+
+    /** Files that were loaded for a commit which has not been seen yet, and may never come. */
+    private final Set<StoredFile> uncommitted = Collections.newSetFromMap(Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .expireAfterWrite(COMMIT_WITHIN)
+            .<StoredFile, Boolean>build()
+            .asMap());
+
     private long version = -1;
     private Set<StoredFile> known = Set.of();
     private volatile CompletableFuture<Void> loaded = CompletableFuture.completedFuture(null);
@@ -77,12 +90,17 @@ public final class CuboidPreloader implements AutoCloseable {
      * memory as soon as they see the commit.
      */
     public void loadBeforeCommit(String cube, List<Layer> layers, Cancellation cancellation) {
-        CompletableFuture<Void> done = submit(layers.stream()
+        List<Candidate> candidates = layers.stream()
                 .flatMap(layer -> layer.cuboids().stream().flatMap(cuboid -> loads(cube, layer, cuboid)))
                 .filter(load -> load.cost() > SMALL)
                 .map(load -> new Candidate(load, 0))
-                .toList());
+                .toList();
+        List<StoredFile> files =
+                candidates.stream().map(candidate -> candidate.load().file()).toList();
+        uncommitted.addAll(files);
+        CompletableFuture<Void> done = submit(candidates, true);
         while (!done.isDone()) {
+            uncommitted.addAll(files);
             cancellation.check();
             done.copy()
                     .completeOnTimeout(null, CANCEL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)
@@ -95,8 +113,9 @@ public final class CuboidPreloader implements AutoCloseable {
             do {
                 try {
                     refresh();
-                } catch (GalenaException reportedByQueries) {
-                    // The next poll tries again.
+                } catch (RuntimeException fault) {
+                    // Queries report what is wrong with the catalog, and the next poll tries again.
+                    LOG.log(System.Logger.Level.DEBUG, "The catalog was not read", fault);
                 }
             } while (!closed.await(POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS));
         } catch (InterruptedException interrupted) {
@@ -106,9 +125,18 @@ public final class CuboidPreloader implements AutoCloseable {
 
     private synchronized void refresh() {
         Catalog.Contents contents = workspace.catalog().contents();
-        if (contents.version() == version) {
-            return;
+        if (contents.version() != version) {
+            follow(contents);
         }
+        uncommitted.removeIf(known::contains);
+        store.tables()
+                .removeIf(key -> key instanceof BlockExecution.SourceKey source
+                        ? source.status().state().version()
+                                < contents.cube(source.status().cube().name()).version()
+                        : !known.contains(key) && !uncommitted.contains(key));
+    }
+
+    private void follow(Catalog.Contents contents) {
         Map<List<Object>, Long> asked = version >= 0
                 ? Map.of()
                 : workspace.catalog().queryLog().entries().stream()
@@ -135,13 +163,13 @@ public final class CuboidPreloader implements AutoCloseable {
                 }
             }
         }
-        // Not every table outside the catalog, since some may be waiting for their commit.
+        // Dropped first, to make room.
         Set<StoredFile> before = known;
         store.tables().removeIf(key -> before.contains(key) && !live.contains(key));
         known = live;
         version = contents.version();
         onNewVersion.accept(version);
-        loaded = CompletableFuture.allOf(loaded, submit(candidates));
+        loaded = CompletableFuture.allOf(loaded.exceptionally(earlier -> null), submit(candidates, false));
     }
 
     private Optional<CuboidLayout> layout(CubeDefinition cube) {
@@ -154,13 +182,13 @@ public final class CuboidPreloader implements AutoCloseable {
     }
 
     /** The small ones first, then those that the log has asked for most, and then the others by size. */
-    private CompletableFuture<Void> submit(List<Candidate> candidates) {
+    private CompletableFuture<Void> submit(List<Candidate> candidates, boolean first) {
         return CompletableFuture.allOf(candidates.stream()
                 .sorted(Comparator.comparing(
                                 (Candidate candidate) -> candidate.load().cost() > SMALL)
                         .thenComparingLong(candidate -> -candidate.asked())
                         .thenComparingLong(candidate -> candidate.load().cost()))
-                .map(candidate -> store.loader().preload(candidate.load()))
+                .map(candidate -> store.loader().preload(candidate.load(), first))
                 .toArray(CompletableFuture[]::new));
     }
 

@@ -175,7 +175,11 @@ record JavaFinisher(List<Output> outputs, List<Order> orders, long offset, long 
     }
 
     private static Column doubles(long[] encoded) {
-        return new Column(encoded, group -> ColumnEncoding.decode(encoded[group]));
+        // DuckDB ties the two zeros.
+        long minusZero = ColumnEncoding.encode(-0.0);
+        long[] keys =
+                Arrays.stream(encoded).map(key -> key == minusZero ? 0 : key).toArray();
+        return new Column(keys, group -> ColumnEncoding.decode(encoded[group]));
     }
 
     private static Column distinctCounts(List<SketchUnion> unions, String kind, Cancellation cancellation) {

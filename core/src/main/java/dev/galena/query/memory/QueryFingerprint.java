@@ -2,6 +2,7 @@ package dev.galena.query.memory;
 
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
+import dev.galena.sql.GalenaException;
 import dev.galena.sql.Token;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -76,7 +77,13 @@ public record QueryFingerprint(String sql, String text, List<String> literals, L
             byMarker.put("-" + mark, new Slot(i, true));
         }
         List<Expression.Literal> real = dialect.parse(sql).collect(Expression.Literal.class);
-        List<Expression.Literal> markers = dialect.parse(marked.toString()).collect(Expression.Literal.class);
+        List<Expression.Literal> markers;
+        try {
+            markers = dialect.parse(marked.toString()).collect(Expression.Literal.class);
+        } catch (GalenaException outOfRange) {
+            // The parser itself checks some numbers, such as the precision of FLOAT.
+            return new IdentityHashMap<>();
+        }
         IdentityHashMap<Expression.Literal, Slot> slots = new IdentityHashMap<>();
         for (int i = 0; i < real.size() && real.size() == markers.size(); i++) {
             Slot slot = byMarker.get(markers.get(i).text());

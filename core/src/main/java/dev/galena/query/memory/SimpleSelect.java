@@ -122,6 +122,9 @@ record SimpleSelect(
             default -> Optional.empty();
         };
         return kind.filter(found -> !inputs.contains(-1)
+                        && (found != JavaFinisher.Kind.TOTAL
+                                || type.isFloating()
+                                        == states.get(inputs.get(0)).type().isFloating())
                         && JavaFinisher.NUMBER_TYPES.matcher(type.name()).matches())
                 .map(found -> new JavaFinisher.Output(found, inputs, type));
     }

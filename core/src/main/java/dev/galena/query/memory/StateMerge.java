@@ -19,8 +19,7 @@ enum StateMerge {
         return switch (column.prefix()) {
             case "min" -> encoding == ColumnEncoding.CODE ? DISTINCT : LEAST;
             case "max" -> encoding == ColumnEncoding.CODE ? DISTINCT : GREATEST;
-            case "count", "sum" ->
-                encoding == ColumnEncoding.CODE ? NONE : encoding == ColumnEncoding.EXACT ? ADD : ADD_DOUBLES;
+            case "count", "sum" -> encoding == ColumnEncoding.EXACT ? ADD : ADD_DOUBLES;
             default -> encoding == ColumnEncoding.SKETCH ? UNION : NONE;
         };
     }

@@ -35,6 +35,8 @@ final class TableLoader {
 
     private static final long MAX_PAGE_BYTES = 32 << 20;
 
+    private static final int LONG_DIGITS = 18;
+
     private final Session session;
     private final Rows rows;
     private final InMemoryTableCache.Reservation memory;
@@ -113,18 +115,19 @@ final class TableLoader {
         ColumnDictionary dictionary = memory.dictionary(column);
         LongConsumer reserve = bytes -> memory.useForValue(column, bytes);
         if (rows.count() <= MAX_ROWS_AS_TEXT) {
-            return new ColumnReader(column, Optional.of(dictionary), shortText(value)) {
+            return new ColumnReader(column, Optional.of(dictionary), shortText(value, column.type())) {
                 @Override
                 long read(ResultSet row, int index) throws SQLException {
                     return dictionary.code(row.getString(index), reserve);
                 }
             };
         }
-        String hashed = ColumnDictionary.hasCanonicalText(column.type()) ? value : Sql.cast(value, SqlType.VARCHAR);
+        boolean canonical = ColumnDictionary.hasCanonicalText(column.type());
+        String hashed = canonical ? value : shortText(value, column.type());
         ResultSpool distinct = new ResultSpool(
                 session,
-                "SELECT " + hash("v") + ", " + shortText("v") + " FROM (SELECT DISTINCT " + hashed + " AS v FROM "
-                        + rows.from() + ") ORDER BY v",
+                "SELECT " + hash("v") + ", " + (canonical ? shortText("v", column.type()) : "v")
+                        + " FROM (SELECT DISTINCT " + hashed + " AS v FROM " + rows.from() + ") ORDER BY v",
                 List.of(SqlType.BIGINT, SqlType.VARCHAR),
                 Long.MAX_VALUE);
         GroupIndex hashes = new GroupIndex(Long.MAX_VALUE);
@@ -141,27 +144,31 @@ final class TableLoader {
         };
     }
 
+    /** A BIGINT as it is. Any other number in 18 digits if it fits, and otherwise as text in a second column. */
     private static String[] exactSql(SqlType type, String value) {
-        String limit =
-                BigDecimal.TEN.pow(ColumnEncoding.LONG_DIGITS - type.scale()).toPlainString();
-        String narrow = "TRY_CAST(" + value + " AS " + SqlType.decimal(ColumnEncoding.LONG_DIGITS, type.scale()) + ")";
-        return type.equals(SqlType.BIGINT)
-                ? new String[] {Sql.cast(value, SqlType.BIGINT)}
-                : new String[] {
-                    narrow,
-                    "CASE WHEN " + value + " >= " + limit + " OR " + value + " <= -" + limit + " THEN "
-                            + Sql.cast(value, SqlType.VARCHAR) + " END"
-                };
+        String text = Sql.cast(value, SqlType.VARCHAR);
+        if (type.equals(SqlType.BIGINT)) {
+            return new String[] {value};
+        }
+        if (type.scale() > LONG_DIGITS) {
+            return new String[] {Sql.cast("NULL", SqlType.decimal(LONG_DIGITS, 0)), text};
+        }
+        String limit = BigDecimal.TEN.pow(LONG_DIGITS - type.scale()).toPlainString();
+        return new String[] {
+            "TRY_CAST(" + value + " AS " + SqlType.decimal(LONG_DIGITS, type.scale()) + ")",
+            "CASE WHEN " + value + " >= " + limit + " OR " + value + " <= -" + limit + " THEN " + text + " END"
+        };
     }
 
     private static String hash(String value) {
         return Sql.cast("hash(" + value + ") >> 1", SqlType.BIGINT);
     }
 
-    private static String shortText(String value) {
+    /** A value as text. It fails if that is long, or casts back to another value, as a time with an odd offset does. */
+    private static String shortText(String value, SqlType type) {
         String text = Sql.cast(value, SqlType.VARCHAR);
-        return "CASE WHEN strlen(" + text + ") > " + ColumnDictionary.MAX_TEXT_BYTES + " THEN error('Too long.') ELSE "
-                + text + " END";
+        return "CASE WHEN strlen(" + text + ") > " + ColumnDictionary.MAX_TEXT_BYTES + " OR " + Sql.cast(text, type)
+                + " IS DISTINCT FROM " + value + " THEN error('Not held as text.') ELSE " + text + " END";
     }
 
     /** Collects a column's values, and packs them a block at a time. */

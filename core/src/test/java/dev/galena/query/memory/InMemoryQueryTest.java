@@ -182,6 +182,41 @@ class InMemoryQueryTest {
     }
 
     @Test
+    void valuesThatJavaOrTextCouldChangeStayAsTheyAre(@TempDir Path folder) {
+        try (Project project = new Project(folder, "Asia/Shanghai").onEveryPath()) {
+            project.model("""
+                            zone: Asia/Shanghai
+                            tables: {t: {path: t.parquet}}
+                            cubes:
+                              c:
+                                from: t
+                                time: dt
+                                dimensions: [k]
+                                measures: {fine: sum(fine), unsigned: sum(k::UHUGEINT), zero: min(zero), old: min(old)}
+                            """)
+                    .write("t.parquet", """
+                            SELECT DATE '2024-01-01' + (i // 6)::INT dt, i % 3 k, 1.5::DECIMAL(38, 20) fine,
+                                (CASE WHEN k = 1 THEN '-0.0' ELSE '0.0' END)::DOUBLE zero, TIMESTAMPTZ '1900-01-01 00:00:00+00' AS old
+                            FROM range(12) t(i)""")
+                    .view("t", "FROM '@/t.parquet'")
+                    .sync();
+            for (String sql : List.of(
+                    "SELECT sum(fine) FROM t",
+                    "SELECT sum(k::UHUGEINT) FROM t",
+                    "SELECT k, min(zero) FROM t GROUP BY 1 ORDER BY 2, 1 LIMIT 1",
+                    "SELECT k::FLOAT(24), count(*) FROM t WHERE k < 2 GROUP BY 1")) {
+                assertThat(project.assertQuery(Route.CUBE, sql).fromMemory())
+                        .as(sql)
+                        .isTrue();
+            }
+            // The text of this time lacks the seconds of its offset.
+            assertThat(project.assertQuery(Route.CUBE, "SELECT epoch(min(old)) FROM t")
+                            .fromMemory())
+                    .isFalse();
+        }
+    }
+
+    @Test
     void sumsPastALongStayExact(@TempDir Path folder) {
         try (Project project = new Project(folder).options(Galena.Options.DEFAULT.withServing(true))) {
             project.model(

@@ -106,6 +106,10 @@ public final class WorkerSupervisor implements AutoCloseable {
         try {
             return attempt(worker, call, cancellation, timer);
         } catch (WorkerStoppedException stopped) {
+            if (call instanceof WorkerCalls.LoadCuboids) {
+                // It serves only the worker that has gone.
+                throw new GalenaException(ErrorCode.BUSY, "The query worker " + stopped.getMessage() + ".");
+            }
             return callIsolated(call, Duration.ofNanos(System.nanoTime() - startedAt), cancellation, timer);
         }
     }
