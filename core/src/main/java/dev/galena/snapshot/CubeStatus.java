@@ -240,19 +240,17 @@ public final class CubeStatus {
 
     /**
      * The slices to record for a period, if they can be told. A stale undated period gets its renames too: it has many
-     * files, and a change to one must not hide that another was renamed.
+     * files, and a change to one must not hide that another was renamed. So does a frozen one, which would otherwise
+     * take a trimmed file for a new one once the dated periods have recorded its new name.
      */
     private Optional<List<PeriodFingerprint.Slice>> currentSlices(int period, BuiltPeriod built) {
         PeriodStatus status = period(period);
-        if (status.frozen()) {
-            return Optional.empty();
-        }
-        if (status.condition().isFresh()) {
+        if (status.condition().isFresh() && !status.frozen()) {
             return status.source().map(PeriodFingerprint::slices);
         }
         return Timeline.isUndated(period)
                 ? Optional.of(built.facts().slices().stream()
-                        .map(stalenessChecker::withCurrentLocation)
+                        .map(slice -> stalenessChecker.withCurrentLocation(slice, status.frozen()))
                         .toList())
                 : Optional.empty();
     }

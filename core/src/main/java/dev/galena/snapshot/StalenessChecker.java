@@ -44,6 +44,7 @@ public final class StalenessChecker {
     private final NavigableMap<Integer, PeriodStatus> periods = new TreeMap<>();
     private final Set<String> emptiedTables = new TreeSet<>();
     private final Map<String, String> renamedWithUndatedRows = new HashMap<>();
+    private final Map<String, String> renamedWithFrozenRows = new HashMap<>();
 
     /**
      * A built period and the layers that hold it.
@@ -160,6 +161,7 @@ public final class StalenessChecker {
         UndatedPeriods undated =
                 new UndatedPeriods(dated, built, listed, state.settings().sealScope());
         renamedWithUndatedRows.putAll(undated.renamed());
+        renamedWithFrozenRows.putAll(undated.renamedWhileFrozen());
         compareFiles(storedUndated, undated.sources(), PeriodSet.EMPTY);
         // The periods that still follow their source. A companion whose main period was dropped or has expired is
         // removed with it, so its losses do not count.
@@ -278,8 +280,8 @@ public final class StalenessChecker {
     }
 
     /** A built slice of undated rows, with its file's new location if the file was renamed. */
-    PeriodFingerprint.Slice withCurrentLocation(PeriodFingerprint.Slice slice) {
-        String location = renamedWithUndatedRows.getOrDefault(slice.location(), slice.location());
+    PeriodFingerprint.Slice withCurrentLocation(PeriodFingerprint.Slice slice, boolean frozen) {
+        String location = (frozen ? renamedWithFrozenRows : renamedWithUndatedRows).getOrDefault(slice.location(), slice.location());
         return new PeriodFingerprint.Slice(location, slice.rows(), slice.digest(), slice.correction());
     }
 

@@ -6,16 +6,20 @@ import dev.galena.model.time.Timeline;
 import dev.galena.source.PeriodFingerprint;
 import dev.galena.source.PeriodFingerprint.Slice;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Assigns the rows without a readable time to stored periods, file by file. It does no I/O.
@@ -42,16 +46,21 @@ final class UndatedPeriods {
     private final Set<Integer> frozen = new HashSet<>();
     private final SortedMap<Integer, PeriodFingerprint> sources = new TreeMap<>();
 
-    /** How a file's rows are spread over dated periods. */
-    private record FileSpread(int mainPeriod, long mainRows, boolean severalPeriods) {
-        FileSpread merge(FileSpread other) {
-            boolean larger = other.mainRows > mainRows;
-            return new FileSpread(
-                    larger ? other.mainPeriod : mainPeriod,
-                    Math.max(mainRows, other.mainRows),
-                    severalPeriods || other.mainPeriod != mainPeriod);
+    /** How a file's rows are spread over dated periods, and what it has in each. */
+    private record FileSpread(int mainPeriod, List<Content> contents) {
+        static FileSpread of(List<Content> contents) {
+            Comparator<Content> mostRowsFirst = Comparator.comparingLong(content -> -content.rows());
+            Content main = Collections.min(contents, mostRowsFirst.thenComparingInt(Content::period));
+            return new FileSpread(main.period(), List.copyOf(contents));
+        }
+
+        boolean severalPeriods() {
+            return contents.stream().anyMatch(content -> content.period() != mainPeriod);
         }
     }
+
+    /** A file's rows in one dated period, whatever its location. */
+    private record Content(int period, long rows, long digest) {}
 
     /**
      * Assigns the listed rows.
@@ -127,8 +136,21 @@ final class UndatedPeriods {
     }
 
     /**
-     * Pairs each built file that is no longer listed with a new file that has the same main period, row count and
-     * digest.
+     * The renames that frozen periods should record. A frozen main period keeps its files' old locations, so their
+     * undated rows keep them too.
+     */
+    Map<String, String> renamedWhileFrozen() {
+        Map<String, String> moved = frozenRenames();
+        moved.values()
+                .removeIf(location -> Optional.ofNullable(listedSpreads.get(location))
+                        .filter(spread -> isDatedFrozen(spread.mainPeriod()))
+                        .isPresent());
+        return moved;
+    }
+
+    /**
+     * Pairs each built file that is no longer listed with a new file that has the same undated rows, and either the
+     * same main period or the same rows in some dated period. The latter finds a file that was trimmed and renamed.
      *
      * <p>This decides whether rows were lost, and so which periods freeze. A wrong match would hide a loss, so the test
      * is strict. {@link #frozenOwners} has the opposite risk, and a looser test.
@@ -138,35 +160,51 @@ final class UndatedPeriods {
                 .flatMap(period -> fileSlices(period.facts()).stream())
                 .toList();
         Set<String> names = known.stream().map(Slice::location).collect(Collectors.toSet());
-        Map<List<Object>, List<String>> newFilesByKey = fileSlices(listed).stream()
+        Map<List<Object>, List<String>> newFilesByKey = new HashMap<>();
+        fileSlices(listed).stream()
                 .filter(slice -> !names.contains(slice.location()))
-                .collect(Collectors.groupingBy(
-                        slice -> renameKey(listedSpreads, slice),
-                        Collectors.mapping(Slice::location, Collectors.toCollection(ArrayList::new))));
+                .forEach(slice -> renameKeys(listedSpreads, slice)
+                        .forEach(key -> newFilesByKey
+                                .computeIfAbsent(key, absent -> new ArrayList<>())
+                                .add(slice.location())));
         Map<String, String> found = new HashMap<>();
+        Set<String> taken = new HashSet<>();
         for (Slice slice : known) {
-            List<String> matches = newFilesByKey.getOrDefault(renameKey(builtSpreads, slice), List.of());
-            if (!listedUndatedRows.containsKey(slice.location()) && !matches.isEmpty()) {
-                found.put(slice.location(), matches.remove(0));
+            if (!listedUndatedRows.containsKey(slice.location())) {
+                renameKeys(builtSpreads, slice).stream()
+                        .flatMap(key -> newFilesByKey.getOrDefault(key, List.of()).stream())
+                        .filter(location -> !taken.contains(location))
+                        .findFirst()
+                        .ifPresent(location -> {
+                            taken.add(location);
+                            found.put(slice.location(), location);
+                        });
             }
         }
         return found;
     }
 
-    private static List<Object> renameKey(Map<String, FileSpread> files, Slice slice) {
-        return List.of(mainPeriod(files, slice), slice.rows(), slice.digest());
+    /** Two files that share one of these keys count as the same file. */
+    private static List<List<Object>> renameKeys(Map<String, FileSpread> files, Slice slice) {
+        return Stream.concat(
+                        Stream.of(mainPeriod(files, slice)),
+                        Stream.ofNullable(files.get(slice.location())).flatMap(spread -> spread.contents().stream()))
+                .map(evidence -> List.<Object>of(evidence, slice.rows(), slice.digest()))
+                .toList();
     }
 
     private Map<String, FileSpread> spread(
             Set<String> locations, Function<PeriodStatus, Optional<PeriodFingerprint>> rowsOf) {
-        Map<String, FileSpread> spread = new HashMap<>();
+        Map<String, List<Content>> contents = new HashMap<>();
         if (!locations.isEmpty()) {
             dated.forEach((period, status) -> rowsOf.apply(status).stream()
                     .flatMap(rows -> fileSlices(rows).stream())
                     .filter(slice -> locations.contains(slice.location()))
-                    .forEach(slice -> spread.merge(
-                            slice.location(), new FileSpread(period, slice.rows(), false), FileSpread::merge)));
+                    .forEach(slice -> contents.computeIfAbsent(slice.location(), key -> new ArrayList<>())
+                            .add(new Content(period, slice.rows(), slice.digest()))));
         }
+        Map<String, FileSpread> spread = new HashMap<>();
+        contents.forEach((location, own) -> spread.put(location, FileSpread.of(own)));
         return spread;
     }
 
@@ -182,18 +220,26 @@ final class UndatedPeriods {
     }
 
     /**
-     * Whether a location holds the file that was built, perhaps edited in place. A name that comes back with its rows
-     * in one new period is a different file.
+     * Whether a location holds the file that was built, perhaps edited in place. A name that comes back with only
+     * new rows, all in one period that was not built from it, is a different file. One that was given those rows and
+     * trimmed to them since the last update has the same bytes, so nothing can tell it from that.
      */
     private boolean isSameFileAsBuilt(String location) {
         FileSpread spread = listedSpreads.get(location);
         if (spread == null) {
             return listedUndatedRows.containsKey(location);
         }
+        PeriodStatus main = Objects.requireNonNull(dated.get(spread.mainPeriod()));
         return spread.severalPeriods()
-                || Optional.ofNullable(dated.get(spread.mainPeriod())).flatMap(PeriodStatus::built).stream()
+                || !hasNewRows(main, location)
+                || main.built().stream()
                         .flatMap(period -> period.facts().slices().stream())
                         .anyMatch(slice -> slice.location().equals(location));
+    }
+
+    /** Whether a file gives a period rows that it was not built from, under any name. */
+    private static boolean hasNewRows(PeriodStatus period, String location) {
+        return period.change().added().stream().anyMatch(slice -> slice.location().equals(location));
     }
 
     private static Optional<Integer> mainPeriod(Map<String, FileSpread> files, Slice slice) {
@@ -232,12 +278,10 @@ final class UndatedPeriods {
     private Map<String, Integer> frozenOwners(PeriodFingerprint listed) {
         Map<String, Slice> byLocation = new HashMap<>();
         fileSlices(listed).forEach(slice -> byLocation.put(slice.location(), slice));
-        Set<Slice> unfrozenSlices = built.entrySet().stream()
-                .filter(period -> !frozen.contains(period.getKey()))
-                .flatMap(period -> fileSlices(period.getValue().facts()).stream())
-                .collect(Collectors.toSet());
+        Set<Slice> unfrozenSlices = unfrozenSlices();
         // A location that an unfrozen period was built from holds a newer file than the frozen one of the same name.
         unfrozenSlices.forEach(slice -> byLocation.remove(slice.location()));
+        Map<String, String> frozenRenames = frozenRenames();
         Map<String, Integer> owners = new HashMap<>();
         Map<Integer, Integer> byMainPeriod = new HashMap<>();
         Map<Long, List<Integer>> ownersByDigest = new HashMap<>();
@@ -257,6 +301,8 @@ final class UndatedPeriods {
                 if (current != null
                         && (isSameFileAsBuilt(slice.location()) || main.equals(mainPeriod(listedSpreads, current)))) {
                     owners.put(slice.location(), period);
+                } else if (frozenRenames.containsKey(slice.location())) {
+                    owners.put(frozenRenames.get(slice.location()), period);
                 } else if (main.filter(this::isDatedFrozen).isEmpty()) {
                     ownersByDigest
                             .computeIfAbsent(slice.digest(), key -> new ArrayList<>())
@@ -274,6 +320,20 @@ final class UndatedPeriods {
             }
         }
         return owners;
+    }
+
+    /** The renames, without those of a newer file that has taken a frozen one's location. */
+    private Map<String, String> frozenRenames() {
+        Map<String, String> moved = new HashMap<>(renamed);
+        unfrozenSlices().forEach(slice -> moved.remove(slice.location()));
+        return moved;
+    }
+
+    private Set<Slice> unfrozenSlices() {
+        return built.entrySet().stream()
+                .filter(period -> !frozen.contains(period.getKey()))
+                .flatMap(period -> fileSlices(period.getValue().facts()).stream())
+                .collect(Collectors.toSet());
     }
 
     private static List<Slice> fileSlices(PeriodFingerprint rows) {

@@ -154,6 +154,37 @@ class SealedUndatedRowsTest extends LifecycleTestBase {
     }
 
     @Test
+    void aFileThatIsTrimmedUnderANewNameCountsThemOnce() {
+        String kept = UNDATED + " UNION ALL (" + ordersOf("2024-01-04") + " LIMIT 1)";
+        project.write("orders/1.parquet", ordersOf("2024-01-01") + " UNION ALL " + kept);
+        galena().sync().requireSuccess();
+        seal("2024-01-02");
+        Consumer<String> recorded = recordOrders();
+        for (String name : List.of("1", "11")) {
+            project.delete("orders/" + name + ".parquet").write("orders/" + name + "1.parquet", kept);
+            recorded.accept(BY_DAY);
+            assertSync();
+            recorded.accept(BY_DAY);
+        }
+        project.delete("orders/111.parquet").write("orders/1.parquet", ordersOf("2024-01-01") + " UNION ALL " + kept);
+        assertSync();
+        project.assertQuery(Route.CUBE, BY_DAY);
+    }
+
+    @Test
+    void aFileThatIsCompactedAndTrimmedToABuiltDayCountsThemOnce() {
+        project.write("orders/4.parquet", ordersOf("2024-01-04"));
+        galena().sync().requireSuccess();
+        seal("2024-01-02");
+        Consumer<String> recorded = recordOrders();
+        project.delete("orders/4.parquet").write("orders/1.parquet", rowsOf(4));
+        recorded.accept(BY_DAY);
+        assertSync();
+        recorded.accept(BY_DAY);
+    }
+
+    /** Compacting the file with the new day and trimming it, without a sync between, would leave the same files. */
+    @Test
     void aNameThatComesBackWithAnotherDayBringsNewOnes() {
         seal("2024-01-02");
         Consumer<String> recorded = recordOrders();

@@ -108,6 +108,9 @@ final class ExpectedAnswers {
             if (record.mayBeIgnored(order)) {
                 choices.add(Set.of());
             }
+            if (record.mayCountTwice(order)) {
+                add(Days.UNDATED, Set.copyOf(Stream.concat(choices.stream(), Stream.of(Set.<JoinedOrder>of())).toList()));
+            }
         }
         for (ExpectedCube cube : cubes) {
             boolean answers =

@@ -5,7 +5,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * The reference model of a cube's undated rows. It tracks each row separately: those of a deleted sealed file stay
@@ -15,6 +17,8 @@ final class ExpectedUndatedRows {
     private final ExpectedCube cube;
     private final RowTracker rowTracker;
     private Map<Order, Stored> stored = new HashMap<>();
+    private Map<Order, UndatedFile> recordedFiles = new HashMap<>();
+    private Set<Order> possiblyStoredTwice = new HashSet<>();
     private List<Object> stateAtLastSync = List.of();
 
     /**
@@ -44,7 +48,11 @@ final class ExpectedUndatedRows {
 
     Runnable backUp() {
         Map<Order, Stored> old = Map.copyOf(stored);
+        Map<Order, UndatedFile> oldFiles = Map.copyOf(recordedFiles);
+        Set<Order> oldTwice = Set.copyOf(possiblyStoredTwice);
         return () -> {
+            recordedFiles = new HashMap<>(oldFiles);
+            possiblyStoredTwice = new HashSet<>(oldTwice);
             stored = new HashMap<>(old);
             stateAtLastSync = List.of();
         };
@@ -87,6 +95,28 @@ final class ExpectedUndatedRows {
     boolean mayBeIgnored(Order order) {
         return !holds(order).isCertain()
                 || (rowTracker.wasCompacted(order) && !rowTracker.isDeleted(order) && sharedFileWithFrozenDay(order));
+    }
+
+    /** A frozen row counts again if it is in a file that has changed so much that it looks like a new one. */
+    boolean mayCountTwice(Order order) {
+        return isFrozen(order).isPossible() && (possiblyStoredTwice.contains(order) || isInUnrecognizedFile(order));
+    }
+
+    private boolean isInUnrecognizedFile(Order order) {
+        UndatedFile recorded = recordedFiles.get(order);
+        return recorded != null
+                && currentFile(order)
+                        .filter(file -> !file.isRecognizedAs(
+                                recorded, day -> cube.isFrozen(day).isCertain(), this::hasOnlyBuiltRows))
+                        .isPresent();
+    }
+
+    private boolean hasOnlyBuiltRows(int day) {
+        return cube.builtFrom(day).uncorrected().equals(cube.inputs(day).uncorrected());
+    }
+
+    private Optional<UndatedFile> currentFile(Order order) {
+        return UndatedFile.holding(order, inputs(), rowTracker);
     }
 
     private boolean sharedFileWithFrozenDay(Order order) {
@@ -166,6 +196,7 @@ final class ExpectedUndatedRows {
 
     /** Notes that the next command may drop features from rows that are not frozen. */
     void beforeCommand() {
+        possiblyStoredTwice = stored.keySet().stream().filter(this::mayCountTwice).collect(Collectors.toSet());
         Map<Order, Stored> next = new HashMap<>();
         stored.forEach((order, row) -> next.put(
                 order,
@@ -211,6 +242,8 @@ final class ExpectedUndatedRows {
             }
         });
         stored = next;
+        recordedFiles.keySet().retainAll(stored.keySet());
+        stored.keySet().forEach(order -> currentFile(order).ifPresent(file -> recordedFiles.putIfAbsent(order, file)));
     }
 
     /** Records a sync or a seal that succeeded. */
@@ -225,6 +258,9 @@ final class ExpectedUndatedRows {
             // This seal may itself have frozen the row, together with a row whose file was already deleted.
             return sealed ? new Stored(row.held(), row.versions(), row.features(), true, pinned.contains(order)) : row;
         });
+        if (synced) {
+            stored.keySet().forEach(order -> currentFile(order).ifPresent(file -> recordedFiles.put(order, file)));
+        }
         stateAtLastSync = synced && !hasVanished().isPossible() ? currentState() : List.of();
     }
 
