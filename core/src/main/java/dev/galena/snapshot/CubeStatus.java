@@ -266,7 +266,13 @@ public final class CubeStatus {
      * @param gainedOnly the selected periods of which only the gained files are read. They must be {@link #appended}.
      */
     public JoinedRowSource rows(PeriodSet selected, PeriodSet gainedOnly, List<Join> joins) {
-        return stalenessChecker.rows(selected, gainedOnly, joins);
+        return stalenessChecker.rows(selected, FactRead.plan(periods, selected, gainedOnly), joins);
+    }
+
+    /** The source's rows that the layers of some fresh or {@link #appended} periods hold, with these joins. */
+    public JoinedRowSource builtRows(PeriodSet selected, List<Join> joins) {
+        return stalenessChecker.rows(
+                selected, FactRead.planAsBuilt(periods, selected, selected.intersect(appended)), joins);
     }
 
     /** Where the rows of some periods come from. */

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** One scan of a fact table: the rows that some of its files have in some of its periods. */
@@ -22,8 +23,27 @@ record FactRead(PeriodSet periods, TableSplit files) {
      * @param appended the selected periods of which only the gained files are read
      */
     static List<FactRead> plan(NavigableMap<Integer, PeriodStatus> periods, PeriodSet selected, PeriodSet appended) {
-        List<FactRead> reads = Stream.concat(
-                        whole(periods, selected.minus(appended)).stream(), gained(periods, appended).stream())
+        return combine(whole(periods, selected.minus(appended)), gained(periods, appended));
+    }
+
+    /** Like {@link #plan}, but the {@code appended} periods are read without the files that they have gained. */
+    static List<FactRead> planAsBuilt(
+            NavigableMap<Integer, PeriodStatus> periods, PeriodSet selected, PeriodSet appended) {
+        List<FactRead> built = new ArrayList<>();
+        for (int period : appended.periods()) {
+            PeriodStatus status = Objects.requireNonNull(periods.get(period));
+            Set<PeriodFingerprint.Slice> added = Set.copyOf(status.change().added());
+            built.add(new FactRead(
+                    PeriodSet.of(PeriodRange.of(period)),
+                    TableSplit.of(status.source().orElseThrow().slices().stream()
+                            .filter(slice -> !added.contains(slice))
+                            .toList())));
+        }
+        return combine(whole(periods, selected.minus(appended)), built);
+    }
+
+    private static List<FactRead> combine(List<FactRead> some, List<FactRead> more) {
+        List<FactRead> reads = Stream.concat(some.stream(), more.stream())
                 .filter(read -> !read.periods().isEmpty())
                 .toList();
         return reads.isEmpty() ? List.of(new FactRead(PeriodSet.EMPTY, TableSplit.ALL)) : reads;

@@ -229,7 +229,8 @@ public final class StalenessChecker {
                             cube,
                             join,
                             joined(join),
-                            selected -> rows(selected, PeriodSet.EMPTY, List.of(join)))
+                            selected ->
+                                    rows(selected, FactRead.plan(periods, selected, PeriodSet.EMPTY), List.of(join)))
                     .changedPeriods(segments, Objects.requireNonNull(candidates.get(join)))
                     .forEach((period, cause) -> periods.put(
                             period, status(period).withChangedJoin(join.table(), Condition.DIMENSION_CHANGED, cause)));
@@ -281,7 +282,8 @@ public final class StalenessChecker {
 
     /** A built slice of undated rows, with its file's new location if the file was renamed. */
     PeriodFingerprint.Slice withCurrentLocation(PeriodFingerprint.Slice slice, boolean frozen) {
-        String location = (frozen ? renamedWithFrozenRows : renamedWithUndatedRows).getOrDefault(slice.location(), slice.location());
+        String location = (frozen ? renamedWithFrozenRows : renamedWithUndatedRows)
+                .getOrDefault(slice.location(), slice.location());
         return new PeriodFingerprint.Slice(location, slice.rows(), slice.digest(), slice.correction());
     }
 
@@ -289,8 +291,7 @@ public final class StalenessChecker {
         return Collections.unmodifiableSet(emptiedTables);
     }
 
-    JoinedRowSource rows(PeriodSet selected, PeriodSet appended, List<Join> joins) {
-        List<FactRead> reads = FactRead.plan(periods, selected, appended);
+    JoinedRowSource rows(PeriodSet selected, List<FactRead> reads, List<Join> joins) {
         return new JoinedRowSource(cube, source, workspace.engine().dialect(), selected, reads, joins, joined);
     }
 

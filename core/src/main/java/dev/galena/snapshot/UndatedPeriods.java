@@ -239,7 +239,8 @@ final class UndatedPeriods {
 
     /** Whether a file gives a period rows that it was not built from, under any name. */
     private static boolean hasNewRows(PeriodStatus period, String location) {
-        return period.change().added().stream().anyMatch(slice -> slice.location().equals(location));
+        return period.change().added().stream()
+                .anyMatch(slice -> slice.location().equals(location));
     }
 
     private static Optional<Integer> mainPeriod(Map<String, FileSpread> files, Slice slice) {

@@ -13,6 +13,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -177,6 +178,7 @@ class AppendTest extends LifecycleTestBase {
         project.write("orders/a.parquet", first + " UNION ALL " + undated + " UNION ALL " + second)
                 .write("orders/b.parquet", second + " UNION ALL " + first + " UNION ALL " + undated);
         assertReads(BY_DAY, "undated appended", "[01-01, 01-03) appended");
+        assertAuditPasses();
         assertThat(assertSync("built undated appended", "built [01-01, 01-03) appended")
                         .sourceRowsRead())
                 .isEqualTo(12);
@@ -226,6 +228,7 @@ class AppendTest extends LifecycleTestBase {
         project.text("customers.csv", renamed);
         writeFile("2024-01-01", "more", "* REPLACE (CASE WHEN id % 2 = 0 THEN 7 ELSE customer END AS customer)");
         assertReads(BY_KIND, "[01-01, 01-02) appended");
+        assertAuditPasses();
         assertSync("built [01-01, 01-02) appended");
         project.text("customers.csv", renamed + "8,other\n");
         project.assertQuery(Route.CUBE, BY_KIND);
@@ -261,6 +264,48 @@ class AppendTest extends LifecycleTestBase {
                         .mismatches())
                 .hasSize(1);
         assertSync("built [01-01, 01-02) damaged");
+        project.assertQuery(Route.CUBE, BY_DAY);
+    }
+
+    @Test
+    void anAuditChecksTheLayersOfADayThatHasGainedFiles() {
+        WarehouseCorrupter corrupter = new WarehouseCorrupter(project);
+        addDays("2024-01-30", "2024-02-02");
+        galena().sync().requireSuccess();
+        String day = "period = " + LocalDate.parse("2024-01-30").toEpochDay();
+        corrupter.alter(segment(0), segment(0).parts().get(0).layer(), "sum_", "$ + 1", day);
+        addFile("2024-01-30", 1);
+        addFile("2024-01-31", 1);
+
+        AuditReport report = galena().audit("sales", AuditOptions.defaults().withAll(true));
+        assertThat(report.stale()).isEmpty();
+        assertThat(report.mismatches())
+                .map(mismatch -> shortRange(mismatch.range()))
+                .containsExactly("[01-30, 01-31)");
+        assertReads(BY_DAY, "[01-30, 01-31) stale", "[01-31, 02-01) appended");
+        assertSync("built [01-30, 01-31) changed", "built [01-31, 02-01) appended");
+        project.assertQuery(Route.CUBE, BY_CHANNEL);
+    }
+
+    @Test
+    void correctionsRebuildOnlyTheDayWhoseNewFileTheyName() {
+        String fix = "SELECT * REPLACE (unnest([1010, 11021]) AS id, 7 AS amount), 1 rev FROM ("
+                + ordersOf("2024-01-01") + " LIMIT 1)";
+        project.model(MODEL.replace(
+                        "path: orders", "path: orders, corrections: {path: fixes, key: [id], order_by: rev}"))
+                .write("fixes/1.parquet", fix);
+        addDays("2024-01-01", "2024-01-03");
+        galena().sync().requireSuccess();
+        addFile("2024-01-01", 1);
+        addFile("2024-01-02", 1);
+        project.view(
+                "orders",
+                "FROM '@/orders/*/*.parquet' WHERE id NOT IN (1010, 11021)"
+                        + " UNION ALL BY NAME SELECT * EXCLUDE (rev) FROM '@/fixes/*.parquet'");
+
+        assertReads(BY_DAY, "[01-01, 01-02) appended", "[01-02, 01-03) stale");
+        assertAuditPasses();
+        assertSync("built [01-01, 01-02) appended", "built [01-02, 01-03) changed");
         project.assertQuery(Route.CUBE, BY_DAY);
     }
 

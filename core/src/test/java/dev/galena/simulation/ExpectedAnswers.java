@@ -109,7 +109,10 @@ final class ExpectedAnswers {
                 choices.add(Set.of());
             }
             if (record.mayCountTwice(order)) {
-                add(Days.UNDATED, Set.copyOf(Stream.concat(choices.stream(), Stream.of(Set.<JoinedOrder>of())).toList()));
+                add(
+                        Days.UNDATED,
+                        Set.copyOf(Stream.concat(choices.stream(), Stream.of(Set.<JoinedOrder>of()))
+                                .toList()));
             }
         }
         for (ExpectedCube cube : cubes) {

@@ -196,7 +196,8 @@ final class ExpectedUndatedRows {
 
     /** Notes that the next command may drop features from rows that are not frozen. */
     void beforeCommand() {
-        possiblyStoredTwice = stored.keySet().stream().filter(this::mayCountTwice).collect(Collectors.toSet());
+        possiblyStoredTwice =
+                stored.keySet().stream().filter(this::mayCountTwice).collect(Collectors.toSet());
         Map<Order, Stored> next = new HashMap<>();
         stored.forEach((order, row) -> next.put(
                 order,

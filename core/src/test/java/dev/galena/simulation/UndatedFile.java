@@ -38,7 +38,8 @@ record UndatedFile(String name, Set<Order> undated, Map<Integer, Set<Order>> byD
 
     private Optional<Integer> mainDay() {
         return byDay.entrySet().stream()
-                .min(Comparator.comparingInt((Map.Entry<Integer, Set<Order>> day) -> -day.getValue().size())
+                .min(Comparator.comparingInt((Map.Entry<Integer, Set<Order>> day) ->
+                                -day.getValue().size())
                         .thenComparing(Map.Entry::getKey))
                 .map(Map.Entry::getKey);
     }

@@ -51,6 +51,7 @@ final class AuditRun {
         alreadyRecorded = findings.size();
         built = status.where(period -> period.built().isPresent());
         verifiable = status.where(period -> period.condition().isFresh())
+                .union(status.appended())
                 .minus(PeriodSet.of(status.state().periodsWithWrongValues().keySet()));
     }
 

@@ -65,7 +65,7 @@ final class SegmentAudit {
                 file -> snapshot.workspace().warehouse().path(layout.cube().name(), file));
     }
 
-    /** Recomputes some fresh periods of a layer and of its appends from the source. */
+    /** Recomputes some periods of a layer and of its appends from the source files that they were built from. */
     List<AuditFinding> againstSource(Layer layer, PeriodSet periods) {
         List<SourceBatch> batches =
                 CubeStatus.batches(periods, some -> status.rowCount(some, PeriodSet.EMPTY), MAX_BATCH_ROWS).stream()
@@ -104,7 +104,7 @@ final class SegmentAudit {
                         + key.column().name()));
         columns.forEach((column, name) -> items.add(dialect.print(column) + " AS " + name));
         // A join that was added to the model after this layer was built is left out.
-        JoinedRowSource source = status.rows(
+        JoinedRowSource source = status.builtRows(
                 periods,
                 layout.cube().storedJoins().stream()
                         .filter(join -> layer.keysOf(join.id()).isPresent())
