@@ -69,6 +69,8 @@ class ServeTest {
                 shop.file(4),
                 IntStream.range(3, DAYS)
                         .mapToObj(day -> LocalDate.of(2024, 1, 1).plusDays(day) + ",Oslo,1.00\n")
+                        // Smaller days would share one commit.
+                        .map(row -> row.repeat(5_001))
                         .collect(Collectors.joining("", "dt,city,amount\n", "")));
         JsonNode first = serve();
         String admin = "admin:" + first.path("admin_password").asText();

@@ -46,8 +46,8 @@ public final class Cancellation {
         for (java.sql.Statement statement : running) {
             try {
                 statement.cancel();
-            } catch (SQLException fault) {
-                throw DuckDbErrors.translate(fault);
+            } catch (SQLException closed) {
+                // The driver closes a statement that fails, before its thread can unregister it.
             }
         }
         if (!running.isEmpty()) {

@@ -26,7 +26,8 @@ final class ConnectionPool implements AutoCloseable {
     record Entry(Connection connection, Map<String, String> views, Map<String, PreparedStatement> statements) {
         PreparedStatement prepared(String sql) throws SQLException {
             PreparedStatement statement = statements.get(sql);
-            if (statement == null) {
+            // The driver closes a statement that fails.
+            if (statement == null || statement.isClosed()) {
                 if (statements.size() == MAX_PREPARED_STATEMENTS) {
                     for (PreparedStatement old : statements.values()) {
                         old.close();

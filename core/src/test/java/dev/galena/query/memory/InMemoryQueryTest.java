@@ -148,6 +148,17 @@ class InMemoryQueryTest {
     }
 
     @Test
+    void aTemplateStillWorksAfterItHasFailed() {
+        String sql = "SELECT 1 + CAST(min(channel) AS INTEGER) FROM orders WHERE channel = '%s'";
+        for (int run = 0; run < 3; run++) {
+            shop.assertQuery(Route.CUBE, sql.formatted("none"));
+        }
+        assertThatThrownBy(() -> shop.galena().query(sql.formatted("web"))).hasMessageContaining("Could not convert");
+        assertThat(shop.assertQuery(Route.CUBE, sql.formatted("none")).fromMemory())
+                .isTrue();
+    }
+
+    @Test
     void aBadLiteralFailsAsOnTheSource() {
         shop.assertQuery(Route.CUBE, "SELECT count(*) FROM orders WHERE quantity = '1'");
         assertThat(shop.assertQuery(Route.CUBE, "SELECT count(*) FROM orders WHERE quantity = '2'")
