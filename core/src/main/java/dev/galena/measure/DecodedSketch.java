@@ -1,10 +1,13 @@
 package dev.galena.measure;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** A sketch's state, decoded once so that queries in memory can merge it many times. Thread-safe. */
 public final class DecodedSketch {
+    private static final int MAX_SPARSE = 4096;
+    private static final int MAX_SPARSE_IN_CONTAINER = 128;
     private static final int OBJECT_OVERHEAD_BYTES = 56;
 
     private final byte[] state;
@@ -39,6 +42,17 @@ public final class DecodedSketch {
         RoaringBitmap bitmap = sketch.toBitmap();
         return new DecodedSketch(
                 new byte[0], bitmap, state.length + OBJECT_OVERHEAD_BYTES * (bitmap.getContainerCount() + 2L));
+    }
+
+    /**
+     * The numbers of a bitmap that has few for each of its containers, and so is smaller and far quicker to merge as a
+     * list. Absent for any other state.
+     */
+    public Optional<int[]> sparseNumbers() {
+        return Optional.ofNullable(bitmap)
+                .filter(set -> set.getLongCardinality()
+                        <= Math.min(MAX_SPARSE, (long) MAX_SPARSE_IN_CONTAINER * set.getContainerCount()))
+                .map(RoaringBitmap::toArray);
     }
 
     /** About how much of the heap it takes. */

@@ -7,8 +7,8 @@ import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * The sketches of one group of a query in memory. Numbers of exact distinct counts go into a list, and into a bit set
- * once that is smaller. Other states are only collected, and are merged when a value is asked for. One thread fills it,
+ * The sketches of one group of a query in memory. Numbers of exact distinct counts go into a list, which is emptied into
+ * a bit set whenever it has grown to a quarter of that size. Other states are only collected, and are merged when a value is asked for. One thread fills it,
  * and then any may read it.
  */
 public final class SketchUnion {
@@ -32,56 +32,44 @@ public final class SketchUnion {
         states.add(state);
     }
 
-    /** Adds the unsigned 32-bit numbers between two positions. */
-    public void add(long[] numbers, int from, int to) {
-        long[] set = makeRoom(to - from);
-        if (set.length == 0) {
-            for (int i = from; i < to; i++) {
-                listed[listedCount++] = (int) numbers[i];
+    /** Adds the unsigned numbers between two positions. */
+    public void add(int[] numbers, int from, int to) {
+        int count = to - from;
+        if (listedCount + count > listed.length) {
+            if (listedCount >= words / 2) {
+                flush();
             }
-            return;
-        }
-        for (int i = from; i < to; i++) {
-            set[(int) (numbers[i] >>> 6)] |= 1L << numbers[i];
-        }
-    }
-
-    /** Returns the bit set, which is empty if the list is still the smaller. */
-    private long[] makeRoom(int more) {
-        if (bits.length == 0 && listedCount + more > listed.length) {
-            if (listedCount + more <= words / 2) {
-                listed = Arrays.copyOf(listed, 2 * (listedCount + more));
-            } else {
-                useBits(new long[words]);
+            if (listedCount + count > listed.length) {
+                listed = Arrays.copyOf(listed, 2 * (listedCount + count));
             }
         }
-        return bits;
+        System.arraycopy(numbers, from, listed, listedCount, count);
+        listedCount += count;
     }
 
-    private void useBits(long[] set) {
+    /** Sets many bits at a time, so that the bit set stays in the processor's cache while the groups take turns. */
+    private void flush() {
+        bits = bits.length == 0 ? new long[words] : bits;
+        setListed(bits);
+        listedCount = 0;
+    }
+
+    private void setListed(long[] set) {
         for (int i = 0; i < listedCount; i++) {
             set[listed[i] >>> 6] |= 1L << listed[i];
         }
-        for (int word = 0; word < bits.length; word++) {
-            set[word] |= bits[word];
-        }
-        bits = set;
-        listed = NO_NUMBERS;
-        listedCount = 0;
     }
 
     /** Takes over another union with the same greatest number, which must not be used afterwards. */
     public void addAll(SketchUnion other) {
         states.addAll(other.states);
         if (other.bits.length > 0) {
-            useBits(other.bits);
+            for (int word = 0; word < bits.length; word++) {
+                other.bits[word] |= bits[word];
+            }
+            bits = other.bits;
         }
-        add(
-                Arrays.stream(other.listed, 0, other.listedCount)
-                        .mapToLong(Integer::toUnsignedLong)
-                        .toArray(),
-                0,
-                other.listedCount);
+        add(other.listed, 0, other.listedCount);
     }
 
     /** About how much of the heap it takes, without the states that it refers to. */
@@ -106,9 +94,10 @@ public final class SketchUnion {
     void mergeInto(Sketch sketch) {
         states.forEach(state -> state.mergeInto(sketch));
         if (bits.length > 0) {
-            ((BitmapSketch) sketch).merge(BitSetUtil.bitmapOf(bits));
-        }
-        if (listedCount > 0) {
+            long[] set = listedCount == 0 ? bits : bits.clone();
+            setListed(set);
+            ((BitmapSketch) sketch).merge(BitSetUtil.bitmapOf(set));
+        } else if (listedCount > 0) {
             ((BitmapSketch) sketch).merge(RoaringBitmap.bitmapOfUnordered(Arrays.copyOf(listed, listedCount)));
         }
     }

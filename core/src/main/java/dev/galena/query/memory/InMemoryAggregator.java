@@ -26,7 +26,8 @@ final class InMemoryAggregator {
     private final int[] slots;
     private final long[] groupKeys;
     private final long[] values;
-    private long[] numbers = {};
+    private final int[] ends;
+    private int[] numbers = {};
 
     /** A table, and the conditions that its rows must pass. */
     record Scan(InMemoryTable table, List<Filter> filters) {}
@@ -92,6 +93,7 @@ final class InMemoryAggregator {
         slots = new int[blockRows];
         groupKeys = new long[blockRows];
         values = new long[blockRows];
+        ends = new int[blockRows];
     }
 
     /** @param reserve is given the bytes that the groups grow by, and may end the work by throwing */
@@ -231,7 +233,7 @@ final class InMemoryAggregator {
     }
 
     private void mergeSketches(
-            PackedColumn ends, InMemoryTable.Sketches sketches, int block, int count, List<SketchUnion> unions) {
+            PackedColumn endColumn, InMemoryTable.Sketches sketches, int block, int count, List<SketchUnion> unions) {
         List<@Nullable DecodedSketch> states = sketches.states().get(block);
         for (int i = 0; i < count && !states.isEmpty(); i++) {
             DecodedSketch state = states.get(selected[i]);
@@ -240,11 +242,11 @@ final class InMemoryAggregator {
             }
         }
         int last = selected[count - 1];
-        ends.copy(block, 0, last + 1, values);
-        if (numbers.length < values[last]) {
-            numbers = new long[2 * (int) values[last]];
+        endColumn.copy(block, 0, last + 1, ends);
+        if (numbers.length < ends[last]) {
+            numbers = new int[2 * ends[last]];
         }
-        sketches.numbers().copy(block, start(selected[0]), (int) values[last], numbers);
+        sketches.numbers().copy(block, start(selected[0]), ends[last], numbers);
         int i = 0;
         while (i < count) {
             // Neighbouring rows of one group are added at once.
@@ -252,13 +254,13 @@ final class InMemoryAggregator {
             while (i + 1 < count && slots[i + 1] == slots[i] && selected[i + 1] == selected[i] + 1) {
                 i++;
             }
-            unions.get(slots[i]).add(numbers, from, (int) values[selected[i]]);
+            unions.get(slots[i]).add(numbers, from, ends[selected[i]]);
             i++;
         }
     }
 
-    /** Where a row's numbers start, given where each row's end in {@link #values}. */
+    /** Where a row's numbers start in its block. */
     private int start(int row) {
-        return row == 0 ? 0 : (int) values[row - 1];
+        return row == 0 ? 0 : ends[row - 1];
     }
 }

@@ -35,7 +35,7 @@ record InMemoryTable(int rows, Map<String, Column> columns) {
      * The states of a sketch column. A base cuboid has millions of bitmaps that list a few numbers each, so these are
      * packed together.
      *
-     * @param states by block, each row's state unless it is NULL or lists numbers; empty if the block has none
+     * @param states by block, each row's state unless it is NULL or among the numbers; empty if the block has none
      */
     record Sketches(PackedColumn numbers, List<List<@Nullable DecodedSketch>> states) {}
 

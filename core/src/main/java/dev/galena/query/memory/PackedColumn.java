@@ -92,17 +92,24 @@ final class PackedColumn {
         return kept;
     }
 
-    /** Copies the values between two positions to the same positions of {@code out}. */
-    void copy(int block, int from, int to, long[] out) {
+    /** Copies the values between two positions to the same positions of {@code out}. They must fit in 32 bits. */
+    void copy(int block, int from, int to, int[] out) {
         int width = width(block);
         long[] packed = words[block];
-        long low = least[block];
+        int low = (int) least[block];
         if (width == 0) {
             Arrays.fill(out, from, to, low);
             return;
         }
-        for (int i = from; i < to; i++) {
-            out[i] = low + unpack(packed, i * width, width);
+        long lowBits = (1L << width) - 1;
+        int i = from;
+        for (; i + 1 < to; i += 2) {
+            long two = unpack(packed, i * width, 2 * width);
+            out[i] = low + (int) (two & lowBits);
+            out[i + 1] = low + (int) (two >>> width);
+        }
+        if (i < to) {
+            out[i] = low + (int) unpack(packed, i * width, width);
         }
     }
 

@@ -276,19 +276,32 @@ final class TableLoader {
             byte[] state = row.getBytes(index);
             DecodedSketch decoded = null;
             if (state != null && DecodedSketch.listsNumbers(kind, state)) {
-                if (numberCount + state.length > numbers.length) {
-                    numbers = Arrays.copyOf(numbers, 2 * (numberCount + state.length));
-                }
+                makeRoom(state.length / Integer.BYTES);
                 ByteBuffer list = ByteBuffer.wrap(state).order(ByteOrder.LITTLE_ENDIAN);
                 for (int at = 1; at < state.length; at += Integer.BYTES) {
                     numbers[numberCount++] = Integer.toUnsignedLong(list.getInt(at));
                 }
             } else if (state != null) {
                 decoded = DecodedSketch.of(kind, state);
-                grow(decoded.bytes());
+                Optional<int[]> sparse = decoded.sparseNumbers();
+                if (sparse.isPresent()) {
+                    makeRoom(sparse.get().length);
+                    for (int number : sparse.get()) {
+                        numbers[numberCount++] = Integer.toUnsignedLong(number);
+                    }
+                    decoded = null;
+                } else {
+                    grow(decoded.bytes());
+                }
             }
             states.add(decoded);
             return numberCount;
+        }
+
+        private void makeRoom(int more) {
+            if (numberCount + more > numbers.length) {
+                numbers = Arrays.copyOf(numbers, 2 * (numberCount + more));
+            }
         }
 
         @Override

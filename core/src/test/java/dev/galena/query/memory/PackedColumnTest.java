@@ -2,6 +2,7 @@ package dev.galena.query.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -19,11 +20,17 @@ class PackedColumnTest {
             PackedColumn column = new PackedColumn(1);
             column.set(0, values, values.length);
 
-            long[] copied = new long[values.length];
-            column.copy(0, 0, values.length, copied);
             long[] gathered = new long[values.length];
             column.gather(0, IntStream.range(0, values.length).toArray(), values.length, gathered);
-            assertThat(copied).isEqualTo(values).isEqualTo(gathered);
+            assertThat(gathered).isEqualTo(values);
+            if (width <= Integer.SIZE) {
+                int[] copied = new int[values.length];
+                column.copy(0, 0, values.length, copied);
+                assertThat(copied)
+                        .isEqualTo(Arrays.stream(values)
+                                .mapToInt(value -> (int) value)
+                                .toArray());
+            }
         }
     }
 }

@@ -27,7 +27,10 @@ final class WorkerCommandLine {
             // A crash ends the process quickly, and leaves no dump with users' data in it.
             "-XX:+SuppressFatalErrorMessage",
             "-XX:-CreateCoredumpOnCrash",
-            "-XX:-UsePerfData");
+            "-XX:-UsePerfData",
+            // Exact distinct counts set bits all over the heap. Only Linux has this option.
+            "-XX:+IgnoreUnrecognizedVMOptions",
+            "-XX:+UseTransparentHugePages");
 
     /** The server's secrets, and variables whose options are already among this JVM's arguments. */
     private static final List<String> REMOVED_VARIABLES = List.of(
