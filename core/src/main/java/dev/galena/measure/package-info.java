@@ -11,8 +11,8 @@
  *       {@link SketchMeasure}.
  *   <li>Add a case to {@link AggregateFormulas#of}, and name the function in that class's error message. Builds, merges
  *       and queries on files all take their SQL from that formula.
- *   <li>Optionally, say in {@code query.memory.InMemoryState} how Java merges a new state. Otherwise its queries run
- *       on the files.
+ *   <li>Optionally, say in {@code query.memory.StateMerge} how Java merges a new state. Otherwise DuckDB merges
+ *       it, which is slower.
  *   <li>If the function skips NULLs, list it in {@code model.AggregateCall}. List its synonyms in
  *       {@code sql.ExpressionNormalizer}, and the spellings of other engines in {@code sql.CompatibilityRewriter}.
  *   <li>If the value is approximate or subject to rounding, give it a tolerance in

@@ -36,7 +36,7 @@ record InMemoryPlan(
         if (statement.readsFacts()
                 || statement.served().stream()
                         .flatMap(block -> block.planner().requiredColumns().columns().stream())
-                        .anyMatch(column -> column.type().isNested())) {
+                        .anyMatch(column -> !canHold(column))) {
             return Optional.empty();
         }
         Dialect dialect = engine.dialect();
@@ -85,6 +85,14 @@ record InMemoryPlan(
                                 statement)
                         : new InMemoryPlan(
                                 List.of(blocks), otherConditions, new SqlFinisher(engine, statement, rest), statement));
+    }
+
+    /** Rows are grouped by each coded column, so a state may be coded only if repeating it changes nothing. */
+    private static boolean canHold(StoredColumn column) {
+        return !column.type().isNested()
+                && (StoredColumn.isKey(column.name())
+                        || ColumnEncoding.of(column) != ColumnEncoding.CODE
+                        || StateMerge.of(column) == StateMerge.DISTINCT);
     }
 
     /** Whether a block mentions a column of its own cuboid. Aggregates appear in it as verbatim SQL. */
