@@ -24,6 +24,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.duckdb.DuckDBFunctions;
+import org.duckdb.DuckDBScalarFunctionBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** DuckDB for one project: a sandbox that checks users' SQL, and a database that reads files. Thread-safe. */
@@ -151,36 +152,38 @@ public final class Engine implements AutoCloseable {
     }
 
     /** Makes a Java function of two texts callable from SQL. It gives NULL for NULL, and runs on many threads. */
-    public synchronized <T> void register(String name, Class<T> result, BiFunction<String, String, T> function) {
-        functions.add(database -> register(database, name, result, function));
-        register(pool.root(), name, result, function);
-    }
-
-    private static <T> void register(
-            Connection database, String name, Class<T> result, BiFunction<String, String, T> function) {
-        try (var builder = DuckDBFunctions.scalarFunction()) {
-            builder.withName(name)
-                    .withParameters(String.class, String.class)
-                    .withReturnType(result)
-                    .withFunction((@Nullable String first, @Nullable String second) ->
-                            first == null || second == null ? null : function.apply(first, second))
-                    .register(database);
-        } catch (SQLException fault) {
-            throw DuckDbErrors.translate(fault);
-        }
+    public <T> void register(String name, Class<T> result, BiFunction<String, String, T> function) {
+        register(
+                name,
+                builder -> builder.withReturnType(result)
+                        .withFunction((@Nullable String first, @Nullable String second) ->
+                                first == null || second == null ? null : function.apply(first, second)));
     }
 
     /** Like {@link #register}, for a function that returns text. It saves a native call for each short result. */
     public void registerText(String name, BinaryOperator<String> function) {
-        try (var builder = DuckDBFunctions.scalarFunction()) {
-            builder.withName(name)
-                    .withParameters(String.class, String.class)
-                    .withReturnType(String.class)
-                    .withVectorizedFunction(new BatchedTextFunction(function))
-                    .register(pool.root());
-        } catch (SQLException fault) {
-            throw DuckDbErrors.translate(fault);
-        }
+        register(
+                name,
+                builder ->
+                        builder.withReturnType(String.class).withVectorizedFunction(new BatchedTextFunction(function)));
+    }
+
+    /** Registers a function here, and later in the single-threaded database. */
+    private synchronized void register(String name, FunctionBody body) {
+        Consumer<Connection> registration = database -> {
+            try (var builder = DuckDBFunctions.scalarFunction()) {
+                body.addTo(builder.withName(name).withParameters(String.class, String.class))
+                        .register(database);
+            } catch (SQLException fault) {
+                throw DuckDbErrors.translate(fault);
+            }
+        };
+        functions.add(registration);
+        registration.accept(pool.root());
+    }
+
+    private interface FunctionBody {
+        DuckDBScalarFunctionBuilder addTo(DuckDBScalarFunctionBuilder builder) throws SQLException;
     }
 
     @Override

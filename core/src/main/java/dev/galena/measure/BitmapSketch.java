@@ -25,7 +25,7 @@ final class BitmapSketch implements Sketch {
         add(Integer.parseUnsignedInt(text, start, end, 10));
     }
 
-    private void add(int number) {
+    void add(int number) {
         if (pendingCount == MAX_PENDING) {
             toBitmap();
         } else if (pendingCount == pending.length) {

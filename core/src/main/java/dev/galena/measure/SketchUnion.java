@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.roaringbitmap.BitSetUtil;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The sketches of one group of a query in memory. Numbers of exact distinct counts go into a list, which is emptied into
@@ -97,8 +96,10 @@ public final class SketchUnion {
             long[] set = listedCount == 0 ? bits : bits.clone();
             setListed(set);
             ((BitmapSketch) sketch).merge(BitSetUtil.bitmapOf(set));
-        } else if (listedCount > 0) {
-            ((BitmapSketch) sketch).merge(RoaringBitmap.bitmapOfUnordered(Arrays.copyOf(listed, listedCount)));
+        } else {
+            for (int i = 0; i < listedCount; i++) {
+                ((BitmapSketch) sketch).add(listed[i]);
+            }
         }
     }
 }

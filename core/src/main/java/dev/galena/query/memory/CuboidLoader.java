@@ -147,10 +147,15 @@ final class CuboidLoader implements AutoCloseable {
     public void close() {
         synchronized (this) {
             closing.cancel();
-            threads.shutdown();
         }
+        stop(threads);
+    }
+
+    /** Waits for the tasks without interrupting them, which would close the files that they use. */
+    static void stop(ExecutorService executor) {
+        executor.shutdown();
         try {
-            threads.awaitTermination(1, TimeUnit.MINUTES);
+            executor.awaitTermination(1, TimeUnit.MINUTES);
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         }

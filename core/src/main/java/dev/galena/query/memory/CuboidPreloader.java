@@ -125,18 +125,22 @@ public final class CuboidPreloader implements AutoCloseable {
 
     private synchronized void refresh() {
         Catalog.Contents contents = workspace.catalog().contents();
-        if (contents.version() != version) {
-            follow(contents);
-        }
+        boolean changed = contents.version() != version;
+        List<Candidate> gained = changed ? follow(contents) : List.of();
         uncommitted.removeIf(known::contains);
         store.tables()
                 .removeIf(key -> key instanceof BlockExecution.SourceKey source
                         ? source.status().state().version()
                                 < contents.cube(source.status().cube().name()).version()
                         : !known.contains(key) && !uncommitted.contains(key));
+        // Only now, so that the dropped tables have made room.
+        if (changed) {
+            loaded = CompletableFuture.allOf(loaded.exceptionally(earlier -> null), submit(gained, false));
+        }
     }
 
-    private void follow(Catalog.Contents contents) {
+    /** Takes note of a new version of the catalog, and returns the loads of the files that it has gained. */
+    private List<Candidate> follow(Catalog.Contents contents) {
         Map<List<Object>, Long> asked = version >= 0
                 ? Map.of()
                 : workspace.catalog().queryLog().entries().stream()
@@ -163,13 +167,11 @@ public final class CuboidPreloader implements AutoCloseable {
                 }
             }
         }
-        // Dropped first, to make room.
-        Set<StoredFile> before = known;
-        store.tables().removeIf(key -> before.contains(key) && !live.contains(key));
+
         known = live;
         version = contents.version();
         onNewVersion.accept(version);
-        loaded = CompletableFuture.allOf(loaded.exceptionally(earlier -> null), submit(candidates, false));
+        return candidates;
     }
 
     private Optional<CuboidLayout> layout(CubeDefinition cube) {
@@ -197,12 +199,10 @@ public final class CuboidPreloader implements AutoCloseable {
      * query needs them, since each row may have a value of its own.
      */
     private static Stream<CuboidLoader.Load> loads(String cube, Layer layer, CuboidFile cuboid) {
-        Map<StoredColumn, StoredColumn> all = layer.columns().stream()
+        Map<Boolean, Map<StoredColumn, StoredColumn>> bySketch = layer.columns().stream()
                 .filter(column -> cuboid.columns().contains(column.name())
                         && !column.type().isNested())
                 .filter(column -> StoredColumn.isKey(column.name()) || ColumnEncoding.of(column) != ColumnEncoding.CODE)
-                .collect(Collectors.toMap(column -> column, column -> column));
-        Map<Boolean, Map<StoredColumn, StoredColumn>> bySketch = all.keySet().stream()
                 .collect(Collectors.partitioningBy(
                         DecodedSketch::isSketch, Collectors.toMap(column -> column, column -> column)));
         return bySketch.values().stream()
@@ -214,11 +214,6 @@ public final class CuboidPreloader implements AutoCloseable {
     public void close() {
         closing.cancel();
         closed.countDown();
-        poller.shutdown();
-        try {
-            poller.awaitTermination(1, TimeUnit.MINUTES);
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        CuboidLoader.stop(poller);
     }
 }
