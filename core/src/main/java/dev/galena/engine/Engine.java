@@ -48,6 +48,10 @@ public final class Engine implements AutoCloseable {
     public Engine(ZoneId zone, long memory, Path spill, FileResolver fileResolver) {
         this.fileResolver = fileResolver;
         sandbox = new Sandbox(zone);
+        try (Session session = sandbox.session()) {
+            // It only parses and binds, and optimizing a statement would take nearly as long again.
+            session.execute("SET GLOBAL enable_optimizer = false");
+        }
         pool = new ConnectionPool(zone, Map.of("memory_limit", memory + "B", "temp_directory", spill.toString()));
         HashFunctions.register(pool.root());
     }

@@ -40,7 +40,12 @@ public record OpaqueSyntax(String kind, JsonNode json, List<Node> children) {
 
     /** The nested node that is the value of a property; absent if the value is not a node. */
     public Optional<Node> child(String name) {
-        JsonNode placeholder = json.path(name).path(ParseTreeReader.PLACEHOLDER);
+        return childAt(json.path(name));
+    }
+
+    /** The nested node that a part of {@link #json} stands for; absent if it stands for none. */
+    public Optional<Node> childAt(JsonNode part) {
+        JsonNode placeholder = part.path(ParseTreeReader.PLACEHOLDER);
         return placeholder.isInt() ? Optional.of(children.get(placeholder.intValue())) : Optional.empty();
     }
 }

@@ -230,6 +230,14 @@ final class BlockExecution {
                     ranking,
                     ranking.isPresent() ? ranking.get().valuesByRank.size() : dictionary.size()));
         }
+        for (InMemoryBlock.ColumnExpression condition : block.aggregateConditions()) {
+            ColumnDictionary dictionary = dictionary(condition.column(), inputs);
+            keys.add(new Groups.Key(
+                    condition.column().name(),
+                    dictionary,
+                    Optional.of(store.evaluator().truthValues(dictionary, condition.expression(), cancellation)),
+                    2));
+        }
         List<InMemoryAggregator.Filter> filters = new ArrayList<>();
         block.conditions().forEach(condition -> filters.add(filter(condition, inputs)));
         filters.sort(Comparator.comparingDouble(InMemoryAggregator.Filter::selectivity));

@@ -14,6 +14,7 @@ import dev.galena.sql.GalenaException;
 import dev.galena.sql.Operator;
 import dev.galena.sql.SqlType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
@@ -102,6 +103,14 @@ final class DictionaryEvaluator {
             return passing;
         }
         return mask;
+    }
+
+    /** Gives rank 1 to the codes for which a condition is true, and 0 to the others. */
+    Ranking truthValues(ColumnDictionary dictionary, Expression condition, Cancellation cancellation) {
+        int[] ranks = new int[dictionary.size()];
+        BitSet mask = mask(dictionary, condition, cancellation);
+        Arrays.setAll(ranks, code -> mask.get(code) ? 1 : 0);
+        return new Ranking(ranks, List.of(false, true));
     }
 
     /** Whether a condition's mask needs no evaluation, however many values its column has. */

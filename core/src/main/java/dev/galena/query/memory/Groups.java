@@ -112,6 +112,44 @@ final class Groups {
         }
     }
 
+    /**
+     * These groups merged by some of their keys. Without a key there is one group, even for no rows. Only numbers are
+     * merged again.
+     *
+     * @param conditions keys whose rank must be 1 for a group's states to count. They do not change the groups' order.
+     */
+    Groups regroup(List<Integer> kept, List<Integer> conditions) {
+        Groups merged = this;
+        if (kept.size() < keys.size() || !kept.equals(kept.stream().sorted().toList())) {
+            merged = new Groups(kept.stream().map(keys::get).toList(), states, greatestNumber);
+            long[] groupKeys = new long[count()];
+            for (int key : kept) {
+                int[] codes = codes(key);
+                int size = keys.get(key).size();
+                Arrays.setAll(groupKeys, group -> groupKeys[group] * size + codes[group]);
+            }
+            int[] slots = new int[count()];
+            merged.assignSlots(groupKeys, slots.length, slots);
+            for (int state = 0; state < merges.length; state++) {
+                long[] values = totals[state].clone();
+                long[] highValues = highs[state].clone();
+                for (int condition : conditions) {
+                    int[] passes = codes(condition);
+                    for (int group = 0; group < passes.length; group++) {
+                        values[group] = passes[group] == 1 ? values[group] : ColumnEncoding.NULL;
+                        highValues[group] *= passes[group];
+                    }
+                }
+                merged.merge(state, slots, values, slots.length);
+                merged.mergeHigh(state, slots, highValues, slots.length);
+            }
+        }
+        if (kept.isEmpty()) {
+            merged.assignSlots(new long[1], 1, new int[1]);
+        }
+        return merged;
+    }
+
     /** About how much of the heap it takes. This takes time in proportion to the groups. */
     long bytes() {
         long bytes = (long) capacity * (BYTES_PER_GROUP + 2L * Long.BYTES * totals.length);

@@ -15,6 +15,7 @@ import java.util.function.UnaryOperator;
  * What Java does for one aggregate block: it keeps the rows that pass the conditions, and merges them by the keys.
  *
  * @param conditions the conjuncts of WHERE that use one column of the cuboid each
+ * @param aggregateConditions further keys, which tell whether rows pass the condition of an aggregate
  * @param states the columns to merge
  */
 record InMemoryBlock(
@@ -22,6 +23,7 @@ record InMemoryBlock(
         List<Expression> timeConditions,
         List<ColumnExpression> conditions,
         List<ColumnExpression> keys,
+        List<ColumnExpression> aggregateConditions,
         List<StoredColumn> states) {
 
     /** An expression of one column, which is written as {@link DictionaryEvaluator#VALUE}. */
@@ -54,6 +56,6 @@ record InMemoryBlock(
         time.replaceAll(fill);
         List<ColumnExpression> others = new ArrayList<>(conditions);
         others.replaceAll(condition -> new ColumnExpression(condition.column(), fill.apply(condition.expression())));
-        return new InMemoryBlock(planner, time, others, keys, states);
+        return new InMemoryBlock(planner, time, others, keys, aggregateConditions, states);
     }
 }

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
@@ -83,20 +84,25 @@ public final class InMemoryExecutor implements AutoCloseable {
             QueryFingerprint fingerprint,
             QueryRequest request,
             long startedAt) {
-        return attempt(
-                request,
-                () -> InMemoryPlan.of(
-                                statement,
-                                workspace.engine(),
-                                column -> store.tables().dictionaryBytes(column)
-                                        <= DictionaryEvaluator.MAX_DICTIONARY_BYTES)
-                        .flatMap(plan -> {
-                            Optional<Answer> answer = run(plan, plan.blocks(), request, startedAt, true);
-                            if (answer.isPresent() && request.parameters().isEmpty()) {
-                                templates.offer(fingerprint, plan, snapshot);
-                            }
-                            return answer;
-                        }));
+        Function<Boolean, Optional<Answer>> planAndRun = mayFinishInJava -> InMemoryPlan.of(
+                        statement,
+                        workspace.engine(),
+                        column -> store.tables().dictionaryBytes(column) <= DictionaryEvaluator.MAX_DICTIONARY_BYTES,
+                        mayFinishInJava)
+                .flatMap(plan -> {
+                    Optional<Answer> answer = run(plan, plan.blocks(), request, startedAt, true);
+                    if (answer.isPresent() && request.parameters().isEmpty()) {
+                        templates.offer(fingerprint, plan, snapshot);
+                    }
+                    return answer;
+                });
+        return attempt(request, () -> {
+            try {
+                return planAndRun.apply(true);
+            } catch (ArithmeticException tooLargeForJava) {
+                return planAndRun.apply(false);
+            }
+        });
     }
 
     private static Optional<Answer> attempt(QueryRequest request, Supplier<Optional<Answer>> work) {
@@ -139,8 +145,7 @@ public final class InMemoryExecutor implements AutoCloseable {
                 return Optional.empty();
             }
             List<Groups> groups = new ArrayList<>();
-            executions.forEach(
-                    execution -> groups.add(execution.aggregate(plan.finisher() instanceof JavaFinisher, memory)));
+            executions.forEach(execution -> groups.add(execution.aggregate(plan.finishesInJava(), memory)));
             return plan.finisher()
                     .rows(groups, request.maxRows(), !planned, cancellation)
                     .map(rows -> new Answer(

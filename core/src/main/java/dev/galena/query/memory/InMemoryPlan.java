@@ -7,6 +7,7 @@ import dev.galena.query.plan.ScanPlanner;
 import dev.galena.query.rewrite.RequiredColumns;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
+import dev.galena.sql.Field;
 import dev.galena.sql.Node;
 import dev.galena.sql.Query;
 import java.util.ArrayList;
@@ -32,7 +33,10 @@ record InMemoryPlan(
      *     them on the groups, which are usually fewer.
      */
     static Optional<InMemoryPlan> of(
-            RewrittenStatement statement, Engine engine, Predicate<StoredColumn> hasFewValues) {
+            RewrittenStatement statement,
+            Engine engine,
+            Predicate<StoredColumn> hasFewValues,
+            boolean mayFinishInJava) {
         if (statement.readsFacts()
                 || statement.served().stream()
                         .flatMap(block -> block.planner().requiredColumns().columns().stream())
@@ -68,23 +72,25 @@ record InMemoryPlan(
                     grouped.add(InMemoryBlock.ColumnExpression.of(column));
                 }
             }
-            blocks[index] = new InMemoryBlock(planner, required.timeConditions(), conditions, grouped, states);
+            blocks[index] =
+                    new InMemoryBlock(planner, required.timeConditions(), conditions, grouped, List.of(), states);
             return RewrittenStatement.withScan(remaining, SqlFinisher.groupsSql(index, blocks[index]));
         });
         boolean ranks = blocks[0].keys().stream()
                 .map(InMemoryBlock.ColumnExpression::column)
                 .allMatch(hasFewValues);
-        Optional<SimpleSelect> simple =
-                blocks.length == 1 && ranks ? SimpleSelect.of(rest, statement, blocks[0], dialect) : Optional.empty();
-        return Optional.of(
-                simple.isPresent()
-                        ? new InMemoryPlan(
-                                List.of(simple.get().block()),
-                                otherConditions,
-                                simple.get().finisher(),
-                                statement)
-                        : new InMemoryPlan(
-                                List.of(blocks), otherConditions, new SqlFinisher(engine, statement, rest), statement));
+        Optional<JavaFinisherCompiler.Compiled> compiled = mayFinishInJava && blocks.length == 1 && ranks
+                ? JavaFinisherCompiler.compile(
+                        rest, statement.columns().stream().map(Field::type).toList(), blocks[0], dialect)
+                : Optional.empty();
+        return compiled.map(
+                        java -> new InMemoryPlan(List.of(java.block()), otherConditions, java.finisher(), statement))
+                .or(() -> Optional.of(new InMemoryPlan(
+                        List.of(blocks), otherConditions, new SqlFinisher(engine, statement, rest), statement)));
+    }
+
+    boolean finishesInJava() {
+        return finisher instanceof JavaFinisher;
     }
 
     /** Rows are grouped by each coded column, so a state may be coded only if repeating it changes nothing. */

@@ -55,7 +55,8 @@ final class PlanTemplateCache {
                 || seen.asMap().putIfAbsent(fingerprint.text(), true) == null
                 || READS_TIME.matcher(fingerprint.text()).find()
                 || find(fingerprint)
-                        .filter(known -> known.isValidIn(snapshot.unleased()))
+                        .filter(known -> known.isValidIn(snapshot.unleased())
+                                && (plan.finishesInJava() || !known.plan().finishesInJava()))
                         .isPresent()) {
             return;
         }

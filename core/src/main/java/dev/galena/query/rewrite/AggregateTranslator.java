@@ -104,13 +104,15 @@ final class AggregateTranslator {
     private Optional<Expression> overStates(AggregateCall aggregate) {
         return stateFinder.find(aggregate).map(match -> {
             Expression value = withResultType(
-                    match.formula().finisher().finish(match.states(), filtering(match.conditions())), aggregate);
-            if (match.conditions().isEmpty()
-                    && match.formula().measures().stream().allMatch(layout::stores)) {
+                    match.formula().finisher().finish(match.states(), filtering(conditionsSql(match))), aggregate);
+            if (match.formula().measures().stream().allMatch(layout::stores)) {
                 plainAggregates.put(
                         value,
                         new RequiredColumns.PlainAggregate(
-                                aggregate.function(), match.formula().measures()));
+                                aggregate.function(),
+                                match.formula().measures(),
+                                match.conditions(),
+                                resultType(aggregate)));
             }
             return value;
         });
@@ -130,7 +132,7 @@ final class AggregateTranslator {
                                         match.states().get(0).get(0),
                                         sets.stream()
                                                 .map(set -> filtering(
-                                                        Stream.concat(match.conditions().stream(), Stream.of(set))
+                                                        Stream.concat(conditionsSql(match).stream(), Stream.of(set))
                                                                 .toList()))
                                                 .toList()),
                         values));
@@ -153,8 +155,14 @@ final class AggregateTranslator {
         Measure.Reducer inOnePeriod = (function, arguments) -> SemiAdditiveCall.reduce(
                 function,
                 semiAdditiveCall.values(
-                        "CASE WHEN " + Sql.and(match.conditions()) + " THEN " + arguments[0] + " END", period, filter));
+                        "CASE WHEN " + Sql.and(conditionsSql(match)) + " THEN " + arguments[0] + " END",
+                        period,
+                        filter));
         return withResultType(match.formula().finisher().finish(match.states(), inOnePeriod), aggregate);
+    }
+
+    private List<String> conditionsSql(StateFinder.Match match) {
+        return match.conditions().stream().map(dialect::print).toList();
     }
 
     private static Measure.Reducer filtering(List<String> conditions) {
@@ -164,10 +172,13 @@ final class AggregateTranslator {
 
     private Expression withResultType(String sql, AggregateCall aggregate) {
 
-        SqlType type = aggregate.function().contains("count")
+        return new Expression.Verbatim(Sql.cast(sql, resultType(aggregate)));
+    }
+
+    private SqlType resultType(AggregateCall aggregate) {
+        return aggregate.function().contains("count")
                 ? SqlType.BIGINT
                 : star.typeOfExpression(withoutConditions(aggregate, false));
-        return new Expression.Verbatim(Sql.cast(sql, type));
     }
 
     /** The exact distinct count whose bitmaps an {@code intersect_count} reads. */

@@ -5,6 +5,7 @@ import dev.galena.measure.StoredColumn;
 import dev.galena.model.Join;
 import dev.galena.snapshot.CuboidLayout;
 import dev.galena.sql.Expression;
+import dev.galena.sql.SqlType;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -28,8 +29,8 @@ public record RequiredColumns(
         List<Expression> filters,
         Map<Expression, PlainAggregate> plainAggregates) {
 
-    /** An aggregate of stored states, with no condition left to apply. */
-    public record PlainAggregate(String function, List<Measure> measures) {}
+    /** An aggregate of stored states, over the rows of the cuboid that pass the conditions. */
+    public record PlainAggregate(String function, List<Measure> measures, List<Expression> conditions, SqlType type) {}
 
     /** The same columns, with no conditions but these on time. */
     public RequiredColumns withOnly(List<Expression> time) {

@@ -33,7 +33,7 @@ final class StateFinder {
     /**
      * The SQL of the states that a formula needs, and the conditions that must still be applied to the cuboid's rows.
      */
-    record Match(AggregateFormula formula, List<List<String>> states, List<String> conditions) {}
+    record Match(AggregateFormula formula, List<List<String>> states, List<Expression> conditions) {}
 
     StateFinder(
             RowTranslator rows,
@@ -65,14 +65,14 @@ final class StateFinder {
                         aggregate.withConditions(stored),
                         aggregate.conditions().stream()
                                 .filter(condition -> !stored.contains(condition))
-                                .map(this::conditionSql)
+                                .map(this::translateCondition)
                                 .toList())))
                 .filter(Optional::isPresent)
                 .findFirst()
                 .flatMap(Function.identity());
     }
 
-    private Optional<Match> find(AggregateCall aggregate, List<String> conditions) {
+    private Optional<Match> find(AggregateCall aggregate, List<Expression> conditions) {
         if (aggregate.argument().contains(Query.class::isInstance)) {
             return Optional.empty();
         }
@@ -199,9 +199,13 @@ final class StateFinder {
 
     /** The SQL of an aggregate's condition over the cuboid's rows. It misses unless dimensions decide the condition. */
     String conditionSql(Expression canonical) {
+        return dialect.print(translateCondition(canonical));
+    }
+
+    private Expression translateCondition(Expression canonical) {
         if (canonical.contains(Query.class::isInstance)) {
             throw new CubeMissException("An aggregate's condition holds a subquery. Move it to WHERE.");
         }
-        return dialect.print(rows.translate(canonical));
+        return rows.translate(canonical);
     }
 }

@@ -1,0 +1,120 @@
+package dev.galena.query.memory;
+
+import dev.galena.model.UnsupportedSqlException;
+import dev.galena.sql.Expression;
+import dev.galena.sql.Node;
+import dev.galena.sql.OpaqueSyntax;
+import dev.galena.sql.Query;
+import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/** Compiles the clauses of one SELECT for Java. It throws {@link UnsupportedSqlException} for what only DuckDB can run. */
+final class SelectCompiler {
+    private static final Pattern NUMBER = Pattern.compile("-?\\d{1,9}(\\.\\d{1,9})?");
+    private static final Pattern COUNT = Pattern.compile("\\d{1,9}");
+    private static final Set<String> ARITHMETIC = Set.of("+", "-", "*", "/");
+
+    private final Function<Expression, Optional<VectorExpression>> inputs;
+    private int size;
+
+    /** @param inputs gives the expressions that are columns of the SELECT's input */
+    SelectCompiler(Function<Expression, Optional<VectorExpression>> inputs) {
+        this.inputs = inputs;
+    }
+
+    /** How many expressions it has compiled. Each takes an array as long as the input. */
+    int size() {
+        return size;
+    }
+
+    /**
+     * @param items without their aliases
+     * @param filter what applies before windows
+     */
+    CompiledSelect compile(Query.Select select, List<Expression> items, Optional<Expression> filter) {
+        List<VectorExpression> compiled = items.stream().map(this::compile).toList();
+        RowOrder order = RowOrder.NONE;
+        int offset = 0;
+        int limit = Integer.MAX_VALUE;
+        for (OpaqueSyntax modifier : select.modifiers()) {
+            if (modifier.kind().equals("ORDER_MODIFIER")) {
+                order = RowOrder.of(
+                        modifier,
+                        term -> compile(term instanceof Expression.Literal ? items.get(count(term) - 1) : term));
+            } else if (modifier.kind().equals("LIMIT_MODIFIER")
+                    && !modifier.property("limit_type").equals("PERCENTAGE")) {
+                offset = modifier.child("offset").map(SelectCompiler::count).orElse(offset);
+                limit = modifier.child("limit").map(SelectCompiler::count).orElse(limit);
+            } else {
+                throw new UnsupportedSqlException(modifier.kind() + " is left to DuckDB.");
+            }
+        }
+        return new CompiledSelect(conditions(filter), compiled, conditions(select.qualify()), order, offset, limit);
+    }
+
+    private List<VectorExpression> conditions(Optional<Expression> clause) {
+        List<VectorExpression> conditions = new ArrayList<>();
+        for (Expression conjunct : clause.map(Expression::conjuncts).orElse(List.of())) {
+            if (!(conjunct instanceof Expression.Operation test)
+                    || !test.operator().isComparison()) {
+                throw new UnsupportedSqlException("Java filters only by comparisons.");
+            }
+            conditions.add(
+                    VectorArithmetic.compare(test.operator(), compile(test.operand(0)), compile(test.operand(1))));
+        }
+        return conditions;
+    }
+
+    private VectorExpression compile(Expression expression) {
+        size++;
+        Optional<VectorExpression> input = inputs.apply(expression);
+        if (input.isPresent()) {
+            return input.get();
+        }
+        if (expression instanceof Expression.Literal literal
+                && !literal.kind().equals("STRING")
+                && NUMBER.matcher(literal.text()).matches()) {
+            BigDecimal number = new BigDecimal(literal.text());
+            return VectorExpression.constant(
+                    number.unscaledValue().longValueExact(), new VectorExpression.Exact(number.scale(), false));
+        }
+        if (expression instanceof Expression.Cast cast && Sql.sameName(cast.type(), SqlType.DOUBLE.name())) {
+            return VectorArithmetic.toDouble(compile(cast.operand()));
+        }
+        if (expression instanceof Expression.Other window
+                && window.syntax().kind().equals("WINDOW")) {
+            return WindowFunction.compile(window.syntax(), this::compile);
+        }
+        if (expression instanceof Expression.Call call) {
+            List<Expression> arguments = call.arguments();
+            if (call.name().equals("round")) {
+                return VectorArithmetic.round(
+                        compile(arguments.get(0)), arguments.size() == 1 ? 0 : count(arguments.get(1)));
+            }
+            if (call.name().equals("nullif")) {
+                return VectorArithmetic.nullIf(compile(arguments.get(0)), compile(arguments.get(1)));
+            }
+            if (ARITHMETIC.contains(call.name()) && arguments.size() == 2) {
+                return VectorArithmetic.apply(call.name(), compile(arguments.get(0)), compile(arguments.get(1)));
+            }
+        }
+        throw new UnsupportedSqlException("This expression is left to DuckDB.");
+    }
+
+    /** The value of a literal that counts something, such as rows, digits or columns. */
+    static int count(Node term) {
+        if (term instanceof Expression.Literal literal
+                && literal.kind().equals("INTEGER")
+                && COUNT.matcher(literal.text()).matches()) {
+            return Integer.parseInt(literal.text());
+        }
+        throw new UnsupportedSqlException("Java counts only by plain integers.");
+    }
+}
