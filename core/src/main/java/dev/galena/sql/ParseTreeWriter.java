@@ -10,6 +10,7 @@ import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Turns typed nodes back into the JSON that {@code json_deserialize_sql} prints. */
 public final class ParseTreeWriter {
@@ -19,26 +20,56 @@ public final class ParseTreeWriter {
     private static final String PLACEHOLDER_PREFIX =
             "galena" + UUID.randomUUID().toString().replace("-", "") + "_";
 
-    private static final Pattern PLACEHOLDER = Pattern.compile(PLACEHOLDER_PREFIX + "(\\d+)");
+    private static final Pattern PLACEHOLDER = Pattern.compile("(?:SELECT query_)?" + PLACEHOLDER_PREFIX + "(\\d+)");
 
     private final List<String> verbatim = new ArrayList<>();
+    private final UnaryOperator<String> deserialize;
 
-    private ParseTreeWriter() {}
+    private ParseTreeWriter(UnaryOperator<String> deserialize) {
+        this.deserialize = deserialize;
+    }
 
     /** Prints a query, given DuckDB's function from JSON to SQL. */
     public static String print(Query query, UnaryOperator<String> deserialize) {
-        ParseTreeWriter writer = new ParseTreeWriter();
+        ParseTreeWriter writer = new ParseTreeWriter(deserialize);
+        return writer.print(writer.query(query));
+    }
+
+    private String print(ObjectNode query) {
         ObjectNode document = JsonNodeFactory.instance.objectNode();
-        document.putArray("statements").addObject().set("node", writer.query(query));
+        document.putArray("statements").addObject().set("node", query);
         return PLACEHOLDER
                 .matcher(deserialize.apply(document.toString()))
-                .replaceAll(placeholder ->
-                        Matcher.quoteReplacement(writer.verbatim.get(Integer.parseInt(placeholder.group(1)))));
+                .replaceAll(
+                        placeholder -> Matcher.quoteReplacement(verbatim.get(Integer.parseInt(placeholder.group(1)))));
     }
 
     private String placeholderFor(String sql) {
         verbatim.add("(" + sql + ")");
         return PLACEHOLDER_PREFIX + (verbatim.size() - 1);
+    }
+
+    /**
+     * DuckDB prints {@code (… LIMIT 3) OFFSET 1} without its parentheses, which changes its meaning. So the inner query is
+     * printed first, and then replaces a SELECT that has the outer modifiers.
+     */
+    private ObjectNode withParentheses(ObjectNode query) {
+        List<JsonNode> inner = query.path("modifiers").valueStream().collect(Collectors.toCollection(ArrayList::new));
+        ArrayNode outer = JsonNodeFactory.instance.arrayNode();
+        for (String kind : List.of("LIMIT_MODIFIER", "ORDER_MODIFIER")) {
+            if (!inner.isEmpty()
+                    && inner.get(inner.size() - 1).path("type").asText().equals(kind)) {
+                outer.insert(0, inner.remove(inner.size() - 1));
+            }
+        }
+        if (outer.isEmpty()
+                || inner.stream()
+                        .allMatch(modifier -> modifier.path("type").asText().equals("DISTINCT_MODIFIER"))) {
+            return query;
+        }
+        query.putArray("modifiers").addAll(inner);
+        Expression placeholder = new Expression.Column("query_" + placeholderFor(print(withParentheses(query))));
+        return query(Query.Select.of(List.of(placeholder), new Relation.None())).set("modifiers", outer);
     }
 
     private ObjectNode query(Query query) {
@@ -53,7 +84,7 @@ public final class ParseTreeWriter {
             return node;
         }
         if (!(query instanceof Query.Select select)) {
-            return expand(((Query.Other) query).syntax());
+            return withParentheses(expand(((Query.Other) query).syntax()));
         }
         ObjectNode node = nodeOfType("SELECT_NODE");
         node.putObject("cte_map");
@@ -69,7 +100,7 @@ public final class ParseTreeWriter {
         node.put("aggregate_handling", select.grouping().all() ? "FORCE_AGGREGATES" : "STANDARD_HANDLING");
         select.having().ifPresent(having -> node.set("having", expression(having)));
         select.qualify().ifPresent(qualify -> node.set("qualify", expression(qualify)));
-        return node;
+        return withParentheses(node);
     }
 
     private ObjectNode relation(Relation relation) {
