@@ -19,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.locks.LockSupport;
 
 /** A day that arrives as 288 files, with a sync after each. The cube counts exact distinct users. */
 final class SmallFilesWorkload {
@@ -38,8 +37,6 @@ final class SmallFilesWorkload {
     private static final int SYNCS_WITH_QUERIES = 3;
 
     private static final RunLimits RUNS = new RunLimits(5, 3000, Duration.ofMillis(300));
-    private static final Duration MAX_LOAD_TIME = Duration.ofSeconds(2);
-    private static final Duration PAUSE = Duration.ofMillis(20);
 
     private static final String ON_FILES = "on files";
     private static final String IN_MEMORY = "in memory";
@@ -73,6 +70,9 @@ final class SmallFilesWorkload {
             LatencySamples runs = new LatencySamples();
             PeerComparison.requireRoute(galena.query(sql), Route.CUBE, sql).requireSame(expected, sql);
             RUNS.repeat(() -> runs.time(() -> galena.query(sql)));
+            if (galena.query(sql).fromMemory() != name.endsWith(IN_MEMORY)) {
+                throw new IllegalStateException("Not answered as it is named: " + name);
+            }
             medians.computeIfAbsent(name, key -> new LatencySamples()).add((long) runs.median());
         }
     }
@@ -126,12 +126,7 @@ final class SmallFilesWorkload {
     /** The serving project is open only here, so that its loading does not slow the syncs down. */
     private static void measure(Path project, Galena onFiles, PlainDuckDb duck, QueryTimes times) {
         try (Galena serving = PeerComparison.openServing(project)) {
-            long deadline = System.nanoTime() + MAX_LOAD_TIME.toNanos();
-            for (Map.Entry<String, String> query : QUERIES) {
-                while (!serving.query(query.getValue()).fromMemory() && System.nanoTime() < deadline) {
-                    LockSupport.parkNanos(PAUSE.toNanos());
-                }
-            }
+            serving.awaitCuboids();
             times.measure(onFiles, serving, duck);
         }
     }

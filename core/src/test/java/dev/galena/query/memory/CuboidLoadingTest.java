@@ -3,6 +3,7 @@ package dev.galena.query.memory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
+import dev.galena.catalog.StoredFile;
 import dev.galena.model.yaml.ModelReader;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.QueryResult;
@@ -97,6 +98,40 @@ class CuboidLoadingTest {
                         .files()
                         .forEach(file ->
                                 LocalFiles.deleteTree(workspace.warehouse().path("c", file)));
+            }
+        }
+    }
+
+    @Test
+    void tablesGoWhenTheirFilesLeaveTheCatalog(@TempDir Path folder) {
+        try (Project project = new Project(folder)
+                        .model(
+                                "tables: {t: {path: t.parquet}}\ncubes: {c: {from: t, time: dt, dimensions: [a], measures: {total: sum(a)}}}");
+                Workspace workspace = new Workspace(ModelReader.read(folder), Clock.systemUTC())) {
+            InMemoryStore store = InMemoryStore.of(workspace);
+            try (CuboidLoader loader = store.loader();
+                    CuboidPreloader preloader = new CuboidPreloader(store, version -> {})) {
+                List<StoredFile> files = new ArrayList<>();
+                for (int value = 1; value <= 3; value++) {
+                    project.write("t.parquet", "SELECT DATE '2024-01-01' dt, " + value + " a")
+                            .sync();
+                    StoredFile file = workspace
+                            .catalog()
+                            .contents()
+                            .cube("c")
+                            .segments()
+                            .get(0)
+                            .layers()
+                            .findFirst()
+                            .orElseThrow()
+                            .base()
+                            .file();
+                    files.add(file);
+                    preloader.awaitLoaded();
+                    assertThat(files)
+                            .filteredOn(held -> store.tables().peek(held).isPresent())
+                            .containsExactly(file);
+                }
             }
         }
     }
