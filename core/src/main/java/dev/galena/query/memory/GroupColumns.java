@@ -78,7 +78,7 @@ record GroupColumns(int keys, List<List<Integer>> sets, List<Aggregate> aggregat
         int state = aggregate.states().get(0);
         long[] values = Arrays.copyOf(groups.totals(state), groups.count());
         switch (aggregate.kind()) {
-            case COUNT -> Arrays.setAll(values, group -> Math.max(values[group], 0));
+            case COUNT -> Arrays.setAll(values, group -> values[group] == ColumnEncoding.NULL ? 0 : values[group]);
             case TOTAL -> {
                 if (!groups.fitsLongs(state)) {
                     throw new ArithmeticException("A sum has passed a long.");

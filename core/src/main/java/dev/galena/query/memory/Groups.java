@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** The groups of one aggregate block, and their merged states. For one thread. */
 final class Groups {
@@ -120,7 +121,8 @@ final class Groups {
      */
     Groups regroup(List<Integer> kept, List<Integer> conditions) {
         Groups merged = this;
-        if (kept.size() < keys.size() || !kept.equals(kept.stream().sorted().toList())) {
+        if (!conditions.isEmpty()
+                || !kept.equals(IntStream.range(0, keys.size()).boxed().toList())) {
             merged = new Groups(kept.stream().map(keys::get).toList(), states, greatestNumber);
             long[] groupKeys = new long[count()];
             for (int key : kept) {

@@ -24,6 +24,9 @@ import java.util.stream.IntStream;
 final class JavaFinisherCompiler {
     private static final int MAX_PRECISION = 38;
 
+    /** DuckDB evaluates each on a whole dictionary, so with more it is quicker at finishing the statement. */
+    private static final int MAX_EVALUATED_CONDITIONS = 2;
+
     private final InMemoryBlock block;
     private final Dialect dialect;
     private final Map<String, Query.Cte> ctes = new HashMap<>();
@@ -44,6 +47,7 @@ final class JavaFinisherCompiler {
         keyColumns = block.keys().stream()
                 .map(InMemoryBlock.ColumnExpression::column)
                 .toList();
+        // Scopes do not matter, since no cube serves a statement whose CTEs share a name.
         rest.collect(Query.With.class)
                 .forEach(with -> with.tables().forEach(cte -> ctes.put(Sql.fold(cte.name()), cte)));
     }
@@ -67,6 +71,10 @@ final class JavaFinisherCompiler {
         require(items.size() == types.size()
                 && IntStream.range(0, items.size())
                         .allMatch(i -> JavaFinisher.canReturn(items.get(i).type(), types.get(i))));
+        require(aggregateConditions.stream()
+                        .filter(condition -> !DictionaryEvaluator.isLookup(condition))
+                        .count()
+                <= MAX_EVALUATED_CONDITIONS);
         // Only numbers are merged a second time.
         require((aggregateConditions.isEmpty() && sets.size() == 1)
                 || aggregates.stream().noneMatch(aggregate -> aggregate.kind() == GroupColumns.Kind.DISTINCT_COUNT));
@@ -91,13 +99,13 @@ final class JavaFinisherCompiler {
         if (select.from() instanceof Relation.Verbatim) {
             require(select.where().isEmpty());
             readGrouping(select);
-            return add(select, select.having(), this::keyOrAggregate);
+            return addClauses(select, select.having(), this::keyOrAggregate);
         }
         require(select.grouping().equals(Query.Grouping.NONE) && select.having().isEmpty());
         List<String> names = add(subquery(select.from()));
         require(!names.contains("") && Set.copyOf(names).size() == names.size());
         List<VectorExpression> inputs = selects.get(selects.size() - 1).items();
-        return add(withPlainColumns(select, names), select.where(), expression -> {
+        return addClauses(withPlainColumns(select, names), select.where(), expression -> {
             int index = expression instanceof Expression.Column column
                             && column.path().size() == 1
                     ? names.indexOf(Sql.fold(column.name()))
@@ -109,7 +117,7 @@ final class JavaFinisherCompiler {
         });
     }
 
-    private List<String> add(
+    private List<String> addClauses(
             Query.Select select, Optional<Expression> filter, Function<Expression, Optional<VectorExpression>> inputs) {
         SelectCompiler compiler = new SelectCompiler(inputs);
         selects.add(compiler.compile(select, withoutAliases(select), filter));
@@ -131,9 +139,8 @@ final class JavaFinisherCompiler {
         if (from instanceof Relation.Derived derived && derived.columnAliases().isEmpty()) {
             return derived.query();
         }
-        Query.Cte cte = ctes.get(Sql.fold(from.bareName()));
         require(from instanceof Relation.Table table && table.columnAliases().isEmpty());
-        return Optional.ofNullable(cte)
+        return Optional.ofNullable(ctes.get(Sql.fold(from.bareName())))
                 .filter(found -> found.columnAliases().isEmpty())
                 .orElseThrow(JavaFinisherCompiler::unsupported)
                 .query();

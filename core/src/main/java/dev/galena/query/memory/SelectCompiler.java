@@ -14,11 +14,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Compiles the clauses of one SELECT for Java. It throws {@link UnsupportedSqlException} for what only DuckDB can run. */
 final class SelectCompiler {
     private static final Pattern NUMBER = Pattern.compile("-?\\d{1,9}(\\.\\d{1,9})?");
     private static final Pattern COUNT = Pattern.compile("\\d{1,9}");
+    private static final Pattern MODIFIERS = Pattern.compile("(ORDER_MODIFIER)?(LIMIT_MODIFIER)?");
     private static final Set<String> ARITHMETIC = Set.of("+", "-", "*", "/");
 
     private final Function<Expression, Optional<VectorExpression>> inputs;
@@ -40,6 +42,10 @@ final class SelectCompiler {
      */
     CompiledSelect compile(Query.Select select, List<Expression> items, Optional<Expression> filter) {
         List<VectorExpression> compiled = items.stream().map(this::compile).toList();
+        String kinds = select.modifiers().stream().map(OpaqueSyntax::kind).collect(Collectors.joining());
+        if (!MODIFIERS.matcher(kinds).matches()) {
+            throw new UnsupportedSqlException("Java sorts once, and then limits once.");
+        }
         RowOrder order = RowOrder.NONE;
         int offset = 0;
         int limit = Integer.MAX_VALUE;
@@ -48,12 +54,11 @@ final class SelectCompiler {
                 order = RowOrder.of(
                         modifier,
                         term -> compile(term instanceof Expression.Literal ? items.get(count(term) - 1) : term));
-            } else if (modifier.kind().equals("LIMIT_MODIFIER")
-                    && !modifier.property("limit_type").equals("PERCENTAGE")) {
+            } else if (modifier.property("limit_type").equals("PERCENTAGE")) {
+                throw new UnsupportedSqlException("Java limits only by a count.");
+            } else {
                 offset = modifier.child("offset").map(SelectCompiler::count).orElse(offset);
                 limit = modifier.child("limit").map(SelectCompiler::count).orElse(limit);
-            } else {
-                throw new UnsupportedSqlException(modifier.kind() + " is left to DuckDB.");
             }
         }
         return new CompiledSelect(conditions(filter), compiled, conditions(select.qualify()), order, offset, limit);

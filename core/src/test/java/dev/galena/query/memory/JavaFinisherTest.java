@@ -109,6 +109,8 @@ class JavaFinisherTest {
             true  | FROM (FROM (SELECT a, count(*) n FROM facts GROUP BY 1 ORDER BY 1 LIMIT 3) WHERE n > 0) ORDER BY a DESC LIMIT 0
             true  | SELECT a, avg(large) FROM facts GROUP BY ROLLUP (a)
             false | SELECT max(units) * 1000 FROM facts
+            false | SELECT count(*) FILTER (a > 0), count(*) FILTER (a > 1), count(*) FILTER (a > 2) FROM facts
+            false | (SELECT a, count(*) FROM facts GROUP BY 1 ORDER BY a LIMIT 3) ORDER BY a DESC
             false | SELECT a + 1, count(*) FROM facts GROUP BY a
             false | SELECT a, count(DISTINCT buyer) FROM facts GROUP BY ROLLUP (a)
             false | SELECT a, sum(count(*)) OVER (ORDER BY a ROWS 1 PRECEDING) FROM facts GROUP BY a
@@ -133,6 +135,23 @@ class JavaFinisherTest {
                         .isTrue();
             }
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "(%s ORDER BY a LIMIT 3) OFFSET 1",
+                "(%s ORDER BY a LIMIT 3) LIMIT 4",
+                "(%s ORDER BY a LIMIT 2) ORDER BY sum(price) LIMIT 1",
+                "((%s ORDER BY a LIMIT 4) ORDER BY a DESC LIMIT 3) OFFSET 2",
+                "(%s ORDER BY n) ORDER BY a LIMIT 2",
+                "WITH t AS (%s) (SELECT DISTINCT a FROM t ORDER BY a LIMIT 3) OFFSET 1",
+                "SELECT sum(n) FROM (((%s ORDER BY a LIMIT 3) OFFSET 1) UNION ALL SELECT 7, 7)",
+                "(%s UNION ALL SELECT -1, 7 ORDER BY 1 LIMIT 3) OFFSET 1"
+            })
+    void clausesAfterParenthesesApplyInTurn(String statement) {
+        String sql = statement.formatted("SELECT a, count(*) n FROM facts GROUP BY 1");
+        assertThat(project.assertQuery(Route.CUBE, sql).fromMemory()).isTrue();
     }
 
     private static boolean isFinishedInJava(String sql) {
