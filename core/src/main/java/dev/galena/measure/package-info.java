@@ -19,8 +19,9 @@
  *       {@code lifecycle.audit.ValueCheckPlanner}. Otherwise an audit demands DuckDB's exact value.
  *   <li>Optionally, let more queries use it. {@code query.rewrite.AggregateBlock} lists the functions that ignore the
  *       order of rows, {@code query.rewrite.AggregateTranslator} those that ignore duplicates, and
- *       {@code query.memory.SimpleSelect} those that Java finishes. {@code snapshot.CuboidLayout} decides which take
- *       {@code precision} or {@code over_time}, and {@code query.rewrite.StateFinder} which precisions a query tries.
+ *       {@code query.memory.JavaFinisherCompiler} those that Java finishes. {@code snapshot.CuboidLayout} decides
+ *       which take {@code precision} or {@code over_time}, and {@code query.rewrite.StateFinder} which precisions a query
+ *       tries.
  *   <li>Describe it in docs/model.md and docs/sql.md, and its state in docs/storage-format.md.
  *   <li>To test it, declare it in {@code testing.Shop.MODEL} and add a query to {@code RewriteTest.servedByTheCube}.
  *       List it in {@code differential.TestSchema} too.
