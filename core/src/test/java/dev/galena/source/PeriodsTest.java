@@ -29,7 +29,9 @@ class PeriodsTest extends SourceFixture {
         assertThat(first.rows()).isEqualTo(5);
         assertThat(first.points())
                 .containsExactly(new TimePoint(List.of(Optional.of("2024-01-01")), Optional.empty(), Optional.empty()));
-        assertThat(BoundSql.of(table.scan(days("dt"), periods(0)))).doesNotContain("WHERE", "2024");
+        // The temporary folder's name has random digits.
+        assertThat(BoundSql.of(table.scan(days("dt"), periods(0))).replace(project.toString(), ""))
+                .doesNotContain("WHERE", "2024");
         assertThat(rows(table.scan(days("dt"), periods(9)))).isEmpty();
         assertThat(rows(table.scan(table.files(days("dt"), periods(0))))).containsExactly("0|null");
     }
