@@ -94,7 +94,7 @@ public final class CubeBinder {
     private Dimension bindDimension(LocatedText text, String defaultName) {
         return locateErrors(text, () -> {
             Expression written = dialect.parseExpression(text.value());
-            Expression value = written instanceof Expression.Named named ? named.expression() : written;
+            Expression value = written.withoutAlias();
             String name = written instanceof Expression.Named named
                     ? named.alias()
                     : value instanceof Expression.Column column ? column.name() : defaultName;

@@ -176,7 +176,7 @@ public final class FromClauseFlattener {
     }
 
     private NameScope.VisibleColumn column(Expression item, FlatFromClause flat, NameScope scope) {
-        Expression written = item instanceof Expression.Named named ? named.expression() : item;
+        Expression written = item.withoutAlias();
         dialect.firstImpurePart(written).ifPresent(part -> {
             boolean star = part instanceof Expression.Other other
                     && other.syntax().kind().equals("STAR");

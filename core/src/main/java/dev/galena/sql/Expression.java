@@ -30,6 +30,11 @@ public sealed interface Expression extends Node {
         return replace(part -> part instanceof Column column ? Optional.of(rule.apply(column)) : Optional.empty());
     }
 
+    /** The expression of a select item, which may be {@link Named}. */
+    default Expression withoutAlias() {
+        return this instanceof Named named ? named.expression() : this;
+    }
+
     /** The column references outside subqueries. */
     default Set<Column> columns() {
         Set<Column> columns = new LinkedHashSet<>();

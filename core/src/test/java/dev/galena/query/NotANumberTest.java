@@ -64,7 +64,7 @@ class NotANumberTest {
             SELECT count(*) FROM facts WHERE rate = 'nan'
             """)
     void answersAsTheSourceDoes(String sql) {
-        assertThat(project.assertQuery(Route.CUBE, sql).fromMemory()).isTrue();
+        project.assertFromMemory(sql);
     }
 
     @Test

@@ -117,6 +117,11 @@ public final class Project implements AutoCloseable {
         return assertQueryAs(route, sql, sql, parameters);
     }
 
+    /** Like {@link #assertQuery}, for a statement that cuboids in memory must answer alone. */
+    public void assertFromMemory(String sql) {
+        assertThat(assertQuery(Route.CUBE, sql).fromMemory()).as(sql).isTrue();
+    }
+
     /** Runs a query. When serving it streams the answer, as a server does. */
     public QueryResult query(String sql, Object... parameters) {
         if (!options.serving()) {

@@ -120,34 +120,44 @@ final class Groups {
      * @param conditions keys whose rank must be 1 for a group's states to count. They do not change the groups' order.
      */
     Groups regroup(List<Integer> kept, List<Integer> conditions) {
-        Groups merged = this;
-        if (!conditions.isEmpty()
-                || !kept.equals(IntStream.range(0, keys.size()).boxed().toList())) {
-            merged = new Groups(kept.stream().map(keys::get).toList(), states, greatestNumber);
-            long[] groupKeys = new long[count()];
-            for (int key : kept) {
-                int[] codes = codes(key);
-                int size = keys.get(key).size();
-                Arrays.setAll(groupKeys, group -> groupKeys[group] * size + codes[group]);
-            }
-            int[] slots = new int[count()];
-            merged.assignSlots(groupKeys, slots.length, slots);
-            for (int state = 0; state < merges.length; state++) {
-                long[] values = totals[state].clone();
-                long[] highValues = highs[state].clone();
-                for (int condition : conditions) {
-                    int[] passes = codes(condition);
-                    for (int group = 0; group < passes.length; group++) {
-                        values[group] = passes[group] == 1 ? values[group] : ColumnEncoding.NULL;
-                        highValues[group] *= passes[group];
-                    }
-                }
-                merged.merge(state, slots, values, slots.length);
-                merged.mergeHigh(state, slots, highValues, slots.length);
-            }
-        }
+        boolean unchanged = conditions.isEmpty()
+                && kept.equals(IntStream.range(0, keys.size()).boxed().toList());
+        Groups merged = unchanged ? this : mergeBy(kept, passing(conditions));
         if (kept.isEmpty()) {
             merged.assignSlots(new long[1], 1, new int[1]);
+        }
+        return merged;
+    }
+
+    /** For each group, 1 if it has that rank in all these keys, and otherwise 0. */
+    private int[] passing(List<Integer> conditions) {
+        int[] passing = new int[count()];
+        Arrays.fill(passing, 1);
+        for (int condition : conditions) {
+            int[] ranks = codes(condition);
+            Arrays.setAll(passing, group -> passing[group] & ranks[group]);
+        }
+        return passing;
+    }
+
+    private Groups mergeBy(List<Integer> kept, int[] passing) {
+        Groups merged = new Groups(kept.stream().map(keys::get).toList(), states, greatestNumber);
+        long[] groupKeys = new long[count()];
+        for (int key : kept) {
+            int[] codes = codes(key);
+            int size = keys.get(key).size();
+            Arrays.setAll(groupKeys, group -> groupKeys[group] * size + codes[group]);
+        }
+        int[] slots = new int[count()];
+        merged.assignSlots(groupKeys, slots.length, slots);
+        long[] values = new long[count()];
+        for (int state = 0; state < merges.length; state++) {
+            long[] low = totals[state];
+            long[] high = highs[state];
+            Arrays.setAll(values, group -> passing[group] == 1 ? low[group] : ColumnEncoding.NULL);
+            merged.merge(state, slots, values, slots.length);
+            Arrays.setAll(values, group -> passing[group] * high[group]);
+            merged.mergeHigh(state, slots, values, slots.length);
         }
         return merged;
     }

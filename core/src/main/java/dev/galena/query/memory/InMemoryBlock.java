@@ -37,11 +37,16 @@ record InMemoryBlock(
             Set<Expression.Column> used = expression.columns();
             return columns.stream()
                     .filter(column -> used.size() == 1 && used.contains(CuboidRows.column(column)))
-                    .filter(column -> dialect.firstImpurePart(expression).isEmpty()
-                            && !expression.contains(Expression.Verbatim.class::isInstance))
+                    .filter(column -> dependsOnOneRow(expression, dialect))
                     .findFirst()
                     .map(column ->
                             new ColumnExpression(column, expression.replaceColumns(name -> DictionaryEvaluator.VALUE)));
+        }
+
+        /** Whether a translated expression is pure and has no aggregate, which would appear in it as verbatim SQL. */
+        static boolean dependsOnOneRow(Expression expression, Dialect dialect) {
+            return dialect.firstImpurePart(expression).isEmpty()
+                    && !expression.contains(Expression.Verbatim.class::isInstance);
         }
 
         /** The expression over the cuboid's rows. */

@@ -126,9 +126,7 @@ final class JavaFinisherCompiler {
     }
 
     private static List<Expression> withoutAliases(Query.Select select) {
-        return select.items().stream()
-                .map(item -> item instanceof Expression.Named named ? named.expression() : item)
-                .toList();
+        return select.items().stream().map(Expression::withoutAlias).toList();
     }
 
     private static String name(Expression item) {
@@ -179,7 +177,9 @@ final class JavaFinisherCompiler {
         List<Expression> items = withoutAliases(select);
         Query.Grouping grouping = select.grouping();
         List<Expression> written = (grouping.all()
-                        ? items.stream().filter(item -> !item.columns().isEmpty() && hasNoAggregate(item))
+                        ? items.stream()
+                                .filter(item -> !item.columns().isEmpty()
+                                        && InMemoryBlock.ColumnExpression.dependsOnOneRow(item, dialect))
                         : grouping.keys().stream()
                                 .map(key -> key instanceof Expression.Literal
                                         ? items.get(SelectCompiler.count(key) - 1)
@@ -191,11 +191,6 @@ final class JavaFinisherCompiler {
         sets = grouping.sets().size() > 1
                 ? grouping.sets()
                 : List.of(IntStream.range(0, keys.size()).boxed().toList());
-    }
-
-    /** Aggregates over states appear in a translated item as verbatim SQL. */
-    private boolean hasNoAggregate(Expression item) {
-        return dialect.firstImpurePart(item).isEmpty() && !item.contains(Expression.Verbatim.class::isInstance);
     }
 
     private SqlType typeOf(Expression key) {

@@ -133,7 +133,7 @@ public final class AggregateBlock {
     /** A select item without its alias. */
     Expression item(int index) {
         Expression item = select.items().get(index);
-        return item instanceof Expression.Named named ? named.expression() : item;
+        return item.withoutAlias();
     }
 
     /** The select item that has this name as its alias. */

@@ -57,14 +57,12 @@ class CuboidLoadingTest {
                     "SELECT shop, count(DISTINCT u) FILTER (shop <> 2) FROM t GROUP BY ROLLUP (1)",
                     "SELECT item, sum(v) FROM t WHERE item IN ('item69999', 'item70000', 'item9999', 'none') GROUP BY 1",
                     "SELECT item, sum(v) + 1 FROM t WHERE item LIKE 'item9%9' GROUP BY 1 ORDER BY 1 DESC LIMIT 5")) {
-                assertThat(project.assertQuery(Route.CUBE, sql).fromMemory())
-                        .as(sql)
-                        .isTrue();
+                project.assertFromMemory(sql);
             }
 
             project.write("t/2.parquet", day(2)).sync();
             String sql = "SELECT dt, shop, count(DISTINCT u) FROM t WHERE item <> 'item1' GROUP BY ALL";
-            assertThat(project.assertQuery(Route.CUBE, sql).fromMemory()).isTrue();
+            project.assertFromMemory(sql);
 
             project.options(Galena.Options.DEFAULT);
             assertMissingTablesLoadInTheBackground(project);

@@ -77,7 +77,7 @@ class InMemoryQueryTest {
                     .replace("$to", "2024-01-0" + (1 + random.nextInt(9)))
                     .replace("$channel", List.of("web", "app", "it''s").get(random.nextInt(3)))
                     .replace("$n", "" + (1 + random.nextInt(4)));
-            assertThat(shop.assertQuery(Route.CUBE, sql).fromMemory()).as(sql).isTrue();
+            shop.assertFromMemory(sql);
         }
     }
 
@@ -143,7 +143,7 @@ class InMemoryQueryTest {
         shop.assertQuery(Route.CUBE, sql);
         shop.assertQuery(Route.CUBE, "SELECT count(*) FROM orders JOIN categories USING (category_id)");
         for (int run = 0; run < 2; run++) {
-            assertThat(shop.assertQuery(Route.CUBE, sql).fromMemory()).isTrue();
+            shop.assertFromMemory(sql);
         }
     }
 
@@ -216,9 +216,7 @@ class InMemoryQueryTest {
                     "SELECT sum(k::UHUGEINT) FROM t",
                     "SELECT k, min(zero) FROM t GROUP BY 1 ORDER BY 2, 1 LIMIT 1",
                     "SELECT k::FLOAT(24), count(*) FROM t WHERE k < 2 GROUP BY 1")) {
-                assertThat(project.assertQuery(Route.CUBE, sql).fromMemory())
-                        .as(sql)
-                        .isTrue();
+                project.assertFromMemory(sql);
             }
             // The text of this time lacks the seconds of its offset.
             assertThat(project.assertQuery(Route.CUBE, "SELECT epoch(min(old)) FROM t")

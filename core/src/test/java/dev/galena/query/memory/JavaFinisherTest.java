@@ -6,7 +6,6 @@ import dev.galena.Galena;
 import dev.galena.model.yaml.ModelReader;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.QueryResult;
-import dev.galena.query.Route;
 import dev.galena.query.plan.PeriodSelector;
 import dev.galena.query.plan.QueryPlanner;
 import dev.galena.snapshot.Snapshot;
@@ -121,7 +120,7 @@ class JavaFinisherTest {
             """)
     void duckDbFinishesWhatJavaCannot(boolean inJava, String sql) {
         assertThat(isFinishedInJava(sql)).isEqualTo(inJava);
-        assertThat(project.assertQuery(Route.CUBE, sql).fromMemory()).isTrue();
+        project.assertFromMemory(sql);
     }
 
     @ParameterizedTest
@@ -130,9 +129,7 @@ class JavaFinisherTest {
         for (String filter : List.of("none", "none", "none", "b1", "b2", "none")) {
             for (String test : List.of("=", "<>")) {
                 String sql = "SELECT %s FROM facts WHERE b %s '%s'".formatted(value, test, filter);
-                assertThat(project.assertQuery(Route.CUBE, sql).fromMemory())
-                        .as(sql)
-                        .isTrue();
+                project.assertFromMemory(sql);
             }
         }
     }
@@ -151,7 +148,7 @@ class JavaFinisherTest {
             })
     void clausesAfterParenthesesApplyInTurn(String statement) {
         String sql = statement.formatted("SELECT a, count(*) n FROM facts GROUP BY 1");
-        assertThat(project.assertQuery(Route.CUBE, sql).fromMemory()).isTrue();
+        project.assertFromMemory(sql);
     }
 
     private static boolean isFinishedInJava(String sql) {
