@@ -13,6 +13,7 @@
   <modules>
     <module>core</module>
     <module>server</module>
+    <module>lake</module>
     <module>spark</module>
     <module>cli</module>
     <module>bench</module>

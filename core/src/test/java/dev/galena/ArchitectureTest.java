@@ -22,7 +22,7 @@ class ArchitectureTest {
             .importPackages("dev.galena");
     private static final List<List<String>> LAYERS = List.of(
             List.of(".sql"),
-            List.of(".model"),
+            List.of(".model", ".plugin"),
             List.of(".engine"),
             List.of(".storage"),
             List.of(".cluster"),

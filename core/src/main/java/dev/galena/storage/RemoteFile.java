@@ -18,7 +18,16 @@ public sealed interface RemoteFile extends Serializable {
      * A file from a listing. Its version is its ETag, or else its size, time and inode. The record's name and text form
      * are part of stored digests.
      */
-    record Listed(String uri, long bytes, String version) implements RemoteFile {}
+    record Listed(String uri, long bytes, String version) implements RemoteFile {
+        /**
+         * A file that a table's log names. Such files are never overwritten, so a download checks only that it exists.
+         *
+         * @param bytes 0 if it is not known, which only a download of the whole file allows
+         */
+        public static Listed unversioned(String uri, long bytes) {
+            return new Listed(uri, bytes, "");
+        }
+    }
 
     /** A file of a segment. Its version is its checksum. */
     record Stored(String uri, long bytes, String version) implements RemoteFile {}

@@ -197,7 +197,7 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
     }
 
     private static void requireCurrent(FileSystem files, Path path, RemoteFile file) throws IOException {
-        if (!versionOf(files.getFileStatus(path)).equals(file.version())) {
+        if (!file.version().isEmpty() && !versionOf(files.getFileStatus(path)).equals(file.version())) {
             throw changed(file.uri());
         }
     }
