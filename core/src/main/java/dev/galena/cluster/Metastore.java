@@ -5,6 +5,7 @@ import dev.galena.storage.RemoteFile;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Reads and writes Hive tables, through the metastore and Spark SQL. */
 public interface Metastore {
@@ -42,6 +43,14 @@ public interface Metastore {
 
     /** Fails with {@code SOURCE_MISSING} if the table, or the folder of a partition, is not there. */
     Listing list(HiveTableName table);
+
+    /**
+     * A table's parameters, such as Iceberg's {@code metadata_location}. Fails with {@code SOURCE_MISSING} if the table
+     * is not there.
+     *
+     * @param uri the {@code thrift://} address of a metastore; absent for the one that Spark is configured with
+     */
+    Map<String, String> tableParameters(Optional<String> uri, HiveTableName name);
 
     /** The number of rows in each file. */
     List<Long> countRows(List<RemoteFile.Convertible> files);

@@ -4,12 +4,18 @@ import dev.galena.model.HiveTableName;
 import dev.galena.storage.RemoteFile;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The metastore as the Spark JVM sees it. Each call is one request. */
 record MetastoreClient(SparkRequest.Sender sender) implements Metastore {
     @Override
     public Listing list(HiveTableName table) {
         return sender.send(new SparkRequest.ListTable(table));
+    }
+
+    @Override
+    public Map<String, String> tableParameters(Optional<String> uri, HiveTableName name) {
+        return sender.send(new SparkRequest.TableParameters(uri.orElse(null), name));
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.galena.storage.RemoteFileSystem;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,6 +110,14 @@ sealed interface SparkRequest<T> extends Serializable {
         @Override
         public Metastore.Listing execute(ClusterBackend backend) {
             return backend.metastore().list(table);
+        }
+    }
+
+    /** Calls {@link Metastore#tableParameters}. An absent URI is null, since an Optional cannot be serialized. */
+    record TableParameters(@Nullable String uri, HiveTableName table) implements SparkRequest<Map<String, String>> {
+        @Override
+        public Map<String, String> execute(ClusterBackend backend) {
+            return backend.metastore().tableParameters(Optional.ofNullable(uri), table);
         }
     }
 

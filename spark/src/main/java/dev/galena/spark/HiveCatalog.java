@@ -1,6 +1,7 @@
 package dev.galena.spark;
 
 import dev.galena.cluster.Metastore;
+import dev.galena.cluster.RpcServer;
 import dev.galena.model.HiveTableName;
 import dev.galena.source.path.TableFormat;
 import dev.galena.source.path.TableFormatDetector;
@@ -21,6 +22,9 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
+import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -30,6 +34,7 @@ import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.hive.HiveExternalCatalog;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.thrift.TException;
 import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
@@ -84,12 +89,44 @@ final class HiveCatalog {
     }
 
     CatalogTable require(HiveTableName name) {
-        return find(name)
-                .orElseThrow(
-                        () -> new GalenaException(
-                                ErrorCode.SOURCE_MISSING,
-                                "The metastore has no table " + name.database() + "." + name.table()
-                                        + ". Check the name, and that Spark finds your hive-site.xml, or spark.hadoop.hive.metastore.uris under `spark.conf`."));
+        return find(name).orElseThrow(() -> missing(name));
+    }
+
+    private static GalenaException missing(HiveTableName name) {
+        return new GalenaException(
+                ErrorCode.SOURCE_MISSING,
+                "The metastore has no table " + name.database() + "." + name.table()
+                        + ". Check the name, and that Spark finds your hive-site.xml, or spark.hadoop.hive.metastore.uris under `spark.conf`.");
+    }
+
+    /** Unlike {@link #find}, this loads no class that the table names, such as Iceberg's storage handler. */
+    Map<String, String> parameters(HiveTableName name) {
+        return OptionConverters.toJava(metastore().client().getRawHiveTableOption(name.database(), name.table()))
+                .map(table -> CollectionConverters.asJava(table.hiveTableProps()))
+                .orElseThrow(() -> missing(name));
+    }
+
+    /** Asks another metastore on a connection of its own, since Spark's client serves only one in a JVM. */
+    Map<String, String> parameters(String uri, HiveTableName name) {
+        HiveConf settings = new HiveConf(hadoop, HiveConf.class);
+        settings.setVar(HiveConf.ConfVars.METASTOREURIS, uri);
+        try {
+            HiveMetaStoreClient client = new HiveMetaStoreClient(settings, null, false);
+            try {
+                return client.getTable(name.database(), name.table()).getParameters();
+            } finally {
+                client.close();
+            }
+        } catch (NoSuchObjectException absent) {
+            throw new GalenaException(
+                    ErrorCode.SOURCE_MISSING,
+                    "The metastore at " + uri + " has no table " + name.database() + "." + name.table()
+                            + ". Check the name.",
+                    absent);
+        } catch (TException fault) {
+            throw new GalenaException(
+                    ErrorCode.CLUSTER, "Cannot ask the metastore at " + uri + ": " + RpcServer.describe(fault), fault);
+        }
     }
 
     static Map<String, String> properties(CatalogTable table) {

@@ -44,6 +44,12 @@ record HiveMetastore(SparkBackend backend) implements Metastore {
     }
 
     @Override
+    public Map<String, String> tableParameters(Optional<String> uri, HiveTableName name) {
+        HiveCatalog catalog = backend.catalog();
+        return new HashMap<>(uri.isPresent() ? catalog.parameters(uri.get(), name) : catalog.parameters(name));
+    }
+
+    @Override
     public List<Long> countRows(List<RemoteFile.Convertible> files) {
         return scan(files, HiveScan::count);
     }
