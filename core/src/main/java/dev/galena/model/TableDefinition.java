@@ -41,6 +41,22 @@ public record TableDefinition(String name, YamlPosition position, Origin origin,
         }
     }
 
+    /** A table of an Iceberg catalog, such as {@code web.events}. Its files may be anywhere. */
+    public record IcebergTable(ConnectionDefinition.Iceberg connection, String table) implements Origin {
+        @Override
+        public boolean isRemote() {
+            return true;
+        }
+    }
+
+    /** A table or view of a database, such as {@code public.shops}. Queries read the copy that a sync keeps of it. */
+    public record DatabaseTable(
+            ConnectionDefinition.Jdbc connection, LocatedText table, Optional<ChangeColumns> changeColumns)
+            implements Origin {}
+
+    /** The columns that identify a row of a database table, and the one that says when it last changed. */
+    public record ChangeColumns(List<LocatedText> key, LocatedText updatedAt) {}
+
     /** A set of files, and any corrections to apply to their rows. */
     public record FileBased(FileSet files, Optional<Corrections> corrections) implements Origin {
         @Override

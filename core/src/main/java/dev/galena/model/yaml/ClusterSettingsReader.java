@@ -77,9 +77,12 @@ final class ClusterSettingsReader {
         return uri;
     }
 
-    /** Reads a local path or a remote URI. A URI is checked, and loses repeated and closing slashes. */
+    /** Reads a local path or a remote URI, and fills in its variables. A URI is checked, and loses repeated and closing slashes. */
     static LocatedText path(YamlValue value) {
-        LocatedText path = value.text();
+        LocatedText path = Variables.expand(value.text());
+        if (path.value().isBlank()) {
+            throw path.position().error("The path " + value.text().value() + " is empty. Give its variable a value.");
+        }
         if (path.value().indexOf('\0') >= 0) {
             throw path.position().error("A path cannot hold a NUL character.");
         }

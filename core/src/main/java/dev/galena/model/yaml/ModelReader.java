@@ -69,6 +69,7 @@ public final class ModelReader {
                 "warehouse",
                 "freshness",
                 "memory",
+                "connections",
                 "tables",
                 "cubes",
                 "spark",
@@ -76,7 +77,7 @@ public final class ModelReader {
         List<YamlValue.Entry> tables = top.required("tables").entries();
         List<YamlValue.Entry> cubes = top.entries("cubes");
         checkNames(tables, cubes);
-        List<TableDefinition> definitions = TableDefinitionReader.read(tables);
+        List<TableDefinition> definitions = TableDefinitionReader.read(tables, ConnectionReader.read(top));
         Duration freshness =
                 definitions.stream().anyMatch(table -> table.origin().isRemote())
                         ? REMOTE_FRESHNESS

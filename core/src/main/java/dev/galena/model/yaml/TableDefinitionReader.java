@@ -1,5 +1,6 @@
 package dev.galena.model.yaml;
 
+import dev.galena.model.ConnectionDefinition;
 import dev.galena.model.LocatedText;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.TableDefinition.Corrections;
@@ -27,18 +28,19 @@ final class TableDefinitionReader {
 
     private TableDefinitionReader() {}
 
-    static List<TableDefinition> read(List<YamlValue.Entry> entries) {
+    static List<TableDefinition> read(List<YamlValue.Entry> entries, List<ConnectionDefinition> connections) {
         Map<String, String> names = new LinkedHashMap<>();
         entries.forEach(
                 entry -> names.put(Sql.fold(entry.key().value()), entry.key().value()));
         Map<String, TableDefinition> tables = new LinkedHashMap<>();
-        entries.forEach(entry -> tables.put(entry.key().value(), table(entry, names)));
+        entries.forEach(entry -> tables.put(entry.key().value(), table(entry, names, connections)));
         Set<String> checked = new HashSet<>();
         tables.keySet().forEach(name -> checkCycles(List.of(name), tables, checked));
         return List.copyOf(tables.values());
     }
 
-    private static TableDefinition table(YamlValue.Entry entry, Map<String, String> names) {
+    private static TableDefinition table(
+            YamlValue.Entry entry, Map<String, String> names, List<ConnectionDefinition> connections) {
         if (!entry.value().isMap()) {
             throw entry.value().mustBe("a map, such as {path: data/orders}");
         }
@@ -53,11 +55,26 @@ final class TableDefinitionReader {
                 "corrections",
                 "csv",
                 "union",
-                "hive");
-        Origin origin = table.optional("hive").isPresent()
-                ? ClusterSettingsReader.hive(table)
-                : table.optional("union").isPresent() ? union(table, names) : fileBased(table);
+                "hive",
+                "connection",
+                "table",
+                "key",
+                "updated_at");
+        Origin origin = origin(table, names, connections);
         return new TableDefinition(entry.key().value(), entry.key().position(), origin, table.textsByName("computed"));
+    }
+
+    private static Origin origin(YamlSection table, Map<String, String> names, List<ConnectionDefinition> connections) {
+        if (table.optional("connection").isPresent()) {
+            return ConnectionReader.table(table, connections);
+        }
+        for (String key : List.of("table", "key", "updated_at")) {
+            table.forbid(key, "\"" + key + "\" is only for a table that names a \"connection\".");
+        }
+        if (table.optional("hive").isPresent()) {
+            return ClusterSettingsReader.hive(table);
+        }
+        return table.optional("union").isPresent() ? union(table, names) : fileBased(table);
     }
 
     private static Union union(YamlSection table, Map<String, String> names) {
@@ -121,17 +138,22 @@ final class TableDefinitionReader {
     private static Corrections corrections(YamlValue value, Map<String, LocatedText> columns, Csv csv) {
         YamlSection section =
                 new YamlSection(value, "path", "format", "ready", "partitions", "key", "order_by", "deleted");
+        List<LocatedText> key = key(section);
+        return new Corrections(
+                files(section, columns, csv),
+                key,
+                section.required("order_by").text(),
+                section.optional("deleted").map(YamlValue::text));
+    }
+
+    static List<LocatedText> key(YamlSection section) {
         List<LocatedText> key = section.required("key").oneOrMore().stream()
                 .map(YamlValue::text)
                 .toList();
         if (key.isEmpty()) {
             throw section.required("key").position().error("\"key\" needs at least one column.");
         }
-        return new Corrections(
-                files(section, columns, csv),
-                key,
-                section.required("order_by").text(),
-                section.optional("deleted").map(YamlValue::text));
+        return key;
     }
 
     private static Csv csv(YamlValue value) {

@@ -154,8 +154,10 @@ final class YamlFile {
         String context = start.equals(position) ? "" : " (" + fault.getContext() + " from line " + start.line() + ")";
         String advice = fault.getProblem().contains("TAB")
                 ? "Indent with spaces."
-                : "Check the indentation, and put a whole value in quotes if it holds \": \" or starts with a quote"
-                        + " or a sign such as * or %.";
+                : !lines.isEmpty() && lines.get(lines.size() - 1).matches("[^\"']*\\$\\{.*")
+                        ? "Put a value that holds ${NAME} in quotes."
+                        : "Check the indentation, and put a whole value in quotes if it holds \": \" or starts with a quote"
+                                + " or a sign such as * or %.";
         return position.error("This is not valid YAML: " + fault.getProblem() + context + ". " + advice);
     }
 }

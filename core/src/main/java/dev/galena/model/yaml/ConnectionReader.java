@@ -1,0 +1,119 @@
+package dev.galena.model.yaml;
+
+import dev.galena.model.ConnectionDefinition;
+import dev.galena.model.LocatedText;
+import dev.galena.model.Model;
+import dev.galena.model.Secrets;
+import dev.galena.model.TableDefinition;
+import dev.galena.sql.NameSuggestions;
+import dev.galena.sql.Sql;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Reads the entries under {@code connections}, and the tables that name one. No error shows a connection's values. */
+final class ConnectionReader {
+    private final List<String> secrets = new ArrayList<>();
+
+    private ConnectionReader() {}
+
+    static List<ConnectionDefinition> read(YamlSection top) {
+        return top.optional("connections").stream()
+                .flatMap(all -> requireMap(all, "erp: {jdbc: URL}").entries().stream())
+                .map(entry -> new ConnectionReader().connection(entry.key().value(), entry.value()))
+                .toList();
+    }
+
+    private ConnectionDefinition connection(String name, YamlValue value) {
+        YamlSection section = new YamlSection(
+                requireMap(value, "{jdbc: URL, user: NAME, password: \"${PASSWORD}\"}"),
+                "jdbc",
+                "user",
+                "password",
+                "iceberg");
+        Optional<YamlValue> iceberg = section.optional("iceberg");
+        if (iceberg.isPresent()) {
+            for (String key : List.of("jdbc", "user", "password")) {
+                section.forbid(
+                        key, "An Iceberg catalog cannot have \"" + key + "\". Its properties go under \"iceberg\".");
+            }
+            Map<String, String> properties = new TreeMap<>();
+            requireMap(iceberg.get(), "{type: rest, uri: URL}")
+                    .entries()
+                    .forEach(entry -> properties.put(entry.key().value(), setting(entry.value())));
+            return new ConnectionDefinition.Iceberg(name, Collections.unmodifiableMap(properties), Secrets.of(secrets));
+        }
+        YamlValue jdbc = section.optional("jdbc")
+                .orElseThrow(() -> value.position().error("\"" + name + "\" needs \"jdbc\" or \"iceberg\"."));
+        String url = setting(jdbc);
+        if (!url.matches("(?s)jdbc:[\\w-]+:.+")) {
+            throw jdbc.position().error("\"jdbc\" must be a JDBC URL, such as jdbc:postgresql://host/database.");
+        }
+        Optional<String> user = section.optional("user").map(this::setting);
+        Optional<String> password = section.optional("password").map(this::setting);
+        return new ConnectionDefinition.Jdbc(name, url, user, password, Secrets.of(secrets));
+    }
+
+    private static YamlValue requireMap(YamlValue value, String example) {
+        if (!value.isMap()) {
+            throw value.position().error("\"" + value.label() + "\" must be a map, such as " + example + ".");
+        }
+        return value;
+    }
+
+    /** Fills in a setting's variables, and notes its secrets. Each secret must come from a variable. */
+    private String setting(YamlValue value) {
+        LocatedText written = new LocatedText(value.rawText(), value.position());
+        for (String secret : Secrets.in(value.label(), written.value())) {
+            List<String> parts = Variables.values(new LocatedText(secret, written.position()));
+            if (parts.isEmpty() && !secret.isEmpty()) {
+                throw written.position()
+                        .error("The credential in \"" + value.label() + "\" cannot be in " + Model.FILE_NAME
+                                + ", which others may read. Put it in an environment variable, and write \"${NAME}\""
+                                + " in its place.");
+            }
+            secrets.addAll(parts);
+        }
+        String expanded = Variables.expand(written).value();
+        secrets.addAll(Secrets.in(value.label(), expanded));
+        return expanded;
+    }
+
+    static TableDefinition.Origin table(YamlSection table, List<ConnectionDefinition> connections) {
+        for (String key :
+                List.of("path", "format", "ready", "partitions", "columns", "corrections", "csv", "union", "hive")) {
+            table.forbid(key, "A table of a connection cannot have \"" + key + "\": its own system describes it.");
+        }
+        LocatedText name = table.required("connection").text();
+        ConnectionDefinition connection = connections.stream()
+                .filter(candidate -> Sql.sameName(candidate.name(), name.value()))
+                .findFirst()
+                .orElseThrow(() -> name.position()
+                        .error("There is no \"" + name.value() + "\" under \"connections\"."
+                                + NameSuggestions.didYouMean(
+                                        name.value(),
+                                        connections.stream()
+                                                .map(ConnectionDefinition::name)
+                                                .toList())));
+        if (connection instanceof ConnectionDefinition.Iceberg catalog) {
+            for (String key : List.of("key", "updated_at")) {
+                table.forbid(key, "An Iceberg table needs no \"" + key + "\": its metadata says what has changed.");
+            }
+            return new TableDefinition.IcebergTable(
+                    catalog, table.required("table").text().value());
+        }
+        return new TableDefinition.DatabaseTable(
+                (ConnectionDefinition.Jdbc) connection, table.required("table").text(), changeColumns(table));
+    }
+
+    private static Optional<TableDefinition.ChangeColumns> changeColumns(YamlSection table) {
+        if (table.optional("key").isEmpty() && table.optional("updated_at").isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(new TableDefinition.ChangeColumns(
+                TableDefinitionReader.key(table), table.required("updated_at").text()));
+    }
+}
