@@ -23,6 +23,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <warningsFail>true</warningsFail>
+    <!-- Variables that would lead tests to a developer's own cluster or account. -->
+    <tests.excludedVariables>SPARK_HOME,SPARK_CONF_DIR,HADOOP_CONF_DIR,YARN_CONF_DIR,AWS_SESSION_TOKEN,AWS_PROFILE,AWS_ENDPOINT_URL,AWS_ENDPOINT_URL_S3</tests.excludedVariables>
   </properties>
 
   <dependencyManagement>
@@ -49,6 +51,11 @@
       <dependency>
         <groupId>dev.galena</groupId>
         <artifactId>galena-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.galena</groupId>
+        <artifactId>galena-lake</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

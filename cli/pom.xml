@@ -19,6 +19,7 @@
     <duckdb.platforms>*</duckdb.platforms>
     <lib.phase>none</lib.phase>
     <lib>${project.build.directory}/lib</lib>
+    <plugins.folder>${project.build.directory}/plugins</plugins.folder>
     <jline.version>4.6.0</jline.version>
   </properties>
 
@@ -26,6 +27,12 @@
     <dependency>
       <groupId>dev.galena</groupId>
       <artifactId>galena-server</artifactId>
+    </dependency>
+    <dependency>
+      <!-- This scope is what goes into the folder "plugins", off the class path of commands that do not need it. -->
+      <groupId>dev.galena</groupId>
+      <artifactId>galena-lake</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -63,8 +70,8 @@
         </configuration>
       </plugin>
       <plugin>
-        <!-- Fills target/lib for the archive and for ./galena. DuckDB's usual jar unpacks its native library at every
-             start; the "nolib" one loads it from its own folder. -->
+        <!-- Fills target/lib and target/plugins for the archive and for ./galena. DuckDB's usual jar unpacks its native
+             library at every start; the "nolib" one loads it from its own folder. -->
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
@@ -77,6 +84,17 @@
               <includeScope>runtime</includeScope>
               <excludeArtifactIds>duckdb_jdbc</excludeArtifactIds>
               <outputDirectory>${lib}</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>plugins</id>
+            <phase>${lib.phase}</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>provided</includeScope>
+              <outputDirectory>${plugins.folder}</outputDirectory>
             </configuration>
           </execution>
           <execution>
@@ -141,13 +159,16 @@
                     <fileset>
                       <directory>${lib}</directory>
                     </fileset>
+                    <fileset>
+                      <directory>${plugins.folder}</directory>
+                    </fileset>
                   </filesets>
                 </configuration>
               </execution>
             </executions>
           </plugin>
           <plugin>
-            <!-- Writes the archive's third-party notices from the POMs of the libraries in lib. -->
+            <!-- Writes the archive's third-party notices from the POMs of the libraries in lib and plugins. -->
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>license-maven-plugin</artifactId>
             <version>2.7.1</version>
@@ -159,7 +180,7 @@
                   <goal>add-third-party</goal>
                 </goals>
                 <configuration>
-                  <includedScopes>compile,runtime</includedScopes>
+                  <includedScopes>compile,runtime,provided</includedScopes>
                   <excludedGroups>dev\.galena</excludedGroups>
                   <failOnMissing>true</failOnMissing>
                   <force>true</force>

@@ -54,6 +54,18 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>dev.galena</groupId>
+          <artifactId>galena-lake</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>dev.galena</groupId>
+          <artifactId>galena-lake</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>org.apache.hadoop</groupId>
           <artifactId>hadoop-client-minicluster</artifactId>
           <version>3.5.0</version>
@@ -91,7 +103,7 @@
                   <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Duser.timezone=Pacific/Chatham --enable-native-access=ALL-UNNAMED</argLine>
                   <excludedGroups>${spark.slowTests}</excludedGroups>
                   <redirectTestOutputToFile>true</redirectTestOutputToFile>
-                  <excludedEnvironmentVariables>SPARK_HOME,SPARK_CONF_DIR,HADOOP_CONF_DIR,YARN_CONF_DIR,AWS_SESSION_TOKEN</excludedEnvironmentVariables>
+                  <excludedEnvironmentVariables>${tests.excludedVariables}</excludedEnvironmentVariables>
                   <environmentVariables>
                     <LC_ALL>C.UTF-8</LC_ALL>
                     <GALENA_CACHE>${project.build.directory}/cache</GALENA_CACHE>

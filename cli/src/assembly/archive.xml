@@ -68,6 +68,12 @@
       </excludes>
     </fileSet>
     <fileSet>
+      <directory>${plugins.folder}</directory>
+      <outputDirectory>plugins</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
       <directory>${project.basedir}/..</directory>
       <outputDirectory>.</outputDirectory>
       <includes>

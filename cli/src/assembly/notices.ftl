@@ -2,7 +2,7 @@
 Third-party notices
 ===================
 
-Galena's archive holds the ${dependencyMap?size} libraries that are listed below, in the folder lib. This file is not Galena's own licence.
+Galena's archive holds the ${dependencyMap?size} libraries that are listed below, in the folders lib and plugins. This file is not Galena's own licence.
 
 The jars are as their makers published them, so the LICENSE and NOTICE files that a library ships are inside its jar,
 mostly under META-INF. To list them:
@@ -11,7 +11,7 @@ mostly under META-INF. To list them:
 
 Some jars have no such file. The list gives each licence's address where the library names one.
 
-Spark, Hadoop and Hive are not in the archive. They come from SPARK_HOME, or spark/gather fetches them on first use.
+Spark and Hive are not in the archive. They come from SPARK_HOME, or spark/gather fetches them on first use.
 
 
 Code that these libraries bundle
@@ -26,6 +26,13 @@ duckdb_jdbc
 sqlite-jdbc
     The jar holds SQLite itself, compiled for each platform. Its LICENSE, and LICENSE.zentus for the code of David
     Crawshaw, are under META-INF/maven/org.xerial/sqlite-jdbc.
+
+hadoop-client-runtime, iceberg-bundled-guava, parquet-jackson, parquet-format-structures, third-party-jackson-core
+    These jars hold other libraries under changed package names, among them Guava, Jackson, Protocol Buffers, Thrift
+    and Woodstox.
+
+snappy-java, zstd-jni
+    The jars hold Snappy and Zstandard, compiled for each platform.
 
 chart.js
     The script that the console loads includes @kurkle/color, under the MIT licence. Its notice is in that script.

@@ -37,7 +37,8 @@ rmdir /s /q "%galena_work%" 2>nul
 :run
 set galena_sharing=-Xshare:auto
 for %%F in ("%galena_archive%") do if exist "%%~F" if %%~zF gtr 0 set galena_sharing="-XX:SharedArchiveFile=%%~F"
-%galena_run% %galena_sharing% %GALENA_OPTS% dev.galena.cli.Main %*
+for %%F in ("%~dp0..\plugins") do set "galena_plugin_path=%%~fF;%GALENA_PLUGINS%;"
+%galena_run% %galena_sharing% "-Dgalena.plugins=%galena_plugin_path%" %GALENA_OPTS% dev.galena.cli.Main %*
 exit /b %ERRORLEVEL%
 
 :no_lib

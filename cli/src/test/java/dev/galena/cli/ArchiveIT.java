@@ -55,6 +55,7 @@ class ArchiveIT {
                 .singleElement()
                 .asString()
                 .contains("shared objects file");
+        assertThat(Files.readString(log)).doesNotContain("/plugins/");
         assertThat(names(folder.resolve("my home/.cache/galena")))
                 .singleElement()
                 .asString()
@@ -90,6 +91,10 @@ class ArchiveIT {
         assertThat(names(home)).contains("README.md", "docs");
         assertThat(home.resolve("spark/gather")).isExecutable();
         assertThat(names(home.resolve("lib"))).noneMatch(name -> name.contains("spark") || name.contains("hadoop"));
+        assertThat(names(home.resolve("plugins")))
+                .anyMatch(name -> name.startsWith("galena-lake-"))
+                .doesNotContainAnyElementsOf(names(home.resolve("lib")))
+                .noneMatch(name -> name.matches("(log4j|slf4j|netty|unitycatalog|junit).*"));
     }
 
     @Test

@@ -3,17 +3,13 @@ package dev.galena.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.cluster.SparkClient;
+import dev.galena.lake.testing.S3Server;
 import dev.galena.storage.LocalFiles;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,17 +21,12 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
-import org.junit.jupiter.api.Assumptions;
 
 /** A standalone master with two workers, HDFS, an S3 server and a metastore, all on the loopback address. */
 final class Cluster implements AutoCloseable {
-    static final String SECRET = System.getenv("AWS_SECRET_ACCESS_KEY");
-    static final String ACCESS = System.getenv("AWS_ACCESS_KEY_ID");
-
     private static final String HOST = "127.0.0.1";
 
     private final Path folder = Path.of("target", "cluster").toAbsolutePath();
@@ -43,25 +34,24 @@ final class Cluster implements AutoCloseable {
     private final List<Process> workers = new ArrayList<>();
     private final Set<Integer> ports = new HashSet<>();
     private final int masterPort = freePort();
-    private final int s3Port = freePort();
-    private final int filerPort = freePort();
-    private final HttpClient http =
-            HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
+    private final int unusedPort = freePort();
     private MiniDFSCluster hdfs;
     private SparkClient spark;
-    private boolean hasS3;
+    private Optional<S3Server> s3 = Optional.empty();
 
     void start() throws IOException {
         LocalFiles.deleteTree(folder);
         Files.createDirectories(folder);
         Path home = Installation.prepare();
-        startS3();
         daemon(home, "master", "master.Master", "--port", "" + masterPort);
         Configuration settings = new Configuration();
         settings.set("dfs.replication", "1");
         hdfs = new MiniDFSCluster.Builder(settings, folder.resolve("hdfs").toFile())
                 .numDataNodes(1)
                 .build();
+        if (S3Server.isInstalled()) {
+            s3 = Optional.of(new S3Server(folder.resolve("s3")));
+        }
         await("the master", () -> listens(masterPort));
         for (String name : List.of("worker-1", "worker-2")) {
             workers.add(daemon(
@@ -83,7 +73,8 @@ final class Cluster implements AutoCloseable {
     String settings() {
         return "zone: Asia/Shanghai\nspark:\n  master: spark://%s:%d\n  rows_per_task: 300\n  conf:\n"
                         .formatted(HOST, masterPort)
-                + (Installation.QUICK + """
+                + (Installation.QUICK
+                                + """
                 spark.executor.extraJavaOptions: -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
                 spark.executor.cores: 1
                 spark.galena.idleTimeout: 10m
@@ -95,7 +86,11 @@ final class Cluster implements AutoCloseable {
                 spark.hadoop.fs.s3a.endpoint.region: us-east-1
                 spark.hadoop.fs.s3a.path.style.access: true
                 spark.hadoop.fs.s3a.aws.credentials.provider: org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider
-                """.formatted(uri("/hive"), folder.resolve("hive-scratch"), HOST, s3Port))
+                """.formatted(
+                                                uri("/hive"),
+                                                folder.resolve("hive-scratch"),
+                                                HOST,
+                                                s3.map(S3Server::port).orElse(unusedPort)))
                         .indent(4);
     }
 
@@ -128,20 +123,9 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Skips the test where the server is not installed, except in CI. */
-    void requireS3() {
-        Assumptions.assumeTrue(hasS3 || System.getenv("CI") != null, "SeaweedFS's weed is not on the PATH");
-        assertThat(hasS3).as("SeaweedFS's weed is on the PATH").isTrue();
-        await("the S3 server", () -> listens(s3Port));
-    }
-
-    /** Uploads through the server's own HTTP interface, which needs no signature. */
-    void putInS3(Path file, String bucketAndKey) throws IOException, InterruptedException {
-        HttpRequest upload = HttpRequest.newBuilder(
-                        URI.create("http://" + HOST + ":" + filerPort + "/buckets/" + bucketAndKey))
-                .PUT(HttpRequest.BodyPublishers.ofFile(file))
-                .build();
-        assertThat(http.send(upload, HttpResponse.BodyHandlers.ofString()).statusCode())
-                .isEqualTo(201);
+    S3Server s3() {
+        S3Server.requireInstalled();
+        return s3.orElseThrow();
     }
 
     /** Ends a worker and its executor at once, as a lost machine would. */
@@ -168,42 +152,6 @@ final class Cluster implements AutoCloseable {
             text.append(file.toString().endsWith(".log") ? Files.readString(file) : "");
         }
         return text.toString();
-    }
-
-    private void startS3() throws IOException {
-        hasS3 = Stream.of(System.getenv("PATH").split(File.pathSeparator))
-                .anyMatch(directory -> Files.isExecutable(Path.of(directory, "weed")));
-        if (!hasS3) {
-            return;
-        }
-        Path data = Files.createDirectories(folder.resolve("s3"));
-        Path users = Files.writeString(data.resolve("users.json"), """
-                {"identities": [{"name": "test", "credentials": [{"accessKey": "%s", "secretKey": "%s"}],
-                  "actions": ["Admin", "Read", "Write", "List"]}]}""".formatted(ACCESS, SECRET));
-        List<String> command = new ArrayList<>(List.of(
-                "weed",
-                "server",
-                "-dir=" + data,
-                "-ip=" + HOST,
-                "-ip.bind=" + HOST,
-                "-master.telemetry=false",
-                "-master.volumeSizeLimitMB=64",
-                "-volume.max=50",
-                "-volume.minFreeSpace=0",
-                "-s3",
-                "-s3.config=" + users,
-                "-s3.port=" + s3Port,
-                "-s3.port.iceberg=0",
-                "-filer.port=" + filerPort));
-        Stream.of(
-                        "master.port",
-                        "master.port.grpc",
-                        "volume.port",
-                        "volume.port.grpc",
-                        "filer.port.grpc",
-                        "s3.port.grpc")
-                .forEach(name -> command.add("-" + name + "=" + freePort()));
-        launch("s3", new ProcessBuilder(command));
     }
 
     private Process daemon(Path home, String name, String mainClass, String... arguments) throws IOException {
@@ -279,6 +227,7 @@ final class Cluster implements AutoCloseable {
             Optional.ofNullable(spark).ifPresent(SparkClient::close);
         } finally {
             processes.forEach(Cluster::kill);
+            s3.ifPresent(S3Server::close);
             Optional.ofNullable(hdfs).ifPresent(MiniDFSCluster::shutdown);
         }
     }

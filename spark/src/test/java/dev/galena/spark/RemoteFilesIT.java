@@ -3,6 +3,7 @@ package dev.galena.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.galena.lake.testing.S3Server;
 import dev.galena.lifecycle.AuditOptions;
 import dev.galena.lifecycle.AuditReport;
 import dev.galena.lifecycle.UpdateOptions;
@@ -163,40 +164,40 @@ class RemoteFilesIT extends OnCluster {
     }
 
     @Test
-    void buildsFromAndToS3AndGoesByETags() throws IOException, InterruptedException {
+    void buildsFromAndToS3AndGoesByETags() throws IOException {
         project = new Project(folder).model(cluster.settings() + """
                 remote: {segments: 's3a://lake/galena'}
                 tables: {facts: {path: 's3a://lake/facts'}}
                 cubes: {totals: {from: facts, time: dt, measures: {total: sum(amount), kinds: count(DISTINCT kind)}, engine: spark}}
                 """);
-        cluster.requireS3();
+        S3Server s3 = cluster.s3();
         // The days are inside the files, so executors must count them.
         String rows =
                 "SELECT DATE '2024-01-01' + (%d + i %% 2)::INT dt, 'k' || i %% 7 kind, i * %d amount FROM range(100) t(i)";
         for (int file = 0; file < 2; file++) {
             project.write("facts/" + file + ".parquet", rows.formatted(file, 1));
-            cluster.putInS3(project.path("facts/" + file + ".parquet"), "lake/facts/" + file + ".parquet");
+            s3.put(project.path("facts/" + file + ".parquet"), "facts/" + file + ".parquet");
         }
         project.view("facts", "FROM '@/facts/*.parquet'");
         assertThat(project.sync()).containsExactly("[2024-01-01, 2024-01-04) new");
         project.assertQuery(Route.CUBE, "SELECT sum(amount), count(DISTINCT kind) FROM facts");
 
-        cluster.putInS3(project.path("facts/0.parquet"), "lake/facts/0.parquet");
+        s3.put(project.path("facts/0.parquet"), "facts/0.parquet");
         project.write("facts/1.parquet", rows.formatted(1, 2));
-        cluster.putInS3(project.path("facts/1.parquet"), "lake/facts/1.parquet");
+        s3.put(project.path("facts/1.parquet"), "facts/1.parquet");
         assertThat(project.sync()).containsExactly("[2024-01-02, 2024-01-04) changed");
         project.assertQuery(Route.CUBE, TOTAL);
         assertThat(cached()).doesNotContain("0.parquet", "1.parquet");
 
-        assertThatThrownBy(() -> cluster.spark().sql("SELECT raise_error('told " + Cluster.SECRET + "')"))
+        assertThatThrownBy(() -> cluster.spark().sql("SELECT raise_error('told " + S3Server.SECRET + "')"))
                 .hasMessageContaining("told ***")
-                .hasMessageNotContaining(Cluster.SECRET);
+                .hasMessageNotContaining(S3Server.SECRET);
         Cluster.await("the log", () -> logged("told ***"));
-        assertThat(cluster.sparkLog()).doesNotContain(Cluster.SECRET, Cluster.ACCESS);
+        assertThat(cluster.sparkLog()).doesNotContain(S3Server.SECRET, S3Server.ACCESS);
         project.close();
         assertThat(Files.readString(project.path("warehouse/catalog.db"), StandardCharsets.ISO_8859_1))
                 .contains("s3a://lake/facts")
-                .doesNotContain(Cluster.SECRET, Cluster.ACCESS);
+                .doesNotContain(S3Server.SECRET, S3Server.ACCESS);
     }
 
     private static boolean logged(String words) {

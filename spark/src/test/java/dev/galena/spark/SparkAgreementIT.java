@@ -2,6 +2,7 @@ package dev.galena.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.galena.lake.testing.S3Server;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
 import dev.galena.sql.ErrorCode;
@@ -55,11 +56,11 @@ class SparkAgreementIT extends OnCluster {
     }
 
     private void putInS3(String relative) throws IOException, InterruptedException {
-        cluster.requireS3();
+        S3Server s3 = cluster.s3();
         try (Stream<Path> files = Files.walk(project.path(relative))) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
                 String key = folder.relativize(file).toString();
-                cluster.putInS3(file, "lake/" + key.replace("%", "%25"));
+                s3.put(file, key);
             }
         }
     }
