@@ -5,6 +5,8 @@ import dev.galena.sql.GalenaException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.jdbi.v3.core.Handle;
 
 /** Caches metadata, such as that of source files, in the catalog's {@code memory} table. */
 final class CatalogMetadataStore implements MetadataStore, AutoCloseable {
@@ -25,29 +27,47 @@ final class CatalogMetadataStore implements MetadataStore, AutoCloseable {
 
     @Override
     public Optional<String> load(String scope, String key) {
-        return database.run(handle -> handle.select("SELECT value FROM memory WHERE scope = ? AND key = ?", scope, key)
+        return database.run(handle -> load(handle, scope, key));
+    }
+
+    private static Optional<String> load(Handle handle, String scope, String key) {
+        return handle.select("SELECT value FROM memory WHERE scope = ? AND key = ?", scope, key)
                 .mapTo(String.class)
-                .findOne());
+                .findOne();
     }
 
     @Override
     public void update(String scope, Map<String, String> entries, Set<String> removed) {
-        if (entries.isEmpty() && removed.isEmpty()) {
-            return;
+        if (!entries.isEmpty() || !removed.isEmpty()) {
+            write(scope, entries, removed, handle -> true);
         }
+    }
+
+    @Override
+    public boolean updateIf(
+            String scope, String key, Optional<String> expected, Map<String, String> entries, Set<String> removed) {
+        return write(scope, entries, removed, handle -> load(handle, scope, key).equals(expected));
+    }
+
+    private boolean write(String scope, Map<String, String> entries, Set<String> removed, Predicate<Handle> condition) {
         try {
-            database.write(handle -> {
+            return database.write(handle -> {
+                if (!condition.test(handle)) {
+                    return false;
+                }
                 try (var deletes = handle.prepareBatch("DELETE FROM memory WHERE scope = ? AND key = ?");
                         var inserts = handle.prepareBatch("INSERT OR REPLACE INTO memory VALUES (?, ?, ?)")) {
                     removed.forEach(key -> deletes.add(scope, key));
                     entries.forEach((key, value) -> inserts.add(scope, key, value));
                     deletes.execute();
-                    return inserts.execute();
+                    inserts.execute();
+                    return true;
                 }
             });
         } catch (GalenaException fault) {
             // This is only a cache, so queries go on when the disk is full. The entries will be computed again.
             LOG.log(System.Logger.Level.DEBUG, "Metadata not cached", fault);
+            return true;
         }
     }
 

@@ -4,7 +4,6 @@ import dev.galena.model.time.PeriodRange;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.PeriodStatus;
 import dev.galena.snapshot.Snapshot;
-import dev.galena.source.SourceFile;
 import java.time.LocalDateTime;
 
 /**
@@ -30,9 +29,9 @@ record DataVolume(long totalRows, long periodRows, int windowPeriods, double row
             inSource += period.source().isPresent() ? rows : 0;
             squares += (double) rows * (double) rows;
         }
-        long bytes = snapshot.source().table(status.cube().star().factTable()).files().stream()
-                .mapToLong(SourceFile::bytes)
-                .sum();
+        long bytes = snapshot.source()
+                .table(status.cube().star().factTable())
+                .bytes(status.cube().time().spec());
         int window = status.cube().definition().policy().merge().stream()
                 .map(merge -> status.cube()
                         .timeline()

@@ -4,6 +4,7 @@ import dev.galena.engine.Engine;
 import dev.galena.model.CubeBinder;
 import dev.galena.model.Model;
 import dev.galena.model.yaml.ModelReader;
+import dev.galena.source.InMemoryMetadataStore;
 import dev.galena.source.MetadataStore;
 import dev.galena.source.MissingCsvSetting;
 import dev.galena.source.SourceContext;
@@ -17,7 +18,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -36,27 +36,6 @@ final class DraftReader implements AutoCloseable {
     private final Path scratch;
     private final Engine engine;
     private final MetadataStore metadataStore = new InMemoryMetadataStore();
-
-    private static final class InMemoryMetadataStore implements MetadataStore {
-        private final Map<String, Map<String, String>> scopes = new HashMap<>();
-
-        @Override
-        public synchronized Map<String, String> load(String scope) {
-            return Map.copyOf(scopes.getOrDefault(scope, Map.of()));
-        }
-
-        @Override
-        public synchronized Optional<String> load(String scope, String key) {
-            return Optional.ofNullable(scopes.getOrDefault(scope, Map.of()).get(key));
-        }
-
-        @Override
-        public synchronized void update(String scope, Map<String, String> entries, Set<String> forgotten) {
-            Map<String, String> kept = scopes.computeIfAbsent(scope, name -> new HashMap<>());
-            kept.putAll(entries);
-            kept.keySet().removeAll(forgotten);
-        }
-    }
 
     /** The preamble is the model's text above its tables. */
     DraftReader(Path project, String preamble, Map<String, String> settings) throws IOException {

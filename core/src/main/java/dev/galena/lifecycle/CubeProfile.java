@@ -10,7 +10,6 @@ import dev.galena.model.time.Timeline;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.PeriodStatus;
 import dev.galena.snapshot.Snapshot;
-import dev.galena.source.SourceFile;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Sql;
@@ -117,9 +116,9 @@ public record CubeProfile(
                 SegmentListing.of(status, now),
                 freshness(status, now),
                 status.state().files().mapToLong(StoredFile::bytes).sum(),
-                snapshot.source().table(star.factTable()).files().stream()
-                        .mapToLong(SourceFile::bytes)
-                        .sum());
+                snapshot.source()
+                        .table(star.factTable())
+                        .bytes(status.cube().time().spec()));
     }
 
     private static List<String> aliases(StarSchema star, Stream<String> ids) {

@@ -4,6 +4,7 @@ import dev.galena.catalog.BuiltPeriod;
 import dev.galena.catalog.Segment;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.Snapshot;
+import dev.galena.source.LoggedLocation;
 import dev.galena.source.PeriodFingerprint;
 import dev.galena.source.SourceFile;
 import java.util.List;
@@ -43,8 +44,11 @@ final class LostInputCheck {
                         .findFirst());
     }
 
-    /** The content hashes of the files that the cube's joined tables have now. */
+    /** The content hashes of the files that the cube's joined tables have now; none if no segment needs the check. */
     static Set<String> joinedFileHashes(Snapshot snapshot, CubeStatus status) {
+        if (status.segmentsOnOtherAxis().isEmpty()) {
+            return Set.of();
+        }
         return status.cube().storedJoins().stream()
                 .flatMap(join -> snapshot.source().table(join.table()).files().stream())
                 .map(SourceFile::hash)
@@ -55,6 +59,13 @@ final class LostInputCheck {
         return periods.flatMap(period -> period.slices().stream())
                 .filter(slice -> !slice.correction())
                 .collect(Collectors.toMap(
-                        PeriodFingerprint.Slice::location, PeriodFingerprint.Slice::rows, Long::sum, TreeMap::new));
+                        LostInputCheck::fileOf, PeriodFingerprint.Slice::rows, Long::sum, TreeMap::new));
+    }
+
+    /** A table with a log counts as one file, since its slices depend on the time settings. */
+    private static String fileOf(PeriodFingerprint.Slice slice) {
+        return LoggedLocation.parse(slice.location())
+                .map(logged -> logged.position().table())
+                .orElse(slice.location());
     }
 }

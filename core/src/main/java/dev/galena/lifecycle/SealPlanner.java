@@ -5,6 +5,7 @@ import dev.galena.model.time.Timeline;
 import dev.galena.segment.SegmentPlan;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.PeriodStatus;
+import dev.galena.source.LoggedLocation;
 import dev.galena.source.PeriodFingerprint;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
@@ -55,11 +56,11 @@ final class SealPlanner {
                     late,
                     ErrorCode.CONFLICT,
                     "it has lost source files, so it cannot be built again with the rows of "
-                            + status.period(late.span().from())
+                            + LoggedLocation.describe(status.period(late.span().from())
                                     .change()
                                     .added()
                                     .get(0)
-                                    .location()
+                                    .location())
                             + ". Restore the lost files, or move the late ones out of the table.");
         }
         PeriodSet damaged = status.damaged().intersect(sourceless).intersect(accepted);

@@ -5,6 +5,7 @@ import dev.galena.model.Cube;
 import dev.galena.model.Join;
 import dev.galena.snapshot.PeriodStatus.Condition;
 import dev.galena.snapshot.PeriodStatus.SourceChange;
+import dev.galena.source.LoggedLocation;
 import dev.galena.source.PeriodDifference;
 import dev.galena.source.PeriodFingerprint;
 import dev.galena.source.PeriodFingerprint.Slice;
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
 /** Compares the files that one period was built from with those that are listed. It reads none of them. */
 final class PeriodComparison {
     private static final int FILES_SHOWN = 3;
+    private static final String LOST = " no longer there";
 
     private final Cube cube;
     private final Table facts;
@@ -71,8 +73,10 @@ final class PeriodComparison {
         } else if (!difference.sameRows()) {
             changed.add(cube.star().factTable());
             condition = Condition.FACTS_CHANGED;
-            cause = describeLocations(difference.locations().stream())
-                    + (difference.misread() ? " was misread by an earlier release" : " changed");
+            cause = withLogged(
+                    difference,
+                    difference.locations().stream(),
+                    difference.misread() ? " was misread by an earlier release" : " changed");
         } else if (columnCondition == Condition.READ_DIFFERENTLY) {
             changed.addAll(joinsChangedSince(period, built));
             cause = "a column's type or format changed";
@@ -86,7 +90,15 @@ final class PeriodComparison {
                 .toList();
         if (hasVanished(built.facts(), listed, difference)) {
             condition = Condition.VANISHED;
-            cause = describeLost(difference.lost());
+            cause = difference.logged().isEmpty()
+                    ? describeLost(difference.lost())
+                    : withLogged(
+                            difference,
+                            difference.lost().stream()
+                                    .map(Slice::location)
+                                    .filter(location ->
+                                            LoggedLocation.parse(location).isEmpty()),
+                            LOST);
         } else if (!lostSnapshots.isEmpty()) {
             changed.addAll(lostSnapshots);
             condition = Condition.VANISHED;
@@ -107,7 +119,7 @@ final class PeriodComparison {
     private static boolean hasVanished(
             PeriodFingerprint built, Optional<PeriodFingerprint> listed, PeriodDifference difference) {
         return !difference.lost().isEmpty()
-                && (difference.gained().isEmpty()
+                && ((difference.gained().isEmpty() && difference.remaining().isEmpty())
                         || listed.map(PeriodComparison::rowsInFiles).orElse(0L) * 2 < rowsInFiles(built));
     }
 
@@ -177,8 +189,17 @@ final class PeriodComparison {
                 .collect(Collectors.toSet());
     }
 
+    /** What the tables' logs say, and then what happened to some files. */
+    private static String withLogged(PeriodDifference difference, Stream<String> locations, String event) {
+        String files = describeLocations(locations);
+        return Stream.concat(
+                        difference.logged().stream().distinct(),
+                        files.isEmpty() ? Stream.empty() : Stream.of(files + event))
+                .collect(Collectors.joining("; "));
+    }
+
     static String describeLost(List<Slice> lost) {
-        return describeFiles(lost.stream()) + " no longer there";
+        return describeFiles(lost.stream()) + LOST;
     }
 
     static String describeFiles(Stream<Slice> slices) {
@@ -186,7 +207,7 @@ final class PeriodComparison {
     }
 
     private static String describeLocations(Stream<String> locations) {
-        List<String> names = locations.distinct().toList();
+        List<String> names = locations.map(LoggedLocation::describe).distinct().toList();
         return String.join(", ", names.subList(0, Math.min(names.size(), FILES_SHOWN)))
                 + (names.size() > FILES_SHOWN ? " and " + (names.size() - FILES_SHOWN) + " more" : "");
     }

@@ -29,6 +29,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Computes a {@link CubeStatus}, by comparing each built period's inputs with a listing of the source. */
@@ -224,6 +225,9 @@ public final class StalenessChecker {
             if (joined(join).table().isEmpty()) {
                 markEmptied(join);
             }
+            String commits = joined(join).table().logPositions().stream()
+                    .map(position -> " (" + position.describe() + ")")
+                    .collect(Collectors.joining());
             new JoinStalenessChecker(
                             workspace,
                             cube,
@@ -233,7 +237,9 @@ public final class StalenessChecker {
                                     rows(selected, FactRead.plan(periods, selected, PeriodSet.EMPTY), List.of(join)))
                     .changedPeriods(segments, Objects.requireNonNull(candidates.get(join)))
                     .forEach((period, cause) -> periods.put(
-                            period, status(period).withChangedJoin(join.table(), Condition.DIMENSION_CHANGED, cause)));
+                            period,
+                            status(period)
+                                    .withChangedJoin(join.table(), Condition.DIMENSION_CHANGED, cause + commits)));
         }
     }
 

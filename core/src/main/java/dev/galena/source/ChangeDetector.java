@@ -51,12 +51,16 @@ final class ChangeDetector {
                 && (skipped.contains(slice.location()) || hadMisreadTimes(time, period, slice, revision));
         // A file whose invalid times were fixed leaves the undated period, but none of its rows is lost.
         Set<String> stillListed = period == Timeline.UNDATED ? listedLocations() : Set.of();
-        return PeriodDifference.between(
-                built, listed, misread, misplaced, slice -> stillListed.contains(slice.location()));
+        return PeriodDifference.withLog(
+                built,
+                listed,
+                rows.loggedChanges(time, period, built.slices()),
+                (before, after) -> PeriodDifference.between(
+                        before, after, misread, misplaced, slice -> stillListed.contains(slice.location())));
     }
 
     private Set<String> listedLocations() {
-        return rows.files().stream().map(SourceFile::location).collect(Collectors.toSet());
+        return rows.plainFiles().stream().map(SourceFile::location).collect(Collectors.toSet());
     }
 
     /**

@@ -11,20 +11,37 @@ import java.util.stream.IntStream;
 /** Rows that are made of other rows, as a union's are. Questions about files are answered by the parts. */
 public abstract class CompositeRows implements TableRows {
     private final List<TableRows> parts;
-    private final List<SourceFile> files;
+
     private final List<Set<String>> locationsByPart;
 
     protected CompositeRows(List<TableRows> parts) {
         this.parts = parts;
-        files = parts.stream().flatMap(part -> part.files().stream()).distinct().toList();
+
         locationsByPart = parts.stream()
-                .map(part -> part.files().stream().map(SourceFile::location).collect(Collectors.toSet()))
+                .map(part ->
+                        part.plainFiles().stream().map(SourceFile::location).collect(Collectors.toSet()))
                 .toList();
     }
 
     @Override
     public final List<SourceFile> files() {
-        return files;
+        return parts.stream().flatMap(part -> part.files().stream()).distinct().toList();
+    }
+
+    @Override
+    public final List<SourceFile> plainFiles() {
+        return parts.stream()
+                .flatMap(part -> part.plainFiles().stream())
+                .distinct()
+                .toList();
+    }
+
+    @Override
+    public final List<LogPosition> logPositions() {
+        return parts.stream()
+                .flatMap(part -> part.logPositions().stream())
+                .distinct()
+                .toList();
     }
 
     @Override

@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
  * The counts and digests of the rows that one location, such as a file, contributes to a table's periods.
@@ -52,7 +51,7 @@ public record FileContribution(String location, boolean correction, List<PeriodS
                                 first.digest() + second.digest(),
                                 contribution.correction));
                 points.computeIfAbsent(group.period(), period -> new LinkedHashMap<>())
-                        .merge(group.keys(), group, FileContribution::merge);
+                        .merge(group.keys(), group, PeriodStatistics.Group::plus);
             }
             own.forEach((period, slice) ->
                     slices.computeIfAbsent(period, key -> new ArrayList<>()).add(slice));
@@ -69,16 +68,5 @@ public record FileContribution(String location, boolean correction, List<PeriodS
                                         group.greatest().map(PeriodStatistics.Moment::text)))
                                 .toList())));
         return Collections.unmodifiableNavigableMap(periods);
-    }
-
-    private static PeriodStatistics.Group merge(PeriodStatistics.Group first, PeriodStatistics.Group second) {
-        return new PeriodStatistics.Group(
-                first.period(),
-                first.keys(),
-                first.rows() + second.rows(),
-                first.digest() + second.digest(),
-                Stream.concat(first.least().stream(), second.least().stream()).min(PeriodStatistics.Moment.ORDER),
-                Stream.concat(first.greatest().stream(), second.greatest().stream())
-                        .max(PeriodStatistics.Moment.ORDER));
     }
 }

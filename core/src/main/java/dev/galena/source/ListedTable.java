@@ -80,6 +80,21 @@ public final class ListedTable implements Table {
     }
 
     @Override
+    public List<SourceFile> plainFiles() {
+        return rows.plainFiles();
+    }
+
+    @Override
+    public long bytes(TimeSpec time) {
+        return rows.bytes(time);
+    }
+
+    @Override
+    public List<LogPosition> logPositions() {
+        return rows.logPositions();
+    }
+
+    @Override
     public boolean isEmpty() {
         return rows.isEmpty();
     }

@@ -17,4 +17,12 @@ public interface MetadataStore {
 
     /** Adds or replaces some entries and removes others, in one step. */
     void update(String scope, Map<String, String> entries, Set<String> removed);
+
+    /**
+     * Like {@link #update}, unless another process has changed a key's entry since it was read.
+     *
+     * @return false if the entry is not the expected one. A store that cannot be written returns true.
+     */
+    boolean updateIf(
+            String scope, String key, Optional<String> expected, Map<String, String> entries, Set<String> removed);
 }

@@ -2,12 +2,14 @@ package dev.galena.source;
 
 import dev.galena.source.PeriodFingerprint.Slice;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -24,6 +26,8 @@ import java.util.stream.Stream;
  * @param lost the built slices whose file now has no rows in the period, and whose rows are in no other file
  * @param replaced the built slices whose file now has other rows in the period
  * @param gained the listed slices that are new or rewritten
+ * @param remaining the listed slices that hold only what a table's log says is left of the lost ones
+ * @param logged the causes that the tables' logs give for changes to built rows; for messages
  * @param locations the files, and the folders of corrections, that differ; for messages
  */
 public record PeriodDifference(
@@ -33,7 +37,67 @@ public record PeriodDifference(
         List<Slice> lost,
         List<Slice> replaced,
         List<Slice> gained,
+        List<Slice> remaining,
+        List<String> logged,
         List<String> locations) {
+    /**
+     * Compares a period's slices, some of which may come from tables with a log.
+     *
+     * @param others compares the slices that no log explains, and those that it says were kept
+     */
+    static PeriodDifference withLog(
+            PeriodFingerprint built,
+            Optional<PeriodFingerprint> listed,
+            List<LoggedChange> changes,
+            BiFunction<PeriodFingerprint, Optional<PeriodFingerprint>, PeriodDifference> others) {
+        if (changes.isEmpty()) {
+            return others.apply(built, listed);
+        }
+        List<Slice> before = new ArrayList<>(built.slices());
+        List<Slice> after =
+                new ArrayList<>(listed.map(PeriodFingerprint::slices).orElse(List.of()));
+        List<Slice> lost = new ArrayList<>();
+        List<Slice> gained = new ArrayList<>();
+        List<Slice> remaining = new ArrayList<>();
+        List<String> causes = new ArrayList<>();
+        for (LoggedChange change : Set.copyOf(changes).stream()
+                .sorted(Comparator.comparing(LoggedChange::index))
+                .toList()) {
+            List<Slice> then = before.stream().filter(change::concerns).toList();
+            List<Slice> now = after.stream().filter(change::concerns).toList();
+            List<Slice> kept = now.stream().filter(change::precedesBuild).toList();
+            before.removeIf(change::concerns);
+            if (haveSameRows(then, now)) {
+                before.addAll(now);
+            } else if (change.kind() == LoggedChange.Kind.KEPT && rows(kept) == rows(then)) {
+                before.addAll(kept);
+            } else if (change.kind() == LoggedChange.Kind.KEPT) {
+                // A compaction has mixed the added rows with the built ones, so they cannot be read by themselves.
+                after.removeIf(change::concerns);
+                gained.addAll(now);
+                now.stream()
+                        .filter(slice -> !change.precedesBuild(slice))
+                        .forEach(slice -> causes.add(LoggedLocation.describe(slice.location()) + " added rows"));
+            } else {
+                after.removeIf(change::concerns);
+                (change.kind() == LoggedChange.Kind.DELETED ? remaining : gained).addAll(now);
+                lost.addAll(change.kind() == LoggedChange.Kind.CHANGED ? List.of() : then);
+                causes.add(change.cause());
+            }
+        }
+        PeriodDifference rest = others.apply(built.withSlices(before), listed.map(all -> all.withSlices(after)));
+        if (causes.isEmpty() && gained.isEmpty()) {
+            return rest;
+        }
+        lost.addAll(rest.lost);
+        gained.addAll(rest.gained);
+        return new PeriodDifference(
+                false, rest.misread, false, lost, rest.replaced, gained, remaining, causes, rest.locations);
+    }
+
+    private static long rows(List<Slice> slices) {
+        return slices.stream().mapToLong(Slice::rows).sum();
+    }
 
     /**
      * Compares a period's slices.
@@ -53,7 +117,15 @@ public record PeriodDifference(
         if (listed.isPresent() && haveSameRows(before, after)) {
             List<String> misread = misreadFiles.stream().sorted().toList();
             return new PeriodDifference(
-                    misread.isEmpty(), !misread.isEmpty(), false, List.of(), List.of(), List.of(), misread);
+                    misread.isEmpty(),
+                    !misread.isEmpty(),
+                    false,
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    misread);
         }
         List<Slice> removed = without(before, after, Function.identity());
         List<Slice> added = without(after, before, Function.identity());
@@ -95,6 +167,8 @@ public record PeriodDifference(
                 List.copyOf(lost),
                 List.copyOf(replaced),
                 gained,
+                List.of(),
+                List.of(),
                 Stream.concat(Stream.concat(added.stream(), removed.stream()).map(Slice::location), misread.stream())
                         .distinct()
                         .toList());

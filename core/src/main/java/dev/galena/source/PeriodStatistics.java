@@ -50,6 +50,17 @@ public record PeriodStatistics(String stamp, List<Group> groups) {
         public Group with(long newRows, long newDigest) {
             return new Group(period, keys, newRows, newDigest, least, greatest);
         }
+
+        /** These rows and more that have the same keys. */
+        public Group plus(Group more) {
+            return new Group(
+                    period,
+                    keys,
+                    rows + more.rows,
+                    digest + more.digest,
+                    Stream.concat(least.stream(), more.least.stream()).min(Moment.ORDER),
+                    Stream.concat(greatest.stream(), more.greatest.stream()).max(Moment.ORDER));
+        }
     }
 
     /** A timestamp as text, and in microseconds for sorting, since the texts do not sort in time order. */

@@ -68,7 +68,8 @@ public final class SourceSnapshot {
     /** Keeps the temporary copies that this listing reads until the hold is closed, even if later listings replace them. */
     public Hold hold() {
         List<Hold> holds = sessions.stream()
-                .map(session -> session.hold(() -> tables.values().stream().flatMap(table -> table.files().stream())))
+                .map(session ->
+                        session.hold(() -> tables.values().stream().flatMap(table -> table.plainFiles().stream())))
                 .toList();
         return () -> holds.forEach(Hold::close);
     }

@@ -29,7 +29,16 @@ public interface Table {
     /** Every file that a scan may read, corrections included. */
     List<SourceFile> files();
 
-    /** Whether it stores no rows, corrections included. It reads nothing. */
+    /** The files that are locations of their own. That leaves out those of a table with a log, which take time to find. */
+    List<SourceFile> plainFiles();
+
+    /** The size of its files. A table with a log knows it from its {@link #periods}. */
+    long bytes(TimeSpec time);
+
+    /** The commit that it was listed at, if it has a log. A union has those of its members. */
+    List<LogPosition> logPositions();
+
+    /** Whether it stores no rows, corrections included. */
     boolean isEmpty();
 
     /** For each file that cannot be read, such as a half-written one, the error of the scans that need it. */

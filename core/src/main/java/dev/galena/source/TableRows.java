@@ -47,6 +47,26 @@ public interface TableRows {
     /** The number and digest of each location's rows in each period. Change detection compares these. */
     List<FileContribution> contributions(TimeSpec time);
 
+    /** See {@link Table#bytes}. */
+    default long bytes(TimeSpec time) {
+        return files().stream().mapToLong(SourceFile::bytes).sum();
+    }
+
+    /** See {@link Table#logPositions}. */
+    default List<LogPosition> logPositions() {
+        return List.of();
+    }
+
+    /** What the table's log says has happened to a period since it had these slices. Other tables' slices are ignored. */
+    default List<LoggedChange> loggedChanges(TimeSpec time, int period, List<PeriodFingerprint.Slice> built) {
+        return List.of();
+    }
+
+    /** See {@link Table#plainFiles}. */
+    default List<SourceFile> plainFiles() {
+        return files();
+    }
+
     /** See {@link Table#unreadable}. */
     default List<GalenaException> unreadable() {
         return List.of();

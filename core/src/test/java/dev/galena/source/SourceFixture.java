@@ -70,6 +70,12 @@ public abstract class SourceFixture {
             entries.keySet().forEach(key -> written.add(scope.substring(0, scope.indexOf('.'))));
         }
 
+        @Override
+        public synchronized boolean updateIf(
+                String scope, String key, Optional<String> expected, Map<String, String> entries, Set<String> removed) {
+            throw new UnsupportedOperationException("Plain files need no conditional update");
+        }
+
         /** How many entries of a kind were written. */
         public long writes(String kind) {
             return written.stream().filter(kind::equals).count();

@@ -4,6 +4,7 @@ import dev.galena.model.Model;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.Timeline;
 import dev.galena.snapshot.CubeStatus;
+import dev.galena.source.LoggedLocation;
 import dev.galena.source.PeriodFingerprint.Slice;
 import dev.galena.source.TableLocations;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 
 /**
@@ -65,9 +67,12 @@ final class FrozenCopyFinder {
         if (!unmatched.isEmpty()) {
             found.addAll(matchRenamedFiles(unmatched, held));
         }
+        BiPredicate<Integer, String> logged = new LoggedCopyFinder(holder, other).held();
         return PeriodSet.of(lost.entrySet().stream()
-                .filter(period ->
-                        period.getValue().stream().allMatch(slice -> found.contains(fileRows(slice, period.getKey()))))
+                .filter(period -> period.getValue().stream()
+                        .allMatch(slice -> LoggedLocation.tableId(slice.location())
+                                .map(tableId -> logged.test(period.getKey(), tableId))
+                                .orElseGet(() -> found.contains(fileRows(slice, period.getKey())))))
                 .map(Map.Entry::getKey)
                 .toList());
     }

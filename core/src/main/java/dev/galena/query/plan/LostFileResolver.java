@@ -9,6 +9,8 @@ import dev.galena.model.time.PeriodSet;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.SealedFactTableCheck;
 import dev.galena.snapshot.Snapshot;
+import dev.galena.source.LogPosition;
+import dev.galena.source.LoggedLocation;
 import dev.galena.source.PeriodFingerprint.Slice;
 import dev.galena.source.SourceFile;
 import dev.galena.source.Table;
@@ -59,10 +61,12 @@ final class LostFileResolver {
     static Overlap overlap(Model model, CubeState state, String factTable, Table table) {
         return OVERLAPS.get(state).get(table, key -> {
             if (TableLocations.overlap(model, factTable, table.name())
-                    || SealedFactTableCheck.factFiles(state).anyMatch(TableLocations.includedIn(model, table.name()))) {
+                    || SealedFactTableCheck.factFiles(state)
+                            .anyMatch(TableLocations.includedIn(model, table.name())
+                                    .or(hasLogOf(table)))) {
                 return Overlap.OVERLAPPING;
             }
-            Set<String> names = table.files().stream()
+            Set<String> names = table.plainFiles().stream()
                     .map(file -> fileName(file.location()))
                     .collect(Collectors.toSet());
             return SealedFactTableCheck.factFiles(state)
@@ -103,25 +107,40 @@ final class LostFileResolver {
         if (Sql.sameName(table.name(), facts.name())) {
             return location -> true;
         }
+        Predicate<String> logged = hasLogOf(table).or(TableLocations.includedIn(model, table.name()));
+        Predicate<String> plain = isFileLostBy(table, facts, model);
+        return location -> (LoggedLocation.parse(location).isPresent() ? logged : plain).test(location);
+    }
+
+    /** Whether a location comes from a log that the table reads, under whatever name. */
+    private static Predicate<String> hasLogOf(Table table) {
+        Set<String> ids =
+                table.logPositions().stream().map(LogPosition::tableId).collect(Collectors.toSet());
+        return location ->
+                LoggedLocation.tableId(location).filter(ids::contains).isPresent();
+    }
+
+    private static Predicate<String> isFileLostBy(Table table, Table facts, Model model) {
         Predicate<String> inTable = TableLocations.includedIn(model, table.name());
         Set<String> identities =
-                table.files().stream().map(LostFileResolver::identity).collect(Collectors.toSet());
-        List<String> shared = facts.files().stream()
+                table.plainFiles().stream().map(LostFileResolver::identity).collect(Collectors.toSet());
+        List<String> shared = facts.plainFiles().stream()
                 .filter(file -> identities.contains(identity(file)))
                 .map(SourceFile::location)
                 .toList();
         boolean overlapping = !shared.isEmpty() || TableLocations.overlap(model, facts.name(), table.name());
         // Locations cannot be compared if the table reaches the same files by a link or through a metastore, so every
         // file counts as lost.
-        if (!shared.stream().allMatch(inTable) || (overlapping && table.files().isEmpty())) {
+        if (!shared.stream().allMatch(inTable)
+                || (overlapping && table.plainFiles().isEmpty())) {
             return location -> true;
         }
         // If the fact table has moved, a lost file still has its old location. It then counts as lost for any
         // overlapping table.
         Predicate<String> moved = TableLocations.includedIn(model, facts.name()).negate();
         Set<String> onlyInTable =
-                table.files().stream().map(SourceFile::location).collect(Collectors.toSet());
-        facts.files().forEach(file -> onlyInTable.remove(file.location()));
+                table.plainFiles().stream().map(SourceFile::location).collect(Collectors.toSet());
+        facts.plainFiles().forEach(file -> onlyInTable.remove(file.location()));
         return location ->
                 !onlyInTable.contains(location) && (inTable.test(location) || (overlapping && moved.test(location)));
     }

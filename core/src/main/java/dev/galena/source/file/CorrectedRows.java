@@ -221,7 +221,7 @@ final class CorrectedRows extends CompositeRows {
     private Map<String, List<PeriodStatistics.Group>> countHidden(TimeSpec time, List<DataFile> batch) {
         Map<String, List<PeriodStatistics.Group>> counted = new HashMap<>();
         PeriodCountTask.count(
-                        context,
+                        context.source(),
                         time,
                         batch,
                         some -> join(

@@ -1,17 +1,24 @@
 package dev.galena.source.file;
 
+import dev.galena.engine.Session;
 import dev.galena.model.Model;
 import dev.galena.model.TableDefinition;
 import dev.galena.source.Connector;
+import dev.galena.source.LoggedLocation;
 import dev.galena.source.SourceContext;
 import dev.galena.source.SourceFile;
 import dev.galena.source.SourceSnapshot;
+import dev.galena.source.lake.LakePath;
+import dev.galena.source.path.TablePath;
 import java.nio.file.Path;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Reads the tables that have a {@code path}: a file, folder or glob, local or remote, with optional corrections. */
+/**
+ * Reads the tables that have a {@code path}: a file, folder or glob, local or remote, with optional corrections. It hands
+ * Iceberg and Delta Lake tables to their own reader.
+ */
 public final class FileConnector implements Connector {
     @Override
     public boolean supports(TableDefinition table) {
@@ -28,8 +35,7 @@ public final class FileConnector implements Connector {
         return new Session() {
             @Override
             public Lister lister(TableDefinition table) {
-                FileTableLister files = new FileTableLister(context, table.name(), origin(table));
-                return members -> files.list();
+                return new PathLister(context, table.name(), origin(table));
             }
 
             @Override
@@ -41,7 +47,12 @@ public final class FileConnector implements Connector {
 
     @Override
     public Predicate<String> locations(Model model, TableDefinition table) {
-        return FileLocations.includedIn(model, origin(table).files());
+        TableDefinition.FileSet files = origin(table).files();
+        String lakeTable = LakePath.tableOf(TablePath.of(model, files).root());
+        Predicate<String> plain = FileLocations.includedIn(model, files);
+        return location -> LoggedLocation.parse(location)
+                .map(logged -> logged.position().table().equals(lakeTable))
+                .orElseGet(() -> plain.test(location));
     }
 
     @Override

@@ -302,7 +302,7 @@ public final class FileRows implements TableRows {
 
     private void countByScan(TimeSpec time, List<DataFile> batch, Map<String, List<PeriodStatistics.Group>> counted) {
         Map<Integer, List<PeriodStatistics.Group>> groups = PeriodCountTask.count(
-                context,
+                context.source(),
                 time,
                 batch,
                 some -> scanSql.selectNumbered(some, context.engine().rowHash()),

@@ -7,7 +7,8 @@ import dev.galena.engine.Session;
 import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.source.PeriodStatistics;
-import dev.galena.storage.RemoteVersions;
+import dev.galena.source.SourceContext;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Counts files' rows by period. Remote files are read by executors, where the model has any. */
-record PeriodCountTask(SqlWithFiles query) implements ExecutorTask<List<List<@Nullable String>>> {
+public record PeriodCountTask(SqlWithFiles query) implements ExecutorTask<List<List<@Nullable String>>> {
     /**
      * The groups of each file, by its index in the list.
      *
@@ -25,14 +26,9 @@ record PeriodCountTask(SqlWithFiles query) implements ExecutorTask<List<List<@Nu
      *     PeriodStatistics#FILE}
      * @param hash SQL for the hash of a row
      */
-    public static Map<Integer, List<PeriodStatistics.Group>> count(
-            FileContext context,
-            TimeSpec time,
-            List<DataFile> files,
-            Function<List<DataFile>, SqlWithFiles> rows,
-            String hash) {
-        if (!context.model().buildsOnSpark()
-                || !RemoteVersions.isRemote(files.get(0).source().version())) {
+    public static <F> Map<Integer, List<PeriodStatistics.Group>> count(
+            SourceContext context, TimeSpec time, List<F> files, Function<List<F>, SqlWithFiles> rows, String hash) {
+        if (!context.model().buildsOnSpark() || !isRemote(context, rows.apply(files.subList(0, 1)))) {
             return PeriodStatistics.count(context.engine(), time, rows.apply(files), hash);
         }
         List<PeriodCountTask> tasks = files.stream()
@@ -48,6 +44,11 @@ record PeriodCountTask(SqlWithFiles query) implements ExecutorTask<List<List<@Nu
                         .values()
                         .forEach(own -> groups.put(index, own)));
         return groups;
+    }
+
+    private static boolean isRemote(SourceContext context, SqlWithFiles rows) {
+        return rows.files().stream()
+                .anyMatch(file -> context.remote().orElseThrow().cache().holds(Path.of(file.path())));
     }
 
     @Override

@@ -123,7 +123,7 @@ final class ReaderRevisionCheck {
                 layout -> suspectRows(layout, column).orElseThrow() + " AS " + SUSPECT;
         Map<String, List<PeriodStatistics.Group>> counted = new HashMap<>();
         PeriodCountTask.count(
-                        context,
+                        context.source(),
                         time,
                         batch,
                         some -> rows.scanSql()

@@ -25,7 +25,7 @@ import java.util.Optional;
  *     values
  * @param writer the zone that the file was written in
  */
-record LegacyCalendarColumns(List<Boolean> affected, ZoneId writer) {
+public record LegacyCalendarColumns(List<Boolean> affected, ZoneId writer) {
     private static final String SPARK = "org.apache.spark.";
 
     /**
@@ -34,7 +34,7 @@ record LegacyCalendarColumns(List<Boolean> affected, ZoneId writer) {
     private record WriterMetadata(Path path, boolean dates, boolean int96, Optional<String> zone) {}
 
     /** The files that have such columns. A file whose statistics show only later values has none. */
-    static Map<Path, LegacyCalendarColumns> find(Engine engine, List<SourceFile> files, ZoneId modelZone) {
+    public static Map<Path, LegacyCalendarColumns> find(Engine engine, List<SourceFile> files, ZoneId modelZone) {
         String version = sparkProperty("version");
         List<WriterMetadata> legacy = FileBatches.query(
                 engine,
@@ -120,7 +120,7 @@ record LegacyCalendarColumns(List<Boolean> affected, ZoneId writer) {
     }
 
     /** The SQL for each column that needs it, by position. */
-    Map<Integer, String> decodings(Session session, List<Field> fields) {
+    public Map<Integer, String> decodings(Session session, List<Field> fields) {
         Iterator<Boolean> leaves = affected.iterator();
         Map<Integer, String> decodings = new HashMap<>();
         for (int position = 0; position < fields.size(); position++) {

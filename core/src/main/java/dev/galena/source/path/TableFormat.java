@@ -3,6 +3,7 @@ package dev.galena.source.path;
 import dev.galena.source.SourceErrors;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
+import dev.galena.storage.FileSystem;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -70,6 +71,22 @@ public enum TableFormat {
         return Optional.empty();
     }
 
+    /** Delta Lake or Iceberg, if a folder is such a table. It does not list the folder, which may be large. */
+    public static Optional<TableFormat> withLogAt(FileSystem fileSystem, String folder) {
+        List<String> markers = List.of("_delta_log", "metadata/version-hint.text", "metadata");
+        List<String> existing = fileSystem.existing(
+                markers.stream().map(name -> folder + "/" + name).toList());
+        // A table that has both logs is a Delta table, of which the Iceberg one is a later copy.
+        return DELTA.when(existing.contains(folder + "/" + markers.get(0)))
+                .or(() -> ICEBERG.when(existing.contains(folder + "/" + markers.get(1))
+                        || (!existing.isEmpty() && holds(fileSystem.names(folder + "/metadata"), ICEBERG_METADATA))));
+    }
+
+    /** Such as "an Iceberg table". */
+    public String phrase() {
+        return phrase;
+    }
+
     /** The format that is mentioned in the names of a metastore table's provider, type and classes. */
     public static Optional<TableFormat> mentionedIn(String names) {
         String folded = Sql.fold(names).replace("hoodie", "hudi");
@@ -106,8 +123,11 @@ public enum TableFormat {
         return SourceErrors.unreadable(
                 reader,
                 (reader.equals(folder) ? "it" : folder) + " is " + phrase
-                        + ", which Galena does not read. Its folder can hold replaced, deleted or uncommitted rows"
-                        + " beside the current ones. Export it to plain Parquet files in a folder outside it, with"
-                        + " Spark or the engine that wrote it, and read those.");
+                        + (this == DELTA || this == ICEBERG
+                                ? ", and its files alone can hold replaced, deleted or uncommitted rows. Give a table"
+                                        + " the `path` of that folder itself, and Galena reads it through its log."
+                                : ", which Galena does not read. Its folder can hold replaced, deleted or uncommitted rows"
+                                        + " beside the current ones. Export it to plain Parquet files in a folder outside it, with"
+                                        + " Spark or the engine that wrote it, and read those."));
     }
 }

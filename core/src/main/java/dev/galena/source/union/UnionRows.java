@@ -11,6 +11,8 @@ import dev.galena.source.CompositeRows;
 import dev.galena.source.FileBatches;
 import dev.galena.source.FileContribution;
 import dev.galena.source.ListedTable;
+import dev.galena.source.LoggedChange;
+import dev.galena.source.PeriodFingerprint;
 import dev.galena.source.Table;
 import dev.galena.source.TableSplit;
 import dev.galena.sql.Dialect;
@@ -120,6 +122,21 @@ final class UnionRows extends CompositeRows {
                     .forEach(contribution -> contributions.add(contribution.salted(salt)));
         }
         return contributions;
+    }
+
+    @Override
+    public long bytes(TimeSpec time) {
+        return members.stream()
+                .mapToLong(member -> member.bytes(translate(time, member)))
+                .sum();
+    }
+
+    @Override
+    public List<LoggedChange> loggedChanges(TimeSpec time, int period, List<PeriodFingerprint.Slice> built) {
+        return members.stream()
+                .filter(member -> !member.logPositions().isEmpty())
+                .flatMap(member -> member.rows().loggedChanges(translate(time, member), period, built).stream())
+                .toList();
     }
 
     @Override

@@ -1,0 +1,134 @@
+package dev.galena.lake.index;
+
+import dev.galena.lake.log.Commit;
+import dev.galena.lake.log.LiveFile;
+import dev.galena.lake.log.TableFile;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What the commits between two versions of a table did to its files. */
+final class CommitHistory {
+    private static final int NAMES_SHOWN = 3;
+
+    private final boolean known;
+    private final String latest;
+    private final List<Commit> commits;
+    private final Map<String, Integer> adders = new HashMap<>();
+    private final Map<String, Integer> touchers = new HashMap<>();
+    private final Set<String> changedPartitions = new HashSet<>();
+    private final Set<String> restoredPartitions = new HashSet<>();
+    private boolean changedEverywhere;
+    private boolean restoredEverywhere;
+
+    /**
+     * Reads the commits.
+     *
+     * @param commits absent if some are no longer in the log
+     * @param latest the name of the last one
+     */
+    CommitHistory(Optional<List<Commit>> commits, String latest) {
+        this.commits = commits.orElse(List.of());
+        this.latest = latest;
+        known = commits.isPresent();
+        boolean repartitioned = false;
+        for (int index = 0; index < this.commits.size(); index++) {
+            Commit commit = this.commits.get(index);
+            for (LiveFile file : commit.added()) {
+                adders.put(file.file().id(), index);
+                repartitioned |= commit.kind() == Commit.Kind.REWRITE && movesRows(commit, file);
+            }
+            for (String id : commit.touched()) {
+                touchers.put(id, index);
+            }
+            if (commit.kind() == Commit.Kind.CHANGE) {
+                // Rows that a rewrite has moved are deleted under another partition than they were indexed with.
+                changedEverywhere |= commit.partitions().isEmpty() || repartitioned;
+                commit.partitions().ifPresent(changedPartitions::addAll);
+            } else if (commit.kind() == Commit.Kind.ROLLBACK) {
+                restoredEverywhere |= commit.partitions().isEmpty() || repartitioned;
+                commit.partitions().ifPresent(restoredPartitions::addAll);
+            }
+        }
+    }
+
+    /** Whether a rewrite may have moved rows between partitions, as it does after the partitioning has changed. */
+    private static boolean movesRows(Commit rewrite, LiveFile output) {
+        String partition = output.file().partition();
+        return rewrite.partitions()
+                .map(inputs -> !inputs.contains(partition)
+                        || inputs.stream()
+                                .anyMatch(input -> !TableFile.specOf(input).equals(TableFile.specOf(partition))))
+                .orElse(true);
+    }
+
+    /** The added files, if no commit did anything else. */
+    Optional<List<LiveFile>> onlyAppends() {
+        return known && commits.stream().allMatch(commit -> commit.kind() == Commit.Kind.APPEND)
+                ? Optional.of(commits.stream()
+                        .flatMap(commit -> commit.added().stream())
+                        .toList())
+                : Optional.empty();
+    }
+
+    /** Whether the commits are known, and only lead forward. */
+    boolean isForward() {
+        return known && commits.stream().noneMatch(commit -> commit.kind() == Commit.Kind.ROLLBACK);
+    }
+
+    /** The kind of the commit that added a file, if that is known. */
+    Optional<Commit.Kind> addedBy(TableFile file) {
+        return Optional.ofNullable(adders.get(file.id()))
+                .map(index -> commits.get(index).kind());
+    }
+
+    boolean isKnown() {
+        return known;
+    }
+
+    /** Whether a commit may have deleted or replaced rows that an indexed file had. */
+    boolean mayHaveChanged(TableFile file) {
+        return !known || changedEverywhere || changedPartitions.contains(file.partition());
+    }
+
+    /** Whether a rollback may have removed rows that an indexed file had. */
+    boolean mayHaveRolledBack(TableFile file) {
+        return restoredEverywhere || restoredPartitions.contains(file.partition());
+    }
+
+    /**
+     * Names the commits that added or touched files or deletes with these ids. Rewrites are left out, since they change
+     * no rows. If that leaves none, it names the last commit.
+     */
+    String describe(Stream<String> ids) {
+        return names(ids.flatMap(id -> Stream.of(adders, touchers).flatMap(map -> Stream.ofNullable(map.get(id))))
+                .sorted()
+                .map(commits::get));
+    }
+
+    /** Names the commits that added rows to the partitions of some files. */
+    String describeAppendsTo(Stream<TableFile> files) {
+        Set<String> partitions = files.map(TableFile::partition).collect(Collectors.toSet());
+        return names(commits.stream()
+                .filter(commit -> commit.added().stream()
+                        .anyMatch(file -> partitions.contains(file.file().partition()))));
+    }
+
+    private String names(Stream<Commit> some) {
+        List<String> names = some.filter(commit -> commit.kind() != Commit.Kind.REWRITE)
+                .map(Commit::name)
+                .distinct()
+                .toList();
+        if (names.isEmpty()) {
+            return latest;
+        }
+        int hidden = Math.max(0, names.size() - NAMES_SHOWN);
+        return String.join(", ", names.subList(hidden, names.size()))
+                + (hidden > 0 ? " and " + hidden + " earlier" : "");
+    }
+}
