@@ -1,9 +1,12 @@
 package dev.galena.init;
 
+import dev.galena.cluster.ClusterAccess;
 import dev.galena.engine.Engine;
+import dev.galena.engine.FileResolver;
 import dev.galena.model.CubeBinder;
 import dev.galena.model.Model;
 import dev.galena.model.yaml.ModelReader;
+import dev.galena.model.yaml.YamlQuoting;
 import dev.galena.source.InMemoryMetadataStore;
 import dev.galena.source.MetadataStore;
 import dev.galena.source.MissingCsvSetting;
@@ -13,11 +16,13 @@ import dev.galena.source.Table;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.storage.LocalFiles;
+import dev.galena.storage.RemoteFileCache;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,10 +40,24 @@ final class DraftReader implements AutoCloseable {
     private final Map<String, String> settings;
     private final Path scratch;
     private final Engine engine;
+    private final Optional<ClusterAccess> remote;
     private final MetadataStore metadataStore = new InMemoryMetadataStore();
 
-    /** The preamble is the model's text above its tables. */
-    DraftReader(Path project, String preamble, Map<String, String> settings) throws IOException {
+    /** This process alone uses its cache of remote files, and keeps every file until it ends. */
+    private static final class KeepAll implements RemoteFileCache.Guard {
+        @Override
+        public Runnable hold(int number) {
+            return () -> {};
+        }
+
+        @Override
+        public boolean unlessHeld(int number, Runnable work) {
+            return false;
+        }
+    }
+
+    /** The preamble is the model's text above its tables. The URIs are those of its remote tables. */
+    DraftReader(Path project, String preamble, Map<String, String> settings, List<String> uris) throws IOException {
         this.project = project;
         this.preamble = preamble;
         this.settings = settings;
@@ -47,13 +66,28 @@ final class DraftReader implements AutoCloseable {
             TableDraft blank = new TableDraft("t", "t", false);
             settings.forEach((key, value) -> blank.set(key, value, ""));
             Model model = read(text(blank));
-            engine = new Engine(model.zone(), model.memory(), scratch.resolve("spill"));
+            remote = uris.stream()
+                    .findFirst()
+                    .map(uri -> new ClusterAccess(
+                            remoteModel(uri), scratch.resolve("remote"), scratch.resolve("spill"), new KeepAll()));
+            engine = new Engine(
+                    model.zone(),
+                    model.memory(),
+                    scratch.resolve("spill"),
+                    remote.<FileResolver>map(ClusterAccess::cache).orElse(FileResolver.LOCAL));
         } catch (GalenaException fault) {
             LocalFiles.deleteTree(scratch);
             throw fault.code() == ErrorCode.INVALID_MODEL
                     ? new GalenaException(ErrorCode.INVALID_ARGUMENT, withoutPosition(fault), fault)
                     : fault;
         }
+    }
+
+    /** Spark's log goes to the scratch folder. {@link TableProfiler} limits how much of each table is downloaded. */
+    private Model remoteModel(String uri) {
+        return read(
+                "warehouse: " + YamlQuoting.quoted(scratch.resolve("warehouse").toString())
+                        + "\nremote: {max_pull: 1000GB}\ntables: {t: {path: " + YamlQuoting.quoted(uri) + "}}");
     }
 
     Engine engine() {
@@ -137,13 +171,14 @@ final class DraftReader implements AutoCloseable {
                 metadataStore,
                 scratch.resolve("copies"),
                 scratch.resolve("lines"),
-                Optional.empty(),
+                remote,
                 Clock.systemUTC()));
     }
 
     @Override
     public void close() throws IOException {
         engine.close();
+        remote.ifPresent(ClusterAccess::close);
         LocalFiles.deleteTree(scratch);
     }
 }

@@ -73,10 +73,11 @@ public final class ModelInitializer {
                 .toList();
         String preamble = preamble(request, project);
         List<String> notes = new ArrayList<>();
-        try (DraftReader reader = new DraftReader(project, preamble, request.csv());
+        try (DraftReader reader = new DraftReader(project, preamble, request.csv(), request.uris());
                 Session session = reader.engine().session()) {
             UniqueNames names = new UniqueNames();
-            List<TableProfile> tables = new TableDrafter(project, reader, session, notes).read(paths, names, progress);
+            List<TableProfile> tables =
+                    new TableDrafter(project, reader, session, notes).read(paths, request.uris(), names, progress);
             progress.accept("Looking for times, joins and dimensions");
             CubeDraft cube = new ModelDraft(session, tables, notes).cube(request, names);
             String model = preamble + body(tables, cube, notes);

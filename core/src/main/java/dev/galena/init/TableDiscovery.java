@@ -1,11 +1,14 @@
 package dev.galena.init;
 
 import dev.galena.source.file.FileFormats;
+import dev.galena.source.lake.LakePath;
+import dev.galena.source.path.TableFormat;
 import dev.galena.source.path.TableFormatDetector;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.storage.HiddenNames;
 import dev.galena.storage.LocalFileSystem;
+import dev.galena.storage.LocalFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -51,6 +54,7 @@ final class TableDiscovery {
     private final List<FileGroup> groups = new ArrayList<>();
     private final TableFormatDetector formats = new TableFormatDetector(new LocalFileSystem());
     private final List<Path> unread = new ArrayList<>();
+    private final Map<Path, Path> lakeTables = new LinkedHashMap<>();
 
     /** {@code columnsOf} gives no columns for a file that cannot be read. */
     TableDiscovery(Path project, Function<Path, Set<String>> columnsOf, List<String> notes) {
@@ -59,7 +63,25 @@ final class TableDiscovery {
         this.notes = notes;
     }
 
-    List<FileGroup> find(List<Path> paths) {
+    /** The Iceberg and Delta Lake tables that {@link #find} came upon. */
+    List<Path> lakeTables() {
+        return List.copyOf(lakeTables.values());
+    }
+
+    /** Notes an Iceberg or Delta Lake table once, however many links lead to it. Returns whether the path is one. */
+    private boolean takeLakeTable(Path path) {
+        boolean isTable = Files.isDirectory(path)
+                ? TableFormat.withLogAt(new LocalFileSystem(), path.toString()).isPresent()
+                : Files.exists(path) && LakePath.isMetadataFile(path.toString());
+        if (isTable) {
+            lakeTables.putIfAbsent(LocalFiles.realPath(path), path);
+        }
+        return isTable;
+    }
+
+    /** The tables of plain files. */
+    List<FileGroup> find(List<Path> all) {
+        List<Path> paths = all.stream().filter(path -> !takeLakeTable(path)).toList();
         Map<Path, List<Path>> byParent = new LinkedHashMap<>();
         for (Path path : paths) {
             if (!Files.exists(path)) {
@@ -118,7 +140,9 @@ final class TableDiscovery {
                     ErrorCode.INVALID_ARGUMENT,
                     "The files make more than " + MAX_TABLES + " tables. Name the folders or files that you need.");
         }
-        named.stream().filter(this::isNew).forEach(child -> search(child, children(child)));
+        named.stream()
+                .filter(child -> !takeLakeTable(child) && isNew(child))
+                .forEach(child -> search(child, children(child)));
     }
 
     private void collect(Path entry, List<Path> files) {

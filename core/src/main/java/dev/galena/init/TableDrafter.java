@@ -1,9 +1,11 @@
 package dev.galena.init;
 
 import dev.galena.engine.Session;
+import dev.galena.model.RemoteUri;
 import dev.galena.source.SourceFile;
 import dev.galena.source.Table;
 import dev.galena.source.file.HeaderNames;
+import dev.galena.source.lake.LakePath;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -43,13 +45,13 @@ final class TableDrafter {
         profiler = new TableProfiler(session);
     }
 
-    List<TableProfile> read(List<Path> paths, UniqueNames names, Consumer<String> progress) {
-        List<FileGroup> groups = new TableDiscovery(project, this::columnsOf, notes).find(paths);
+    List<TableProfile> read(List<Path> paths, List<String> uris, UniqueNames names, Consumer<String> progress) {
+        TableDiscovery discovery = new TableDiscovery(project, this::columnsOf, notes);
+        List<FileGroup> groups = discovery.find(paths);
         long largest = groups.stream().mapToLong(FileGroup::bytes).max().orElse(0);
         List<TableProfile> profiles = new ArrayList<>();
         for (FileGroup group : groups) {
-            String name = group.name().isEmpty() ? "data" : group.name();
-            TableDraft draft = draft(names.claim(Character.isDigit(name.charAt(0)) ? "t_" + name : name), group);
+            TableDraft draft = draft(claim(names, group.name()), group);
             progress.accept("Reading " + draft.name());
             try {
                 profiles.add(profile(draft, group));
@@ -66,14 +68,48 @@ final class TableDrafter {
                         + (group.bytes() == 0 ? ", which is empty." : ". " + fault.getMessage()));
             }
         }
+        discovery
+                .lakeTables()
+                .forEach(path -> profiles.add(readWhole(path.toString(), modelPath(path), names, progress)));
+        uris.forEach(uri -> profiles.add(readWhole(uri, uri, names, progress)));
         if (profiles.stream().allMatch(profile -> profile.columns().isEmpty())) {
             throw new GalenaException(
                     ErrorCode.SOURCE_MISSING,
-                    ("There are no rows of Parquet, CSV or JSON in " + Sql.list(paths, Path::toString) + ". "
-                                    + String.join(" ", notes))
+                    ("There are no rows of Parquet, CSV or JSON in "
+                                    + Stream.concat(paths.stream().map(Path::toString), uris.stream())
+                                            .collect(Collectors.joining(", "))
+                                    + ". " + String.join(" ", notes))
                             .strip());
         }
         return profiles;
+    }
+
+    private static String claim(UniqueNames names, String wanted) {
+        String name = wanted.isEmpty() ? "data" : wanted;
+        return names.claim(Character.isDigit(name.charAt(0)) ? "t_" + name : name);
+    }
+
+    /** Profiles a table that is taken as it is: one with a log, or a remote one. */
+    private TableProfile readWhole(String location, String path, UniqueNames names, Consumer<String> progress) {
+        String name = LakePath.tableOf(location.replace(File.separatorChar, '/'))
+                .replaceFirst("(/[^/]*\\*.*|/+)$", "")
+                .replaceAll(".*/|\\.(parquet|csv|jsonl?)$", "");
+        TableDraft draft = new TableDraft(claim(names, UniqueNames.snake(name)), path.isEmpty() ? "." : path, false);
+        progress.accept("Reading " + draft.name());
+        Table table = reader.open(draft, false);
+        table.schema().columns().stream()
+                .filter(column -> !column.isSupported())
+                .forEach(column ->
+                        notes.add(draft.name() + "." + column.name() + " is of a type that Galena does not read."));
+        if (RemoteUri.parse(path).isEmpty()) {
+            return profiler.profile(draft, table, false);
+        }
+        List<SourceFile> sample = TableProfiler.sample(table.files());
+        if (sample.size() < table.files().size()) {
+            notes.add("Of " + draft.name() + ", only " + CountFormatter.count(sample.size(), "file")
+                    + " could be looked at. Its counts are those of that sample.");
+        }
+        return profiler.profile(draft, table, table.scan(sample), false);
     }
 
     private Set<String> columnsOf(Path file) {

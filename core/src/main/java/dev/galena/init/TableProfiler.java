@@ -1,6 +1,7 @@
 package dev.galena.init;
 
 import dev.galena.engine.Session;
+import dev.galena.engine.SqlWithFiles;
 import dev.galena.model.TableSchema;
 import dev.galena.model.yaml.YamlQuoting;
 import dev.galena.source.SourceFile;
@@ -16,11 +17,12 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Computes the statistics of a table's columns from all its rows. */
+/** Computes the statistics of a table's columns . */
 final class TableProfiler {
     private static final List<String> NULL_WORDS =
             List.of("NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "\\N", "-");
     private static final long MAX_MATERIALIZED_BYTES = 1L << 28;
+    private static final long MAX_DOWNLOADED_BYTES = 1_000_000_000;
     private static final long MAX_EXACT_CELLS = 20_000_000;
     private static final int MAX_SCALE = 6;
     private static final int STATISTICS_PER_COLUMN = 10;
@@ -31,8 +33,22 @@ final class TableProfiler {
         this.session = session;
     }
 
+    /** Evenly spaced files of a remote table, of which all would take too long to download. */
+    static List<SourceFile> sample(List<SourceFile> files) {
+        long step = files.stream().mapToLong(SourceFile::bytes).sum() / MAX_DOWNLOADED_BYTES + 1;
+        return IntStream.range(0, files.size())
+                .filter(index -> index % step == 0)
+                .mapToObj(files::get)
+                .toList();
+    }
+
     TableProfile profile(TableDraft draft, Table table, boolean text) {
-        String scan = session.declare(table.scan());
+        return profile(draft, table, table.scan(), text);
+    }
+
+    /** The profile of those of a table's rows that a query reads. */
+    TableProfile profile(TableDraft draft, Table table, SqlWithFiles query, boolean text) {
+        String scan = session.declare(query);
         String from = "(" + scan + ")";
         // Text files are slow to read again for each query.
         if (text && table.files().stream().mapToLong(SourceFile::bytes).sum() <= MAX_MATERIALIZED_BYTES) {
@@ -42,6 +58,7 @@ final class TableProfiler {
         long rows = session.number("SELECT count(*) FROM " + from);
         List<TableSchema.Column> usable = table.schema().columns().stream()
                 .filter(column -> !column.type().isNested()
+                        && column.isSupported()
                         && YamlQuoting.isPrintable(column.name())
                         && column.name().equals(column.name().strip()))
                 .toList();

@@ -18,7 +18,14 @@ public record TableSchema(List<Column> columns) {
      * @param computed for a computed column, its expression over the unqualified names of columns that are not computed
      * @param partition whether its value comes from a folder's name, for every file
      */
-    public record Column(String name, SqlType type, String reading, Optional<Expression> computed, boolean partition) {}
+    public record Column(String name, SqlType type, String reading, Optional<Expression> computed, boolean partition) {
+        /** The reading of a column whose type Galena does not read. It counts as text, and a statement that uses it fails. */
+        public static final String UNSUPPORTED = "unsupported";
+
+        public boolean isSupported() {
+            return !reading.equals(UNSUPPORTED);
+        }
+    }
 
     public Optional<Column> find(String name) {
         return columns.stream()

@@ -40,7 +40,8 @@ class InitTest {
     private InitReport run(boolean dryRun, Map<String, String> csv, String... paths) {
         List<Path> resolved = Stream.of(paths).map(folder::resolve).toList();
         return ModelInitializer.run(
-                new InitRequest(folder, resolved, csv, Optional.empty(), Optional.empty(), Optional.empty(), dryRun),
+                new InitRequest(
+                        folder, resolved, List.of(), csv, Optional.empty(), Optional.empty(), Optional.empty(), dryRun),
                 step -> {});
     }
 

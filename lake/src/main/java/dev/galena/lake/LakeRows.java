@@ -65,7 +65,9 @@ final class LakeRows implements TableRows, Indexer.Target {
         SqlType type = field.children().isEmpty()
                 ? field.sqlType()
                 : context.engine().type(field.sqlType().name());
-        String reading = type + " zone=" + context.model().zone().getId() + " field=" + field.identity();
+        String reading = field.kind() == TableField.Kind.UNSUPPORTED
+                ? TableSchema.Column.UNSUPPORTED
+                : type + " zone=" + context.model().zone().getId() + " field=" + field.identity();
         return new TableSchema.Column(field.name(), type, reading, Optional.empty(), field.partition());
     }
 

@@ -106,9 +106,14 @@ class SparkAgreementIT extends OnCluster {
         for (String root : everywhere("formats").subList(1, 3)) {
             markers.keySet().forEach(format -> {
                 String table = root + "/" + format.charAt(2) + format.length();
-                for (String path : List.of(table, table + "/000000_0", table + "*/0*")) {
+                boolean hasReader = format.matches("Delta Lake|Iceberg");
+                for (String path : List.of(hasReader ? table + "/**" : table, table + "/000000_0", table + "*/0*")) {
                     model("{path: '" + path + "', format: csv}", "");
-                    assertFails(ErrorCode.SOURCE_UNREADABLE, () -> project.query("FROM t"), format, "Export it");
+                    assertFails(
+                            ErrorCode.SOURCE_UNREADABLE,
+                            () -> project.query("FROM t"),
+                            format,
+                            hasReader ? "that folder itself" : "Export it");
                 }
             });
             model("{path: '" + root + "/**/a.csv'}", "");

@@ -5,6 +5,7 @@ import dev.galena.cli.output.StandardStreams;
 import dev.galena.init.InitReport;
 import dev.galena.init.InitRequest;
 import dev.galena.init.ModelInitializer;
+import dev.galena.model.RemoteUri;
 import dev.galena.server.format.JsonObject;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -24,8 +25,12 @@ import picocli.CommandLine.Parameters;
             "  galena -C shop init exports/*.csv --zone Asia/Shanghai --csv encoding=GB18030"
         })
 final class InitCommand extends Subcommand {
-    @Parameters(arity = "1..*", paramLabel = "PATH", description = "Parquet, CSV or JSON files, or folders of them.")
-    private List<Path> paths = List.of();
+    @Parameters(
+            arity = "1..*",
+            paramLabel = "PATH",
+            description =
+                    "Parquet, CSV or JSON files, Iceberg or Delta tables, or folders of them. An s3:// or hdfs:// path is one table.")
+    private List<String> paths = List.of();
 
     @Option(names = "--fact", paramLabel = "TABLE", description = "The fact table, in place of a guess.")
     private @Nullable String fact;
@@ -55,7 +60,13 @@ final class InitCommand extends Subcommand {
         InitReport report = ModelInitializer.run(
                 new InitRequest(
                         context.project(),
-                        paths,
+                        paths.stream()
+                                .filter(path -> RemoteUri.parse(path).isEmpty())
+                                .map(Path::of)
+                                .toList(),
+                        paths.stream()
+                                .filter(path -> RemoteUri.parse(path).isPresent())
+                                .toList(),
                         csv,
                         Optional.ofNullable(zone),
                         Optional.ofNullable(fact),

@@ -12,6 +12,7 @@ import dev.galena.sql.ErrorCode;
 import dev.galena.storage.LocalFileSystem;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,17 +44,23 @@ class TableFormatsTest extends SourceFixture {
         Files.createDirectories(project.resolve("links/folder"));
         Files.createSymbolicLink(project.resolve("links/folder/k=1"), project.resolve(inside));
         Files.createSymbolicLink(project.resolve("links/a.csv"), project.resolve(inside + "/a.csv"));
-        List<String> paths = List.of("lake/t", "lake", inside, inside + "/a.csv", "links/folder", "links/a.csv");
-        for (String path : Stream.concat(paths.stream(), Stream.of(inside + "/*.csv", "lake/**/a.csv", "links/*.csv"))
+        // The lake module reads a Delta or Iceberg table by its own folder, and init finds those below a folder.
+        boolean hasReader = format.matches("Delta Lake|Iceberg");
+        List<String> paths = new ArrayList<>(List.of(inside, inside + "/a.csv", "links/folder", "links/a.csv"));
+        paths.addAll(hasReader ? List.of() : List.of("lake/t", "lake"));
+        for (String path : Stream.concat(
+                        paths.stream(),
+                        Stream.of("lake", "lake/t/**/*.csv", inside + "/*.csv", "lake/**/a.csv", "links/*.csv"))
                 .toList()) {
             model("t: {path: '" + path + "'}");
-            assertRefused(ErrorCode.SOURCE_UNREADABLE, format, "lake/t", "Export it")
+            assertRefused(ErrorCode.SOURCE_UNREADABLE, format, "lake/t", hasReader ? "that folder itself" : "Export it")
                     .hasMessageNotContaining("glob");
         }
         for (String path : paths) {
             InitRequest request = new InitRequest(
                     project.resolve("new"),
                     List.of(project.resolve(path)),
+                    List.of(),
                     Map.of(),
                     Optional.empty(),
                     Optional.empty(),
@@ -65,6 +72,13 @@ class TableFormatsTest extends SourceFixture {
         }
         model("t: {path: 'lake/**/plain.csv'}");
         assertThat(rows()).containsExactly("1");
+    }
+
+    @Test
+    void namesTheLibraryThatALakeTableNeeds() {
+        files("data/_delta_log/00000000000000000000.json");
+        model("t: {path: data}");
+        assertRefused(ErrorCode.INVALID_MODEL, "dev.galena:galena-lake");
     }
 
     @Test

@@ -41,15 +41,21 @@ final class DeltaFiles {
     private static final long MICROS_IN_MILLI = 1000;
 
     private final String table;
+    private final String tableId;
     private final Engine engine;
     private final Snapshot snapshot;
     private final List<TableField> partitionColumns;
 
     DeltaFiles(String table, Engine engine, Snapshot snapshot, List<TableField> columns) {
         this.table = table;
+        tableId = Digests.name(snapshot.getMetadata().getId());
         this.engine = engine;
         this.snapshot = snapshot;
         partitionColumns = columns.stream().filter(TableField::partition).toList();
+    }
+
+    String tableId() {
+        return tableId;
     }
 
     /** The log writes paths as URIs. */
@@ -69,8 +75,12 @@ final class DeltaFiles {
         return add -> {
             String path = path(add.getPath());
             Map<String, Optional<String>> values = values(add.getPartitionValues());
-            TableFile file =
-                    new TableFile(TableFile.idOf(path, add.getSize()), path, add.getSize(), partition(values), values);
+            TableFile file = new TableFile(
+                    TableFile.idOf(tableId, path, add.getSize(), add.getModificationTime()),
+                    path,
+                    add.getSize(),
+                    partition(values),
+                    values);
             return new LiveFile(
                     file,
                     add.getNumRecords().map(OptionalLong::of).orElse(OptionalLong.empty()),

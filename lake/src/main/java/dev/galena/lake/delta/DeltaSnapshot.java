@@ -4,12 +4,10 @@ import dev.galena.engine.Cancellation;
 import dev.galena.lake.log.Commit;
 import dev.galena.lake.log.LiveFile;
 import dev.galena.lake.log.TableField;
-import dev.galena.lake.log.TableFile;
 import dev.galena.lake.log.TableSnapshot;
 import dev.galena.lake.log.TableStorage;
 import dev.galena.lake.log.TableVersion;
 import dev.galena.source.LogPosition;
-import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.delta.kernel.Snapshot;
@@ -95,7 +93,7 @@ final class DeltaSnapshot implements TableSnapshot {
         long number = snapshot.getVersion();
         String stamp = DeltaLog.stamp(storage, number);
         return new TableVersion(
-                new LogPosition(table, Digests.name(snapshot.getMetadata().getId()), name(number)),
+                new LogPosition(table, files.tableId(), name(number)),
                 number + " " + stamp,
                 Long.toString(number),
                 stamp,
@@ -197,8 +195,7 @@ final class DeltaSnapshot implements TableSnapshot {
                 dataChanges.add(add.getDataChange());
             } else if (!action.isNullAt(1)) {
                 RemoveFile remove = new RemoveFile(action.getStruct(1));
-                removed.add(TableFile.idOf(
-                        DeltaFiles.path(remove.getPath()), remove.getSize().orElse(0L)));
+                removed.add(DeltaFiles.path(remove.getPath()));
                 remove.getPartitionValues()
                         .flatMap(files::partitionOf)
                         .ifPresentOrElse(partitions::add, () -> anyPartition = true);

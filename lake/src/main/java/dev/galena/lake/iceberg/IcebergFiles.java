@@ -6,6 +6,7 @@ import dev.galena.lake.log.TableField;
 import dev.galena.lake.log.TableFile;
 import dev.galena.lake.log.TableStorage;
 import dev.galena.source.SourceErrors;
+import dev.galena.sql.Digests;
 import dev.galena.sql.Sql;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -46,6 +47,7 @@ final class IcebergFiles {
 
     private final String table;
     private final TableMetadata metadata;
+    private final String tableId;
     private final FileIO io;
     private final IcebergSchemas schemas;
 
@@ -53,6 +55,7 @@ final class IcebergFiles {
         this.table = table;
         this.metadata = metadata;
         this.io = io;
+        tableId = Digests.name(Objects.requireNonNullElse(metadata.uuid(), metadata.location()));
         schemas = new IcebergSchemas(metadata);
     }
 
@@ -108,7 +111,7 @@ final class IcebergFiles {
             }
         }
         return new TableFile(
-                TableFile.idOf(file.location(), file.fileSizeInBytes()),
+                idOf(file),
                 file.location(),
                 file.fileSizeInBytes(),
                 TableFile.partitionOf(Integer.toString(file.specId()), texts),
@@ -136,10 +139,18 @@ final class IcebergFiles {
     }
 
     /** A Puffin file holds the vectors of many data files. */
-    static String idOf(DeleteFile file) {
-        return isVector(file)
-                ? TableFile.idOf(file.location(), file.contentOffset())
-                : TableFile.idOf(file.location(), file.fileSizeInBytes());
+    String idOf(ContentFile<?> file) {
+        return TableFile.idOf(
+                tableId,
+                file.location(),
+                file.fileSizeInBytes(),
+                file instanceof DeleteFile deletes && isVector(file)
+                        ? deletes.contentOffset()
+                        : Objects.requireNonNullElse(file.fileSequenceNumber(), 0L));
+    }
+
+    String tableId() {
+        return tableId;
     }
 
     boolean isGlobal(DeleteFile file) {

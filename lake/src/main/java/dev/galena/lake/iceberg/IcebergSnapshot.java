@@ -10,7 +10,6 @@ import dev.galena.lake.log.TableSnapshot;
 import dev.galena.lake.log.TableStorage;
 import dev.galena.lake.log.TableVersion;
 import dev.galena.source.LogPosition;
-import dev.galena.sql.Digests;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -68,7 +67,7 @@ final class IcebergSnapshot implements TableSnapshot {
                 () -> new TableVersion(
                         new LogPosition(
                                 table,
-                                Digests.name(Objects.requireNonNullElse(metadata.uuid(), metadata.location())),
+                                files.tableId(),
                                 current.map(IcebergSnapshot::name).orElse("the first version")),
                         current.map(snapshot -> Long.toString(snapshot.snapshotId()))
                                 .orElse(""),
@@ -101,8 +100,7 @@ final class IcebergSnapshot implements TableSnapshot {
                             task.file(),
                             file,
                             task.deletes().stream()
-                                    .map(own ->
-                                            deletes.computeIfAbsent(IcebergFiles.idOf(own), id -> files.deletes(own)))
+                                    .map(own -> deletes.computeIfAbsent(files.idOf(own), id -> files.deletes(own)))
                                     .toList(),
                             needsBounds.test(file.id()) ? bounded : List.of()));
                 }
@@ -138,7 +136,7 @@ final class IcebergSnapshot implements TableSnapshot {
                     for (long undone : theirs.subList(0, theirs.indexOf(common))) {
                         Commit original = commit(metadata.snapshot(undone), List.of());
                         Set<String> touched = new HashSet<>(original.touched());
-                        original.added().forEach(file -> touched.add(file.file().id()));
+                        original.added().forEach(file -> touched.add(file.file().path()));
                         commits.add(new Commit(
                                 "the rollback to snapshot " + common,
                                 Commit.Kind.ROLLBACK,
@@ -180,12 +178,12 @@ final class IcebergSnapshot implements TableSnapshot {
         Set<String> partitions = new HashSet<>();
         boolean global = false;
         for (DataFile file : changes.removedDataFiles()) {
-            touched.add(files.file(file).id());
+            touched.add(file.location());
             partitions.add(files.file(file).partition());
         }
         for (Iterable<DeleteFile> some : List.of(changes.addedDeleteFiles(), changes.removedDeleteFiles())) {
             for (DeleteFile file : some) {
-                touched.add(IcebergFiles.idOf(file));
+                touched.add(files.idOf(file));
                 partitions.add(files.file(file).partition());
                 global |= files.isGlobal(file);
             }

@@ -102,7 +102,7 @@ final class CommitHistory {
     }
 
     /**
-     * Names the commits that added or touched files or deletes with these ids. Rewrites are left out, since they change
+     * Names the commits that added or touched files or deletes with these ids or paths. Rewrites are left out, since they change
      * no rows. If that leaves none, it names the last commit.
      */
     String describe(Stream<String> ids) {

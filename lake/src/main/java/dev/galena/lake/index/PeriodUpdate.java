@@ -125,8 +125,9 @@ final class PeriodUpdate {
                 newFiles.containsKey(group.filesKey()) ? newFiles.remove(group.filesKey()) : filesOf.apply(group)));
         IndexedPeriod.Event event = new IndexedPeriod.Event(
                 sequence,
-                history.describe(Stream.concat(ids(removed), ids(added.values()))
-                        .flatMap(id -> Stream.concat(Stream.of(id), deletesOf.apply(id)))));
+                history.describe(
+                        Stream.concat(removed.stream().map(file -> file.file().path()), ids(added.values()))
+                                .flatMap(id -> Stream.concat(Stream.of(id), deletesOf.apply(id)))));
         boolean deleted = (changed || !rolledBack) && (grown < 0 || (grown > 0 && mayHideDeletes(replacements)));
         boolean onlyDeleted = deleted && outdated.containsAll(added.keySet());
         return new IndexedPeriod(

@@ -9,7 +9,7 @@ import java.util.Set;
  *
  * @param name such as {@code version 7}
  * @param added the data files that it added
- * @param touched the ids of the data files that it removed, and of the {@link Deletes} that it added
+ * @param touched the paths of the data files that it removed, and the ids of the {@link Deletes} that it added
  * @param partitions the {@link TableFile#partition}s of those; absent if they may be any
  */
 public record Commit(

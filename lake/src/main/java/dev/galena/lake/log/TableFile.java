@@ -14,9 +14,14 @@ import java.util.Optional;
  * @param values the partition's values by {@link TableField#key}, as text that casts to their types; absent for NULL
  */
 public record TableFile(String id, String path, long bytes, String partition, Map<String, Optional<String>> values) {
-    /** The id of a file that the table has once. */
-    public static String idOf(String path, long bytes) {
-        return Digests.name(path, Long.toString(bytes)) + Digests.name(Long.toString(bytes), path);
+    /**
+     * The id of a file that the table has once.
+     *
+     * @param addition tells it from an earlier file that had its path and size
+     */
+    public static String idOf(String tableId, String path, long bytes, long addition) {
+        String rest = tableId + " " + bytes + " " + addition;
+        return Digests.name(path, rest) + Digests.name(rest, path);
     }
 
     /** Identifies a partition by its values, and by the partitioning that it belongs to. */
@@ -30,6 +35,6 @@ public record TableFile(String id, String path, long bytes, String partition, Ma
 
     /** The same file, added to the table once more. */
     public TableFile again() {
-        return new TableFile(idOf(id, bytes), path, bytes, partition, values);
+        return new TableFile(idOf(id, path, bytes, 0), path, bytes, partition, values);
     }
 }
