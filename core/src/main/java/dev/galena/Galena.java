@@ -289,7 +289,7 @@ public final class Galena implements AutoCloseable {
      * Validates the model against the data. A cube that does not match its tables is listed in the report's failures.
      */
     public CheckReport check() {
-        return LatestSnapshot.read(workspace, CheckReport::of);
+        return updateService.check();
     }
 
     @Override

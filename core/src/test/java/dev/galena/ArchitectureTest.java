@@ -106,9 +106,14 @@ class ArchitectureTest {
     @Test
     void onlyItsConnectorKnowsAKindOfTable() {
         Map.of(
-                        TableDefinition.FileBased.class, "..source.file",
-                        TableDefinition.Hive.class, "..source.hive",
-                        TableDefinition.Union.class, "..source.union")
+                        TableDefinition.FileBased.class,
+                        "..source.file",
+                        TableDefinition.DatabaseTable.class,
+                        "..source.jdbc",
+                        TableDefinition.Hive.class,
+                        "..source.hive",
+                        TableDefinition.Union.class,
+                        "..source.union")
                 .forEach((origin, connector) -> ArchRuleDefinition.noClasses()
                         .that()
                         .resideOutsideOfPackages("..model..", connector)

@@ -4,6 +4,7 @@ import dev.galena.source.MetadataStore;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
+import dev.galena.storage.LocalFiles;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -132,7 +133,7 @@ public final class Catalog implements AutoCloseable {
     private static Optional<Manifests.Commit> lastCommit(Handle handle, String cube) {
         return handle.select("SELECT version, id FROM commits WHERE cube = ? ORDER BY version DESC LIMIT 1", cube)
                 .map((row, context) ->
-                        new Manifests.Commit(Warehouse.folderName(cube), row.getLong(1), row.getString(2)))
+                        new Manifests.Commit(LocalFiles.folderName(cube), row.getLong(1), row.getString(2)))
                 .findOne();
     }
 
@@ -314,7 +315,7 @@ public final class Catalog implements AutoCloseable {
 
     private static Manifests.Commit store(Handle handle, CubeState state, List<Segment> added) {
         String cube = state.cube();
-        Manifests.Commit commit = new Manifests.Commit(Warehouse.folderName(cube), state.version(), Warehouse.newId());
+        Manifests.Commit commit = new Manifests.Commit(LocalFiles.folderName(cube), state.version(), Warehouse.newId());
         handle.execute("INSERT INTO commits VALUES (?, ?, ?)", commit.version(), cube, commit.id());
         handle.execute(
                 "INSERT OR REPLACE INTO cubes VALUES (?, ?, ?, ?)",

@@ -2,6 +2,7 @@ package dev.galena.catalog;
 
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -77,7 +78,7 @@ final class CatalogSchema {
         Set<String> folders = new HashSet<>(warehouse.cubeFolderNames());
         List<String> cubes =
                 handle.createQuery("SELECT name FROM cubes").mapTo(String.class).list();
-        cubes.forEach(cube -> folders.add(Warehouse.folderName(cube)));
+        cubes.forEach(cube -> folders.add(LocalFiles.folderName(cube)));
         folders.forEach(folder -> handle.execute("INSERT INTO writing VALUES (?)", folder));
     }
 }

@@ -1,6 +1,7 @@
 package dev.galena.catalog;
 
 import dev.galena.sql.Sql;
+import dev.galena.storage.LocalFiles;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,7 @@ public final class GarbageCollector {
         this.catalog = catalog;
         this.cube = Sql.fold(cube);
         database = catalog.writer();
-        cubeFolder = Warehouse.folderName(cube);
+        cubeFolder = LocalFiles.folderName(cube);
     }
 
     /**

@@ -59,7 +59,7 @@ final class Manifests {
     }
 
     List<Commit> of(String cube) {
-        String name = Warehouse.folderName(cube);
+        String name = LocalFiles.folderName(cube);
         return list().stream()
                 .filter(commit -> commit.cubeFolder().equals(name))
                 .toList();
@@ -71,19 +71,19 @@ final class Manifests {
 
     /** Only the cube's one writer may call this. The file is durable when it returns. */
     void write(Commit commit, Manifest manifest) {
-        Warehouse.createFolderDurably(folder);
+        LocalFiles.createFolderDurably(folder);
         Path partial = folder.resolve(commit.cubeFolder() + ".partial");
         try {
             try (OutputStream file = Files.newOutputStream(partial);
                     OutputStream zipped = new GZIPOutputStream(file)) {
                 zipped.write(CatalogJson.write(manifest).getBytes(StandardCharsets.UTF_8));
             }
-            Warehouse.fsync(partial);
+            LocalFiles.fsync(partial);
             Files.move(partial, path(commit), StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException fault) {
             throw LocalFiles.failure("write", partial, fault);
         }
-        Warehouse.fsync(folder);
+        LocalFiles.fsync(folder);
     }
 
     Manifest read(Commit commit) {
@@ -102,7 +102,7 @@ final class Manifests {
     void delete(List<Commit> commits) {
         commits.forEach(commit -> LocalFiles.deleteTree(path(commit)));
         if (!commits.isEmpty()) {
-            Warehouse.fsync(folder);
+            LocalFiles.fsync(folder);
         }
     }
 
@@ -114,6 +114,6 @@ final class Manifests {
         } catch (IOException fault) {
             throw LocalFiles.failure("rename", file, fault);
         }
-        Warehouse.fsync(folder);
+        LocalFiles.fsync(folder);
     }
 }

@@ -86,7 +86,7 @@ final class RemoteSegments {
         Path file = warehouse.resolve(ID_FILE);
         try {
             if (!Files.exists(file) || Files.size(file) == 0) {
-                Warehouse.fsync(Files.writeString(file, Warehouse.newId()));
+                LocalFiles.fsync(Files.writeString(file, Warehouse.newId()));
             }
             return Files.readString(file);
         } catch (IOException fault) {

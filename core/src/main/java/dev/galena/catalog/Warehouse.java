@@ -4,15 +4,11 @@ import dev.galena.cluster.ClusterAccess;
 import dev.galena.model.Model;
 import dev.galena.sql.Digests;
 import dev.galena.sql.GalenaException;
-import dev.galena.sql.Sql;
 import dev.galena.storage.LocalFiles;
-import java.io.File;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +27,6 @@ import java.util.stream.Stream;
  */
 public final class Warehouse implements AutoCloseable {
     private static final Pattern ID_PATTERN = Pattern.compile("[0-9a-f]{32}");
-    private static final int MAX_NAME_LENGTH = 40;
 
     private final Path root;
     private final WarehouseLocks locks;
@@ -131,6 +126,11 @@ public final class Warehouse implements AutoCloseable {
         return root.resolve("spill").resolve(processId);
     }
 
+    /** The folder for the copies of database tables. */
+    public Path copies() {
+        return root.resolve("copies");
+    }
+
     /** The folder for files that can be made again. */
     public Path cache() {
         return root.resolve("cache");
@@ -138,7 +138,7 @@ public final class Warehouse implements AutoCloseable {
 
     /** The folder for the indexes of a cube's dictionary files. Each is named by the folder of its file. */
     public Path indexFolder(String cube) {
-        return cache().resolve("dictionaries").resolve(folderName(cube));
+        return cache().resolve("dictionaries").resolve(LocalFiles.folderName(cube));
     }
 
     /** Deletes the indexes of the dictionary files that are not in these folders. */
@@ -149,14 +149,7 @@ public final class Warehouse implements AutoCloseable {
     }
 
     public Path cubeFolder(String cube) {
-        return root.resolve("cubes").resolve(folderName(cube));
-    }
-
-    static String folderName(String cube) {
-        String folded = Sql.fold(cube);
-        String safe = folded.replaceAll("[^a-z0-9_]", "_");
-        return safe.substring(0, Math.min(safe.length(), MAX_NAME_LENGTH)) + "-"
-                + Digests.name(folded).substring(0, 8);
+        return root.resolve("cubes").resolve(LocalFiles.folderName(cube));
     }
 
     /** The names of the cubes' folders on this machine, whether the catalog knows them or not. */
@@ -205,7 +198,7 @@ public final class Warehouse implements AutoCloseable {
     /** Makes deletions durable, so that a power cut cannot bring back a folder that the catalog no longer lists. */
     void fsyncCubeFolder(String cube) {
         if (Files.isDirectory(cubeFolder(cube))) {
-            fsync(cubeFolder(cube));
+            LocalFiles.fsync(cubeFolder(cube));
         }
     }
 
@@ -275,35 +268,6 @@ public final class Warehouse implements AutoCloseable {
 
     private static List<String> onlyIds(Stream<String> names) {
         return names.filter(name -> ID_PATTERN.matcher(name).matches()).toList();
-    }
-
-    /** Makes a folder and its parents, so that they survive a power cut. */
-    public static void createFolderDurably(Path folder) {
-        Path parent = Objects.requireNonNull(folder.getParent());
-        if (!Files.isDirectory(parent)) {
-            createFolderDurably(parent);
-        }
-        try {
-            Files.createDirectories(folder);
-        } catch (IOException fault) {
-            throw LocalFiles.failure("create", folder, fault);
-        }
-        fsync(parent);
-    }
-
-    /** Forces a file's content, or a folder's entries, to the disk. */
-    public static void fsync(Path path) {
-        boolean folder = Files.isDirectory(path);
-        if (folder && File.separatorChar == '\\') {
-            // Windows cannot open a folder, and does not need to: it does not lose a folder's entries.
-            return;
-        }
-        try (FileChannel channel =
-                FileChannel.open(path, folder ? StandardOpenOption.READ : StandardOpenOption.WRITE)) {
-            channel.force(true);
-        } catch (IOException fault) {
-            throw LocalFiles.failure("write", path, fault);
-        }
     }
 
     /** Describes a file that has just been written. */

@@ -54,7 +54,7 @@ public final class WarehouseFolder {
                 } else {
                     Files.createDirectories(absolute);
                 }
-                Warehouse.fsync(parent);
+                LocalFiles.fsync(parent);
             }
             Path real = absolute.toRealPath();
             requireLocal(real, typeOf(real));

@@ -66,6 +66,22 @@ public final class Cancellation {
         }
     }
 
+    /** Work on a JDBC statement. */
+    @FunctionalInterface
+    public interface StatementWork {
+        void run() throws SQLException;
+    }
+
+    /** Runs work on another database's statement, which is cancelled with this. */
+    public void execute(java.sql.Statement statement, StatementWork work) throws SQLException {
+        register(statement);
+        try {
+            work.run();
+        } finally {
+            unregister(statement);
+        }
+    }
+
     synchronized void register(java.sql.Statement statement) {
         check();
         running.add(statement);

@@ -171,6 +171,7 @@ final class DraftReader implements AutoCloseable {
                 metadataStore,
                 scratch.resolve("copies"),
                 scratch.resolve("lines"),
+                scratch.resolve("tables"),
                 remote,
                 Clock.systemUTC()));
     }

@@ -4,6 +4,7 @@ import dev.galena.catalog.BuiltPeriod;
 import dev.galena.catalog.Segment;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.Snapshot;
+import dev.galena.source.CopyLocation;
 import dev.galena.source.LoggedLocation;
 import dev.galena.source.PeriodFingerprint;
 import dev.galena.source.SourceFile;
@@ -62,10 +63,11 @@ final class LostInputCheck {
                         LostInputCheck::fileOf, PeriodFingerprint.Slice::rows, Long::sum, TreeMap::new));
     }
 
-    /** A table with a log counts as one file, since its slices depend on the time settings. */
+    /** A table with a log counts as one file, and so does a copy's month, since their slices depend on the time settings. */
     private static String fileOf(PeriodFingerprint.Slice slice) {
         return LoggedLocation.parse(slice.location())
                 .map(logged -> logged.position().table())
+                .or(() -> CopyLocation.parse(slice.location()).map(CopyLocation::month))
                 .orElse(slice.location());
     }
 }

@@ -3,6 +3,7 @@ package dev.galena.lifecycle;
 import dev.galena.catalog.Catalog;
 import dev.galena.catalog.CubeState;
 import dev.galena.catalog.Segment;
+import dev.galena.engine.Cancellation;
 import dev.galena.lifecycle.UpdateReport.Action;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.Model;
@@ -24,8 +25,19 @@ public final class UpdateService {
         this.workspace = workspace;
     }
 
+    /** A cube is left alone if one of its database tables cannot be read, so that nothing is sealed on an old copy. */
     public UpdateReport sync(List<CubeDefinition> cubes, UpdateOptions options) {
+        return CopyRefresher.run(
+                workspace, CopyRefresher.tablesToSync(workspace, cubes), options, (refreshed, copies) -> {
+                    copies.deleteUnusedCopies();
+                    return new UpdateReport(List.of(), copies.failures(), 0)
+                            .followedBy(new UpdateService(refreshed).sync(cubes, copies, options));
+                });
+    }
+
+    private UpdateReport sync(List<CubeDefinition> cubes, CopyRefresher copies, UpdateOptions options) {
         return cubes.stream()
+                .filter(copies::isCurrent)
                 .map(cube -> sync(cube, cubes.size() > 1, options))
                 .reduce(UpdateReport.NOTHING, UpdateReport::followedBy)
                 .followedBy(new UpdateReport(
@@ -70,8 +82,30 @@ public final class UpdateService {
     public UpdateReport seal(CubeDefinition cube, String before, UpdateOptions options) {
         int end = timeline(cube).parseBound(before);
         // A seal removes nothing, whatever the options allow.
-        return runWithRepairAndSeal(
-                cube, options.withAllowDeletes(false).withConfirmed(List.of()), planner -> planner.seal(end));
+        UpdateOptions keeping = options.withAllowDeletes(false).withConfirmed(List.of());
+        return onFreshCopies(
+                cube, options, service -> service.runWithRepairAndSeal(cube, keeping, planner -> planner.seal(end)));
+    }
+
+    /** Runs an update that must know what the cube's database tables hold now. It does not run if one cannot be read. */
+    private UpdateReport onFreshCopies(
+            CubeDefinition cube, UpdateOptions options, Function<UpdateService, UpdateReport> update) {
+        return CopyRefresher.run(
+                workspace,
+                CopyRefresher.tablesOf(workspace, List.of(cube)),
+                options,
+                (refreshed, copies) -> copies.failures().isEmpty()
+                        ? update.apply(new UpdateService(refreshed))
+                        : new UpdateReport(List.of(), copies.failures(), 0));
+    }
+
+    /** Validates the model against the data, and database tables as they are now. It changes nothing. */
+    public CheckReport check() {
+        UpdateOptions options = UpdateOptions.defaults().withDryRun(true).withCancellation(Cancellation.current());
+        return CopyRefresher.run(workspace, workspace.model().tables(), options, (refreshed, copies) -> {
+            new UpdateReport(List.of(), copies.failures(), 0).requireSuccess();
+            return LatestSnapshot.read(refreshed, CheckReport::of);
+        });
     }
 
     /** Uses only the catalog, so that it works even if the model no longer matches the segments. */
@@ -98,7 +132,18 @@ public final class UpdateService {
         return drop(cube, timeline -> PeriodSet.ALL.span(), options);
     }
 
+    /** A copy may still have rows that its database has lost, so it cannot tell whether they can be built again. */
     private UpdateReport drop(String cube, Function<Timeline, PeriodRange> bounds, UpdateOptions options) {
+        return workspace
+                .model()
+                .cube(cube)
+                .filter(definition -> !options.force())
+                .map(definition ->
+                        onFreshCopies(definition, options, service -> service.dropChecked(cube, bounds, options)))
+                .orElseGet(() -> dropChecked(cube, bounds, options));
+    }
+
+    private UpdateReport dropChecked(String cube, Function<Timeline, PeriodRange> bounds, UpdateOptions options) {
         return UpdateRun.run(workspace, storedName(cube), options, update -> {
             CubeState state = update.state();
             Timeline timeline = storedTimeline(cube, state);

@@ -4,6 +4,10 @@ import dev.galena.model.time.CalendarAge;
 import dev.galena.model.time.Grain;
 import dev.galena.model.time.MergeWindow;
 import dev.galena.model.time.TimeFormat;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Relation;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +25,20 @@ public record CubeDefinition(
         Cuboids cuboids,
         Policy policy,
         boolean onSpark) {
+
+    /** The names in {@code from}, the fact table's first. None if it does not parse, which binding the cube reports. */
+    public List<String> tables(Dialect dialect) {
+        try {
+            return dialect.parse("SELECT 1 FROM " + from.value()).collect(Relation.Table.class).stream()
+                    .map(Relation.Table::name)
+                    .toList();
+        } catch (GalenaException fault) {
+            if (fault.code() == ErrorCode.CANCELLED || fault.code() == ErrorCode.INTERNAL) {
+                throw fault;
+            }
+            return List.of();
+        }
+    }
 
     /** The {@code time} settings. */
     public record Time(LocatedText column, Optional<TimeFormat> format, Grain grain) {}

@@ -49,9 +49,16 @@ public record TableDefinition(String name, YamlPosition position, Origin origin,
         }
     }
 
-    /** A table or view of a database, such as {@code public.shops}. Queries read the copy that a sync keeps of it. */
+    /**
+     * A table or view of a database. Queries read the copy that a sync keeps of it.
+     *
+     * @param columns declared types by column name
+     */
     public record DatabaseTable(
-            ConnectionDefinition.Jdbc connection, LocatedText table, Optional<ChangeColumns> changeColumns)
+            ConnectionDefinition.Jdbc connection,
+            DatabaseTableName table,
+            Map<String, LocatedText> columns,
+            Optional<ChangeColumns> changeColumns)
             implements Origin {}
 
     /** The columns that identify a row of a database table, and the one that says when it last changed. */

@@ -10,8 +10,16 @@ import java.util.Optional;
  * @param approximate whether it calls an {@code approx_*} function
  * @param blocks one for each aggregate block, which is a SELECT that aggregates tables. If the statement has none, one
  *     entry says so.
+ * @param copies the database tables that the statement reads, directly or through a cube
  */
-public record QueryPlan(Route route, boolean approximate, List<Block> blocks) {
+public record QueryPlan(Route route, boolean approximate, List<Block> blocks, List<Copy> copies) {
+    /**
+     * The copy that stands for a table of a database.
+     *
+     * @param takenAt when the database had these rows, as an ISO instant in whole seconds
+     */
+    public record Copy(String table, String takenAt) {}
+
     /**
      * How one aggregate block is answered.
      *

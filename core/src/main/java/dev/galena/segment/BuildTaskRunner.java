@@ -8,6 +8,7 @@ import dev.galena.engine.SqlWithFiles;
 import dev.galena.measure.StoredColumn;
 import dev.galena.measure.StoredParquet;
 import dev.galena.sql.Sql;
+import dev.galena.storage.LocalFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -98,7 +99,7 @@ public final class BuildTaskRunner {
         }
         BuildTask.Output output =
                 new BuildTask.Output(List.copyOf(written), List.copyOf(deferred), copies, Map.copyOf(tableRows));
-        output.files().map(StoredFile::folder).distinct().map(root::resolve).forEach(Warehouse::fsync);
+        output.files().map(StoredFile::folder).distinct().map(root::resolve).forEach(LocalFiles::fsync);
         return output;
     }
 
@@ -211,7 +212,7 @@ public final class BuildTaskRunner {
         Path folder = Objects.requireNonNull(fileWrite.file().getParent());
         beforeWrite.accept(folder.getFileName() + "/" + fileWrite.file().getFileName());
         if (!Files.isDirectory(folder)) {
-            Warehouse.createFolderDurably(folder);
+            LocalFiles.createFolderDurably(folder);
         }
     }
 
@@ -219,7 +220,7 @@ public final class BuildTaskRunner {
         long rows = session.execute("COPY (" + session.declare(fileWrite.select()) + ") TO "
                 + Sql.text(fileWrite.file().toString()) + " (FORMAT parquet, WRITE_BLOOM_FILTER false, COMPRESSION "
                 + (task.packed() ? "zstd" : "snappy") + ")");
-        Warehouse.fsync(fileWrite.file());
+        LocalFiles.fsync(fileWrite.file());
         return Warehouse.describe(fileWrite.file(), rows);
     }
 

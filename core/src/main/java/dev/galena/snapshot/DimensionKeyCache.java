@@ -105,7 +105,7 @@ final class DimensionKeyCache {
         try {
             Files.createDirectories(folder);
             session.execute("COPY " + KEY_DIGESTS + " TO " + Sql.text(partial.toString()) + " (FORMAT parquet)");
-            Warehouse.fsync(partial);
+            LocalFiles.fsync(partial);
             Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
             LocalFiles.children(folder).stream()
                     .filter(other -> !other.equals(target))

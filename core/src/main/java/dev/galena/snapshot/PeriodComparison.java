@@ -5,6 +5,7 @@ import dev.galena.model.Cube;
 import dev.galena.model.Join;
 import dev.galena.snapshot.PeriodStatus.Condition;
 import dev.galena.snapshot.PeriodStatus.SourceChange;
+import dev.galena.source.CopyLocation;
 import dev.galena.source.LoggedLocation;
 import dev.galena.source.PeriodDifference;
 import dev.galena.source.PeriodFingerprint;
@@ -151,7 +152,11 @@ final class PeriodComparison {
                                 .filter(slice ->
                                         slice.correction() && slice.rows() > 0 && !known.contains(slice.digest())))
                 .toList();
+        // As with a trimmed file, nothing tells whether the rows that a copy's partition has kept are unchanged.
+        boolean trimmedCopy = difference.remaining().stream()
+                .anyMatch(slice -> CopyLocation.parse(slice.location()).isPresent() && !known.contains(slice.digest()));
         boolean notOnlyDeletions = !added.isEmpty()
+                || trimmedCopy
                 || !trimmed.isEmpty()
                 || difference.misread()
                 || listed.map(PeriodComparison::hiddenRows).orElse(0L) > hiddenRows(built);

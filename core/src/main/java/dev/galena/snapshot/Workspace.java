@@ -19,8 +19,10 @@ import dev.galena.model.CubeBinder;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.Join;
 import dev.galena.model.Model;
+import dev.galena.model.TableDefinition;
 import dev.galena.source.SourceContext;
 import dev.galena.source.SourceSnapshot;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -45,6 +47,7 @@ public final class Workspace implements AutoCloseable {
     private final Catalog catalog;
     private final ChecksumVerifier checksumVerifier;
     private final Engine engine;
+    private final Path copiesFolder;
     private final Map<String, Memo<CuboidLayout>> layouts = new ConcurrentHashMap<>();
     private final Map<String, Memo<CubeStatus>> statuses = new ConcurrentHashMap<>();
     private SourceSnapshot source;
@@ -65,6 +68,10 @@ public final class Workspace implements AutoCloseable {
     private record LatestSnapshot(UnleasedSnapshot snapshot, long listedAt) {}
 
     public Workspace(Model model, Clock clock) {
+        this(model, clock, Warehouse::copies);
+    }
+
+    private Workspace(Model model, Clock clock, Function<Warehouse, Path> copies) {
         this.model = model;
         this.clock = clock;
         warehouse = new Warehouse(model);
@@ -81,12 +88,14 @@ public final class Workspace implements AutoCloseable {
                 warehouse.spill(),
                 warehouse.cluster().<FileResolver>map(ClusterAccess::cache).orElse(FileResolver.LOCAL));
         SketchFunctions.register(engine);
+        copiesFolder = copies.apply(warehouse);
         source = SourceSnapshot.open(new SourceContext(
                 model,
                 engine,
                 catalog.metadataStore(),
                 warehouse.cache().resolve("source"),
                 warehouse.spill().resolve("lines"),
+                copiesFolder,
                 warehouse.cluster(),
                 Clock.systemUTC()));
     }
@@ -122,6 +131,29 @@ public final class Workspace implements AutoCloseable {
     public <T> T runJob(Cancellation cancellation, Consumer<String> listener, Supplier<T> work) {
         Optional<ClusterAccess> remote = warehouse.cluster();
         return remote.isPresent() ? remote.get().runJob(cancellation, listener, work) : work.get();
+    }
+
+    /** Holds the copies of database tables that this workspace reads. */
+    public Path copiesFolder() {
+        return copiesFolder;
+    }
+
+    /** Opens the project again, with an empty {@link #copiesFolder} of its own that is deleted when it is closed. */
+    public Workspace withTemporaryCopies() {
+        return new Workspace(model, clock, own -> own.spill().resolve("copies"));
+    }
+
+    /** Refreshes the copies of some tables of one connection. Every later snapshot reads the new ones. */
+    public void refreshCopies(List<TableDefinition> tables, Consumer<String> progress) {
+        currentListing().refreshCopies(tables, progress);
+        synchronized (this) {
+            source = source.relisted();
+            latest = Optional.empty();
+        }
+    }
+
+    private synchronized SourceSnapshot currentListing() {
+        return source;
     }
 
     public void setCommitListener(CommitListener listener) {

@@ -51,12 +51,13 @@ final class ChangeDetector {
                 && (skipped.contains(slice.location()) || hadMisreadTimes(time, period, slice, revision));
         // A file whose invalid times were fixed leaves the undated period, but none of its rows is lost.
         Set<String> stillListed = period == Timeline.UNDATED ? listedLocations() : Set.of();
-        return PeriodDifference.withLog(
+        PeriodDifference difference = PeriodDifference.withLog(
                 built,
                 listed,
                 rows.loggedChanges(time, period, built.slices()),
                 (before, after) -> PeriodDifference.between(
                         before, after, misread, misplaced, slice -> stillListed.contains(slice.location())));
+        return CopyDifference.adjust(difference, listed, period == Timeline.UNDATED && !stillListed.isEmpty());
     }
 
     private Set<String> listedLocations() {

@@ -4,6 +4,8 @@ import dev.galena.model.Model;
 import dev.galena.model.TableDefinition;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -51,10 +53,26 @@ public interface Connector {
         return List.of(1L);
     }
 
+    /**
+     * The name of a table's {@link CopyFolder}, if it is read from a copy that {@link Session#refreshCopies} keeps. The
+     * tables of one folder are refreshed together.
+     */
+    default Optional<String> copyFolder(TableDefinition table) {
+        return Optional.empty();
+    }
+
     /** A connector's state for one model. Thread-safe. */
     interface Session {
         /** Called once for each table. It must not do I/O. */
         Lister lister(TableDefinition table);
+
+        /**
+         * Brings the copies of some tables of one {@link #copyFolder} up to date, in one step. If it fails, the earlier
+         * copies remain. The caller holds the folder's lock.
+         *
+         * @param progress is told what is read next
+         */
+        default void refreshCopies(List<TableDefinition> tables, Consumer<String> progress) {}
 
         /**
          * Keeps the temporary copies behind some files until the hold is closed.
@@ -76,5 +94,10 @@ public interface Connector {
          * @param members the tables of {@link TableDefinition.Origin#members}, from the same listing
          */
         TableRows list(List<ListedTable> members);
+
+        /** The same, for a lister whose tables must agree within a listing. All of them are given the same token. */
+        default TableRows list(List<ListedTable> members, Object listing) {
+            return list(members);
+        }
     }
 }

@@ -9,6 +9,7 @@ import dev.galena.model.time.Timeline;
 import dev.galena.sql.Digests;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -92,6 +93,11 @@ public final class ListedTable implements Table {
     @Override
     public List<LogPosition> logPositions() {
         return rows.logPositions();
+    }
+
+    @Override
+    public Optional<Instant> copiedAt() {
+        return rows.copiedAt();
     }
 
     @Override

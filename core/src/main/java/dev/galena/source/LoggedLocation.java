@@ -40,7 +40,10 @@ public record LoggedLocation(LogPosition position, String index, long sequence, 
 
     /** Any location, as users see it. */
     public static String describe(String location) {
-        return parse(location).map(logged -> logged.position.describe()).orElse(location);
+        return parse(location)
+                .map(logged -> logged.position.describe())
+                .or(() -> CopyLocation.parse(location).map(CopyLocation::describe))
+                .orElse(location);
     }
 
     public String text() {

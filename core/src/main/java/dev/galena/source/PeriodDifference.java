@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * @param lost the built slices whose file now has no rows in the period, and whose rows are in no other file
  * @param replaced the built slices whose file now has other rows in the period
  * @param gained the listed slices that are new or rewritten
- * @param remaining the listed slices that hold only what a table's log says is left of the lost ones
+ * @param remaining the listed slices that hold what is left of the lost ones, in a table with a log or a copy
  * @param logged the causes that the tables' logs give for changes to built rows; for messages
  * @param locations the files, and the folders of corrections, that differ; for messages
  */

@@ -5,14 +5,16 @@ import dev.galena.sql.Sql;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /**
  * One listing of a model's tables. To list a table is to ask its connector what it holds now. Each table is listed when
  * it is first asked for, and then stays as it was. Thread-safe.
  */
 public final class SourceSnapshot {
-    private final List<Connector.Session> sessions;
+    private final Map<Connector, Connector.Session> sessions;
     private final Map<String, TableTracker> trackers;
     private final Map<String, ListedTable> tables = new ConcurrentHashMap<>();
 
@@ -22,7 +24,7 @@ public final class SourceSnapshot {
         void close();
     }
 
-    private SourceSnapshot(List<Connector.Session> sessions, Map<String, TableTracker> trackers) {
+    private SourceSnapshot(Map<Connector, Connector.Session> sessions, Map<String, TableTracker> trackers) {
         this.sessions = sessions;
         this.trackers = trackers;
     }
@@ -36,7 +38,7 @@ public final class SourceSnapshot {
                     sessions.computeIfAbsent(Connectors.of(table), connector -> connector.open(context));
             trackers.put(Sql.fold(table.name()), new TableTracker(context, table, session.lister(table)));
         }
-        return new SourceSnapshot(List.copyOf(sessions.values()), trackers);
+        return new SourceSnapshot(Map.copyOf(sessions), trackers);
     }
 
     /** The table with this name, ignoring case. It must be in the model. */
@@ -58,7 +60,7 @@ public final class SourceSnapshot {
         return tracker.lock().withLock(() -> {
             ListedTable listed = tables.get(key);
             if (listed == null) {
-                listed = tracker.list(this::listed);
+                listed = tracker.list(this::listed, this);
                 tables.put(key, listed);
             }
             return listed;
@@ -67,11 +69,16 @@ public final class SourceSnapshot {
 
     /** Keeps the temporary copies that this listing reads until the hold is closed, even if later listings replace them. */
     public Hold hold() {
-        List<Hold> holds = sessions.stream()
+        List<Hold> holds = sessions.values().stream()
                 .map(session ->
                         session.hold(() -> tables.values().stream().flatMap(table -> table.plainFiles().stream())))
                 .toList();
         return () -> holds.forEach(Hold::close);
+    }
+
+    /** See {@link Connector.Session#refreshCopies}. Only later listings see the new copies. */
+    public void refreshCopies(List<TableDefinition> copied, Consumer<String> progress) {
+        Objects.requireNonNull(sessions.get(Connectors.of(copied.get(0)))).refreshCopies(copied, progress);
     }
 
     /** A new listing. A table that has not changed is the same object in both. */

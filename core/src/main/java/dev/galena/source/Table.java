@@ -5,6 +5,7 @@ import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.sql.GalenaException;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.NavigableMap;
@@ -28,6 +29,9 @@ public interface Table {
 
     /** Every file that a scan may read, corrections included. */
     List<SourceFile> files();
+
+    /** When its copy was taken, if it is a table of a database. */
+    Optional<Instant> copiedAt();
 
     /** The files that are locations of their own. That leaves out those of a table with a log, which take time to find. */
     List<SourceFile> plainFiles();

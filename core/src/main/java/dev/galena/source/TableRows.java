@@ -5,6 +5,7 @@ import dev.galena.model.TableSchema;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimeSpec;
 import dev.galena.sql.GalenaException;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -65,6 +66,11 @@ public interface TableRows {
     /** See {@link Table#plainFiles}. */
     default List<SourceFile> plainFiles() {
         return files();
+    }
+
+    /** See {@link Table#copiedAt}. */
+    default Optional<Instant> copiedAt() {
+        return Optional.empty();
     }
 
     /** See {@link Table#unreadable}. */

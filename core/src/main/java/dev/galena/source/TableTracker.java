@@ -32,19 +32,19 @@ final class TableTracker {
     }
 
     /** Lists the table, taking its members from the same listing. The caller holds {@link #lock}. */
-    ListedTable list(Function<String, ListedTable> others) {
+    ListedTable list(Function<String, ListedTable> others, SourceSnapshot listing) {
         TableRows rows = listWithRetries(
-                definition.origin().members().stream().map(others).toList());
+                definition.origin().members().stream().map(others).toList(), listing);
         if (latest == null || !latest.rows().equals(rows)) {
             latest = new ListedTable(context, definition, rows);
         }
         return latest;
     }
 
-    private TableRows listWithRetries(List<ListedTable> members) {
+    private TableRows listWithRetries(List<ListedTable> members, SourceSnapshot listing) {
         for (int attempt = 1; ; attempt++) {
             try {
-                return lister.list(members);
+                return lister.list(members, listing);
             } catch (GalenaException fault) {
                 if (fault.code() != ErrorCode.SOURCE_CHANGING || attempt == ATTEMPTS) {
                     throw fault;

@@ -1,19 +1,27 @@
 package dev.galena.storage;
 
+import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Operations on this machine's files that several packages share. They fail with the code {@code STORAGE}. */
 public final class LocalFiles {
+    private static final int MAX_NAME_LENGTH = 40;
+
     private LocalFiles() {}
 
     /** Work that needs an empty folder. */
@@ -92,5 +100,42 @@ public final class LocalFiles {
                 "Cannot " + action + " " + path + " (" + fault.getClass().getSimpleName() + ": " + fault.getMessage()
                         + "). Check the folder's permissions and the free space.",
                 fault);
+    }
+
+    /** Makes a folder and its parents, so that they survive a power cut. */
+    public static void createFolderDurably(Path folder) {
+        Path parent = Objects.requireNonNull(folder.getParent());
+        if (!Files.isDirectory(parent)) {
+            createFolderDurably(parent);
+        }
+        try {
+            Files.createDirectories(folder);
+        } catch (IOException fault) {
+            throw failure("create", folder, fault);
+        }
+        fsync(parent);
+    }
+
+    /** Forces a file's content, or a folder's entries, to the disk. */
+    public static void fsync(Path path) {
+        boolean folder = Files.isDirectory(path);
+        if (folder && File.separatorChar == '\\') {
+            // Windows cannot open a folder, and does not need to: it does not lose a folder's entries.
+            return;
+        }
+        try (FileChannel channel =
+                FileChannel.open(path, folder ? StandardOpenOption.READ : StandardOpenOption.WRITE)) {
+            channel.force(true);
+        } catch (IOException fault) {
+            throw failure("write", path, fault);
+        }
+    }
+
+    /** A folder name for a name of the model. Names that differ only in case share it. */
+    public static String folderName(String name) {
+        String folded = Sql.fold(name);
+        String safe = folded.replaceAll("[^a-z0-9_]", "_");
+        return safe.substring(0, Math.min(safe.length(), MAX_NAME_LENGTH)) + "-"
+                + Digests.name(folded).substring(0, 8);
     }
 }

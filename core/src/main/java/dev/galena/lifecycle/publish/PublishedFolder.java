@@ -5,7 +5,6 @@ import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.galena.catalog.CatalogJson;
-import dev.galena.catalog.Warehouse;
 import dev.galena.catalog.WarehouseLocks;
 import dev.galena.model.Model;
 import dev.galena.source.TableLocations;
@@ -64,7 +63,7 @@ final class PublishedFolder implements PublishTarget {
     static PublishedFolder open(Model model, String cube, Path target, Runnable whileWaiting) {
         Path root = LocalFiles.realPath(model.directory().resolve(target));
         requireUsable(model, root);
-        Warehouse.createFolderDurably(root);
+        LocalFiles.createFolderDurably(root);
         PublishedFolder folder = new PublishedFolder(
                 root, cube, WarehouseLocks.exclusive(root.resolve(METADATA_PREFIX + ".lock"), whileWaiting));
         try {
@@ -191,7 +190,7 @@ final class PublishedFolder implements PublishTarget {
         try {
             differs = !Files.exists(file) || Files.mismatch(stagingFile(), file) >= 0;
             if (differs) {
-                Warehouse.createFolderDurably(root.resolve(partition));
+                LocalFiles.createFolderDurably(root.resolve(partition));
                 moveStaged(file);
             } else {
                 Files.delete(stagingFile());
@@ -217,7 +216,7 @@ final class PublishedFolder implements PublishTarget {
                     Files.delete(folder);
                     folder = Objects.requireNonNull(folder.getParent());
                 }
-                Warehouse.fsync(folder);
+                LocalFiles.fsync(folder);
             }
         } catch (IOException fault) {
             throw LocalFiles.failure("delete", folder, fault);
@@ -245,9 +244,9 @@ final class PublishedFolder implements PublishTarget {
     }
 
     private void moveStaged(Path file) throws IOException {
-        Warehouse.fsync(stagingFile());
+        LocalFiles.fsync(stagingFile());
         Files.move(stagingFile(), file, StandardCopyOption.ATOMIC_MOVE);
-        Warehouse.fsync(Objects.requireNonNull(file.getParent()));
+        LocalFiles.fsync(Objects.requireNonNull(file.getParent()));
     }
 
     private String sizeAndTime(String partition) {

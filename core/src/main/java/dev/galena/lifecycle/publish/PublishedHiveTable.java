@@ -87,7 +87,7 @@ final class PublishedHiveTable implements PublishTarget {
         metadataStore
                 .load(name())
                 .forEach((partition, entry) -> partitions.put(partition, CatalogJson.read(entry, Entry.class)));
-        Warehouse.createFolderDurably(folder);
+        LocalFiles.createFolderDurably(folder);
     }
 
     private void readVersions() {

@@ -1,6 +1,7 @@
 package dev.galena.model.yaml;
 
 import dev.galena.model.ConnectionDefinition;
+import dev.galena.model.DatabaseTableName;
 import dev.galena.model.LocatedText;
 import dev.galena.model.Model;
 import dev.galena.model.Secrets;
@@ -8,11 +9,14 @@ import dev.galena.model.TableDefinition;
 import dev.galena.sql.NameSuggestions;
 import dev.galena.sql.Sql;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Reads the entries under {@code connections}, and the tables that name one. No error shows a connection's values. */
 final class ConnectionReader {
@@ -83,8 +87,7 @@ final class ConnectionReader {
     }
 
     static TableDefinition.Origin table(YamlSection table, List<ConnectionDefinition> connections) {
-        for (String key :
-                List.of("path", "format", "ready", "partitions", "columns", "corrections", "csv", "union", "hive")) {
+        for (String key : List.of("path", "format", "ready", "partitions", "corrections", "csv", "union", "hive")) {
             table.forbid(key, "A table of a connection cannot have \"" + key + "\": its own system describes it.");
         }
         LocatedText name = table.required("connection").text();
@@ -99,14 +102,46 @@ final class ConnectionReader {
                                                 .map(ConnectionDefinition::name)
                                                 .toList())));
         if (connection instanceof ConnectionDefinition.Iceberg catalog) {
-            for (String key : List.of("key", "updated_at")) {
-                table.forbid(key, "An Iceberg table needs no \"" + key + "\": its metadata says what has changed.");
+            for (String key : List.of("columns", "key", "updated_at")) {
+                table.forbid(key, "An Iceberg table needs no \"" + key + "\": its metadata describes it.");
             }
             return new TableDefinition.IcebergTable(
                     catalog, table.required("table").text().value());
         }
+        YamlValue written = table.required("table");
         return new TableDefinition.DatabaseTable(
-                (ConnectionDefinition.Jdbc) connection, table.required("table").text(), changeColumns(table));
+                (ConnectionDefinition.Jdbc) connection,
+                DatabaseTableName.parse(written.text().value())
+                        .orElseThrow(() -> written.mustBe("a table's name, such as public.shops")),
+                table.textsByName("columns"),
+                changeColumns(table));
+    }
+
+    /** Tables that name the same table of a database share its copy, so they must agree on how it is made. */
+    static void checkSharedCopies(Collection<TableDefinition> tables) {
+        Map<List<String>, TableDefinition> first = new HashMap<>();
+        for (TableDefinition table : tables) {
+            if (table.origin() instanceof TableDefinition.DatabaseTable origin) {
+                TableDefinition other = first.computeIfAbsent(
+                        List.of(origin.connection().name(), origin.table().value()), key -> table);
+                if (!copySettings(origin).equals(copySettings((TableDefinition.DatabaseTable) other.origin()))) {
+                    throw table.position()
+                            .error("\"" + table.name() + "\" shares its copy with \"" + other.name()
+                                    + "\". Give both the same \"columns\", \"key\" and \"updated_at\".");
+                }
+            }
+        }
+    }
+
+    private static List<?> copySettings(TableDefinition.DatabaseTable table) {
+        Map<String, String> types = new HashMap<>();
+        table.columns().forEach((name, type) -> types.put(name, type.value()));
+        return List.of(
+                types,
+                table.changeColumns().stream()
+                        .flatMap(change -> Stream.concat(change.key().stream(), Stream.of(change.updatedAt())))
+                        .map(LocatedText::value)
+                        .toList());
     }
 
     private static Optional<TableDefinition.ChangeColumns> changeColumns(YamlSection table) {

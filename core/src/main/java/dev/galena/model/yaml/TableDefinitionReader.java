@@ -36,6 +36,7 @@ final class TableDefinitionReader {
         entries.forEach(entry -> tables.put(entry.key().value(), table(entry, names, connections)));
         Set<String> checked = new HashSet<>();
         tables.keySet().forEach(name -> checkCycles(List.of(name), tables, checked));
+        ConnectionReader.checkSharedCopies(tables.values());
         return List.copyOf(tables.values());
     }
 

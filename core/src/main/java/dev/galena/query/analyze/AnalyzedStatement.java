@@ -3,6 +3,7 @@ package dev.galena.query.analyze;
 import dev.galena.model.FromClauseFlattener;
 import dev.galena.model.TableSchema;
 import dev.galena.model.UnsupportedSqlException;
+import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.source.Table;
@@ -15,6 +16,7 @@ import dev.galena.sql.Query;
 import dev.galena.sql.Relation;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,6 +38,7 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
     private final Map<String, List<Field>> tables = new LinkedHashMap<>();
     private final Map<String, Query.Cte> ctes = new HashMap<>();
     private final boolean hasAmbiguousCteNames;
+    private final List<QueryPlan.Copy> copies;
 
     public AnalyzedStatement(Snapshot snapshot, QueryRequest request) {
         this(
@@ -64,6 +67,14 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
             tableOf(relation)
                     .ifPresent(table -> tables.put(table.name(), table.schema().fields()));
         }
+        copies = tables.keySet().stream()
+                .flatMap(table -> snapshot.model().baseTables(table).stream())
+                .distinct()
+                .flatMap(table -> snapshot.source().table(table.name()).copiedAt().stream()
+                        .map(time -> new QueryPlan.Copy(
+                                table.name(),
+                                time.truncatedTo(ChronoUnit.SECONDS).toString())))
+                .toList();
         query = StatementExpander.pinClock(
                 expanded,
                 snapshot,
@@ -102,6 +113,11 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
     /** The SQL that answers the statement from the source alone. */
     public String sourceSql() {
         return sourceSql;
+    }
+
+    /** The copies of the database tables that it mentions, also as members of a union. */
+    public List<QueryPlan.Copy> copies() {
+        return copies;
     }
 
     /** The names of the model's tables that it mentions. */

@@ -3,8 +3,6 @@ package dev.galena.query.analyze;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.Model;
 import dev.galena.snapshot.Snapshot;
-import dev.galena.sql.GalenaException;
-import dev.galena.sql.Relation;
 import dev.galena.sql.Sql;
 import java.util.Collections;
 import java.util.List;
@@ -20,19 +18,7 @@ public final class FactTableResolver {
      * the tables.
      */
     public static String of(CubeDefinition cube, Snapshot snapshot) {
-        try {
-            return snapshot
-                    .dialect()
-                    .parse("SELECT 1 FROM " + cube.from().value())
-                    .collect(Relation.Table.class)
-                    .stream()
-                    .findFirst()
-                    .map(Relation.Table::name)
-                    .orElse("");
-        } catch (GalenaException fault) {
-            CubeFailurePolicy.rethrowIfFatal(fault);
-            return "";
-        }
+        return cube.tables(snapshot.dialect()).stream().findFirst().orElse("");
     }
 
     /** The cubes whose fact table has files in common with a table: the same one, a union with it, or a member of it. */

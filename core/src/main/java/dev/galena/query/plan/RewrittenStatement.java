@@ -80,6 +80,7 @@ public record RewrittenStatement(
                 blocks.set(i, choices.get(next++).report());
             }
         }
-        return new QueryPlan(mixed ? Route.MIXED : Route.CUBE, approximate, Collections.unmodifiableList(blocks));
+        return new QueryPlan(
+                mixed ? Route.MIXED : Route.CUBE, approximate, Collections.unmodifiableList(blocks), analyzed.copies());
     }
 }

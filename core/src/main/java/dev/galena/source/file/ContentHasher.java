@@ -28,6 +28,9 @@ import java.util.Set;
 
 /** Hashes files, and detects whether they have changed since. Thread-safe. */
 public final class ContentHasher {
+    /** The version of a file that Galena wrote, and never changes. It can only be deleted. */
+    public static final String IMMUTABLE = "immutable";
+
     private static final int BUFFER_BYTES = 1 << 16;
     /** Longer than any listing is used without being checked. */
     private static final Duration UNTRUSTED_EXPIRY = Duration.ofDays(1);
@@ -148,7 +151,8 @@ public final class ContentHasher {
         if (RemoteVersions.isRemote(file.version()) || UnreadableFile.isVersion(file.version())) {
             return false;
         }
-        Optional<Path> copy = GrowingFileCopies.pathOf(file.version());
+        Optional<Path> copy =
+                file.version().equals(IMMUTABLE) ? Optional.of(file.local()) : GrowingFileCopies.pathOf(file.version());
         if (copy.isPresent()) {
             return Files.notExists(copy.get());
         }

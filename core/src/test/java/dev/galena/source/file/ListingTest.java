@@ -172,6 +172,7 @@ class ListingTest extends SourceFixture {
                             metadataStore,
                             project.resolve("warehouse"),
                             project.resolve("lines"),
+                            project.resolve("tables"),
                             Optional.empty(),
                             Clock.systemUTC()))
                     .table("T");

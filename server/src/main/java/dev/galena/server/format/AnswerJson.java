@@ -70,10 +70,16 @@ public final class AnswerJson {
     }
 
     public static JsonObject of(QueryPlan plan) {
-        return new JsonObject()
+        JsonObject json = new JsonObject()
                 .put("route", plan.route().word())
                 .put("approximate", plan.approximate())
                 .put("plan", plan.blocks(), AnswerJson::of);
+        return plan.copies().isEmpty()
+                ? json
+                : json.put(
+                        "copies",
+                        plan.copies(),
+                        copy -> new JsonObject().put("table", copy.table()).put("taken_at", copy.takenAt()));
     }
 
     private static JsonObject of(QueryPlan.Block block) {

@@ -23,6 +23,7 @@ public final class PlanText {
             lines.add(number + block.cube().map(cube -> "Cube " + cube).orElse("No cube"));
             describe(block, (label, items) -> lines.addAll(LabelledList.lines(label, items, String::length)));
         }
+        plan.copies().forEach(copy -> lines.add("Copy of " + copy.table() + " taken at " + copy.takenAt()));
         return lines.stream().flatMap(String::lines).toList();
     }
 

@@ -452,6 +452,12 @@ components:
       properties:
         route: {enum: [cube, mixed, source]}
         approximate: {type: boolean}
+        copies:
+          type: array
+          description: When the copy of each database table was taken. Missing if the statement reads none.
+          items:
+            type: object
+            properties: {table: {type: string}, taken_at: {type: string}}
         plan:
           type: array
           description: One for each aggregate block.

@@ -1,0 +1,184 @@
+package dev.galena.lifecycle;
+
+import dev.galena.catalog.WarehouseLocks;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.Model;
+import dev.galena.model.TableDefinition;
+import dev.galena.segment.Progress;
+import dev.galena.snapshot.Workspace;
+import dev.galena.source.Connectors;
+import dev.galena.source.CopyFolder;
+import dev.galena.source.CopyManifest;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.storage.LocalFiles;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Refreshes the copies of database tables before an update that must know the database as it is now. A dry run refreshes
+ * temporary copies instead, so that it plans exactly what the update would do, and changes nothing.
+ */
+final class CopyRefresher {
+    private final Workspace workspace;
+    private final UpdateOptions options;
+
+    /** The errors of the connections that could not be read, each under the name of one of its tables. */
+    private final Map<String, UpdateReport.Failure> failuresByFolder = new LinkedHashMap<>();
+
+    private CopyRefresher(Workspace workspace, UpdateOptions options) {
+        this.workspace = workspace;
+        this.options = options;
+    }
+
+    /**
+     * Refreshes the copies among some tables, runs the work, and cleans up.
+     *
+     * @param work takes the workspace that reads the new copies, and this object
+     */
+    static <T> T run(
+            Workspace workspace,
+            List<TableDefinition> tables,
+            UpdateOptions options,
+            BiFunction<Workspace, CopyRefresher, T> work) {
+        Map<String, List<TableDefinition>> byFolder = byFolder(tables);
+        if (options.dryRun() && !byFolder.isEmpty()) {
+            try (Workspace preview = workspace.withTemporaryCopies()) {
+                CopyRefresher refresher = new CopyRefresher(preview, options);
+                byFolder(workspace.model().tables())
+                        .keySet()
+                        .forEach(name -> folder(workspace, name).linkInto(folder(preview, name)));
+                byFolder.forEach(refresher::refresh);
+                return work.apply(preview, refresher);
+            }
+        }
+        CopyRefresher refresher = new CopyRefresher(workspace, options);
+        byFolder.forEach(refresher::refreshAndCleanUp);
+        T result = work.apply(workspace, refresher);
+        // The update has moved the catalog on, so only queries that began before it can still keep the old files.
+        byFolder.keySet().forEach(name -> refresher.ifUnlocked(name, () -> refresher.cleanUp(name)));
+        return result;
+    }
+
+    /** The tables with data of their own that some cubes read. */
+    static List<TableDefinition> tablesOf(Workspace workspace, List<CubeDefinition> cubes) {
+        Model model = workspace.model();
+        return byFolder(model.tables()).isEmpty()
+                ? List.of()
+                : cubes.stream()
+                        .flatMap(cube -> cube.tables(workspace.engine().dialect()).stream())
+                        .flatMap(table -> model.baseTables(table).stream())
+                        .toList();
+    }
+
+    /** The tables of some cubes, and those that no cube reads, which no other sync would refresh. */
+    static List<TableDefinition> tablesToSync(Workspace workspace, List<CubeDefinition> cubes) {
+        List<TableDefinition> unused = new ArrayList<>(workspace.model().tables());
+        unused.removeAll(tablesOf(workspace, workspace.model().cubes()));
+        return Stream.concat(tablesOf(workspace, cubes).stream(), unused.stream())
+                .toList();
+    }
+
+    List<UpdateReport.Failure> failures() {
+        return List.copyOf(failuresByFolder.values());
+    }
+
+    /** Whether the copies of all a cube's tables were refreshed. */
+    boolean isCurrent(CubeDefinition cube) {
+        return byFolder(tablesOf(workspace, List.of(cube))).keySet().stream().noneMatch(failuresByFolder::containsKey);
+    }
+
+    /** Deletes the copies of the connections that no table of the model uses any more. */
+    void deleteUnusedCopies() {
+        Set<String> used = byFolder(workspace.model().tables()).keySet();
+        for (Path path : options.dryRun() ? List.<Path>of() : LocalFiles.children(workspace.copiesFolder())) {
+            String name = String.valueOf(path.getFileName());
+            CopyFolder folder = new CopyFolder(path);
+            if (!used.contains(name) && Files.isDirectory(path)) {
+                ifUnlocked(name, () -> {
+                    if (folder.manifest()
+                            .filter(manifest -> !manifest.tables().isEmpty())
+                            .isPresent()) {
+                        folder.publish(CopyManifest.EMPTY);
+                    }
+                    cleanUp(name);
+                });
+            }
+        }
+    }
+
+    private static Map<String, List<TableDefinition>> byFolder(List<TableDefinition> tables) {
+        return tables.stream()
+                .distinct()
+                .filter(table -> copyFolder(table).isPresent())
+                .collect(Collectors.groupingBy(
+                        table -> copyFolder(table).orElseThrow(), LinkedHashMap::new, Collectors.toList()));
+    }
+
+    private static Optional<String> copyFolder(TableDefinition table) {
+        return Connectors.of(table).copyFolder(table);
+    }
+
+    private static CopyFolder folder(Workspace workspace, String name) {
+        return new CopyFolder(workspace.copiesFolder().resolve(name));
+    }
+
+    private void refreshAndCleanUp(String name, List<TableDefinition> tables) {
+        WarehouseLocks.HeldLock lock =
+                workspace.warehouse().locks().acquire(lockName(name), () -> report(tables, Progress.Phase.WAITING, ""));
+        try (lock) {
+            try {
+                refresh(name, tables);
+            } finally {
+                cleanUp(name);
+            }
+        }
+    }
+
+    private void refresh(String name, List<TableDefinition> tables) {
+        try {
+            options.cancellation().runAsCurrent(() -> {
+                workspace.refreshCopies(tables, subject -> report(tables, Progress.Phase.READING, subject));
+                return true;
+            });
+        } catch (GalenaException fault) {
+            if (fault.code() == ErrorCode.CANCELLED) {
+                throw fault;
+            }
+            failuresByFolder.put(name, UpdateReport.Failure.of(tables.get(0).name(), fault));
+        }
+    }
+
+    private void ifUnlocked(String name, Runnable work) {
+        workspace.warehouse().locks().tryAcquire(lockName(name)).ifPresent(lock -> {
+            try (lock) {
+                work.run();
+            }
+        });
+    }
+
+    private void cleanUp(String name) {
+        folder(workspace, name)
+                .deleteRetiredFiles(
+                        () -> workspace.catalog().contents().version(),
+                        workspace.warehouse().locks()::isLeasedBefore);
+    }
+
+    private static String lockName(String folder) {
+        return "copy " + folder;
+    }
+
+    private void report(List<TableDefinition> tables, Progress.Phase phase, String subject) {
+        options.cancellation().check();
+        options.progress().report(new Progress.Step(tables.get(0).name(), phase, subject, 0, 0));
+    }
+}

@@ -1,0 +1,223 @@
+package dev.galena.source.jdbc;
+
+import dev.galena.engine.Cancellation;
+import dev.galena.engine.Session;
+import dev.galena.model.ConnectionDefinition;
+import dev.galena.model.DatabaseTableName;
+import dev.galena.model.TableDefinition.DatabaseTable;
+import dev.galena.plugin.Plugins;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.Driver;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.function.UnaryOperator;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.stream.Collectors;
+
+/**
+ * One read transaction on a database, under the thread's cancellation. Its errors have no secret in their message, and
+ * no cause, since a driver's exception may hold one.
+ */
+final class DatabaseReader implements AutoCloseable {
+    private static final int FETCH_ROWS = 1000;
+    private static final int LONGEST_MESSAGE = 600;
+
+    /** It logs a URL that it cannot parse. The field keeps the logger, and so its level, from being collected. */
+    private static final Logger POSTGRES_LOG = Logger.getLogger("org.postgresql");
+
+    private final ConnectionDefinition.Jdbc definition;
+    private final Connection connection;
+    private final DatabaseDialect dialect;
+    private final String quote;
+    private final UnaryOperator<String> folding;
+    private String subject = "";
+
+    /** Reads one column's description. */
+    @FunctionalInterface
+    interface ColumnReader {
+        DatabaseColumn read(ResultSetMetaData columns, int position) throws SQLException;
+    }
+
+    private DatabaseReader(ConnectionDefinition.Jdbc definition, Connection connection) throws SQLException {
+        this.definition = definition;
+        this.connection = connection;
+        DatabaseMetaData database = connection.getMetaData();
+        dialect = switch (database.getDatabaseProductName()) {
+            case "PostgreSQL" -> new PostgresDialect();
+            case "MySQL", "MariaDB" -> new MySqlDialect();
+            default -> new StandardDialect();
+        };
+        quote = database.getIdentifierQuoteString().isBlank() ? "\"" : database.getIdentifierQuoteString();
+        boolean upper = database.storesUpperCaseIdentifiers();
+        boolean lower = database.storesLowerCaseIdentifiers();
+        folding = name -> upper ? name.toUpperCase(Locale.ROOT) : lower ? Sql.fold(name) : name;
+    }
+
+    /** Connects, and begins a transaction that sees these tables as they are now. */
+    static DatabaseReader open(ConnectionDefinition.Jdbc definition, List<DatabaseTable> tables) {
+        Cancellation.current().check();
+        Connection connection = connect(definition);
+        try {
+            DatabaseReader reader = new DatabaseReader(definition, connection);
+            reader.dialect.begin(
+                    connection,
+                    tables.stream().map(table -> reader.quote(table.table())).toList());
+            return reader;
+        } catch (SQLException fault) {
+            close(connection);
+            throw failure(definition, ErrorCode.SOURCE_UNREADABLE, "Cannot begin to read " + definition.name(), fault);
+        } catch (RuntimeException fault) {
+            close(connection);
+            throw fault;
+        }
+    }
+
+    private static Connection connect(ConnectionDefinition.Jdbc definition) {
+        // MariaDB's driver reads MySQL too.
+        String url = definition.url().replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
+        Properties properties = new Properties();
+        definition.user().ifPresent(user -> properties.setProperty("user", user));
+        definition.password().ifPresent(password -> properties.setProperty("password", password));
+        if (url.startsWith("jdbc:postgresql:")) {
+            // The URL's own parameters override these.
+            properties.setProperty("ApplicationName", "Galena");
+            properties.setProperty("loginTimeout", "30");
+            properties.setProperty("tcpKeepAlive", "true");
+            if (!definition.redact(url).equals(url)) {
+                POSTGRES_LOG.setLevel(Level.OFF);
+            }
+        } else if (url.startsWith("jdbc:mariadb:")) {
+            properties.setProperty("allowLocalInfile", "false");
+        }
+        try {
+            for (Driver driver : ServiceLoader.load(Driver.class, Plugins.loader())) {
+                Connection connection = driver.acceptsURL(url) ? driver.connect(url, properties) : null;
+                if (connection != null) {
+                    return connection;
+                }
+            }
+        } catch (SQLException | RuntimeException | ServiceConfigurationError | LinkageError fault) {
+            throw failure(definition, ErrorCode.SOURCE_UNREADABLE, "Cannot connect to " + definition.name(), fault);
+        }
+        throw new GalenaException(
+                ErrorCode.SOURCE_UNREADABLE,
+                "Cannot connect to " + definition.name() + ": no JDBC driver takes its "
+                        + definition.url().replaceFirst("(?s)(jdbc:[^:]*:).*", "$1")
+                        + " URL. Check the URL, or put the driver's jar into Galena's plugins folder.");
+    }
+
+    private static GalenaException failure(
+            ConnectionDefinition definition, ErrorCode code, String action, Throwable fault) {
+        // A driver reports a cancellation as an error of its own.
+        Cancellation.current().check();
+        String message = definition
+                .redact(fault.getMessage() == null ? fault.toString() : fault.getMessage())
+                .replaceAll("\\s*Position: \\d+|^\\(conn=-?\\d+\\) |^ERROR: |(?s); SQL statement:.*", "")
+                .replaceAll("\\s+", " ")
+                .strip();
+        if (message.length() > LONGEST_MESSAGE) {
+            message = message.substring(0, LONGEST_MESSAGE) + "...";
+        }
+        return new GalenaException(code, action + ": " + message + (message.endsWith(".") ? "" : "."));
+    }
+
+    DatabaseDialect dialect() {
+        return dialect;
+    }
+
+    /** Names the table that the next statements read, for their errors. */
+    void startReading(DatabaseTableName table) {
+        subject = table.value();
+    }
+
+    String quote(String identifier) {
+        return quote + identifier.replace(quote, quote + quote) + quote;
+    }
+
+    /** Parts that were written without quotes get the case that the database would give them. */
+    String quote(DatabaseTableName table) {
+        return table.parts().stream()
+                .map(part -> quote(part.quoted() ? part.text() : folding.apply(part.text())))
+                .collect(Collectors.joining("."));
+    }
+
+    static void execute(Statement statement, String sql) throws SQLException {
+        Cancellation.current().execute(statement, () -> statement.execute(sql));
+    }
+
+    /** The columns of a table, from the metadata of a result without rows. */
+    List<DatabaseColumn> describe(String table, ColumnReader reader) {
+        List<DatabaseColumn> columns = new ArrayList<>();
+        query("SELECT * FROM " + table + " WHERE 1 = 0", result -> {
+            ResultSetMetaData metadata = result.getMetaData();
+            for (int position = 1; position <= metadata.getColumnCount(); position++) {
+                columns.add(reader.read(metadata, position));
+            }
+        });
+        return columns;
+    }
+
+    /** Streams a query's rows. */
+    void forEach(String sql, Session.RowConsumer consumer) {
+        Cancellation cancellation = Cancellation.current();
+        query(sql, rows -> {
+            while (rows.next()) {
+                cancellation.check();
+                consumer.accept(rows);
+            }
+        });
+    }
+
+    /** After a failure the statement is left to {@link #close}, since closing it might first fetch all its rows. */
+    private void query(String sql, Session.RowConsumer resultReader) {
+        try {
+            Statement statement = connection.createStatement();
+            statement.setEscapeProcessing(false);
+            statement.setFetchSize(FETCH_ROWS);
+            Cancellation.current().execute(statement, () -> {
+                ResultSet rows = statement.executeQuery(sql);
+                resultReader.accept(rows);
+                rows.close();
+            });
+            statement.close();
+        } catch (GalenaException fault) {
+            throw fault;
+        } catch (SQLException | RuntimeException fault) {
+            boolean missing = fault instanceof SQLException error
+                    && String.valueOf(error.getSQLState()).matches("42P01|42S0[24]");
+            throw failure(
+                    definition,
+                    missing ? ErrorCode.SOURCE_MISSING : ErrorCode.SOURCE_UNREADABLE,
+                    "Cannot read " + subject + " from " + definition.name(),
+                    fault);
+        }
+    }
+
+    @Override
+    public void close() {
+        close(connection);
+    }
+
+    private static void close(Connection connection) {
+        try (connection) {
+            if (!connection.getAutoCommit()) {
+                connection.rollback();
+            }
+        } catch (SQLException broken) {
+            // The transaction wrote nothing, and the database ends it when the connection is gone.
+        }
+    }
+}
