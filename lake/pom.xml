@@ -16,6 +16,8 @@
   <properties>
     <!-- Delta Kernel asks for 3.4.2, which cannot open a file system on Java 24 or later. -->
     <hadoop.version>3.5.0</hadoop.version>
+    <!-- The tags of tests that "mvn verify" leaves out. -->
+    <lake.slowTests>sources</lake.slowTests>
   </properties>
 
   <dependencyManagement>
@@ -166,6 +168,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <excludedGroups>${lake.slowTests}</excludedGroups>
           <excludedEnvironmentVariables>${tests.excludedVariables}</excludedEnvironmentVariables>
           <environmentVariables>
             <!-- Made up, for the S3 server that the tests start. -->
@@ -207,6 +210,13 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+    </profile>
+    <profile>
+      <!-- mvn verify -Psources: also the tests that need the programs which .ci/run installs. -->
+      <id>sources</id>
+      <properties>
+        <lake.slowTests>none</lake.slowTests>
+      </properties>
     </profile>
   </profiles>
 </project>

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.sql.ErrorCode;
 import java.util.UUID;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** H2 stands for the databases that Galena knows only through JDBC. */
+@Tag("sources")
 class OtherDatabaseTest extends CopyContract {
     static String inMemory() {
         return "jdbc:h2:mem:" + UUID.randomUUID() + ";NON_KEYWORDS=EPOCH";
