@@ -20,8 +20,7 @@ import java.util.regex.Pattern;
  * @param metadataFile the absolute path or URI of the Iceberg metadata file that the model names, if it names one
  */
 public record LakePath(TableFormat format, String table, String folder, Optional<String> metadataFile) {
-    private static final Pattern METADATA_FILE =
-            Pattern.compile("(?s)(?:^|/)(?:metadata/)?[^/]*\\.metadata\\.json(\\.gz)?$");
+    private static final Pattern METADATA_FILE = Pattern.compile("(?s)(?:^|/)(?:metadata/)?[^/]*$");
 
     /** Looks for a table at a path, without listing its data files. A glob names none. */
     public static Optional<LakePath> find(SourceContext context, TableDefinition.FileSet files) {
@@ -42,14 +41,14 @@ public record LakePath(TableFormat format, String table, String folder, Optional
                 .map(format -> new LakePath(format, tableOf(path.root()), root, Optional.empty()));
     }
 
-    /** Whether a name is that of an Iceberg metadata file. */
+    /** Whether a path is that of an Iceberg metadata file. */
     public static boolean isMetadataFile(String path) {
-        return METADATA_FILE.matcher(path).find();
+        return TableFormat.isIcebergMetadata(path.substring(path.lastIndexOf('/') + 1));
     }
 
     /** The folder of the table that a path would name. It stays the same when the path moves to a newer metadata file. */
     public static String tableOf(String path) {
-        String folder = METADATA_FILE.matcher(path).replaceFirst("");
+        String folder = isMetadataFile(path) ? METADATA_FILE.matcher(path).replaceFirst("") : path;
         return folder.isEmpty() ? "." : folder;
     }
 

@@ -82,6 +82,11 @@ public enum TableFormat {
                         || (!existing.isEmpty() && holds(fileSystem.names(folder + "/metadata"), ICEBERG_METADATA))));
     }
 
+    /** Whether a file is named as Iceberg names its metadata. */
+    public static boolean isIcebergMetadata(String name) {
+        return ICEBERG_METADATA.matcher(name).matches() && name.contains(".metadata.json");
+    }
+
     /** Such as "an Iceberg table". */
     public String phrase() {
         return phrase;

@@ -140,6 +140,8 @@ class TableFormatsTest extends SourceFixture {
         write("data/metadata/orders.metadata.json", "{\"id\": 1}");
         model("t: {path: data}");
         assertThat(rows()).hasSize(folders.size() + 1);
+        model("t: {path: data/metadata/orders.metadata.json}");
+        assertThat(rows()).hasSize(1);
         model("t: {path: data/base_20240101}");
         assertThat(rows()).hasSize(1);
     }

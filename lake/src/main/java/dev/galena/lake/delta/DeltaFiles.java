@@ -5,11 +5,12 @@ import dev.galena.lake.log.LiveFile;
 import dev.galena.lake.log.TableField;
 import dev.galena.lake.log.TableFile;
 import dev.galena.lake.log.TableStorage;
+import dev.galena.lake.log.TableVersion;
 import dev.galena.lake.log.ValueTexts;
+import dev.galena.source.LogPosition;
 import dev.galena.sql.Digests;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
-import io.delta.kernel.Snapshot;
 import io.delta.kernel.data.MapValue;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.expressions.Column;
@@ -20,7 +21,14 @@ import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;
 import io.delta.kernel.internal.util.PartitionUtils;
 import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.statistics.DataFileStatistics;
+import io.delta.kernel.types.DataType;
+import io.delta.kernel.types.DateType;
+import io.delta.kernel.types.LongType;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
+import io.delta.kernel.types.TimestampNTZType;
+import io.delta.kernel.types.TimestampType;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.time.temporal.ChronoUnit;
@@ -32,30 +40,33 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Translates the file actions of a Delta table's log. */
 final class DeltaFiles {
     private static final long MICROS_IN_MILLI = 1000;
+    private static final Map<SqlType, DataType> BOUND_TYPES = Map.of(
+            SqlType.DATE,
+            DateType.DATE,
+            SqlType.TIMESTAMPTZ,
+            TimestampType.TIMESTAMP,
+            SqlType.TIMESTAMP,
+            TimestampNTZType.TIMESTAMP_NTZ,
+            SqlType.VARCHAR,
+            StringType.STRING);
 
-    private final String table;
-    private final String tableId;
+    private final TableStorage storage;
     private final Engine engine;
-    private final Snapshot snapshot;
+    private final LogPosition position;
     private final List<TableField> partitionColumns;
 
-    DeltaFiles(String table, Engine engine, Snapshot snapshot, List<TableField> columns) {
-        this.table = table;
-        tableId = Digests.name(snapshot.getMetadata().getId());
+    DeltaFiles(TableStorage storage, Engine engine, TableVersion version) {
+        this.storage = storage;
         this.engine = engine;
-        this.snapshot = snapshot;
-        partitionColumns = columns.stream().filter(TableField::partition).toList();
-    }
-
-    String tableId() {
-        return tableId;
+        position = version.position();
+        partitionColumns =
+                version.columns().stream().filter(TableField::partition).toList();
     }
 
     /** The log writes paths as URIs. */
@@ -66,17 +77,18 @@ final class DeltaFiles {
     /** Gives the live file of each action, with the bounds of some columns if its id passes a test. */
     Function<AddFile, LiveFile> reader(List<TableField> bounded, Predicate<String> needsBounds) {
         List<TableField> stored = bounded.stream()
-                .filter(column -> !column.partition() && hasBounds(column.sqlType()))
+                .filter(column ->
+                        !column.partition() && boundType(column.sqlType()).isPresent())
                 .toList();
         StructType schema = new StructType(stored.stream()
-                .map(column -> new io.delta.kernel.types.StructField(
-                        column.key(), snapshot.getSchema().get(column.name()).getDataType(), true))
+                .map(column -> new StructField(
+                        column.key(), boundType(column.sqlType()).orElseThrow(), true))
                 .toList());
         return add -> {
             String path = path(add.getPath());
             Map<String, Optional<String>> values = values(add.getPartitionValues());
             TableFile file = new TableFile(
-                    TableFile.idOf(tableId, path, add.getSize(), add.getModificationTime()),
+                    TableFile.idOf(position.tableId(), path, add.getSize(), add.getModificationTime()),
                     path,
                     add.getSize(),
                     partition(values),
@@ -91,8 +103,9 @@ final class DeltaFiles {
         };
     }
 
-    private static boolean hasBounds(SqlType type) {
-        return type.isInteger() || type.isTimestamp() || type.equals(SqlType.DATE) || type.equals(SqlType.VARCHAR);
+    /** The type as which a column's bounds are read; absent if they are of no use. */
+    private static Optional<DataType> boundType(SqlType type) {
+        return Optional.ofNullable(type.isInteger() ? LongType.LONG : BOUND_TYPES.get(type));
     }
 
     /** The partition of a remove action; absent if it was written under other partition columns. */
@@ -138,9 +151,8 @@ final class DeltaFiles {
         return new Deletes.Vector(
                 Digests.name(vector.getUniqueId()),
                 positions -> Arrays.stream(TableStorage.reading(
-                                table,
-                                UnaryOperator.identity(),
-                                () -> DeletionVectorUtils.loadNewDvAndBitmap(engine, snapshot.getPath(), vector)
+                                position.table(),
+                                () -> DeletionVectorUtils.loadNewDvAndBitmap(engine, storage.folder(), vector)
                                         ._2
                                         .toArray()))
                         .forEach(positions));

@@ -8,10 +8,10 @@ import dev.galena.lake.log.TableSnapshot;
 import dev.galena.lake.log.TableStorage;
 import dev.galena.lake.log.TableVersion;
 import dev.galena.source.LogPosition;
+import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.delta.kernel.Snapshot;
-import io.delta.kernel.SnapshotBuilder;
 import io.delta.kernel.TableManager;
 import io.delta.kernel.data.ColumnarBatch;
 import io.delta.kernel.data.FilteredColumnarBatch;
@@ -24,6 +24,7 @@ import io.delta.kernel.internal.ScanImpl;
 import io.delta.kernel.internal.actions.AddFile;
 import io.delta.kernel.internal.actions.RemoveFile;
 import io.delta.kernel.internal.util.Utils;
+import io.delta.kernel.types.IntegerType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.CloseableIterator;
@@ -35,13 +36,11 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 
 /** One version of a Delta table. Its {@link TableVersion#commit} is its number and the stamp of its commit. */
@@ -51,31 +50,39 @@ final class DeltaSnapshot implements TableSnapshot {
             .add("remove", RemoveFile.FULL_SCHEMA)
             .add("commitInfo", new StructType().add("operation", StringType.STRING));
 
-    private final String table;
+    private static final StructType DEFINITIONS = new StructType()
+            .add("metaData", new StructType().add("id", StringType.STRING))
+            .add("protocol", new StructType().add("minReaderVersion", IntegerType.INTEGER));
+
     private final TableStorage storage;
+    private final TableVersion version;
+    private final long number;
     private final Engine engine;
-    private final Snapshot snapshot;
-    private final List<TableField> columns;
     private final DeltaFiles files;
 
-    private DeltaSnapshot(String table, TableStorage storage, Engine engine, Snapshot snapshot) {
-        this.table = table;
+    DeltaSnapshot(TableStorage storage, TableVersion version) {
         this.storage = storage;
-        this.engine = engine;
-        this.snapshot = snapshot;
-        columns = DeltaSchemas.columns(snapshot);
-        files = new DeltaFiles(table, engine, snapshot, columns);
+        this.version = version;
+        number = Long.parseLong(version.metadata());
+        engine = reading(() -> engine(storage));
+        files = new DeltaFiles(storage, engine, version);
     }
 
-    /** Reads a version, or else the latest. Kernel refuses the features that it does not know, by name. */
-    static DeltaSnapshot read(String table, TableStorage storage, OptionalLong version) {
-        return reading(table, () -> {
-            Engine engine = DefaultEngine.create(new StorageFileIO(storage));
-            SnapshotBuilder builder = TableManager.loadSnapshot(storage.folder());
+    private static Engine engine(TableStorage storage) {
+        return DefaultEngine.create(new StorageFileIO(storage));
+    }
+
+    /** Reads the latest version. Kernel refuses the features that it does not know, by name. */
+    static TableVersion latest(TableStorage storage, String table) {
+        return TableStorage.reading(table, () -> {
             try {
-                Snapshot snapshot =
-                        (version.isPresent() ? builder.atVersion(version.getAsLong()) : builder).build(engine);
-                return new DeltaSnapshot(table, storage, engine, snapshot);
+                Snapshot snapshot = TableManager.loadSnapshot(storage.folder()).build(engine(storage));
+                return version(
+                        storage,
+                        table,
+                        Digests.name(snapshot.getMetadata().getId()),
+                        snapshot.getVersion(),
+                        DeltaSchemas.columns(snapshot));
             } catch (TableNotFoundException empty) {
                 throw new GalenaException(
                         ErrorCode.SOURCE_MISSING,
@@ -85,19 +92,37 @@ final class DeltaSnapshot implements TableSnapshot {
         });
     }
 
-    private static <T> T reading(String table, Supplier<T> work) {
-        return TableStorage.reading(table, UnaryOperator.identity(), work);
+    /**
+     * A later version, unless a commit up to it changes the table's schema or features. That spares reading the
+     * checkpoint, which grows with the table.
+     */
+    Optional<TableVersion> withSameDefinition(long later) {
+        List<Long> redefining = new ArrayList<>();
+        LongStream.rangeClosed(number + 1, later)
+                .forEach(commit -> forEachAction(commit, DEFINITIONS, action -> {
+                    if (!action.isNullAt(0) || !action.isNullAt(1)) {
+                        redefining.add(commit);
+                    }
+                }));
+        return redefining.isEmpty()
+                ? Optional.of(version(
+                        storage, version.position().table(), version.position().tableId(), later, version.columns()))
+                : Optional.empty();
     }
 
-    TableVersion version() {
-        long number = snapshot.getVersion();
+    private static TableVersion version(
+            TableStorage storage, String table, String tableId, long number, List<TableField> columns) {
         String stamp = DeltaLog.stamp(storage, number);
         return new TableVersion(
-                new LogPosition(table, files.tableId(), name(number)),
+                new LogPosition(table, tableId, name(number)),
                 number + " " + stamp,
                 Long.toString(number),
                 stamp,
                 columns);
+    }
+
+    private <T> T reading(Supplier<T> work) {
+        return TableStorage.reading(version.position().table(), work);
     }
 
     private static String name(long version) {
@@ -106,7 +131,13 @@ final class DeltaSnapshot implements TableSnapshot {
 
     @Override
     public List<LiveFile> files(List<TableField> bounded, Predicate<String> needsBounds) {
-        return reading(table, () -> {
+        if (!DeltaLog.stamp(storage, number).equals(version.stamp())) {
+            throw TableStorage.missing(storage.resolve(DeltaLog.commitFile(number)));
+        }
+        return reading(() -> {
+            Snapshot snapshot = TableManager.loadSnapshot(storage.folder())
+                    .atVersion(number)
+                    .build(engine);
             Function<AddFile, LiveFile> reader = files.reader(bounded, needsBounds);
             List<LiveFile> live = new ArrayList<>();
             forEachRow(
@@ -137,37 +168,39 @@ final class DeltaSnapshot implements TableSnapshot {
         String[] earlier = commit.split(" ", -1);
         long first = Long.parseLong(earlier[0]) + 1;
         String stamp = DeltaLog.stamp(storage, first - 1);
-        if (first > snapshot.getVersion() || !(stamp.isEmpty() || stamp.equals(earlier[1]))) {
+        if (first > number
+                || !(stamp.isEmpty() || stamp.equals(earlier[1]))
+                || LongStream.rangeClosed(first, number)
+                        .anyMatch(later -> DeltaLog.stamp(storage, later).isEmpty())) {
             return Optional.empty();
         }
-        Set<String> present = storage.list(DeltaLog.FOLDER).keySet();
-        if (!LongStream.rangeClosed(first, snapshot.getVersion())
-                .mapToObj(DeltaLog::commitFile)
-                .allMatch(present::contains)) {
-            return Optional.empty();
-        }
-        return Optional.of(reading(table, () -> {
-            Function<AddFile, LiveFile> reader = files.reader(bounded, id -> true);
-            return LongStream.rangeClosed(first, snapshot.getVersion())
-                    .mapToObj(version -> commit(version, reader))
-                    .toList();
-        }));
+        Function<AddFile, LiveFile> reader = files.reader(bounded, id -> true);
+        return Optional.of(LongStream.rangeClosed(first, number)
+                .mapToObj(later -> commit(later, reader))
+                .toList());
     }
 
-    private Commit commit(long version, Function<AddFile, LiveFile> reader) {
+    private void forEachAction(long commit, StructType schema, Consumer<Row> action) {
+        FileStatus file = FileStatus.of(storage.resolve(DeltaLog.commitFile(commit)));
+        reading(() -> {
+            try {
+                forEachRow(
+                        engine.getJsonHandler()
+                                .readJsonFiles(Utils.singletonCloseableIterator(file), schema, Optional.empty()),
+                        ColumnarBatch::getRows,
+                        action);
+                return true;
+            } catch (IOException fault) {
+                throw new UncheckedIOException(fault);
+            }
+        });
+    }
+
+    private Commit commit(long commit, Function<AddFile, LiveFile> reader) {
         Actions actions = new Actions(reader);
-        FileStatus file = FileStatus.of(storage.resolve(DeltaLog.FOLDER + "/" + DeltaLog.commitFile(version)));
-        try {
-            forEachRow(
-                    engine.getJsonHandler()
-                            .readJsonFiles(Utils.singletonCloseableIterator(file), ACTIONS, Optional.empty()),
-                    ColumnarBatch::getRows,
-                    actions::add);
-        } catch (IOException fault) {
-            throw new UncheckedIOException(fault);
-        }
+        forEachAction(commit, ACTIONS, actions::add);
         return new Commit(
-                name(version),
+                name(commit),
                 actions.kind(),
                 actions.added,
                 actions.removed,

@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -163,8 +162,7 @@ final class IcebergFiles {
         if (isVector(file)) {
             return new Deletes.Vector(
                     idOf(file),
-                    positions -> TableStorage.reading(table, UnaryOperator.identity(), () -> vector(file))
-                            .forEach(positions));
+                    positions -> TableStorage.reading(table, () -> vector(file)).forEach(positions));
         }
         return file.content() == FileContent.POSITION_DELETES
                 ? new Deletes.Positions(file(file), sequence(file))

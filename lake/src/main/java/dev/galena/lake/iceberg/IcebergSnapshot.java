@@ -22,8 +22,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
@@ -53,16 +51,13 @@ final class IcebergSnapshot implements TableSnapshot {
 
     static IcebergSnapshot read(String table, TableStorage storage, String metadataFile) {
         FileIO io = new StorageFileIO(storage);
-        return reading(table, () -> new IcebergSnapshot(table, TableMetadataParser.read(io, metadataFile), io));
-    }
-
-    private static <T> T reading(String table, Supplier<T> work) {
-        return TableStorage.reading(table, UnaryOperator.identity(), work);
+        return TableStorage.reading(
+                table, () -> new IcebergSnapshot(table, TableMetadataParser.read(io, metadataFile), io));
     }
 
     TableVersion version(String stamp) {
         Optional<Snapshot> current = Optional.ofNullable(metadata.currentSnapshot());
-        return reading(
+        return TableStorage.reading(
                 table,
                 () -> new TableVersion(
                         new LogPosition(
@@ -82,7 +77,7 @@ final class IcebergSnapshot implements TableSnapshot {
 
     @Override
     public List<LiveFile> files(List<TableField> bounded, Predicate<String> needsBounds) {
-        return reading(table, () -> {
+        return TableStorage.reading(table, () -> {
             List<LiveFile> live = new ArrayList<>();
             Map<String, Deletes> deletes = new HashMap<>();
             Set<String> ids = new HashSet<>();
@@ -131,7 +126,7 @@ final class IcebergSnapshot implements TableSnapshot {
         return theirs.stream()
                 .filter(Set.copyOf(ours)::contains)
                 .findFirst()
-                .map(common -> reading(table, () -> {
+                .map(common -> TableStorage.reading(table, () -> {
                     List<Commit> commits = new ArrayList<>();
                     for (long undone : theirs.subList(0, theirs.indexOf(common))) {
                         Commit original = commit(metadata.snapshot(undone), List.of());

@@ -12,6 +12,6 @@ public interface TableLog {
      */
     TableVersion latest(Optional<TableVersion> known);
 
-    /** Opens a version. Fails with {@code SOURCE_CHANGING} if the log no longer has it. */
+    /** Opens a version. This, or reading the snapshot, fails with {@code SOURCE_CHANGING} if the log no longer has it. */
     TableSnapshot open(TableVersion version);
 }

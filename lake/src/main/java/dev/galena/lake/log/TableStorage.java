@@ -146,11 +146,12 @@ public record TableStorage(SourceContext context, String folder) {
         return new SourceFile(location, local, "", hash, file.bytes(), partition);
     }
 
-    /**
-     * Runs a library's code, and turns its failures into errors about a table.
-     *
-     * @param redact removes secrets from a message
-     */
+    /** Runs a library's code, and turns its failures into errors about a table. */
+    public static <T> T reading(String table, Supplier<T> work) {
+        return reading(table, UnaryOperator.identity(), work);
+    }
+
+    /** The same for code that holds secrets, which are removed from the message. */
     public static <T> T reading(String table, UnaryOperator<String> redact, Supplier<T> work) {
         try {
             return Plugins.call(work);
