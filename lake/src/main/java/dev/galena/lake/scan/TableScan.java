@@ -55,12 +55,12 @@ public final class TableScan {
                     .map(column -> new Field(column.name(), column.sqlType()))
                     .toList()));
         }
+        String names = Sql.list(columns, column -> Sql.name(column.name()));
         // Files without deletes are read apart, so that their rows pass no join.
         return SqlWithFiles.unionAll(
-                        FileBatches.group(files, file -> file.deletes().isEmpty()).values().stream()
-                                .map(this::selectNumbered)
-                                .toList())
-                .map(rows -> "SELECT " + Sql.list(columns, column -> Sql.name(column.name())) + " FROM (" + rows + ")");
+                FileBatches.group(files, file -> file.deletes().isEmpty()).values().stream()
+                        .map(some -> selectNumbered(some).map(rows -> "SELECT " + names + " FROM (" + rows + ")"))
+                        .toList());
     }
 
     /** Also gives each row its {@link #POSITION}, and its file's index in {@link PeriodStatistics#FILE}. */
