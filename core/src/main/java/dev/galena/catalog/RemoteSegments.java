@@ -20,16 +20,20 @@ final class RemoteSegments {
     /** The file with the warehouse's id. It is created before the first remote segment. */
     static final String ID_FILE = "id";
 
-    private final RemoteFileSystem fileSystem;
+    private final ClusterAccess cluster;
     private final RemoteFileCache cache;
     private final String root;
     private final Path warehouse;
 
     RemoteSegments(ClusterAccess cluster, String root, Path warehouse) {
-        fileSystem = cluster.fileSystem(root);
+        this.cluster = cluster;
         cache = cluster.cache();
         this.root = root;
         this.warehouse = warehouse;
+    }
+
+    private RemoteFileSystem fileSystem() {
+        return cluster.fileSystem(root);
     }
 
     /** The URI that corresponds to a path in the warehouse. */
@@ -43,16 +47,16 @@ final class RemoteSegments {
     }
 
     String checksum(Path local) {
-        return fileSystem.checksum(uri(local));
+        return fileSystem().checksum(uri(local));
     }
 
     List<String> names(Path local) {
-        return fileSystem.names(uri(local));
+        return fileSystem().names(uri(local));
     }
 
     /** The size of each file below a folder, by URI. */
     Map<String, Long> sizes(Path local) {
-        return fileSystem.listRecursively(uri(local)).stream()
+        return fileSystem().listRecursively(uri(local)).stream()
                 .flatMap(tree -> tree.files().stream())
                 .collect(Collectors.toMap(RemoteFile::uri, RemoteFile::bytes));
     }
@@ -60,7 +64,7 @@ final class RemoteSegments {
     void delete(List<Path> folders) {
         List<String> uris = folders.stream().map(this::uri).toList();
         if (!uris.isEmpty()) {
-            fileSystem.delete(uris);
+            fileSystem().delete(uris);
             cache.unregister(uris);
         }
     }
@@ -72,7 +76,7 @@ final class RemoteSegments {
     void requireOwnership() {
         String marker = root + "/owner";
         String own = id() + " " + warehouse;
-        String owner = fileSystem.createIfAbsent(marker, own);
+        String owner = fileSystem().createIfAbsent(marker, own);
         if (!owner.equals(own)) {
             throw new GalenaException(
                     ErrorCode.STORAGE,

@@ -43,7 +43,7 @@ public final class CancellableWait {
     }
 
     /** Waits no longer than a timeout. Returns whether the work is done. */
-    static boolean atMost(Future<?> result, Duration timeout) {
+    public static boolean atMost(Future<?> result, Duration timeout) {
         long end = System.nanoTime() + timeout.toNanos();
         while (!result.isDone()
                 && System.nanoTime() < end

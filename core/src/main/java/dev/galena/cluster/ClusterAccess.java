@@ -2,10 +2,13 @@ package dev.galena.cluster;
 
 import dev.galena.engine.Cancellation;
 import dev.galena.model.Model;
+import dev.galena.model.RemoteUri;
+import dev.galena.plugin.Plugins;
 import dev.galena.storage.LocalFiles;
 import dev.galena.storage.RemoteFile;
 import dev.galena.storage.RemoteFileCache;
 import dev.galena.storage.RemoteFileSystem;
+import dev.galena.storage.S3Provider;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +39,9 @@ public final class ClusterAccess implements AutoCloseable {
     private final Path processFolder;
     private final SparkClient client;
     private final SparkRequest.Sender sender = this::send;
+    private final Runnable checkCancelled = this::checkCancelled;
     private final RemoteFileCache cache;
+    private Optional<S3Provider.Clients> s3 = Optional.empty();
 
     /** The process's folder holds its temporary files, and is named by its id. */
     public ClusterAccess(Model model, Path cacheFolder, Path processFolder, RemoteFileCache.Guard guard) {
@@ -54,14 +59,27 @@ public final class ClusterAccess implements AutoCloseable {
         return new MetastoreClient(sender);
     }
 
-    /** The file system that serves a URI. */
+    /** The file system that serves a URI. For S3 this loads the AWS SDK, so ask only when there is work for it. */
     public RemoteFileSystem fileSystem(String uri) {
-        return fileSystem(uri, sender);
+        return inProcess(uri, checkCancelled).orElseGet(() -> new FileSystemClient(sender));
     }
 
-    /** The one place that chooses the file system for a URI. The Spark JVM's Hadoop serves every scheme. */
-    RemoteFileSystem fileSystem(String uri, SparkRequest.Sender sender) {
-        return new FileSystemClient(sender);
+    /** The file system that serves a URI without the Spark JVM, whose Hadoop serves all others. */
+    Optional<RemoteFileSystem> inProcess(String uri, Runnable whileWaiting) {
+        return RemoteUri.parse(uri).filter(RemoteUri::isS3).flatMap(parsed -> s3().fileSystem(parsed, whileWaiting));
+    }
+
+    private synchronized S3Provider.Clients s3() {
+        if (s3.isEmpty()) {
+            s3 = Optional.of(
+                    Plugins.require(S3Provider.class, "S3").open(model.cluster().conf()));
+        }
+        return s3.get();
+    }
+
+    private void checkCancelled() {
+        Optional.ofNullable(CURRENT_JOBS.get().get(this)).ifPresent(RemoteJobContext::poll);
+        Cancellation.current().check();
     }
 
     /** Divides a batch of files between the file systems that serve them. Each file keeps its key. */
@@ -165,7 +183,9 @@ public final class ClusterAccess implements AutoCloseable {
     }
 
     @Override
-    public void close() {
-        client.close();
+    public synchronized void close() {
+        try (client) {
+            s3.ifPresent(S3Provider.Clients::close);
+        }
     }
 }

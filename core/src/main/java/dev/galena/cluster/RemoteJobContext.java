@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Tracks the Spark requests of one job, so that they can be cancelled together. It reports Spark's progress on the
+ * Tracks the remote requests of one job, so that they can be cancelled together. It reports Spark's progress on the
  * thread that began the job, and keeps copies of input files in a scratch folder that executors can read.
  */
 final class RemoteJobContext {
@@ -63,7 +63,7 @@ final class RemoteJobContext {
     }
 
     /** Runs while a request waits. It throws to cancel the request. */
-    private void poll() {
+    void poll() {
         cancellation.check();
         if (stopping) {
             throw new GalenaException(ErrorCode.CANCELLED, "Cancelled.");
@@ -156,31 +156,33 @@ final class RemoteJobContext {
     synchronized void deleteInputCopies() {
         if (!copies.isEmpty()) {
             copies.clear();
-            cleanUp(() -> cluster.fileSystem(scratch, this::sendUncancellable).delete(List.of(scratch)));
+            cleanUp(() -> cluster.inProcess(scratch, () -> {})
+                    .orElseGet(() -> new FileSystemClient(this::sendIfRunning))
+                    .delete(List.of(scratch)));
         }
     }
 
     void end() {
         if (cancellation.isCancelled() && usedApplication) {
-            cleanUp(() -> sendUncancellable(new SparkRequest.StopApplication()));
+            cleanUp(() -> sendIfRunning(new SparkRequest.StopApplication()));
         }
         deleteInputCopies();
     }
 
-    /**
-     * Starts no Spark JVM, and ignores failures. The JVM's exit, or the next update's clean-up, finishes what is left.
-     */
-    private void cleanUp(Runnable work) {
+    /** Ignores failures. The Spark JVM's exit, or the next update's clean-up, finishes what is left. */
+    private static void cleanUp(Runnable work) {
         try {
-            if (cluster.client().isRunning()) {
-                work.run();
-            }
+            work.run();
         } catch (GalenaException fault) {
             LOG.log(System.Logger.Level.DEBUG, "Clean-up failed", fault);
         }
     }
 
-    private <T> T sendUncancellable(SparkRequest<T> request) {
+    /** Sends a request that cannot be cancelled, and starts no Spark JVM for it. */
+    private <T> T sendIfRunning(SparkRequest<T> request) {
+        if (!cluster.client().isRunning()) {
+            throw new GalenaException(ErrorCode.CLUSTER, "Spark is not running.");
+        }
         return cluster.client().call(request, text -> {}, () -> {});
     }
 }

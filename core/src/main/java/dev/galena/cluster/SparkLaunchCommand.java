@@ -109,7 +109,7 @@ public final class SparkLaunchCommand {
         if (named.isEmpty()) {
             throw new GalenaException(
                     ErrorCode.CLUSTER,
-                    "Spark, Hive and remote files need Galena's Spark jars. Use the galena command, or set the system property "
+                    "Spark, Hive and HDFS need Galena's Spark jars. Use the galena command, or set the system property "
                             + PROPERTY + " as docs/scale.md describes.");
         }
         Path path = Path.of(named).toAbsolutePath();

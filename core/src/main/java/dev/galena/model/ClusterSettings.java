@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 /**
  * The {@code spark} and {@code remote} settings.
  *
+ * @param conf Spark's settings, with those of Hadoop that {@code remote.s3} stands for
  * @param rowsPerTask a period with more fact rows than this is split by file among several tasks
  * @param segments the URI of the folder that holds the segment files, if that is not the warehouse
  * @param cacheBytes the size limit of the local cache of remote files

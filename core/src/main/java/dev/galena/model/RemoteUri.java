@@ -12,6 +12,15 @@ import java.util.regex.Pattern;
 public record RemoteUri(String scheme, String authority, String path) {
     private static final Pattern FORM = Pattern.compile("(?s)([A-Za-z][A-Za-z0-9+.-]*)://([^/]*)(.*?)/*");
 
+    public boolean isS3() {
+        return scheme.equals("s3") || scheme.equals("s3a");
+    }
+
+    /** The spelling by which locations are compared, since {@code s3://} and {@code s3a://} name the same files. */
+    public static String canonical(String location) {
+        return location.startsWith("s3://") ? "s3a" + location.substring("s3".length()) : location;
+    }
+
     /** Absent for a local path. */
     public static Optional<RemoteUri> parse(String text) {
         Matcher parts = FORM.matcher(text);

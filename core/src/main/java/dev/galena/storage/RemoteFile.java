@@ -1,7 +1,13 @@
 package dev.galena.storage;
 
 import dev.galena.model.HiveTableName;
+import dev.galena.sql.Digests;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
+import java.io.IOException;
 import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 
 /** One version of a remote file. Downloading it gives exactly that version, or fails. */
@@ -13,6 +19,12 @@ public sealed interface RemoteFile extends Serializable {
 
     /** Changes whenever the content does. */
     String version();
+
+    /** The error for a source file that is no longer as it was listed. */
+    static GalenaException changed(String uri) {
+        return new GalenaException(
+                ErrorCode.SOURCE_CHANGING, uri + " changed while it was read. Try again when it is complete.");
+    }
 
     /**
      * A file from a listing. Its version is its ETag, or else its size, time and inode. The record's name and text form
@@ -30,7 +42,24 @@ public sealed interface RemoteFile extends Serializable {
     }
 
     /** A file of a segment. Its version is its checksum. */
-    record Stored(String uri, long bytes, String version) implements RemoteFile {}
+    record Stored(String uri, long bytes, String version) implements RemoteFile {
+        /** Fails with {@code STORAGE} unless a copy has this file's checksum. */
+        public void verify(Path copy) throws IOException {
+            if (!Digests.checksum(Files.newInputStream(copy)).equals(version)) {
+                throw damaged("does not match its checksum");
+            }
+        }
+
+        public GalenaException missing() {
+            return damaged("is missing");
+        }
+
+        private GalenaException damaged(String how) {
+            return new GalenaException(
+                    ErrorCode.STORAGE,
+                    uri + " " + how + ". Run `galena audit --repair` on its cube, or restore it from a backup.");
+        }
+    }
 
     /**
      * A file of a Hive table that Spark SQL must turn into Parquet first.

@@ -11,7 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What every {@link FileSystem} must do. The tests write their files to a folder on this machine. */
+/** What every {@link FileSystem} must do. By default the tests write their files to a folder on this machine. */
 public abstract class FileSystemContract {
     @TempDir
     protected Path folder;
@@ -24,6 +24,10 @@ public abstract class FileSystemContract {
     protected void write(String relative, String text) throws IOException {
         Files.createDirectories(folder.resolve(relative).getParent());
         Files.writeString(folder.resolve(relative), text);
+    }
+
+    protected void createFolder(String relative) throws IOException {
+        Files.createDirectories(folder.resolve(relative));
     }
 
     private FileEntry list(String relative) throws IOException {
@@ -68,7 +72,7 @@ public abstract class FileSystemContract {
 
     @Test
     void tellsAnEmptyFolderFromAMissingOne() throws IOException {
-        Files.createDirectories(folder.resolve("empty"));
+        createFolder("empty");
         assertThat(list("empty").children()).isEmpty();
         assertThat(fileSystem().list(location("missing"), List.of())).isEmpty();
         assertThat(fileSystem().names(location("missing"))).isEmpty();

@@ -23,6 +23,7 @@ public final class DriverMain {
     public static void main(String[] arguments) {
         SparkConf conf = new SparkConf();
         Configuration hadoop = org.apache.spark.deploy.SparkHadoopUtil.get().newConfiguration(conf);
+        S3Defaults.apply(conf, hadoop);
         SparkApplication application = new SparkApplication(conf);
         HadoopFileSystem fileSystem = new HadoopFileSystem(hadoop);
         HiveCatalog catalog = new HiveCatalog(conf, hadoop, fileSystem);

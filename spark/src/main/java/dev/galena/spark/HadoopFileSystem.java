@@ -6,27 +6,23 @@ import dev.galena.sql.Digests;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.storage.HiddenNames;
+import dev.galena.storage.ParquetFooter;
 import dev.galena.storage.RemoteFile;
 import dev.galena.storage.RemoteFileSystem;
+import dev.galena.storage.RemoteTreeBuilder;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
@@ -44,15 +40,12 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.security.AccessControlException;
 
 /** Remote files through Hadoop's file systems, with the credentials that Hadoop finds. */
 record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
     private static final int THREADS = 8;
-    /** A Parquet file ends with the length of its footer and four letters. */
-    private static final int TAIL_BYTES = 8;
-
-    private static final byte[] PARQUET_MAGIC = "PAR1".getBytes(StandardCharsets.US_ASCII);
 
     private interface Work<T> {
         T run(FileSystem files, Path path) throws IOException;
@@ -90,7 +83,7 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
         return withPath(uri, "list", (files, root) -> {
             List<FileStatus> found = new ArrayList<>();
             try {
-                if ("s3a".equals(files.getUri().getScheme())) {
+                if (files.getClass().getName().equals(S3Defaults.FILE_SYSTEM)) {
                     // One flat listing, where a walk would take a request for each folder.
                     for (RemoteIterator<LocatedFileStatus> all = files.listFiles(root, true); all.hasNext(); ) {
                         found.add(all.next());
@@ -107,30 +100,17 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
                     .getPath()
                     .replaceFirst("/$", "")
                     .length();
-            List<RemoteFile.Listed> listed = new ArrayList<>();
-            Set<String> hiddenFolders = new TreeSet<>();
+            RemoteTreeBuilder tree = new RemoteTreeBuilder(uri);
             for (FileStatus file : found) {
                 String below = file.getPath().toUri().getPath().substring(depth);
-                Optional<String> hidden = hiddenFolder(file.isDirectory() ? below + "/" : below);
-                if (hidden.isPresent()) {
-                    hiddenFolders.add(uri + hidden.get());
+                if (file.isDirectory()) {
+                    tree.addHiddenFolder(below);
                 } else {
-                    listed.add(new RemoteFile.Listed(uri + below, file.getLen(), versionOf(file)));
+                    tree.addFile(below, file.getLen(), versionOf(file));
                 }
             }
-            listed.sort(Comparator.comparing(RemoteFile::uri));
-            return Optional.of(new Tree(uri, listed, hiddenFolders));
+            return Optional.of(tree.build());
         });
-    }
-
-    /** The part of a path up to its first hidden folder. */
-    private static Optional<String> hiddenFolder(String path) {
-        for (int start = 1, end = path.indexOf('/', 1); end > 0; start = end + 1, end = path.indexOf('/', start)) {
-            if (HiddenNames.isHidden(path.substring(start, end))) {
-                return Optional.of(path.substring(0, end));
-            }
-        }
-        return Optional.empty();
     }
 
     private static void walk(FileSystem files, FileStatus[] entries, List<FileStatus> found) throws IOException {
@@ -141,7 +121,7 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
                 try {
                     walk(files, files.listStatus(entry.getPath()), found);
                 } catch (FileNotFoundException gone) {
-                    throw changed(entry.getPath().toString());
+                    throw RemoteFile.changed(entry.getPath().toString());
                 }
             }
         }
@@ -191,14 +171,9 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
                 : version;
     }
 
-    private static GalenaException changed(String uri) {
-        return new GalenaException(
-                ErrorCode.SOURCE_CHANGING, uri + " changed while it was read. Try again when it is complete.");
-    }
-
     private static void requireCurrent(FileSystem files, Path path, RemoteFile file) throws IOException {
         if (!file.version().isEmpty() && !versionOf(files.getFileStatus(path)).equals(file.version())) {
-            throw changed(file.uri());
+            throw RemoteFile.changed(file.uri());
         }
     }
 
@@ -218,7 +193,7 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
                 requireCurrent(files, path, file);
                 return result;
             } catch (FileNotFoundException gone) {
-                throw changed(file.uri());
+                throw RemoteFile.changed(file.uri());
             }
         });
     }
@@ -251,20 +226,13 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
 
     private long downloadChecked(RemoteFile.Stored file, String target) {
         return withPath(file.uri(), "read", (files, path) -> {
-            String damage = "does not match its checksum";
             try {
                 long bytes = copy(files, path, target);
-                if (Digests.checksum(Files.newInputStream(java.nio.file.Path.of(target)))
-                        .equals(file.version())) {
-                    return bytes;
-                }
+                file.verify(java.nio.file.Path.of(target));
+                return bytes;
             } catch (FileNotFoundException absent) {
-                damage = "is missing";
+                throw file.missing();
             }
-            throw new GalenaException(
-                    ErrorCode.STORAGE,
-                    file.uri() + " " + damage
-                            + ". Run `galena audit --repair` on its cube, or restore it from a backup.");
         });
     }
 
@@ -281,27 +249,15 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
         mapConcurrently(
                 wanted.entrySet(),
                 entry -> readUnchanged(entry.getValue(), (files, path) -> {
-                    try (FSDataInputStream input = files.open(path);
-                            OutputStream stub = Files.newOutputStream(java.nio.file.Path.of(entry.getKey()))) {
-                        long size = entry.getValue().bytes();
-                        if (size < TAIL_BYTES + PARQUET_MAGIC.length) {
-                            return false;
-                        }
-                        byte[] tail = new byte[TAIL_BYTES];
-                        input.readFully(size - TAIL_BYTES, tail);
-                        int length = ByteBuffer.wrap(tail)
-                                .order(ByteOrder.LITTLE_ENDIAN)
-                                .getInt();
-                        // The last letter is not compared, since an encrypted file ends in PARE.
-                        if (!Arrays.equals(
-                                        tail, Integer.BYTES, TAIL_BYTES - 1, PARQUET_MAGIC, 0, PARQUET_MAGIC.length - 1)
-                                || length < 0
-                                || length > size - TAIL_BYTES) {
-                            return false;
-                        }
-                        stub.write(PARQUET_MAGIC);
-                        input.seek(size - TAIL_BYTES - length);
-                        return input.transferTo(stub) > 0;
+                    try (FSDataInputStream input = files.open(path)) {
+                        ParquetFooter.copy(
+                                entry.getValue().bytes(),
+                                (start, end, target) -> {
+                                    input.seek(start);
+                                    IOUtils.copyBytes(input, target, end - start, false);
+                                },
+                                java.nio.file.Path.of(entry.getKey()));
+                        return true;
                     }
                 }));
     }

@@ -85,7 +85,6 @@ final class Cluster implements AutoCloseable {
                 spark.hadoop.fs.s3a.endpoint: http://%s:%d
                 spark.hadoop.fs.s3a.endpoint.region: us-east-1
                 spark.hadoop.fs.s3a.path.style.access: true
-                spark.hadoop.fs.s3a.aws.credentials.provider: org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider
                 """.formatted(
                                                 uri("/hive"),
                                                 folder.resolve("hive-scratch"),

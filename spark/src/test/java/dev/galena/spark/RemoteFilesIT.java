@@ -166,8 +166,8 @@ class RemoteFilesIT extends OnCluster {
     @Test
     void buildsFromAndToS3AndGoesByETags() throws IOException {
         project = new Project(folder).model(cluster.settings() + """
-                remote: {segments: 's3a://lake/galena'}
-                tables: {facts: {path: 's3a://lake/facts'}}
+                remote: {segments: 's3://lake/galena'}
+                tables: {facts: {path: 's3://lake/facts'}}
                 cubes: {totals: {from: facts, time: dt, measures: {total: sum(amount), kinds: count(DISTINCT kind)}, engine: spark}}
                 """);
         S3Server s3 = cluster.s3();
@@ -196,7 +196,7 @@ class RemoteFilesIT extends OnCluster {
         assertThat(cluster.sparkLog()).doesNotContain(S3Server.SECRET, S3Server.ACCESS);
         project.close();
         assertThat(Files.readString(project.path("warehouse/catalog.db"), StandardCharsets.ISO_8859_1))
-                .contains("s3a://lake/facts")
+                .contains("s3://lake/facts")
                 .doesNotContain(S3Server.SECRET, S3Server.ACCESS);
     }
 

@@ -19,7 +19,8 @@ final class ClusterSettingsReader {
     private static final int DEFAULT_ROWS_PER_TASK = 8_000_000;
     private static final long DEFAULT_CACHE = 10_000_000_000L;
     private static final long DEFAULT_PULL = 2_000_000_000L;
-    private static final List<String> SCHEMES = List.of("hdfs", "s3a", "viewfs");
+    private static final List<String> SCHEMES = List.of("hdfs", "s3", "s3a", "viewfs");
+    private static final String S3_PREFIX = "spark.hadoop.fs.s3a.";
     private static final String CREDENTIALS_ADVICE =
             " cannot be in " + Model.FILE_NAME + ", which others may read. Give it to Hadoop in"
                     + " core-site.xml, a credential provider or the environment, or to Spark in spark-defaults.conf.";
@@ -30,10 +31,13 @@ final class ClusterSettingsReader {
         Optional<YamlSection> spark =
                 top.optional("spark").map(value -> new YamlSection(value, "master", "conf", "rows_per_task"));
         Optional<YamlSection> remote =
-                top.optional("remote").map(value -> new YamlSection(value, "segments", "cache", "max_pull"));
+                top.optional("remote").map(value -> new YamlSection(value, "segments", "cache", "max_pull", "s3"));
+        Map<String, String> conf = new TreeMap<>(
+                setting(spark, "conf").map(ClusterSettingsReader::conf).orElse(Map.of()));
+        setting(remote, "s3").ifPresent(value -> addS3(value, conf));
         return new ClusterSettings(
                 setting(spark, "master").map(value -> value.text().value()),
-                setting(spark, "conf").map(ClusterSettingsReader::conf).orElse(Map.of()),
+                Collections.unmodifiableMap(conf),
                 setting(spark, "rows_per_task")
                         .map(value -> value.integer(1, 999_999_999))
                         .orElse(DEFAULT_ROWS_PER_TASK),
@@ -66,13 +70,43 @@ final class ClusterSettingsReader {
             }
             conf.put(key, setting);
         }
-        return Collections.unmodifiableMap(conf);
+        return conf;
+    }
+
+    /** The settings under {@code remote.s3} stand for Hadoop's, so that Galena and executors reach the same server. */
+    private static void addS3(YamlValue value, Map<String, String> conf) {
+        YamlSection s3 = new YamlSection(value, "endpoint", "region", "path_style");
+        Map<String, String> settings = new TreeMap<>();
+        s3.optional("endpoint").ifPresent(endpoint -> settings.put("endpoint", endpoint(endpoint)));
+        s3.optional("region")
+                .map(region ->
+                        region.match("[\\w-]+", "a region, such as eu-west-1").group())
+                .ifPresent(region -> settings.put("endpoint.region", region));
+        s3.optional("path_style").ifPresent(style -> settings.put("path.style.access", "" + style.bool()));
+        settings.forEach((name, setting) -> {
+            if (conf.put(S3_PREFIX + name, setting) != null) {
+                throw value.position()
+                        .error("\"" + S3_PREFIX + name
+                                + "\" under `spark.conf` sets the same thing. Keep one of them.");
+            }
+        });
+        if (settings.containsKey("endpoint")) {
+            conf.putIfAbsent(S3_PREFIX + "path.style.access", "true");
+        }
+    }
+
+    private static String endpoint(YamlValue value) {
+        if (value.rawText().matches("(?s).*[@?].*")) {
+            throw value.position().error("A user's name or key" + CREDENTIALS_ADVICE);
+        }
+        return value.match("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?", "a URL, such as https://s3.example.com:9000")
+                .group();
     }
 
     private static String segments(YamlValue value) {
         String uri = path(value).value();
         if (RemoteUri.parse(uri).isEmpty()) {
-            throw value.mustBe("a folder on hdfs:// or s3a://; for one on this machine, set \"warehouse\"");
+            throw value.mustBe("a folder on hdfs://, s3:// or s3a://; for one on this machine, set \"warehouse\"");
         }
         return uri;
     }
@@ -97,8 +131,9 @@ final class ClusterSettingsReader {
         String scheme = Sql.fold(uri.scheme());
         if (!SCHEMES.contains(scheme)) {
             throw path.position()
-                    .error(scheme
-                            + ":// paths are not supported. Give a path on this machine, or one on hdfs:// or s3a://.");
+                    .error(
+                            scheme
+                                    + ":// paths are not supported. Give a path on this machine, or one on hdfs://, s3:// or s3a://.");
         }
         return new LocatedText(scheme + "://" + uri.authority() + uri.path().replaceAll("/+", "/"), path.position());
     }

@@ -1,6 +1,7 @@
 package dev.galena.source.file;
 
 import dev.galena.model.Model;
+import dev.galena.model.RemoteUri;
 import dev.galena.model.TableDefinition;
 import dev.galena.model.YamlPosition;
 import dev.galena.source.SourceErrors;
@@ -101,8 +102,9 @@ public final class DirectoryWalker {
     }
 
     private static Predicate<Visit> inRemoteSegments(Model model) {
-        Optional<String> prefix = model.cluster().segments().map(uri -> uri + "/");
-        return visit -> prefix.filter(visit.location()::startsWith).isPresent();
+        Optional<String> prefix = model.cluster().segments().map(uri -> RemoteUri.canonical(uri) + "/");
+        return visit ->
+                prefix.filter(RemoteUri.canonical(visit.location())::startsWith).isPresent();
     }
 
     /** Compares inodes, since a link may lead to the warehouse. */

@@ -2,6 +2,7 @@ package dev.galena.source.file;
 
 import dev.galena.model.LocatedText;
 import dev.galena.model.Model;
+import dev.galena.model.RemoteUri;
 import dev.galena.model.TableDefinition;
 import dev.galena.source.Connector;
 import dev.galena.source.SourceFile;
@@ -42,7 +43,8 @@ final class FileLocations {
     /** Whether two sets have the same path, or one lies in the other's folder, however the paths are spelt. */
     static boolean overlap(Model model, TableDefinition.FileSet one, TableDefinition.FileSet other) {
         if (one.isRemote() || other.isRemote()) {
-            return one.path().value().equals(other.path().value());
+            return RemoteUri.canonical(one.path().value())
+                    .equals(RemoteUri.canonical(other.path().value()));
         }
         PathGlob ours = PathGlob.parse(model.directory(), one.path());
         PathGlob theirs = PathGlob.parse(model.directory(), other.path());

@@ -34,11 +34,13 @@ public record TablePath(String root, PathGlob glob) {
     }
 
     /** For a remote table, whether a file at a URI would match the path without being hidden. */
-    public boolean includes(String uri) {
-        if (!uri.startsWith(root + "/")) {
-            return uri.equals(root);
+    public boolean includes(String location) {
+        String uri = RemoteUri.canonical(location);
+        String folder = RemoteUri.canonical(root);
+        if (!uri.startsWith(folder + "/")) {
+            return uri.equals(folder);
         }
-        List<String> names = List.of(uri.substring(root.length() + 1).split("/", -1));
+        List<String> names = List.of(uri.substring(folder.length() + 1).split("/", -1));
         String file = names.get(names.size() - 1);
         return glob.matches(names.stream().map(Path::of).toList())
                 && names.subList(0, names.size() - 1).stream().noneMatch(HiddenNames::isHidden)

@@ -177,7 +177,7 @@ class ModelReaderTest {
             T: {path: x}                                | given twice
             u: {hive: a.b.c}                            | such as ods.clicks
             u: {hive: ods.clicks, format: csv}          | the metastore describes it
-            u: {path: "s3://bucket/x"}                  | s3:// paths are not supported
+            u: {path: "gs://bucket/x"}                  | gs:// paths are not supported
             u: {path: "s3a://id:ke/y@bucket/x"}         | core-site.xml
             u: {path: x, format: orc}                   | one of parquet, csv, json
             u: {path: x, columns: {a: DECIMAL(9,2)}}    | ends a value at each comma
@@ -206,7 +206,13 @@ class ModelReaderTest {
         assertRefused(SMALL + "spark: {conf: {fs.defaultFS: x}}", 7, "spark.hadoop.fs.defaultFS");
         assertRefused(SMALL + "spark: {conf: {spark.submit.deployMode: cluster}}", 7, "always client");
         assertRefused(SMALL + "warehouse: hdfs://name/galena", 7, "remote: {segments: hdfs://name/galena}");
-        assertRefused(SMALL + "remote: {segments: elsewhere}", 7, "hdfs:// or s3a://");
+        assertRefused(SMALL + "remote: {segments: elsewhere}", 7, "hdfs://, s3:// or s3a://");
+        assertRefused(SMALL + "remote: {s3: {endpoint: 'minio:9000'}}", 7, "must be a URL");
+        assertRefused(SMALL + "remote: {s3: {endpoint: 'http://id:key@minio'}}", 7, "cannot be in galena.yaml");
+        assertRefused(
+                SMALL + "remote: {s3: {region: a}}\nspark: {conf: {spark.hadoop.fs.s3a.endpoint.region: b}}",
+                7,
+                "Keep one of them");
         assertRefused(SMALL + "\tzone: UTC", 7, "Indent with spaces");
         assertRefused(SMALL + "zone: \u0001", 7, "U+0001");
         assertRefused(SMALL + "---\nzone: UTC", 7, "not valid YAML");
