@@ -286,10 +286,15 @@ public final class Galena implements AutoCloseable {
     }
 
     /**
-     * Validates the model against the data. A cube that does not match its tables is listed in the report's failures.
+     * Validates the model against the data. A cube that does not match its tables is listed in the report's failures. Database tables are read as a sync would read them, but their copies stay as they are.
      */
     public CheckReport check() {
         return updateService.check();
+    }
+
+    /** Like {@link #check}, but it contacts no database, and takes the copies of their tables as they are. */
+    public CheckReport checkWithStoredCopies() {
+        return LatestSnapshot.read(workspace, CheckReport::of);
     }
 
     @Override

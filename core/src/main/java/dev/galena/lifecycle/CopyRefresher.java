@@ -32,8 +32,8 @@ final class CopyRefresher {
     private final Workspace workspace;
     private final UpdateOptions options;
 
-    /** The errors of the connections that could not be read, each under the name of one of its tables. */
-    private final Map<String, UpdateReport.Failure> failuresByFolder = new LinkedHashMap<>();
+    /** The errors of the connections that could not be read, by their names. */
+    private final Map<String, UpdateReport.Failure> failures = new LinkedHashMap<>();
 
     private CopyRefresher(Workspace workspace, UpdateOptions options) {
         this.workspace = workspace;
@@ -50,29 +50,29 @@ final class CopyRefresher {
             List<TableDefinition> tables,
             UpdateOptions options,
             BiFunction<Workspace, CopyRefresher, T> work) {
-        Map<String, List<TableDefinition>> byFolder = byFolder(tables);
-        if (options.dryRun() && !byFolder.isEmpty()) {
+        Map<String, List<TableDefinition>> byConnection = byConnection(tables);
+        if (options.dryRun() && !byConnection.isEmpty()) {
             try (Workspace preview = workspace.withTemporaryCopies()) {
                 CopyRefresher refresher = new CopyRefresher(preview, options);
-                byFolder(workspace.model().tables())
+                byConnection(workspace.model().tables())
                         .keySet()
                         .forEach(name -> folder(workspace, name).linkInto(folder(preview, name)));
-                byFolder.forEach(refresher::refresh);
+                byConnection.forEach(refresher::refresh);
                 return work.apply(preview, refresher);
             }
         }
         CopyRefresher refresher = new CopyRefresher(workspace, options);
-        byFolder.forEach(refresher::refreshAndCleanUp);
+        byConnection.forEach(refresher::refreshAndCleanUp);
         T result = work.apply(workspace, refresher);
         // The update has moved the catalog on, so only queries that began before it can still keep the old files.
-        byFolder.keySet().forEach(name -> refresher.ifUnlocked(name, () -> refresher.cleanUp(name)));
+        byConnection.keySet().forEach(name -> refresher.cleanUpIfUnlocked(folder(workspace, name), false));
         return result;
     }
 
     /** The tables with data of their own that some cubes read. */
     static List<TableDefinition> tablesOf(Workspace workspace, List<CubeDefinition> cubes) {
         Model model = workspace.model();
-        return byFolder(model.tables()).isEmpty()
+        return byConnection(model.tables()).isEmpty()
                 ? List.of()
                 : cubes.stream()
                         .flatMap(cube -> cube.tables(workspace.engine().dialect()).stream())
@@ -89,57 +89,53 @@ final class CopyRefresher {
     }
 
     List<UpdateReport.Failure> failures() {
-        return List.copyOf(failuresByFolder.values());
+        return List.copyOf(failures.values());
     }
 
     /** Whether the copies of all a cube's tables were refreshed. */
     boolean isCurrent(CubeDefinition cube) {
-        return byFolder(tablesOf(workspace, List.of(cube))).keySet().stream().noneMatch(failuresByFolder::containsKey);
+        return byConnection(tablesOf(workspace, List.of(cube))).keySet().stream()
+                .noneMatch(failures::containsKey);
     }
 
     /** Deletes the copies of the connections that no table of the model uses any more. */
     void deleteUnusedCopies() {
-        Set<String> used = byFolder(workspace.model().tables()).keySet();
+        Set<Path> used = byConnection(workspace.model().tables()).keySet().stream()
+                .map(name -> folder(workspace, name).path())
+                .collect(Collectors.toSet());
         for (Path path : options.dryRun() ? List.<Path>of() : LocalFiles.children(workspace.copiesFolder())) {
-            String name = String.valueOf(path.getFileName());
-            CopyFolder folder = new CopyFolder(path);
-            if (!used.contains(name) && Files.isDirectory(path)) {
-                ifUnlocked(name, () -> {
-                    if (folder.manifest()
-                            .filter(manifest -> !manifest.tables().isEmpty())
-                            .isPresent()) {
-                        folder.publish(CopyManifest.EMPTY);
-                    }
-                    cleanUp(name);
-                });
+            if (!used.contains(path) && Files.isDirectory(path)) {
+                cleanUpIfUnlocked(new CopyFolder(path), true);
             }
         }
     }
 
-    private static Map<String, List<TableDefinition>> byFolder(List<TableDefinition> tables) {
+    private static Map<String, List<TableDefinition>> byConnection(List<TableDefinition> tables) {
         return tables.stream()
                 .distinct()
-                .filter(table -> copyFolder(table).isPresent())
+                .filter(table -> copiedFrom(table).isPresent())
                 .collect(Collectors.groupingBy(
-                        table -> copyFolder(table).orElseThrow(), LinkedHashMap::new, Collectors.toList()));
+                        table -> copiedFrom(table).orElseThrow(), LinkedHashMap::new, Collectors.toList()));
     }
 
-    private static Optional<String> copyFolder(TableDefinition table) {
-        return Connectors.of(table).copyFolder(table);
+    private static Optional<String> copiedFrom(TableDefinition table) {
+        return Connectors.of(table).copiedFrom(table);
     }
 
     private static CopyFolder folder(Workspace workspace, String name) {
-        return new CopyFolder(workspace.copiesFolder().resolve(name));
+        return CopyFolder.of(workspace.copiesFolder(), name);
     }
 
     private void refreshAndCleanUp(String name, List<TableDefinition> tables) {
-        WarehouseLocks.HeldLock lock =
-                workspace.warehouse().locks().acquire(lockName(name), () -> report(tables, Progress.Phase.WAITING, ""));
+        WarehouseLocks.HeldLock lock = workspace
+                .warehouse()
+                .locks()
+                .acquire(lockName(folder(workspace, name)), () -> report(name, Progress.Phase.WAITING, ""));
         try (lock) {
             try {
                 refresh(name, tables);
             } finally {
-                cleanUp(name);
+                cleanUp(folder(workspace, name));
             }
         }
     }
@@ -147,38 +143,44 @@ final class CopyRefresher {
     private void refresh(String name, List<TableDefinition> tables) {
         try {
             options.cancellation().runAsCurrent(() -> {
-                workspace.refreshCopies(tables, subject -> report(tables, Progress.Phase.READING, subject));
+                workspace.refreshCopies(tables, subject -> report(name, Progress.Phase.READING, subject));
                 return true;
             });
         } catch (GalenaException fault) {
             if (fault.code() == ErrorCode.CANCELLED) {
                 throw fault;
             }
-            failuresByFolder.put(name, UpdateReport.Failure.of(tables.get(0).name(), fault));
+            failures.put(name, UpdateReport.Failure.of(name, fault));
         }
     }
 
-    private void ifUnlocked(String name, Runnable work) {
-        workspace.warehouse().locks().tryAcquire(lockName(name)).ifPresent(lock -> {
+    /** A writer that holds the lock cleans up after itself. */
+    private void cleanUpIfUnlocked(CopyFolder folder, boolean unused) {
+        workspace.warehouse().locks().tryAcquire(lockName(folder)).ifPresent(lock -> {
             try (lock) {
-                work.run();
+                if (unused
+                        && folder.manifest()
+                                .filter(manifest -> !manifest.tables().isEmpty())
+                                .isPresent()) {
+                    folder.publish(CopyManifest.EMPTY);
+                }
+                cleanUp(folder);
             }
         });
     }
 
-    private void cleanUp(String name) {
-        folder(workspace, name)
-                .deleteRetiredFiles(
-                        () -> workspace.catalog().contents().version(),
-                        workspace.warehouse().locks()::isLeasedBefore);
+    private void cleanUp(CopyFolder folder) {
+        folder.deleteRetiredFiles(
+                () -> workspace.catalog().contents().version(),
+                workspace.warehouse().locks()::isLeasedBefore);
     }
 
-    private static String lockName(String folder) {
-        return "copy " + folder;
+    private static String lockName(CopyFolder folder) {
+        return "copy " + folder.path().getFileName();
     }
 
-    private void report(List<TableDefinition> tables, Progress.Phase phase, String subject) {
+    private void report(String name, Progress.Phase phase, String subject) {
         options.cancellation().check();
-        options.progress().report(new Progress.Step(tables.get(0).name(), phase, subject, 0, 0));
+        options.progress().report(new Progress.Step(name, phase, subject, 0, 0));
     }
 }

@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * The {@code spark} and {@code remote} settings.
@@ -25,24 +24,11 @@ public record ClusterSettings(
     private static final Pattern SECRET = Pattern.compile(
             "(?i).*(secret|password|oauthtoken|session.token|(secret|access|encryption).key(.id)?|account\\.key\\..*)");
 
-    private static final Pattern ASSIGNMENT = Pattern.compile("(?<![\\w.-])([\\w.-]++)=(?=([^\\s&;]+))");
-    private static final Pattern URI_PASSWORD = Pattern.compile("://[^/:@\\s]*+:([^/@\\s]++)@");
-
     /**
      * The credentials in a setting or environment variable. If its name is that of a secret, this is the whole value.
      * Otherwise it is any secrets embedded in the value, as in a JDBC URL or JVM options.
      */
     public static List<String> secretsIn(String name, String value) {
-        if (SECRET.matcher(name).matches()) {
-            return List.of(value);
-        }
-        return Stream.concat(
-                        ASSIGNMENT
-                                .matcher(value)
-                                .results()
-                                .filter(pair -> SECRET.matcher(pair.group(1)).matches())
-                                .map(pair -> pair.group(2)),
-                        URI_PASSWORD.matcher(value).results().map(uri -> uri.group(1)))
-                .toList();
+        return Secrets.in(name, value, SECRET);
     }
 }

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /** Passwords, keys and tokens that no message may show. */
 public record Secrets(List<String> values) {
     private static final Pattern NAME = Pattern.compile("(?i).*(secret|password\\d?|pwd|token|credential|authorization"
-            + "|(secret|access|encryption|api|sse).?key(.id)?|account\\.key(\\..*)?|sas-token\\..*)");
+            + "|(secret|access|encryption|api|sse).?key(.id)?|account.?key(\\..*)?|sas-token\\..*|token-type:.*)");
     private static final Pattern ASSIGNMENT = Pattern.compile("(?<![\\w.-])([\\w.-]++)=(?=([^\\s&;]+))");
     private static final Pattern URI_PASSWORD =
             Pattern.compile("(?:://[^/:@\\s]*+:|^jdbc:oracle:\\w++:[^/@\\s]++/)([^/@\\s]++)@");
@@ -41,14 +41,19 @@ public record Secrets(List<String> values) {
      * any secrets embedded in the value, as in a JDBC URL.
      */
     public static List<String> in(String name, String value) {
-        if (NAME.matcher(name).matches()) {
+        return in(name, value, NAME);
+    }
+
+    static List<String> in(String name, String value, Pattern secretNames) {
+        if (secretNames.matcher(name).matches()) {
             return List.of(value);
         }
         return Stream.concat(
                         ASSIGNMENT
                                 .matcher(value)
                                 .results()
-                                .filter(pair -> NAME.matcher(pair.group(1)).matches())
+                                .filter(pair ->
+                                        secretNames.matcher(pair.group(1)).matches())
                                 .map(pair -> pair.group(2)),
                         URI_PASSWORD.matcher(value).results().map(uri -> uri.group(1)))
                 .toList();

@@ -54,10 +54,9 @@ public interface Connector {
     }
 
     /**
-     * The name of a table's {@link CopyFolder}, if it is read from a copy that {@link Session#refreshCopies} keeps. The
-     * tables of one folder are refreshed together.
+     * The name of a table's connection, if it is read from a copy that {@link Session#refreshCopies} keeps. The copies of one connection share a {@link CopyFolder}.
      */
-    default Optional<String> copyFolder(TableDefinition table) {
+    default Optional<String> copiedFrom(TableDefinition table) {
         return Optional.empty();
     }
 
@@ -67,7 +66,7 @@ public interface Connector {
         Lister lister(TableDefinition table);
 
         /**
-         * Brings the copies of some tables of one {@link #copyFolder} up to date, in one step. If it fails, the earlier
+         * Brings the copies of some tables of one connection up to date, in one step. If it fails, the earlier
          * copies remain. The caller holds the folder's lock.
          *
          * @param progress is told what is read next

@@ -47,6 +47,11 @@ public final class CopyFolder {
         this.path = path;
     }
 
+    /** The folder of a connection, among those in a parent folder. */
+    public static CopyFolder of(Path parent, String connection) {
+        return new CopyFolder(parent.resolve(LocalFiles.folderName(connection)));
+    }
+
     public Path path() {
         return path;
     }

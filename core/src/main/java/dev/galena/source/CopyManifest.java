@@ -18,7 +18,7 @@ public record CopyManifest(Map<String, TableCopy> tables) {
      *
      * @param takenAt when the read began that last compared it with the database, as an ISO instant
      * @param definition a digest of how the columns were fetched. Checksums are comparable only while it is equal.
-     * @param partitioning a digest of how rows are assigned to partitions
+     * @param partitioning how rows are assigned to partitions
      * @param watermark the greatest {@code updated_at} that the read saw, as the database prints it
      * @param fetchedRows the rows that the read fetched
      */

@@ -8,6 +8,10 @@ import dev.galena.query.Route;
 import dev.galena.testing.Project;
 import dev.galena.testing.Shop;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -89,5 +93,28 @@ class LocalSparkIT extends EngineContract {
         }
         project.view("facts", "FROM '@/facts/*/*.parquet'").sync();
         project.assertQuery(Route.CUBE, "SELECT dt, kind, count(*), variance(amount) FROM facts GROUP BY ALL");
+    }
+
+    @Test
+    void buildsFromTheCopyOfADatabaseTable() throws SQLException {
+        String url = "jdbc:sqlite:" + folder.resolve("erp.db");
+        project = new Project(folder).model(SETTINGS + """
+                connections: {erp: {jdbc: '%s'}}
+                tables: {facts: {connection: erp, table: facts}}
+                cubes:
+                  totals: {from: facts, time: {column: dt, format: yyyyMMdd}, measures: {kinds: count(DISTINCT kind)}, engine: spark}
+                """.formatted(url));
+        try (Connection database = DriverManager.getConnection(url);
+                Statement statement = database.createStatement()) {
+            for (String sql : List.of(
+                    "CREATE TABLE facts (dt BIGINT, kind TEXT)",
+                    "INSERT INTO facts VALUES (20240101, 'a'), (20240101, 'b'), (20240102, 'a')",
+                    "UPDATE facts SET kind = 'c' WHERE dt = 20240102")) {
+                statement.execute(sql);
+                project.oracle().execute(sql);
+                project.sync();
+            }
+        }
+        project.assertQuery(Route.CUBE, "SELECT count(DISTINCT kind) FROM facts");
     }
 }

@@ -114,13 +114,24 @@ final class ColumnTypes {
             String value = columns.get(index).parsing().apply("staged." + text);
             SqlType type = type(index);
             // TRY_CAST would turn a list's bad element into NULL.
-            items.add("CASE WHEN " + value + " IS NOT NULL THEN coalesce(try(" + Sql.cast(value, type) + "), error("
+            items.add("CASE WHEN " + value + " IS NOT NULL THEN coalesce(try(" + cast(value, type) + "), error("
                     + Sql.text(BAD_VALUE + index + ": ") + " || left(staged." + text + ", " + LONGEST_VALUE
                     + "))) END AS "
                     + text);
         }
         return staged.map(
                 from -> "SELECT " + String.join(", ", items) + ", " + StagedRows.HASH + " FROM " + from + " AS staged");
+    }
+
+    /** A list is parsed from a JSON array. */
+    private static String cast(String text, SqlType type) {
+        if (!type.isNested()) {
+            return Sql.cast(text, type);
+        }
+        String list = Sql.cast("CAST(" + text + " AS JSON)", type);
+        return type.name().contains("INT")
+                ? "CASE WHEN NOT regexp_matches(" + text + ", '[.eE]') THEN " + list + " END"
+                : list;
     }
 
     /** The error that names the column, if a statement failed because a value did not convert. */

@@ -32,7 +32,8 @@ import java.util.stream.Collectors;
  * no cause, since a driver's exception may hold one.
  */
 final class DatabaseReader implements AutoCloseable {
-    private static final int FETCH_ROWS = 1000;
+    private static final int MAX_BATCH_ROWS = 4096;
+    private static final long BATCH_CHARACTERS = 4 << 20;
     private static final int LONGEST_MESSAGE = 600;
 
     /** It logs a URL that it cannot parse. The field keeps the logger, and so its level, from being collected. */
@@ -44,6 +45,12 @@ final class DatabaseReader implements AutoCloseable {
     private final String quote;
     private final UnaryOperator<String> folding;
     private String subject = "";
+
+    /** Takes the current row of a result, and returns how many characters it has. */
+    @FunctionalInterface
+    interface SizedRowConsumer {
+        long accept(ResultSet row) throws SQLException;
+    }
 
     /** Reads one column's description. */
     @FunctionalInterface
@@ -170,13 +177,30 @@ final class DatabaseReader implements AutoCloseable {
         return columns;
     }
 
-    /** Streams a query's rows. */
+    /** Streams a query's rows, which must be short. */
     void forEach(String sql, Session.RowConsumer consumer) {
+        stream(sql, row -> {
+            consumer.accept(row);
+            return 0;
+        });
+    }
+
+    /** Streams a query's rows. The driver's batches grow from one row, as far as the longest row so far allows. */
+    void stream(String sql, SizedRowConsumer consumer) {
         Cancellation cancellation = Cancellation.current();
         query(sql, rows -> {
-            while (rows.next()) {
+            long longest = 1;
+            int batch = 1;
+            for (long count = 1; rows.next(); count++) {
                 cancellation.check();
-                consumer.accept(rows);
+                longest = Math.max(longest, consumer.accept(rows));
+                int next = (int) Math.max(
+                        1,
+                        Math.min(Math.min(MAX_BATCH_ROWS, 4 * Long.highestOneBit(count)), BATCH_CHARACTERS / longest));
+                if (next != batch) {
+                    batch = next;
+                    rows.setFetchSize(batch);
+                }
             }
         });
     }
@@ -186,7 +210,7 @@ final class DatabaseReader implements AutoCloseable {
         try {
             Statement statement = connection.createStatement();
             statement.setEscapeProcessing(false);
-            statement.setFetchSize(FETCH_ROWS);
+            statement.setFetchSize(1);
             Cancellation.current().execute(statement, () -> {
                 ResultSet rows = statement.executeQuery(sql);
                 resultReader.accept(rows);

@@ -7,7 +7,6 @@ import dev.galena.source.Connector;
 import dev.galena.source.CopyLocation;
 import dev.galena.source.SourceContext;
 import dev.galena.sql.Sql;
-import dev.galena.storage.LocalFiles;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -30,13 +29,9 @@ public final class JdbcConnector implements Connector {
         return Sql.fold(table.connection().name()) + "/" + table.table().value();
     }
 
-    static String folderName(DatabaseTable table) {
-        return LocalFiles.folderName(table.connection().name());
-    }
-
     @Override
-    public Optional<String> copyFolder(TableDefinition table) {
-        return Optional.of(folderName(origin(table)));
+    public Optional<String> copiedFrom(TableDefinition table) {
+        return Optional.of(origin(table).connection().name());
     }
 
     @Override

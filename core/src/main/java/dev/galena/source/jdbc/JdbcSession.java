@@ -45,9 +45,7 @@ final class JdbcSession implements Connector.Session {
     }
 
     private CopyFolder folder(DatabaseTable table) {
-        return folders.computeIfAbsent(
-                JdbcConnector.folderName(table),
-                name -> new CopyFolder(context.copiesFolder().resolve(name)));
+        return folders.computeIfAbsent(table.connection().name(), name -> CopyFolder.of(context.copiesFolder(), name));
     }
 
     @Override
@@ -80,10 +78,11 @@ final class JdbcSession implements Connector.Session {
                 for (List<TableDefinition> aliases : wanted) {
                     DatabaseTable table = JdbcConnector.origin(aliases.get(0));
                     String name = table.table().value();
-                    progress.accept(name + " from " + table.connection().name());
-                    TableQueries queries = TableQueries.of(context, database, aliases);
-                    TableCopier copier = new TableCopier(
-                            context.engine(), queries, folder, scratch, Optional.ofNullable(copies.get(name)));
+                    progress.accept(name);
+                    Optional<TableCopy> earlier = Optional.ofNullable(copies.get(name));
+                    TableQueries queries =
+                            TableQueries.of(context, database, aliases, earlier.map(TableCopy::partitioning));
+                    TableCopier copier = new TableCopier(context.engine(), queries, folder, scratch, earlier);
                     copies.put(name, copier.copy(takenAt));
                 }
             }

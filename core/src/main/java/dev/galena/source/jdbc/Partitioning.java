@@ -3,6 +3,8 @@ package dev.galena.source.jdbc;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
@@ -51,7 +53,17 @@ sealed interface Partitioning {
 
         @Override
         public String definition() {
-            return column.name() + " " + kind + " " + size + (kind == Kind.INSTANT ? " " + zone.getId() : "");
+            return kind + " " + size + " " + zone.getId() + " " + column.sourceType() + " " + column.name();
+        }
+
+        /** The partitioning with a definition, if the table still has its column with the same type. */
+        static Optional<ByColumn> parse(String definition, List<DatabaseColumn> columns) {
+            String[] parts = definition.split(" ", 4);
+            return columns.stream()
+                    .filter(column -> parts.length == 4 && parts[3].equals(column.sourceType() + " " + column.name()))
+                    .findFirst()
+                    .map(column -> new ByColumn(
+                            column, Kind.valueOf(parts[0]), Long.parseLong(parts[1]), ZoneId.of(parts[2])));
         }
 
         /** The key of a fetched value, where the database does not compute it. */

@@ -48,8 +48,13 @@ final class PartitioningPlanner {
         this.columns = columns;
     }
 
-    /** {@code aliases} are the model's tables that name the database's table. */
-    Partitioning plan(List<TableDefinition> aliases) {
+    /**
+     * If no cube gives one, the earlier partitioning stays, so that a mistake in a cube does not cost a new copy.
+     *
+     * @param aliases the model's tables that name the database's table
+     * @param earlier the definition of the earlier copy's partitioning
+     */
+    Partitioning plan(List<TableDefinition> aliases, Optional<String> earlier) {
         List<Candidate> candidates = new ArrayList<>();
         for (CubeDefinition cube : model.cubes()) {
             cube.tables(dialect).stream()
@@ -67,6 +72,7 @@ final class PartitioningPlanner {
                         .equals(candidates.get(0).partitioning().column()))
                 .min(Comparator.comparing(Candidate::grain))
                 .<Partitioning>map(Candidate::partitioning)
+                .or(() -> earlier.flatMap(definition -> ByColumn.parse(definition, columns)))
                 .orElseGet(Partitioning.Single::new);
     }
 

@@ -29,12 +29,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The statements that copy one table, run in the reader's transaction. */
 final class TableQueries {
-    /** The types that Parquet stores exactly, and lists of them. */
-    private static final Pattern DECLARABLE =
-            Pattern.compile("(BOOLEAN|U?(TINYINT|SMALLINT|INTEGER|BIGINT)|FLOAT|DOUBLE"
-                    + "|DECIMAL\\(.*\\)|VARCHAR|UUID|DATE|TIME|TIMESTAMP( WITH TIME ZONE)?)(\\[])*");
+    /** The types that can be parsed and stored exactly. */
+    private static final Pattern DECLARABLE = Pattern.compile(
+            "BOOLEAN|U?(TINYINT|SMALLINT|INTEGER|BIGINT)|FLOAT|DOUBLE"
+                    + "|DECIMAL\\([\\d,]+\\)|VARCHAR|UUID|DATE|TIME|TIMESTAMP( WITH TIME ZONE)?|(INTEGER|BIGINT|DOUBLE|VARCHAR)\\[]");
 
-    private static final Pattern WATERMARK = Pattern.compile("[0-9][0-9 :.+-]*");
+    /** MySQL refuses to compare with a zero date. */
+    private static final Pattern WATERMARK = Pattern.compile("(?!0000-)[0-9][0-9 :.+-]*");
 
     private final DatabaseReader database;
     private final DatabaseTable table;
@@ -58,13 +59,18 @@ final class TableQueries {
         void accept(String partition, long hash, @Nullable String[] values);
     }
 
-    private TableQueries(SourceContext context, DatabaseReader database, List<TableDefinition> aliases) {
+    private TableQueries(
+            SourceContext context,
+            DatabaseReader database,
+            List<TableDefinition> aliases,
+            Optional<String> earlierPartitioning) {
         this.database = database;
         table = JdbcConnector.origin(aliases.get(0));
         checksumSql = database.dialect().checksums();
         List<DatabaseColumn> stored = database.dialect().columns(database, database.quote(table.table()));
         requireUsableNames(stored);
-        partitioning = new PartitioningPlanner(context.model(), context.engine().dialect(), stored).plan(aliases);
+        partitioning = new PartitioningPlanner(context.model(), context.engine().dialect(), stored)
+                .plan(aliases, earlierPartitioning);
         columns = new ArrayList<>(stored);
         table.columns().forEach((name, written) -> {
             DatabaseColumn column = find(stored, new LocatedText(name, written.position()));
@@ -93,9 +99,13 @@ final class TableQueries {
     }
 
     /** Describes a table. {@code aliases} are the model's tables that name it. */
-    static TableQueries of(SourceContext context, DatabaseReader database, List<TableDefinition> aliases) {
+    static TableQueries of(
+            SourceContext context,
+            DatabaseReader database,
+            List<TableDefinition> aliases,
+            Optional<String> earlierPartitioning) {
         database.startReading(JdbcConnector.origin(aliases.get(0)).table());
-        return new TableQueries(context, database, aliases);
+        return new TableQueries(context, database, aliases, earlierPartitioning);
     }
 
     private void requireUsableNames(List<DatabaseColumn> stored) {
@@ -159,7 +169,7 @@ final class TableQueries {
     }
 
     String partitioning() {
-        return Digests.name(partitioning.definition());
+        return partitioning.definition();
     }
 
     /** Each partition's checksum, as the database computes it. */
@@ -226,21 +236,26 @@ final class TableQueries {
                         .toList()
                         .indexOf(by.column().name())
                 : 0;
-        database.forEach(select(items) + (conditions.isEmpty() ? "" : " WHERE " + Sql.and(conditions)), row -> {
-            read(row, values);
+        database.stream(select(items) + (conditions.isEmpty() ? "" : " WHERE " + Sql.and(conditions)), row -> {
+            long characters = read(row, values);
             fetchedRows++;
             if (hasChecksums()) {
                 sink.accept(checked(row.getString(count + 1)), row.getLong(count + 2), values);
             } else {
                 sink.accept(keyOf(values[keyColumn]), hashOf(values), values);
             }
+            return characters;
         });
     }
 
-    private void read(ResultSet row, @Nullable String[] values) throws SQLException {
+    private long read(ResultSet row, @Nullable String[] values) throws SQLException {
+        long characters = 0;
         for (int index = 0; index < values.length; index++) {
-            values[index] = columns.get(index).reader().read(row, index + 1);
+            String value = columns.get(index).reader().read(row, index + 1);
+            values[index] = value;
+            characters += value == null ? 0 : value.length();
         }
+        return characters;
     }
 
     private String keyOf(@Nullable String value) {

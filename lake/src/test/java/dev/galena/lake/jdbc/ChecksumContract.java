@@ -105,7 +105,7 @@ abstract class ChecksumContract extends CopyContract {
         List<List<String>> payments = answer(ROWS);
         List<List<String>> shops = answer("SELECT * FROM shops");
         galena().sync(UpdateOptions.defaults().withProgress(step -> {
-                    if (step.subject().endsWith("from erp")) {
+                    if (step.cube().equals("erp")) {
                         execute("UPDATE pay SET amount = amount + 1", "UPDATE shops SET id = id + 10");
                     }
                 }))

@@ -256,4 +256,13 @@ class CopyLifecycleTest extends DatabaseFixture {
         assertThat(galena().history("sales")).noneMatch(event -> event.action().equals("sealed"));
         assertFails(ErrorCode.SOURCE_MISSING, "Cannot read shops from erp", () -> galena().check());
     }
+
+    @Test
+    void aMistakeInACubeKeepsTheCopysFiles() throws Exception {
+        project.sync();
+        var before = copy("pay").partitions();
+        project.model(Files.readString(folder.resolve("galena.yaml")).replace("p.paid", "p.payd"));
+        assertFails(ErrorCode.INVALID_MODEL, "payd", () -> galena().sync());
+        assertThat(copy("pay").partitions()).isEqualTo(before);
+    }
 }

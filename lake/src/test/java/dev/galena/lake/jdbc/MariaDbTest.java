@@ -108,4 +108,16 @@ class MariaDbTest extends ChecksumContract {
         project.sync();
         assertAsDatabase(Route.SOURCE, "SELECT octet_length(a), length(b) FROM t");
     }
+
+    @Test
+    void takesAZeroDateAsUpdatedAt() {
+        createPayments();
+        execute("SET sql_mode = ''", "UPDATE pay SET changed = '0000-00-00'");
+        salesModel(KEYED);
+        project.sync();
+        execute("UPDATE pay SET amount = 1 WHERE id = 10");
+        project.sync();
+        assertThat(copy("pay").fetchedRows()).isOne();
+        assertPayments();
+    }
 }

@@ -89,6 +89,17 @@ class PostgresTest extends ChecksumContract {
     }
 
     @Test
+    void readsArraysAsDeclaredLists() {
+        execute(
+                "CREATE TABLE t AS SELECT 1 AS id, ARRAY[E'a\\n\"b\\\\', 'null', NULL] AS words, ARRAY[1.5] AS numbers");
+        model("tables: {t: {connection: erp, table: t, columns: {words: 'VARCHAR[]', numbers: 'DOUBLE[]'}}}");
+        project.sync();
+        assertAsDatabase(Route.SOURCE, "SELECT words[1], words[2], words[3], numbers[1] FROM t");
+        model("tables: {t: {connection: erp, table: t, columns: {numbers: 'INTEGER[]'}}}");
+        assertThat(syncFailure(ErrorCode.SOURCE_UNREADABLE)).contains("holds '[1.5]'");
+    }
+
+    @Test
     void partitionsInstantsInTheModelsZone() {
         execute(
                 "CREATE TABLE t (id int, moment timestamptz)",

@@ -19,6 +19,7 @@ import dev.galena.server.format.JsonObject;
 import dev.galena.server.format.ReportJson;
 import dev.galena.server.jobs.JobRequest.Command;
 import dev.galena.server.jobs.JobRequest.Flag;
+import dev.galena.source.Connectors;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.storage.LocalFiles;
@@ -98,7 +99,9 @@ public final class JobRunner {
             case SYNC, BUILD -> {
                 UpdateReport report = update(galena, request, options);
                 // A user whose request joined this job may have changed the source after the job listed it.
-                if (job.closeToJoins() && report.failures().isEmpty() && hasStaleOrUnbuiltPeriods(galena, request)) {
+                if (job.closeToJoins()
+                        && report.failures().isEmpty()
+                        && (syncsDatabases(galena, request) || hasStaleOrUnbuiltPeriods(galena, request))) {
                     job.log("The source changed meanwhile, so the job goes round again.");
                     report = report.followedBy(update(galena, request, options));
                 }
@@ -128,6 +131,14 @@ public final class JobRunner {
                 throw new GalenaException(
                         ErrorCode.INVALID_ARGUMENT, request.type().word() + " has no dry run.");
         };
+    }
+
+    /** Only another sync can tell whether a database has changed. */
+    private static boolean syncsDatabases(Galena galena, JobRequest request) {
+        return request.type() == JobRequest.Command.SYNC
+                && galena.model().tables().stream()
+                        .anyMatch(
+                                table -> Connectors.of(table).copiedFrom(table).isPresent());
     }
 
     /** Bounds of one cube are ISO text of one length, so they compare as text. */

@@ -55,7 +55,7 @@ final class CubeRoutes {
                 context -> ReportJson.of(inspections.segments(context.pathParam("cube"))));
         get(routes, "/api/cubes/{cube}/history", this::history);
         get(routes, "/api/cubes/{cube}/advice", context -> advice(context.pathParam("cube")));
-        get(routes, "/api/check", context -> ReportJson.of(inspections.analyzeProject(Galena::check)));
+        get(routes, "/api/check", context -> ReportJson.of(inspections.analyzeProject(Galena::checkWithStoredCopies)));
         get(routes, "/api/queries", context -> queries().json());
     }
 
