@@ -180,6 +180,9 @@
             <AWS_ACCESS_KEY_ID>galena-test-access</AWS_ACCESS_KEY_ID>
             <AWS_SECRET_ACCESS_KEY>galena-test-secret</AWS_SECRET_ACCESS_KEY>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            <!-- Made up, for the Iceberg REST catalog that the tests start. -->
+            <GALENA_TEST_TOKEN>galena-test-token</GALENA_TEST_TOKEN>
+            <GALENA_TEST_WRONG_TOKEN>galena-wrong-token</GALENA_TEST_WRONG_TOKEN>
           </environmentVariables>
         </configuration>
       </plugin>
@@ -212,6 +215,20 @@
         <dependency>
           <groupId>org.slf4j</groupId>
           <artifactId>slf4j-nop</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <!-- Iceberg's REST catalog servlet, which Jetty runs. -->
+          <groupId>org.apache.iceberg</groupId>
+          <artifactId>iceberg-core</artifactId>
+          <version>1.12.0</version>
+          <classifier>tests</classifier>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.eclipse.jetty.ee10</groupId>
+          <artifactId>jetty-ee10-servlet</artifactId>
+          <version>12.1.15</version>
           <scope>test</scope>
         </dependency>
       </dependencies>

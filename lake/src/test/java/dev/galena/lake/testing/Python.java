@@ -6,11 +6,9 @@ import java.util.List;
 public enum Python {
     PYICEBERG("pyiceberg", """
             from pyiceberg.catalog import load_catalog
-            from pyiceberg.schema import Schema
-            from pyiceberg.transforms import *
-            from pyiceberg.types import *
+            from pyiceberg.types import StringType
             """),
-    DELTALAKE("deltalake", "from deltalake import *\n");
+    DELTALAKE("deltalake", "from deltalake import DeltaTable, write_deltalake\n");
 
     private static final String COMMON = """
             import os, uuid

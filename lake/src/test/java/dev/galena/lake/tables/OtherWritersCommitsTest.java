@@ -1,0 +1,19 @@
+package dev.galena.lake.tables;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+
+/** Commits by the writers that {@link CommitsTest} leaves out. */
+@Tag("sources")
+class OtherWritersCommitsTest extends CommitsContract {
+    static List<OrdersWriter> writers() {
+        return Stream.of(OrdersWriter.values())
+                .filter(writer -> !CommitsTest.writers().contains(writer))
+                .toList();
+    }
+
+    static List<OrdersWriter> restoringWriters() {
+        return writers();
+    }
+}
