@@ -55,13 +55,13 @@ final class SealPlanner {
                     late,
                     late,
                     ErrorCode.CONFLICT,
-                    "it has lost source files, so it cannot be built again with the rows of "
+                    "it has lost source files or rows, so it cannot be built again with the rows of "
                             + LoggedLocation.describe(status.period(late.span().from())
                                     .change()
                                     .added()
                                     .get(0)
                                     .location())
-                            + ". Restore the lost files, or move the late ones out of the table.");
+                            + ". Restore what was lost, or take the late rows out of the table.");
         }
         PeriodSet damaged = status.damaged().intersect(sourceless).intersect(accepted);
         refuse(

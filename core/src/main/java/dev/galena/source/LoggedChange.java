@@ -14,7 +14,7 @@ public record LoggedChange(String index, long sequence, Kind kind, String cause)
         KEPT,
         /** Some were replaced or rolled back. */
         CHANGED,
-        /** Some were deleted, and nothing else has happened. */
+        /** Some were deleted, and none were added. */
         DELETED,
         /** Some were deleted, and others were added or may have been replaced. */
         DELETED_AND_CHANGED

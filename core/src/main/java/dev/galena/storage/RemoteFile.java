@@ -20,6 +20,11 @@ public sealed interface RemoteFile extends Serializable {
     /** Changes whenever the content does. */
     String version();
 
+    /** Whether a download must find this version. The file system does not know the id that a table's log gives a file. */
+    static boolean isChecked(String version) {
+        return !version.isEmpty() && !version.startsWith(Listed.LOGGED);
+    }
+
     /** The error for a source file that is no longer as it was listed. */
     static GalenaException changed(String uri) {
         return new GalenaException(
@@ -31,8 +36,15 @@ public sealed interface RemoteFile extends Serializable {
      * are part of stored digests.
      */
     record Listed(String uri, long bytes, String version) implements RemoteFile {
+        private static final String LOGGED = "logged ";
+
+        /** A file that a table's log names under an id. A file that later takes its place has another id. */
+        public static Listed logged(String uri, long bytes, String id) {
+            return new Listed(uri, bytes, LOGGED + id);
+        }
+
         /**
-         * A file that a table's log names. Such files are never overwritten, so a download checks only that it exists.
+         * Whatever file is at a URI when it is downloaded. It must not be cached.
          *
          * @param bytes 0 if it is not known, which only a download of the whole file allows
          */

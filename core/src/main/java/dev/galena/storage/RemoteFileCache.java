@@ -95,13 +95,14 @@ public final class RemoteFileCache implements FileResolver {
         return pathOf(file);
     }
 
-    /** Includes a Hive file's table, since tables that share a folder may read different rows from the same file. */
+    /** Includes a Hive file's table, since tables that share a folder may read different rows from the same file. Tables with logs may likewise have it under several ids. */
     private static String key(RemoteFile file) {
         return Digests.name(
                 file.uri(),
                 file instanceof RemoteFile.Convertible hive
                         ? hive.table().toString()
-                        : file.getClass().getSimpleName());
+                        : file.getClass().getSimpleName()
+                                + (RemoteFile.isChecked(file.version()) ? "" : file.version()));
     }
 
     private Path pathOf(RemoteFile file) {

@@ -79,7 +79,7 @@ class SealedSourceTest extends LifecycleTestBase {
                 "SELECT * EXCLUDE (dt) FROM (" + ordersOf("2024-01-01") + ") LIMIT 1");
         assertFails(() -> galena().sync(), ErrorCode.SOURCE_VANISHED, "--confirm 2024-01-01/2024-01-02");
         project.assertQuery(Route.MIXED, BY_DAY);
-        assertFails(() -> sealTheFirst(DEFAULTS), ErrorCode.CONFLICT, "late.parquet", "Restore the lost files");
+        assertFails(() -> sealTheFirst(DEFAULTS), ErrorCode.CONFLICT, "late.parquet", "Restore what was lost");
 
         project.delete("orders/dt=2024-01-01");
         assertUpdate(this::sealTheFirst, "sealed [01-01, 01-02) requested");

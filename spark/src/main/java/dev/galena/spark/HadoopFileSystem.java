@@ -172,7 +172,8 @@ record HadoopFileSystem(Configuration hadoop) implements RemoteFileSystem {
     }
 
     private static void requireCurrent(FileSystem files, Path path, RemoteFile file) throws IOException {
-        if (!file.version().isEmpty() && !versionOf(files.getFileStatus(path)).equals(file.version())) {
+        if (RemoteFile.isChecked(file.version())
+                && !versionOf(files.getFileStatus(path)).equals(file.version())) {
             throw RemoteFile.changed(file.uri());
         }
     }

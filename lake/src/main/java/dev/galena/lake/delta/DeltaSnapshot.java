@@ -215,7 +215,7 @@ final class DeltaSnapshot implements TableSnapshot {
         private final Set<String> partitions = new HashSet<>();
         private final Set<Boolean> dataChanges = new HashSet<>();
         private boolean anyPartition;
-        private boolean restore;
+        private String operation = "";
 
         Actions(Function<AddFile, LiveFile> reader) {
             this.reader = reader;
@@ -234,18 +234,21 @@ final class DeltaSnapshot implements TableSnapshot {
                         .ifPresentOrElse(partitions::add, () -> anyPartition = true);
                 dataChanges.add(remove.getDataChange());
             } else if (!action.isNullAt(2) && !action.getStruct(2).isNullAt(0)) {
-                restore = action.getStruct(2).getString(0).equals("RESTORE");
+                operation = action.getStruct(2).getString(0);
             }
         }
 
         Commit.Kind kind() {
-            if (restore) {
+            if (operation.equals("RESTORE")) {
                 return Commit.Kind.ROLLBACK;
             }
             if (removed.isEmpty() && !dataChanges.contains(false)) {
                 return Commit.Kind.APPEND;
             }
-            return dataChanges.contains(true) ? Commit.Kind.CHANGE : Commit.Kind.REWRITE;
+            if (!dataChanges.contains(true)) {
+                return Commit.Kind.REWRITE;
+            }
+            return operation.equals("DELETE") || added.isEmpty() ? Commit.Kind.DELETE : Commit.Kind.CHANGE;
         }
     }
 }

@@ -186,7 +186,11 @@ final class IcebergSnapshot implements TableSnapshot {
         // A file that cannot be read is refused only if it is still live, which a listing of all files finds out.
         Commit.Kind kind = touched.isEmpty() && readable
                 ? Commit.Kind.APPEND
-                : DataOperations.REPLACE.equals(snapshot.operation()) ? Commit.Kind.REWRITE : Commit.Kind.CHANGE;
+                : DataOperations.REPLACE.equals(snapshot.operation())
+                        ? Commit.Kind.REWRITE
+                        : DataOperations.DELETE.equals(snapshot.operation()) && added.isEmpty()
+                                ? Commit.Kind.DELETE
+                                : Commit.Kind.CHANGE;
         return new Commit(name(snapshot), kind, added, touched, global ? Optional.empty() : Optional.of(partitions));
     }
 }

@@ -3,6 +3,8 @@ package dev.galena.lake.index;
 import dev.galena.lake.log.Commit;
 import dev.galena.lake.log.LiveFile;
 import dev.galena.lake.log.TableFile;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -11,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What the commits between two versions of a table did to its files. */
 final class CommitHistory {
@@ -21,10 +24,8 @@ final class CommitHistory {
     private final List<Commit> commits;
     private final Map<String, Integer> adders = new HashMap<>();
     private final Map<String, Integer> touchers = new HashMap<>();
-    private final Set<String> changedPartitions = new HashSet<>();
-    private final Set<String> restoredPartitions = new HashSet<>();
-    private boolean changedEverywhere;
-    private boolean restoredEverywhere;
+    private final Map<Commit.Kind, Set<String>> touchedPartitions = new EnumMap<>(Commit.Kind.class);
+    private final Set<Commit.Kind> touchedEverywhere = EnumSet.noneOf(Commit.Kind.class);
 
     /**
      * Reads the commits.
@@ -46,14 +47,12 @@ final class CommitHistory {
             for (String id : commit.touched()) {
                 touchers.put(id, index);
             }
-            if (commit.kind() == Commit.Kind.CHANGE) {
-                // Rows that a rewrite has moved are deleted under another partition than they were indexed with.
-                changedEverywhere |= commit.partitions().isEmpty() || repartitioned;
-                commit.partitions().ifPresent(changedPartitions::addAll);
-            } else if (commit.kind() == Commit.Kind.ROLLBACK) {
-                restoredEverywhere |= commit.partitions().isEmpty() || repartitioned;
-                commit.partitions().ifPresent(restoredPartitions::addAll);
+            // Rows that a rewrite has moved are touched under another partition than they were indexed with.
+            if (commit.partitions().isEmpty() || repartitioned) {
+                touchedEverywhere.add(commit.kind());
             }
+            commit.partitions()
+                    .ifPresent(touchedPartitions.computeIfAbsent(commit.kind(), kind -> new HashSet<>())::addAll);
         }
     }
 
@@ -81,24 +80,41 @@ final class CommitHistory {
         return known && commits.stream().noneMatch(commit -> commit.kind() == Commit.Kind.ROLLBACK);
     }
 
-    /** The kind of the commit that added a file, if that is known. */
-    Optional<Commit.Kind> addedBy(TableFile file) {
-        return Optional.ofNullable(adders.get(file.id()))
-                .map(index -> commits.get(index).kind());
-    }
-
     boolean isKnown() {
         return known;
     }
 
-    /** Whether a commit may have deleted or replaced rows that an indexed file had. */
-    boolean mayHaveChanged(TableFile file) {
-        return !known || changedEverywhere || changedPartitions.contains(file.partition());
+    boolean wasAppended(TableFile file) {
+        return is(Commit.Kind.APPEND, adders.get(file.id()));
     }
 
-    /** Whether a rollback may have removed rows that an indexed file had. */
-    boolean mayHaveRolledBack(TableFile file) {
-        return restoredEverywhere || restoredPartitions.contains(file.partition());
+    /** Whether a commit that only deletes has removed the file with this path, or added the deletes with this id. */
+    boolean comesFromDelete(String pathOrId) {
+        return is(Commit.Kind.DELETE, touchers.get(pathOrId));
+    }
+
+    private boolean is(Commit.Kind kind, @Nullable Integer commit) {
+        return commit != null && commits.get(commit).kind() == kind;
+    }
+
+    /** The appended files whose rows a later commit has deleted or moved. None if no commit has deleted or replaced rows. */
+    List<LiveFile> rewrittenAppends() {
+        return commits.stream()
+                        .noneMatch(commit -> commit.kind() == Commit.Kind.DELETE || commit.kind() == Commit.Kind.CHANGE)
+                ? List.of()
+                : commits.stream()
+                        .filter(commit -> commit.kind() == Commit.Kind.APPEND)
+                        .flatMap(commit -> commit.added().stream())
+                        .filter(file -> touchers.containsKey(file.file().path()))
+                        .toList();
+    }
+
+    /** Whether a commit of some kind may have touched rows that these indexed files had. */
+    boolean mayHaveTouched(Commit.Kind kind, List<IndexedFile> files) {
+        Set<String> partitions = touchedPartitions.getOrDefault(kind, Set.of());
+        return touchedEverywhere.contains(kind)
+                || files.stream()
+                        .anyMatch(file -> partitions.contains(file.file().partition()));
     }
 
     /**

@@ -13,7 +13,7 @@ import java.util.LongSummaryStatistics;
  *
  * @param changed the last change to rows that were there
  * @param deleted the last of those that deleted rows
- * @param added the last time that rows were added or replaced
+ * @param added the last time that it changed otherwise than by having fewer rows
  */
 record IndexedPeriod(List<FileGroup> groups, Event changed, Event deleted, long added) {
     static final IndexedPeriod EMPTY = new IndexedPeriod(List.of(), new Event(0, ""), new Event(0, ""), 0);

@@ -18,8 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -96,7 +98,7 @@ public final class Indexer {
                 base::files, history, sequence, context.model().cluster().rowsPerTask());
         Map<Integer, IndexedPeriod> changed = history.onlyAppends()
                 .flatMap(added -> append(base, counter.count(added), update))
-                .orElseGet(() -> compare(base, target.snapshot(), counter, update));
+                .orElseGet(() -> compare(base, target.snapshot(), history, counter, update));
         base.periods().forEach((number, period) -> {
             if (!changed.containsKey(number)) {
                 update.mergeOldGroups(period).ifPresent(merged -> changed.put(number, merged));
@@ -130,7 +132,11 @@ public final class Indexer {
     }
 
     private static Map<Integer, IndexedPeriod> compare(
-            PeriodIndex base, TableSnapshot snapshot, PeriodCounter counter, PeriodUpdate update) {
+            PeriodIndex base,
+            TableSnapshot snapshot,
+            CommitHistory history,
+            PeriodCounter counter,
+            PeriodUpdate update) {
         Map<String, IndexedFile> indexed = new HashMap<>();
         base.periods()
                 .values()
@@ -150,6 +156,12 @@ public final class Indexer {
         Map<Integer, List<IndexedFile>> counted =
                 FileBatches.group(counter.count(List.copyOf(uncounted.values())), IndexedFile::period);
 
+        IntFunction<OptionalLong> appendedRows = rowsByPeriod(
+                history.rewrittenAppends().stream()
+                        .filter(file -> !uncounted.containsKey(file.file().id()))
+                        .toList(),
+                counter);
+
         Set<Integer> periods = new HashSet<>(counted.keySet());
         outdated.forEach(id ->
                 periods.addAll(Objects.requireNonNull(indexed.get(id)).periods().periods()));
@@ -160,9 +172,23 @@ public final class Indexer {
                         base.period(period),
                         outdated,
                         counted.getOrDefault(period, List.of()),
+                        appendedRows.apply(period),
                         id -> Stream.ofNullable(uncounted.get(id))
                                 .flatMap(file -> file.deletes().stream())
                                 .map(Deletes::id))));
         return changed;
+    }
+
+    /** Counts files that the table no longer has. Their rows are unknown if they must be read, and have been cleaned up. */
+    private static IntFunction<OptionalLong> rowsByPeriod(List<LiveFile> files, PeriodCounter counter) {
+        try {
+            Map<Integer, List<IndexedFile>> counted = FileBatches.group(counter.count(files), IndexedFile::period);
+            return period -> OptionalLong.of(IndexedFile.rows(counted.getOrDefault(period, List.of())));
+        } catch (GalenaException fault) {
+            if (fault.code() != ErrorCode.SOURCE_CHANGING) {
+                throw fault;
+            }
+            return period -> OptionalLong.empty();
+        }
     }
 }

@@ -1,6 +1,5 @@
 package dev.galena.lake.index;
 
-import dev.galena.lake.log.Commit;
 import dev.galena.source.PeriodStatistics;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,11 +10,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Regroups the periods of an index for one update. It does no I/O, except to load the files of the groups that it changes. */
@@ -56,12 +54,14 @@ final class PeriodUpdate {
      *
      * @param outdated the ids of those files
      * @param counted the period's entries for the files that are new or were counted again
+     * @param appendedRows see {@link RowChange.Replacement}
      * @param deletesOf the ids of a live file's deletes, by the file's id
      */
     IndexedPeriod replace(
             IndexedPeriod before,
             Set<String> outdated,
             List<IndexedFile> counted,
+            OptionalLong appendedRows,
             Function<String, Stream<String>> deletesOf) {
         Map<String, IndexedFile> added = new LinkedHashMap<>();
         counted.forEach(file -> added.put(file.file().id(), file));
@@ -91,33 +91,29 @@ final class PeriodUpdate {
                                 : group(group.id(), files, group.commit(), group.sequence()));
             }
         }
-        Map<Boolean, List<IndexedFile>> byAppend = added.values().stream()
-                .collect(Collectors.partitioningBy(
-                        file -> history.addedBy(file.file()).equals(Optional.of(Commit.Kind.APPEND))));
-        List<IndexedFile> appended = Objects.requireNonNull(byAppend.get(true));
-        List<IndexedFile> replacements = Objects.requireNonNull(byAppend.get(false));
         if (removed.isEmpty()) {
             return append(before.with(untouched), List.copyOf(added.values()));
         }
+        List<IndexedFile> appended = added.values().stream()
+                .filter(file -> history.wasAppended(file.file()))
+                .toList();
+        List<IndexedFile> replacements = added.values().stream()
+                .filter(file -> !history.wasAppended(file.file()))
+                .toList();
+        RowChange.Replacement files =
+                new RowChange.Replacement(removed, IndexedFile.rows(replacements), appendedRows, deletesOf);
+        RowChange change = RowChange.of(files, history);
 
         remaining.addAll(replacements);
-        long grown = IndexedFile.rows(replacements) - IndexedFile.rows(removed);
-        boolean changed = removed.stream().anyMatch(file -> history.mayHaveChanged(file.file()));
-        boolean rolledBack = removed.stream().anyMatch(file -> history.mayHaveRolledBack(file.file()));
-        if (!changed && !rolledBack && grown >= 0) {
-            // Only rewrites have touched these rows. If they have become more, appended rows were mixed in.
+        if (change == RowChange.MOVED) {
             FileGroup newest = Collections.max(touched, Comparator.comparingLong(FileGroup::sequence));
+            untouched.addAll(group(remaining, newest.commit(), newest.sequence()));
+            return append(before.with(untouched), appended);
+        }
+        if (change == RowChange.MIXED) {
             untouched.addAll(
-                    grown == 0
-                            ? group(remaining, newest.commit(), newest.sequence())
-                            : group(
-                                    remaining,
-                                    history.describeAppendsTo(removed.stream().map(IndexedFile::file)),
-                                    sequence));
-            return append(
-                    new IndexedPeriod(
-                            untouched, before.changed(), before.deleted(), grown == 0 ? before.added() : sequence),
-                    appended);
+                    group(remaining, history.describeAppendsTo(removed.stream().map(IndexedFile::file)), sequence));
+            return append(new IndexedPeriod(untouched, before.changed(), before.deleted(), sequence), appended);
         }
 
         remaining.addAll(appended);
@@ -128,20 +124,14 @@ final class PeriodUpdate {
                 history.describe(
                         Stream.concat(removed.stream().map(file -> file.file().path()), ids(added.values()))
                                 .flatMap(id -> Stream.concat(Stream.of(id), deletesOf.apply(id)))));
-        boolean deleted = (changed || !rolledBack) && (grown < 0 || (grown > 0 && mayHideDeletes(replacements)));
-        boolean onlyDeleted = deleted && outdated.containsAll(added.keySet());
+        boolean deleted = change == RowChange.DELETED;
+        boolean onlyDeleted =
+                deleted && files.grown() < 0 && appended.isEmpty() && appendedRows.equals(OptionalLong.of(0));
         return new IndexedPeriod(
                 group(remaining, event.commit(), sequence),
                 event,
                 deleted ? event : before.deleted(),
                 onlyDeleted ? before.added() : sequence);
-    }
-
-    /** Whether these files may hold appended rows too, which would make up for deleted ones. */
-    private boolean mayHideDeletes(List<IndexedFile> replacements) {
-        return !history.isKnown()
-                || replacements.stream()
-                        .anyMatch(file -> history.addedBy(file.file()).equals(Optional.of(Commit.Kind.REWRITE)));
     }
 
     /** The period with its old groups merged; absent if it has nothing to merge. */

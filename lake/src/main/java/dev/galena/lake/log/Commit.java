@@ -20,7 +20,9 @@ public record Commit(
         APPEND,
         /** It moved rows to other files, and changed none. */
         REWRITE,
-        /** It deleted or replaced rows. */
+        /** It deleted rows, and changed no others. */
+        DELETE,
+        /** It may have deleted, replaced and added rows. */
         CHANGE,
         /** It undid earlier commits. */
         ROLLBACK

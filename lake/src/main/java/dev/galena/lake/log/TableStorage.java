@@ -135,7 +135,7 @@ public record TableStorage(SourceContext context, String folder) {
     public Optional<RemoteFile.Listed> remote(TableFile file) {
         return Optional.of(resolve(file.path()))
                 .filter(TableStorage::isRemote)
-                .map(uri -> RemoteFile.Listed.unversioned(uri, file.bytes()));
+                .map(uri -> RemoteFile.Listed.logged(uri, file.bytes(), file.id()));
     }
 
     /** A data or delete file as statements read it. */

@@ -93,7 +93,7 @@ final class ObjectReader extends InputStream {
                 ? sizeFromRange(answer)
                 : Objects.requireNonNull(answer.contentLength(), "The answer has no length");
         String found = Bucket.version(size, answer.eTag(), answer.lastModified());
-        if ((!version.isEmpty() && !version.equals(found)) || (ranged && size < end)) {
+        if ((RemoteFile.isChecked(version) && !version.equals(found)) || (ranged && size < end)) {
             throw changed();
         }
         version = found;

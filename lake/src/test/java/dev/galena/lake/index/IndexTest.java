@@ -146,7 +146,23 @@ class IndexTest {
     }
 
     @Test
-    void laterRowsDoNotHideTheDeletionOfSealedOnes() {
+    void aSealedDayTakesLateRowsThatWereCompactedAroundADelete() {
+        OrdersTable table = iceberg(IcebergCoreOrders.Deletes.POSITION);
+        Stream.of(1, 2, 3).forEach(day -> table.append(Order.ofDay(day, 5)));
+        project.sync();
+        project.galena().seal("daily", "2024-01-02", UpdateOptions.defaults()).requireSuccess();
+
+        table.append(Order.ofDay(1, 5, 8));
+        table.delete(Set.of(3001L));
+        table.compact();
+        assertThat(project.sync())
+                .containsExactly("[2024-01-01, 2024-01-02) changed", "[2024-01-03, 2024-01-04) changed");
+        assertTotals(Route.CUBE, table);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"append", "merge", "rewritten append"})
+    void laterRowsDoNotHideTheDeletionOfSealedOnes(String later) {
         OrdersTable table = iceberg(IcebergCoreOrders.Deletes.COPY_ON_WRITE);
         table.append(Order.ofDay(1, 5));
         table.append(Order.ofDay(2, 5));
@@ -154,8 +170,17 @@ class IndexTest {
         project.galena().seal("daily", "2024-01-02", UpdateOptions.defaults()).requireSuccess();
         project.view("orders", Order.select(table.rows()));
 
-        table.delete(ids(Order.ofDay(1, 5)));
-        table.append(Order.ofDay(1, 5, 20));
+        List<Order> late = Order.ofDay(1, 5, 20);
+        if (later.equals("rewritten append")) {
+            table.append(late);
+            table.delete(ids(Order.ofDay(1, 6)));
+        } else {
+            table.delete(ids(Order.ofDay(1, 5)));
+            table.append(later.equals("append") ? late : late.subList(0, 1));
+            if (later.equals("merge")) {
+                table.merge(late);
+            }
+        }
         assertThat(Project.items(project.galena().sync(), UpdateReport.Action.BUILT))
                 .isEmpty();
         project.assertQuery(Route.CUBE, BY_SHOP);
