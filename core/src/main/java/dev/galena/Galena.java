@@ -63,7 +63,8 @@ public final class Galena implements AutoCloseable {
      *
      * @param clock gives {@code current_date}, and tells which periods lie in the future
      * @param serving whether queries may reuse a listing of the source that is up to the model's {@code freshness} old,
-     *     and whether cuboids are kept in memory. If false, each query lists the source again.
+     *     and whether cuboids are kept in memory. Remote tables are then listed in the background. If false, each query
+     *     lists the source again.
      * @param freshness when serving, overrides the model's {@code freshness}. With zero, each query lists the source
      *     again.
      */
@@ -92,7 +93,7 @@ public final class Galena implements AutoCloseable {
                 options.freshness().orElse(workspace.model().freshness()));
         if (options.serving()) {
             queryExecutor.startLoading();
-            workspace.setCommitListener(queryExecutor::loadBeforeCommit);
+            workspace.setCommitListener(queryExecutor::beforeCommit);
         }
     }
 

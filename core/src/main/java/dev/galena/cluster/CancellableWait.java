@@ -15,7 +15,7 @@ public final class CancellableWait {
 
     private CancellableWait() {}
 
-    static void startDaemon(String name, Runnable work) {
+    public static void startDaemon(String name, Runnable work) {
         Thread thread = new Thread(work, name);
         thread.setDaemon(true);
         thread.start();

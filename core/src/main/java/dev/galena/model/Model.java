@@ -42,11 +42,13 @@ public record Model(
                 .toList();
     }
 
-    /** Whether anything needs Spark, Hive or Hadoop. If not, none of them is downloaded or started. */
+    /** Whether anything needs Spark, Hive or remote files. If not, nothing is downloaded or started for them. */
     public boolean needsCluster() {
-        return cluster.segments().isPresent()
-                || buildsOnSpark()
-                || tables.stream().anyMatch(table -> table.origin().isRemote());
+        return cluster.segments().isPresent() || buildsOnSpark() || hasRemoteTables();
+    }
+
+    public boolean hasRemoteTables() {
+        return tables.stream().anyMatch(table -> table.origin().isRemote());
     }
 
     public boolean buildsOnSpark() {

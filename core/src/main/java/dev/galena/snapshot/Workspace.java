@@ -9,7 +9,6 @@ import dev.galena.catalog.Segment;
 import dev.galena.catalog.Warehouse;
 import dev.galena.catalog.WarehouseLocks;
 import dev.galena.cluster.ClusterAccess;
-import dev.galena.engine.CancellableLock;
 import dev.galena.engine.Cancellation;
 import dev.galena.engine.Engine;
 import dev.galena.engine.FileResolver;
@@ -32,9 +31,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An open project: its model, engine, warehouse and catalog. It takes snapshots, and caches each cube's layout and
@@ -50,22 +49,25 @@ public final class Workspace implements AutoCloseable {
     private final Path copiesFolder;
     private final Map<String, Memo<CuboidLayout>> layouts = new ConcurrentHashMap<>();
     private final Map<String, Memo<CubeStatus>> statuses = new ConcurrentHashMap<>();
-    private SourceSnapshot source;
-    private volatile Optional<LatestSnapshot> latest = Optional.empty();
-    private long listedAt = System.nanoTime();
-    private long listedVersion;
-    private volatile CommitListener commitListener = (cube, layers, cancellation) -> {};
+    private final ListingCache listings;
+    private volatile CommitListener commitListener = (commit, cancellation) -> {};
 
-    /** Is told of a cube's new layers when their files are complete, and before queries can see them. The commit waits for it. */
+    /**
+     * A commit whose files are complete, and that queries cannot see yet.
+     *
+     * @param layers its new layers
+     * @param listing equal for two commits only if the later is built from no newer listing of the source
+     */
+    public record PendingCommit(String cube, List<Layer> layers, long listing) {}
+
+    /** Is told of each commit that has new layers, or is in a project with remote tables. The commit waits for it. */
     @FunctionalInterface
     public interface CommitListener {
-        void beforeCommit(String cube, List<Layer> layers, Cancellation cancellation);
+        void beforeCommit(PendingCommit commit, Cancellation cancellation);
     }
 
     /** A version of the catalog and a listing of the source, without a lease on any file. */
     public record UnleasedSnapshot(long version, SourceSnapshot source) {}
-
-    private record LatestSnapshot(UnleasedSnapshot snapshot, long listedAt) {}
 
     public Workspace(Model model, Clock clock) {
         this(model, clock, Warehouse::copies);
@@ -89,7 +91,7 @@ public final class Workspace implements AutoCloseable {
                 warehouse.cluster().<FileResolver>map(ClusterAccess::cache).orElse(FileResolver.LOCAL));
         SketchFunctions.register(engine);
         copiesFolder = copies.apply(warehouse);
-        source = SourceSnapshot.open(new SourceContext(
+        SourceSnapshot source = SourceSnapshot.open(new SourceContext(
                 model,
                 engine,
                 catalog.metadataStore(),
@@ -98,6 +100,7 @@ public final class Workspace implements AutoCloseable {
                 copiesFolder,
                 warehouse.cluster(),
                 Clock.systemUTC()));
+        listings = new ListingCache(source, System::nanoTime);
     }
 
     public Model model() {
@@ -145,30 +148,28 @@ public final class Workspace implements AutoCloseable {
 
     /** Refreshes the copies of some tables of one connection. Every later snapshot reads the new ones. */
     public void refreshCopies(List<TableDefinition> tables, Consumer<String> progress) {
-        currentListing().refreshCopies(tables, progress);
-        synchronized (this) {
-            source = source.relisted();
-            latest = Optional.empty();
-        }
+        listings.shared().refreshCopies(tables, progress);
+        listings.invalidate();
     }
 
-    private synchronized SourceSnapshot currentListing() {
-        return source;
+    ListingCache listings() {
+        return listings;
     }
 
     public void setCommitListener(CommitListener listener) {
         commitListener = listener;
     }
 
-    /** Commits a change, once the listener has seen its new layers. */
+    /** Commits a change, once the listener has seen it. */
     public CubeState commit(CubeChange change, Cancellation cancellation) {
         Set<String> kept = change.base().folders();
         List<Layer> layers = change.added().stream()
                 .flatMap(Segment::layers)
                 .filter(layer -> layer.files().anyMatch(file -> !kept.contains(file.folder())))
                 .toList();
-        if (!layers.isEmpty()) {
-            commitListener.beforeCommit(change.base().cube(), layers, cancellation);
+        if (!layers.isEmpty() || model.hasRemoteTables()) {
+            commitListener.beforeCommit(
+                    new PendingCommit(change.base().cube(), layers, listings.lastBegun()), cancellation);
         }
         return catalog.commit(change);
     }
@@ -178,8 +179,16 @@ public final class Workspace implements AutoCloseable {
         return warehouse.cluster().filter(clusterAccess -> cube.definition().onSpark());
     }
 
-    /** Takes a snapshot whose listing of the source is no older than given. */
+    /**
+     * Takes a snapshot whose listing of the source is no older than given. While a {@link BackgroundLister} runs, any age
+     * but zero accepts its latest finished listing, unless that is long overdue.
+     */
     public Snapshot snapshot(Duration listingAge) {
+        return snapshot(version -> listings.get(listingAge, version));
+    }
+
+    /** The function gives the listing for the catalog's version. */
+    Snapshot snapshot(LongFunction<SourceSnapshot> listing) {
         long version = catalog.lastSeenVersion();
         while (true) {
             WarehouseLocks.HeldLock lease = warehouse.locks().lease(version);
@@ -191,7 +200,7 @@ public final class Workspace implements AutoCloseable {
                 throw fault;
             }
             if (contents.version() == version) {
-                return new Snapshot(this, listing(listingAge, version), contents, lease);
+                return new Snapshot(this, listing.apply(version), contents, lease);
             }
             // A lease on an old version would be safe, but would hold up the clean-up.
             lease.close();
@@ -199,32 +208,21 @@ public final class Workspace implements AutoCloseable {
         }
     }
 
-    /**
-     * The latest snapshot without its lease, if its listing is no older than given and this process has seen no commit
-     * since. Otherwise it takes a new one.
-     */
+    /** Like {@link #snapshot(Duration)}, without a lease. While the listing may be reused, it does not read the catalog. */
     public UnleasedSnapshot unleasedSnapshot(Duration age) {
-        Optional<LatestSnapshot> cached = latest;
-        if (cached.isPresent()
-                && System.nanoTime() - cached.get().listedAt() < age.toNanos()
-                && cached.get().snapshot().version() == catalog.lastSeenVersion()) {
-            return cached.get().snapshot();
+        long version = catalog.lastSeenVersion();
+        Optional<SourceSnapshot> reusable = listings.reusable(age, version);
+        if (reusable.isPresent()) {
+            return new UnleasedSnapshot(version, reusable.get());
         }
         try (Snapshot snapshot = snapshot(age)) {
             return snapshot.unleased();
         }
     }
 
-    private synchronized SourceSnapshot listing(Duration age, long version) {
-        long now = System.nanoTime();
-        // After a commit, an older listing could make the new segments look stale.
-        if (now - listedAt >= age.toNanos() || version != listedVersion) {
-            source = source.relisted();
-            listedAt = now;
-            listedVersion = version;
-        }
-        latest = Optional.of(new LatestSnapshot(new UnleasedSnapshot(version, source), listedAt));
-        return source;
+    /** Queries use one listing while the next is made in the background, and neither may evict the other's values. */
+    private int valuesKept() {
+        return listings.isInBackground() ? 2 : 1;
     }
 
     CuboidLayout layout(CubeDefinition definition, SourceSnapshot listing) {
@@ -239,7 +237,8 @@ public final class Workspace implements AutoCloseable {
                                         definition,
                                         engine.dialect(),
                                         table -> listing.table(table).schema()),
-                                engine.dialect()));
+                                engine.dialect()),
+                        valuesKept());
     }
 
     CubeStatus status(CuboidLayout layout, SourceSnapshot listing, CubeState state) {
@@ -249,7 +248,7 @@ public final class Workspace implements AutoCloseable {
                 state.damage(),
                 tablesOf(layout.cube()).stream().map(listing::table).toList());
         return statuses.computeIfAbsent(layout.cube().name(), name -> new Memo<>())
-                .get(known -> inputs, () -> new StalenessChecker(this, listing, layout).compare(state));
+                .get(known -> inputs, () -> new StalenessChecker(this, listing, layout).compare(state), valuesKept());
     }
 
     private static List<String> tablesOf(Cube cube) {
@@ -264,24 +263,6 @@ public final class Workspace implements AutoCloseable {
         try (warehouse;
                 catalog) {
             engine.close();
-        }
-    }
-
-    /** Caches the last computed value for as long as its inputs stay equal. */
-    private static final class Memo<T> {
-        private final CancellableLock lock = new CancellableLock();
-        private @Nullable T value;
-        private Object inputs = List.of();
-
-        T get(Function<T, Object> inputsOf, Supplier<T> compute) {
-            return lock.withLock(() -> {
-                if (value == null || !inputs.equals(inputsOf.apply(value))) {
-                    T computed = compute.get();
-                    inputs = inputsOf.apply(computed);
-                    value = computed;
-                }
-                return value;
-            });
         }
     }
 }

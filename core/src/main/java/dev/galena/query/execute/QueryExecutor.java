@@ -1,7 +1,6 @@
 package dev.galena.query.execute;
 
 import dev.galena.catalog.ChecksumVerifier;
-import dev.galena.catalog.Layer;
 import dev.galena.catalog.LiteralRedactor;
 import dev.galena.catalog.QueryLog;
 import dev.galena.engine.Cancellation;
@@ -17,6 +16,7 @@ import dev.galena.query.memory.QueryFingerprint;
 import dev.galena.query.plan.PeriodSelector;
 import dev.galena.query.plan.PlannedStatement;
 import dev.galena.query.plan.QueryPlanner;
+import dev.galena.snapshot.BackgroundLister;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.snapshot.SourceReadRetry;
 import dev.galena.snapshot.Workspace;
@@ -37,6 +37,7 @@ public final class QueryExecutor implements AutoCloseable {
     private final Duration maxListingAge;
     private final PeriodSelector selector;
     private final Optional<InMemoryExecutor> inMemory;
+    private volatile Optional<BackgroundLister> lister = Optional.empty();
 
     /** An answer, and its statement's text without literals. */
     public record UnloggedAnswer(Answer answer, String fingerprint) {}
@@ -51,8 +52,11 @@ public final class QueryExecutor implements AutoCloseable {
         inMemory = serving ? Optional.of(new InMemoryExecutor(workspace, selector, maxListingAge)) : Optional.empty();
     }
 
-    /** When serving, starts to load cuboids into memory before queries ask for them. */
+    /** When serving, starts to list remote tables and to load cuboids into memory, before queries ask for them. */
     public void startLoading() {
+        if (!maxListingAge.isZero() && workspace.model().hasRemoteTables()) {
+            lister = Optional.of(BackgroundLister.start(workspace, maxListingAge));
+        }
         inMemory.ifPresent(executor -> executor.preloader().start());
     }
 
@@ -61,9 +65,11 @@ public final class QueryExecutor implements AutoCloseable {
         inMemory.ifPresent(executor -> executor.preloader().awaitLoaded());
     }
 
-    /** When serving, loads the cuboids of layers that are about to be committed. */
-    public void loadBeforeCommit(String cube, List<Layer> layers, Cancellation cancellation) {
-        inMemory.ifPresent(executor -> executor.preloader().loadBeforeCommit(cube, layers, cancellation));
+    /** When serving, loads the cuboids and makes the listing that queries will need after a commit. */
+    public void beforeCommit(Workspace.PendingCommit commit, Cancellation cancellation) {
+        inMemory.ifPresent(
+                executor -> executor.preloader().loadBeforeCommit(commit.cube(), commit.layers(), cancellation));
+        lister.ifPresent(running -> running.prepareForCommit(commit.cube(), commit.listing(), cancellation));
     }
 
     public QueryPlan explain(QueryRequest request) {
@@ -208,6 +214,7 @@ public final class QueryExecutor implements AutoCloseable {
 
     @Override
     public void close() {
+        lister.ifPresent(BackgroundLister::close);
         inMemory.ifPresent(InMemoryExecutor::close);
     }
 }

@@ -1,7 +1,6 @@
 package dev.galena.lake.s3;
 
 import java.io.BufferedInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -54,7 +53,9 @@ final class FaultyProxy implements AutoCloseable {
         String forward() throws IOException {
             try (Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort)) {
                 server.getOutputStream().write(request.getBytes(StandardCharsets.ISO_8859_1));
-                return new String(server.getInputStream().readAllBytes(), StandardCharsets.ISO_8859_1);
+                InputStream input = new BufferedInputStream(server.getInputStream());
+                String head = readThrough(input, "\r\n\r\n");
+                return request.startsWith("HEAD") ? head : head + readBody(input, head);
             }
         }
 
@@ -122,18 +123,14 @@ final class FaultyProxy implements AutoCloseable {
     private boolean serve(Socket client) throws IOException {
         try (client) {
             InputStream input = new BufferedInputStream(client.getInputStream());
-            String head = readHead(input);
+            String head = readThrough(input, "\r\n\r\n");
             requests.add(head);
             if (head.contains("100-continue")) {
                 new Exchange(client, "").send("HTTP/1.1 100 Continue\r\n\r\n");
             }
-            int length = LENGTH.matcher(head)
-                    .results()
-                    .mapToInt(found -> Integer.parseInt(found.group(1)))
-                    .sum();
             String request = head.replaceAll("(?im)^(connection|expect):.*\r\n", "")
                             .replaceFirst("\r\n", "\r\nConnection: close\r\n")
-                    + new String(input.readNBytes(length), StandardCharsets.ISO_8859_1);
+                    + readBody(input, head);
             rules.stream()
                     .filter(rule -> rule.request()
                                     .matcher(head.substring(0, head.indexOf('\r')))
@@ -147,17 +144,28 @@ final class FaultyProxy implements AutoCloseable {
         }
     }
 
-    private static String readHead(InputStream input) throws IOException {
-        ByteArrayOutputStream head = new ByteArrayOutputStream();
-        for (int lastFour = 0; lastFour != 0x0d0a0d0a; ) {
+    /** Goes by the headers, since the server does not always close a connection when it has answered. */
+    private static String readBody(InputStream input, String head) throws IOException {
+        if (head.contains("Transfer-Encoding: chunked")) {
+            return readThrough(input, "\r\n0\r\n\r\n");
+        }
+        int length = LENGTH.matcher(head)
+                .results()
+                .mapToInt(found -> Integer.parseInt(found.group(1)))
+                .sum();
+        return new String(input.readNBytes(length), StandardCharsets.ISO_8859_1);
+    }
+
+    private static String readThrough(InputStream input, String end) throws IOException {
+        StringBuilder text = new StringBuilder();
+        while (text.indexOf(end, text.length() - end.length()) < 0) {
             int next = input.read();
             if (next < 0) {
                 throw new EOFException();
             }
-            head.write(next);
-            lastFour = lastFour << 8 | next;
+            text.append((char) next);
         }
-        return head.toString(StandardCharsets.ISO_8859_1);
+        return text.toString();
     }
 
     @Override

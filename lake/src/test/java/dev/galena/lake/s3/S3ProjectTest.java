@@ -2,7 +2,9 @@ package dev.galena.lake.s3;
 
 import static dev.galena.lake.s3.TestClients.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.galena.Galena;
 import dev.galena.lake.testing.S3Server;
 import dev.galena.lake.testing.SharedS3Server;
 import dev.galena.lifecycle.UpdateOptions;
@@ -12,14 +14,19 @@ import dev.galena.testing.Project;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.UUID;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Whole projects on S3. This module has no Spark, so any request for it would fail. */
 @Tag("sources")
+@Timeout(value = 1, unit = TimeUnit.MINUTES)
 @ExtendWith(SharedS3Server.class)
 class S3ProjectTest {
     private static final String TOTAL = "SELECT dt, count(*), sum(amount) FROM facts GROUP BY dt";
@@ -90,6 +97,99 @@ class S3ProjectTest {
                 .drop("totals", "2024-01-01", "2024-01-03", UpdateOptions.defaults())
                 .requireSuccess();
         assertThat(server.keys(root + "/facts/galena/cubes")).noneMatch(key -> key.contains("cuboid"));
+    }
+
+    private Object total() {
+        return project.galena()
+                .query("SELECT sum(amount)::INT FROM facts")
+                .rows()
+                .get(0)
+                .get(0);
+    }
+
+    /** Serves two built days, of which a listing in the background has been finished. */
+    private void serve(String freshness) throws IOException {
+        model("", "facts: {path: 's3://ROOT/facts'}", "freshness: " + freshness);
+        project.options(Galena.Options.DEFAULT.withServing(true));
+        putDay(1, 1);
+        putDay(2, 1);
+        project.sync();
+    }
+
+    private static void await(BooleanSupplier condition) throws InterruptedException {
+        while (!condition.getAsBoolean()) {
+            Thread.sleep(20);
+        }
+    }
+
+    @Test
+    void answersWhileAListingHangsAndThenFollowsTheSource() throws IOException, InterruptedException {
+        serve("1ms");
+        Semaphore held = new Semaphore(0);
+        Semaphore released = new Semaphore(0);
+        proxy.spoil(
+                "prefix=[^&]*facts%2F[ &]",
+                1, exchange -> {
+                    held.release();
+                    released.acquireUninterruptibly();
+                    exchange.send(exchange.forward());
+                });
+        held.acquire();
+        project.assertQuery(Route.CUBE, TOTAL);
+        putDay(3, 1);
+        assertThat(total()).isEqualTo(10);
+
+        released.release();
+        await(() -> total().equals(15));
+        project.assertQuery(Route.MIXED, TOTAL);
+    }
+
+    @Test
+    void answersWhileNewFilesAreCountedAndClosesMeanwhile() throws IOException, InterruptedException {
+        serve("1ms");
+        proxy.spoil("GET .*/3.parquet", 1, FaultyProxy.Exchange::stall);
+        putDay(3, 1);
+        proxy.stalled.acquire();
+        assertThat(total()).isEqualTo(10);
+
+        project.options(Galena.Options.DEFAULT);
+        assertThat(proxy.abandoned.tryAcquire(15, TimeUnit.SECONDS)).isTrue();
+    }
+
+    @Test
+    void reportsAFailedListingAndRecovers() throws IOException, InterruptedException {
+        serve("1ms");
+        proxy.spoil("list-type", Integer.MAX_VALUE, FaultyProxy.error(403, "AccessDenied", ""));
+        await(() -> catchThrowable(this::total) != null);
+        assertFails(ErrorCode.CLUSTER, this::total, "AccessDenied");
+
+        proxy.reset();
+        await(() -> catchThrowable(this::total) == null);
+        project.assertQuery(Route.CUBE, TOTAL);
+    }
+
+    @Test
+    void seesEveryCommitAtOnceAndListsNothingAfterItsOwn() throws IOException {
+        serve("1h");
+        putDay(3, 1);
+        assertThat(total()).isEqualTo(10);
+        project.sync();
+        proxy.spoil("list-type", Integer.MAX_VALUE, FaultyProxy.error(403, "AccessDenied", ""));
+        project.assertQuery(Route.CUBE, TOTAL);
+
+        proxy.reset();
+        putDay(4, 1);
+        try (Galena other = Galena.open(project.path(""))) {
+            other.sync().requireSuccess();
+        }
+        project.assertQuery(Route.CUBE, "SELECT max(dt), count(*) FROM facts");
+    }
+
+    @Test
+    void listsForItselfWhenAFileThatItNeedsHasChanged() throws IOException {
+        serve("1h");
+        putDay(2, 7);
+        project.delete("warehouse/cache/remote").assertQuery(Route.SOURCE, "SELECT * FROM facts");
     }
 
     @Test

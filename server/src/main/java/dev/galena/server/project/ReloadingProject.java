@@ -41,7 +41,7 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
     private final ExecutorService watcher;
     private volatile Generation current;
     private volatile Optional<String> refusedEdit = Optional.empty();
-    private volatile Workspace.CommitListener commitListener = (cube, layers, cancellation) -> {};
+    private volatile Workspace.CommitListener commitListener = (commit, cancellation) -> {};
     private byte[] applied;
     private byte[] lastSeen;
     private int pollsUnchanged;
@@ -120,8 +120,7 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
 
     private Generation open(ModelText text) {
         Workspace workspace = new Workspace(text.parse(), options.clock());
-        workspace.setCommitListener(
-                (cube, layers, cancellation) -> commitListener.beforeCommit(cube, layers, cancellation));
+        workspace.setCommitListener((commit, cancellation) -> commitListener.beforeCommit(commit, cancellation));
         return new Generation(
                 text, workspace, Galena.over(workspace, options), new AtomicInteger(1), new ConcurrentHashMap<>());
     }

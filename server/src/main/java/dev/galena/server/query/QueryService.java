@@ -1,6 +1,5 @@
 package dev.galena.server.query;
 
-import dev.galena.catalog.Layer;
 import dev.galena.engine.Cancellation;
 import dev.galena.query.Answer;
 import dev.galena.query.QueryPlan;
@@ -59,7 +58,7 @@ public final class QueryService implements AutoCloseable {
         worker = new WorkerSupervisor(project, limits.workerMemory(), limits.spillIn(project.model()), log::write);
         watchdog =
                 ServerThreads.repeat("queries", WATCH_INTERVAL, log, () -> running.forEach(RunningCall::enforceLimits));
-        project.setCommitListener(this::loadCuboids);
+        project.setCommitListener((commit, job) -> preload(WorkerCalls.Preload.of(commit), job));
     }
 
     /**
@@ -69,18 +68,17 @@ public final class QueryService implements AutoCloseable {
     public void startWorker() {
         try {
             worker.start();
-            loadCuboids("", List.of(), new Cancellation());
+            preload(new WorkerCalls.Preload(Optional.empty()), new Cancellation());
         } catch (GalenaException logged) {
             // Jobs and the console work without it.
         }
     }
 
-    /** Lets a running worker load new layers, for no longer than a query may take. */
-    private void loadCuboids(String cube, List<Layer> layers, Cancellation job) {
+    /** Lets a running worker prepare for queries, for no longer than a query may take. */
+    private void preload(WorkerCalls.Preload call, Cancellation job) {
         try {
             if (worker.isRunning()) {
-                new RunningCall(new Cancellation(), job::isCancelled)
-                        .callWorker(WorkerCalls.LoadCuboids.of(cube, layers));
+                new RunningCall(new Cancellation(), job::isCancelled).callWorker(call);
             }
         } catch (GalenaException loadedLater) {
             // The commit is right without it.

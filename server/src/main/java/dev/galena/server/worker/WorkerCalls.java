@@ -7,6 +7,7 @@ import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.Queryable;
 import dev.galena.query.execute.QueryExecutor;
+import dev.galena.snapshot.Workspace;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
@@ -162,14 +163,25 @@ public final class WorkerCalls {
         }
     }
 
-    /**
-     * Opens the project, which starts to load its cuboids, and waits for those of layers that are about to be committed.
-     *
-     * @param layers each as the catalog's JSON
-     */
-    public record LoadCuboids(String cube, List<String> layers) implements WorkerCall<Boolean> {
-        public static LoadCuboids of(String cube, List<Layer> layers) {
-            return new LoadCuboids(cube, layers.stream().map(CatalogJson::write).toList());
+    /** Opens the project, which starts to load its cuboids and to list its remote tables. It waits for what a commit needs. */
+    public record Preload(Optional<Commit> commit) implements WorkerCall<Boolean> {
+        /** A {@link Workspace.PendingCommit}, with each layer as the catalog's JSON. */
+        public record Commit(String cube, List<String> layers, long listing) {
+            Workspace.PendingCommit pending() {
+                return new Workspace.PendingCommit(
+                        cube,
+                        layers.stream()
+                                .map(json -> CatalogJson.read(json, Layer.class))
+                                .toList(),
+                        listing);
+            }
+        }
+
+        public static Preload of(Workspace.PendingCommit commit) {
+            return new Preload(Optional.of(new Commit(
+                    commit.cube(),
+                    commit.layers().stream().map(CatalogJson::write).toList(),
+                    commit.listing())));
         }
 
         @Override
@@ -184,13 +196,7 @@ public final class WorkerCalls {
 
         @Override
         public Boolean run(WorkerContext context) {
-            context.queries()
-                    .loadBeforeCommit(
-                            cube,
-                            layers.stream()
-                                    .map(json -> CatalogJson.read(json, Layer.class))
-                                    .toList(),
-                            context.cancellation());
+            commit.ifPresent(next -> context.queries().beforeCommit(next.pending(), context.cancellation()));
             return true;
         }
     }

@@ -106,7 +106,7 @@ public final class WorkerSupervisor implements AutoCloseable {
         try {
             return attempt(worker, call, cancellation, timer);
         } catch (WorkerStoppedException stopped) {
-            if (call instanceof WorkerCalls.LoadCuboids) {
+            if (call instanceof WorkerCalls.Preload) {
                 // It serves only the worker that has gone.
                 throw new GalenaException(ErrorCode.BUSY, "The query worker " + stopped.getMessage() + ".");
             }
