@@ -35,6 +35,8 @@ final class CopyRefresher {
     /** The errors of the connections that could not be read, by their names. */
     private final Map<String, UpdateReport.Failure> failures = new LinkedHashMap<>();
 
+    private final List<String> copied = new ArrayList<>();
+
     private CopyRefresher(Workspace workspace, UpdateOptions options) {
         this.workspace = workspace;
         this.options = options;
@@ -88,8 +90,8 @@ final class CopyRefresher {
                 .toList();
     }
 
-    List<UpdateReport.Failure> failures() {
-        return List.copyOf(failures.values());
+    UpdateReport result() {
+        return new UpdateReport(List.of(), List.copyOf(failures.values()), 0, List.copyOf(copied));
     }
 
     /** Whether the copies of all a cube's tables were refreshed. */
@@ -142,10 +144,9 @@ final class CopyRefresher {
 
     private void refresh(String name, List<TableDefinition> tables) {
         try {
-            options.cancellation().runAsCurrent(() -> {
-                workspace.refreshCopies(tables, subject -> report(name, Progress.Phase.READING, subject));
-                return true;
-            });
+            copied.addAll(options.cancellation()
+                    .runAsCurrent(() ->
+                            workspace.refreshCopies(tables, subject -> report(name, Progress.Phase.READING, subject))));
         } catch (GalenaException fault) {
             if (fault.code() == ErrorCode.CANCELLED) {
                 throw fault;

@@ -12,9 +12,14 @@ import java.util.stream.Stream;
  * {@link #failures}, or call {@link #requireSuccess}.
  *
  * @param sourceRowsRead the fact rows that were aggregated
+ * @param copied the database tables whose copies changed
  */
-public record UpdateReport(List<Item> items, List<Failure> failures, long sourceRowsRead) {
+public record UpdateReport(List<Item> items, List<Failure> failures, long sourceRowsRead, List<String> copied) {
     public static final UpdateReport NOTHING = new UpdateReport(List.of(), List.of(), 0);
+
+    public UpdateReport(List<Item> items, List<Failure> failures, long sourceRowsRead) {
+        this(items, failures, sourceRowsRead, List.of());
+    }
 
     /** What can happen to a range. */
     public enum Action {
@@ -71,6 +76,7 @@ public record UpdateReport(List<Item> items, List<Failure> failures, long source
         return new UpdateReport(
                 Stream.concat(items.stream(), other.items.stream()).toList(),
                 Stream.concat(failures.stream(), other.failures.stream()).toList(),
-                sourceRowsRead + other.sourceRowsRead);
+                sourceRowsRead + other.sourceRowsRead,
+                Stream.concat(copied.stream(), other.copied.stream()).distinct().toList());
     }
 }

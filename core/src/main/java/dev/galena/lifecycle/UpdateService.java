@@ -30,8 +30,7 @@ public final class UpdateService {
         return CopyRefresher.run(
                 workspace, CopyRefresher.tablesToSync(workspace, cubes), options, (refreshed, copies) -> {
                     copies.deleteUnusedCopies();
-                    return new UpdateReport(List.of(), copies.failures(), 0)
-                            .followedBy(new UpdateService(refreshed).sync(cubes, copies, options));
+                    return copies.result().followedBy(new UpdateService(refreshed).sync(cubes, copies, options));
                 });
     }
 
@@ -94,16 +93,16 @@ public final class UpdateService {
                 workspace,
                 CopyRefresher.tablesOf(workspace, List.of(cube)),
                 options,
-                (refreshed, copies) -> copies.failures().isEmpty()
-                        ? update.apply(new UpdateService(refreshed))
-                        : new UpdateReport(List.of(), copies.failures(), 0));
+                (refreshed, copies) -> copies.isCurrent(cube)
+                        ? copies.result().followedBy(update.apply(new UpdateService(refreshed)))
+                        : copies.result());
     }
 
     /** Validates the model against the data, and database tables as they are now. It changes nothing. */
     public CheckReport check() {
         UpdateOptions options = UpdateOptions.defaults().withDryRun(true).withCancellation(Cancellation.current());
         return CopyRefresher.run(workspace, workspace.model().tables(), options, (refreshed, copies) -> {
-            new UpdateReport(List.of(), copies.failures(), 0).requireSuccess();
+            copies.result().requireSuccess();
             return LatestSnapshot.read(refreshed, CheckReport::of);
         });
     }

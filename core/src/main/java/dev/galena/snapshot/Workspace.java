@@ -146,10 +146,11 @@ public final class Workspace implements AutoCloseable {
         return new Workspace(model, clock, own -> own.spill().resolve("copies"));
     }
 
-    /** Refreshes the copies of some tables of one connection. Every later snapshot reads the new ones. */
-    public void refreshCopies(List<TableDefinition> tables, Consumer<String> progress) {
-        listings.shared().refreshCopies(tables, progress);
+    /** Refreshes the copies of some tables of one connection, and names those that changed. Later snapshots see them. */
+    public List<String> refreshCopies(List<TableDefinition> tables, Consumer<String> progress) {
+        List<String> changed = listings.shared().refreshCopies(tables, progress);
         listings.invalidate();
+        return changed;
     }
 
     ListingCache listings() {

@@ -70,8 +70,11 @@ public interface Connector {
          * copies remain. The caller holds the folder's lock.
          *
          * @param progress is told what is read next
+         * @return the names of the tables whose copies have changed
          */
-        default void refreshCopies(List<TableDefinition> tables, Consumer<String> progress) {}
+        default List<String> refreshCopies(List<TableDefinition> tables, Consumer<String> progress) {
+            return List.of();
+        }
 
         /**
          * Keeps the temporary copies behind some files until the hold is closed.

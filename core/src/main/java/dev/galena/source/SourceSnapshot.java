@@ -77,8 +77,9 @@ public final class SourceSnapshot {
     }
 
     /** See {@link Connector.Session#refreshCopies}. Only later listings see the new copies. */
-    public void refreshCopies(List<TableDefinition> copied, Consumer<String> progress) {
-        Objects.requireNonNull(sessions.get(Connectors.of(copied.get(0)))).refreshCopies(copied, progress);
+    public List<String> refreshCopies(List<TableDefinition> copied, Consumer<String> progress) {
+        return Objects.requireNonNull(sessions.get(Connectors.of(copied.get(0))))
+                .refreshCopies(copied, progress);
     }
 
     /** A new listing. A table that has not changed is the same object in both. */

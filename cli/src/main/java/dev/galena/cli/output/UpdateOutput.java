@@ -18,8 +18,12 @@ public final class UpdateOutput {
     private UpdateOutput() {}
 
     public static void print(StandardStreams streams, UpdateReport report, boolean dryRun, Duration elapsed) {
+        if (!report.copied().isEmpty()) {
+            streams.println((dryRun ? "Would copy changes of " : "Copied changes of ")
+                    + String.join(", ", report.copied()) + ".");
+        }
         if (report.items().isEmpty()) {
-            if (report.failures().isEmpty()) {
+            if (report.failures().isEmpty() && report.copied().isEmpty()) {
                 streams.println("Nothing to do.");
             }
             return;

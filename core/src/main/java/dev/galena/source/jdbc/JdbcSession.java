@@ -20,6 +20,7 @@ import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import dev.galena.storage.LocalFiles;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,7 +55,7 @@ final class JdbcSession implements Connector.Session {
     }
 
     @Override
-    public void refreshCopies(List<TableDefinition> tables, Consumer<String> progress) {
+    public List<String> refreshCopies(List<TableDefinition> tables, Consumer<String> progress) {
         DatabaseTable first = JdbcConnector.origin(tables.get(0));
         CopyFolder folder = folder(first);
         Map<String, List<TableDefinition>> byName = FileBatches.group(
@@ -72,6 +73,7 @@ final class JdbcSession implements Connector.Session {
         List<DatabaseTable> origins = wanted.stream()
                 .map(aliases -> JdbcConnector.origin(aliases.get(0)))
                 .toList();
+        List<String> changed = new ArrayList<>();
         String takenAt = context.clock().instant().toString();
         Plugins.call(() -> LocalFiles.withTemporaryFolder(context.temporaryFolder(), scratch -> {
             try (DatabaseReader database = DatabaseReader.open(first.connection(), origins)) {
@@ -83,12 +85,19 @@ final class JdbcSession implements Connector.Session {
                     TableQueries queries =
                             TableQueries.of(context, database, aliases, earlier.map(TableCopy::partitioning));
                     TableCopier copier = new TableCopier(context.engine(), queries, folder, scratch, earlier);
-                    copies.put(name, copier.copy(takenAt));
+                    TableCopy copy = copier.copy(takenAt);
+                    copies.put(name, copy);
+                    if (earlier.filter(old -> old.partitions().equals(copy.partitions())
+                                    && old.columns().equals(copy.columns()))
+                            .isEmpty()) {
+                        aliases.forEach(alias -> changed.add(alias.name()));
+                    }
                 }
             }
             return copies;
         }));
         folder.publish(new CopyManifest(copies));
+        return changed;
     }
 
     private final class CopyLister implements Connector.Lister {

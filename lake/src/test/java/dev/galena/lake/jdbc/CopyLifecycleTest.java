@@ -26,9 +26,11 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** How copies take part in updates and queries, which is the same for every database. */
+@Tag("sources")
 class CopyLifecycleTest extends DatabaseFixture {
     private static final UpdateOptions DEFAULTS = UpdateOptions.defaults();
 
@@ -61,6 +63,8 @@ class CopyLifecycleTest extends DatabaseFixture {
                 "pay has not been copied from erp yet. Run `galena sync`",
                 () -> project.query(TOTALS));
         assertThat(galena().sync()).isEqualTo(first);
+        assertThat(first.copied()).containsExactly("pay", "shops");
+        assertThat(galena().sync().copied()).isEmpty();
 
         var before = copy("pay");
         execute("UPDATE pay SET amount = 7 WHERE id = 21");

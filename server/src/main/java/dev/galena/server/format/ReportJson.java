@@ -30,6 +30,9 @@ public final class ReportJson {
                             .put(item.range())
                             .put("why", item.why()));
         }
+        if (!report.copied().isEmpty()) {
+            json.put("copied", report.copied());
+        }
         return withFailures(json.put("source_rows_read", report.sourceRowsRead()), report.failures());
     }
 
