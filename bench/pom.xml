@@ -19,6 +19,10 @@
       <artifactId>galena-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.galena</groupId>
+      <artifactId>galena-lake</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -21,6 +21,7 @@ public enum Workload {
     BUILD,
     APPEND,
     SMALL_FILES,
+    LAKE,
     SPARSE,
     MEMORY,
     HISTORY,
@@ -46,6 +47,7 @@ public enum Workload {
             case BUILD -> BuildWorkload.run(bench);
             case APPEND -> AppendWorkload.run(bench);
             case SMALL_FILES -> SmallFilesWorkload.run(bench);
+            case LAKE -> LakeWorkload.run(bench);
             case SPARSE -> SparseWorkload.run(bench);
             case MEMORY -> MemoryWorkload.run(bench, projects);
             case HISTORY -> HistoryWorkload.run(bench, projects);
