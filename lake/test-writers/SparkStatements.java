@@ -52,12 +52,19 @@ public final class SparkStatements {
                 .config("spark.sql.session.timeZone", "UTC")
                 .config("spark.sql.datetime.java8API.enabled", true)
                 .config("spark.databricks.delta.retentionDurationCheck.enabled", false)
+                // The cache keeps equality deletes in their old type after a key is widened, and they then match no row.
+                .config("spark.sql.iceberg.executor-cache.enabled", false)
                 // These only save time on tiny tables.
                 .config("spark.sql.shuffle.partitions", 1)
                 .config("spark.sql.adaptive.enabled", false)
                 .config("spark.sql.codegen.wholeStage", false)
+                .config("spark.sql.codegen.cache.maxEntries", 10_000)
+                .config("spark.databricks.delta.merge.materializeSource", "none")
                 .config("spark.sql.sources.parallelPartitionDiscovery.parallelism", 1)
                 .config("spark.databricks.delta.snapshotPartitions", 1)
+                .config("spark.sql.constraintPropagation.enabled", false)
+                .config("spark.sql.ui.explainMode", "simple")
+                .config("spark.sql.maxPlanStringLength", 1000)
                 .getOrCreate();
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {

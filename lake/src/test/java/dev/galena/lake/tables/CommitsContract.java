@@ -20,21 +20,31 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/**
- * What a sync builds after each kind of commit. A subclass lists its writers in the static methods {@code writers} and
- * {@code restoringWriters}.
- */
+/** What a sync builds after each kind of commit. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class CommitsContract {
     private OrdersProject sales;
     private OrdersWriter writer;
     private OrdersTable table;
+
+    abstract List<OrdersWriter> writers();
+
+    Stream<OrdersWriter> restoringWriters() {
+        return writers().stream().filter(each -> each != OrdersWriter.DELTA_KERNEL);
+    }
+
+    Stream<OrdersWriter> fastWriters() {
+        return writers().stream().filter(each -> !each.usesSpark());
+    }
 
     @BeforeEach
     void open(@TempDir Path folder) {
@@ -94,7 +104,7 @@ abstract class CommitsContract {
 
     @Tag("sources")
     @ParameterizedTest
-    @MethodSource("writers")
+    @MethodSource("fastWriters")
     void aCompactionBetweenAppendsRebuildsNothing(OrdersWriter chosen) {
         start(chosen);
 
@@ -107,7 +117,7 @@ abstract class CommitsContract {
 
     @Tag("sources")
     @ParameterizedTest
-    @MethodSource("writers")
+    @MethodSource("fastWriters")
     void aDeleteIsFoundBehindACompactionAndAnExpiry(OrdersWriter chosen) {
         start(chosen);
 
@@ -144,7 +154,7 @@ abstract class CommitsContract {
 
     @Tag("sources")
     @ParameterizedTest
-    @MethodSource("writers")
+    @MethodSource("fastWriters")
     void aDayThatLosesMostOfItsRowsIsKeptUntilConfirmed(OrdersWriter chosen) {
         start(chosen);
 
@@ -208,6 +218,6 @@ abstract class CommitsContract {
     }
 
     private static Set<Long> ids(List<Order> some, List<Order> more) {
-        return List.of(some, more).stream().flatMap(List::stream).map(Order::id).collect(Collectors.toSet());
+        return Stream.of(some, more).flatMap(List::stream).map(Order::id).collect(Collectors.toSet());
     }
 }

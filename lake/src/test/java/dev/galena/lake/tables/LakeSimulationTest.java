@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("sources")
 class LakeSimulationTest {
     private static final int STEPS = 60;
-    /** Spark takes a second or more for each commit. */
+
     private static final int SPARK_STEPS = 20;
 
     private static final int HISTORIES = Integer.getInteger("galena.simulation.histories", 1);
@@ -44,7 +44,7 @@ class LakeSimulationTest {
             long seed = SEED + number;
             return DynamicTest.dynamicTest(writer + ", seed " + seed, () -> {
                 try (RandomHistory history = new RandomHistory(parent.resolve("seed" + seed), writer, seed, COUNTS)) {
-                    history.run(writer.name().startsWith("SPARK") ? SPARK_STEPS : STEPS);
+                    history.run(writer.usesSpark() ? SPARK_STEPS : STEPS);
                 }
             });
         });

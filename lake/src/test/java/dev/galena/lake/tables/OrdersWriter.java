@@ -45,6 +45,11 @@ enum OrdersWriter {
         return this == ICEBERG_COPY_ON_WRITE || this == DELTA_KERNEL || this == DELTALAKE;
     }
 
+    /** Spark takes a second or more for each commit. */
+    boolean usesSpark() {
+        return name().startsWith("SPARK");
+    }
+
     /** How {@code history} names a version. */
     String cause(long version) {
         return (name().contains("ICEBERG") ? "snapshot " : "version ") + version;

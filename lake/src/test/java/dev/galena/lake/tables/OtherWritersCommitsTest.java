@@ -7,13 +7,10 @@ import org.junit.jupiter.api.Tag;
 /** Commits by the writers that {@link CommitsTest} leaves out. */
 @Tag("sources")
 class OtherWritersCommitsTest extends CommitsContract {
-    static List<OrdersWriter> writers() {
+    @Override
+    List<OrdersWriter> writers() {
         return Stream.of(OrdersWriter.values())
-                .filter(writer -> !CommitsTest.writers().contains(writer))
+                .filter(writer -> !CommitsTest.WRITERS.contains(writer))
                 .toList();
-    }
-
-    static List<OrdersWriter> restoringWriters() {
-        return writers();
     }
 }

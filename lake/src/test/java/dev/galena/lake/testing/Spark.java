@@ -10,6 +10,7 @@ public final class Spark {
             "spark",
             List.of(
                     Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                    "-Xms1500m",
                     "-Xmx1500m",
                     "-XX:+UseSerialGC",
                     "-XX:TieredStopAtLevel=1",
