@@ -69,7 +69,7 @@ final class Cluster implements AutoCloseable {
         spark = Installation.share("cluster", settings());
     }
 
-    /** The settings for galena.yaml. With them each task reads one of the shop's files. */
+    /** The settings for galena.yaml. With them each task reads one of the shop's files, and only S3A serves the bucket "hadoop". */
     String settings() {
         return "zone: Asia/Shanghai\nspark:\n  master: spark://%s:%d\n  rows_per_task: 300\n  conf:\n"
                         .formatted(HOST, masterPort)
@@ -85,6 +85,7 @@ final class Cluster implements AutoCloseable {
                 spark.hadoop.fs.s3a.endpoint: http://%s:%d
                 spark.hadoop.fs.s3a.endpoint.region: us-east-1
                 spark.hadoop.fs.s3a.path.style.access: true
+                spark.hadoop.fs.s3a.bucket.hadoop.list.version: 1
                 """.formatted(
                                                 uri("/hive"),
                                                 folder.resolve("hive-scratch"),

@@ -3,6 +3,7 @@ package dev.galena.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.galena.catalog.Warehouse;
 import dev.galena.lake.testing.S3Server;
 import dev.galena.lifecycle.AuditOptions;
 import dev.galena.lifecycle.AuditReport;
@@ -11,6 +12,7 @@ import dev.galena.query.Route;
 import dev.galena.segment.Progress;
 import dev.galena.sql.ErrorCode;
 import dev.galena.storage.LocalFiles;
+import dev.galena.storage.RemoteFileSystem;
 import dev.galena.testing.Project;
 import dev.galena.testing.Shop;
 import java.io.IOException;
@@ -22,7 +24,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
 
 class RemoteFilesIT extends OnCluster {
     private static final String TOTAL = "SELECT dt, count(*), sum(amount) FROM facts GROUP BY dt";
@@ -198,6 +203,36 @@ class RemoteFilesIT extends OnCluster {
         assertThat(Files.readString(project.path("warehouse/catalog.db"), StandardCharsets.ISO_8859_1))
                 .contains("s3://lake/facts")
                 .doesNotContain(S3Server.SECRET, S3Server.ACCESS);
+    }
+
+    @Test
+    void seesABucketAsHadoopDoes() {
+        project = new Project(folder).model(cluster.settings() + "tables: {facts: {path: 's3://lake/same'}}");
+        S3Client client = cluster.s3().client();
+        client.createBucket(request -> request.bucket("hadoop"));
+        List<String> views = new ArrayList<>();
+        try (Warehouse warehouse = new Warehouse(project.galena().model())) {
+            for (String bucket : List.of("lake", "hadoop")) {
+                for (String key :
+                        List.of("a b+%.csv", "_SUCCESS", "_temporary/0/a", "k=1/a", "empty/", "old_$folder$")) {
+                    client.putObject(
+                            request -> request.bucket(bucket).key("same/" + key),
+                            RequestBody.fromString(key.endsWith("/") ? "" : key));
+                }
+                String root = "s3://" + bucket + "/same";
+                RemoteFileSystem files = warehouse.cluster().orElseThrow().fileSystem(root);
+                assertThat(files.getClass().getPackageName().equals("dev.galena.lake.s3"))
+                        .isEqualTo(bucket.equals("lake"));
+                List<String> uris = List.of(root, root + "/k=1/a", root + "/empty", root + "/k");
+                views.add(List.of(
+                                uris.stream().map(files::listRecursively).toList(),
+                                files.existing(uris),
+                                new TreeSet<>(files.names(root)))
+                        .toString()
+                        .replace(root, ""));
+            }
+        }
+        assertThat(views.get(0)).contains("/k=1/a").isEqualTo(views.get(1));
     }
 
     private static boolean logged(String words) {

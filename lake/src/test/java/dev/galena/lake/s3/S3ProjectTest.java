@@ -193,6 +193,18 @@ class S3ProjectTest {
     }
 
     @Test
+    void writesNothingItselfWhereHadoopWouldEncrypt() {
+        model(
+                ", segments: 's3://ROOT'",
+                "facts: {path: facts.parquet}",
+                "spark: {conf: {spark.hadoop.fs.s3a.encryption.algorithm: AES256}}");
+        project.write("facts.parquet", "SELECT DATE '2024-01-01' dt, 1 id, 1 amount");
+
+        assertFails(ErrorCode.CLUSTER, project::sync, "Spark jars");
+        assertThat(proxy.requests()).isEmpty();
+    }
+
+    @Test
     void guardsSealedRowsUnderEitherScheme() throws IOException {
         model("", "facts: {path: 's3a://ROOT/facts'}, again: {path: 's3://ROOT/facts/*.parquet'}", "");
         putDay(1, 1);
