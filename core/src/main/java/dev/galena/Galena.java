@@ -156,7 +156,7 @@ public final class Galena implements AutoCloseable {
      * if the context allows any type.
      */
     public List<Optional<SqlType>> parameterTypes(String sql) {
-        return queryExecutor.parameterTypes(sql);
+        return queryExecutor.parameterTypes(QueryRequest.of(sql));
     }
 
     /** Adds a LIMIT and an OFFSET to a statement. Each is left out if it is 0, or if the statement already has one. */

@@ -20,24 +20,38 @@ public record QueryRequest(
         List<? extends @Nullable Object> parameters,
         boolean sourceOnly,
         long maxRows,
-        Cancellation cancellation) {
+        Cancellation cancellation,
+        ClientDialect dialect) {
+
+    public QueryRequest(
+            String sql,
+            List<? extends @Nullable Object> parameters,
+            boolean sourceOnly,
+            long maxRows,
+            Cancellation cancellation) {
+        this(sql, parameters, sourceOnly, maxRows, cancellation, ClientDialect.DUCKDB);
+    }
 
     public static QueryRequest of(String sql, @Nullable Object... parameters) {
         return new QueryRequest(sql, Arrays.asList(parameters), false, Long.MAX_VALUE, new Cancellation());
     }
 
     public QueryRequest withSourceOnly(boolean value) {
-        return new QueryRequest(sql, parameters, value, maxRows, cancellation);
+        return new QueryRequest(sql, parameters, value, maxRows, cancellation, dialect);
     }
 
     public QueryRequest withMaxRows(long value) {
         if (value < 0) {
             throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "The most rows to return cannot be " + value + ".");
         }
-        return new QueryRequest(sql, parameters, sourceOnly, value, cancellation);
+        return new QueryRequest(sql, parameters, sourceOnly, value, cancellation, dialect);
     }
 
     public QueryRequest withCancellation(Cancellation value) {
-        return new QueryRequest(sql, parameters, sourceOnly, maxRows, value);
+        return new QueryRequest(sql, parameters, sourceOnly, maxRows, value, dialect);
+    }
+
+    public QueryRequest withDialect(ClientDialect value) {
+        return new QueryRequest(sql, parameters, sourceOnly, maxRows, cancellation, value);
     }
 }

@@ -43,19 +43,20 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
     public AnalyzedStatement(Snapshot snapshot, QueryRequest request) {
         this(
                 snapshot,
-                request.sql(),
+                request,
                 query -> ParameterValue.substitute(
                         query,
                         request.parameters().stream().map(ParameterValue::of).toList(),
                         snapshot.dialect()));
     }
 
-    public static List<Optional<SqlType>> parameterTypes(Snapshot snapshot, String sql) {
-        AnalyzedStatement unbound = new AnalyzedStatement(snapshot, sql, UnaryOperator.identity());
+    public static List<Optional<SqlType>> parameterTypes(Snapshot snapshot, QueryRequest request) {
+        AnalyzedStatement unbound = new AnalyzedStatement(snapshot, request, UnaryOperator.identity());
         return snapshot.workspace().engine().bindParameters(unbound.sourceSql, unbound.tables);
     }
 
-    private AnalyzedStatement(Snapshot snapshot, String sql, UnaryOperator<Query> fillParameters) {
+    private AnalyzedStatement(Snapshot snapshot, QueryRequest request, UnaryOperator<Query> fillParameters) {
+        String sql = request.sql();
         this.snapshot = snapshot;
         dialect = snapshot.dialect();
         written = sql;

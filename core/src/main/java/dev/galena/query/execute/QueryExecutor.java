@@ -81,8 +81,8 @@ public final class QueryExecutor implements AutoCloseable {
         return withSnapshot(snapshot -> new AnalyzedStatement(snapshot, request).bind());
     }
 
-    public List<Optional<SqlType>> parameterTypes(String sql) {
-        return withSnapshot(snapshot -> AnalyzedStatement.parameterTypes(snapshot, sql));
+    public List<Optional<SqlType>> parameterTypes(QueryRequest request) {
+        return withSnapshot(snapshot -> AnalyzedStatement.parameterTypes(snapshot, request));
     }
 
     private <T> T withSnapshot(Function<Snapshot, T> reader) {

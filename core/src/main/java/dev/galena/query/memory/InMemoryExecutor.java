@@ -60,7 +60,7 @@ public final class InMemoryExecutor implements AutoCloseable {
         return attempt(
                 request,
                 () -> templates
-                        .find(fingerprint)
+                        .find(fingerprint, request.dialect())
                         .filter(template -> request.parameters().isEmpty())
                         .flatMap(template -> {
                             InMemoryPlan plan = template.plan();
@@ -92,7 +92,7 @@ public final class InMemoryExecutor implements AutoCloseable {
                 .flatMap(plan -> {
                     Optional<Answer> answer = run(plan, plan.blocks(), request, startedAt, true);
                     if (answer.isPresent() && request.parameters().isEmpty()) {
-                        templates.offer(fingerprint, plan, snapshot);
+                        templates.offer(fingerprint, request.dialect(), plan, snapshot);
                     }
                     return answer;
                 });

@@ -38,7 +38,12 @@ final class ParameterInliner {
         return inline(request.sql(), values)
                 .filter(sql -> verified.get(key, unknown -> meansTheSame(request.sql(), values, sql)))
                 .map(sql -> new QueryRequest(
-                        sql, List.of(), request.sourceOnly(), request.maxRows(), request.cancellation()))
+                        sql,
+                        List.of(),
+                        request.sourceOnly(),
+                        request.maxRows(),
+                        request.cancellation(),
+                        request.dialect()))
                 .orElse(request);
     }
 

@@ -2,6 +2,7 @@ package dev.galena.query.memory;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.galena.query.ClientDialect;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.snapshot.Workspace;
 import java.time.Instant;
@@ -43,18 +44,18 @@ final class PlanTemplateCache {
                 .build();
     }
 
-    Optional<PlanTemplate> find(QueryFingerprint fingerprint) {
+    Optional<PlanTemplate> find(QueryFingerprint fingerprint, ClientDialect client) {
         return Optional.ofNullable(keyLayouts.getIfPresent(fingerprint.text()))
                 .map(layout -> templates.getIfPresent(
-                        key(fingerprint, layout, workspace.clock().instant())));
+                        key(fingerprint, client, layout, workspace.clock().instant())));
     }
 
     /** Keeps a plan if its fingerprint was seen before. Making a template costs another parse, which most would never repay. */
-    void offer(QueryFingerprint fingerprint, InMemoryPlan plan, Snapshot snapshot) {
+    void offer(QueryFingerprint fingerprint, ClientDialect client, InMemoryPlan plan, Snapshot snapshot) {
         if (fingerprint.sql().length() > MAX_SQL_LENGTH
                 || seen.asMap().putIfAbsent(fingerprint.text(), true) == null
                 || READS_TIME.matcher(fingerprint.text()).find()
-                || find(fingerprint)
+                || find(fingerprint, client)
                         .filter(known -> known.isValidIn(snapshot.unleased())
                                 && (plan.finishesInJava() || !known.plan().finishesInJava()))
                         .isPresent()) {
@@ -65,7 +66,7 @@ final class PlanTemplateCache {
                     template.variableLiterals(),
                     READS_DATE.matcher(fingerprint.text()).find());
             keyLayouts.put(fingerprint.text(), layout);
-            templates.put(key(fingerprint, layout, plan.statement().plannedAt()), template);
+            templates.put(key(fingerprint, client, layout, plan.statement().plannedAt()), template);
         });
     }
 
@@ -74,8 +75,8 @@ final class PlanTemplateCache {
         templates.asMap().values().removeIf(template -> template.version() < version);
     }
 
-    private List<Object> key(QueryFingerprint fingerprint, KeyLayout layout, Instant now) {
-        List<Object> key = new ArrayList<>(List.of(fingerprint.text(), layout.variableLiterals()));
+    private List<Object> key(QueryFingerprint fingerprint, ClientDialect client, KeyLayout layout, Instant now) {
+        List<Object> key = new ArrayList<>(List.of(fingerprint.text(), client, layout.variableLiterals()));
         for (int i = 0; i < fingerprint.literals().size(); i++) {
             if (!layout.variableLiterals().get(i)) {
                 key.add(fingerprint.literals().get(i));

@@ -120,7 +120,8 @@ public final class QueryService implements AutoCloseable {
     }
 
     public List<Optional<SqlType>> parameterTypes(QueryRequest request) {
-        return callForResult(new WorkerCalls.DescribeParameters(request.sql()), request.cancellation())
+        return callForResult(
+                        new WorkerCalls.DescribeParameters(WorkerCalls.Request.of(request)), request.cancellation())
                 .types();
     }
 

@@ -3,6 +3,7 @@ package dev.galena.server.worker;
 import dev.galena.catalog.CatalogJson;
 import dev.galena.catalog.Layer;
 import dev.galena.query.Answer;
+import dev.galena.query.ClientDialect;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.Queryable;
@@ -22,16 +23,21 @@ public final class WorkerCalls {
     /**
      * A {@link QueryRequest} without its cancellation. The parameters are encoded, since JSON would lose their types.
      */
-    public record Request(String sql, String parameters, boolean sourceOnly, long maxRows) {
+    public record Request(String sql, String parameters, boolean sourceOnly, long maxRows, ClientDialect dialect) {
         public static Request of(QueryRequest request) {
             return new Request(
-                    request.sql(), ValueCodec.toText(request.parameters()), request.sourceOnly(), request.maxRows());
+                    request.sql(),
+                    ValueCodec.toText(request.parameters()),
+                    request.sourceOnly(),
+                    request.maxRows(),
+                    request.dialect());
         }
 
         QueryRequest toQueryRequest(WorkerContext context) {
             return QueryRequest.of(sql, ValueCodec.fromText(parameters).toArray())
                     .withSourceOnly(sourceOnly)
                     .withMaxRows(maxRows)
+                    .withDialect(dialect)
                     .withCancellation(context.cancellation());
         }
     }
@@ -111,7 +117,12 @@ public final class WorkerCalls {
     public record Columns(List<Field> fields) {}
 
     /** Binds a statement without the values of its parameters. */
-    public record DescribeParameters(String sql) implements WorkerCall<Parameters> {
+    public record DescribeParameters(Request request) implements WorkerCall<Parameters> {
+        @Override
+        public String sql() {
+            return request.sql();
+        }
+
         @Override
         public Class<Parameters> resultType() {
             return Parameters.class;
@@ -119,7 +130,7 @@ public final class WorkerCalls {
 
         @Override
         public Parameters run(WorkerContext context) {
-            return new Parameters(context.queries().parameterTypes(sql));
+            return new Parameters(context.queries().parameterTypes(request.toQueryRequest(context)));
         }
     }
 
