@@ -174,8 +174,8 @@ class JdbcTest {
     void currentUserIsNeverDuckDbsUser() throws SQLException {
         assertThat(value(connection, "SELECT current_user, extract(year FROM now())"))
                 .isEqualTo("admin");
-        assertThat(sqlStateOf(() -> run(connection, "FROM regions WHERE city = current_user")))
-                .isEqualTo("0A000");
+        assertThat(value(connection, "SELECT count(*) FROM regions WHERE city <> current_user"))
+                .isEqualTo("3");
         assertThat(value(
                         connection, "SELECT \"session_user\" FROM (SELECT min(city) AS \"session_user\" FROM regions)"))
                 .isEqualTo("Oslo");

@@ -31,7 +31,7 @@ final class CatalogRouter {
     static final Set<String> KEYWORDS =
             Set.of("current_user", "session_user", "current_role", "user", "current_schema", "current_catalog");
 
-    /** Refused in a query of the project's tables, where DuckDB would return its own user and database. */
+    /** These make a query that reads no table one of the catalog. */
     static final Set<String> LOGIN_FUNCTIONS =
             Set.of("current_user", "session_user", "current_role", "current_catalog", "current_database");
 
@@ -66,12 +66,6 @@ final class CatalogRouter {
                     SqlState.NOT_SUPPORTED,
                     "A query reads either the catalog or the project's tables. Ask for each by itself.");
         }
-        if (sources.contains(Source.PROJECT) && query.contains(CatalogRouter::callsLoginFunction)) {
-            throw new PostgresException(
-                    SqlState.NOT_SUPPORTED,
-                    "A query of the project's tables cannot ask for the user or the database. Ask for that by itself,"
-                            + " or put double quotes around a column of that name.");
-        }
         return sources.contains(Source.CATALOG)
                 || (Set.of(Source.NONE).containsAll(sources)
                         && (namesCatalog || query.contains(CatalogRouter::callsCatalogFunction)));
@@ -93,13 +87,6 @@ final class CatalogRouter {
             return Source.NONE;
         }
         return path.size() == 1 && CatalogDefinitions.relations().contains(name) ? Source.CATALOG : Source.UNSURE;
-    }
-
-    private static boolean callsLoginFunction(Node node) {
-        return (node instanceof Expression.Call call && LOGIN_FUNCTIONS.contains(call.name()))
-                || (node instanceof Expression.Column column
-                        && CatalogTranslator.isKeyword(column)
-                        && LOGIN_FUNCTIONS.contains(Sql.fold(column.path().get(0))));
     }
 
     private static boolean callsCatalogFunction(Node node) {

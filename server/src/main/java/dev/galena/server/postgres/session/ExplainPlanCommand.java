@@ -74,7 +74,7 @@ record ExplainPlanCommand(SelectCommand query, boolean analyze, boolean json) im
 
     @Override
     public ResultRows run(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation) {
-        QueryRequest request = query.request(arguments, cancellation);
+        QueryRequest request = query.request(session, arguments, cancellation);
         List<String> lines = analyze
                 ? runAndReport(session, request)
                 : plan(session.services().queries().explain(request));

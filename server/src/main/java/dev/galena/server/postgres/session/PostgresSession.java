@@ -2,6 +2,7 @@ package dev.galena.server.postgres.session;
 
 import dev.galena.engine.Cancellation;
 import dev.galena.query.Answer;
+import dev.galena.query.ClientDialect;
 import dev.galena.query.QueryRequest;
 import dev.galena.server.postgres.catalog.ClientIdentity;
 import dev.galena.server.postgres.catalog.SystemCatalog;
@@ -16,12 +17,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
 
 /**
  * The state of a logged-in client. Only {@link #cancel} and {@link #enforceTimeouts} may be called from other threads.
  */
 public final class PostgresSession implements AutoCloseable {
     private final SessionServices services;
+    private final ClientIdentity identity;
     private final SystemCatalog catalog;
     private final MessageChannel channel;
     private final SessionSettings settings;
@@ -52,6 +55,7 @@ public final class PostgresSession implements AutoCloseable {
     public PostgresSession(
             SessionServices services, MessageChannel channel, ClientIdentity identity, Map<String, String> startup) {
         this.services = services;
+        this.identity = identity;
         catalog = new SystemCatalog(services.queries(), services.limits(), identity, channel::isDisconnected);
         this.channel = channel;
         settings = new SessionSettings(identity.user(), services.zone(), startup);
@@ -83,6 +87,12 @@ public final class PostgresSession implements AutoCloseable {
 
     boolean isJdbc() {
         return jdbc;
+    }
+
+    ClientDialect dialect(List<SessionValue> values) {
+        return ClientDialect.postgres(
+                settings.zone(),
+                values.stream().collect(Collectors.toMap(SessionValue::functionName, value -> value.text(identity))));
     }
 
     Answer start(QueryRequest request) {

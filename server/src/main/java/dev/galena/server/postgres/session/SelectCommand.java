@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class SelectCommand implements SessionCommand {
     private final String sql;
     private final List<Token> parameters;
+    private final List<SessionValue> sessionValues;
     private final boolean mayBeCatalog;
 
     SelectCommand(String sql, List<Token> tokens) {
@@ -27,6 +28,7 @@ final class SelectCommand implements SessionCommand {
         parameters = tokens.stream()
                 .filter(token -> token.kind() == Token.Kind.PARAMETER)
                 .toList();
+        sessionValues = SessionValue.mentionedIn(tokens);
         mayBeCatalog = SystemCatalog.mayBeCatalogQuery(tokens);
     }
 
@@ -38,7 +40,7 @@ final class SelectCommand implements SessionCommand {
             Answer.Batches rows = result.get().rows();
             return new ResultRows(result.get().columns(), "SELECT", rows::next, rows::close);
         }
-        Answer answer = session.start(request(arguments, cancellation));
+        Answer answer = session.start(request(session, arguments, cancellation));
         if (answer.plan().approximate()) {
             session.writer().notice("This answer is approximate: it uses an approx_* function.");
         }
@@ -57,13 +59,15 @@ final class SelectCommand implements SessionCommand {
         Optional<SystemCatalog.Result> result =
                 mayBeCatalog ? session.queryCatalog(sql, arguments, false, cancellation) : Optional.empty();
         return result.map(SystemCatalog.Result::columns)
-                .orElseGet(() -> session.services().queries().describe(request(arguments, cancellation)));
+                .orElseGet(() -> session.services().queries().describe(request(session, arguments, cancellation)));
     }
 
     @Override
     public List<Optional<SqlType>> parameterTypes(PostgresSession session) {
         try {
-            return session.services().queries().parameterTypes(QueryRequest.of(sql));
+            return session.services()
+                    .queries()
+                    .parameterTypes(QueryRequest.of(sql).withDialect(session.dialect(sessionValues)));
         } catch (GalenaException needsValues) {
             // It needs its values to bind, or it reads the catalog. If it is invalid, describing it reports that.
             return List.of();
@@ -73,7 +77,7 @@ final class SelectCommand implements SessionCommand {
     /**
      * Values are passed as parameters, not written into the SQL. One that is passed as a string or NULL gets a cast.
      */
-    QueryRequest request(List<BoundParameter> arguments, Cancellation cancellation) {
+    QueryRequest request(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation) {
         StringBuilder text = new StringBuilder();
         int copied = 0;
         int length = sql.length();
@@ -88,6 +92,7 @@ final class SelectCommand implements SessionCommand {
         List<@Nullable Object> values = new ArrayList<>();
         arguments.forEach(argument -> values.add(argument.value()));
         return QueryRequest.of(text.append(sql, copied, sql.length()).toString(), values.toArray())
+                .withDialect(session.dialect(sessionValues))
                 .withCancellation(cancellation);
     }
 }

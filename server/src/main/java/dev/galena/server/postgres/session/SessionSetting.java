@@ -22,6 +22,7 @@ record SessionSetting(String name, String defaultValue, Pattern accepted, boolea
     static final String USER = "session_authorization";
     static final String TIMEOUT = "statement_timeout";
     static final String ISOLATION = "transaction_isolation";
+    static final String SERVER_VERSION = "15.0 (Galena)";
 
     /** The settings that are sent to the client in ParameterStatus messages. */
     static final Set<String> REPORTED = Set.of(
@@ -78,7 +79,7 @@ record SessionSetting(String name, String defaultValue, Pattern accepted, boolea
             constant("max_identifier_length", "63"),
             constant("max_index_keys", "32"),
             constant("server_encoding", "UTF8"),
-            constant("server_version", "15.0 (Galena)"),
+            constant("server_version", SERVER_VERSION),
             constant("server_version_num", "150000"));
 
     private static SessionSetting free(String name, String defaultValue) {

@@ -60,6 +60,10 @@ final class SessionSettings {
         return state.local().getOrDefault(name, state.session().getOrDefault(name, defaultValue));
     }
 
+    ZoneId zone() {
+        return zone.get();
+    }
+
     Map<String, String> all() {
         Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         SessionSetting.ALL.forEach(setting -> all.put(setting.name(), value(setting)));

@@ -14,7 +14,7 @@ public enum ScalarType {
     TEXT(25, 1009, -1, 'S', "text", "VARCHAR"),
     OID(26, 1028, 4, 'N', "oid", "BIGINT"),
     JSON(114, 199, -1, 'U', "json", "JSON"),
-    FLOAT4(700, 1021, 4, 'N', "real", "FLOAT"),
+    FLOAT4(700, 1021, 4, 'N', "real", "REAL"),
     FLOAT8(701, 1022, 8, 'N', "double precision", "DOUBLE"),
     BPCHAR(1042, 1014, -1, 'S', "character", "VARCHAR"),
     VARCHAR(1043, 1015, -1, 'S', "character varying", "VARCHAR"),
@@ -67,7 +67,7 @@ public enum ScalarType {
         return sqlName;
     }
 
-    /** The DuckDB type for a parameter of this type. */
+    /** The type for a parameter of this type, under a name that does not mean another one in PostgreSQL. */
     SqlType sqlType() {
         return new SqlType(inDuckDb);
     }
