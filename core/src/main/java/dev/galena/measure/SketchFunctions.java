@@ -1,9 +1,12 @@
 package dev.galena.measure;
 
 import dev.galena.engine.Engine;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.stream.Collectors;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -18,6 +21,7 @@ public final class SketchFunctions {
     static final String MERGE = PREFIX + "merge";
     static final String FINISH = PREFIX + "finish";
     static final String INTERSECT = PREFIX + "intersect";
+    static final String LIST_INTERSECTION = PREFIX + "list_intersection";
     static final String BITMAP = "bitmap";
     static final String HYPER_LOG_LOG = "hll";
     static final String T_DIGEST = "digest";
@@ -39,14 +43,27 @@ public final class SketchFunctions {
             return mergeInto(create(end < 0 ? kind : kind.substring(0, end)), states)
                     .finish(kind.substring(end + 1));
         });
-        engine.register(
-                INTERSECT,
-                Long.class,
-                (kind, sets) -> Arrays.stream(sets.split(SET_SEPARATOR, -1))
-                        .map(states -> mergeInto(new BitmapSketch(), states).toBitmap())
-                        .reduce((first, second) -> RoaringBitmap.and(first, second))
-                        .orElseThrow()
-                        .getLongCardinality());
+        engine.register(INTERSECT, Long.class, (kind, sets) -> intersect(sets).getLongCardinality());
+        engine.registerText(LIST_INTERSECTION, (kind, sets) -> listIntegers(intersect(sets)));
+    }
+
+    private static RoaringBitmap intersect(String sets) {
+        return Arrays.stream(sets.split(SET_SEPARATOR, -1))
+                .map(states -> mergeInto(new BitmapSketch(), states).toBitmap())
+                .reduce((first, second) -> RoaringBitmap.and(first, second))
+                .orElseThrow();
+    }
+
+    private static String listIntegers(RoaringBitmap numbers) {
+        if (numbers.isEmpty()) {
+            return "";
+        }
+        // The numbers from a dictionary of integers have the highest bit set.
+        if (numbers.last() < 0) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_VALUE, "a bitmap can list only the integers from 0 to " + Integer.MAX_VALUE);
+        }
+        return numbers.stream().mapToObj(Integer::toString).collect(Collectors.joining(",", "[", "]"));
     }
 
     static Sketch create(String kind) {

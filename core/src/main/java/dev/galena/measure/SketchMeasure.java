@@ -48,10 +48,21 @@ public record SketchMeasure(Expression input, StoredColumn column, String kind, 
 
     /** The number of values that occur in every one of several sets of states. */
     public String countIntersection(String state, List<Reducer> sets) {
-        String all = sets.stream()
+        return "coalesce(" + call(SketchFunctions.INTERSECT, kind, concatenateEach(state, sets)) + ", 0)";
+    }
+
+    /**
+     * Those values as text, such as {@code [1,2]}, for a measure of integers. It fails if one of them has its number
+     * from the dictionary, and the statement then runs on the source.
+     */
+    public String listIntersection(String state, List<Reducer> sets) {
+        return "coalesce(" + call(SketchFunctions.LIST_INTERSECTION, kind, concatenateEach(state, sets)) + ", '')";
+    }
+
+    private static String concatenateEach(String state, List<Reducer> sets) {
+        return sets.stream()
                 .map(reducer -> concatenate(state, reducer))
                 .collect(Collectors.joining(" || " + Sql.text(SketchFunctions.SET_SEPARATOR) + " || "));
-        return "coalesce(" + call(SketchFunctions.INTERSECT, kind, all) + ", 0)";
     }
 
     private static String concatenate(String state, Reducer reducer) {

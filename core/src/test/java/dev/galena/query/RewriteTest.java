@@ -148,6 +148,10 @@ class RewriteTest {
                         "SELECT channel, count(*) FILTER (seen = 2) n FROM (SELECT channel, buyer, count(DISTINCT dt) FILTER (dt IN ('2024-01-02', '2024-01-03')) seen"
                                 + " FROM orders WHERE buyer IS NOT NULL GROUP BY ALL) GROUP BY 1"),
                 List.of(
+                        "SELECT intersect_count(buyer, dt, [['2024-01-02', '2024-01-03'], '2024-01-04']) n FROM orders",
+                        "SELECT count(*) n FROM (SELECT buyer FROM orders WHERE buyer IS NOT NULL GROUP BY 1"
+                                + " HAVING bool_or(dt IN ('2024-01-02', '2024-01-03')) AND bool_or(dt = '2024-01-04'))"),
+                List.of(
                         "SELECT count(DISTINCT buyer, product_id) n, approx_count_distinct(buyer) a FROM orders",
                         "SELECT count(DISTINCT buyer || '/' || product_id) n, count(DISTINCT buyer) a FROM orders"),
                 List.of(
@@ -167,6 +171,22 @@ class RewriteTest {
                 fresh.galena().query(QueryRequest.of(pair.get(0)).withSourceOnly(true));
         assertThat(fromSource.route()).isEqualTo(Route.SOURCE);
         assertThat(fromSource.rows()).containsExactlyInAnyOrderElementsOf(fromCube.rows());
+    }
+
+    @Test
+    void intersectValueReadsBitmapsUnlessItsValuesAreInADictionary() {
+        String days = "['2024-01-02', '2024-01-03']";
+        String plain =
+                "SELECT coalesce('[' || string_agg(x, ',' ORDER BY x) || ']', '') v FROM (SELECT %s x FROM orders WHERE %s"
+                        + " GROUP BY 1 HAVING bool_or(dt = '2024-01-02') AND bool_or(dt = '2024-01-03'))";
+        String sql = "SELECT intersect_value(%s, dt, " + days + ") v FROM orders WHERE %s";
+        for (String filter : List.of("channel = 'web' AND quantity = 2", "channel = 'none'")) {
+            fresh.assertQueryAs(Route.CUBE, sql.formatted("product_id", filter), plain.formatted("product_id", filter));
+        }
+        fresh.assertQueryAs(Route.CUBE, sql.formatted("channel", "true"), plain.formatted("channel", "true"));
+        // Some products are negative.
+        fresh.assertQueryAs(Route.SOURCE, sql.formatted("product_id", "true"), plain.formatted("product_id", "true"));
+        fresh.assertQueryAs(Route.SOURCE, sql.formatted("buyer", "true"), plain.formatted("buyer", "true"));
     }
 
     @Test

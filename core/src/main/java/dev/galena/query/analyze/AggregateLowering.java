@@ -11,15 +11,22 @@ import dev.galena.sql.Node;
 import dev.galena.sql.Operator;
 import dev.galena.sql.Query;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Rewrites the aggregates that DuckDB lacks, or estimates too roughly, as plain SQL over source rows. */
 public final class AggregateLowering {
     public static final String INTERSECT_COUNT = "intersect_count";
+    public static final String INTERSECT_VALUE = "intersect_value";
 
     /** Limits the values that {@code intersect_count} lists, since on a cube each adds two levels to the expression. */
     private static final int MAX_SETS = 100;
 
     private AggregateLowering() {}
+
+    /** Whether it is one of the aggregates that take a value, a column and a list of sets. */
+    public static boolean isIntersection(Expression.Call call) {
+        return call.name().equals(INTERSECT_COUNT) || call.name().equals(INTERSECT_VALUE);
+    }
 
     static Query lower(Query query, Dialect dialect) {
         return ResultColumnNames.rewriting(
@@ -46,13 +53,17 @@ public final class AggregateLowering {
                     call,
                     greatest);
         }
-        if (call.name().equals(INTERSECT_COUNT)) {
+        if (isIntersection(call)) {
             List<Expression> lists = intersectedSets(call).stream()
                     .<Expression>map(condition -> new Expression.Call(
                                     "list", call.arguments().subList(0, 1), true, call.filter(), false)
                             .filteredBy(List.of(condition)))
                     .toList();
-            return dialect.template("CAST(coalesce(list_unique($1), 0) AS BIGINT)", intersection(lists));
+            return dialect.template(
+                    call.name().equals(INTERSECT_COUNT)
+                            ? "CAST(coalesce(list_unique($1), 0) AS BIGINT)"
+                            : "coalesce('[' || list_aggregate(list_sort($1), 'string_agg', ',') || ']', '')",
+                    intersection(lists));
         }
         return SemiAdditiveCall.of(call)
                 .map(semiAdditiveCall ->
@@ -71,30 +82,40 @@ public final class AggregateLowering {
                         intersection(lists.subList(half, lists.size())));
     }
 
-    /** The condition for each set of rows of {@code intersect_count(value, column, [a, b])}. */
+    /** The condition for each set of rows of {@code intersect_count(value, column, [a, [b, c]])}. An inner list is a union. */
     public static List<Expression> intersectedSets(Expression.Call call) {
         List<Expression> arguments = call.arguments();
         Expression list = arguments.size() == 3 ? arguments.get(2) : Expression.Literal.NULL;
         if (!isList(list) || list.children().isEmpty()) {
             throw new GalenaException(
                     ErrorCode.INVALID_QUERY,
-                    "intersect_count takes a value, a column and a list of that column's values: intersect_count(user_id, dt, ['2024-01-01', '2024-01-02']).");
+                    call.name() + " takes a value, a column and a list of that column's values: " + call.name()
+                            + "(user_id, dt, ['2024-01-01', '2024-01-02']).");
         }
         if (list.children().size() > MAX_SETS) {
             throw new GalenaException(
                     ErrorCode.LIMIT_EXCEEDED,
-                    "intersect_count lists " + list.children().size() + " values; the limit is " + MAX_SETS
+                    call.name() + " lists " + list.children().size() + " values; the limit is " + MAX_SETS
                             + ". Group by the value, and count its distinct matches in HAVING.");
         }
         CompatibilityRewriter.requireSmallArguments(
                 call, List.of(arguments.get(0), arguments.get(1), call.filter().orElse(Expression.Literal.TRUE)));
         return list.children().stream()
-                .<Expression>map(
-                        value -> new Expression.Operation(Operator.EQUAL, arguments.get(1), (Expression) value))
+                .map(set -> membership(arguments.get(1), (Expression) set))
                 .toList();
     }
 
-    private static boolean isList(Node node) {
+    private static Expression membership(Expression column, Expression set) {
+        if (!isList(set) || set.children().isEmpty()) {
+            return new Expression.Operation(Operator.EQUAL, column, set);
+        }
+        return new Expression.Operation(
+                Operator.IN,
+                Stream.concat(Stream.of(column), set.children().stream().map(Expression.class::cast))
+                        .toList());
+    }
+
+    public static boolean isList(Node node) {
         return (node instanceof Expression.Call values && values.name().equals("list_value"))
                 || (node instanceof Expression.Operation array && array.operator() == Operator.ARRAY);
     }

@@ -5,6 +5,7 @@ import dev.galena.model.TableSchema;
 import dev.galena.model.UnsupportedSqlException;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
+import dev.galena.query.kylin.KylinTranslator;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.source.Table;
 import dev.galena.sql.Dialect;
@@ -63,7 +64,8 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
         Query written = dialect.parse(sql);
         Query checked = new QueryValidator(snapshot.model(), dialect).validate(written);
         PlanDepthEstimator.requireShallow(checked);
-        Query expanded = new StatementExpander(snapshot).expand(fillParameters.apply(checked));
+        Query translated = KylinTranslator.translate(fillParameters.apply(checked), request.dialect(), dialect);
+        Query expanded = new StatementExpander(snapshot).expand(translated);
         for (Relation relation : expanded.collect(Relation.class)) {
             tableOf(relation)
                     .ifPresent(table -> tables.put(table.name(), table.schema().fields()));

@@ -27,8 +27,8 @@ import java.util.stream.Stream;
  */
 public final class AggregateBlock {
     private static final int MAX_ALIAS_DEPTH = 4;
-    private static final Pattern ORDER_INSENSITIVE =
-            Pattern.compile("\\w*count\\w*|sum|avg|mean|min|max|stddev\\w*|var\\w+|approx_quantile|bool_\\w+");
+    private static final Pattern ORDER_INSENSITIVE = Pattern.compile(
+            "\\w*count\\w*|sum|avg|mean|min|max|stddev\\w*|var\\w+|approx_quantile|intersect_value|bool_\\w+");
 
     private final Query.Select select;
     private final FlatFromClause from;
@@ -85,7 +85,7 @@ public final class AggregateBlock {
     static boolean isAggregate(Expression expression, Dialect dialect) {
         if (expression instanceof Expression.Call call) {
             return dialect.kindOf(call.name()) == Dialect.FunctionKind.AGGREGATE
-                    || call.name().equals(AggregateLowering.INTERSECT_COUNT)
+                    || AggregateLowering.isIntersection(call)
                     || SemiAdditiveCall.of(call).isPresent();
         }
         return expression instanceof Expression.Other other

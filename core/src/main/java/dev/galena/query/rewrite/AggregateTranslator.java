@@ -38,7 +38,7 @@ final class AggregateTranslator {
     private static final Map<Integer, Set<String>> DUPLICATE_INSENSITIVE = Map.of(
             1, Set.of("min", "max", "any_value", "bool_and", "bool_or", "bit_and", "bit_or", "approx_count_distinct"),
             2, Set.of("arg_min", "arg_max", "min_by", "max_by"),
-            3, Set.of(AggregateLowering.INTERSECT_COUNT));
+            3, Set.of(AggregateLowering.INTERSECT_COUNT, AggregateLowering.INTERSECT_VALUE));
 
     private final RowTranslator rows;
     private final StarSchemaMatch star;
@@ -85,9 +85,8 @@ final class AggregateTranslator {
         if (semiAdditive.isPresent()) {
             return semiAdditive(semiAdditive.get(), call);
         }
-        Optional<Expression> fromStates = rows.attempt(() -> call.name().equals(AggregateLowering.INTERSECT_COUNT)
-                ? intersectCount(call)
-                : overStates(AggregateCall.of(call)));
+        Optional<Expression> fromStates = rows.attempt(
+                () -> AggregateLowering.isIntersection(call) ? intersection(call) : overStates(AggregateCall.of(call)));
         boolean ignoresDuplicates = call.distinct()
                 || DUPLICATE_INSENSITIVE
                         .getOrDefault(call.arguments().size(), Set.of())
@@ -118,24 +117,31 @@ final class AggregateTranslator {
         });
     }
 
-    private Optional<Expression> intersectCount(Expression.Call call) {
+    private Optional<Expression> intersection(Expression.Call call) {
+        if (listsDictionaryValues(call)) {
+            return Optional.empty();
+        }
         AggregateCall values = AggregateCall.of(distinctCountOf(call));
         List<String> sets = AggregateLowering.intersectedSets(call).stream()
                 .map(ExpressionNormalizer::normalize)
                 .map(stateFinder::conditionSql)
                 .toList();
-        return stateFinder
-                .find(values)
-                .map(match -> withResultType(
-                        ((SketchMeasure) match.formula().measures().get(0))
-                                .countIntersection(
-                                        match.states().get(0).get(0),
-                                        sets.stream()
-                                                .map(set -> filtering(
-                                                        Stream.concat(conditionsSql(match).stream(), Stream.of(set))
-                                                                .toList()))
-                                                .toList()),
-                        values));
+        return stateFinder.find(values).map(match -> {
+            SketchMeasure bitmaps = (SketchMeasure) match.formula().measures().get(0);
+            String state = match.states().get(0).get(0);
+            List<Measure.Reducer> reducers = sets.stream()
+                    .map(set -> filtering(Stream.concat(conditionsSql(match).stream(), Stream.of(set))
+                            .toList()))
+                    .toList();
+            return call.name().equals(AggregateLowering.INTERSECT_COUNT)
+                    ? withResultType(bitmaps.countIntersection(state, reducers), values)
+                    : new Expression.Verbatim(bitmaps.listIntersection(state, reducers));
+        });
+    }
+
+    private boolean listsDictionaryValues(Expression.Call call) {
+        return call.name().equals(AggregateLowering.INTERSECT_VALUE)
+                && !star.typeOfExpression(call.arguments().get(0)).isInteger();
     }
 
     private Expression semiAdditive(SemiAdditiveCall semiAdditiveCall, Expression.Call call) {
@@ -211,10 +217,13 @@ final class AggregateTranslator {
      * needs.
      */
     private RuntimeException explainMiss(Expression.Call written) {
-        boolean intersects = written.name().equals(AggregateLowering.INTERSECT_COUNT);
+        boolean intersects = AggregateLowering.isIntersection(written);
         if (intersects) {
             AggregateLowering.intersectedSets(written)
                     .forEach(set -> stateFinder.conditionSql(ExpressionNormalizer.normalize(set)));
+        }
+        if (listsDictionaryValues(written)) {
+            return new CubeMissException("intersect_value can list only integers from a cube's bitmaps.");
         }
         Expression.Call call = intersects ? distinctCountOf(written) : written;
         AggregateCall aggregate = AggregateCall.of(call);
