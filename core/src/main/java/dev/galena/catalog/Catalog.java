@@ -366,6 +366,13 @@ public final class Catalog implements AutoCloseable {
         }
     }
 
+    /** Gives the catalog a new version without a commit, so that every process lists the source again. It needs a cube. */
+    public void advanceVersion() {
+        writer.write(
+                handle -> handle.execute("UPDATE cubes SET version = version + 1 WHERE version = ?", version(handle)));
+        storedContents();
+    }
+
     /** Oldest first. */
     public List<Event> history(String cube) {
         return history(cube, Integer.MAX_VALUE);

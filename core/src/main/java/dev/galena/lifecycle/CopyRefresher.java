@@ -144,9 +144,13 @@ final class CopyRefresher {
 
     private void refresh(String name, List<TableDefinition> tables) {
         try {
-            copied.addAll(options.cancellation()
+            List<String> changed = options.cancellation()
                     .runAsCurrent(() ->
-                            workspace.refreshCopies(tables, subject -> report(name, Progress.Phase.READING, subject))));
+                            workspace.refreshCopies(tables, subject -> report(name, Progress.Phase.READING, subject)));
+            copied.addAll(changed);
+            if (!changed.isEmpty() && !options.dryRun()) {
+                workspace.announceCopies(name, options.cancellation());
+            }
         } catch (GalenaException fault) {
             if (fault.code() == ErrorCode.CANCELLED) {
                 throw fault;

@@ -153,6 +153,21 @@ public final class Workspace implements AutoCloseable {
         return changed;
     }
 
+    /**
+     * Makes other processes drop their listings, once a connection's copies have changed. A commit would do that, but
+     * the update may make none.
+     */
+    public void announceCopies(String connection, Cancellation cancellation) {
+        if (catalog.contents().cubes().isEmpty()) {
+            return;
+        }
+        try {
+            commitListener.beforeCommit(new PendingCommit(connection, List.of(), System.nanoTime()), cancellation);
+        } finally {
+            catalog.advanceVersion();
+        }
+    }
+
     ListingCache listings() {
         return listings;
     }

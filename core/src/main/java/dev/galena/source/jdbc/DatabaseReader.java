@@ -25,6 +25,7 @@ import java.util.ServiceLoader;
 import java.util.function.UnaryOperator;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -35,6 +36,13 @@ final class DatabaseReader implements AutoCloseable {
     private static final int MAX_BATCH_ROWS = 4096;
     private static final long BATCH_CHARACTERS = 4 << 20;
     private static final int LONGEST_MESSAGE = 600;
+
+    /**
+     * A URL of the included drivers with a password before its parameters. They take that for a port or a database, and
+     * their errors show parts of it, which masking would miss.
+     */
+    private static final Pattern MISPLACED_PASSWORD = Pattern.compile("(?is)jdbc:(postgresql|mariadb):"
+            + "([^?]*(@|password=)|[^/?]*//[^/?:(\\[]*:(?!\\d+([,/]|\\?\\w+=)).*@).*");
 
     /** It logs a URL that it cannot parse. The field keeps the logger, and so its level, from being collected. */
     private static final Logger POSTGRES_LOG = Logger.getLogger("org.postgresql");
@@ -95,6 +103,12 @@ final class DatabaseReader implements AutoCloseable {
     private static Connection connect(ConnectionDefinition.Jdbc definition) {
         // MariaDB's driver reads MySQL too.
         String url = definition.url().replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
+        if (MISPLACED_PASSWORD.matcher(url).matches()) {
+            throw new GalenaException(
+                    ErrorCode.SOURCE_UNREADABLE,
+                    "Cannot connect to " + definition.name() + ": its driver takes no user or password in that part of"
+                            + " the URL. Give them as `user` and `password`, beside `jdbc`.");
+        }
         Properties properties = new Properties();
         definition.user().ifPresent(user -> properties.setProperty("user", user));
         definition.password().ifPresent(password -> properties.setProperty("password", password));

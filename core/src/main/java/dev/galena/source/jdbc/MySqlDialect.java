@@ -46,7 +46,19 @@ final class MySqlDialect implements DatabaseDialect, DatabaseDialect.ChecksumSql
             statement.execute(
                     "SET time_zone = '+00:00', sql_select_limit = 18446744073709551615, net_write_timeout = 600");
             statement.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-            statement.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+            statement.execute("START TRANSACTION READ ONLY");
+            // A table that is loaded and renamed into place after the snapshot would look empty. So the locks that
+            // reading takes anyway are taken first. The snapshot begins with the first row that is read.
+            for (String table : tables) {
+                try {
+                    DatabaseReader.execute(statement, "SELECT 1 FROM " + table + " LIMIT 0");
+                } catch (SQLException fault) {
+                    // A missing or forbidden table is left to its query. Other errors may have ended the transaction.
+                    if (!String.valueOf(fault.getSQLState()).startsWith("42")) {
+                        throw fault;
+                    }
+                }
+            }
         }
     }
 

@@ -9,6 +9,7 @@ import dev.galena.source.CopyFolder;
 import dev.galena.source.CopyManifest.Partition;
 import dev.galena.source.jdbc.TableQueries.Checksum;
 import dev.galena.sql.Digests;
+import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import dev.galena.storage.LocalFiles;
@@ -48,7 +49,7 @@ final class PartitionFiles {
         table.columns()
                 .forEach(column ->
                         items.add("fetched." + StagedRows.column(items.size()) + " AS " + Sql.name(column.name())));
-        if (!table.key().isEmpty()) {
+        if (table.storesHashes()) {
             items.add("fetched." + StagedRows.HASH + " AS " + STORED_HASH);
         }
         Path file = folder.newFile();
@@ -76,10 +77,13 @@ final class PartitionFiles {
     SqlWithFiles scan(Partition partition) {
         String names =
                 Sql.list(IntStream.range(0, table.columns().size()).boxed().toList(), StagedRows::column);
+        return read(partition)
+                .map(from -> "SELECT * FROM " + from + " AS stored(" + names + ", " + StagedRows.HASH + ")");
+    }
+
+    private SqlWithFiles read(Partition partition) {
         return SqlWithFiles.fileList(List.of(InputFile.immutable(folder.path().resolve(partition.file()))))
-                .map(list -> "SELECT * FROM read_parquet(" + list
-                        + ", hive_partitioning = false, can_have_nan = true) AS stored(" + names + ", "
-                        + StagedRows.HASH + ")");
+                .map(list -> "read_parquet(" + list + ", hive_partitioning = false, can_have_nan = true)");
     }
 
     /** The rows of one query whose keys no row of another has. */
@@ -92,8 +96,26 @@ final class PartitionFiles {
                 + parts.add(others) + ") AS other ON " + sameKey);
     }
 
-    boolean lacksKeysOf(Partition partition, Partition old) {
-        return checksum(withoutKeysOf(scan(old), scan(partition))).rows() > 0;
+    /** The old file may have other columns and types. If it lacks a column of the key, no loss can be seen. */
+    boolean lacksKeysOf(Partition partition, Partition old, List<Field> oldColumns) {
+        List<String> sameKey = new ArrayList<>();
+        for (DatabaseColumn column : table.key()) {
+            Field now = types.fields().get(table.columns().indexOf(column));
+            oldColumns.stream()
+                    .filter(then -> Sql.sameName(then.name(), now.name()))
+                    .forEach(then -> sameKey.add(sameValue(then, now)));
+        }
+        SqlWithFiles lost =
+                SqlWithFiles.compose(parts -> "SELECT 1 FROM " + parts.add(read(old)) + " AS earlier ANTI JOIN "
+                        + parts.add(read(partition)) + " AS later ON " + Sql.and(sameKey) + " LIMIT 1");
+        return sameKey.size() == table.key().size() && !list(lost, row -> true).isEmpty();
+    }
+
+    private static String sameValue(Field then, Field now) {
+        boolean comparable = then.type().equals(now.type())
+                || (then.type().isNumber() && now.type().isNumber());
+        String cast = comparable ? "" : "::VARCHAR";
+        return "earlier." + Sql.name(then.name()) + cast + " IS NOT DISTINCT FROM later." + Sql.name(now.name()) + cast;
     }
 
     Checksum checksum(SqlWithFiles rows) {

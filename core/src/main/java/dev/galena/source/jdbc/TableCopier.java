@@ -79,9 +79,9 @@ final class TableCopier {
     private boolean hasLostRows(String key, Partition old, Partition now) {
         return now.rows() < old.rows()
                 || (!table.key().isEmpty()
-                        && reusable.containsKey(key)
                         && !old.file().equals(now.file())
-                        && files.lacksKeysOf(now, old));
+                        && (reusable.containsKey(key) || folder.isIntact(old))
+                        && files.lacksKeysOf(now, old, earlier.orElseThrow().columns()));
     }
 
     /** Absent if the types must widen, or if the table changes within a transaction, as a MyISAM table can. */
@@ -91,7 +91,7 @@ final class TableCopier {
         }
         Map<String, Checksum> changed = table.checksums();
         Map<String, Partition> partitions = takeUnchanged(changed);
-        if (!table.key().isEmpty()) {
+        if (table.storesHashes()) {
             Map<String, Partition> patchable = new TreeMap<>(reusable);
             patchable.keySet().retainAll(changed.keySet());
             partitions.putAll(new ChangedRowFetcher(table, types, files, scratch, patchable, changed)

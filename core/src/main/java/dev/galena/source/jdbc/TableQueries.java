@@ -44,6 +44,10 @@ final class TableQueries {
     private final List<DatabaseColumn> key;
     private final Optional<DatabaseColumn> updatedAt;
     private final Optional<DatabaseDialect.ChecksumSql> checksumSql;
+
+    /** The zone in which times without one are read, if a column is declared so. */
+    private final Optional<String> parsingZone;
+
     private long fetchedRows;
 
     /** The number of some rows, and the wrapping sum of their hashes. */
@@ -81,6 +85,9 @@ final class TableQueries {
             }
             columns.set(stored.indexOf(column), column.declaredAs(type));
         });
+        parsingZone = Optional.of(context.model().zone().getId())
+                .filter(zone -> columns.stream()
+                        .anyMatch(column -> column.has(SqlType.TIMESTAMPTZ) && !stored.contains(column)));
         key = table.changeColumns().stream()
                 .flatMap(change -> change.key().stream())
                 .map(name -> find(columns, name))
@@ -142,9 +149,14 @@ final class TableQueries {
         return columns;
     }
 
-    /** The columns that identify a row. None unless single rows can be fetched. */
+    /** The columns that identify a row, if the model names them. */
     List<DatabaseColumn> key() {
-        return hasChecksums() ? key : List.of();
+        return key;
+    }
+
+    /** Whether single rows can be fetched, for which the files store each row's hash. */
+    boolean storesHashes() {
+        return hasChecksums() && !key.isEmpty();
     }
 
     boolean hasChecksums() {
@@ -158,7 +170,7 @@ final class TableQueries {
     /** A digest of all that decides a row's hash, and what a file stores for that row. */
     String definition() {
         return Digests.name(Stream.concat(
-                        Stream.of(key().isEmpty() ? "rows" : "rows and hashes"),
+                        Stream.concat(Stream.of(storesHashes() ? "rows and hashes" : "rows"), parsingZone.stream()),
                         columns.stream()
                                 .flatMap(column -> Stream.of(
                                         column.name(),

@@ -10,6 +10,7 @@ import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -102,17 +103,17 @@ abstract class ChecksumContract extends CopyContract {
         salesModel("");
         project.sync();
         execute("UPDATE pay SET amount = 2 WHERE id = 10");
-        List<List<String>> payments = answer(ROWS);
-        List<List<String>> shops = answer("SELECT * FROM shops");
+        String both = "SELECT (SELECT sum(amount) FROM pay), (SELECT sum(id) FROM shops)";
+        List<List<List<String>>> moments = new ArrayList<>();
         galena().sync(UpdateOptions.defaults().withProgress(step -> {
                     if (step.cube().equals("erp")) {
+                        moments.add(answer(both));
                         execute("UPDATE pay SET amount = amount + 1", "UPDATE shops SET id = id + 10");
                     }
                 }))
                 .requireSuccess();
-        assertThat(answer(ROWS)).isNotEqualTo(payments);
-        assertAnswer(Route.SOURCE, ROWS, payments);
-        assertAnswer(Route.SOURCE, "SELECT * FROM shops", shops);
+        // Both tables change before each is read, so only a snapshot can give a pair that they once had together.
+        assertThat(moments).hasSize(2).doesNotContain(answer(both)).contains(texts(project.query(both)));
     }
 
     @Test
@@ -152,6 +153,23 @@ abstract class ChecksumContract extends CopyContract {
                     .contains("refused");
         }
         assertPayments();
+    }
+
+    @Test
+    void showsNoPartOfAPasswordThatIsMisplacedInTheUrl() {
+        String plain = url.replaceFirst("\\?.*", "");
+        for (String password : List.of("hunter:2", "hunter/2", "hunter?2", "hunter" + "2".repeat(70))) {
+            System.setProperty(PASSWORD_VARIABLE, password);
+            String variable = "${" + PASSWORD_VARIABLE + "}";
+            for (String wrong :
+                    List.of(plain.replace("//", "//galena:" + variable + "@"), plain + "&password=" + variable)) {
+                url = wrong;
+                model("tables: {t: {connection: erp, table: t}}");
+                assertThat(syncFailure(ErrorCode.SOURCE_UNREADABLE))
+                        .contains("Give them as `user` and `password`")
+                        .doesNotContain("hunter");
+            }
+        }
     }
 
     @Test

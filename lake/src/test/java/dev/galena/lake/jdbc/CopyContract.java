@@ -2,6 +2,8 @@ package dev.galena.lake.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.galena.lifecycle.UpdateOptions;
+import dev.galena.lifecycle.UpdateReport;
 import dev.galena.query.Route;
 import dev.galena.sql.ErrorCode;
 import java.util.List;
@@ -93,6 +95,24 @@ abstract class CopyContract extends DatabaseFixture {
         assertThat(project.query("SELECT * FROM pay").columns()).hasSize(6);
         execute("ALTER TABLE pay DROP COLUMN changed");
         assertThat(syncFailure(ErrorCode.INVALID_MODEL)).contains("galena.yaml:4: pay has no column \"changed\"");
+    }
+
+    @Test
+    void aKeyRevealsALostSealedRowAlsoWhenTheColumnsChange() {
+        createPayments();
+        salesModel(KEYED);
+        project.sync();
+        galena().seal("sales", "2024-01-03", UpdateOptions.defaults()).requireSuccess();
+        execute("UPDATE pay SET amount = 1 WHERE id = 21");
+        List<List<String>> kept = answer(TOTALS);
+        execute(
+                "DELETE FROM pay WHERE id = 11",
+                "INSERT INTO pay VALUES " + payment(61, 1),
+                "ALTER TABLE pay ADD COLUMN tip INT");
+        assertThat(galena().sync().items(UpdateReport.Action.IGNORED))
+                .map(item -> item.range().toString())
+                .containsExactly("[2024-01-01, 2024-01-02)");
+        assertAnswer(Route.CUBE, TOTALS, kept);
     }
 
     @Test

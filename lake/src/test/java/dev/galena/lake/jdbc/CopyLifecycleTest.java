@@ -9,6 +9,7 @@ import dev.galena.lifecycle.UpdateReport;
 import dev.galena.lifecycle.UpdateReport.Action;
 import dev.galena.model.yaml.ModelReader;
 import dev.galena.query.QueryPlan;
+import dev.galena.query.QueryResult;
 import dev.galena.query.Route;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.snapshot.Workspace;
@@ -125,6 +126,29 @@ class CopyLifecycleTest extends DatabaseFixture {
         model("tables: {}");
         project.sync();
         assertThat(dataFiles()).isEmpty();
+    }
+
+    @Test
+    void anotherProcessSeesANewCopyThoughNothingWasBuilt() {
+        project.sync();
+        try (Galena server =
+                Galena.open(folder, Galena.Options.DEFAULT.withServing(true).withFreshness(Duration.ofHours(1)))) {
+            server.query(TOTALS);
+            execute("DELETE FROM pay WHERE id < 26");
+            syncFailure(ErrorCode.SOURCE_VANISHED);
+            QueryResult result = server.query(TOTALS);
+            assertThat(texts(result)).containsExactlyInAnyOrderElementsOf(answer(TOTALS));
+            assertThat(result.route()).isEqualTo(Route.MIXED);
+        }
+    }
+
+    @Test
+    void aTimeDeclaredWithAZoneFollowsTheModelsZone() {
+        for (String zone : List.of("UTC", "Asia/Tokyo")) {
+            model("zone: " + zone + "\ntables: {pay: {connection: erp, table: pay, columns: {paid: TIMESTAMPTZ}}}");
+            project.sync();
+            assertAsDatabase(Route.SOURCE, "SELECT id, EXTRACT(HOUR FROM paid) FROM pay");
+        }
     }
 
     @Test

@@ -1,7 +1,9 @@
 package dev.galena.lake.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.query.Route;
 import dev.galena.sql.ErrorCode;
 import java.sql.SQLException;
@@ -119,5 +121,21 @@ class MariaDbTest extends ChecksumContract {
         project.sync();
         assertThat(copy("pay").fetchedRows()).isOne();
         assertPayments();
+    }
+
+    @Test
+    void aTableThatIsSwappedForAReloadedOneIsNeverSeenEmpty() {
+        createPayments();
+        execute("CREATE TABLE next LIKE shops", "SET lock_wait_timeout = 0");
+        salesModel("");
+        galena().sync(UpdateOptions.defaults().withProgress(step -> {
+                    if (step.cube().equals("erp") && step.subject().equals("shops")) {
+                        execute("INSERT INTO next SELECT * FROM shops");
+                        assertThatThrownBy(() -> execute("RENAME TABLE shops TO old, next TO shops"))
+                                .hasMessageContaining("Lock wait timeout");
+                    }
+                }))
+                .requireSuccess();
+        assertAsDatabase(Route.SOURCE, "SELECT * FROM shops");
     }
 }
