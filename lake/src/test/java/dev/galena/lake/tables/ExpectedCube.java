@@ -24,7 +24,9 @@ final class ExpectedCube {
     /** What a commit says of itself. */
     enum Commit {
         APPEND,
-        DELETE_OR_MERGE,
+        DELETE,
+        /** Also a delete whose commit does not say that it only deletes. */
+        MERGE,
         COMPACTION,
         ROLLBACK
     }
@@ -41,7 +43,9 @@ final class ExpectedCube {
     // What has happened since the last sync.
     private final Set<Commit> commits = EnumSet.noneOf(Commit.class);
     private final Set<Integer> touched = new TreeSet<>();
+    /** The days whose rows a compaction, or a delete of other rows, has moved to other files. */
     private final Set<Integer> compacted = new TreeSet<>();
+
     private boolean expired;
     /** The days of which some rows have left their file. */
     private final Set<Integer> rewritten = new TreeSet<>();
@@ -91,9 +95,13 @@ final class ExpectedCube {
         Set<Integer> moved = new TreeSet<>(daysOnlyIn(files, next));
         rewritten.addAll(moved);
         moved.addAll(daysOnlyIn(next, files));
+        Set<Integer> lostRows = daysOnlyIn(asOneFile(files), asOneFile(next));
         files = next;
         commits.add(commit);
         if (commit == Commit.COMPACTION) {
+            compacted.addAll(moved);
+        } else if (commit == Commit.DELETE) {
+            touched.addAll(lostRows);
             compacted.addAll(moved);
         } else if (commit != Commit.APPEND) {
             touched.addAll(moved);
@@ -108,25 +116,29 @@ final class ExpectedCube {
                 .forEach(frozen::add);
     }
 
+    /** Iceberg's way to a snapshot that was rolled back leads through that snapshot's commits. */
+    void repeatCommits() {
+        commits.add(Commit.MERGE);
+    }
+
     /** Without its history, a compaction cannot be told from a change. */
     void expire() {
         touched.addAll(compacted);
         expired = true;
     }
 
-    /** The log does not say which of a compaction's input files a later delete would have hit. */
+    /** The log does not say which of the rows that were moved a merge or a rollback has changed. */
     private boolean compactionHidesChanges() {
-        return commits.contains(Commit.COMPACTION)
-                && (commits.contains(Commit.DELETE_OR_MERGE) || commits.contains(Commit.ROLLBACK));
+        return commits.contains(Commit.MERGE) || commits.contains(Commit.ROLLBACK);
     }
 
     /**
      * Checks which days Galena has frozen, and takes them. Besides those that lost rows, it may freeze a sealed day that
-     * was rewritten and has more rows, if the log cannot show that the late rows hide no deleted ones.
+     * was rewritten and has more rows, if the commits that show that the late rows hide no deleted ones have expired.
      */
     void assertFrozen(Set<Integer> days) {
         Set<Integer> allowed = new TreeSet<>(frozen);
-        if (expired || compactionHidesChanges()) {
+        if (expired) {
             source().forEach((day, rows) -> {
                 if (isSealed(day) && rewritten.contains(day) && rows.size() > builtRows(day)) {
                     allowed.add(day);
@@ -158,7 +170,7 @@ final class ExpectedCube {
         boolean halved = changed().stream()
                 .anyMatch(day -> 2 * source.getOrDefault(day, Set.of()).size() < builtRows(day));
         assertThat(report.failures()).allMatch(failure -> failure.code() == ErrorCode.SOURCE_VANISHED);
-        if (!halved || !(commits.contains(Commit.DELETE_OR_MERGE) || expired)) {
+        if (!halved || !(commits.contains(Commit.DELETE) || commits.contains(Commit.MERGE) || expired)) {
             assertThat(report.failures()).isEmpty();
         } else if (!commits.contains(Commit.ROLLBACK)) {
             assertThat(report.failures()).as("a day has vanished").isNotEmpty();
@@ -217,6 +229,10 @@ final class ExpectedCube {
         return rows().stream()
                 .map(order -> new JoinedOrder(order, regions[order.shop()]))
                 .collect(groupingBy(row -> row.order().day(), TreeMap::new, toSet()));
+    }
+
+    private static Map<String, List<Order>> asOneFile(Map<String, List<Order>> files) {
+        return Map.of("", files.values().stream().flatMap(List::stream).toList());
     }
 
     private static Set<Integer> daysOnlyIn(Map<String, List<Order>> these, Map<String, List<Order>> others) {

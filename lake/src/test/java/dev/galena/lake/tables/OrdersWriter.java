@@ -45,6 +45,11 @@ enum OrdersWriter {
         return this == ICEBERG_COPY_ON_WRITE || this == DELTA_KERNEL || this == DELTALAKE;
     }
 
+    /** Whether the commit of a delete always says that it changes no other rows. */
+    boolean marksDeletes() {
+        return this != ICEBERG_COPY_ON_WRITE && this != DELTA_KERNEL;
+    }
+
     /** Spark takes a second or more for each commit. */
     boolean usesSpark() {
         return name().startsWith("SPARK");

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -36,12 +37,15 @@ final class RandomHistory implements AutoCloseable {
     private final Random random;
     private final OrdersProject sales;
     private final OrdersTable table;
+    private final Commit deleteCommit;
     private final String model;
     private final ExpectedCube expected = new ExpectedCube();
     private final List<String> log = new ArrayList<>();
     private final Map<String, Integer> counts;
     /** The versions to which the table can be rolled back without changing a sealed day. */
     private final List<Long> versions = new ArrayList<>();
+    /** The versions that a rollback has passed over. */
+    private final Set<Long> undone = new HashSet<>();
     /** Each kind of step, as many times as its weight. */
     private final List<Runnable> steps = new ArrayList<>();
 
@@ -59,6 +63,7 @@ final class RandomHistory implements AutoCloseable {
         random = new Random(new SplittableRandom(seed).nextLong());
         sales = new OrdersProject(folder);
         table = writer.create(sales.table());
+        deleteCommit = writer.marksDeletes() ? Commit.DELETE : Commit.MERGE;
         model = """
                 tables: {orders: {path: lake/orders}, shops: {path: shops.csv}}
                 cubes:
@@ -158,7 +163,7 @@ final class RandomHistory implements AutoCloseable {
     private void delete(String event, List<Order> orders) {
         if (!orders.isEmpty() && orders.size() < expected.rows().size()) {
             Set<Long> ids = orders.stream().map(Order::id).collect(Collectors.toSet());
-            commit(Commit.DELETE_OR_MERGE, event, orders, () -> table.delete(ids));
+            commit(deleteCommit, event, orders, () -> table.delete(ids));
         }
     }
 
@@ -172,7 +177,7 @@ final class RandomHistory implements AutoCloseable {
         if (orders.isEmpty() || random.nextBoolean()) {
             orders.add(newOrder(unsealedDay()));
         }
-        commit(Commit.DELETE_OR_MERGE, "merge", orders, () -> table.merge(orders));
+        commit(Commit.MERGE, "merge", orders, () -> table.merge(orders));
     }
 
     private void compact() {
@@ -191,7 +196,13 @@ final class RandomHistory implements AutoCloseable {
             long version = pick(versions.subList(Math.max(0, versions.size() - 5), versions.size() - 1));
             // deltalake refuses to restore the current version.
             if (version != table.version()) {
+                undone.addAll(versions.subList(versions.indexOf(version) + 1, versions.size()).stream()
+                        .filter(later -> later != version)
+                        .toList());
                 commit(Commit.ROLLBACK, "roll back", version, () -> ((OrdersTable.Restorable) table).rollBack(version));
+                if (table.version() == version && undone.contains(version)) {
+                    expected.repeatCommits();
+                }
             }
         }
     }
