@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Computes the statistics of a table's columns . */
+/** Computes the statistics of a table's columns. */
 final class TableProfiler {
     private static final List<String> NULL_WORDS =
             List.of("NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "\\N", "-");

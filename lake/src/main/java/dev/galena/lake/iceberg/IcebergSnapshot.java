@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.StreamSupport;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
@@ -29,6 +30,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -183,14 +185,50 @@ final class IcebergSnapshot implements TableSnapshot {
                 global |= files.isGlobal(file);
             }
         }
+        boolean complete = listsAllRemovals(snapshot, changes);
         // A file that cannot be read is refused only if it is still live, which a listing of all files finds out.
-        Commit.Kind kind = touched.isEmpty() && readable
+        Commit.Kind kind = touched.isEmpty() && readable && complete
                 ? Commit.Kind.APPEND
                 : DataOperations.REPLACE.equals(snapshot.operation())
                         ? Commit.Kind.REWRITE
                         : DataOperations.DELETE.equals(snapshot.operation()) && added.isEmpty()
                                 ? Commit.Kind.DELETE
                                 : Commit.Kind.CHANGE;
-        return new Commit(name(snapshot), kind, added, touched, global ? Optional.empty() : Optional.of(partitions));
+        return new Commit(
+                name(snapshot), kind, added, touched, global || !complete ? Optional.empty() : Optional.of(partitions));
+    }
+
+    /**
+     * A writer need not leave an entry for a file that it removes. The totals show whether it has. Without them, only an
+     * append is believed to have removed nothing.
+     */
+    private boolean listsAllRemovals(Snapshot snapshot, SnapshotChanges changes) {
+        long removedData = count(changes.removedDataFiles());
+        long removedDeletes = count(changes.removedDeleteFiles());
+        return growth(snapshot, SnapshotSummary.TOTAL_DATA_FILES_PROP)
+                        .map(growth -> growth == count(changes.addedDataFiles()) - removedData)
+                        .orElse(removedData > 0 || DataOperations.APPEND.equals(snapshot.operation()))
+                && growth(snapshot, SnapshotSummary.TOTAL_DELETE_FILES_PROP)
+                        .map(growth -> growth == count(changes.addedDeleteFiles()) - removedDeletes)
+                        .orElse(true);
+    }
+
+    /** How much a total of a snapshot's summary exceeds its parent's; absent if either is unknown. */
+    private Optional<Long> growth(Snapshot snapshot, String total) {
+        return Optional.ofNullable(snapshot.parentId())
+                .map(metadata::snapshot)
+                .flatMap(parent -> total(parent, total))
+                .flatMap(before -> total(snapshot, total).map(after -> after - before));
+    }
+
+    private static Optional<Long> total(Snapshot snapshot, String name) {
+        return Optional.ofNullable(snapshot.summary())
+                .map(summary -> summary.get(name))
+                .filter(text -> text.matches("\\d{1,18}"))
+                .map(Long::valueOf);
+    }
+
+    private static long count(Iterable<?> files) {
+        return StreamSupport.stream(files.spliterator(), false).count();
     }
 }

@@ -38,9 +38,14 @@ final class CommitHistory {
         this.latest = latest;
         known = commits.isPresent();
         boolean repartitioned = false;
+        Map<String, TableFile> added = new HashMap<>();
         for (int index = 0; index < this.commits.size(); index++) {
             Commit commit = this.commits.get(index);
+            repartitioned |= commit.touched().stream()
+                    .map(added::get)
+                    .anyMatch(file -> file != null && lacksPartition(commit, file));
             for (LiveFile file : commit.added()) {
+                added.put(file.file().path(), file.file());
                 adders.put(file.file().id(), index);
                 repartitioned |= commit.kind() == Commit.Kind.REWRITE && movesRows(commit, file);
             }
@@ -64,6 +69,18 @@ final class CommitHistory {
                         || inputs.stream()
                                 .anyMatch(input -> !TableFile.specOf(input).equals(TableFile.specOf(partition))))
                 .orElse(true);
+    }
+
+    /** Delta's writers spell one value in several ways, so a commit may remove a file under another partition than it had. */
+    private static boolean lacksPartition(Commit remover, TableFile file) {
+        return remover.partitions()
+                .filter(partitions -> !partitions.contains(file.partition()))
+                .isPresent();
+    }
+
+    private boolean wasRemovedUnderOtherPartition(TableFile file) {
+        Integer remover = touchers.get(file.path());
+        return remover != null && lacksPartition(commits.get(remover), file);
     }
 
     /** The added files, if no commit did anything else. */
@@ -113,8 +130,11 @@ final class CommitHistory {
     boolean mayHaveTouched(Commit.Kind kind, List<IndexedFile> files) {
         Set<String> partitions = touchedPartitions.getOrDefault(kind, Set.of());
         return touchedEverywhere.contains(kind)
-                || files.stream()
-                        .anyMatch(file -> partitions.contains(file.file().partition()));
+                || (!partitions.isEmpty()
+                        && files.stream()
+                                .map(IndexedFile::file)
+                                .anyMatch(file ->
+                                        partitions.contains(file.partition()) || wasRemovedUnderOtherPartition(file)));
     }
 
     /**

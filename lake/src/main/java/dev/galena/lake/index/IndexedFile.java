@@ -25,7 +25,7 @@ public record IndexedFile(TableFile file, String deletesId, PeriodSet periods, L
         return rows() == other.rows() && digest() == other.digest();
     }
 
-    private long digest() {
+    long digest() {
         return counts.stream().mapToLong(PeriodStatistics.Group::digest).sum();
     }
 

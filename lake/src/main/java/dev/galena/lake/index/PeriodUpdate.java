@@ -46,7 +46,7 @@ final class PeriodUpdate {
         }
         List<FileGroup> groups = new ArrayList<>(period.groups());
         groups.addAll(group(added, history.describe(ids(added)), sequence));
-        return new IndexedPeriod(groups, period.changed(), period.deleted(), sequence);
+        return new IndexedPeriod(groups, period.changed(), period.deletions(), sequence);
     }
 
     /**
@@ -58,6 +58,20 @@ final class PeriodUpdate {
      * @param deletesOf the ids of a live file's deletes, by the file's id
      */
     IndexedPeriod replace(
+            IndexedPeriod before,
+            Set<String> outdated,
+            List<IndexedFile> counted,
+            OptionalLong appendedRows,
+            Function<String, Stream<String>> deletesOf) {
+        IndexedPeriod after = regroup(before, outdated, counted, appendedRows, deletesOf);
+        long appended = counted.stream()
+                .filter(file -> history.wasAppended(file.file()))
+                .mapToLong(IndexedFile::digest)
+                .sum();
+        return after.restoredTo(after.digest() - appended);
+    }
+
+    private IndexedPeriod regroup(
             IndexedPeriod before,
             Set<String> outdated,
             List<IndexedFile> counted,
@@ -113,7 +127,7 @@ final class PeriodUpdate {
         if (change == RowChange.MIXED) {
             untouched.addAll(
                     group(remaining, history.describeAppendsTo(removed.stream().map(IndexedFile::file)), sequence));
-            return append(new IndexedPeriod(untouched, before.changed(), before.deleted(), sequence), appended);
+            return append(new IndexedPeriod(untouched, before.changed(), before.deletions(), sequence), appended);
         }
 
         remaining.addAll(appended);
@@ -130,7 +144,7 @@ final class PeriodUpdate {
         return new IndexedPeriod(
                 group(remaining, event.commit(), sequence),
                 event,
-                deleted ? event : before.deleted(),
+                deleted ? before.deletionsWith(event) : before.deletions(),
                 onlyDeleted ? before.added() : sequence);
     }
 

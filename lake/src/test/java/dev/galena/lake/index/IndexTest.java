@@ -3,6 +3,9 @@ package dev.galena.lake.index;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.galena.Galena;
 import dev.galena.lake.testing.DeltaKernelOrders;
 import dev.galena.lake.testing.IcebergCoreOrders;
@@ -14,6 +17,7 @@ import dev.galena.query.Route;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.testing.Project;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +25,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -184,6 +189,57 @@ class IndexTest {
         assertThat(Project.items(project.galena().sync(), UpdateReport.Action.BUILT))
                 .isEmpty();
         project.assertQuery(Route.CUBE, BY_SHOP);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRollbackThawsASealedDayIfItUndoesEveryDelete(boolean every) {
+        IcebergCoreOrders table = iceberg(IcebergCoreOrders.Deletes.POSITION);
+        table.append(Order.ofDay(1, 9));
+        table.append(Order.ofDay(2, 5));
+        project.sync();
+        project.galena().seal("daily", "2024-01-02", UpdateOptions.defaults()).requireSuccess();
+        project.view("orders", Order.select(table.rows()));
+        List<Long> versions = new ArrayList<>();
+        for (Order order : Order.ofDay(1, 5)) {
+            versions.add(table.version());
+            table.delete(Set.of(order.id()));
+            project.galena().sync().requireSuccess();
+        }
+
+        table.rollBack(versions.get(every ? 0 : 4));
+        table.append(Order.ofDay(1, 10, 20));
+
+        assertThat(Project.items(project.galena().sync(), UpdateReport.Action.BUILT))
+                .hasSize(every ? 1 : 0);
+        if (every) {
+            project.view("orders", Order.select(table.rows()));
+        }
+        project.assertQuery(Route.CUBE, BY_SHOP);
+    }
+
+    /** Iceberg's specification calls a manifest's entries for removed files "informational only". */
+    @ParameterizedTest
+    @ValueSource(strings = {"append", "overwrite"})
+    void aSnapshotMayRemoveFilesWithoutListingThem(String operation) throws IOException {
+        OrdersTable table = iceberg(IcebergCoreOrders.Deletes.COPY_ON_WRITE);
+        table.append(Order.ofDay(1, 5));
+        long first = table.version();
+        project.sync();
+        table.delete(ids(Order.ofDay(1, 5)));
+        table.append(Order.ofDay(1, 5, 10));
+
+        // The last snapshot now follows the first, and none of its manifests names the first's file.
+        ObjectMapper json = new ObjectMapper();
+        File file = project.path("lake/orders/metadata/v4.metadata.json").toFile();
+        JsonNode metadata = json.readTree(file);
+        ((ObjectNode) metadata.at("/snapshots/2")).put("parent-snapshot-id", first);
+        ((ObjectNode) metadata.at("/snapshots/2/summary")).put("operation", operation);
+        json.writeValue(file, metadata);
+
+        assertTotals(Route.SOURCE, table);
+        assertThat(project.sync()).containsExactly("[2024-01-01, 2024-01-02) changed");
+        assertTotals(Route.CUBE, table);
     }
 
     @ParameterizedTest

@@ -115,6 +115,33 @@ class PythonWritersTest {
         read.assertFilters(FILTERS);
     }
 
+    /** Spark writes a whole double as 1.0, and deltalake as 1, even when it removes a file of Spark's. */
+    @ParameterizedTest
+    @ValueSource(strings = {"", "table.optimize.compact()"})
+    void anUpdateIsFoundThoughItSpellsThePartitionOtherwise(String before) {
+        read.model(ReadProject.cube("dt", "", "t.amount"));
+        String rows = "DeltaTable('" + read.table() + "').to_pyarrow_table()";
+        DELTALAKE.run("""
+                rows = %2$s.append_column('rate', pa.array([1.0] * 3))
+                for version in range(2):
+                    write_deltalake('%1$s', rows, mode='append', partition_by=['rate'])
+                    with open('%1$s/_delta_log/%%020d.json' %% version, 'r+') as commit:
+                        text = commit.read()
+                        assert '"rate":"1"' in text
+                        commit.seek(0)
+                        commit.write(text.replace('"rate":"1"', '"rate":"1.0"'))
+                """, read.table(), Python.orders(Order.ofDay(1, 3)));
+        assertBuilds(DELTALAKE, rows, 1);
+
+        DELTALAKE.run("""
+                table = DeltaTable('%s')
+                %s
+                table.update({'amount': 'amount + 1'})
+                """, read.table(), before);
+
+        assertBuilds(DELTALAKE, rows, 1);
+    }
+
     @Test
     void aCubeFollowsPyicebergThroughTheJdbcCatalog() {
         read.model("{connection: lake, table: db.t}", localCatalog() + ReadProject.cube("dt", "", "t.amount"));
