@@ -95,7 +95,7 @@ abstract class CommitsContract {
 
         // The days now share a file.
         table.delete(Set.of(3000L));
-        if (writer.copiesOnWrite()) {
+        if (!writer.marksDeletes()) {
             assertSync(Map.of(1, "changed", 2, "changed", 3, "changed", 4, "changed"), 30);
         } else {
             assertSync(Map.of(3, "changed"), 9);

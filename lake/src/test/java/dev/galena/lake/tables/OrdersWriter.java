@@ -40,11 +40,6 @@ enum OrdersWriter {
         };
     }
 
-    /** Whether a delete rewrites the files that held the rows. */
-    boolean copiesOnWrite() {
-        return this == ICEBERG_COPY_ON_WRITE || this == DELTA_KERNEL || this == DELTALAKE;
-    }
-
     /** Whether the commit of a delete always says that it changes no other rows. */
     boolean marksDeletes() {
         return this != ICEBERG_COPY_ON_WRITE && this != DELTA_KERNEL;
