@@ -183,6 +183,8 @@ class RewriteTest {
         for (String filter : List.of("channel = 'web' AND quantity = 2", "channel = 'none'")) {
             fresh.assertQueryAs(Route.CUBE, sql.formatted("product_id", filter), plain.formatted("product_id", filter));
         }
+        String few = "channel = 'app' AND quantity = 1";
+        partlyStale.assertQueryAs(Route.MIXED, sql.formatted("product_id", few), plain.formatted("product_id", few));
         fresh.assertQueryAs(Route.CUBE, sql.formatted("channel", "true"), plain.formatted("channel", "true"));
         // Some products are negative.
         fresh.assertQueryAs(Route.SOURCE, sql.formatted("product_id", "true"), plain.formatted("product_id", "true"));

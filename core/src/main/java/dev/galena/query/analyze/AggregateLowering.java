@@ -115,7 +115,7 @@ public final class AggregateLowering {
                         .toList());
     }
 
-    public static boolean isList(Node node) {
+    private static boolean isList(Node node) {
         return (node instanceof Expression.Call values && values.name().equals("list_value"))
                 || (node instanceof Expression.Operation array && array.operator() == Operator.ARRAY);
     }

@@ -64,7 +64,8 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
         Query written = dialect.parse(sql);
         Query checked = new QueryValidator(snapshot.model(), dialect).validate(written);
         PlanDepthEstimator.requireShallow(checked);
-        Query translated = KylinTranslator.translate(fillParameters.apply(checked), request.dialect(), dialect);
+        Query translated = KylinTranslator.translate(
+                fillParameters.apply(checked), request.dialect(), dialect, new FragmentAnalyzer(snapshot));
         Query expanded = new StatementExpander(snapshot).expand(translated);
         for (Relation relation : expanded.collect(Relation.class)) {
             tableOf(relation)

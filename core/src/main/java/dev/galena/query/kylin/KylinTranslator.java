@@ -5,19 +5,89 @@ import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Node;
 import dev.galena.sql.Query;
+import dev.galena.sql.Relation;
+import dev.galena.sql.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
-/** Translates a statement from Kylin's meaning to DuckDB's. */
+/** Translates a statement from Kylin's meaning to DuckDB's. It walks the tree, and tracks the names that are in scope. */
 public final class KylinTranslator {
-    private KylinTranslator() {}
+    private final Dialect dialect;
+    private final Analyzer analyzer;
+
+    /** What the translation needs from the analysis of statements. */
+    public interface Analyzer {
+        /** The type of the only column of a validated query. Fails if the query is invalid. */
+        SqlType typeOf(Query query);
+
+        /** The new node, with the names that the old one gave its result columns. */
+        Node keepColumnNames(Node before, Node after);
+    }
+
+    private KylinTranslator(Dialect dialect, Analyzer analyzer) {
+        this.dialect = dialect;
+        this.analyzer = analyzer;
+    }
 
     /** Leaves the statements of other clients as they are. */
-    public static Query translate(Query query, ClientDialect client, Dialect dialect) {
-        return client.kind() != ClientDialect.Kind.KYLIN
-                ? query
-                : Node.Mapper.bottomUp(node -> node instanceof Expression.Call call
-                                        && call.name().equals("dayofweek")
-                                ? dialect.template("$1 + 1", call)
-                                : node)
-                        .query(query);
+    public static Query translate(Query query, ClientDialect client, Dialect dialect, Analyzer analyzer) {
+        return client.kind() == ClientDialect.Kind.KYLIN
+                ? (Query)
+                        new KylinTranslator(dialect, analyzer).translate(query, TypeScope.outermost(dialect, analyzer))
+                : query;
+    }
+
+    private Node translate(Node node, TypeScope scope) {
+        if (node instanceof Query.With with) {
+            return with(with, scope);
+        }
+        if (node instanceof Query.Select select) {
+            return analyzer.keepColumnNames(select, NullOrder.translate(select(select, scope)));
+        }
+        if (node instanceof Relation relation) {
+            return relation(relation, scope);
+        }
+        Node parent = NullOrder.translate(node.mapChildren(child -> translate(child, scope)));
+        return parent instanceof Expression expression
+                ? new ExpressionTranslator(dialect, scope).translate(expression)
+                : parent;
+    }
+
+    private Query with(Query.With with, TypeScope outer) {
+        TypeScope scope = outer;
+        List<Query.Cte> tables = new ArrayList<>();
+        for (Query.Cte table : with.tables()) {
+            Query.Cte translated = table.withQuery((Query) translate(table.query(), scope));
+            tables.add(translated);
+            scope = scope.withCte(translated);
+        }
+        return new Query.With(tables, (Query) translate(with.body(), scope));
+    }
+
+    private Query select(Query.Select select, TypeScope outer) {
+        Relation from = relation(select.from(), outer);
+        TypeScope scope = outer.withFrom(from);
+        // The select list comes first, so its aliases are known in the other clauses.
+        return select.mapChildren(child -> {
+            Node translated = child instanceof Relation ? from : translate(child, scope);
+            if (translated instanceof Expression.Named item) {
+                scope.addAlias(item);
+            }
+            return translated;
+        });
+    }
+
+    /** A join's condition sees the columns of both its sides. */
+    private Relation relation(Relation relation, TypeScope outer) {
+        Relation sides = relation.mapChildren(child -> child instanceof Expression ? child : translate(child, outer));
+        TypeScope scope = sides.children().stream()
+                .filter(Relation.class::isInstance)
+                .map(Relation.class::cast)
+                .reduce((left, right) ->
+                        new Relation.Join(Relation.Join.Kind.INNER, left, right, Optional.empty(), List.of()))
+                .map(outer::withFrom)
+                .orElse(outer);
+        return sides.mapChildren(child -> child instanceof Expression ? translate(child, scope) : child);
     }
 }
