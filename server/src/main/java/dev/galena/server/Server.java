@@ -79,7 +79,7 @@ public final class Server implements AutoCloseable {
             RequestAuthenticator requests = new RequestAuthenticator(authenticator);
             http = new HttpListener(options.endpoint(options.port()), requests, limits, log, routes -> {
                 new RestApi(project, queries, inspections, jobs, scheduler, requests, meters, limits).addTo(routes);
-                new KylinApi(project, queries, inspections, jobs, limits, clock).addTo(routes);
+                new KylinApi(project, queries, inspections, jobs, requests, limits, clock).addTo(routes);
                 new ConsoleFiles().addTo(routes);
             });
             closers.push(http::close);

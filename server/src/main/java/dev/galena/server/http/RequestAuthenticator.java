@@ -17,22 +17,33 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
-/** Authenticates and authorizes HTTP requests. Each carries a password, or a token that was issued for one. */
+/** Authenticates and authorizes HTTP requests. Each carries a password, or a token or cookie that was issued for one. */
 public final class RequestAuthenticator {
     private static final String USER = "galena.user";
     private static final String BASIC = "Basic ";
     private static final String BEARER = "Bearer ";
+    /** Kylin's name, which some scripts look for. */
+    private static final String COOKIE = "JSESSIONID";
+    /** Only Kylin's API takes the cookie. */
+    private static final String COOKIE_PATH = "/kylin";
+
     private static final Set<String> SAFE_METHODS = Set.of("GET", "HEAD");
 
     private final Authenticator authenticator;
-    private final Cache<String, User> tokens = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumSize(10_000)
-            .expireAfterWrite(Duration.ofHours(12))
-            .build();
+    private final Cache<String, User> tokens = newSessions();
+    /** Apart from the tokens, so that drivers that log in for every connection cannot evict the console's sessions. */
+    private final Cache<String, User> cookies = newSessions();
 
     public RequestAuthenticator(Authenticator authenticator) {
         this.authenticator = authenticator;
+    }
+
+    private static Cache<String, User> newSessions() {
+        return Caffeine.newBuilder()
+                .executor(Runnable::run)
+                .maximumSize(10_000)
+                .expireAfterWrite(Duration.ofHours(12))
+                .build();
     }
 
     /** The user who made a request. Only for routes that need a login. */
@@ -50,6 +61,18 @@ public final class RequestAuthenticator {
         return token;
     }
 
+    /** Sets a session cookie if the request has the password. Like a token, a cookie cannot renew itself. */
+    public void issueCookie(Context context) {
+        if (credentials(context, BASIC).isPresent()) {
+            String session = RandomTokens.token();
+            cookies.put(session, user(context));
+            context.header(
+                    "Set-Cookie",
+                    COOKIE + "=" + session + "; Path=" + COOKIE_PATH + "; HttpOnly; SameSite=Strict"
+                            + (context.req().isSecure() ? "; Secure" : ""));
+        }
+    }
+
     public void revokeToken(Context context) {
         credentials(context, BEARER).ifPresent(tokens::invalidate);
     }
@@ -58,10 +81,13 @@ public final class RequestAuthenticator {
         if (access == RouteAccess.ANYONE) {
             return;
         }
-        rejectCrossSiteRequest(context);
+        if (!isSameOrigin(context) && !SAFE_METHODS.contains(context.req().getMethod())) {
+            throw new GalenaException(ErrorCode.FORBIDDEN, "The request comes from a page of another site.");
+        }
         User user = credentials(context, BASIC)
                 .map(encoded -> withPassword(context, encoded))
-                .or(() -> credentials(context, BEARER).map(this::withToken))
+                .or(() -> credentials(context, BEARER).map(token -> withSession(tokens, token)))
+                .or(() -> cookie(context).map(session -> withSession(cookies, session)))
                 .orElseThrow(() -> new GalenaException(
                         ErrorCode.UNAUTHENTICATED, "Log in with HTTP Basic, as with curl -u admin."));
         if (access == RouteAccess.OPERATORS && user.role() != Role.OPERATOR) {
@@ -72,18 +98,22 @@ public final class RequestAuthenticator {
     }
 
     /**
-     * Prevents cross-site request forgery. A browser sends a saved password with requests from any site, but its
+     * Prevents cross-site request forgery. A browser sends a saved password or a cookie with requests from any site, but its
      * headers also say which site that is.
      */
-    private static void rejectCrossSiteRequest(Context context) {
+    private static boolean isSameOrigin(Context context) {
         String site = context.header("Sec-Fetch-Site");
         String origin = context.header("Origin");
-        boolean sameSite = site != null
+        return site != null
                 ? site.equals("same-origin") || site.equals("none")
                 : origin == null || origin.replaceFirst("^https?://", "").equalsIgnoreCase(context.header("Host"));
-        if (!sameSite && !SAFE_METHODS.contains(context.req().getMethod())) {
-            throw new GalenaException(ErrorCode.FORBIDDEN, "The request comes from a page of another site.");
-        }
+    }
+
+    /** SameSite lets a page on another port or subdomain send the cookie, so the origin is checked for reads too. */
+    private static Optional<String> cookie(Context context) {
+        return context.path().startsWith(COOKIE_PATH + "/") && isSameOrigin(context)
+                ? Optional.ofNullable(context.cookie(COOKIE))
+                : Optional.empty();
     }
 
     private static Optional<String> credentials(Context context, String scheme) {
@@ -104,8 +134,8 @@ public final class RequestAuthenticator {
                 new HttpConnection(context).address(), parts[0], parts.length == 2 ? parts[1] : "");
     }
 
-    private User withToken(String token) {
-        return Optional.ofNullable(tokens.getIfPresent(token))
+    private User withSession(Cache<String, User> sessions, String token) {
+        return Optional.ofNullable(sessions.getIfPresent(token))
                 .flatMap(authenticator::revalidate)
                 .orElseThrow(
                         () -> new GalenaException(ErrorCode.UNAUTHENTICATED, "The session has ended. Log in again."));

@@ -46,8 +46,12 @@ public final class JobManager implements AutoCloseable {
     /** How many jobs of each kind run at once. */
     public record Slots(int builds, int merges) {}
 
-    /** Which jobs to list. */
-    public record Filter(Optional<String> cube, Set<Status> statuses, int limit, int offset) {}
+    /**
+     * Which jobs to list.
+     *
+     * @param namePart text that the cube's name must contain
+     */
+    public record Filter(Optional<String> cube, String namePart, Set<Status> statuses, int limit, int offset) {}
 
     /** Is called for each job that ends. It must not block. */
     @FunctionalInterface
@@ -177,6 +181,18 @@ public final class JobManager implements AutoCloseable {
             end(job, Status.CANCELLED, Optional.empty(), Optional.empty(), false);
         }
         return await(id, Duration.ofSeconds(5));
+    }
+
+    /** Removes a job that has ended from the history, and returns it. What it has built stays. */
+    public synchronized Job remove(String id) {
+        Job job = require(id);
+        if (!job.status().isOver()) {
+            throw new GalenaException(
+                    ErrorCode.CONFLICT,
+                    "The job " + id + " is " + job.status().word() + ". Cancel it first, or wait until it ends.");
+        }
+        store.delete(id);
+        return job;
     }
 
     public synchronized Job require(String id) {

@@ -50,6 +50,10 @@ final class JobStore {
         });
     }
 
+    void delete(String id) {
+        database.write(handle -> handle.execute("DELETE FROM jobs WHERE id = ?", id));
+    }
+
     Optional<Job> find(String id) {
         return select("WHERE id = ?", id).stream().findFirst();
     }
@@ -62,10 +66,11 @@ final class JobStore {
     /** The newest first. */
     List<Job> list(JobManager.Filter filter) {
         return select(
-                "WHERE cube = coalesce(?, cube) AND status IN ("
+                "WHERE cube = coalesce(?, cube) AND instr(cube, ?) > 0 AND status IN ("
                         + Sql.list(filter.statuses(), status -> Sql.text(status.name()))
                         + ") ORDER BY number DESC LIMIT ? OFFSET ?",
                 filter.cube().map(Sql::fold).orElse(null),
+                Sql.fold(filter.namePart()),
                 filter.limit(),
                 filter.offset());
     }

@@ -1,41 +1,30 @@
 package dev.galena.server.kylin;
 
-import static io.javalin.http.HandlerType.GET;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.galena.server.kylin.KylinApi.get;
 
 import dev.galena.Galena;
 import dev.galena.catalog.Event;
-import dev.galena.lifecycle.CubeProfile;
 import dev.galena.lifecycle.SegmentListing;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.TimeRange;
 import dev.galena.server.format.JsonObject;
-import dev.galena.server.http.RouteAccess;
 import dev.galena.server.http.RouteRegistry;
 import dev.galena.server.http.UrlParameters;
 import dev.galena.server.project.ReloadingProject;
 import dev.galena.server.query.InspectionService;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
-import dev.galena.sql.Token;
 import io.javalin.http.Context;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.UUID;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * The routes that describe cubes. In Kylin a cube belongs to a model, so each cube is also shown as a model of the same
- * name.
- */
+/** The routes that list cubes, their segments and their gaps. */
 final class KylinCubes {
     /** How much history is searched for a segment's last build time. A segment that was built earlier shows 0. */
     private static final int EVENTS_SEARCHED = 100_000;
@@ -59,25 +48,6 @@ final class KylinCubes {
                     .map(gap -> segment(cube, gap).put("status", "NEW"))
                     .toList();
         });
-        get(routes, "/cube_desc/{name}/desc", context -> description(inspections.profile(context.pathParam("name"))));
-        get(
-                routes,
-                "/models",
-                context -> project.model().cubes().stream().map(this::model).toList());
-        get(
-                routes,
-                "/projects",
-                context ->
-                        List.of(named(UrlParameters.text(context, "projectName").orElse(projectName()))
-                                .put(
-                                        "models",
-                                        project.model().cubes().stream()
-                                                .map(CubeDefinition::name)
-                                                .toList())));
-    }
-
-    private static void get(RouteRegistry routes, String path, Function<Context, Object> reply) {
-        routes.json(GET, KylinApi.PREFIX + path, RouteAccess.READERS, reply);
     }
 
     static Stream<TimeRange> holes(SegmentListing listing) {
@@ -105,8 +75,10 @@ final class KylinCubes {
     }
 
     private JsonObject cube(String name, Supplier<SegmentListing> listing) {
-        JsonObject json =
-                named(name).put("project", projectName()).put("model", name).put("descriptor", name);
+        JsonObject json = KylinApi.named(name)
+                .put("project", KylinApi.projectName(project.model()))
+                .put("model", name)
+                .put("descriptor", name);
         List<SegmentListing.Entry> segments = List.of();
         try {
             segments = listing.get().segments();
@@ -168,80 +140,6 @@ final class KylinCubes {
     }
 
     static String segmentId(String cube, TimeRange range) {
-        return id(cube + "/" + KylinTime.segmentName(range));
-    }
-
-    private static JsonObject description(CubeProfile cube) {
-        String name = cube.definition().name();
-        return named(name)
-                .put("model_name", name)
-                .put(
-                        "dimensions",
-                        cube.dimensions(),
-                        dimension -> new JsonObject()
-                                .put("name", dimension.name())
-                                .put("table", name)
-                                .put("column", dimension.name())
-                                .put("derived", null))
-                .put(
-                        "measures",
-                        cube.definition().measures(),
-                        measure -> new JsonObject()
-                                .put("name", measure.name())
-                                .put("function", function(measure.sql().value())));
-    }
-
-    /** Kylin describes a measure as one function of one parameter. A measure in another form is an EXPRESSION. */
-    private static JsonObject function(String sql) {
-        List<Token> tokens = Token.of(sql);
-        String function = "EXPRESSION";
-        String argument = sql;
-        if (isUnfilteredCall(tokens)) {
-            boolean distinct = tokens.get(2).is("distinct");
-            function = tokens.get(0).text().toUpperCase(Locale.ROOT) + (distinct ? "_DISTINCT" : "");
-            argument = sql.substring(
-                            tokens.get(distinct ? 2 : 1).end(),
-                            tokens.get(tokens.size() - 1).start())
-                    .strip();
-        }
-        boolean constant = argument.matches("\\*|\\d*");
-        return new JsonObject()
-                .put("expression", function)
-                .put(
-                        "parameter",
-                        new JsonObject()
-                                .put("type", constant ? "constant" : "column")
-                                .put("value", constant ? "1" : argument))
-                .put("sql", sql);
-    }
-
-    private static boolean isUnfilteredCall(List<Token> tokens) {
-        return tokens.size() > 2
-                && tokens.get(0).kind() == Token.Kind.WORD
-                && tokens.get(1).is("(")
-                && tokens.get(tokens.size() - 1).is(")")
-                && IntStream.range(1, tokens.size())
-                        .noneMatch(index -> tokens.get(index - 1).is(")")
-                                && tokens.get(index).is("filter"));
-    }
-
-    /** Gives the cube's view as the fact table, so a client that generates SQL from the model writes no joins. */
-    private JsonObject model(CubeDefinition cube) {
-        return named(cube.name())
-                .put("project", projectName())
-                .put("fact_table", KylinQueries.SCHEMA + "." + cube.name())
-                .put("lookups", List.of());
-    }
-
-    private String projectName() {
-        return String.valueOf(project.model().directory().getFileName());
-    }
-
-    private static JsonObject named(String name) {
-        return new JsonObject().put("uuid", id(name)).put("name", name);
-    }
-
-    private static String id(String name) {
-        return UUID.nameUUIDFromBytes(Sql.fold(name).getBytes(UTF_8)).toString();
+        return KylinApi.id(cube + "/" + KylinTime.segmentName(range));
     }
 }

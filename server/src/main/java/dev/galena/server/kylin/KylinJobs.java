@@ -37,7 +37,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The routes that start, list and cancel jobs. */
+/** The routes that start, list, cancel and drop jobs. */
 final class KylinJobs {
     private static final Duration WAIT_FOR_DROP = Duration.ofMinutes(1);
     private static final Map<Job.Status, KylinStatus> STATUSES = Map.of(
@@ -77,6 +77,12 @@ final class KylinJobs {
         routes.json(PUT, prefix + "/cubes/{name}/rebuild", RouteAccess.OPERATORS, this::build);
         routes.json(PUT, prefix + "/cubes/{name}/holes", RouteAccess.OPERATORS, this::fillHoles);
         routes.json(DELETE, prefix + "/cubes/{name}/segs/{segment}", RouteAccess.OPERATORS, this::deleteSegment);
+        routes.json(
+                DELETE,
+                prefix + "/jobs/{id}/drop",
+                RouteAccess.OPERATORS,
+                context -> json(jobs.remove(context.pathParam("id"))));
+        routes.json(GET, prefix + "/jobs/{id}/steps/{step}/output", RouteAccess.READERS, this::output);
         routes.json(GET, prefix + "/jobs", RouteAccess.READERS, this::list);
         routes.json(
                 GET,
@@ -125,7 +131,8 @@ final class KylinJobs {
                 .orElseGet(() -> KylinTime.bound("startTime", start, timeline));
         JobRequest request = JobRequest.of(merges ? Command.MERGE : Command.BUILD, cube.name())
                 .between(Optional.of(from), Optional.of(to))
-                .with(JobRequest.Flag.ALLOW_EMPTY, !merges && body.flag("force"));
+                // A scheduler builds every day, with rows or not. A day that has lost its rows is still refused.
+                .with(JobRequest.Flag.ALLOW_EMPTY, !merges);
         return submit(context, request);
     }
 
@@ -189,11 +196,21 @@ final class KylinJobs {
                         || codes.contains(String.valueOf(kylin(status).code())))
                 .collect(Collectors.toSet());
         JobManager.Filter filter = new JobManager.Filter(
-                UrlParameters.text(context, "cubeName"),
+                Optional.empty(),
+                UrlParameters.text(context, "cubeName").orElse(""),
                 statuses,
                 KylinApi.limit(context),
                 UrlParameters.count(context, "offset", 0));
         return jobs.list(filter).stream().map(this::json).toList();
+    }
+
+    /** A job has one log, so each of its steps shows all of it. */
+    private JsonObject output(Context context) {
+        Job job = jobs.require(context.pathParam("id"));
+        return new JsonObject()
+                .put("jobId", job.id())
+                .put("stepId", context.pathParam("step"))
+                .put("cmd_output", job.log().stream().map(Job.LogLine::text).collect(Collectors.joining("\n")));
     }
 
     private static KylinStatus kylin(Job.Status status) {

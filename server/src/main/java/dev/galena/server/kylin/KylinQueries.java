@@ -1,13 +1,12 @@
 package dev.galena.server.kylin;
 
-import static io.javalin.http.HandlerType.GET;
 import static io.javalin.http.HandlerType.POST;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.galena.query.Answer;
+import dev.galena.query.ClientDialect;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
-import dev.galena.query.Queryable;
 import dev.galena.query.Route;
 import dev.galena.server.format.AnswerJson;
 import dev.galena.server.format.JsonObject;
@@ -28,14 +27,10 @@ import java.io.Writer;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The routes that Kylin's drivers use to run queries and list tables. */
+/** The routes that Kylin's drivers use to run queries. */
 final class KylinQueries {
-    static final String SCHEMA = "DEFAULT";
-    private static final String CATALOG = "defaultCatalog";
-
     private final QueryService queries;
     private final ServerLimits limits;
 
@@ -46,52 +41,20 @@ final class KylinQueries {
 
     void addTo(RouteRegistry routes) {
         routes.add(POST, KylinApi.PREFIX + "/query", RouteAccess.READERS, this::query);
-        routes.json(
-                GET,
-                KylinApi.PREFIX + "/tables_and_columns",
-                RouteAccess.READERS,
-                context -> queries.queryables().stream()
-                        .filter(table -> table.fault().isEmpty())
-                        .map(KylinQueries::table)
-                        .toList());
-    }
-
-    /** Kylin's JDBC driver refuses any field that it does not know. */
-    private static JsonObject table(Queryable table) {
-        List<Field> columns = table.columns();
-        return tableName(table)
-                .put("table_TYPE", "TABLE")
-                .put("columns", IntStream.range(0, columns.size()).boxed().toList(), index -> {
-                    KylinType type = KylinType.of(columns.get(index).type());
-                    return tableName(table)
-                            .put("column_NAME", columns.get(index).name())
-                            .put("data_TYPE", type.type().getVendorTypeNumber())
-                            .put("type_NAME", type.type().getName())
-                            .put("column_SIZE", type.precision())
-                            .put("decimal_DIGITS", type.scale())
-                            .put("num_PREC_RADIX", 10)
-                            .put("nullable", 1)
-                            .put("char_OCTET_LENGTH", type.precision())
-                            .put("ordinal_POSITION", index + 1)
-                            .put("is_NULLABLE", "YES");
-                });
-    }
-
-    private static JsonObject tableName(Queryable table) {
-        return new JsonObject()
-                .put("table_CAT", CATALOG)
-                .put("table_SCHEM", SCHEMA)
-                .put("table_NAME", table.name());
+        routes.add(POST, KylinApi.PREFIX + "/query/prestate", RouteAccess.READERS, this::query);
     }
 
     private void query(Context context) throws IOException {
         JsonBody body = JsonBody.of(context, limits.requestBytes());
-        String sql = body.requireText("sql");
+        String sql = KylinSyntax.rewrite(body.requireText("sql"));
         long limit = body.integer("limit").orElse(0L);
         long offset = body.integer("offset").orElse(0L);
         QueryRequest request = QueryRequest.of(
-                queries.paged(sql, limit, offset),
-                body.objects("params").stream().map(KylinType::parameter).toArray());
+                        queries.paged(sql, limit, offset),
+                        body.objects("params").stream()
+                                .map(KylinType::parameter)
+                                .toArray())
+                .withDialect(ClientDialect.KYLIN);
         StreamedResponse reply = new StreamedResponse(context, HttpResponses.JSON);
         try (Answer answer = queries.start(request, new HttpConnection(context)::isDisconnected)) {
             // kylinpy ignores isException once the status is 200, so a late error must break the connection.

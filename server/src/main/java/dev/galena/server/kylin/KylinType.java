@@ -12,6 +12,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** A column type as Kylin's clients know it. Types that they lack become VARCHAR. */
@@ -30,12 +31,23 @@ record KylinType(JDBCType type, int precision, int scale) {
             case "TINYINT" -> new KylinType(JDBCType.TINYINT, 3, 0);
             case "SMALLINT", "UTINYINT" -> new KylinType(JDBCType.SMALLINT, 5, 0);
             case "INTEGER", "USMALLINT" -> new KylinType(JDBCType.INTEGER, 10, 0);
-            case "BIGINT", "UINTEGER" -> new KylinType(JDBCType.BIGINT, 19, 0);
-            case "UBIGINT", "HUGEINT", "UHUGEINT" -> new KylinType(JDBCType.DECIMAL, 39, 0);
+            // A sum of integers is a HUGEINT here and a BIGINT in Kylin. kylinpy would read a DECIMAL as a float.
+            case "BIGINT", "UINTEGER", "HUGEINT" -> new KylinType(JDBCType.BIGINT, 19, 0);
+            case "UBIGINT", "UHUGEINT" -> new KylinType(JDBCType.DECIMAL, 39, 0);
             case "FLOAT" -> new KylinType(JDBCType.FLOAT, 7, 0);
             case "DOUBLE" -> new KylinType(JDBCType.DOUBLE, 15, 0);
             case "DATE" -> new KylinType(JDBCType.DATE, 10, 0);
             default -> new KylinType(JDBCType.VARCHAR, TEXT_LENGTH, 0);
+        };
+    }
+
+    /** As a table's column declares it, such as {@code decimal(12,2)}. */
+    String declaration() {
+        String name = type.getName().toLowerCase(Locale.ROOT);
+        return switch (type) {
+            case DECIMAL -> name + "(" + precision + "," + scale + ")";
+            case VARCHAR -> name + "(" + precision + ")";
+            default -> name;
         };
     }
 

@@ -171,6 +171,7 @@ final class JobRoutes {
         }
         JobManager.Filter filter = new JobManager.Filter(
                 UrlParameters.text(context, "cube"),
+                "",
                 Stream.of(Job.Status.values())
                         .filter(status -> wanted.contains(status.word()))
                         .collect(Collectors.toSet()),

@@ -5,13 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.galena.catalog.WarehouseLocks;
+import dev.galena.server.auth.Role;
 import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Date;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.junit.jupiter.api.AfterAll;
@@ -168,7 +172,7 @@ class KylinTest {
         assertThat(description.path("measures").findValuesAsText("expression"))
                 .containsExactly("COUNT", "SUM", "COUNT_DISTINCT");
         assertThat(description.path("measures").findValuesAsText("value"))
-                .containsExactly("1", "o.amount", "o.user_id");
+                .containsExactly("1", "sales_cube.amount", "sales_cube.user_id");
         assertThat(serverFixture
                         .get("/kylin/api/models?projectName=any")
                         .expect(200)
@@ -205,8 +209,250 @@ class KylinTest {
         assertThat(ServerFixture.texts(odd.path("results")).get(0))
                 .containsExactly("2024-01-01 00:00:00", "2024-01-01 00:00:00.5", "1", "[1]", null);
         assertThat(odd.findValuesAsText("columnTypeName"))
-                .containsExactly("TIMESTAMP", "TIMESTAMP", "DECIMAL", "VARCHAR", "VARCHAR");
+                .containsExactly("TIMESTAMP", "TIMESTAMP", "BIGINT", "VARCHAR", "VARCHAR");
         assertThat(odd.path("pushDown").asBoolean()).isTrue();
+    }
+
+    private static JsonNode query(ServerFixture server, String sql) {
+        return server.post(
+                        "/kylin/api/query",
+                        Map.of("sql", sql, "project", "any", "limit", 50_000, "offset", 0, "acceptPartial", false))
+                .expect(200);
+    }
+
+    private static void assertFromCube(String kylin, String plain) {
+        JsonNode reply = query(serverFixture, kylin);
+        assertThat(ServerFixture.texts(reply.path("results")))
+                .isEqualTo(serverFixture.shop().onSource(plain));
+        assertThat(reply.path("route").asText()).isEqualTo("cube");
+    }
+
+    @Test
+    void kylinsSyntaxIsAnsweredFromTheCube() {
+        assertFromCube(
+                "SELECT {fn DAYOFWEEK(DEFAULT.orders.dt)}, {fn UCASE({fn CONCAT(channel, '!')})}, SUM({fn CONVERT(1, SQL_BIGINT)}) / 3"
+                        + " FROM DEFAULT.orders WHERE dt >= {d '2024-01-02'} AND dt < {fn CURRENT_TIMESTAMP(0)}"
+                        + " AND dt < {fn TIMESTAMPADD(SQL_TSI_DAY, 9, {ts '2024-01-01 00:00:00'})} GROUP BY 1, 2 ORDER BY 1, 2",
+                "SELECT isodow(dt) + 1, upper(channel) || '!', count(*) // 3 FROM orders WHERE dt >= '2024-01-02' GROUP BY 1, 2 ORDER BY 1, 2");
+        // Superset's time grains.
+        Map.of("WEEK", "2023-12-31", "MONTH", "2024-01-01", "QUARTER", "2024-01-01")
+                .forEach((unit, start) -> {
+                    String grain = "CAST(FLOOR(CAST(dt AS TIMESTAMP) TO " + unit + ") AS DATE)";
+                    assertFromCube(
+                            "SELECT " + grain + ", sum(amount) FROM default.sales_cube GROUP BY " + grain,
+                            "SELECT '" + start + "', sum(amount) FROM orders");
+                });
+        assertThat(ServerFixture.texts(query(
+                                serverFixture,
+                                "SELECT {fn LOG(1)}, {fn INSERT('abc', 2, 1, 'x')}, {fn CONVERT(2.7, SQL_INTEGER)}, {fn CHAR(65)}, {t '01:02:03'},"
+                                        + " {fn CURDATE()} <= {fn NOW()}, {fn EXTRACT(YEAR FROM {d'2024-01-01'})}, {fn RAND()} < 1, {fn CURTIME()} IS NULL")
+                        .path("results")))
+                .containsExactly(List.of("0.0", "axc", "2", "A", "01:02:03", "true", "2024", "true", "false"));
+        assertThat(serverFixture
+                        .post("/kylin/api/query", Map.of("sql", "SELECT 'ab' SIMILAR TO 'a%'"))
+                        .expect(500)
+                        .path("msg")
+                        .asText())
+                .contains("SIMILAR TO", "LIKE");
+    }
+
+    /** Makes the requests of kylinpy's CubeSource, and writes SQL from their replies as it does. */
+    @Test
+    void everyMeasureThatKylinpyWritesIsTheModels(@TempDir Path folder) {
+        Shop shop = Shop.in(folder, 2);
+        shop.write(
+                "galena.yaml",
+                Shop.MODEL
+                        .replace("o.channel,", "o.channel, r.city AS town, o.region_id + 1 AS order_id,")
+                        .replace(", r.city]", "]")
+                        .replace("    merge:", """
+                              towns: count(DISTINCT r.city)
+                              hidden: sum(o.order_id)
+                              regions: sum(o.region_id)
+                              mean: avg(o.region_id)
+                              halves: sum(o.region_id / 2)
+                              large: sum(o.amount) FILTER (WHERE o.amount > 9)
+                              rough: approx_count_distinct(user_id)
+                              closing: {sql: sum(o.amount), over_time: last}
+                            merge:\
+                        """));
+        try (ServerFixture own = new ServerFixture(shop.synced())) {
+            JsonNode cube = own.get("/kylin/api/cube_desc/sales_cube/desc").expect(200);
+            String fact = own.get("/kylin/api/models?projectName=any&pageOffset=0&pageSize=1000")
+                    .expect(200)
+                    .at("/0/fact_table")
+                    .asText();
+            assertThat(fact).isEqualTo("DEFAULT.sales_cube");
+            assertThat(own.get("/kylin/api/tables_and_columns?project=any")
+                            .expect(200)
+                            .path(2)
+                            .findValuesAsText("column_NAME"))
+                    .containsAll(cube.path("dimensions").findValuesAsText("column"));
+            assertThat(cube.path("measures")).hasSize(11);
+            for (JsonNode measure : cube.path("measures")) {
+                String function = measure.at("/function/expression").asText();
+                assertThat(function).isIn("COUNT_DISTINCT", "COUNT", "SUM", "AVG", "MIN", "MAX");
+                String call = (function.equals("COUNT_DISTINCT") ? "COUNT (DISTINCT " : function + " (")
+                        + measure.at("/function/parameter/value").asText() + ")";
+                JsonNode reply = query(
+                        own,
+                        "SELECT sales_cube.channel, " + call
+                                + " FROM \"DEFAULT\".sales_cube AS sales_cube GROUP BY sales_cube.channel ORDER BY 1");
+                JsonNode model = own.query("SELECT channel, measure("
+                                + measure.path("name").asText() + ") FROM sales_cube GROUP BY 1 ORDER BY 1")
+                        .expect(200);
+                assertThat(ServerFixture.texts(reply.path("results")))
+                        .as(call)
+                        .isEqualTo(ServerFixture.texts(model.path("rows")));
+                assertThat(reply.path("route").asText()).as(call).isEqualTo("cube");
+            }
+            assertThat(query(own, "SELECT SUM (sales_cube.region_id) FROM sales_cube")
+                            .findValuesAsText("columnTypeName"))
+                    .containsExactly("BIGINT");
+        }
+    }
+
+    @Test
+    void describesOneCubeOneModelAndTheTables() {
+        assertThat(serverFixture.get("/kylin/api/cube_desc/SALES_CUBE").expect(200))
+                .containsExactly(serverFixture
+                        .get("/kylin/api/cube_desc/sales_cube/desc")
+                        .json());
+        JsonNode model = serverFixture.get("/kylin/api/model/sales_cube").expect(200);
+        assertThat(model.at("/partition_desc/partition_date_column").asText()).isEqualTo("sales_cube.dt");
+        assertThat(model.path("metrics"))
+                .extracting(JsonNode::asText)
+                .containsExactly("sales_cube.amount", "sales_cube.user_id");
+        serverFixture.get("/kylin/api/model/nothing").expect(404);
+        JsonNode tables =
+                serverFixture.get("/kylin/api/tables?project=any&ext=True").expect(200);
+        assertThat(tables)
+                .extracting(table -> table.path("database").asText() + "."
+                        + table.path("name").asText())
+                .containsExactly("DEFAULT.orders", "DEFAULT.regions", "DEFAULT.sales_cube");
+        assertThat(tables.path(0).findValuesAsText("datatype"))
+                .contains("bigint", "varchar(65535)", "decimal(12,2)", "date");
+        assertThat(serverFixture.get("/kylin/api/tables/any/DEFAULT.ORDERS").expect(200))
+                .isEqualTo(tables.path(0));
+    }
+
+    @Test
+    void aCallWithNoMeaningSaysSo() {
+        for (String path : List.of(
+                CUBE + "/disable",
+                CUBE + "/purge",
+                CUBE + "/clone",
+                "/kylin/api/jobs/1/pause",
+                "/kylin/api/cache/cube/x/update")) {
+            assertThat(serverFixture
+                            .send("PUT", path, "{}")
+                            .expect(500)
+                            .path("msg")
+                            .asText())
+                    .contains(path, "has no meaning");
+        }
+        assertThat(serverFixture
+                        .send("DELETE", CUBE, "")
+                        .expect(500)
+                        .path("msg")
+                        .asText())
+                .contains("galena.yaml");
+        assertThat(serverFixture
+                        .get("/kylin/api/nothing/here")
+                        .expect(404)
+                        .path("msg")
+                        .asText())
+                .contains("docs/kylin.md");
+    }
+
+    @Test
+    void anEmptyDayIsBuiltUnlessItHadRowsAndEndedJobsCanBeDropped(@TempDir Path folder) throws IOException {
+        try (ServerFixture own = new ServerFixture(Shop.in(folder, 2).synced())) {
+            JsonNode empty = finish(
+                    own,
+                    build(own, JANUARY_1 + 2 * DAY, JANUARY_1 + 3 * DAY, "BUILD")
+                            .expect(200),
+                    "FINISHED");
+            assertThat(own.get(CUBE).expect(200).at("/segments/2/name").asText())
+                    .isEqualTo("20240103000000_20240104000000");
+            own.shop().writeDay(3, 0);
+            own.assertQuery("mixed", "SELECT sum(amount) FROM orders");
+
+            Files.delete(folder.resolve("orders/dt=2024-01-02/part.parquet"));
+            WarehouseLocks.HeldLock command = own.lockCube("sales_cube");
+            JsonNode lost =
+                    build(own, JANUARY_1 + DAY, JANUARY_1 + 2 * DAY, "REFRESH").expect(200);
+            String job = "/kylin/api/jobs/" + lost.path("uuid").asText();
+            assertThat(own.send("DELETE", job + "/drop", "")
+                            .expect(500)
+                            .path("msg")
+                            .asText())
+                    .contains("Cancel it first");
+            command.close();
+            assertThat(finish(own, lost, "ERROR").path("error").asText()).contains("vanished");
+            assertThat(own.get(CUBE).expect(200).at("/segments/1/input_records").asInt())
+                    .isEqualTo(Shop.ROWS_PER_DAY);
+            assertThat(own.get(job + "/steps/0/output")
+                            .expect(200)
+                            .path("cmd_output")
+                            .asText())
+                    .contains("vanished");
+
+            assertThat(own.send("DELETE", job + "/drop", "").expect(200).path("uuid"))
+                    .isEqualTo(lost.path("uuid"));
+            own.get(job).expect(404);
+            assertThat(own.get("/kylin/api/jobs?cubeName=LES_c").expect(200).findValues("uuid"))
+                    .containsExactly(empty.path("uuid"));
+            assertThat(own.get("/kylin/api/jobs?cubeName=s_l").expect(200)).isEmpty();
+        }
+    }
+
+    private static String logIn(String user) {
+        ServerFixture.Reply reply = serverFixture.sendAs(
+                ServerFixture.basic(user, ServerFixture.PASSWORD), "POST", "/kylin/api/user/authentication", "");
+        String cookie = reply.headers().firstValue("Set-Cookie").orElseThrow();
+        assertThat(cookie).matches("JSESSIONID=\\w{32}; Path=/kylin; HttpOnly; SameSite=Strict");
+        return cookie.substring(0, cookie.indexOf(';'));
+    }
+
+    private static ServerFixture.Reply withCookie(String cookie, String method, String path) {
+        return serverFixture.sendAs(null, method, path, "", "Cookie", cookie);
+    }
+
+    @Test
+    void theSessionCookieServesOnlyKylinsApiAndItsOwnOrigin() {
+        String cookie = logIn("ADMIN");
+        withCookie(cookie, "PUT", CUBE + "/holes").expect(200);
+        ServerFixture.Reply again = withCookie(cookie, "POST", "/kylin/api/user/authentication");
+        assertThat(again.expect(200).at("/userDetails/username").asText()).isEqualTo("admin");
+        assertThat(again.headers().firstValue("Set-Cookie")).isEmpty();
+        withCookie(cookie, "GET", "/api/cubes").expect(401);
+        withCookie(cookie + "0", "GET", CUBE).expect(401);
+        serverFixture
+                .sendAs("Bearer " + cookie.substring(cookie.indexOf('=') + 1), "GET", "/api/cubes", "")
+                .expect(401);
+        Map.of("Origin", "http://other.example", "Sec-Fetch-Site", "same-site").forEach((header, value) -> {
+            serverFixture
+                    .sendAs(null, "PUT", CUBE + "/holes", "", "Cookie", cookie, header, value)
+                    .expect(403);
+            serverFixture
+                    .sendAs(null, "GET", CUBE, "", "Cookie", cookie, header, value)
+                    .expect(401);
+        });
+    }
+
+    @Test
+    void aSessionEndsWithItsUserOrItsPassword() {
+        serverFixture.editUsers(
+                users -> List.of("ann", "bob").forEach(name -> users.add(name, Role.READER, ServerFixture.PASSWORD)));
+        List<String> cookies = List.of(logIn("ann"), logIn("bob"));
+        cookies.forEach(cookie -> withCookie(cookie, "PUT", CUBE + "/holes").expect(403));
+        serverFixture.editUsers(users -> {
+            users.remove("ann");
+            users.setPassword("bob", "another password");
+        });
+        ServerFixture.eventually(
+                () -> cookies.forEach(cookie -> withCookie(cookie, "GET", CUBE).expect(401)));
     }
 
     @Test

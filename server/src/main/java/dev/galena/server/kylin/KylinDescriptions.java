@@ -1,0 +1,113 @@
+package dev.galena.server.kylin;
+
+import static dev.galena.server.kylin.KylinApi.get;
+import static dev.galena.server.kylin.KylinApi.named;
+
+import dev.galena.lifecycle.CubeProfile;
+import dev.galena.model.CubeDefinition;
+import dev.galena.model.Model;
+import dev.galena.query.QueryRequest;
+import dev.galena.server.format.JsonObject;
+import dev.galena.server.http.RouteRegistry;
+import dev.galena.server.http.UrlParameters;
+import dev.galena.server.project.ReloadingProject;
+import dev.galena.server.query.InspectionService;
+import dev.galena.server.query.QueryService;
+import dev.galena.sql.Field;
+import dev.galena.sql.Sql;
+import io.javalin.http.Context;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The routes that describe the design of cubes. In Kylin a cube belongs to a model, so each cube is also shown as a
+ * model of the same name. Its fact table is the cube's view, so a client that generates SQL from it writes no joins.
+ */
+final class KylinDescriptions {
+    private final ReloadingProject project;
+    private final InspectionService inspections;
+    private final QueryService queries;
+
+    KylinDescriptions(ReloadingProject project, InspectionService inspections, QueryService queries) {
+        this.project = project;
+        this.inspections = inspections;
+        this.queries = queries;
+    }
+
+    void addTo(RouteRegistry routes) {
+        get(routes, "/cube_desc/{name}", context -> List.of(cube(profile(context))));
+        get(routes, "/cube_desc/{name}/desc", context -> cube(profile(context)));
+        get(routes, "/model/{name}", context -> detailedModel(profile(context)));
+        get(routes, "/models", this::models);
+        get(routes, "/projects", this::projects);
+    }
+
+    private CubeProfile profile(Context context) {
+        return inspections.profile(context.pathParam("name"));
+    }
+
+    private KylinMeasures measures(CubeProfile cube) {
+        return new KylinMeasures(
+                cube,
+                queries
+                        .describe(QueryRequest.of(
+                                "SELECT * FROM " + Sql.name(cube.definition().name())))
+                        .stream()
+                        .map(Field::name)
+                        .toList());
+    }
+
+    private JsonObject cube(CubeProfile cube) {
+        String name = cube.definition().name();
+        return named(name)
+                .put("model_name", name)
+                .put(
+                        "dimensions",
+                        cube.dimensions(),
+                        dimension -> new JsonObject()
+                                .put("name", dimension.name())
+                                .put("table", name)
+                                .put("column", dimension.name())
+                                .put("derived", null))
+                .put("measures", cube.definition().measures(), measures(cube)::describe);
+    }
+
+    private List<JsonObject> models(Context context) {
+        Optional<String> wanted = UrlParameters.text(context, "modelName");
+        return project.model().cubes().stream()
+                .map(CubeDefinition::name)
+                .filter(name -> Sql.sameName(name, wanted.orElse(name)))
+                .skip(UrlParameters.count(context, "offset", 0))
+                .limit(KylinApi.limit(context))
+                .map(this::model)
+                .toList();
+    }
+
+    private JsonObject model(String name) {
+        return named(name)
+                .put("project", KylinApi.projectName(project.model()))
+                .put("fact_table", KylinApi.SCHEMA + "." + name)
+                .put("lookups", List.of());
+    }
+
+    private JsonObject detailedModel(CubeProfile cube) {
+        String name = cube.definition().name();
+        List<String> columns =
+                cube.dimensions().stream().map(CubeProfile.Attribute::name).toList();
+        return model(name)
+                .put("dimensions", List.of(new JsonObject().put("table", name).put("columns", columns)))
+                .put("metrics", measures(cube).columns())
+                .put("filter_condition", "")
+                .put(
+                        "partition_desc",
+                        new JsonObject()
+                                .put("partition_date_column", name + "." + columns.get(0))
+                                .put("partition_type", "APPEND"));
+    }
+
+    private List<JsonObject> projects(Context context) {
+        Model model = project.model();
+        return List.of(named(UrlParameters.text(context, "projectName").orElse(KylinApi.projectName(model)))
+                .put("models", model.cubes().stream().map(CubeDefinition::name).toList()));
+    }
+}
