@@ -145,7 +145,7 @@ public final class Session implements AutoCloseable {
     }
 
     /** The type of each parameter of a statement, where DuckDB can infer one. */
-    List<Optional<SqlType>> parameterTypes(String sql) {
+    public List<Optional<SqlType>> parameterTypes(String sql) {
         try (PreparedStatement statement = entry.connection().prepareStatement(sql)) {
             ParameterMetaData parameters = statement.getParameterMetaData();
             List<Optional<SqlType>> types = new ArrayList<>();

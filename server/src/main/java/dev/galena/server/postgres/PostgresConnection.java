@@ -3,6 +3,8 @@ package dev.galena.server.postgres;
 import dev.galena.server.auth.RandomTokens;
 import dev.galena.server.auth.User;
 import dev.galena.server.postgres.catalog.ClientIdentity;
+import dev.galena.server.postgres.catalog.SessionActivity;
+import dev.galena.server.postgres.session.Backend;
 import dev.galena.server.postgres.session.PostgresSession;
 import dev.galena.server.postgres.session.ProtocolHandler;
 import dev.galena.server.postgres.wire.MessageChannel;
@@ -31,7 +33,22 @@ final class PostgresConnection {
     /** Written before the volatile {@code loggedIn}, which makes it visible to other threads. */
     private byte[] cancelKey = {};
 
-    private record LoggedIn(User user, PostgresSession session) {}
+    private record LoggedIn(User user, PostgresSession session, PostgresConnection connection) implements Backend {
+        @Override
+        public SessionActivity activity() {
+            return session.activity();
+        }
+
+        @Override
+        public void cancel(String why) {
+            session.cancel(why);
+        }
+
+        @Override
+        public void terminate(PostgresException why) {
+            connection.terminate(why);
+        }
+    }
 
     private record Termination(PostgresException why, long since) {}
 
@@ -63,9 +80,10 @@ final class PostgresConnection {
         channel.finishStartup();
         User user = new ScramExchange(channel, server.authenticator()).authenticate(startup.user());
         ClientIdentity identity = new ClientIdentity(user.name(), startup.database(), id);
-        try (PostgresSession session = new PostgresSession(server.services(), channel, identity, startup.settings())) {
+        try (PostgresSession session = new PostgresSession(
+                server.services(), channel, identity, startup.settings(), () -> server.backendsOf(user))) {
             cancelKey = RandomTokens.bytes(startup.cancelKeyBytes());
-            loggedIn = Optional.of(new LoggedIn(user, session));
+            loggedIn = Optional.of(new LoggedIn(user, session, this));
             channel.writer().begin('R').int32(0).end();
             channel.writer().begin('K').int32(id).bytes(cancelKey).end();
             new ProtocolHandler(channel, session, this::terminationReason).run();
@@ -83,6 +101,11 @@ final class PostgresConnection {
         } catch (IOException disconnected) {
             channel.close();
         }
+    }
+
+    /** Absent unless that user is logged in here. */
+    Optional<Backend> backendOf(User user) {
+        return loggedIn.filter(login -> login.user().name().equals(user.name())).map(Backend.class::cast);
     }
 
     void cancel(byte[] key) {

@@ -1,6 +1,8 @@
 package dev.galena.server.postgres;
 
 import dev.galena.server.auth.Authenticator;
+import dev.galena.server.auth.User;
+import dev.galena.server.postgres.session.Backend;
 import dev.galena.server.postgres.session.SessionServices;
 import dev.galena.server.postgres.wire.MessageChannel;
 import dev.galena.server.postgres.wire.PostgresException;
@@ -12,6 +14,7 @@ import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -143,6 +146,12 @@ public final class PostgresServer implements AutoCloseable {
 
     void cancel(int id, byte[] key) {
         Optional.ofNullable(connections.get(id)).ifPresent(connection -> connection.cancel(key));
+    }
+
+    List<Backend> backendsOf(User user) {
+        return connections.values().stream()
+                .flatMap(connection -> connection.backendOf(user).stream())
+                .toList();
     }
 
     private PostgresException tooManyConnections() {

@@ -86,11 +86,14 @@ record StartupMessage(String user, String database, Map<String, String> settings
         if (user.isEmpty()) {
             throw new PostgresException(SqlState.NOT_AUTHORIZED, "The client named no user.");
         }
+        // As in PostgreSQL, a setting that has a field of its own overrides one in the options.
+        Map<String, String> all = new LinkedHashMap<>();
         OPTION.matcher(settings.getOrDefault("options", ""))
                 .results()
-                .forEach(option -> settings.put(
+                .forEach(option -> all.put(
                         option.group(1).replace('-', '_'), option.group(2).replaceAll("\\\\(.)", "$1")));
+        all.putAll(settings);
         String database = settings.getOrDefault("database", "");
-        return new StartupMessage(user, database.isEmpty() ? "galena" : database, settings, minor < 2 ? 4 : 32);
+        return new StartupMessage(user, database.isEmpty() ? "galena" : database, all, minor < 2 ? 4 : 32);
     }
 }

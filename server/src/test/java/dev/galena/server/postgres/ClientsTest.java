@@ -12,7 +12,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The real psql, psycopg and SQLAlchemy. */
+/** The real psql, psycopg, asyncpg and SQLAlchemy. */
 @ExtendWith(PostgresFixture.Shared.class)
 @ParameterizedClass
 @MethodSource("dev.galena.server.postgres.ClientProgram#folders")

@@ -101,7 +101,8 @@ class FuzzTest {
                                         "-",
                                         ".5",
                                         "NULL",
-                                        "\\x"));
+                                        "\\x"),
+                                PostgresFixture.ZONE);
                 assertThat(parameter.literal().length()).isLessThan(20_000);
             } catch (PostgresException error) {
                 assertThat(error.state().code()).matches("22...|0A000");

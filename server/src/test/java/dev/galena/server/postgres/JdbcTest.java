@@ -249,7 +249,7 @@ class JdbcTest {
             SELECT * FROM pg_class, range(100000000000)               | 54000
             SHOW temp_directory                                       | 42704
             SET enable_external_access = true                         | 42704
-            SET TIME ZONE 'UTC'                                       | 55P02
+            SET TIME ZONE 'nowhere'                                   | 22023
             SET DateStyle = German                                    | 55P02
             SET search_path = other                                   | 22023
             BEGIN ISOLATION LEVEL SERIALIZABLE                        | 55P02
@@ -300,9 +300,9 @@ class JdbcTest {
     }
 
     @Test
-    void staysInTheModelsZone() throws SQLException {
+    void takesTheSettingsThatToolsSend() throws SQLException {
         run(connection, "SET SESSION TIMEZONE TO 'asia/calcutta'; SET ROLE NONE; SET search_path = public, \"$user\"");
-        assertThat(value(connection, "SHOW TIME ZONE")).isEqualTo("Asia/Kolkata");
+        assertThat(value(connection, "SHOW TIME ZONE")).isEqualTo("Asia/Calcutta");
         assertThat(value(connection, "SELECT TIMESTAMPTZ '2024-01-01 20:00Z'::DATE"))
                 .isEqualTo("2024-01-02");
         assertThat(connection.getTransactionIsolation()).isEqualTo(Connection.TRANSACTION_READ_COMMITTED);

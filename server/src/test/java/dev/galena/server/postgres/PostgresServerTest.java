@@ -182,8 +182,7 @@ class PostgresServerTest {
                     .hasSize(3));
             assertThat(Shop.texts(query.executeQuery())).containsExactly(List.of("2.0"));
             assertThat(value(connection, "SELECT min(city) FROM pg_tables")).isEqualTo("Oslo");
-            assertThat(connection.unwrap(org.postgresql.PGConnection.class).getParameterStatus("TimeZone"))
-                    .isEqualTo("UTC");
+            assertThat(idle.query("SHOW timezone")).isEqualTo("T D:UTC C:SHOW Z:I");
 
             postgres.serverFixture().editUsers(users -> users.setPassword("admin", "another password"));
             assertThat(idle.untilReady()).isEqualTo("E:28000 closed");

@@ -38,6 +38,7 @@ class ValuesTest {
     void connect(PostgresFixture postgres) throws SQLException {
         text = postgres.connect("binaryTransfer=false");
         binary = postgres.connect("prepareThreshold=-1");
+        PostgresFixture.run(text, "SET TIME ZONE 'Asia/Kolkata'");
     }
 
     @AfterAll

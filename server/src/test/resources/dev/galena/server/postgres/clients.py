@@ -1,14 +1,18 @@
-"""Drives psycopg 3, psycopg2 and SQLAlchemy against the server that the PG* variables name. ClientsTest runs it."""
+"""Drives psycopg 3, psycopg2, asyncpg and SQLAlchemy against the server that the PG* variables name. ClientsTest runs it."""
+import asyncio
 import datetime as dt
+import json
 import threading
 import uuid
 import warnings
 from decimal import Decimal
 
+import asyncpg
 import psycopg
 import psycopg2
 import sqlalchemy as sa
 from psycopg.types import TypeInfo
+from sqlalchemy.ext.asyncio import create_async_engine
 
 warnings.simplefilter("error", sa.exc.SAWarning)
 VALUES = [
@@ -20,6 +24,7 @@ VALUES = [
     [1, None, 3], [Decimal("1.5"), Decimal("-200.25")], [dt.date(2024, 1, 1)], [b"\\\"\x00"], [1.5, -0.25],
 ]
 TEXTS = ["a b", "", "NULL", None, " {\"q\",'r'}\\ "]
+ENDLESS = "SELECT count(*) FROM range(1000000000000) t(i) WHERE i % 7 = 9"
 
 
 def same(actual, expected):
@@ -63,8 +68,7 @@ def with_psycopg(connection):
     same([cursor.fetchone()[0] for cursor in cursors], [1, 2, 3, 4, 5])
 
     threading.Timer(0.3, connection.cancel).start()
-    fails(psycopg.errors.QueryCanceled,
-          lambda: connection.execute("SELECT count(*) FROM range(1000000000000) t(i) WHERE i % 7 = 9"))
+    fails(psycopg.errors.QueryCanceled, lambda: connection.execute(ENDLESS))
 
 
 def with_psycopg2(connection):
@@ -81,8 +85,43 @@ def with_psycopg2(connection):
         same(cursor.fetchmany(2) + cursor.fetchall(), [(number,) for number in range(5)])
 
 
-def with_sqlalchemy(url):
-    engine = sa.create_engine(url)
+async def with_asyncpg():
+    async with asyncpg.create_pool(min_size=1, max_size=1, server_settings={"timezone": "Asia/Tokyo", "jit": "on"}) as pool:
+        async with pool.acquire() as connection:
+            # asyncpg looks up each array type in the catalog when it first meets it.
+            for name, value in [
+                ("boolean", True), ("smallint", -7), ("integer", 70000), ("bigint", 2**62), ("float8", 1.1), ("real", 0.5),
+                ("text", "杭州 ' \" \\"), ("bytea", b"\x00\xff\\x"), ("date", dt.date(2024, 2, 29)), ("uuid", uuid.UUID(int=5)),
+                ("timestamp", dt.datetime(1999, 12, 31, 23, 59, 59, 1)), ("interval", dt.timedelta(days=-3, microseconds=5)),
+                ("timestamptz", dt.datetime(2024, 1, 1, tzinfo=dt.timezone.utc)), ("numeric", Decimal("-200.25")),
+            ]:
+                same(tuple(await connection.fetchrow(f"SELECT $1::{name}, $2::{name}[]", value, [value, None])),
+                     (value, [value, None]))
+            count = "SELECT count(*) FROM orders WHERE dt = $1 AND channel = ANY($2) AND region_id = ANY($3)"
+            same(await connection.fetchval(count, dt.date(2024, 1, 2), ["app", "web"], [0, 1]), 20)
+            same(await connection.fetchval("SELECT typname FROM pg_type WHERE oid = $1", 1007), "_int4")
+            await connection.set_type_codec("json", schema="pg_catalog", encoder=json.dumps, decoder=json.loads)
+            same(await connection.fetchval("SELECT '[1, 2]'::json"), [1, 2])
+            same(await connection.fetchval("SHOW jit"), "on")
+
+            async with connection.transaction():
+                orders = connection.cursor("SELECT order_id FROM orders WHERE order_id < $1 ORDER BY 1", 1020, prefetch=7)
+                same([row[0] async for row in orders], list(range(1000, 1020)))
+            same(await connection.fetchval("SELECT set_config('timezone', $1, false)", "utc"), "UTC")
+            try:
+                await connection.fetch(ENDLESS, timeout=0.3)
+                raise AssertionError("no timeout")
+            except asyncio.TimeoutError:
+                pass
+        same(await pool.fetchval("SHOW timezone"), "Asia/Tokyo")
+
+    engine = create_async_engine("postgresql+asyncpg://")
+    async with engine.connect() as connection:
+        await connection.run_sync(reflect)
+    await engine.dispose()
+
+
+def reflect(engine):
     inspector = sa.inspect(engine)
     same(inspector.get_schema_names(), ["information_schema", "public"])
     same(sorted(inspector.get_table_names("public")), ["orders", "regions"])
@@ -97,6 +136,10 @@ def with_sqlalchemy(url):
     assert "measure(gmv)" in inspector.get_table_comment("sales_cube")["text"]
     assert "LEFT JOIN regions" in inspector.get_view_definition("sales_cube")
 
+
+def with_sqlalchemy(url):
+    engine = sa.create_engine(url)
+    reflect(engine)
     metadata = sa.MetaData(schema="public")
     metadata.reflect(engine, views=True)
     cube = metadata.tables["public.sales_cube"]
@@ -112,6 +155,7 @@ def with_sqlalchemy(url):
 with psycopg.connect(autocommit=True) as three:
     with_psycopg(three)
 with_psycopg2(psycopg2.connect(""))
+asyncio.run(with_asyncpg())
 with_sqlalchemy("postgresql+psycopg2://")
 if not sa.__version__.startswith("1."):
     with_sqlalchemy("postgresql+psycopg://")

@@ -79,16 +79,39 @@ final class CatalogContents {
         return "A cube, with " + Sql.list(cube.measures(), measure -> "measure(" + measure.name() + ")") + ".";
     }
 
-    static String ofSession(ClientIdentity identity, Map<String, String> settings) {
+    static String ofSession(SessionContext session) {
+        ClientIdentity identity = session.identity();
         return variable("login", identity.user(), "VARCHAR")
                 + variable("database", identity.database(), "VARCHAR")
                 + variable("process", identity.processId(), "INTEGER")
                 + variable(
                         "settings",
-                        settings.entrySet().stream()
+                        session.settings().entrySet().stream()
                                 .map(entry -> Map.of("name", entry.getKey(), "setting", entry.getValue()))
                                 .toList(),
-                        "STRUCT(name VARCHAR, setting VARCHAR)[]");
+                        "STRUCT(name VARCHAR, setting VARCHAR)[]")
+                + variable(
+                        "activity",
+                        session.activity().stream()
+                                .map(CatalogContents::activity)
+                                .toList(),
+                        "STRUCT(pid INTEGER, datname VARCHAR, application VARCHAR, address VARCHAR, port INTEGER,"
+                                + " started BIGINT, state VARCHAR, changed BIGINT, query VARCHAR, query_started BIGINT)[]");
+    }
+
+    private static Map<String, Object> activity(SessionActivity connection) {
+        SessionActivity.Status status = connection.status();
+        return Map.ofEntries(
+                Map.entry("pid", connection.identity().processId()),
+                Map.entry("datname", connection.identity().database()),
+                Map.entry("application", connection.application()),
+                Map.entry("address", connection.address()),
+                Map.entry("port", connection.port()),
+                Map.entry("started", connection.started()),
+                Map.entry("state", status.state()),
+                Map.entry("changed", status.changed()),
+                Map.entry("query", status.query()),
+                Map.entry("query_started", status.queryStarted()));
     }
 
     private static String variables(List<Map<String, Object>> relations, List<Map<String, Object>> columns) {
@@ -96,11 +119,11 @@ final class CatalogContents {
                 + variable(
                         "relations",
                         relations,
-                        "STRUCT(oid BIGINT, name VARCHAR, kind VARCHAR, width SMALLINT, remark VARCHAR, definition VARCHAR)[]")
+                        "STRUCT(oid UINTEGER, name VARCHAR, kind VARCHAR, width SMALLINT, remark VARCHAR, definition VARCHAR)[]")
                 + variable(
                         "columns",
                         columns,
-                        "STRUCT(relation BIGINT, name VARCHAR, place SMALLINT, type BIGINT, modifier INTEGER)[]");
+                        "STRUCT(relation UINTEGER, name VARCHAR, place SMALLINT, type UINTEGER, modifier INTEGER)[]");
     }
 
     private static String types() {
@@ -121,7 +144,9 @@ final class CatalogContents {
                     "element",
                     0,
                     "list",
-                    type.arrayOid()));
+                    type.arrayOid(),
+                    "io",
+                    type.functionPrefix()));
             types.add(Map.of(
                     "oid",
                     type.arrayOid(),
@@ -136,12 +161,14 @@ final class CatalogContents {
                     "element",
                     type.oid(),
                     "list",
-                    0));
+                    0,
+                    "io",
+                    "array_"));
         }
         return variable(
                 "types",
                 types,
-                "STRUCT(oid BIGINT, name VARCHAR, title VARCHAR, length SMALLINT, category VARCHAR, element BIGINT, list BIGINT)[]");
+                "STRUCT(oid UINTEGER, name VARCHAR, title VARCHAR, length SMALLINT, category VARCHAR, element UINTEGER, list UINTEGER, io VARCHAR)[]");
     }
 
     private static String variable(String name, Object value, String type) {

@@ -15,10 +15,10 @@ import dev.galena.server.worker.WorkerContext;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Query;
+import dev.galena.sql.SqlType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -43,8 +43,7 @@ final class CatalogDatabase implements AutoCloseable {
                 .build(key -> CatalogContents.ofProject(key, executor.queryables()));
         sandbox = new Sandbox(model.zone());
         try (Session session = sandbox.session(new Cancellation())) {
-            session.execute(
-                    CatalogContents.empty() + CatalogContents.ofSession(new ClientIdentity("", "", 0), Map.of()));
+            session.execute(CatalogContents.empty() + CatalogContents.ofSession(SessionContext.NONE));
             session.execute(CatalogDefinitions.script());
         } catch (RuntimeException fault) {
             sandbox.close();
@@ -52,8 +51,8 @@ final class CatalogDatabase implements AutoCloseable {
         }
     }
 
-    /** Sends the rows, and returns the columns. Absent if the statement is not for the catalog. */
-    Optional<List<Field>> answer(CatalogQuery request, WorkerContext context) {
+    /** Sends the rows, if they are asked for. Absent if the statement is not for the catalog. */
+    Optional<CatalogQuery.Description> answer(CatalogQuery request, WorkerContext context) {
         Query parsed;
         try {
             parsed = sandbox.parse(request.sql());
@@ -64,20 +63,36 @@ final class CatalogDatabase implements AutoCloseable {
         if (!CatalogRouter.isForCatalog(parsed, request.namesCatalog(), model)) {
             return Optional.empty();
         }
-        Query query = CatalogTranslator.of(parsed);
+        SideEffect.requireInOutput(parsed);
+        Query query = CatalogTranslator.of(parsed, sandbox);
         QueryValidator.requireAllowed(query, CatalogDefinitions.relations(), sandbox);
         String select = sandbox.print(query);
         try (Session session = sandbox.session(context.cancellation())) {
             session.execute((CatalogRouter.readsContents(query) ? contents.get(model) : CatalogContents.empty())
-                    + CatalogContents.ofSession(request.identity(), request.settings()));
-            List<Field> columns = session.describe(select);
-            if (request.withRows()) {
+                    + CatalogContents.ofSession(request.session()));
+            if (request.goal() == CatalogQuery.Goal.PARAMETERS) {
+                return Optional.of(new CatalogQuery.Description(
+                        session.parameterTypes(select).stream()
+                                .map(type -> type.map(CatalogDatabase::shownType))
+                                .toList(),
+                        List.of()));
+            }
+            List<Field> columns = session.describe(select).stream()
+                    .map(column -> new Field(column.name(), shownType(column.type())))
+                    .toList();
+            if (request.goal() == CatalogQuery.Goal.ROWS) {
                 context.send(fetch(session, select, request.rowLimit()));
             }
-            return Optional.of(columns);
+            return Optional.of(new CatalogQuery.Description(List.of(), columns));
         } catch (GalenaException fault) {
             throw CatalogTranslator.translateError(fault);
         }
+    }
+
+    /** catalog.sql holds an {@code oid} as a UINTEGER, and a {@code "char"} as an ENUM. Drivers rely on those types. */
+    private static SqlType shownType(SqlType stored) {
+        return new SqlType(
+                stored.name().replaceFirst("^UINTEGER", "OID").replaceFirst("(?s)^ENUM\\('', ' ', '!'.*\\)", "CHAR"));
     }
 
     /** Stores the rows in a table first. A table counts against DuckDB's memory limit, and a result does not. */

@@ -5,8 +5,8 @@ import dev.galena.server.postgres.wire.SqlState;
 import dev.galena.server.worker.WorkerCall;
 import dev.galena.server.worker.WorkerContext;
 import dev.galena.sql.Field;
+import dev.galena.sql.SqlType;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -14,16 +14,20 @@ import java.util.Optional;
  *
  * @param sql after {@link PreprocessedSql}
  */
-record CatalogQuery(
-        String sql,
-        boolean namesCatalog,
-        ClientIdentity identity,
-        Map<String, String> settings,
-        boolean withRows,
-        int rowLimit)
+record CatalogQuery(String sql, boolean namesCatalog, SessionContext session, Goal goal, int rowLimit)
         implements WorkerCall<CatalogQuery.Outcome> {
+    /** What is asked for. */
+    enum Goal {
+        PARAMETERS,
+        COLUMNS,
+        ROWS
+    }
+
+    /** The list that was not asked for is empty. */
+    record Description(List<Optional<SqlType>> parameters, List<Field> columns) {}
+
     /** Both are absent if the statement is not for the catalog. */
-    record Outcome(Optional<List<Field>> columns, Optional<Failure> failure) {}
+    record Outcome(Optional<Description> description, Optional<Failure> failure) {}
 
     /** Carries a {@link PostgresException} to the server. A failed call would keep only the coarser error code. */
     record Failure(SqlState state, String message) {}

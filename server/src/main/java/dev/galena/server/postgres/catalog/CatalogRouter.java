@@ -19,6 +19,8 @@ final class CatalogRouter {
             "current_schemas",
             "current_database",
             "current_setting",
+            "set_config",
+            "parse_ident",
             "format_type",
             "obj_description",
             "col_description",

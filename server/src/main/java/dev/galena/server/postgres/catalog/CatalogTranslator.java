@@ -2,6 +2,7 @@ package dev.galena.server.postgres.catalog;
 
 import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
+import dev.galena.sql.Dialect;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
 import dev.galena.sql.GalenaException;
@@ -26,18 +27,21 @@ final class CatalogTranslator {
 
     private static final int MAX_MACROS = 300;
     private static final Set<String> OBJECT_TYPES = Set.of("regclass", "regtype", "regnamespace", "regrole");
+    private static final Set<String> FUNCTION_COLUMNS = Set.of("typinput", "typoutput", "typreceive", "typsend");
+    private static final Set<String> SET_FUNCTIONS = Set.of("generate_series", "unnest", "range");
     private static final Map<String, String> LIKES =
             Map.of("~~", "like_escape", "!~~", "not_like_escape", "~~*", "ilike_escape", "!~~*", "not_ilike_escape");
     private static final Pattern FORMAT_PART = Pattern.compile("%[sIL%]|[^%]+");
 
     /** What the macro {@code missing} of catalog.sql raises: an error code, and then the message. */
-    private static final Pattern CODED_ERROR = Pattern.compile("(?s)(UNKNOWN_TABLE|NOT_FOUND): (.*)");
+    private static final Pattern CODED_ERROR = Pattern.compile("(?s)(UNKNOWN_TABLE|NOT_FOUND|INVALID_ARGUMENT): (.*)");
 
     private CatalogTranslator() {}
 
-    static Query of(Query query) {
+    static Query of(Query query, Dialect dialect) {
         Query named = Node.Mapper.bottomUp(CatalogTranslator::rewriteOutput).query(query);
-        Query translated = Node.Mapper.bottomUp(CatalogTranslator::translate).query(named);
+        Query translated =
+                Node.Mapper.bottomUp(node -> translate(node, dialect)).query(named);
         if (macroDepth(translated) > MAX_MACRO_DEPTH
                 || translated.collect(Node.class).stream()
                                 .filter(CatalogTranslator::isMacro)
@@ -134,7 +138,7 @@ final class CatalogTranslator {
         return item instanceof Expression.Case ? "case" : "?column?";
     }
 
-    private static Node translate(Node node) {
+    private static Node translate(Node node, Dialect dialect) {
         if (node instanceof Relation relation
                 && relation.path().size() > 1
                 && schemaOf(relation.path()).isEmpty()) {
@@ -147,13 +151,18 @@ final class CatalogTranslator {
                     .orElse(table);
         }
         if (node instanceof Relation.Other other
-                && other.syntax().child("function").orElse(other) instanceof Expression.Call call
-                && CatalogDefinitions.relations().contains(call.name())) {
-            // A table function of the catalog is a table here. It ignores its arguments, and most have no rows.
-            return new Relation.Table(
-                    List.of(call.name()),
-                    other.syntax().property("alias"),
-                    other.syntax().properties("column_name_alias"));
+                && other.syntax().child("function").orElse(other) instanceof Expression.Call call) {
+            return functionInFrom(other, call, dialect);
+        }
+        if (node instanceof Expression.Operation comparison
+                && comparison.operator().isComparison()
+                && comparison.operands().stream().anyMatch(CatalogTranslator::isFunctionColumn)) {
+            return comparison.mapChildren(operand -> call(Expression.Call.of("regproc", (Expression) operand)));
+        }
+        if (node instanceof Expression.Cast cast
+                && Sql.sameName(cast.type(), "oid")
+                && isFunctionColumn(cast.operand())) {
+            return call(Expression.Call.of("to_regproc", cast.operand()));
         }
         if (node instanceof Expression.Column column) {
             List<String> path = column.path();
@@ -168,6 +177,32 @@ final class CatalogTranslator {
             return call(Expression.Call.of(cast.type(), cast.operand()));
         }
         return node instanceof Expression.Call call ? call(call) : node;
+    }
+
+    /** A regproc is held as its function's name, so comparing one with a number needs a conversion. */
+    private static boolean isFunctionColumn(Expression operand) {
+        return operand instanceof Expression.Column column && FUNCTION_COLUMNS.contains(column.name());
+    }
+
+    /** In PostgreSQL any function may stand in FROM, and its alias also names its only column. */
+    private static Relation functionInFrom(Relation.Other relation, Expression.Call call, Dialect dialect) {
+        String alias = relation.syntax().property("alias");
+        List<String> columns = relation.syntax().properties("column_name_alias");
+        if (CatalogDefinitions.relations().contains(call.name())) {
+            // A table function of the catalog is a table here. It ignores its arguments, and most have no rows.
+            return new Relation.Table(List.of(call.name()), alias, columns);
+        }
+        String name = alias.isEmpty() ? call.name().replace(CatalogDefinitions.FUNCTION_PREFIX, "") : alias;
+        if (SET_FUNCTIONS.contains(call.name())) {
+            return columns.isEmpty() && !alias.isEmpty()
+                    ? new Relation.Derived(
+                            Query.Select.of(List.of(new Expression.Star("")), relation), name, List.of(name))
+                    : relation;
+        }
+        return isMacro(call) || dialect.kindOf(call.name()) == Dialect.FunctionKind.PURE
+                ? new Relation.Derived(
+                        Query.Select.of(List.of(new Expression.Named(call, name)), new Relation.None()), name, columns)
+                : relation;
     }
 
     private static Relation table(String schema, Relation.Table table) {

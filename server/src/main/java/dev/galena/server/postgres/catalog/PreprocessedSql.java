@@ -8,8 +8,10 @@ import dev.galena.server.postgres.types.Placeholders;
 import dev.galena.server.postgres.types.WireType;
 import dev.galena.sql.SqlType;
 import dev.galena.sql.Token;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Prepares a catalog query for DuckDB's parser. It removes the PostgreSQL syntax that DuckDB would misread, such as
@@ -18,7 +20,8 @@ import java.util.List;
  * @param namesCatalog whether anything in it was qualified with {@code pg_catalog}
  */
 record PreprocessedSql(String sql, boolean namesCatalog) {
-    static PreprocessedSql of(String sql, List<BoundParameter> arguments) {
+    /** Without arguments, the parameters stay. */
+    static PreprocessedSql of(String sql, Optional<List<BoundParameter>> arguments) {
         List<Token> written = Token.of(sql);
         List<Token> tokens = withoutQualifiers(written);
         StringBuilder text = new StringBuilder();
@@ -79,14 +82,18 @@ record PreprocessedSql(String sql, boolean namesCatalog) {
      */
     private static String array(String text) {
         WireType element = WireType.of(text.matches("\\{\\d[\\d, ]*}") ? SqlType.BIGINT : SqlType.VARCHAR);
-        return ParameterDecoder.fromText(element.asArray(), text).literal();
+        return ParameterDecoder.fromText(element.asArray(), text, ZoneOffset.UTC)
+                .literal();
     }
 
-    private static String rewriteToken(List<Token> tokens, int position, List<BoundParameter> arguments) {
+    private static String rewriteToken(List<Token> tokens, int position, Optional<List<BoundParameter>> arguments) {
         Token token = tokens.get(position);
         return switch (token.kind()) {
             case WORD -> token.value();
-            case PARAMETER -> Placeholders.argument(token, arguments).literal();
+            case PARAMETER ->
+                arguments
+                        .map(values -> Placeholders.argument(token, values).literal())
+                        .orElse(token.text());
             case STRING ->
                 ArrayText.isArray(token.value()) && Placeholders.isArrayPosition(tokens, position)
                         ? array(token.value())

@@ -8,9 +8,9 @@ import dev.galena.server.project.ServerLimits;
 import dev.galena.server.query.QueryService;
 import dev.galena.server.worker.WorkerReply;
 import dev.galena.sql.Field;
+import dev.galena.sql.SqlType;
 import dev.galena.sql.Token;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
@@ -23,18 +23,15 @@ public final class SystemCatalog {
 
     private final QueryService queries;
     private final int rowLimit;
-    private final ClientIdentity identity;
     private final BooleanSupplier disconnected;
 
     /** An answer. Close the rows. */
     public record Result(List<Field> columns, Answer.Batches rows) {}
 
     /** Creates the catalog as one client sees it. */
-    public SystemCatalog(
-            QueryService queries, ServerLimits limits, ClientIdentity identity, BooleanSupplier disconnected) {
+    public SystemCatalog(QueryService queries, ServerLimits limits, BooleanSupplier disconnected) {
         this.queries = queries;
         rowLimit = (int) Math.min(MAX_ROWS, limits.resultRows());
-        this.identity = identity;
         this.disconnected = disconnected;
     }
 
@@ -42,10 +39,14 @@ public final class SystemCatalog {
     public static boolean mayBeCatalogQuery(List<Token> tokens) {
         boolean callsSessionFunction = false;
         boolean readsTables = false;
-        for (Token token : tokens) {
+        for (int position = 0; position < tokens.size(); position++) {
+            Token token = tokens.get(position);
+            boolean called =
+                    position + 1 < tokens.size() && tokens.get(position + 1).is("(");
             String name = token.isName() ? token.value() : "";
             if (name.startsWith("pg_")
                     || name.equals("information_schema")
+                    || (called && CatalogRouter.isSessionFunction(name))
                     || (token.kind() == Token.Kind.WORD && CatalogRouter.LOGIN_FUNCTIONS.contains(name))) {
                 return true;
             }
@@ -55,29 +56,41 @@ public final class SystemCatalog {
         return callsSessionFunction && !readsTables;
     }
 
-    /**
-     * Absent if the statement is not for the catalog.
-     *
-     * @param withRows false if only the columns are wanted
-     */
+    /** Absent if the statement is not for the catalog. The same goes for the other methods. */
     public Optional<Result> answer(
-            String sql,
-            List<BoundParameter> arguments,
-            Map<String, String> settings,
-            boolean withRows,
-            Cancellation cancellation) {
-        PreprocessedSql preprocessed = PreprocessedSql.of(sql, arguments);
+            String sql, List<BoundParameter> arguments, SessionContext session, Cancellation cancellation) {
+        WorkerReply<CatalogQuery.Outcome> reply =
+                call(PreprocessedSql.of(sql, Optional.of(arguments)), CatalogQuery.Goal.ROWS, session, cancellation);
+        return reply.result().description().map(found -> new Result(found.columns(), reply.rows()));
+    }
+
+    public Optional<List<Field>> describe(
+            String sql, List<BoundParameter> arguments, SessionContext session, Cancellation cancellation) {
+        return call(PreprocessedSql.of(sql, Optional.of(arguments)), CatalogQuery.Goal.COLUMNS, session, cancellation)
+                .result()
+                .description()
+                .map(CatalogQuery.Description::columns);
+    }
+
+    public Optional<List<Optional<SqlType>>> parameterTypes(String sql, SessionContext session) {
+        return call(
+                        PreprocessedSql.of(sql, Optional.empty()),
+                        CatalogQuery.Goal.PARAMETERS,
+                        session,
+                        new Cancellation())
+                .result()
+                .description()
+                .map(CatalogQuery.Description::parameters);
+    }
+
+    private WorkerReply<CatalogQuery.Outcome> call(
+            PreprocessedSql sql, CatalogQuery.Goal goal, SessionContext session, Cancellation cancellation) {
         WorkerReply<CatalogQuery.Outcome> reply = queries.call(
-                new CatalogQuery(
-                        preprocessed.sql(), preprocessed.namesCatalog(), identity, settings, withRows, rowLimit),
-                cancellation,
-                disconnected);
-        CatalogQuery.Outcome outcome = reply.result();
-        if (outcome.failure().isPresent()) {
+                new CatalogQuery(sql.sql(), sql.namesCatalog(), session, goal, rowLimit), cancellation, disconnected);
+        reply.result().failure().ifPresent(failure -> {
             reply.rows().close();
-            throw new PostgresException(
-                    outcome.failure().get().state(), outcome.failure().get().message());
-        }
-        return outcome.columns().map(columns -> new Result(columns, reply.rows()));
+            throw new PostgresException(failure.state(), failure.message());
+        });
+        return reply;
     }
 }

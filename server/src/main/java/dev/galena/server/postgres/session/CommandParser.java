@@ -7,6 +7,7 @@ import dev.galena.sql.Token;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Parses the commands that act on the session, such as BEGIN and SET. Any other statement is passed on as a query. */
@@ -106,18 +107,33 @@ final class CommandParser {
         if (!reader.peek("session", "authorization")) {
             reader.take("session");
         }
+        boolean zone = reader.peek("time", "zone");
         String name = settingName();
         reader.takeAny("to", "=");
-        if (reader.take("default")) {
+        if (reader.take("default") || (zone && reader.take("local"))) {
             return Utility.of("SET", session -> session.settings().reset(SessionSetting.named(name), local));
         }
+        String value = zone && reader.peek("interval") ? intervalValue() : settingValue();
+        return Utility.of("SET", session -> session.settings().set(SessionSetting.named(name), value, local));
+    }
+
+    private String intervalValue() {
+        return Token.of(reader.rest()).stream().map(Token::text).collect(Collectors.joining(" "));
+    }
+
+    private String settingValue() {
         StringBuilder value = new StringBuilder();
         do {
             Token part = reader.next();
-            value.append(part.is(",") ? ", " : part.value());
+            // Some drivers quote every string as E'...'. Without a backslash that is a plain string.
+            boolean plain =
+                    part.kind() == Token.Kind.SPECIAL_STRING && part.text().matches("[eE]'[^\\\\]*");
+            value.append(
+                    part.is(",")
+                            ? ", "
+                            : plain ? new Token(Token.Kind.STRING, part.text().substring(1), 0).value() : part.value());
         } while (!reader.isAtEnd());
-        return Utility.of(
-                "SET", session -> session.settings().set(SessionSetting.named(name), value.toString(), local));
+        return value.toString();
     }
 
     private String settingName() {

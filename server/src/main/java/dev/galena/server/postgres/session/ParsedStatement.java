@@ -13,8 +13,10 @@ import dev.galena.sql.Field;
 import dev.galena.sql.SqlType;
 import dev.galena.sql.Token;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A prepared statement, as a Parse message creates it. It is only tokenized, not parsed by DuckDB, so a repeated query
@@ -25,8 +27,12 @@ final class ParsedStatement {
     private static final int UNKNOWN = 705;
     private static final int PARAMETER_BYTES = 64;
 
+    private final String sql;
     private final SessionCommand command;
     private final List<Integer> declared;
+    /** The untyped parameters that are known to be arrays, and are taken for arrays of text until more is known. */
+    private final Set<Integer> guessed = new HashSet<>();
+
     private final int size;
 
     /** The column types that the client was last told. It uses them to decode rows that come without a description. */
@@ -37,16 +43,17 @@ final class ParsedStatement {
     /** {@code size} is the length of the Parse message in bytes. */
     static ParsedStatement of(String sql, List<Integer> types, int size) {
         List<Token> tokens = Token.of(sql);
-        return new ParsedStatement(new CommandParser(sql, tokens).parse(), tokens, types, size);
+        return new ParsedStatement(sql, new CommandParser(sql, tokens).parse(), tokens, types, size);
     }
 
     /** Treats the text as a query, even if it starts like a session command. */
     static ParsedStatement query(String sql) {
         List<Token> tokens = Token.of(sql);
-        return new ParsedStatement(new SelectCommand(sql, tokens), tokens, List.of(), sql.length());
+        return new ParsedStatement(sql, new SelectCommand(sql, tokens), tokens, List.of(), sql.length());
     }
 
-    private ParsedStatement(SessionCommand command, List<Token> tokens, List<Integer> types, int size) {
+    private ParsedStatement(String sql, SessionCommand command, List<Token> tokens, List<Integer> types, int size) {
+        this.sql = sql;
         this.command = command;
         this.size = size
                 + PARAMETER_BYTES
@@ -62,10 +69,18 @@ final class ParsedStatement {
                     declared.add(UNSPECIFIED);
                 }
                 if (declared.get(index) == UNSPECIFIED && Placeholders.isArrayPosition(tokens, position)) {
-                    declared.set(index, ScalarType.TEXT.arrayOid());
+                    Optional<ScalarType> element = Placeholders.castElementType(tokens, position);
+                    declared.set(index, element.orElse(ScalarType.TEXT).arrayOid());
+                    if (element.isEmpty()) {
+                        guessed.add(index);
+                    }
                 }
             }
         }
+    }
+
+    String sql() {
+        return sql;
     }
 
     SessionCommand command() {
@@ -81,12 +96,14 @@ final class ParsedStatement {
      * Infers the types of untyped parameters from where they are used, for a client that asks before it sends values.
      */
     void inferParameterTypes(PostgresSession session) {
-        List<Optional<SqlType>> found = declared.contains(UNSPECIFIED) ? command.parameterTypes(session) : List.of();
+        List<Optional<SqlType>> found =
+                declared.contains(UNSPECIFIED) || !guessed.isEmpty() ? command.parameterTypes(session) : List.of();
         for (int index = 0; index < Math.min(found.size(), declared.size()); index++) {
             WireType type = found.get(index).map(WireType::of).orElse(WireType.TEXT);
             // Text and JSON are left unspecified. They also stand in for types that PostgreSQL lacks, and DuckDB reads
             // those best from untyped text.
-            if (declared.get(index) == UNSPECIFIED && !type.equals(WireType.TEXT) && type.scalar() != ScalarType.JSON) {
+            boolean open = declared.get(index) == UNSPECIFIED || (guessed.remove(index) && type.array());
+            if (open && !type.equals(WireType.TEXT) && type.scalar() != ScalarType.JSON) {
                 declared.set(index, type.oid());
             }
         }
@@ -105,7 +122,7 @@ final class ParsedStatement {
                 .toList();
     }
 
-    List<BoundParameter> readArguments(FrontendMessage bind, boolean jdbc) {
+    List<BoundParameter> readArguments(FrontendMessage bind, PostgresSession session) {
         FormatCodes formats = FormatCodes.read(bind);
         int count = bind.int16();
         if (count != declared.size()) {
@@ -124,9 +141,10 @@ final class ParsedStatement {
             } else if (!formats.isBinary(index)) {
                 String text = FrontendMessage.utf8(bind.bytes(length));
                 arguments.add(
-                        jdbc && oid == UNSPECIFIED
+                        session.isJdbc() && oid == UNSPECIFIED
                                 ? ParameterDecoder.fromJdbc(text)
-                                : ParameterDecoder.fromText(type, text));
+                                : ParameterDecoder.fromText(
+                                        type, text, session.settings().zone()));
             } else if (known.isPresent() || oid == UNSPECIFIED) {
                 arguments.add(ParameterDecoder.fromBinary(type, bind.bytes(length)));
             } else {
@@ -145,7 +163,7 @@ final class ParsedStatement {
         }
         session.transaction().requireAllowed(command);
         Cancellation cancellation = new Cancellation();
-        session.markRunning(cancellation);
+        session.markRunning(sql, cancellation);
         return Optional.of(describeColumns(command.describe(session, arguments, cancellation)));
     }
 

@@ -62,7 +62,7 @@ final class Portal implements AutoCloseable {
 
     ResultRows start(PostgresSession session) {
         session.transaction().requireAllowed(statement.command());
-        session.markRunning(cancellation);
+        session.markRunning(statement.sql(), cancellation);
         if (rows.isEmpty()) {
             if (isQuery()) {
                 session.registry().requireRoomForResult();

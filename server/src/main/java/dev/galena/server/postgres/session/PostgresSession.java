@@ -5,8 +5,9 @@ import dev.galena.query.Answer;
 import dev.galena.query.ClientDialect;
 import dev.galena.query.QueryRequest;
 import dev.galena.server.postgres.catalog.ClientIdentity;
+import dev.galena.server.postgres.catalog.SessionActivity;
+import dev.galena.server.postgres.catalog.SessionContext;
 import dev.galena.server.postgres.catalog.SystemCatalog;
-import dev.galena.server.postgres.types.BoundParameter;
 import dev.galena.server.postgres.wire.BackendMessageWriter;
 import dev.galena.server.postgres.wire.MessageChannel;
 import dev.galena.server.postgres.wire.PostgresException;
@@ -17,12 +18,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
- * The state of a logged-in client. Only {@link #cancel} and {@link #enforceTimeouts} may be called from other threads.
+ * The state of a logged-in client. Only {@link #cancel}, {@link #activity} and {@link #enforceTimeouts} may be called
+ * from other threads.
  */
 public final class PostgresSession implements AutoCloseable {
+    /** As much of a statement as PostgreSQL shows in {@code pg_stat_activity}. */
+    private static final int MAX_SHOWN_QUERY = 1023;
+
     private final SessionServices services;
     private final ClientIdentity identity;
     private final SystemCatalog catalog;
@@ -31,8 +37,11 @@ public final class PostgresSession implements AutoCloseable {
     private final StatementRegistry registry;
     private final Transaction transaction;
     private final boolean jdbc;
+    private final Supplier<List<Backend>> ownBackends;
+    private final long started = System.currentTimeMillis();
     private final ReentrantLock lock = new ReentrantLock();
     private volatile Optional<Running> running = Optional.empty();
+    private volatile SessionActivity.Status status = new SessionActivity.Status("idle", started, "", 0);
 
     /** The statement that the client is waiting for. */
     private static final class Running {
@@ -52,11 +61,17 @@ public final class PostgresSession implements AutoCloseable {
         }
     }
 
+    /** {@code ownBackends} lists the connections of this session's user. */
     public PostgresSession(
-            SessionServices services, MessageChannel channel, ClientIdentity identity, Map<String, String> startup) {
+            SessionServices services,
+            MessageChannel channel,
+            ClientIdentity identity,
+            Map<String, String> startup,
+            Supplier<List<Backend>> ownBackends) {
+        this.ownBackends = ownBackends;
         this.services = services;
         this.identity = identity;
-        catalog = new SystemCatalog(services.queries(), services.limits(), identity, channel::isDisconnected);
+        catalog = new SystemCatalog(services.queries(), services.limits(), channel::isDisconnected);
         this.channel = channel;
         settings = new SessionSettings(identity.user(), services.zone(), startup);
         registry = new StatementRegistry(services.limits());
@@ -99,17 +114,57 @@ public final class PostgresSession implements AutoCloseable {
         return services.queries().start(request, channel::isDisconnected);
     }
 
-    /** Absent if the statement turns out to read the project's data, not the catalog. */
-    Optional<SystemCatalog.Result> queryCatalog(
-            String sql, List<BoundParameter> arguments, boolean rows, Cancellation cancellation) {
-        return catalog.answer(sql, arguments, settings.all(), rows, cancellation);
+    SystemCatalog catalog() {
+        return catalog;
+    }
+
+    /** What a catalog query may see of this session. The user's connections are listed only if it needs them. */
+    SessionContext context(boolean withActivity) {
+        return new SessionContext(
+                identity,
+                settings.all(),
+                settings.zone().getId(),
+                withActivity ? ownBackends().stream().map(Backend::activity).toList() : List.of());
     }
 
     /** Records the running statement, which is the one that a request to cancel will stop. */
-    void markRunning(Cancellation cancellation) {
+    void markRunning(String sql, Cancellation cancellation) {
         if (running.filter(known -> known.cancellation.equals(cancellation)).isEmpty()) {
             running = Optional.of(new Running(cancellation, settings.statementTimeout()));
+            long now = System.currentTimeMillis();
+            status = new SessionActivity.Status("active", now, shown(sql), now);
         }
+    }
+
+    private static String shown(String sql) {
+        return sql.length() <= MAX_SHOWN_QUERY
+                ? sql
+                : sql.substring(0, sql.offsetByCodePoints(MAX_SHOWN_QUERY + 1, -1));
+    }
+
+    /** Records that the session waits for its client. */
+    void markReady() {
+        String state = switch (transaction.status()) {
+            case 'T' -> "idle in transaction";
+            case 'E' -> "idle in transaction (aborted)";
+            default -> "idle";
+        };
+        SessionActivity.Status last = status;
+        status = new SessionActivity.Status(state, System.currentTimeMillis(), last.query(), last.queryStarted());
+    }
+
+    public SessionActivity activity() {
+        return new SessionActivity(
+                identity,
+                channel.clientAddress().getHostAddress(),
+                channel.clientPort(),
+                started,
+                settings.value(SessionSetting.named("application_name")),
+                status);
+    }
+
+    List<Backend> ownBackends() {
+        return ownBackends.get();
     }
 
     void markIdle() {

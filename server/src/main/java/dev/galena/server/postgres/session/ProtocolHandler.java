@@ -11,6 +11,7 @@ import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
 import dev.galena.sql.StatementSplitter;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -127,6 +128,7 @@ public final class ProtocolHandler {
         skippingToSync = false;
         session.markIdle();
         session.transaction().commitImplicit();
+        session.markReady();
         session.settings().report(writer);
         writer.begin('Z').int8(session.transaction().status()).end();
         channel.flush();
@@ -176,7 +178,7 @@ public final class ProtocolHandler {
     private void bind(FrontendMessage message) {
         String name = message.text();
         ParsedStatement statement = registry.statement(message.text());
-        List<BoundParameter> arguments = statement.readArguments(message, session.isJdbc());
+        List<BoundParameter> arguments = statement.readArguments(message, session);
         FormatCodes formats = FormatCodes.read(message);
         message.requireEnd();
         registry.addPortal(name, new Portal(statement, arguments, formats, message.size() + statement.size()));
@@ -200,7 +202,7 @@ public final class ProtocolHandler {
         List<BoundParameter> arguments;
         FrontendMessage bind = next.duplicate();
         if (next.type() == 'B' && bindsTo(bind, statement)) {
-            arguments = statement.readArguments(bind, session.isJdbc());
+            arguments = statement.readArguments(bind, session);
         } else {
             statement.inferParameterTypes(session);
             arguments = statement.sampleArguments();
@@ -253,6 +255,7 @@ public final class ProtocolHandler {
     private void sendRows(Portal portal, long limit) throws IOException {
         ResultRows rows = portal.start(session);
         List<Column> columns = portal.columns(rows);
+        ZoneId zone = session.settings().zone();
         long count = 0;
         for (; count < limit && rows.hasNext(); count++) {
             List<@Nullable Object> row = rows.next();
@@ -263,7 +266,7 @@ public final class ProtocolHandler {
                     writer.int32(-1);
                 } else {
                     byte[] bytes = ValueEncoder.encode(
-                            columns.get(index).type(), value, portal.formats().isBinary(index));
+                            columns.get(index).type(), value, portal.formats().isBinary(index), zone);
                     writer.int32(bytes.length).bytes(bytes);
                 }
             }

@@ -7,6 +7,7 @@ import dev.galena.query.QueryRequest;
 import dev.galena.server.postgres.catalog.SystemCatalog;
 import dev.galena.server.postgres.types.BoundParameter;
 import dev.galena.server.postgres.types.Placeholders;
+import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.SqlType;
@@ -22,6 +23,7 @@ final class SelectCommand implements SessionCommand {
     private final List<Token> parameters;
     private final List<SessionValue> sessionValues;
     private final boolean mayBeCatalog;
+    private final boolean readsActivity;
 
     SelectCommand(String sql, List<Token> tokens) {
         this.sql = sql;
@@ -30,15 +32,27 @@ final class SelectCommand implements SessionCommand {
                 .toList();
         sessionValues = SessionValue.mentionedIn(tokens);
         mayBeCatalog = SystemCatalog.mayBeCatalogQuery(tokens);
+        readsActivity = tokens.stream().anyMatch(token -> token.isName("pg_stat_activity"));
     }
 
     @Override
     public ResultRows run(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation) {
-        Optional<SystemCatalog.Result> result =
-                mayBeCatalog ? session.queryCatalog(sql, arguments, true, cancellation) : Optional.empty();
+        Optional<SystemCatalog.Result> result = mayBeCatalog
+                ? session.catalog().answer(sql, arguments, session.context(readsActivity), cancellation)
+                : Optional.empty();
         if (result.isPresent()) {
             Answer.Batches rows = result.get().rows();
-            return new ResultRows(result.get().columns(), "SELECT", rows::next, rows::close);
+            SideEffectRunner effects =
+                    new SideEffectRunner(session, result.get().columns());
+            return new ResultRows(
+                    effects.resultColumns(),
+                    "SELECT",
+                    () -> {
+                        List<List<@Nullable Object>> batch = effects.run(rows.next());
+                        cancellation.check();
+                        return batch;
+                    },
+                    rows::close);
         }
         Answer answer = session.start(request(session, arguments, cancellation));
         if (answer.plan().approximate()) {
@@ -56,20 +70,23 @@ final class SelectCommand implements SessionCommand {
 
     @Override
     public List<Field> describe(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation) {
-        Optional<SystemCatalog.Result> result =
-                mayBeCatalog ? session.queryCatalog(sql, arguments, false, cancellation) : Optional.empty();
-        return result.map(SystemCatalog.Result::columns)
+        Optional<List<Field>> columns = mayBeCatalog
+                ? session.catalog().describe(sql, arguments, session.context(false), cancellation)
+                : Optional.empty();
+        return columns.map(known -> new SideEffectRunner(session, known).resultColumns())
                 .orElseGet(() -> session.services().queries().describe(request(session, arguments, cancellation)));
     }
 
     @Override
     public List<Optional<SqlType>> parameterTypes(PostgresSession session) {
         try {
-            return session.services()
+            Optional<List<Optional<SqlType>>> types =
+                    mayBeCatalog ? session.catalog().parameterTypes(sql, session.context(false)) : Optional.empty();
+            return types.orElseGet(() -> session.services()
                     .queries()
-                    .parameterTypes(QueryRequest.of(sql).withDialect(session.dialect(sessionValues)));
-        } catch (GalenaException needsValues) {
-            // It needs its values to bind, or it reads the catalog. If it is invalid, describing it reports that.
+                    .parameterTypes(QueryRequest.of(sql).withDialect(session.dialect(sessionValues))));
+        } catch (GalenaException | PostgresException needsValues) {
+            // It needs its values to bind. If it is invalid, describing it reports that.
             return List.of();
         }
     }

@@ -11,7 +11,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A PostgreSQL setting that Galena supports. No setting may change a query's result, so those that would are fixed.
+ * A PostgreSQL setting that Galena supports. Only the time zone may change a query's result, so the others that would
+ * are fixed.
  *
  * @param accepted the values that a client may set
  * @param mutable whether a value that is set is stored and shown; if not, each accepted value means the default
@@ -46,6 +47,7 @@ record SessionSetting(String name, String defaultValue, Pattern accepted, boolea
     static final List<SessionSetting> ALL = List.of(
             new SessionSetting(TIMEOUT, "0", DURATION, true, "Give milliseconds, or a time such as '30s'."),
             new SessionSetting("search_path", "public", pattern(".*\\bpublic\\b.*"), true, "All tables are in public."),
+            free(ZONE, ""),
             free("application_name", ""),
             free("client_min_messages", "notice"),
             free("extra_float_digits", "1"),
@@ -59,7 +61,8 @@ record SessionSetting(String name, String defaultValue, Pattern accepted, boolea
             fixed(
                     "client_encoding",
                     "UTF8",
-                    "utf-?8|unicode|sql_ascii",
+                    // PostgreSQL ignores the punctuation in an encoding's name, and asyncpg sends quotes.
+                    "\\W*(utf[\\W_]?8|unicode|sql_ascii)\\W*",
                     "Text is UTF-8. For psql, set PGCLIENTENCODING=UTF8."),
             fixed("DateStyle", "ISO, MDY", "iso(, ?(mdy|ymd|dmy))?", "Dates are written and read as ISO 8601."),
             fixed("IntervalStyle", "postgres", "postgres", "Intervals are written in the style postgres."),
@@ -69,13 +72,12 @@ record SessionSetting(String name, String defaultValue, Pattern accepted, boolea
             fixed("default_transaction_isolation", "read committed", "read (un)?committed", ISOLATION_HINT),
             fixed("transaction_read_only", "on", ".*", ""),
             fixed("default_transaction_read_only", "on", ".*", ""),
-            fixed(ZONE, "", "local", "SQL runs in the zone of galena.yaml. Convert times with AT TIME ZONE."),
             constant(USER, ""),
             constant("in_hot_standby", "off"),
             constant("integer_datetimes", "on"),
             constant("is_superuser", "off"),
-            constant("lc_collate", "C"),
-            constant("lc_ctype", "C"),
+            constant("lc_collate", "C.UTF-8"),
+            constant("lc_ctype", "C.UTF-8"),
             constant("max_identifier_length", "63"),
             constant("max_index_keys", "32"),
             constant("server_encoding", "UTF8"),

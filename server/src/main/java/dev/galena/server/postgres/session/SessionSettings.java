@@ -11,15 +11,15 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** The settings of one session. */
+/** The settings of one session. Other threads may read a {@link #value}. */
 final class SessionSettings {
     private static final int MAX_VALUE_LENGTH = 256;
 
     private final String user;
-    private final Supplier<ZoneId> zone;
+    private final Supplier<ZoneId> modelZone;
     private final Map<String, String> initial = new HashMap<>();
     private final Map<String, String> reported = new HashMap<>();
-    private State state;
+    private volatile State state;
     private List<Object> reportedFor = List.of();
 
     /** The values that were set for the session, and those that SET LOCAL set for the current transaction. */
@@ -29,14 +29,12 @@ final class SessionSettings {
         }
     }
 
-    /** Ignores a time zone in the startup message. JDBC always sends its own, and is then told the model's. */
-    SessionSettings(String user, Supplier<ZoneId> zone, Map<String, String> startup) {
+    /** What the startup message sets is what RESET returns to. */
+    SessionSettings(String user, Supplier<ZoneId> modelZone, Map<String, String> startup) {
         this.user = user;
-        this.zone = zone;
+        this.modelZone = modelZone;
         state = new State(Map.of(), Map.of());
-        startup.forEach((name, value) -> SessionSetting.find(name)
-                .filter(setting -> !setting.name().equals(SessionSetting.ZONE))
-                .ifPresent(setting -> set(setting, value, false)));
+        startup.forEach((name, value) -> SessionSetting.find(name).ifPresent(setting -> set(setting, value, false)));
         initial.putAll(state.session());
     }
 
@@ -50,7 +48,7 @@ final class SessionSettings {
 
     String value(SessionSetting setting) {
         return switch (setting.name()) {
-            case SessionSetting.ZONE -> zone.get().getId();
+            case SessionSetting.ZONE -> sessionZone().name();
             case SessionSetting.USER -> user;
             default -> chosen(setting.name(), setting.defaultValue());
         };
@@ -61,7 +59,13 @@ final class SessionSettings {
     }
 
     ZoneId zone() {
-        return zone.get();
+        return sessionZone().id();
+    }
+
+    /** The model's, until the client chooses one. */
+    private SessionZone sessionZone() {
+        String name = chosen(SessionSetting.ZONE, "");
+        return name.isEmpty() ? SessionZone.of(modelZone.get()) : SessionZone.parse(name);
     }
 
     Map<String, String> all() {
@@ -80,14 +84,25 @@ final class SessionSettings {
             throw new PostgresException(
                     SqlState.LIMIT_EXCEEDED, "A setting may have " + MAX_VALUE_LENGTH + " characters.");
         }
-        if (!setting.accepted().matcher(value).matches()
-                && !value.equalsIgnoreCase(value(setting))
-                && !(setting.name().equals(SessionSetting.ZONE) && isModelZone(value))) {
+        if (!setting.accepted().matcher(value).matches() && !value.equalsIgnoreCase(value(setting))) {
             throw new PostgresException(
                     setting.mutable() ? SqlState.INVALID_PARAMETER : SqlState.FIXED_SETTING,
                     setting.name() + " is \"" + value(setting) + "\", and cannot be \"" + value + "\". "
                             + setting.hint());
         }
+        store(
+                setting,
+                setting.name().equals(SessionSetting.ZONE)
+                        ? SessionZone.parse(value).name()
+                        : value,
+                local);
+    }
+
+    void reset(SessionSetting setting, boolean local) {
+        store(setting, initial.getOrDefault(setting.name(), setting.defaultValue()), local);
+    }
+
+    private void store(SessionSetting setting, String value, boolean local) {
         if (setting.mutable()) {
             Map<String, String> session = new HashMap<>(state.session());
             Map<String, String> transaction = new HashMap<>(state.local());
@@ -97,26 +112,13 @@ final class SessionSettings {
         }
     }
 
-    /** Accepts only zone names, because PostgreSQL reads an offset such as {@code +08:00} as west of Greenwich. */
-    private boolean isModelZone(String name) {
-        return ZoneId.getAvailableZoneIds().stream()
-                .anyMatch(id -> id.equalsIgnoreCase(name)
-                        && ZoneId.of(id).getRules().equals(zone.get().getRules()));
-    }
-
-    void reset(SessionSetting setting, boolean local) {
-        if (setting.mutable()) {
-            set(setting, initial.getOrDefault(setting.name(), setting.defaultValue()), local);
-        }
-    }
-
     void resetAll() {
         state = new State(Map.copyOf(initial), Map.of());
     }
 
     /** Tells the client what has changed since it was last told. */
     void report(BackendMessageWriter writer) {
-        List<Object> now = List.of(state, zone.get());
+        List<Object> now = List.of(state, modelZone.get());
         if (!now.equals(reportedFor)) {
             reportedFor = now;
             all().forEach((name, value) -> {

@@ -1,10 +1,12 @@
 package dev.galena.server.postgres.types;
 
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
@@ -33,6 +35,14 @@ final class DateTimeCodec {
     record Parts(LocalDate date, Optional<LocalTime> time, Optional<ZoneOffset> offset) {
         LocalDateTime wallClock() {
             return date.atTime(time.orElse(LocalTime.MIDNIGHT));
+        }
+
+        /** As in PostgreSQL, a local time that occurs twice is the later instant. */
+        Instant instant(ZoneId unlessOffset) {
+            return wallClock()
+                    .atZone(offset.isPresent() ? offset.get() : unlessOffset)
+                    .withLaterOffsetAtOverlap()
+                    .toInstant();
         }
     }
 

@@ -10,6 +10,7 @@ import java.math.BigDecimal;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -27,14 +28,15 @@ public final class ParameterDecoder {
 
     private ParameterDecoder() {}
 
-    public static BoundParameter fromText(WireType type, String text) {
+    /** A {@code timestamptz} without an offset is read in the given zone. */
+    public static BoundParameter fromText(WireType type, String text, ZoneId zone) {
         try {
             if (!type.array()) {
-                return argument(type.scalar(), parse(type.scalar(), text));
+                return argument(type.scalar(), parse(type.scalar(), text, zone));
             }
             List<@Nullable Object> elements = new ArrayList<>();
             for (String element : ArrayText.parse(text.strip())) {
-                elements.add(element == null ? null : parse(type.scalar(), element));
+                elements.add(element == null ? null : parse(type.scalar(), element, zone));
             }
             return list(type.scalar(), elements);
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException malformed) {
@@ -72,7 +74,7 @@ public final class ParameterDecoder {
             return list(type.scalar(), List.of());
         }
         return switch (type.scalar().category()) {
-            case 'B', 'N' -> fromText(type, "1");
+            case 'B', 'N' -> fromText(type, "1", ZoneOffset.UTC);
             case 'D', 'T' -> fromBinary(type, new byte[type.length()]);
             default -> nullOf(type);
         };
@@ -103,7 +105,7 @@ public final class ParameterDecoder {
     }
 
     /** Returns a Java value. For types that Galena takes no Java value for, returns text that DuckDB can cast. */
-    private static Object parse(ScalarType type, String written) {
+    private static Object parse(ScalarType type, String written, ZoneId zone) {
         String text = written.strip();
         return switch (type) {
             case BOOL -> parseBoolean(text);
@@ -123,7 +125,7 @@ public final class ParameterDecoder {
                         .orElse(text);
             case TIMESTAMPTZ ->
                 DateTimeCodec.parse(text)
-                        .<Object>flatMap(parts -> parts.offset().map(parts.wallClock()::toInstant))
+                        .<Object>map(parts -> parts.instant(zone))
                         .orElse(text);
             case INTERVAL -> Interval.parse(text).map(Interval::forDuckDb).orElse(text);
             case TIME, TIMETZ, UUID -> text;

@@ -4,6 +4,7 @@ import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
 import dev.galena.sql.Token;
 import java.util.List;
+import java.util.Optional;
 
 /** Interprets the parameter placeholders of a statement, such as {@code $1}. */
 public final class Placeholders {
@@ -38,6 +39,13 @@ public final class Placeholders {
                         && is(tokens, position - 1, "(")
                         && is(tokens, position + 1, ")"))
                 || (is(tokens, position + 1, ":") && is(tokens, position + 2, ":") && is(tokens, position + 4, "["));
+    }
+
+    /** The type of the elements in {@code x::int[]}, if the token is that x. */
+    public static Optional<ScalarType> castElementType(List<Token> tokens, int position) {
+        return is(tokens, position + 1, ":") && is(tokens, position + 4, "[")
+                ? ScalarType.named(tokens.get(position + 3).value())
+                : Optional.empty();
     }
 
     private static boolean is(List<Token> tokens, int position, String mark) {

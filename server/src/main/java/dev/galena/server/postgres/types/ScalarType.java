@@ -1,6 +1,9 @@
 package dev.galena.server.postgres.types;
 
+import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The PostgreSQL types that Galena supports, other than arrays. */
 public enum ScalarType {
@@ -44,6 +47,19 @@ public enum ScalarType {
         this.inDuckDb = inDuckDb;
     }
 
+    /** By its name in pg_type or in SQL. {@code char} is left out, since quotes decide which type that is. */
+    static Optional<ScalarType> named(String name) {
+        String known = switch (name) {
+            case "int" -> "int4";
+            case "float" -> "float8";
+            case "decimal" -> "numeric";
+            default -> name;
+        };
+        return Stream.of(values())
+                .filter(type -> type != CHAR && (Sql.sameName(type.name(), known) || type.sqlName.equals(known)))
+                .findFirst();
+    }
+
     public int oid() {
         return oid;
     }
@@ -65,6 +81,11 @@ public enum ScalarType {
     /** Its name in the SQL standard, as psql shows it. */
     public String sqlName() {
         return sqlName;
+    }
+
+    /** How the names of its functions for input and output start. The oldest types have no underscore. */
+    public String functionPrefix() {
+        return Sql.fold(name()) + (this == JSON || oid >= DATE.oid ? "_" : "");
     }
 
     /** The type for a parameter of this type, under a name that does not mean another one in PostgreSQL. */

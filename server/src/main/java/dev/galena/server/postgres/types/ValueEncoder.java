@@ -8,19 +8,27 @@ import dev.galena.server.postgres.wire.SqlState;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.time.OffsetDateTime;
 import java.time.OffsetTime;
+import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a query's values for a client. */
 public final class ValueEncoder {
     private ValueEncoder() {}
 
-    public static byte[] encode(WireType type, Object value, boolean binary) {
+    /** Instants are written in the given zone. */
+    public static byte[] encode(WireType type, Object fetched, boolean binary, ZoneId zone) {
+        Object value = inZone(fetched, zone);
         try {
             if (type.array()) {
                 return binary ? binaryArray(type.scalar(), (List<?>) value) : textArray(type.scalar(), (List<?>) value);
@@ -34,6 +42,22 @@ public final class ValueEncoder {
                     ValueFormatter.text(value) + " is outside the range of PostgreSQL's "
                             + type.scalar().sqlName() + ". Cast it to VARCHAR.");
         }
+    }
+
+    private static Object inZone(Object value, ZoneId zone) {
+        if (value instanceof OffsetDateTime instant) {
+            return instant.atZoneSameInstant(zone).toOffsetDateTime();
+        }
+        UnaryOperator<@Nullable Object> convert = part -> part == null ? null : inZone(part, zone);
+        if (value instanceof List<?> elements) {
+            return elements.stream().map(convert).toList();
+        }
+        if (value instanceof Map<?, ?> entries) {
+            Map<@Nullable Object, @Nullable Object> converted = new LinkedHashMap<>();
+            entries.forEach((key, entry) -> converted.put(convert.apply(key), convert.apply(entry)));
+            return converted;
+        }
+        return value;
     }
 
     private static String text(ScalarType type, Object value) {
@@ -74,7 +98,8 @@ public final class ValueEncoder {
                         .putLong(((UUID) value).getLeastSignificantBits())
                         .array();
             case JSONB -> ("\1" + text(type, value)).getBytes(UTF_8);
-            case CHAR, NAME, TEXT, BPCHAR, VARCHAR, JSON -> text(type, value).getBytes(UTF_8);
+            case CHAR -> Arrays.copyOf(text(type, value).getBytes(UTF_8), 1);
+            case NAME, TEXT, BPCHAR, VARCHAR, JSON -> text(type, value).getBytes(UTF_8);
         };
     }
 

@@ -60,6 +60,9 @@ public record WireType(ScalarType scalar, boolean array, int modifier) {
             case "INTERVAL" -> of(ScalarType.INTERVAL);
             case "UUID" -> of(ScalarType.UUID);
             case "JSON" -> of(ScalarType.JSON);
+            // DuckDB has no types of these names. The catalog gives them to its columns.
+            case "OID" -> of(ScalarType.OID);
+            case "CHAR" -> of(ScalarType.CHAR);
             default -> TEXT;
         };
     }

@@ -53,6 +53,10 @@ public final class MessageChannel implements AutoCloseable {
         return socket.getInetAddress();
     }
 
+    public int clientPort() {
+        return socket.getPort();
+    }
+
     public BackendMessageWriter writer() {
         return writer;
     }

@@ -5,6 +5,7 @@ import dev.galena.sql.ErrorCode;
 /** The SQLSTATE codes that this port sends. */
 public enum SqlState {
     SUCCESS("00000"),
+    WARNING("01000"),
     PROTOCOL_VIOLATION("08P01"),
     NOT_SUPPORTED("0A000"),
     DATA_EXCEPTION("22000"),

@@ -1,8 +1,11 @@
 -- The parts of PostgreSQL 15's catalog that clients read. CatalogContents sets the variables for each query. The
 -- model's tables are tables here, and its cubes are views. All are in the schema public (OID 2200) and are owned by the
 -- only role (OID 10), which is the current user. Macros contain no subqueries, because the limit on a query's depth is
--- checked before macros are expanded.
+-- checked before macros are expanded. They read a field as x['name'], because DuckDB takes x.name for text in the
+-- arguments of a table function.
 
+-- Clients see a UINTEGER as an oid, and this type as a "char".
+CREATE TYPE one_char AS ENUM (SELECT if(code = 31, '', chr(code::INTEGER)) FROM range(31, 127) AS codes(code) ORDER BY code);
 CREATE TYPE name AS VARCHAR;
 CREATE TYPE int2vector AS SMALLINT[];
 CREATE TYPE oidvector AS BIGINT[];
@@ -12,16 +15,16 @@ CREATE TYPE regtype AS BIGINT;
 -- Look-ups
 
 CREATE MACRO relation_with(wanted) AS
-    map_from_entries([(entry_.oid, entry_) FOR entry_ IN getvariable('relations')])[CAST(wanted AS BIGINT)];
+    map_from_entries([(entry_['oid'], entry_) FOR entry_ IN getvariable('relations')])[CAST(wanted AS BIGINT)];
 CREATE MACRO type_with(wanted) AS
-    map_from_entries([(entry_.oid, entry_) FOR entry_ IN getvariable('types')])[CAST(wanted AS BIGINT)];
+    map_from_entries([(entry_['oid'], entry_) FOR entry_ IN getvariable('types')])[CAST(wanted AS BIGINT)];
 CREATE MACRO bare_name(written) AS
     lower(regexp_replace(replace(CAST(written AS VARCHAR), '"', ''), '^([^.]+\.)?(public|pg_catalog)\.', '', 'i'));
 CREATE MACRO system_oids() AS MAP {
     'pg_type': 1247, 'pg_attribute': 1249, 'pg_proc': 1255, 'pg_class': 1259, 'pg_authid': 1260, 'pg_database': 1262,
     'pg_tablespace': 1213, 'pg_am': 2601, 'pg_attrdef': 2604, 'pg_constraint': 2606, 'pg_language': 2612,
     'pg_namespace': 2615, 'pg_operator': 2617, 'pg_rewrite': 2618, 'pg_trigger': 2620, 'pg_extension': 3079,
-    'pg_policy': 3256, 'pg_collation': 3456}::MAP(VARCHAR, BIGINT);
+    'pg_policy': 3256, 'pg_collation': 3456}::MAP(VARCHAR, UINTEGER);
 -- DuckDB gives error() no code, so the message starts with an ErrorCode, which CatalogTranslator takes off again.
 CREATE MACRO missing(code, what, written) AS error(code || ': There is no ' || what || ' "' || written || '".');
 
@@ -39,22 +42,29 @@ CREATE MACRO postgres_pg_backend_pid() AS getvariable('process');
 CREATE MACRO postgres_pg_is_in_recovery() AS false;
 CREATE MACRO postgres_pg_advisory_unlock_all() AS '';
 CREATE MACRO setting_named(wanted) AS
-    map_from_entries([(lower(entry_.name), entry_.setting) FOR entry_ IN getvariable('settings')])[lower(wanted)];
+    map_from_entries([(lower(entry_['name']), entry_['setting']) FOR entry_ IN getvariable('settings')])[lower(wanted)];
 CREATE MACRO postgres_current_setting(wanted) AS coalesce(setting_named(wanted), missing('NOT_FOUND', 'setting', wanted)),
     (wanted, lenient) AS coalesce(setting_named(wanted), CASE WHEN NOT lenient THEN missing('NOT_FOUND', 'setting', wanted) END);
+-- The server runs these three. See SideEffect.
+CREATE MACRO postgres_set_config(wanted, value_, local_) AS
+    {'arguments_of_set_config': [CAST(wanted AS VARCHAR), CAST(value_ AS VARCHAR), CAST(CAST(local_ AS BOOLEAN) AS VARCHAR)]};
+CREATE MACRO process_text(process) AS [CAST(CAST(process AS INTEGER) AS VARCHAR)];
+CREATE MACRO postgres_pg_cancel_backend(process) AS {'arguments_of_pg_cancel_backend': process_text(process)};
+CREATE MACRO postgres_pg_terminate_backend(process) AS {'arguments_of_pg_terminate_backend': process_text(process)},
+    (process, timeout_) AS {'arguments_of_pg_terminate_backend': process_text(process)};
 CREATE MACRO postgres_version() AS 'PostgreSQL ' || setting_named('server_version');
 
 -- Objects by name and by number
 
 CREATE MACRO postgres_to_regclass(written) AS map_concat(system_oids(),
-    map_from_entries([(lower(entry_.name), entry_.oid) FOR entry_ IN getvariable('relations')]))[bare_name(written)];
+    map_from_entries([(lower(entry_['name']), entry_['oid']) FOR entry_ IN getvariable('relations')]))[bare_name(written)];
 CREATE MACRO postgres_regclass(written) AS
     coalesce(postgres_to_regclass(written), TRY_CAST(written AS BIGINT), missing('UNKNOWN_TABLE', 'relation', written));
 CREATE MACRO postgres_regclassout(number) AS relation_with(number).name;
 CREATE MACRO postgres_to_regtype(written) AS map_concat(
-    MAP {'int': 23, 'varchar': 1043, 'decimal': 1700}::MAP(VARCHAR, BIGINT),
-    map_from_entries([(entry_.title, entry_.oid) FOR entry_ IN getvariable('types')]),
-    map_from_entries([(entry_.name, entry_.oid) FOR entry_ IN getvariable('types')]))[bare_name(written)];
+    MAP {'int': 23, 'varchar': 1043, 'decimal': 1700}::MAP(VARCHAR, UINTEGER),
+    map_from_entries([(entry_['title'], entry_['oid']) FOR entry_ IN getvariable('types')]),
+    map_from_entries([(entry_['name'], entry_['oid']) FOR entry_ IN getvariable('types')]))[bare_name(written)];
 CREATE MACRO postgres_regtype(written) AS
     coalesce(postgres_to_regtype(written), TRY_CAST(written AS BIGINT), missing('NOT_FOUND', 'type', written));
 CREATE MACRO postgres_regtypeout(number) AS type_with(number).title;
@@ -64,7 +74,13 @@ CREATE MACRO postgres_regnamespaceout(number) AS MAP {11: 'pg_catalog', 2200: 'p
 CREATE MACRO postgres_regrole(written) AS
     CASE WHEN bare_name(written) IN ('10', getvariable('login')) THEN 10 END;
 CREATE MACRO postgres_regroleout(number) AS CASE number WHEN 10 THEN getvariable('login') END;
-CREATE MACRO postgres_regproc(written) AS bare_name(written);
+-- The only functions in pg_proc are those that read and write the types. Drivers tell arrays by them.
+CREATE MACRO io_functions() AS list_sort(list_distinct(flatten(
+    [[entry_['io'] || 'in', entry_['io'] || 'out', entry_['io'] || 'recv', entry_['io'] || 'send']
+        FOR entry_ IN getvariable('types')])));
+CREATE MACRO postgres_to_regproc(written) AS CAST(9000 + list_position(io_functions(), bare_name(written)) AS UINTEGER);
+CREATE MACRO postgres_regproc(written) AS
+    coalesce(io_functions()[greatest(TRY_CAST(written AS BIGINT) - 9000, 0)], bare_name(written));
 CREATE MACRO postgres_regprocedure(written) AS bare_name(written);
 CREATE MACRO digits_of(modifier) AS (CAST(modifier AS INTEGER) - 4) >> 16;
 CREATE MACRO scale_of(modifier) AS (CAST(modifier AS INTEGER) - 4) & 65535;
@@ -119,6 +135,12 @@ CREATE MACRO postgres_pg_database_size(number) AS no_size();
 
 CREATE MACRO postgres_quote_ident(word) AS
     CASE WHEN regexp_full_match(word, '[a-z_][a-z0-9_]*') THEN word ELSE '"' || replace(word, '"', '""') || '"' END;
+CREATE MACRO name_pattern() AS '"(?:[^"]|"")+"|[\pL_][\pL\pN_$]*';
+CREATE MACRO postgres_parse_ident(written) AS CASE
+    WHEN NOT regexp_full_match(regexp_replace(written, name_pattern(), 'x', 'g'), '\s*x\s*(\.\s*x\s*)*')
+        THEN error('INVALID_ARGUMENT: "' || written || '" is not a valid name.')
+    ELSE [if(part_[1] = '"', replace(part_[2:-2], '""', '"'), lower(part_)) FOR part_ IN regexp_extract_all(written, name_pattern())]
+    END;
 CREATE MACRO postgres_quote_literal(word) AS '''' || replace(CAST(word AS VARCHAR), '''', '''''') || '''';
 CREATE MACRO postgres_array_upper(items, dimension) AS nullif(len(items), 0);
 CREATE MACRO postgres_array_lower(items, dimension) AS CASE WHEN len(items) > 0 THEN 1 END;
@@ -129,62 +151,82 @@ CREATE MACRO postgres__pg_expandarray(items) AS
 
 -- pg_catalog
 
-CREATE MACRO no_oid() AS CAST(0 AS BIGINT);
+CREATE MACRO no_oid() AS CAST(0 AS UINTEGER);
 CREATE MACRO granted(letters) AS [getvariable('login') || '=' || letters || '/' || getvariable('login')];
+CREATE MACRO instant(milliseconds) AS make_timestamptz(nullif(milliseconds, 0) * 1000);
 CREATE MACRO entries(variable) AS TABLE SELECT unnest(getvariable(variable), max_depth := 2);
 
 CREATE VIEW pg_namespace AS
-    SELECT oid::BIGINT AS oid, nspname, 10::BIGINT AS nspowner, granted('U') AS nspacl
+    SELECT oid::UINTEGER AS oid, nspname, 10::UINTEGER AS nspowner, granted('U') AS nspacl
     FROM (VALUES (11, 'pg_catalog'), (2200, 'public'), (13000, 'information_schema')) AS schemas(oid, nspname);
 
 CREATE VIEW pg_class AS
-    SELECT oid, name AS relname, 2200::BIGINT AS relnamespace, no_oid() AS reltype, no_oid() AS reloftype,
-        10::BIGINT AS relowner, no_oid() AS relam, no_oid() AS relfilenode, no_oid() AS reltablespace, 0 AS relpages,
+    SELECT oid, name AS relname, 2200::UINTEGER AS relnamespace, no_oid() AS reltype, no_oid() AS reloftype,
+        10::UINTEGER AS relowner, no_oid() AS relam, no_oid() AS relfilenode, no_oid() AS reltablespace, 0 AS relpages,
         -1::FLOAT AS reltuples, 0 AS relallvisible, no_oid() AS reltoastrelid, false AS relhasindex, false AS relisshared,
-        'p' AS relpersistence, kind AS relkind, width AS relnatts, 0::SMALLINT AS relchecks, false AS relhasrules,
+        'p'::one_char AS relpersistence, kind::one_char AS relkind, width AS relnatts, 0::SMALLINT AS relchecks, false AS relhasrules,
         false AS relhastriggers, false AS relhassubclass, false AS relrowsecurity, false AS relforcerowsecurity,
-        true AS relispopulated, 'd' AS relreplident, false AS relispartition, no_oid() AS relrewrite,
+        true AS relispopulated, 'd'::one_char AS relreplident, false AS relispartition, no_oid() AS relrewrite,
         no_oid() AS relfrozenxid, no_oid() AS relminmxid, granted('r') AS relacl, no_texts() AS reloptions,
         no_text() AS relpartbound
     FROM entries('relations');
 
 CREATE VIEW pg_type AS
-    SELECT oid, name AS typname, 11::BIGINT AS typnamespace, 10::BIGINT AS typowner, length AS typlen,
-        length BETWEEN 1 AND 8 AS typbyval, 'b' AS typtype, category AS typcategory, false AS typispreferred,
-        true AS typisdefined, ',' AS typdelim, no_oid() AS typrelid, '-' AS typsubscript, element AS typelem,
-        list AS typarray, if(element = 0, name, 'array') || '_in' AS typinput,
-        if(element = 0, name, 'array') || '_out' AS typoutput, if(element = 0, name, 'array') || '_recv' AS typreceive,
-        if(element = 0, name, 'array') || '_send' AS typsend, '-' AS typmodin, '-' AS typmodout, '-' AS typanalyze,
-        'i' AS typalign, 'p' AS typstorage, false AS typnotnull, no_oid() AS typbasetype, -1 AS typtypmod, 0 AS typndims,
+    SELECT oid, name AS typname, 11::UINTEGER AS typnamespace, 10::UINTEGER AS typowner, length AS typlen,
+        length BETWEEN 1 AND 8 AS typbyval, 'b'::one_char AS typtype, category::one_char AS typcategory, false AS typispreferred,
+        true AS typisdefined, ','::one_char AS typdelim, no_oid() AS typrelid, '-' AS typsubscript, element AS typelem,
+        list AS typarray, io || 'in' AS typinput,
+        io || 'out' AS typoutput, io || 'recv' AS typreceive,
+        io || 'send' AS typsend, '-' AS typmodin, '-' AS typmodout, '-' AS typanalyze,
+        'i'::one_char AS typalign, 'p'::one_char AS typstorage, false AS typnotnull, no_oid() AS typbasetype, -1 AS typtypmod, 0 AS typndims,
         no_oid() AS typcollation, no_text() AS typdefaultbin, no_text() AS typdefault, no_texts() AS typacl
     FROM entries('types');
 
 CREATE VIEW pg_attribute AS
     SELECT relation AS attrelid, name AS attname, type AS atttypid, -1 AS attstattarget, typlen AS attlen,
         place AS attnum, (typelem <> 0)::INTEGER AS attndims, -1 AS attcacheoff, modifier AS atttypmod,
-        typbyval AS attbyval, typalign AS attalign, typstorage AS attstorage, '' AS attcompression, false AS attnotnull,
-        false AS atthasdef, false AS atthasmissing, '' AS attidentity, '' AS attgenerated, false AS attisdropped,
+        typbyval AS attbyval, typalign AS attalign, typstorage AS attstorage, ''::one_char AS attcompression, false AS attnotnull,
+        false AS atthasdef, false AS atthasmissing, ''::one_char AS attidentity, ''::one_char AS attgenerated, false AS attisdropped,
         true AS attislocal, 0 AS attinhcount, no_oid() AS attcollation, []::VARCHAR[] AS attacl, no_texts() AS attoptions,
         no_texts() AS attfdwoptions, no_text() AS attmissingval
     FROM entries('columns') JOIN pg_type ON type = oid;
 
+CREATE VIEW pg_proc AS
+    SELECT postgres_to_regproc(proname) AS oid, proname, 11::UINTEGER AS pronamespace, 10::UINTEGER AS proowner,
+        12::UINTEGER AS prolang, 1::FLOAT AS procost, 0::FLOAT AS prorows, no_oid() AS provariadic, 'f'::one_char AS prokind,
+        false AS prosecdef, false AS proleakproof, true AS proisstrict, false AS proretset, 's'::one_char AS provolatile,
+        's'::one_char AS proparallel, 0::SMALLINT AS pronargs, 0::SMALLINT AS pronargdefaults, no_oid() AS prorettype,
+        []::UINTEGER[] AS proargtypes, NULL::UINTEGER[] AS proallargtypes, no_texts() AS proargmodes,
+        no_texts() AS proargnames, no_text() AS proargdefaults, proname AS prosrc, no_text() AS probin,
+        no_texts() AS proconfig, no_texts() AS proacl
+    FROM unnest(io_functions()) AS functions(proname);
+
+CREATE VIEW pg_stat_activity AS
+    SELECT 16383::UINTEGER AS datid, datname, pid, NULL::INTEGER AS leader_pid, 10::UINTEGER AS usesysid,
+        getvariable('login') AS usename, application AS application_name, address AS client_addr,
+        no_text() AS client_hostname, port AS client_port, instant(started) AS backend_start, NULL::TIMESTAMPTZ AS xact_start,
+        instant(query_started) AS query_start, instant(changed) AS state_change, no_text() AS wait_event_type,
+        no_text() AS wait_event, state, no_size() AS backend_xid, no_size() AS backend_xmin, no_size() AS query_id, query,
+        'client backend' AS backend_type
+    FROM entries('activity');
+
 CREATE VIEW pg_description AS
-    SELECT oid AS objoid, 1259::BIGINT AS classoid, 0 AS objsubid, remark AS description
+    SELECT oid AS objoid, 1259::UINTEGER AS classoid, 0 AS objsubid, remark AS description
     FROM entries('relations') WHERE remark <> '';
 
 CREATE VIEW pg_database AS
-    SELECT 16383::BIGINT AS oid, getvariable('database') AS datname, 10::BIGINT AS datdba, 6 AS encoding,
-        'c' AS datlocprovider, false AS datistemplate, true AS datallowconn, -1 AS datconnlimit, no_oid() AS datfrozenxid,
-        no_oid() AS datminmxid, 1663::BIGINT AS dattablespace, 'C' AS datcollate, 'C' AS datctype,
+    SELECT 16383::UINTEGER AS oid, getvariable('database') AS datname, 10::UINTEGER AS datdba, 6 AS encoding,
+        'c'::one_char AS datlocprovider, false AS datistemplate, true AS datallowconn, -1 AS datconnlimit, no_oid() AS datfrozenxid,
+        no_oid() AS datminmxid, 1663::UINTEGER AS dattablespace, 'C.UTF-8' AS datcollate, 'C.UTF-8' AS datctype,
         no_text() AS daticulocale, no_text() AS datcollversion, no_texts() AS datacl;
 
 CREATE VIEW pg_tablespace AS
-    SELECT 1663::BIGINT AS oid, 'pg_default' AS spcname, 10::BIGINT AS spcowner, no_texts() AS spcacl, no_texts() AS spcoptions;
+    SELECT 1663::UINTEGER AS oid, 'pg_default' AS spcname, 10::UINTEGER AS spcowner, no_texts() AS spcacl, no_texts() AS spcoptions;
 
 CREATE VIEW pg_roles AS
     SELECT getvariable('login') AS rolname, false AS rolsuper, true AS rolinherit, false AS rolcreaterole,
         false AS rolcreatedb, true AS rolcanlogin, false AS rolreplication, -1 AS rolconnlimit, '********' AS rolpassword,
-        NULL::TIMESTAMPTZ AS rolvaliduntil, false AS rolbypassrls, no_texts() AS rolconfig, 10::BIGINT AS oid;
+        NULL::TIMESTAMPTZ AS rolvaliduntil, false AS rolbypassrls, no_texts() AS rolconfig, 10::UINTEGER AS oid;
 
 CREATE VIEW pg_user AS
     SELECT rolname AS usename, oid AS usesysid, rolcreatedb AS usecreatedb, rolsuper AS usesuper, rolreplication AS userepl,
@@ -212,73 +254,69 @@ CREATE TABLE pg_get_keywords AS
     FROM duckdb_keywords();
 
 -- Each table's list of privileges is the same.
-CREATE VIEW aclexplode AS SELECT 10::BIGINT AS grantor, 10::BIGINT AS grantee, 'SELECT' AS privilege_type, false AS is_grantable;
+CREATE VIEW aclexplode AS SELECT 10::UINTEGER AS grantor, 10::UINTEGER AS grantee, 'SELECT' AS privilege_type, false AS is_grantable;
 
 CREATE VIEW pg_timezone_names AS FROM system.main.pg_timezone_names();
 
 -- Always empty
 
 
-CREATE TABLE pg_aggregate (aggfnoid OID, aggkind TEXT);
-CREATE TABLE pg_am (oid OID, amname TEXT, amhandler TEXT, amtype TEXT);
-CREATE TABLE pg_attrdef (oid OID, adrelid OID, adnum INT2, adbin TEXT);
-CREATE TABLE pg_auth_members (roleid OID, member OID, grantor OID, admin_option BOOL);
+CREATE TABLE pg_aggregate (aggfnoid UINTEGER, aggkind TEXT);
+CREATE TABLE pg_am (oid UINTEGER, amname TEXT, amhandler TEXT, amtype TEXT);
+CREATE TABLE pg_attrdef (oid UINTEGER, adrelid UINTEGER, adnum INT2, adbin TEXT);
+CREATE TABLE pg_auth_members (roleid UINTEGER, member UINTEGER, grantor UINTEGER, admin_option BOOL);
 CREATE TABLE pg_available_extensions (name TEXT, default_version TEXT, installed_version TEXT, comment TEXT);
-CREATE TABLE pg_collation (oid OID, collname TEXT, collnamespace OID, collowner OID, collprovider TEXT,
+CREATE TABLE pg_collation (oid UINTEGER, collname TEXT, collnamespace UINTEGER, collowner UINTEGER, collprovider TEXT,
     collisdeterministic BOOL, collencoding INT, collcollate TEXT, collctype TEXT, colliculocale TEXT, collversion TEXT);
-CREATE TABLE pg_constraint (oid OID, conname TEXT, connamespace OID, contype TEXT, condeferrable BOOL, condeferred BOOL,
-    convalidated BOOL, conrelid OID, contypid OID, conindid OID, conparentid OID, confrelid OID, confupdtype TEXT,
+CREATE TABLE pg_constraint (oid UINTEGER, conname TEXT, connamespace UINTEGER, contype TEXT, condeferrable BOOL, condeferred BOOL,
+    convalidated BOOL, conrelid UINTEGER, contypid UINTEGER, conindid UINTEGER, conparentid UINTEGER, confrelid UINTEGER, confupdtype TEXT,
     confdeltype TEXT, confmatchtype TEXT, conislocal BOOL, coninhcount INT, connoinherit BOOL, conkey INT2[],
-    confkey INT2[], conpfeqop OID[], conppeqop OID[], conffeqop OID[], confdelsetcols INT2[], conexclop OID[], conbin TEXT);
-CREATE TABLE pg_conversion (oid OID, conname TEXT, connamespace OID, conforencoding INT, contoencoding INT);
-CREATE TABLE pg_db_role_setting (setdatabase OID, setrole OID, setconfig TEXT[]);
-CREATE TABLE pg_default_acl (oid OID, defaclrole OID, defaclnamespace OID, defaclobjtype TEXT, defaclacl TEXT[]);
-CREATE TABLE pg_depend (classid OID, objid OID, objsubid INT, refclassid OID, refobjid OID, refobjsubid INT, deptype TEXT);
-CREATE TABLE pg_enum (oid OID, enumtypid OID, enumsortorder FLOAT, enumlabel TEXT);
-CREATE TABLE pg_event_trigger (oid OID, evtname TEXT, evtevent TEXT, evtowner OID, evtfoid OID, evtenabled TEXT, evttags TEXT[]);
-CREATE TABLE pg_extension (oid OID, extname TEXT, extowner OID, extnamespace OID, extrelocatable BOOL, extversion TEXT,
-    extconfig OID[], extcondition TEXT[]);
-CREATE TABLE pg_foreign_data_wrapper (oid OID, fdwname TEXT, fdwowner OID, fdwhandler OID, fdwvalidator OID, fdwoptions TEXT[]);
-CREATE TABLE pg_foreign_server (oid OID, srvname TEXT, srvowner OID, srvfdw OID, srvoptions TEXT[]);
-CREATE TABLE pg_foreign_table (ftrelid OID, ftserver OID, ftoptions TEXT[]);
-CREATE TABLE pg_index (indexrelid OID, indrelid OID, indnatts INT2, indnkeyatts INT2, indisunique BOOL,
+    confkey INT2[], conpfeqop UINTEGER[], conppeqop UINTEGER[], conffeqop UINTEGER[], confdelsetcols INT2[], conexclop UINTEGER[], conbin TEXT);
+CREATE TABLE pg_conversion (oid UINTEGER, conname TEXT, connamespace UINTEGER, conforencoding INT, contoencoding INT);
+CREATE TABLE pg_db_role_setting (setdatabase UINTEGER, setrole UINTEGER, setconfig TEXT[]);
+CREATE TABLE pg_default_acl (oid UINTEGER, defaclrole UINTEGER, defaclnamespace UINTEGER, defaclobjtype TEXT, defaclacl TEXT[]);
+CREATE TABLE pg_depend (classid UINTEGER, objid UINTEGER, objsubid INT, refclassid UINTEGER, refobjid UINTEGER, refobjsubid INT, deptype TEXT);
+CREATE TABLE pg_enum (oid UINTEGER, enumtypid UINTEGER, enumsortorder FLOAT, enumlabel TEXT);
+CREATE TABLE pg_event_trigger (oid UINTEGER, evtname TEXT, evtevent TEXT, evtowner UINTEGER, evtfoid UINTEGER, evtenabled TEXT, evttags TEXT[]);
+CREATE TABLE pg_extension (oid UINTEGER, extname TEXT, extowner UINTEGER, extnamespace UINTEGER, extrelocatable BOOL, extversion TEXT,
+    extconfig UINTEGER[], extcondition TEXT[]);
+CREATE TABLE pg_foreign_data_wrapper (oid UINTEGER, fdwname TEXT, fdwowner UINTEGER, fdwhandler UINTEGER, fdwvalidator UINTEGER, fdwoptions TEXT[]);
+CREATE TABLE pg_foreign_server (oid UINTEGER, srvname TEXT, srvowner UINTEGER, srvfdw UINTEGER, srvoptions TEXT[]);
+CREATE TABLE pg_foreign_table (ftrelid UINTEGER, ftserver UINTEGER, ftoptions TEXT[]);
+CREATE TABLE pg_index (indexrelid UINTEGER, indrelid UINTEGER, indnatts INT2, indnkeyatts INT2, indisunique BOOL,
     indnullsnotdistinct BOOL, indisprimary BOOL, indisexclusion BOOL, indimmediate BOOL, indisclustered BOOL,
     indisvalid BOOL, indcheckxmin BOOL, indisready BOOL, indislive BOOL, indisreplident BOOL, indkey INT2[],
-    indcollation OID[], indclass OID[], indoption INT2[], indexprs TEXT, indpred TEXT);
+    indcollation UINTEGER[], indclass UINTEGER[], indoption INT2[], indexprs TEXT, indpred TEXT);
 CREATE TABLE pg_indexes (schemaname TEXT, tablename TEXT, indexname TEXT, tablespace TEXT, indexdef TEXT);
-CREATE TABLE pg_inherits (inhrelid OID, inhparent OID, inhseqno INT, inhdetachpending BOOL);
-CREATE TABLE pg_language (oid OID, lanname TEXT, lanowner OID, lanispl BOOL, lanpltrusted BOOL);
+CREATE TABLE pg_inherits (inhrelid UINTEGER, inhparent UINTEGER, inhseqno INT, inhdetachpending BOOL);
+CREATE TABLE pg_language (oid UINTEGER, lanname TEXT, lanowner UINTEGER, lanispl BOOL, lanpltrusted BOOL);
 CREATE TABLE pg_matviews (schemaname TEXT, matviewname TEXT, matviewowner TEXT, tablespace TEXT, hasindexes BOOL,
     ispopulated BOOL, definition TEXT);
-CREATE TABLE pg_opclass (oid OID, opcmethod OID, opcname TEXT, opcnamespace OID, opcowner OID, opcfamily OID,
-    opcintype OID, opcdefault BOOL, opckeytype OID);
+CREATE TABLE pg_opclass (oid UINTEGER, opcmethod UINTEGER, opcname TEXT, opcnamespace UINTEGER, opcowner UINTEGER, opcfamily UINTEGER,
+    opcintype UINTEGER, opcdefault BOOL, opckeytype UINTEGER);
 CREATE TABLE pg_options_to_table (option_name TEXT, option_value TEXT);
-CREATE TABLE pg_partition_ancestors (relid OID);
-CREATE TABLE pg_partitioned_table (partrelid OID, partstrat TEXT, partnatts INT2, partdefid OID, partattrs INT2[]);
-CREATE TABLE pg_policy (oid OID, polname TEXT, polrelid OID, polcmd TEXT, polpermissive BOOL, polroles OID[], polqual TEXT,
+CREATE TABLE pg_partition_ancestors (relid UINTEGER);
+CREATE TABLE pg_partitioned_table (partrelid UINTEGER, partstrat TEXT, partnatts INT2, partdefid UINTEGER, partattrs INT2[]);
+CREATE TABLE pg_policy (oid UINTEGER, polname TEXT, polrelid UINTEGER, polcmd TEXT, polpermissive BOOL, polroles UINTEGER[], polqual TEXT,
     polwithcheck TEXT);
 CREATE TABLE pg_policies (schemaname TEXT, tablename TEXT, policyname TEXT, permissive TEXT, roles TEXT[], cmd TEXT,
     qual TEXT, with_check TEXT);
-CREATE TABLE pg_proc (oid OID, proname TEXT, pronamespace OID, proowner OID, prolang OID, procost FLOAT, prorows FLOAT,
-    provariadic OID, prokind TEXT, prosecdef BOOL, proleakproof BOOL, proisstrict BOOL, proretset BOOL, provolatile TEXT,
-    proparallel TEXT, pronargs INT2, pronargdefaults INT2, prorettype OID, proargtypes OID[], proallargtypes OID[],
-    proargmodes TEXT[], proargnames TEXT[], proargdefaults TEXT, prosrc TEXT, probin TEXT, proconfig TEXT[], proacl TEXT[]);
-CREATE TABLE pg_publication (oid OID, pubname TEXT, pubowner OID, puballtables BOOL, pubinsert BOOL, pubupdate BOOL,
+CREATE TABLE pg_publication (oid UINTEGER, pubname TEXT, pubowner UINTEGER, puballtables BOOL, pubinsert BOOL, pubupdate BOOL,
     pubdelete BOOL, pubtruncate BOOL, pubviaroot BOOL);
-CREATE TABLE pg_publication_namespace (oid OID, pnpubid OID, pnnspid OID);
-CREATE TABLE pg_publication_rel (oid OID, prpubid OID, prrelid OID, prqual TEXT, prattrs INT2[]);
-CREATE TABLE pg_range (rngtypid OID, rngsubtype OID, rngmultitypid OID, rngcollation OID);
-CREATE TABLE pg_rewrite (oid OID, rulename TEXT, ev_class OID, ev_type TEXT, ev_enabled TEXT, is_instead BOOL,
+CREATE TABLE pg_publication_namespace (oid UINTEGER, pnpubid UINTEGER, pnnspid UINTEGER);
+CREATE TABLE pg_publication_rel (oid UINTEGER, prpubid UINTEGER, prrelid UINTEGER, prqual TEXT, prattrs INT2[]);
+CREATE TABLE pg_range (rngtypid UINTEGER, rngsubtype UINTEGER, rngmultitypid UINTEGER, rngcollation UINTEGER);
+CREATE TABLE pg_rewrite (oid UINTEGER, rulename TEXT, ev_class UINTEGER, ev_type TEXT, ev_enabled TEXT, is_instead BOOL,
     ev_qual TEXT, ev_action TEXT);
-CREATE TABLE pg_sequence (seqrelid OID, seqtypid OID, seqstart INT8, seqincrement INT8, seqmax INT8, seqmin INT8,
+CREATE TABLE pg_sequence (seqrelid UINTEGER, seqtypid UINTEGER, seqstart INT8, seqincrement INT8, seqmax INT8, seqmin INT8,
     seqcache INT8, seqcycle BOOL);
 CREATE TABLE pg_sequences (schemaname TEXT, sequencename TEXT, sequenceowner TEXT, last_value INT8);
-CREATE TABLE pg_shdescription (objoid OID, classoid OID, description TEXT);
-CREATE TABLE pg_stat_user_tables (relid OID, schemaname TEXT, relname TEXT, n_live_tup INT8, n_dead_tup INT8);
-CREATE TABLE pg_statistic_ext (oid OID, stxrelid OID, stxname TEXT, stxnamespace OID, stxowner OID, stxstattarget INT,
+CREATE TABLE pg_shdescription (objoid UINTEGER, classoid UINTEGER, description TEXT);
+CREATE TABLE pg_stat_user_tables (relid UINTEGER, schemaname TEXT, relname TEXT, n_live_tup INT8, n_dead_tup INT8);
+CREATE TABLE pg_statistic_ext (oid UINTEGER, stxrelid UINTEGER, stxname TEXT, stxnamespace UINTEGER, stxowner UINTEGER, stxstattarget INT,
     stxkeys INT2[], stxkind TEXT[], stxexprs TEXT);
-CREATE TABLE pg_trigger (oid OID, tgrelid OID, tgparentid OID, tgname TEXT, tgfoid OID, tgtype INT2, tgenabled TEXT,
-    tgisinternal BOOL, tgconstrrelid OID, tgconstrindid OID, tgconstraint OID, tgdeferrable BOOL, tginitdeferred BOOL);
+CREATE TABLE pg_trigger (oid UINTEGER, tgrelid UINTEGER, tgparentid UINTEGER, tgname TEXT, tgfoid UINTEGER, tgtype INT2, tgenabled TEXT,
+    tgisinternal BOOL, tgconstrrelid UINTEGER, tgconstrindid UINTEGER, tgconstraint UINTEGER, tgdeferrable BOOL, tginitdeferred BOOL);
 
 -- information_schema
 
