@@ -2,6 +2,7 @@ package dev.galena.query.analyze;
 
 import dev.galena.query.kylin.KylinTranslator;
 import dev.galena.snapshot.Snapshot;
+import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Node;
@@ -31,7 +32,13 @@ record FragmentAnalyzer(Snapshot snapshot) implements KylinTranslator.Analyzer {
         }
         try {
             String sql = snapshot.dialect().print(AggregateLowering.lower(expanded, snapshot.dialect()));
-            return snapshot.workspace().engine().bind(sql, tables).get(0).type();
+            List<Field> columns = snapshot.workspace().engine().bind(sql, tables);
+            if (columns.stream().map(Field::type).distinct().count() > 1) {
+                throw new GalenaException(
+                        ErrorCode.INVALID_QUERY,
+                        "The meaning of an expression depends on its types, and COLUMNS gives several. Name the columns.");
+            }
+            return columns.get(0).type();
         } catch (GalenaException fault) {
             throw fault.withoutExcerpt();
         }

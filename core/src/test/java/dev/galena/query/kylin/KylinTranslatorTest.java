@@ -142,6 +142,7 @@ class KylinTranslatorTest {
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
             SELECT quantty / 2 AS quantty FROM orders                             => quantity
+            SELECT avg(COLUMNS('quantity|amount')) FROM orders                    => Name the columns
             SELECT floor(ts, 'fortnight') FROM orders                             => takes one of
             SELECT intersect_count(buyer, channel, ARRAY['a' || '|b']) FROM orders => one literal
             """)
