@@ -42,6 +42,7 @@ public final class QueryLog implements AutoCloseable {
      * @param rows the rows in the cuboid files and source periods that were read
      * @param reason why no cube served it
      * @param advice what to add to galena.yaml so that one would
+     * @param scansFacts whether a part of its statement that no cube served read a fact table, on route {@code mixed}
      */
     public record Entry(
             String shape,
@@ -56,7 +57,8 @@ public final class QueryLog implements AutoCloseable {
             long rows,
             long micros,
             Optional<String> reason,
-            Optional<String> advice) {
+            Optional<String> advice,
+            boolean scansFacts) {
         public Entry {
             // Redacting here also covers the entries that an older release stored.
             shape = LiteralRedactor.sql(shape);

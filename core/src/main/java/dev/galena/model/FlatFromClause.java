@@ -1,6 +1,7 @@
 package dev.galena.model;
 
 import dev.galena.sql.Expression;
+import dev.galena.sql.Relation;
 import dev.galena.sql.SqlType;
 import java.util.List;
 import java.util.Optional;
@@ -15,9 +16,20 @@ public record FlatFromClause(List<TableRef> tables, List<Expression> filters, Na
      * One occurrence of a table in the clause.
      *
      * @param outerConditions the conjuncts of its ON clause if it is the optional side of an outer join; else absent
+     * @param subquery the derived table or CTE that it stands for, if that could not be inlined. The schema then has
+     *     names of its own for the columns.
      */
     public record TableRef(
-            String id, String table, String alias, TableSchema schema, Optional<List<Expression>> outerConditions) {
+            String id,
+            String table,
+            String alias,
+            TableSchema schema,
+            Optional<List<Expression>> outerConditions,
+            Optional<Relation> subquery) {
+        TableRef joinedOuter(List<Expression> conditions) {
+            return new TableRef(id, table, alias, schema, Optional.of(conditions), subquery);
+        }
+
         public boolean isOuter() {
             return outerConditions.isPresent();
         }

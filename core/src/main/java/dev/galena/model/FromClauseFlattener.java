@@ -2,6 +2,7 @@ package dev.galena.model;
 
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
+import dev.galena.sql.Field;
 import dev.galena.sql.OpaqueSyntax;
 import dev.galena.sql.Operator;
 import dev.galena.sql.Query;
@@ -27,6 +28,7 @@ public final class FromClauseFlattener {
 
     private final Dialect dialect;
     private final TableResolver resolver;
+    private final SubqueryBinder subqueries;
     private final boolean orderMatters;
     private int tableCount;
 
@@ -39,7 +41,15 @@ public final class FromClauseFlattener {
         TableSchema schema(Relation.Table reference);
     }
 
-    private FromClauseFlattener(Dialect dialect, TableResolver resolver, boolean orderMatters) {
+    /** Decides whether a subquery that cannot be inlined may be joined as if it were a table. */
+    public interface SubqueryBinder {
+        /** The columns of a derived table or CTE; absent if it may not be joined to that clause. */
+        Optional<List<Field>> columns(Relation subquery, FlatFromClause joinedTo);
+    }
+
+    private FromClauseFlattener(
+            Dialect dialect, TableResolver resolver, SubqueryBinder subqueries, boolean orderMatters) {
+        this.subqueries = subqueries;
         this.orderMatters = orderMatters;
         this.dialect = dialect;
         this.resolver = resolver;
@@ -47,15 +57,22 @@ public final class FromClauseFlattener {
 
     /** Fails with {@link UnsupportedSqlException} if the clause has no flat form. */
     public static FlatFromClause flatten(Relation from, Dialect dialect, TableResolver tableResolver) {
-        return new FromClauseFlattener(dialect, tableResolver, false).relation(from);
+        return flatten(from, dialect, tableResolver, (subquery, joinedTo) -> Optional.empty(), false);
     }
 
     /**
-     * Like {@link #flatten}, but refuses a subquery's ORDER BY instead of dropping it, for a query that depends on row
-     * order.
+     * The same, but a joined subquery that cannot be inlined may stay whole.
+     *
+     * @param orderMatters whether to refuse a subquery's ORDER BY instead of dropping it, for a query that depends on
+     *     row order
      */
-    public static FlatFromClause flattenInOrder(Relation from, Dialect dialect, TableResolver tableResolver) {
-        return new FromClauseFlattener(dialect, tableResolver, true).relation(from);
+    public static FlatFromClause flatten(
+            Relation from,
+            Dialect dialect,
+            TableResolver tableResolver,
+            SubqueryBinder subqueries,
+            boolean orderMatters) {
+        return new FromClauseFlattener(dialect, tableResolver, subqueries, orderMatters).relation(from);
     }
 
     private FlatFromClause relation(Relation relation) {
@@ -76,14 +93,52 @@ public final class FromClauseFlattener {
                 + " such as a full or natural join, a sample or a table function.");
     }
 
-    private FlatFromClause table(Relation.Table table) {
+    private String nextTableId() {
         if (++tableCount > MAX_TABLES) {
             throw new UnsupportedSqlException("FROM joins more than " + MAX_TABLES + " tables.");
         }
-        String id = "t" + tableCount;
+        return "t" + tableCount;
+    }
+
+    /** A derived table or CTE as one table, whose columns are named by position. */
+    private FlatFromClause whole(Relation subquery, FlatFromClause joinedTo, UnsupportedSqlException whyNotInlined) {
+        String id = nextTableId();
+        boolean isSubquery = subquery instanceof Relation.Derived
+                || (subquery instanceof Relation.Table table
+                        && resolver.cte(table).isPresent());
+        // In a join, the rows of either side may decide the order of the result.
+        List<Field> fields = Optional.of(subquery)
+                .filter(relation -> isSubquery && !orderMatters)
+                .flatMap(relation -> subqueries.columns(relation, joinedTo))
+                .orElseThrow(() -> whyNotInlined);
+        List<TableSchema.Column> columns = new ArrayList<>();
+        List<NameScope.VisibleColumn> visible = new ArrayList<>();
+        for (Field field : fields) {
+            String name = "galena_" + columns.size();
+            columns.add(new TableSchema.Column(name, field.type(), "", Optional.empty(), false));
+            visible.add(new NameScope.VisibleColumn("", field.name(), new Expression.Column(id, name), true));
+        }
+        TableSchema schema = new TableSchema(columns);
+        String alias;
+        Relation renamed;
+        if (subquery instanceof Relation.Derived derived) {
+            alias = derived.alias();
+            renamed = new Relation.Derived(derived.query(), id, schema.names());
+        } else {
+            alias = ((Relation.Table) subquery).visibleName();
+            renamed = new Relation.Table(((Relation.Table) subquery).path(), id, schema.names());
+        }
+        FlatFromClause.TableRef tableRef =
+                new FlatFromClause.TableRef(id, "a subquery", alias, schema, Optional.empty(), Optional.of(renamed));
+        return renamed(new FlatFromClause(List.of(tableRef), List.of(), new NameScope(visible)), alias, List.of());
+    }
+
+    private FlatFromClause table(Relation.Table table) {
+        String id = nextTableId();
         TableSchema schema = resolver.schema(table);
         return new FlatFromClause(
-                List.of(new FlatFromClause.TableRef(id, table.name(), table.visibleName(), schema, Optional.empty())),
+                List.of(new FlatFromClause.TableRef(
+                        id, table.name(), table.visibleName(), schema, Optional.empty(), Optional.empty())),
                 List.of(),
                 new NameScope(schema.names().stream()
                         .map(name -> new NameScope.VisibleColumn("", name, new Expression.Column(id, name), true))
@@ -203,8 +258,37 @@ public final class FromClauseFlattener {
     }
 
     private FlatFromClause join(Relation.Join join) {
-        FlatFromClause left = relation(join.left());
-        FlatFromClause right = relation(join.right());
+        FlatFromClause left;
+        try {
+            left = side(join.left(), join.kind() == Relation.Join.Kind.RIGHT);
+        } catch (UnsupportedSqlException fault) {
+            // A failure counts as a table, so that the limit also ends a search in which every branch fails.
+            nextTableId();
+            FlatFromClause right = side(join.right(), join.kind() == Relation.Join.Kind.LEFT);
+            return join(join, whole(join.left(), right, fault), right);
+        }
+        FlatFromClause right;
+        try {
+            right = side(join.right(), join.kind() == Relation.Join.Kind.LEFT);
+        } catch (UnsupportedSqlException fault) {
+            right = whole(join.right(), left, fault);
+        }
+        return join(join, left, right);
+    }
+
+    private FlatFromClause side(Relation relation, boolean optional) {
+        FlatFromClause flat = relation(relation);
+        if (optional
+                && (flat.tables().size() > 1
+                        || !flat.scope().columns().stream()
+                                .allMatch(visibleColumn -> visibleColumn.expression() instanceof Expression.Column))) {
+            throw new UnsupportedSqlException(
+                    "The optional side of an outer join is itself a join, or computes columns.");
+        }
+        return flat;
+    }
+
+    private static FlatFromClause join(Relation.Join join, FlatFromClause left, FlatFromClause right) {
         boolean swapped = join.kind() == Relation.Join.Kind.RIGHT;
 
         List<Expression> conditions = new ArrayList<>();
@@ -232,15 +316,7 @@ public final class FromClauseFlattener {
             tables.addAll(other.tables());
             return new FlatFromClause(tables, preserved.filters(), scope).filteredBy(conditions);
         }
-        if (other.tables().size() > 1
-                || !other.scope().columns().stream()
-                        .allMatch(visibleColumn -> visibleColumn.expression() instanceof Expression.Column)) {
-            throw new UnsupportedSqlException(
-                    "The optional side of an outer join is itself a join, or computes columns.");
-        }
-        FlatFromClause.TableRef tableRef = other.tables().get(0);
-        tables.add(new FlatFromClause.TableRef(
-                tableRef.id(), tableRef.table(), tableRef.alias(), tableRef.schema(), Optional.of(conditions)));
+        tables.add(other.tables().get(0).joinedOuter(conditions));
         return new FlatFromClause(tables, preserved.filters(), scope);
     }
 }

@@ -6,12 +6,11 @@ import dev.galena.sql.Digests;
 import dev.galena.sql.Expression;
 import dev.galena.sql.ExpressionNormalizer;
 import dev.galena.sql.Operator;
-import dev.galena.sql.Sql;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -30,42 +29,6 @@ public record TimeAxis(
         Optional<Expression> instant,
         Expression periodOfKey) {
     static final Expression.Column KEY = new Expression.Column("key");
-
-    /** The date parts and functions that are constant within an hour, a day and a month. */
-    private static final List<Set<String>> DATE_PARTS_BY_GRAIN = List.of(
-            Set.of("hour", "hours"),
-            Set.of(
-                    "day",
-                    "days",
-                    "dayofmonth",
-                    "dayofweek",
-                    "dow",
-                    "isodow",
-                    "dayofyear",
-                    "doy",
-                    "dayname",
-                    "week",
-                    "weeks",
-                    "weekday",
-                    "weekofyear",
-                    "yearweek",
-                    "isoyear"),
-            Set.of(
-                    "month",
-                    "months",
-                    "monthname",
-                    "last_day",
-                    "quarter",
-                    "year",
-                    "years",
-                    "decade",
-                    "century",
-                    "millennium",
-                    "era"));
-    /** The letters of the {@code strftime} specifiers that are constant within an hour, a day and a month. */
-    private static final List<String> SPECIFIERS_BY_GRAIN = List.of("HIp", "aAwudjUVWGx", "YymbB%");
-
-    private static final Pattern SPECIFIER = Pattern.compile("%-?(.)");
 
     /** The period of a row, or of a cuboid's row, given its first key. */
     public Expression periodOf(Expression key) {
@@ -107,7 +70,7 @@ public record TimeAxis(
 
     /**
      * Rewrites an expression to read the stored keys. That is possible if it is a key, or a function of the timestamp
-     * that is constant within a period.
+     * that is constant within every period by its definition.
      *
      * @param stored gives the expression that reads a key from a cuboid
      */
@@ -125,49 +88,34 @@ public record TimeAxis(
     }
 
     private boolean isConstantInPeriod(Expression expression, Expression timestamp) {
-        if (expression instanceof Expression.Cast cast) {
-            return cast.operand().equals(timestamp) && cast.type().equals("DATE") && isCoarseEnough("day");
-        }
-        if (expression instanceof Expression.Operation test) {
-            return (test.operator() == Operator.IS_NULL || test.operator() == Operator.IS_NOT_NULL)
-                    && test.operand(0).equals(timestamp);
-        }
-        if (!(expression instanceof Expression.Call call) || !call.arguments().contains(timestamp)) {
-            return false;
-        }
-        List<Expression> others = call.arguments().stream()
-                .filter(argument -> !argument.equals(timestamp))
-                .toList();
-        if (others.isEmpty()) {
-            return isCoarseEnough(call.name().equals("date") ? "day" : call.name());
-        }
-        if (others.size() > 1 || !(others.get(0) instanceof Expression.Literal literal)) {
-            return false;
-        }
-        return switch (call.name()) {
-            case "date_trunc", "date_part" -> isCoarseEnough(Sql.fold(literal.text()));
-            case "strftime" ->
-                SPECIFIER
-                        .matcher(literal.text())
-                        .results()
-                        .allMatch(specifier -> atOrAboveGrain(SPECIFIERS_BY_GRAIN)
-                                .anyMatch(letters -> letters.contains(specifier.group(1))));
-            default -> false;
+        return testsForMissingTime(expression)
+                ? expression.children().equals(List.of(timestamp))
+                : DatePart.of(expression)
+                        .filter(part ->
+                                part.time().equals(timestamp) && part.unit().contains(timeline.grain()))
+                        .isPresent();
+    }
+
+    /** Whether an expression asks if its operand is NULL or infinite. */
+    public static boolean testsForMissingTime(Expression expression) {
+        return (expression instanceof Expression.Operation test
+                        && (test.operator() == Operator.IS_NULL || test.operator() == Operator.IS_NOT_NULL))
+                || (expression instanceof Expression.Call call
+                        && (call.name().equals("isinf") || call.name().equals("isfinite")));
+    }
+
+    /** An expression with another in place of the full timestamp. */
+    public Expression withInstant(Expression expression, Expression replacement) {
+        return expression.replace(part -> instant.filter(part::equals).map(found -> replacement));
+    }
+
+    /** The least difference between two timestamps, or a microsecond if they are finer. */
+    public ChronoUnit tick() {
+        return switch (keys.get(0).type().name()) {
+            case "TIMESTAMP_S" -> ChronoUnit.SECONDS;
+            case "TIMESTAMP_MS" -> ChronoUnit.MILLIS;
+            default -> ChronoUnit.MICROS;
         };
-    }
-
-    private boolean isCoarseEnough(String part) {
-        return atOrAboveGrain(DATE_PARTS_BY_GRAIN).anyMatch(parts -> parts.contains(part));
-    }
-
-    private <T> Stream<T> atOrAboveGrain(List<T> byGrain) {
-        return byGrain.stream()
-                .skip(
-                        switch (timeline.grain()) {
-                            case HOUR -> 0;
-                            case DAY -> 1;
-                            case MONTH -> 2;
-                        });
     }
 
     private static Expression unqualified(Expression expression) {

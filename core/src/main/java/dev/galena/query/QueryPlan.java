@@ -11,8 +11,14 @@ import java.util.Optional;
  * @param blocks one for each aggregate block, which is a SELECT that aggregates tables. If the statement has none, one
  *     entry says so.
  * @param copies the database tables that the statement reads, directly or through a cube
+ * @param scansFacts whether a part of it that no cube serves reads a fact table, on route {@code mixed}
  */
-public record QueryPlan(Route route, boolean approximate, List<Block> blocks, List<Copy> copies) {
+public record QueryPlan(Route route, boolean approximate, List<Block> blocks, List<Copy> copies, boolean scansFacts) {
+    /** Whether cubes serve every part of the statement that reads facts, even if some periods come from the source. */
+    public boolean countsAsHit() {
+        return route != Route.SOURCE && !scansFacts;
+    }
+
     /**
      * The copy that stands for a table of a database.
      *
@@ -54,7 +60,7 @@ public record QueryPlan(Route route, boolean approximate, List<Block> blocks, Li
     /**
      * A range that is aggregated from the source.
      *
-     * @param why {@code stale}, {@code appended} (only the files that are new since the last sync are read), {@code unbuilt}, {@code expired}, {@code partial} (a filter cuts through its periods) or
+     * @param why {@code stale}, {@code appended} (only the files that are new since the last sync are read), {@code unbuilt}, {@code expired}, {@code partial} (a filter or an expression of time cuts through its periods) or
      *     {@code model} (built before the model had what the query needs)
      */
     public record SourceRead(TimeRange range, String why) {}

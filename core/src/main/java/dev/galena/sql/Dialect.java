@@ -70,6 +70,8 @@ public interface Dialect {
         return switch (name) {
             // With one argument, age() compares with the clock.
             case "age" -> arguments.size() > 1;
+            // DuckDB lists it as volatile, only so that a branch which is not taken does not fail.
+            case "error" -> true;
             // These name a field after the column that fills it.
             case "struct_pack", "struct_insert", "struct_update", "union_value" ->
                 arguments.stream().allMatch(Expression.Named.class::isInstance);

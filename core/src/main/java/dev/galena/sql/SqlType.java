@@ -3,6 +3,9 @@ package dev.galena.sql;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.io.Serializable;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -36,6 +39,8 @@ public record SqlType(@JsonValue String name) implements Serializable {
             "UINTEGER",
             "UBIGINT",
             "UHUGEINT");
+    private static final List<String> INTEGERS_BY_WIDTH =
+            List.of("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT");
     private static final Pattern DECIMAL = Pattern.compile("DECIMAL\\((\\d+),(\\d+)\\)");
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
@@ -72,6 +77,11 @@ public record SqlType(@JsonValue String name) implements Serializable {
         return name.startsWith("TIMESTAMP") && !isNested();
     }
 
+    /** A TIMESTAMPTZ of any precision. */
+    public boolean isZonedTimestamp() {
+        return equals(TIMESTAMPTZ) || (isTimestamp() && name.startsWith("TIMESTAMPTZ"));
+    }
+
     public boolean isNested() {
         return name.endsWith("]")
                 || name.startsWith("STRUCT")
@@ -95,6 +105,28 @@ public record SqlType(@JsonValue String name) implements Serializable {
         return equals(wider)
                 || (isNumber() && wider.equals(DOUBLE))
                 || (isExactNumber() && wider.isExactNumber() && wider.scale() >= scale());
+    }
+
+    /** Whether a cast to another type keeps every value of this one, and never fails. */
+    public boolean fitsIn(SqlType wider) {
+        if (equals(wider) || !isExactNumber() || !wider.isExactNumber()) {
+            return equals(wider);
+        }
+        return wider.scale() >= scale()
+                && wider.greatestValue().compareTo(greatestValue()) >= 0
+                && (isUnsigned() || !wider.isUnsigned());
+    }
+
+    private boolean isUnsigned() {
+        return isInteger() && name.startsWith("U");
+    }
+
+    private BigDecimal greatestValue() {
+        if (isDecimal()) {
+            return new BigDecimal(BigInteger.TEN.pow(precision()).subtract(BigInteger.ONE), scale());
+        }
+        int bits = Byte.SIZE << INTEGERS_BY_WIDTH.indexOf(isUnsigned() ? name.substring(1) : name);
+        return new BigDecimal(BigInteger.TWO.pow(isUnsigned() ? bits : bits - 1).subtract(BigInteger.ONE));
     }
 
     private int decimalPart(int group) {

@@ -29,7 +29,8 @@ class QueryLogTest {
                 30,
                 400,
                 Optional.empty(),
-                Optional.empty());
+                Optional.empty(),
+                false);
     }
 
     @Test

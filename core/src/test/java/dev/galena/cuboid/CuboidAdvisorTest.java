@@ -42,7 +42,8 @@ class CuboidAdvisorTest {
                         1,
                         1,
                         Optional.empty(),
-                        Optional.empty()));
+                        Optional.empty(),
+                        false));
     }
 
     private static void logMiss(Project project, int times, String advice) {
@@ -62,7 +63,8 @@ class CuboidAdvisorTest {
                         1,
                         1,
                         Optional.of("It is not in the cube."),
-                        Optional.of(advice)));
+                        Optional.of(advice),
+                        false));
     }
 
     private static void log(Project project, int times, QueryLog.Entry entry) {

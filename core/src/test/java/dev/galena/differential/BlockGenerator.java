@@ -24,23 +24,28 @@ final class BlockGenerator {
 
     /** Returns the block as a slot of the template, so that an outer block does not rename its columns. */
     String write(String head, List<String> filters, String tail) {
-        String sql = sql(head, filters, tail);
+        return write(head, "", filters, tail);
+    }
+
+    /** The same, with a join to a subquery at the end of FROM. */
+    String write(String head, String joined, List<String> filters, String tail) {
+        String sql = sql(head, joined, filters, tail);
         return template.slot(run -> sql);
     }
 
-    private String sql(String head, List<String> filters, String tail) {
+    private String sql(String head, String joined, List<String> filters, String tail) {
         if (onView) {
-            return rename(head + " FROM " + cube.name() + where(filters) + tail, "$2");
+            return rename(head + " FROM " + cube.name() + joined + where(filters) + tail, "$2");
         }
         String spare = cube.joins().isEmpty() || random.chance(80)
                 ? ""
                 : random.pick(cube.joins()).alias() + ".key";
-        List<TestSchema.Join> joins = TestSchema.joinsOf(head + filters + tail + " " + spare);
+        List<TestSchema.Join> joins = TestSchema.joinsOf(head + joined + filters + tail + " " + spare);
         if (!cube.joins().containsAll(joins)) {
             template.addTrait(SqlTemplate.Trait.UNANSWERABLE);
         }
         int style = random.below(dashboardOnly ? 4 : 12);
-        if (style == 4 || style == 5) {
+        if (joined.isEmpty() && (style == 4 || style == 5)) {
             List<String> tables = new ArrayList<>(List.of("facts f"));
             List<String> all = new ArrayList<>(filters);
             joins.forEach(join -> tables.add(join.table() + " " + join.alias()));
@@ -49,9 +54,9 @@ final class BlockGenerator {
                     + where(random.sample(all, all.size())) + tail;
         }
         if (style == 6 || style == 7) {
-            return overDerivedTable(head, filters, tail, from(joins));
+            return overDerivedTable(head, joined, filters, tail, from(joins));
         }
-        String sql = head + " FROM " + from(joins) + where(filters) + tail;
+        String sql = head + " FROM " + from(joins) + joined + where(filters) + tail;
         if (style == 8) {
             return TestSchema.COLUMN
                     .matcher(sql)
@@ -64,9 +69,9 @@ final class BlockGenerator {
                 : sql;
     }
 
-    private String overDerivedTable(String head, List<String> filters, String tail, String from) {
+    private String overDerivedTable(String head, String joined, List<String> filters, String tail, String from) {
         int inside = random.between(0, filters.size());
-        String outer = head + " FROM @" + where(filters.subList(inside, filters.size())) + tail;
+        String outer = head + " FROM @" + joined + where(filters.subList(inside, filters.size())) + tail;
         String items = Stream.concat(
                         TestSchema.COLUMN
                                 .matcher(outer)

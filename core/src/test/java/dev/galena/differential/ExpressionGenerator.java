@@ -1,5 +1,6 @@
 package dev.galena.differential;
 
+import dev.galena.sql.Sql;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
@@ -68,7 +69,13 @@ final class ExpressionGenerator {
         }
         String own = dimension.isText()
                 ? random.pick("upper($X)", "length($X)", "substr($X, 1, 2)", "($X || $V)", "concat($X, '-')")
-                : dimension.isNumber() ? random.pick("($X + $V)", "abs($X)", "($X % 2)") : "($X > $V)";
+                : dimension.isNumber()
+                        ? random.pick(
+                                "($X + $V)",
+                                "abs($X)",
+                                "($X % 2)",
+                                "(CASE WHEN $X > 999 THEN error('large') ELSE $X // 2 END)")
+                        : "($X > $V)";
         return substitute(
                 dimension,
                 random.pick(
@@ -85,6 +92,9 @@ final class ExpressionGenerator {
     private String timeKey() {
         if (!span.column().isInstant() && random.chance(dashboardOnly ? 80 : 40)) {
             return span.column() == TimeColumnKind.PARTS ? random.pick("f.t", "f.m", "f.d") : "f.t";
+        }
+        if (!dashboardOnly && random.chance(50)) {
+            return steppedTime();
         }
         String unit = random.pick(
                 span.grain(),
@@ -103,6 +113,54 @@ final class ExpressionGenerator {
                                 "{date_trunc('month', $T);date_trunc('quarter', $T);year($T);EXTRACT(MONTH FROM $T);monthname($T);strftime($T, '%Y/%m')}";
                         })
                 .replace("$T", span.column().temporal());
+    }
+
+    /** Time as BI tools group it. Some forms are constant in every period, and the others only in some. */
+    private String steppedTime() {
+        if (random.chance(50)) {
+            answerableOnlyIf(span.keeps("day") && !(span.column().isInstant() && span.changesAtMidnight()));
+            return overTime(random.pick(
+                    "date_trunc('{day;week;month}', CAST($T AS timestamp))",
+                    "(date_trunc('week', $T + INTERVAL '1 day') - INTERVAL '1 day')",
+                    "CAST(CAST($T AS TIMESTAMPTZ) AT TIME ZONE '" + span.zone() + "' AS DATE)",
+                    "CAST(date_trunc('month', CAST($T AS DATE)) AS TIMESTAMPTZ)",
+                    "(strftime($W, '%Y') || '-' || strftime($W, '%d'))",
+                    "(CASE WHEN isinf($T) THEN error('infinite') ELSE CAST(date_part('dow', $W) AS DOUBLE) END)",
+                    "(date_diff('day', DATE '1960-01-01', $W) // 7)"));
+        }
+        answerableOnlyIf(!span.column().isInstant());
+        return overTime(random.pick(
+                "{date_trunc('hour', ;date_trunc('day', ;hour(;day(;year(}$L)",
+                "CAST($L AS DATE)",
+                "timezone($Z, date_trunc('{day;month}', $L))",
+                "(floor({epoch($T);extract(epoch FROM $T)} / {3600;86400}) * 86400)",
+                "time_bucket(INTERVAL {1 HOUR;1 DAY;1 MONTH}, $W{;, TIMESTAMP '2000-01-01 01:00'})",
+                "time_bucket(INTERVAL 1 DAY, CAST($T AS TIMESTAMPTZ){;, $Z;, TIMESTAMPTZ '2000-01-01'})",
+                "{dayofweek;month;date}($T {+;-} INTERVAL {30 MINUTE;24 HOUR;1 DAY;1 MONTH})"));
+    }
+
+    /** Here {@code $T} is the time, {@code $W} its wall clock, {@code $Z} some zone and {@code $L} the wall clock there. */
+    private String overTime(String form) {
+        String zone = template.slot(
+                run -> Sql.text(run.pick(span.zone(), "UTC", "America/Toronto", "Asia/Singapore", "Asia/Kathmandu")));
+        return random.expand(form)
+                .replace("$L", "timezone($Z, CAST($T AS TIMESTAMPTZ))")
+                .replace("$W", "CAST($T AS TIMESTAMP)")
+                .replace("$Z", zone)
+                .replace("$T", span.column().temporal());
+    }
+
+    private String steppedCondition() {
+        answerableOnlyIf(!span.column().isInstant());
+        return Pattern.compile("\\$B")
+                .matcher(overTime(
+                        "{$L;$W;CAST($L AS DATE);date_trunc('day', $L);($T + INTERVAL 1 DAY);($W - INTERVAL 1 MONTH)}"
+                                + " {>= $B;< $B;= $B;<> $B;BETWEEN $B AND $B}"))
+                .replaceAll(any -> random.pick("", "TIMESTAMP ", "TIMESTAMPTZ ")
+                        + template.slot(run -> {
+                            LocalDateTime time = span.anyTime(run);
+                            return TimeColumnKind.TIMESTAMP.literal(run.chance(50) ? time : span.periodStart(time));
+                        }));
     }
 
     /** The conjuncts of a WHERE clause. */
@@ -171,7 +229,7 @@ final class ExpressionGenerator {
         template.addTrait(SqlTemplate.Trait.FILTERS_TIME);
         TimeColumnKind column = span.column();
         String time = column.isInstant() ? column.temporal() : "f.t";
-        switch (random.below(dashboardOnly ? 5 : 14)) {
+        switch (random.below(dashboardOnly ? 5 : 18)) {
             case 0, 1, 2:
                 return "(" + time + " >= " + bound(true) + " AND " + time + " < " + bound(false) + ")";
             case 3:
@@ -199,6 +257,8 @@ final class ExpressionGenerator {
                                 "<<current_date~~" + today + ">> - " + days,
                                 "<<current_date~~" + today + ">> - INTERVAL " + days + " DAY",
                                 "<<timestampadd(DAY, -" + days + ", current_date)~~" + today + " - " + days + ">>");
+            case 14, 15, 16, 17:
+                return steppedCondition();
             case 9, 10:
                 return truncated();
             default:

@@ -31,6 +31,9 @@ final class RandomQuery {
         SET_OPERATION,
         JOINED,
         SUBQUERY,
+        TOP_SERIES,
+        NOT_NULL,
+        REPEATED_KEY,
         SEMI_ADDITIVE,
         INTERSECT_COUNT,
         QUANTILE,
@@ -46,7 +49,7 @@ final class RandomQuery {
                 : random.pick(List.of(Kind.values()));
         boolean possible = switch (drawn) {
             case SEMI_ADDITIVE -> cube.has("closing") || cube.has("opening");
-            case INTERSECT_COUNT -> cube.has("persons");
+            case INTERSECT_COUNT, NOT_NULL -> cube.has("persons");
             case QUANTILE -> cube.has("middle");
             default -> true;
         };
@@ -67,6 +70,9 @@ final class RandomQuery {
             case SET_OPERATION -> setOperation();
             case JOINED -> joined();
             case SUBQUERY -> subquery();
+            case TOP_SERIES -> topSeries();
+            case NOT_NULL -> notNull();
+            case REPEATED_KEY -> repeatedKey();
             case SEMI_ADDITIVE -> semiAdditive();
             case INTERSECT_COUNT -> intersectCount();
             case QUANTILE -> quantile();
@@ -208,6 +214,43 @@ final class RandomQuery {
             }
         }
         return simple(keys, filters);
+    }
+
+    /** The facts, joined to the commonest values of a dimension. */
+    private String topSeries() {
+        String value = expressions.dimension().sql();
+        String top = blocks.write(
+                "SELECT " + value + " AS top_key, " + expressions.count() + " AS top_count",
+                expressions.filters(),
+                " GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT " + small());
+        List<String> keys = new ArrayList<>(expressions.keys(0, 2));
+        keys.add(random.pick(value, "top_count"));
+        return blocks.write(
+                select(keys, expressions.aggregate()),
+                random.expand(" {;LEFT }JOIN (") + top + ") series ON " + value
+                        + random.expand(" {=;IS NOT DISTINCT FROM} top_key"),
+                expressions.filters(),
+                groupBy(keys, true));
+    }
+
+    private String notNull() {
+        List<String> keys = expressions.keys(0, 3);
+        List<String> filters = expressions.filters();
+        filters.add("f.person IS NOT NULL");
+        String other = random.pick("count(*)", "max(" + expressions.dimension().sql() + ")");
+        expressions.answerableOnlyIf(other.startsWith("max") || cube.has("named"));
+        return blocks.write(select(keys, "count(DISTINCT f.person)", other), filters, groupBy(keys, true));
+    }
+
+    /** Grouping sets over two names for one dimension. */
+    private String repeatedKey() {
+        String value = expressions.dimension().sql();
+        String sets = random.expand(" GROUP BY {CUBE;ROLLUP;GROUPING SETS} (k0, k1)");
+        List<String> keys = List.of(value, value);
+        return random.chance(50)
+                ? blocks.write(select(keys, "grouping(k1)", expressions.aggregate()), expressions.filters(), sets)
+                : "SELECT k0, k1, grouping(k1), count(*) FROM (" + blocks.write(select(keys), expressions.filters(), "")
+                        + ")" + sets;
     }
 
     private String semiAdditive() {

@@ -82,6 +82,10 @@ final class TestSchema {
                             "sum(f.amount) FILTER (WHERE $C)",
                             "sum(CASE WHEN $C THEN f.amount {;ELSE 0 ;ELSE $N }END)",
                             "coalesce(sum(f.amount), $N)",
+                            "sum(CAST(f.amount AS DECIMAL(38, 4)))",
+                            "{max;min;sum}(CASE WHEN f.amount IS {;NOT }NULL THEN 1 ELSE 0 END)",
+                            "count(*) FILTER (WHERE f.amount IS NULL AND $C)",
+                            "CASE WHEN count(*) < 0 THEN error('negative') ELSE sum(f.amount) END",
                             "sum(if($C, f.amount, 0))"),
                     List.of(
                             "avg(f.amount)",
@@ -128,7 +132,11 @@ final class TestSchema {
                             "count(DISTINCT CASE WHEN $C THEN f.person END)"),
                     List.of()),
             new Measure("bigs", "count(DISTINCT f.big)", List.of("count(DISTINCT f.big)"), List.of()),
-            new Measure("kinds", "count(DISTINCT f.item_id)", List.of("count(DISTINCT f.item_id)"), List.of()),
+            new Measure(
+                    "kinds",
+                    "count(DISTINCT f.item_id)",
+                    List.of("count(DISTINCT f.item_id)", "count(DISTINCT CAST(f.item_id AS HUGEINT))"),
+                    List.of()),
             new Measure(
                     "pairs",
                     "count(DISTINCT f.person, f.store)",

@@ -74,8 +74,8 @@ class AdviceTest {
     @ValueSource(
             strings = {
                 "sum(amount) FILTER (ts >= '2024-01-01 09:30')",
-                "sum(CASE WHEN ts BETWEEN '2024-01-01' AND '2024-01-02' THEN amount ELSE 0 END)",
-                "count(*) FILTER (ts > now() - INTERVAL 1 DAY)"
+                "sum(CASE WHEN ts BETWEEN '2024-01-01' AND '2024-01-01 12:00' THEN amount ELSE 0 END)",
+                "count(*) FILTER (ts > TIMESTAMP '2024-01-02 09:30' - INTERVAL 1 DAY)"
             })
     void aDateIsNeverAdvisedIntoAMeasure(String aggregate) {
         try (Project project = Shop.create(folder, 1).model(MODEL)) {

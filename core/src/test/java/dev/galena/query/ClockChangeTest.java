@@ -54,7 +54,7 @@ class ClockChangeTest {
                 "2025-03-29 23:30",
                 "2025-03-30 12:00")) {
             assertCount(project, Route.MIXED, "ts >= TIMESTAMPTZ '2025-03-30'", 2);
-            project.assertQuery(Route.SOURCE, "SELECT count(*) FILTER (ts >= TIMESTAMPTZ '2025-03-30') FROM events");
+            project.assertQuery(Route.MIXED, "SELECT count(*) FILTER (ts >= TIMESTAMPTZ '2025-03-30') FROM events");
             project.assertQuery(Route.CUBE, "SELECT count(*) FILTER (ts >= TIMESTAMP '2025-03-30') FROM events");
             project.assertQuery(Route.CUBE, "SELECT count(*) FILTER (ts >= TIMESTAMPTZ '2025-03-31') FROM events");
         }

@@ -1,6 +1,7 @@
 package dev.galena.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.testing.Project;
 import dev.galena.testing.Shop;
@@ -83,6 +84,21 @@ class RewriteTest {
                 SELECT to_json(t)::VARCHAR FROM (SELECT CHANNEL, o.Quantity, count(*) FROM (SELECT ChanneL, QUANTITY FROM orders) o GROUP BY 1, 2) t
                 SELECT 'all', sum(amount) s, s + 1 FROM orders GROUP BY ALL
                 SELECT count(*) FROM (SELECT dt FROM orders) t("current_date") WHERE current_date > DATE '2024-01-02'
+                SELECT dt, channel, sum(amount) FROM orders JOIN (SELECT channel AS channel__, sum(amount) AS top FROM orders GROUP BY 1 ORDER BY 2 DESC LIMIT 2) AS series ON channel = channel__ GROUP BY 1, 2
+                SELECT o.channel, count(DISTINCT buyer), max(t.n), sum("count_star()") FROM (SELECT channel, count(*) n, count(*) FROM orders GROUP BY 1) t JOIN orders o ON o.channel IS NOT DISTINCT FROM t.channel GROUP BY 1
+                WITH top(q, n) AS (SELECT quantity, count(*) FROM orders GROUP BY 1, channel) SELECT n IS NULL, sum(amount) FROM orders LEFT JOIN top t(quantity) USING (quantity) GROUP BY 1
+                SELECT label, count(*) FROM (SELECT * FROM orders, (VALUES (1, 'one'), (1, 'again'), (2, 'two')) v(q, label) WHERE q = quantity) GROUP BY 1
+                SELECT name, sum(amount) FROM orders LEFT JOIN (SELECT category_id, coalesce(category_name, '') || '!' AS name FROM categories) c USING (category_id) GROUP BY 1
+                SELECT sum(CAST(amount AS decimal)), avg(amount::DECIMAL(38, 4)), min(amount::DECIMAL(12, 2)), count(DISTINCT product_id::HUGEINT), sum(amount::DECIMAL) FILTER (amount > 50), sum(coalesce(amount::DECIMAL, 0)) FROM orders
+                SELECT dt, city, quantity, max(CASE WHEN amount IS NULL THEN 1 ELSE 0 END), min(if(amount IS NULL, channel, 'x')), count(*) FILTER (amount IS NULL AND channel = 'web'), avg(CASE WHEN amount IS NOT NULL THEN quantity ELSE 0.5 END) FROM orders LEFT JOIN regions USING (region_id) GROUP BY ALL
+                SELECT dt, channel, quantity, category_id, city, count(DISTINCT buyer), max(department) FROM orders LEFT JOIN regions USING (region_id) LEFT JOIN categories USING (category_id) WHERE buyer IS NOT NULL GROUP BY ALL
+                SELECT channel, count(*), sum(amount), sum(quantity), count(DISTINCT quantity) FROM orders WHERE NOT amount IS NULL GROUP BY ROLLUP (channel)
+                SELECT a, b, upper(b), grouping(a, b), count(*) FROM (SELECT channel a, channel b FROM orders) GROUP BY CUBE (a, b)
+                SELECT channel k, channel j, grouping(k), grouping(j), count(*) FROM orders GROUP BY CUBE (k, j) HAVING j IS NULL OR k = 'web'
+                SELECT channel k, channel j, count(*) FROM orders GROUP BY CUBE (1, 2)
+                SELECT channel AS channel, upper(channel) AS channel, CAST(sum(quantity) AS BIGINT) AS sum, sum(amount) AS sum, count(*) // 7 AS "?column?", 1 AS "?column?" FROM orders GROUP BY channel HAVING channel <> ''
+                SELECT CAST(date_trunc('month', dt) AS TIMESTAMPTZ), CAST(date_part('dow', dt) AS DOUBLE), sum(CAST(quantity AS DECIMAL(38, 0))) FROM orders WHERE timezone('Asia/Tokyo', date_trunc('day', dt)) > '2024-01-02' GROUP BY 1, 2
+                SELECT CASE WHEN quantity = 0 THEN error('division by zero') ELSE 6 // quantity END k, CASE WHEN count(*) = 0 THEN error('division by zero') ELSE sum(amount) / count(*) END FROM orders GROUP BY 1
                 """.lines();
     }
 
@@ -112,7 +128,13 @@ class RewriteTest {
             SELECT * FROM orders WHERE dt = '2024-01-02' | aggregates no table |
             SELECT count(*) FROM regions | No cube has regions |
             SELECT to_json(struct_pack(channel))::VARCHAR, count(*) FROM orders GROUP BY channel | struct_pack |
-            SELECT a, b, count(*) FROM (SELECT channel a, channel b FROM orders) GROUP BY GROUPING SETS (a, b) | different names |
+            SELECT count(*) FROM orders GROUP BY GROUPING SETS (upper(channel), ucase(channel)) | different spellings |
+            SELECT sum(amount::BIGINT) FROM orders | is not a measure | sum(CAST(o.amount AS BIGINT))
+            SELECT sum(amount::DECIMAL(10, 3)) FROM orders | is not a measure | sum(CAST(o.amount AS DECIMAL(10, 3)))
+            SELECT max(CASE WHEN order_id IS NULL THEN 1 ELSE 0 END) FROM orders | is not a measure | count(o.order_id)
+            SELECT count(DISTINCT buyer), sum(amount) FROM orders WHERE buyer IS NOT NULL | o.buyer is not a dimension | - o.buyer
+            SELECT DISTINCT channel FROM orders WHERE amount IS NOT NULL AND buyer IS NOT NULL | o.buyer is not a dimension | - o.buyer
+            SELECT count(*) FROM orders o, (SELECT count(*) n FROM categories WHERE category_id = o.quantity) WHERE n > 0 | A subquery in FROM |
             SELECT k, count(*) FROM (SELECT 'x' k FROM orders WHERE quantity = 9) GROUP BY ALL | only constants |
             SELECT 1 FROM orders GROUP BY ALL | only constants |
             SELECT count(*) FROM (WITH regions AS (SELECT 1 n) FROM orders WHERE quantity IN (FROM regions)) | CTE of its own |
@@ -212,6 +234,27 @@ class RewriteTest {
         return IntStream.rangeClosed(1, length)
                 .mapToObj(i -> ", c" + i + " AS (" + link.replace("$previous", "c" + (i - 1)) + ")")
                 .collect(Collectors.joining("", "WITH c0 AS (FROM orders)", " "));
+    }
+
+    @Test
+    void aGuardFailsAsItDoesOnTheSource() {
+        assertThatThrownBy(
+                        () -> fresh.query(
+                                "SELECT CASE WHEN quantity = 1 THEN error('division by zero') ELSE 6 // (quantity - 1) END, count(*) FROM orders GROUP BY 1"))
+                .hasMessageContaining("division by zero");
+    }
+
+    @Test
+    void aStatementThatScansTheFactsIsNoHit() {
+        String top = "channel IN (SELECT channel FROM orders GROUP BY 1 ORDER BY count(*), 1 LIMIT 1)";
+        String served = "SELECT count(*), (SELECT count(*) FROM regions) FROM orders WHERE " + top;
+        assertThat(fresh.assertQuery(Route.CUBE, served).plan().countsAsHit()).isTrue();
+        assertThat(partlyStale.assertQuery(Route.MIXED, served).plan().countsAsHit())
+                .isTrue();
+        for (String items : List.of("median(amount)", "order_id")) {
+            QueryResult result = fresh.assertQuery(Route.MIXED, "SELECT " + items + " FROM orders WHERE " + top);
+            assertThat(result.plan().countsAsHit()).isFalse();
+        }
     }
 
     @Test

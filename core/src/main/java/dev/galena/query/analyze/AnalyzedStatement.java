@@ -157,13 +157,17 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
     public boolean isUncorrelated(Query subquery, List<Query.Cte> visible) {
         Query wrapped =
                 Query.Select.of(List.of(Expression.Literal.TRUE), new Relation.Derived(subquery, "", List.of()));
+        return bindAlone(wrapped, visible).isPresent();
+    }
+
+    /** The result columns of a part of the statement; absent if it uses a column of the queries around it. */
+    public Optional<List<Field>> bindAlone(Query part, List<Query.Cte> visible) {
         try {
-            snapshot.workspace()
+            return Optional.of(snapshot.workspace()
                     .engine()
-                    .bind(print(visible.isEmpty() ? wrapped : new Query.With(visible, wrapped)), tables);
-            return true;
+                    .bind(print(visible.isEmpty() ? part : new Query.With(visible, part)), tables));
         } catch (GalenaException correlated) {
-            return false;
+            return Optional.empty();
         }
     }
 

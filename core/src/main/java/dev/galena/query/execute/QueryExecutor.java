@@ -208,7 +208,8 @@ public final class QueryExecutor implements AutoCloseable {
                     block.rows(),
                     micros,
                     block.reason(),
-                    block.advice()));
+                    block.advice(),
+                    answer.plan().scansFacts()));
         }
     }
 

@@ -12,6 +12,7 @@ import dev.galena.query.plan.CuboidScan;
 import dev.galena.query.plan.PeriodSelector;
 import dev.galena.query.plan.ScanPlanner;
 import dev.galena.query.rewrite.RequiredColumns;
+import dev.galena.query.rewrite.TimeSteps;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.CuboidLayout;
 import dev.galena.snapshot.JoinedRowSource;
@@ -63,7 +64,8 @@ final class BlockExecution {
             PeriodSet alsoFromCube,
             List<StoredColumn> columns,
             List<Join> joins,
-            List<Expression> timeConditions) {}
+            List<Expression> timeConditions,
+            TimeSteps timeSteps) {}
 
     /** @param reservations gains those of the tables that only this statement uses; the caller closes them */
     BlockExecution(
@@ -155,7 +157,13 @@ final class BlockExecution {
         PeriodSet periods = choice.fromSource();
         List<Expression> time = selection.whole().containsAll(periods) ? List.of() : block.timeConditions();
         SourceKey key = new SourceKey(
-                status, periods, periods.intersect(choice.fromCube()), required.columns(), required.joins(), time);
+                status,
+                periods,
+                periods.intersect(choice.fromCube()),
+                required.columns(),
+                required.joins(),
+                time,
+                required.timeSteps());
         Optional<InMemoryTable> table = store.tables().get(key, List.of());
         if (table.isEmpty() && mayRead && status.rowCount(periods, choice.fromCube()) <= MAX_SOURCE_ROWS) {
             store.tables()

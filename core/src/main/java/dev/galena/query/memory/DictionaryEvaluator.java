@@ -19,6 +19,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -91,8 +92,8 @@ final class DictionaryEvaluator {
                             session,
                             dictionary,
                             size,
-                            "code",
-                            "WHERE " + engine.dialect().print(condition))) {
+                            values -> "SELECT code FROM (" + values + ") WHERE "
+                                    + engine.dialect().print(condition))) {
                 for (var rows = cursor.fetch(InMemoryTable.BLOCK_ROWS);
                         !rows.isEmpty();
                         rows = cursor.fetch(InMemoryTable.BLOCK_ROWS)) {
@@ -178,11 +179,13 @@ final class DictionaryEvaluator {
             String sql = engine.dialect().print(expression);
             int[] ranks = new int[key.size()];
             List<@Nullable Object> values = new ArrayList<>();
-            String items =
-                    "code, dense_rank() OVER (ORDER BY " + sql + ") - 1, " + sql + ", " + "CASE WHEN strlen(CAST(" + sql
-                            + " AS VARCHAR)) > " + ColumnDictionary.MAX_TEXT_BYTES + " THEN error('Too long.') END";
+            // A window cannot be ordered by an expression that calls error(), so a subquery evaluates it.
+            UnaryOperator<String> query = rows -> "SELECT code, dense_rank() OVER (ORDER BY result) - 1, result,"
+                    + " CASE WHEN strlen(CAST(result AS VARCHAR)) > " + ColumnDictionary.MAX_TEXT_BYTES
+                    + " THEN error('Too long.') END FROM (SELECT code, " + sql + " AS result FROM (" + rows
+                    + ")) ORDER BY 2";
             try (Session session = session(dictionary, cancellation);
-                    Cursor cursor = open(session, dictionary, key.size(), items, "ORDER BY 2")) {
+                    Cursor cursor = open(session, dictionary, key.size(), query)) {
                 for (var rows = cursor.fetch(InMemoryTable.BLOCK_ROWS);
                         !rows.isEmpty();
                         rows = cursor.fetch(InMemoryTable.BLOCK_ROWS)) {
@@ -207,11 +210,11 @@ final class DictionaryEvaluator {
         return engine.singleThreadedSession(cancellation);
     }
 
-    private static Cursor open(Session session, ColumnDictionary dictionary, int size, String items, String rest) {
+    private static Cursor open(Session session, ColumnDictionary dictionary, int size, UnaryOperator<String> query) {
         String values = InlineTable.parameter(
                 List.of(new Field("code", SqlType.INTEGER), new Field(VALUE.name(), dictionary.type())), 1);
         return session.open(
-                "SELECT " + items + " FROM (" + values + ") " + rest,
+                query.apply(values),
                 List.of(InlineTable.json(size, List.of(Integer::toString, dictionary::text))),
                 false);
     }

@@ -1,6 +1,7 @@
 package dev.galena.query.memory;
 
 import dev.galena.engine.Cancellation;
+import dev.galena.measure.StoredColumn;
 import dev.galena.query.Answer;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.plan.PeriodSelector;
@@ -16,8 +17,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -84,23 +86,29 @@ public final class InMemoryExecutor implements AutoCloseable {
             QueryFingerprint fingerprint,
             QueryRequest request,
             long startedAt) {
-        Function<Boolean, Optional<Answer>> planAndRun = mayFinishInJava -> InMemoryPlan.of(
-                        statement,
-                        workspace.engine(),
-                        column -> store.tables().dictionaryBytes(column) <= DictionaryEvaluator.MAX_DICTIONARY_BYTES,
-                        mayFinishInJava)
-                .flatMap(plan -> {
-                    Optional<Answer> answer = run(plan, plan.blocks(), request, startedAt, true);
-                    if (answer.isPresent() && request.parameters().isEmpty()) {
-                        templates.offer(fingerprint, request.dialect(), plan, snapshot);
-                    }
-                    return answer;
-                });
+        Predicate<StoredColumn> hasFewValues =
+                column -> store.tables().dictionaryBytes(column) <= DictionaryEvaluator.MAX_DICTIONARY_BYTES;
+        BiFunction<Predicate<StoredColumn>, Boolean, Optional<Answer>> planAndRun = (evaluated, mayFinishInJava) ->
+                InMemoryPlan.of(statement, workspace.engine(), evaluated, mayFinishInJava)
+                        .flatMap(plan -> {
+                            Optional<Answer> answer = run(plan, plan.blocks(), request, startedAt, true);
+                            if (answer.isPresent() && request.parameters().isEmpty()) {
+                                templates.offer(fingerprint, request.dialect(), plan, snapshot);
+                            }
+                            return answer;
+                        });
         return attempt(request, () -> {
             try {
-                return planAndRun.apply(true);
+                return planAndRun.apply(hasFewValues, true);
             } catch (ArithmeticException tooLargeForJava) {
-                return planAndRun.apply(false);
+                return planAndRun.apply(hasFewValues, false);
+            } catch (GalenaException fault) {
+                if (fault.code() != ErrorCode.INVALID_VALUE) {
+                    throw fault;
+                }
+                // A dictionary holds values that the statement's filters leave out, and an expression may fail on those
+                // alone. So DuckDB evaluates the expressions on the groups instead.
+                return planAndRun.apply(column -> false, false);
             }
         });
     }

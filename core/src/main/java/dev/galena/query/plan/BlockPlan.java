@@ -14,9 +14,12 @@ import java.util.Optional;
  * columns.
  */
 public record BlockPlan(ScanPlanner planner, ScanPlanner.Choice choice, Optional<JoinedRowSource> source) {
+    private static final double MIN_CONSTANT_SHARE = 0.1;
+
     static BlockPlan of(
             Workspace workspace, CubeStatus status, RequiredColumns requiredColumns, PeriodSelector selector) {
-        ScanPlanner planner = new ScanPlanner(status, requiredColumns, workspace.clock());
+        ScanPlanner planner = new ScanPlanner(
+                status, requiredColumns, selector.varying(status, requiredColumns.timeSteps()), workspace.clock());
         ScanPlanner.Choice choice = planner.choose(selector.select(status, requiredColumns.timeConditions()));
         return new BlockPlan(planner, choice, planner.source(choice));
     }
@@ -42,6 +45,21 @@ public record BlockPlan(ScanPlanner planner, ScanPlanner.Choice choice, Optional
 
     QueryPlan.Block toPlanBlock() {
         return choice.report();
+    }
+
+    /**
+     * Whether the block looks at time more finely than the grain in nearly all of its rows. A few periods may be
+     * constant by chance, as one with a single row is, and are not worth a rewrite unless the source has lost them.
+     */
+    boolean isFinerThanGrain(PeriodSelector selector) {
+        RequiredColumns required = planner.requiredColumns();
+        PeriodSelector.Selection selection = selector.select(status(), required.timeConditions());
+        PeriodSet dated = selection.any().minus(PeriodSet.UNDATED);
+        PeriodSet constant =
+                dated.intersect(selection.decidable()).minus(selector.varying(status(), required.timeSteps()));
+        return !constant.overlaps(status().frozen())
+                && status().rowCount(constant, PeriodSet.EMPTY)
+                        < MIN_CONSTANT_SHARE * status().rowCount(dated, PeriodSet.EMPTY);
     }
 
     /** Whether every period is read from the source, so that rewriting would gain nothing. */

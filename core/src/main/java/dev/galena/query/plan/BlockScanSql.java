@@ -3,10 +3,14 @@ package dev.galena.query.plan;
 import dev.galena.catalog.StoredFile;
 import dev.galena.engine.Engine;
 import dev.galena.engine.SqlWithFiles;
+import dev.galena.measure.AggregateFormulas;
 import dev.galena.measure.GlobalDictionary;
 import dev.galena.measure.Measure;
 import dev.galena.measure.StoredColumn;
 import dev.galena.measure.StoredParquet;
+import dev.galena.model.AggregateCall;
+import dev.galena.model.Cube;
+import dev.galena.model.Dimension;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.query.rewrite.CuboidRows;
 import dev.galena.query.rewrite.RequiredColumns;
@@ -20,6 +24,7 @@ import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
 import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -176,8 +181,42 @@ public final class BlockScanSql {
     }
 
     private SqlWithFiles sourceSql(JoinedRowSource source, Map<String, List<StoredFile>> dictionaries) {
-        AggregationSql aggregation =
-                new AggregationSql(dialect, status.cube().time(), requiredColumns.keys(), requiredColumns.measures());
+        if (requiredColumns.timeSteps().isEmpty()) {
+            return sourceSql(source, dictionaries, requiredColumns.keys(), requiredColumns.measures());
+        }
+        // The start of a period may give the steps other values than its rows do. So the rows are grouped by those
+        // values too, and each group's least timestamp takes the place of its time key.
+        Cube cube = status.cube();
+        List<CuboidLayout.Key> keys = new ArrayList<>(requiredColumns.keys());
+        for (Expression value : requiredColumns.timeSteps().valuesOverRows(cube.time())) {
+            SqlType type = dialect.typeOf(value, cube.star()::typeOf);
+            keys.add(new CuboidLayout.Key(
+                    new Dimension("", value, type), new StoredColumn("step" + keys.size(), "", type, "")));
+        }
+        Measure least = new AggregateFormulas(cube.star(), dialect, cube.star()::typeOf)
+                .of(
+                        AggregateCall.of(
+                                Expression.Call.of("min", cube.time().instant().orElseThrow())),
+                        AggregateFormulas.DEFAULT_PRECISION)
+                .measures()
+                .get(0);
+        List<Measure> measures = Stream.concat(requiredColumns.measures().stream(), Stream.of(least))
+                .distinct()
+                .toList();
+        StoredColumn timeKey = status.layout().timeKeys().get(0).column();
+        String items = Sql.list(
+                requiredColumns.columns(),
+                column -> (column.equals(timeKey) ? least.columns().get(0).name() + " AS " : "") + column.name());
+        return sourceSql(source, dictionaries, keys, measures)
+                .map(groups -> "SELECT " + items + " FROM (" + groups + ")");
+    }
+
+    private SqlWithFiles sourceSql(
+            JoinedRowSource source,
+            Map<String, List<StoredFile>> dictionaries,
+            List<CuboidLayout.Key> keys,
+            List<Measure> measures) {
+        AggregationSql aggregation = new AggregationSql(dialect, status.cube().time(), keys, measures);
         String conditions =
                 Sql.and(Stream.concat(requiredColumns.timeConditions().stream(), requiredColumns.filters().stream())
                         .map(dialect::print)

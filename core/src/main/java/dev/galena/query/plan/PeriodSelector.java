@@ -11,6 +11,7 @@ import dev.galena.model.TimeAxis;
 import dev.galena.model.time.PeriodSet;
 import dev.galena.model.time.TimePoint;
 import dev.galena.query.rewrite.TimeConditionEvaluator;
+import dev.galena.query.rewrite.TimeSteps;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.InlineTable;
 import dev.galena.source.Table;
@@ -24,7 +25,6 @@ import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -76,7 +77,8 @@ public final class PeriodSelector {
             PeriodSet periods,
             String sql,
             Optional<List<DateComparison.Span>> spans,
-            Cache<Expression, Selection> selections) {}
+            Cache<Expression, Selection> selections,
+            Cache<TimeSteps, PeriodSet> varying) {}
 
     public PeriodSelector(Engine engine) {
         this.engine = engine;
@@ -103,7 +105,34 @@ public final class PeriodSelector {
 
     /** Selects among the periods of a cube and of its source. */
     public Selection select(CubeStatus status, List<Expression> conditions) {
-        return select(status, status.cube().time(), conditions, () -> {
+        return select(pointsOf(status), status.cube().time(), conditions);
+    }
+
+    /** The periods of a cube and of its source in which the time key cannot stand for the timestamp in some steps. */
+    PeriodSet varying(CubeStatus status, TimeSteps steps) {
+        return steps.isEmpty() ? PeriodSet.EMPTY : varying(status.cube().time(), pointsOf(status), steps);
+    }
+
+    private PeriodSet varying(TimeAxis time, TimePoints cached, TimeSteps steps) {
+        PeriodSet varying = cached.varying().getIfPresent(steps);
+        if (varying == null) {
+            PeriodSet dated = cached.periods().minus(PeriodSet.UNDATED);
+            try (Session session = engine.session(cancellation)) {
+                varying = new VaryingPeriodFinder(time, cached.sql(), engine.dialect()).find(steps, dated, session);
+            } catch (GalenaException fault) {
+                if (fault.code() != ErrorCode.INVALID_VALUE) {
+                    throw fault;
+                }
+                // Only the source can tell whether the statement fails too.
+                varying = dated;
+            }
+            cached.varying().put(steps, varying);
+        }
+        return varying;
+    }
+
+    private TimePoints pointsOf(CubeStatus status) {
+        return pointsOf(status, status.cube().time(), () -> {
             Map<Integer, List<TimePoint>> all = new TreeMap<>();
             status.periods()
                     .forEach((period, cached) -> all.put(
@@ -124,21 +153,23 @@ public final class PeriodSelector {
 
     /** Selects among the periods of a table. */
     Selection select(Table table, TimeAxis time, List<Expression> conditions) {
-        return select(
+        TimePoints cached = pointsOf(
                 table,
                 time,
-                conditions,
                 () -> table.periods(time.spec()).entrySet().stream()
                         .collect(Collectors.toMap(
                                 Map.Entry::getKey, entry -> entry.getValue().points())));
+        return select(cached, time, conditions);
     }
 
-    private Selection select(
-            Object owner, TimeAxis time, List<Expression> conditions, Supplier<Map<Integer, List<TimePoint>>> source) {
-        TimePoints cached = points.get(owner).computeIfAbsent(time, key -> {
+    private TimePoints pointsOf(Object owner, TimeAxis time, Supplier<Map<Integer, List<TimePoint>>> source) {
+        return points.get(owner).computeIfAbsent(time, key -> {
             TimePoints computed = points(time, source.get());
             return pointsByContent.get(List.of(time, computed.sql()), same -> computed);
         });
+    }
+
+    private Selection select(TimePoints cached, TimeAxis time, List<Expression> conditions) {
         Selection selection = new Selection(cached.periods(), cached.periods(), cached.periods());
         for (Expression condition : conditions) {
             for (Expression part : split(condition, time)) {
@@ -191,10 +222,15 @@ public final class PeriodSelector {
                 PeriodSet.of(periods),
                 InlineTable.rows(fields, values),
                 DateComparison.spans(time, byPeriod),
-                Caffeine.newBuilder()
-                        .executor(Runnable::run)
-                        .maximumSize(MAX_CACHED_SELECTIONS)
-                        .build());
+                boundedCache(),
+                boundedCache());
+    }
+
+    private static <K, V> Cache<K, V> boundedCache() {
+        return Caffeine.newBuilder()
+                .executor(Runnable::run)
+                .maximumSize(MAX_CACHED_SELECTIONS)
+                .build();
     }
 
     /**
@@ -205,17 +241,13 @@ public final class PeriodSelector {
         if (!TimeConditionEvaluator.hasSkippedTimes(time)) {
             return points;
         }
-        ChronoUnit tick = switch (time.keys().get(0).type().name()) {
-            case "TIMESTAMP_S" -> ChronoUnit.SECONDS;
-            case "TIMESTAMP_MS" -> ChronoUnit.MILLIS;
-            default -> ChronoUnit.MICROS;
-        };
+
         List<TimePoint> all = new ArrayList<>(points);
         for (LocalDateTime end : time.timeline().clockGapEnds(period)) {
             for (TimePoint point : List.copyOf(all)) {
                 if (wallClock(point.least()).isBefore(end)
                         && !wallClock(point.greatest()).isBefore(end)) {
-                    all.add(new TimePoint(point.keys(), point.least(), text(end.minus(1, tick))));
+                    all.add(new TimePoint(point.keys(), point.least(), text(end.minus(1, time.tick()))));
                     all.add(new TimePoint(point.keys(), text(end), point.greatest()));
                 }
             }
@@ -237,9 +269,18 @@ public final class PeriodSelector {
         if (comparison.isPresent() && cached.spans().isPresent()) {
             return comparison.get().select(cached.spans().get(), decidedByKeys);
         }
-        MinMaxPredicates all = TimeConditionEvaluator.bounds(condition, time, engine.dialect());
-        String sql = "SELECT period, bool_and(" + isTrue(all.all()) + ") FROM (" + cached.sql()
-                + ") GROUP BY period HAVING bool_or(" + isTrue(all.any()) + ")";
+        MinMaxPredicates bounds = TimeConditionEvaluator.bounds(condition, time, engine.dialect());
+        Optional<String> whereConstant = Optional.of(condition)
+                .filter(written -> bounds.inexact())
+                .flatMap(written -> TimeConditionEvaluator.steps(written, time, engine.dialect()))
+                .map(steps -> "CASE WHEN NOT (" + varying(time, cached, steps).sqlContains("period") + ") THEN "
+                        + isTrue(
+                                time.withInstant(condition, new Expression.Column(TimeConditionEvaluator.keyName(0)))));
+        Function<Expression, String> test = bound -> whereConstant
+                .map(known -> known + " ELSE " + isTrue(bound) + " END")
+                .orElseGet(() -> isTrue(bound));
+        String sql = "SELECT period, bool_and(" + test.apply(bounds.all()) + ") FROM (" + cached.sql()
+                + ") GROUP BY period HAVING bool_or(" + test.apply(bounds.any()) + ")";
 
         List<Integer> whole = new ArrayList<>();
         try (Session session = engine.session(cancellation)) {

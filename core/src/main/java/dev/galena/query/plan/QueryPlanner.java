@@ -129,7 +129,7 @@ public final class QueryPlanner {
                 SqlWithFiles.of(statement.sourceSql()),
                 tableReads.views(),
                 columns,
-                new QueryPlan(Route.SOURCE, statement.isApproximate(), reports, statement.copies()),
+                new QueryPlan(Route.SOURCE, statement.isApproximate(), reports, statement.copies(), false),
                 tableReads.files());
     }
 }

@@ -4,6 +4,7 @@ import dev.galena.catalog.LiteralRedactor;
 import dev.galena.engine.Cancellation;
 import dev.galena.engine.Session;
 import dev.galena.model.CubeDefinition;
+import dev.galena.model.FlatFromClause;
 import dev.galena.model.Join;
 import dev.galena.model.UnsupportedSqlException;
 import dev.galena.query.QueryPlan;
@@ -19,6 +20,8 @@ import dev.galena.query.rewrite.StarSchemaMatch;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.sql.ErrorCode;
+import dev.galena.sql.Expression;
+import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Node;
 import dev.galena.sql.Query;
@@ -100,7 +103,11 @@ final class QueryRewriter {
         AggregateBlock block;
         try {
             block = new AggregateBlock(
-                    select, statement, snapshot.dialect(), subquery -> statement.isUncorrelated(subquery, ctes));
+                    select,
+                    statement,
+                    snapshot.dialect(),
+                    subquery -> statement.isUncorrelated(subquery, ctes),
+                    (subquery, joinedTo) -> joinedColumns(subquery, joinedTo, ctes));
         } catch (UnsupportedSqlException fault) {
             if (readsTableDirectly(select.from())) {
                 reports.add(new CubeMissException(fault.getMessage()).toPlanBlock());
@@ -139,6 +146,16 @@ final class QueryRewriter {
         }
         served.add(best.get().plan());
         return best.get().rewritten();
+    }
+
+    /** The columns of a subquery that is joined to a fact table. One that reads the rows around it does not bind alone. */
+    private Optional<List<Field>> joinedColumns(Relation subquery, FlatFromClause joinedTo, List<Query.Cte> ctes) {
+        if (joinedTo.tables().stream()
+                .allMatch(table ->
+                        FactTableResolver.cubesSharing(table.table(), snapshot).isEmpty())) {
+            return Optional.empty();
+        }
+        return statement.bindAlone(Query.Select.of(List.of(new Expression.Star("")), subquery), ctes);
     }
 
     /**
@@ -183,12 +200,28 @@ final class QueryRewriter {
         }
     }
 
+    /** Time steps come second, since checking them takes a query, and a stored column serves every period. */
     private Candidate match(AggregateBlock block, CubeStatus status, Set<String> lookupJoins) {
         StarSchemaMatch star = new StarSchemaMatch(block.from(), status.cube(), lookupJoins, snapshot);
-        BlockTranslator translator = new BlockTranslator(block, star, status.layout(), snapshot.dialect());
-        Query.Select translated = translator.translate();
+        BlockTranslator translator = new BlockTranslator(block, star, status.layout(), snapshot.dialect(), false);
+        Query.Select translated;
+        Optional<CubeMissException> withoutSteps = Optional.empty();
+        try {
+            translated = translator.translate();
+        } catch (CubeMissException miss) {
+            if (!translator.lackedTimestamp()) {
+                throw miss;
+            }
+            withoutSteps = Optional.of(miss);
+            star = new StarSchemaMatch(block.from(), status.cube(), lookupJoins, snapshot);
+            translator = new BlockTranslator(block, star, status.layout(), snapshot.dialect(), true);
+            translated = translator.translate();
+        }
         translator.dateTruncComparisons().forEach(this::requireUnambiguous);
         BlockPlan plan = BlockPlan.of(snapshot.workspace(), status, translator.requiredColumns(), selector);
+        if (withoutSteps.isPresent() && plan.isFinerThanGrain(selector)) {
+            throw withoutSteps.get();
+        }
         if (!plan.isAllSource()) {
             new SealedSourceGuard(snapshot, selector, statement.tables())
                     .violation(SourceTableReads.Read.of(star.fact(), block.from()), Optional.of(plan))

@@ -81,6 +81,10 @@ public record RewrittenStatement(
             }
         }
         return new QueryPlan(
-                mixed ? Route.MIXED : Route.CUBE, approximate, Collections.unmodifiableList(blocks), analyzed.copies());
+                mixed ? Route.MIXED : Route.CUBE,
+                approximate,
+                Collections.unmodifiableList(blocks),
+                analyzed.copies(),
+                readsFacts);
     }
 }

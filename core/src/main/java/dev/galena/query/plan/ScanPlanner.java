@@ -36,6 +36,7 @@ public final class ScanPlanner {
     private final RequiredColumns requiredColumns;
     private final Clock clock;
     private final PeriodSet stored;
+    private final PeriodSet varying;
     private final QueryPlan.Needs needs;
     private final Map<Layer, Optional<CuboidScan>> wholeScans = Collections.synchronizedMap(new IdentityHashMap<>());
     private final Map<CuboidFile, List<String>> dimensionNames = Collections.synchronizedMap(new IdentityHashMap<>());
@@ -49,7 +50,9 @@ public final class ScanPlanner {
     public record Choice(
             List<CuboidScan> scans, PeriodSet fromCube, PeriodSet fromSource, long cost, QueryPlan.Block report) {}
 
-    ScanPlanner(CubeStatus status, RequiredColumns requiredColumns, Clock clock) {
+    /** @param varying the periods whose time keys cannot stand for their timestamps */
+    ScanPlanner(CubeStatus status, RequiredColumns requiredColumns, PeriodSet varying, Clock clock) {
+        this.varying = varying;
         this.status = status;
         this.requiredColumns = requiredColumns;
         this.clock = clock;
@@ -73,7 +76,7 @@ public final class ScanPlanner {
     }
 
     public Choice choose(PeriodSelector.Selection selection) {
-        PeriodSet servable = selection.decidable().intersect(stored);
+        PeriodSet servable = selection.decidable().intersect(stored).minus(varying);
         List<CuboidScan> scans = new ArrayList<>();
         List<QueryPlan.SegmentRead> reads = new ArrayList<>();
         List<CuboidScan> appendScans = new ArrayList<>();

@@ -37,12 +37,15 @@ public final class AggregateBlock {
 
     /** Fails with {@link UnsupportedSqlException} if the block's FROM cannot be flattened. */
     public AggregateBlock(
-            Query.Select select, AnalyzedStatement statement, Dialect dialect, Predicate<Query> isUncorrelated) {
+            Query.Select select,
+            AnalyzedStatement statement,
+            Dialect dialect,
+            Predicate<Query> isUncorrelated,
+            FromClauseFlattener.SubqueryBinder subqueries) {
         this.select = select;
         this.isUncorrelated = isUncorrelated;
-        FlatFromClause flat = dependsOnRowOrder(select, dialect)
-                ? FromClauseFlattener.flattenInOrder(select.from(), dialect, statement)
-                : FromClauseFlattener.flatten(select.from(), dialect, statement);
+        FlatFromClause flat = FromClauseFlattener.flatten(
+                select.from(), dialect, statement, subqueries, dependsOnRowOrder(select, dialect));
         from = flat.filteredBy(select.where()
                 .map(where -> resolve(where, flat.scope(), Set.of()).conjuncts())
                 .orElse(List.of()));
@@ -53,7 +56,9 @@ public final class AggregateBlock {
         return select.modifiers().stream()
                         .anyMatch(modifier -> modifier.kind().equals("DISTINCT_MODIFIER")
                                 && !modifier.children().isEmpty())
-                || select.collect(Expression.class).stream()
+                || select.children().stream()
+                        .filter(Expression.class::isInstance)
+                        .flatMap(clause -> clause.collect(Expression.class).stream())
                         .filter(expression -> isAggregate(expression, dialect))
                         .anyMatch(aggregate -> !(aggregate instanceof Expression.Call call
                                 && (ORDER_INSENSITIVE.matcher(call.name()).matches()

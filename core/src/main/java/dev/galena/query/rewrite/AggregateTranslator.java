@@ -49,6 +49,7 @@ final class AggregateTranslator {
     private final StateFinder stateFinder;
     private final Map<Expression, RequiredColumns.PlainAggregate> plainAggregates = new HashMap<>();
     private boolean byPeriod;
+    private Optional<CubeMissException> notNullMiss = Optional.empty();
 
     AggregateTranslator(RowTranslator rows, StarSchemaMatch star, CuboidLayout layout, Dialect dialect) {
         this.rows = rows;
@@ -66,6 +67,22 @@ final class AggregateTranslator {
 
     boolean needsPeriod() {
         return byPeriod;
+    }
+
+    /**
+     * Applies a conjunct of WHERE that keeps the rows in which a counted value is not NULL. Each aggregate takes it as a
+     * further condition, and the result keeps the cuboid's rows that hold such a value. Two such conjuncts might pass in
+     * different source rows of one cuboid row, so only one is accepted.
+     *
+     * @param miss what to report if an aggregate cannot take the condition
+     */
+    Optional<Expression> applyNotNullFilter(Expression filter, CubeMissException miss) {
+        if (notNullMiss.isPresent()) {
+            return Optional.empty();
+        }
+        Optional<Expression> rowFilter = rows.attempt(() -> stateFinder.restrictToNotNull(filter));
+        notNullMiss = rowFilter.map(found -> miss);
+        return rowFilter;
     }
 
     Expression translate(Expression canonical) {
@@ -217,6 +234,9 @@ final class AggregateTranslator {
      * needs.
      */
     private RuntimeException explainMiss(Expression.Call written) {
+        if (notNullMiss.isPresent()) {
+            return notNullMiss.get();
+        }
         boolean intersects = AggregateLowering.isIntersection(written);
         if (intersects) {
             AggregateLowering.intersectedSets(written)
@@ -236,6 +256,10 @@ final class AggregateTranslator {
         if (columns.stream().anyMatch(star::isLookupColumn)) {
             return new CubeMissException(call.name() + " mixes fact columns with those of a table that " + cube.name()
                     + " does not join in this way.");
+        }
+        Optional<Expression> tested = stateFinder.nullTestedValue(aggregate);
+        if (tested.isPresent()) {
+            return explainMiss(Expression.Call.of("count", tested.get()));
         }
         // Throws if no measure could store this function, so that none is advised.
         formulas.of(aggregate, AggregateFormulas.DEFAULT_PRECISION);

@@ -7,14 +7,12 @@ import dev.galena.query.analyze.AnalyzedStatement;
 import dev.galena.snapshot.CuboidLayout;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
-import dev.galena.sql.ExpressionNormalizer;
 import dev.galena.sql.Query;
 import dev.galena.sql.Relation;
 import dev.galena.sql.SqlType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,23 +34,28 @@ public final class BlockTranslator {
     private final RowTranslator rows;
     private final AggregateTranslator aggregates;
     private final boolean grouped;
-    private final Set<Expression> groupKeys = new HashSet<>();
-    private final Set<String> groupKeysAsWritten = new HashSet<>();
+    private final GroupKeys groupKeys;
     private final List<Expression> timeConditions = new ArrayList<>();
     private final List<Expression> sourceFilters = new ArrayList<>();
     private final Map<FlatFromClause.TableRef, Expression> outerConditions = new HashMap<>();
     private final Set<DateTruncComparisons.Comparison> dateTruncComparisons = new LinkedHashSet<>();
     private int aliasDepth;
 
-    public BlockTranslator(AggregateBlock block, StarSchemaMatch star, CuboidLayout layout, Dialect dialect) {
+    /**
+     * @param allowsTimeSteps whether to accept expressions of the timestamp that are constant only in some periods. The
+     *     plan must then read the other periods from the source.
+     */
+    public BlockTranslator(
+            AggregateBlock block, StarSchemaMatch star, CuboidLayout layout, Dialect dialect, boolean allowsTimeSteps) {
         this.block = block;
         this.star = star;
         this.layout = layout;
         this.dialect = dialect;
         select = block.select();
-        rows = new RowTranslator(block, star, layout, dialect);
+        rows = new RowTranslator(block, star, layout, dialect, allowsTimeSteps);
         aggregates = new AggregateTranslator(rows, star, layout, dialect);
         grouped = AggregateBlock.isGrouped(select, dialect);
+        groupKeys = new GroupKeys(select.grouping(), block.from().scope());
     }
 
     /** The block rewritten over a cuboid's columns. It keeps its old FROM until {@link #withScans} replaces that. */
@@ -67,6 +70,9 @@ public final class BlockTranslator {
                     .mapToObj(block::item)
                     .filter(item -> !AggregateBlock.hasAggregate(item, dialect))
                     .forEach(this::addGroupKey);
+        }
+        for (Expression key : select.grouping().keys()) {
+            addGroupKey(itemOf(key).map(block::item).orElse(key));
         }
         Query.Grouping grouping = select.grouping()
                 .withKeys(select.grouping().keys().stream()
@@ -100,8 +106,14 @@ public final class BlockTranslator {
                 aggregates.needsPeriod(),
                 star.joins(),
                 timeConditions,
+                rows.timeSteps(),
                 sourceFilters,
                 aggregates.plainAggregates());
+    }
+
+    /** Whether a translation that allows {@link TimeSteps} might succeed where this one missed. */
+    public boolean lackedTimestamp() {
+        return rows.lackedTimestamp();
     }
 
     /**
@@ -149,7 +161,9 @@ public final class BlockTranslator {
             from = new Relation.Join(
                     tableRef.isOuter() ? Relation.Join.Kind.LEFT : Relation.Join.Kind.INNER,
                     from,
-                    AnalyzedStatement.tableReference(tableRef.table(), tableRef.id(), List.of()),
+                    tableRef.subquery()
+                            .orElseGet(
+                                    () -> AnalyzedStatement.tableReference(tableRef.table(), tableRef.id(), List.of())),
                     Optional.ofNullable(outerConditions.get(tableRef)),
                     List.of());
         }
@@ -171,13 +185,28 @@ public final class BlockTranslator {
                         .forEach(dateTruncComparisons::add);
                 continue;
             }
+            if (pure
+                    && rows.needsTimeSteps(filter)
+                    && TimeConditionEvaluator.steps(filter, layout.cube().time(), dialect)
+                            .isPresent()) {
+                timeConditions.add(filter);
+                continue;
+            }
             dateTruncComparisons.addAll(dateTruncComparisonsIn(filter));
-            conjuncts.add(rows.translate(filter));
+            conjuncts.add(translateFilter(filter));
             if (pure && filter.columns().stream().noneMatch(star::isLookupColumn)) {
                 sourceFilters.add(filter);
             }
         }
         return conjuncts.isEmpty() ? Optional.empty() : Optional.of(Expression.and(conjuncts));
+    }
+
+    private Expression translateFilter(Expression filter) {
+        try {
+            return rows.translate(filter);
+        } catch (CubeMissException miss) {
+            return aggregates.applyNotNullFilter(filter, miss).orElseThrow(() -> miss);
+        }
     }
 
     private Expression translateItem(Expression written) {
@@ -212,32 +241,50 @@ public final class BlockTranslator {
                 .flatMap(item -> item.columns().stream());
     }
 
-    private Expression translateGroupKey(Expression key) {
-        Optional<Integer> item = Optional.empty();
+    /** The select item that a group key names by its position or its alias. */
+    private Optional<Integer> itemOf(Expression key) {
         if (key instanceof Expression.Literal literal && literal.kind().equals("INTEGER")) {
-            item = Optional.of(Integer.parseInt(literal.text().replace("_", "")) - 1);
-        } else if (key instanceof Expression.Column column
-                && block.from().scope().find(column).isEmpty()) {
-            item = block.aliasIndex(column);
+            return Optional.of(Integer.parseInt(literal.text().replace("_", "")) - 1);
         }
-        addGroupKey(item.map(block::item).orElse(key));
-        return item.isPresent()
-                ? Expression.Literal.of(item.get() + 1L)
-                : rows.translate(canonical(block.resolve(key)));
+        return key instanceof Expression.Column column
+                        && block.from().scope().find(column).isEmpty()
+                ? block.aliasIndex(column)
+                : Optional.empty();
+    }
+
+    private Expression translateGroupKey(Expression key) {
+        Optional<Integer> item = itemOf(key);
+        if (item.isEmpty()) {
+            return translateKey(key, canonical(block.resolve(key)));
+        }
+        return key instanceof Expression.Column alias && isRepeatedKey(item.get())
+                ? keptAlias(alias)
+                : Expression.Literal.of(item.get() + 1L);
     }
 
     private void addGroupKey(Expression written) {
-        boolean newValue = groupKeys.add(canonical(block.resolve(written)));
-        boolean newSpelling = groupKeysAsWritten.add(spelling(written));
-        // The two would be translated into one key, so a grouping set could no longer have one without the other.
-        if (newSpelling && !newValue && select.grouping().sets().size() > 1) {
-            throw new CubeMissException(
-                    "Two keys of the grouping sets are the same value under different names. Use one name.");
-        }
+        groupKeys.add(written, canonical(block.resolve(written)));
     }
 
-    private static String spelling(Expression written) {
-        return ExpressionNormalizer.text(written.replaceColumns(column -> new Expression.Column(column.name())));
+    private Expression translateKey(Expression written, Expression canonical) {
+        return groupKeys.distinguish(written, canonical, rows.translate(canonical));
+    }
+
+    /** Whether a select item is a key of grouping sets that have another key of the same value. */
+    private boolean isRepeatedKey(int item) {
+        return groupKeys.hasRepeats()
+                && select.grouping().keys().stream().map(this::itemOf).anyMatch(Optional.of(item)::equals)
+                && groupKeys.isRepeated(canonical(block.resolve(block.item(item))));
+    }
+
+    /** An alias that stays as written, since only its name tells DuckDB which of two equal keys is meant. */
+    private Expression keptAlias(Expression.Column alias) {
+        if (star.lookups().stream()
+                .anyMatch(table -> table.schema().find(alias.name()).isPresent())) {
+            throw new CubeMissException(
+                    alias.name() + " is both an alias and a column of a joined table. Rename the alias.");
+        }
+        return alias;
     }
 
     /** A term of ORDER BY, DISTINCT ON or LIMIT, where a bare name means a result column first. */
@@ -272,20 +319,23 @@ public final class BlockTranslator {
         if (written instanceof Expression.Literal) {
             return written;
         }
-        Optional<Integer> alias =
-                written instanceof Expression.Column column ? block.aliasIndex(column) : Optional.empty();
         Optional<Expression> overColumns = overColumns(written);
+        // Aliases may repeat, so one is looked up only where it can matter.
+        Optional<Integer> alias = written instanceof Expression.Column column
+                        && (overColumns.isEmpty()
+                                || (inHaving && (select.grouping().all() || !groupKeys.contains(overColumns.get()))))
+                ? block.aliasIndex(column)
+                : Optional.empty();
         if (overColumns.filter(groupKeys::contains).isPresent()) {
-            requireSameKey(
-                    written,
-                    inHaving
-                            && alias.filter(item ->
-                                            !overColumns(block.item(item)).equals(overColumns))
-                                    .isPresent());
-            return rows.translate(overColumns.get());
+            if (alias.filter(item -> !overColumns(block.item(item)).equals(overColumns))
+                    .isPresent()) {
+                throw new CubeMissException("A name in HAVING is both a column and an alias. Rename the alias.");
+            }
+            groupKeys.requireSameSpelling(written);
+            return translateKey(written, overColumns.get());
         }
-        if (alias.isPresent() && (inHaving || overColumns.isEmpty())) {
-            return translateAlias(alias.get());
+        if (alias.isPresent()) {
+            return isRepeatedKey(alias.get()) ? keptAlias((Expression.Column) written) : translateAlias(alias.get());
         }
         if (written instanceof Expression.Column) {
             return rows.translate(canonical(block.resolve(written)));
@@ -302,19 +352,6 @@ public final class BlockTranslator {
         Expression translated = translateResult(block.aliased(item, aliasDepth++), false);
         aliasDepth--;
         return translated;
-    }
-
-    /** Misses in the cases where DuckDB would not match an expression with the group key that it equals. */
-    private void requireSameKey(Expression written, boolean alsoAlias) {
-        if (alsoAlias && select.grouping().all()) {
-            throw new CubeMissException("A name in HAVING is both a column and an alias. Rename the alias.");
-        }
-        if (select.grouping().sets().size() > 1
-                && !(written instanceof Expression.Column)
-                && !groupKeysAsWritten.contains(spelling(written))) {
-            throw new CubeMissException(
-                    "An expression is spelled differently in the grouping sets and outside them. Spell it the same way.");
-        }
     }
 
     /** The canonical form of an expression; empty unless every name in it is a column. */

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
  * @param byPeriod whether it needs each row's period
  * @param joins the joins that the cuboids must have been built with
  * @param timeConditions the conjuncts that use only time, which each scan applies itself
+ * @param timeSteps what must be constant in a period for its cuboids to serve the block
  * @param filters the other conjuncts that can be applied to source rows before they are aggregated
  * @param plainAggregates the plain aggregates, keyed by their translated expressions
  */
@@ -26,6 +27,7 @@ public record RequiredColumns(
         boolean byPeriod,
         List<Join> joins,
         List<Expression> timeConditions,
+        TimeSteps timeSteps,
         List<Expression> filters,
         Map<Expression, PlainAggregate> plainAggregates) {
 
@@ -34,7 +36,7 @@ public record RequiredColumns(
 
     /** The same columns, with no conditions but these on time. */
     public RequiredColumns withOnly(List<Expression> time) {
-        return new RequiredColumns(keys, measures, byPeriod, joins, time, List.of(), plainAggregates);
+        return new RequiredColumns(keys, measures, byPeriod, joins, time, timeSteps, List.of(), plainAggregates);
     }
 
     /** The columns that every scan produces, in order. */

@@ -2,6 +2,7 @@ package dev.galena.query.rewrite;
 
 import dev.galena.measure.Measure;
 import dev.galena.model.Cube;
+import dev.galena.model.TimeAxis;
 import dev.galena.model.UnsupportedSqlException;
 import dev.galena.model.yaml.YamlQuoting;
 import dev.galena.snapshot.CuboidLayout;
@@ -29,8 +30,14 @@ final class RowTranslator {
     private final InexactEqualityCheck equalityCheck;
     private final List<CuboidLayout.Key> keys = new ArrayList<>();
     private final List<Measure> measures = new ArrayList<>();
+    private final List<TimeSteps> timeSteps = new ArrayList<>();
+    private boolean allowsTimeSteps;
+    private boolean lackedTimestamp;
 
-    RowTranslator(AggregateBlock block, StarSchemaMatch star, CuboidLayout layout, Dialect dialect) {
+    /** @param allowsTimeSteps whether the time key may stand for the timestamp where that is right only in some periods */
+    RowTranslator(
+            AggregateBlock block, StarSchemaMatch star, CuboidLayout layout, Dialect dialect, boolean allowsTimeSteps) {
+        this.allowsTimeSteps = allowsTimeSteps;
         this.block = block;
         this.star = star;
         this.layout = layout;
@@ -45,6 +52,15 @@ final class RowTranslator {
 
     List<Measure> measures() {
         return measures.stream().distinct().toList();
+    }
+
+    TimeSteps timeSteps() {
+        return timeSteps.stream().reduce(TimeSteps.NONE, TimeSteps::and);
+    }
+
+    /** Whether some translation has missed for want of the full timestamp. */
+    boolean lackedTimestamp() {
+        return lackedTimestamp;
     }
 
     Expression use(CuboidLayout.Key key) {
@@ -64,6 +80,7 @@ final class RowTranslator {
     <T> Optional<T> attempt(Supplier<Optional<T>> translation) {
         int keyCount = keys.size();
         int measureCount = measures.size();
+        int stepCount = timeSteps.size();
         Optional<T> result;
         try {
             result = translation.get();
@@ -73,6 +90,7 @@ final class RowTranslator {
         if (result.isEmpty()) {
             keys.subList(keyCount, keys.size()).clear();
             measures.subList(measureCount, measures.size()).clear();
+            timeSteps.subList(stepCount, timeSteps.size()).clear();
         }
         return result;
     }
@@ -98,7 +116,8 @@ final class RowTranslator {
                 .or(() -> layout.dimensions().stream()
                         .filter(key -> key.dimension().expression().equals(canonical))
                         .findFirst()
-                        .map(this::use));
+                        .map(this::use))
+                .or(() -> timeStep(canonical));
         if (stored.isPresent()) {
             return stored.get();
         }
@@ -117,6 +136,31 @@ final class RowTranslator {
                     .computedColumn(canonical, dialect)
                     .map(column -> missingDimension(column, canonical))
                     .orElse(miss);
+        }
+    }
+
+    /** Rewrites a step of the timestamp to read the time key, and records what a period needs for that to be right. */
+    private Optional<Expression> timeStep(Expression canonical) {
+        if (!needsTimeSteps(canonical)) {
+            return Optional.empty();
+        }
+        TimeAxis time = layout.cube().time();
+        return TimeStepFinder.ofStep(canonical, time, dialect).map(steps -> {
+            timeSteps.add(steps);
+            return time.withInstant(canonical, use(layout.timeKeys().get(0)));
+        });
+    }
+
+    /** Whether steps are allowed, and an expression of time has no translation that holds in every period. */
+    boolean needsTimeSteps(Expression canonical) {
+        if (!allowsTimeSteps || !layout.cube().time().readsOnlyTime(canonical)) {
+            return false;
+        }
+        allowsTimeSteps = false;
+        try {
+            return tryTranslate(canonical).isEmpty();
+        } finally {
+            allowsTimeSteps = true;
         }
     }
 
@@ -168,6 +212,7 @@ final class RowTranslator {
         Cube cube = layout.cube();
         String name = cube.star().describe(column, dialect);
         if (cube.time().instant().isPresent() && cube.time().readsOnlyTime(column)) {
+            lackedTimestamp = true;
             boolean canAdvise = parent instanceof Expression.Call
                     && !parent.equals(cube.time().instant().get())
                     && cube.time().readsOnlyTime(parent)

@@ -2,6 +2,7 @@ package dev.galena.query.rewrite;
 
 import dev.galena.measure.AggregateFormula;
 import dev.galena.measure.AggregateFormulas;
+import dev.galena.measure.Measure;
 import dev.galena.measure.SketchMeasure;
 import dev.galena.model.AggregateCall;
 import dev.galena.model.Cube;
@@ -12,6 +13,7 @@ import dev.galena.sql.Operator;
 import dev.galena.sql.Query;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -29,6 +31,8 @@ final class StateFinder {
     private final Cube cube;
     private final Dialect dialect;
     private final AggregateFormulas formulas;
+    /** The conjuncts of WHERE that the rows of the cuboid cannot decide, so that each aggregate must. */
+    private final List<Expression> impliedConditions = new ArrayList<>();
 
     /**
      * The SQL of the states that a formula needs, and the conditions that must still be applied to the cuboid's rows.
@@ -53,7 +57,16 @@ final class StateFinder {
      * Finds states for an aggregate. Each of its conditions must either be part of a stored measure or use only
      * dimensions. The stored measure with the most conditions is tried first.
      */
-    Optional<Match> find(AggregateCall aggregate) {
+    Optional<Match> find(AggregateCall written) {
+        AggregateCall aggregate =
+                written.withConditions(Stream.concat(written.conditions().stream(), impliedConditions.stream())
+                        .toList());
+        return findWithConditions(aggregate).or(() -> rows.attempt(() -> splitByNull(aggregate)));
+    }
+
+    private Optional<Match> findWithConditions(AggregateCall aggregate) {
+        // Every aggregate that has states skips NULLs anyway.
+        Expression redundant = new Expression.Operation(Operator.IS_NOT_NULL, aggregate.argument());
         return Stream.concat(
                         cube.measures().stream()
                                 .map(measure -> AggregateCall.of(measure.call()).conditions()),
@@ -64,7 +77,7 @@ final class StateFinder {
                 .map(stored -> rows.attempt(() -> find(
                         aggregate.withConditions(stored),
                         aggregate.conditions().stream()
-                                .filter(condition -> !stored.contains(condition))
+                                .filter(condition -> !stored.contains(condition) && !condition.equals(redundant))
                                 .map(this::translateCondition)
                                 .toList())))
                 .filter(Optional::isPresent)
@@ -83,6 +96,11 @@ final class StateFinder {
                 return Optional.of(new Match(formula, states.get(), conditions));
             }
         }
+        Optional<Match> uncast = withoutLosslessCast(aggregate.argument())
+                .flatMap(operand -> rows.attempt(() -> find(aggregate.withArgument(operand), conditions)));
+        if (uncast.isPresent()) {
+            return uncast;
+        }
         Expression asStored = star.asStored(aggregate.argument());
         if (asStored.equals(aggregate.argument())) {
             return Optional.empty();
@@ -95,6 +113,115 @@ final class StateFinder {
             }
         }
         return Optional.empty();
+    }
+
+    /** The operand of a cast that changes no value and cannot fail. */
+    private Optional<Expression> withoutLosslessCast(Expression value) {
+        return value instanceof Expression.Cast cast
+                        && !cast.columns().isEmpty()
+                        && star.typeOfExpression(cast.operand()).fitsIn(star.typeOfExpression(cast))
+                ? Optional.of(cast.operand())
+                : Optional.empty();
+    }
+
+    /**
+     * Makes {@code x IS NOT NULL} a condition of every aggregate, and returns the condition that finds the cuboid's rows
+     * with such an x. Absent for another filter, or if no count of x is stored.
+     */
+    Optional<Expression> restrictToNotNull(Expression filter) {
+        Optional<Expression> value = Optional.of(filter)
+                .flatMap(test -> operandOf(test, Operator.IS_NOT_NULL)
+                        .or(() -> operandOf(test, Operator.NOT).flatMap(inner -> operandOf(inner, Operator.IS_NULL))))
+                .filter(operand -> !operand.contains(Query.class::isInstance));
+        Optional<Expression> rowFilter = value.flatMap(operand -> storedCount(operand, false)
+                .map(count -> new Expression.Operation(Operator.GREATER, count, Expression.Literal.of(0)))
+                .or(() -> storedCount(operand, true)
+                        .map(bitmap -> new Expression.Operation(Operator.IS_NOT_NULL, bitmap))));
+        if (rowFilter.isPresent()) {
+            impliedConditions.add(new Expression.Operation(Operator.IS_NOT_NULL, value.orElseThrow()));
+        }
+        return rowFilter;
+    }
+
+    private static Optional<Expression> operandOf(Expression expression, Operator operator) {
+        return expression instanceof Expression.Operation operation && operation.operator() == operator
+                ? Optional.of(operation.operand(0))
+                : Optional.empty();
+    }
+
+    /** The column that holds the count of a value, or the bitmap of its distinct count. */
+    private Optional<Expression> storedCount(Expression value, boolean distinct) {
+        AggregateFormula formula = formulas.of(
+                new AggregateCall("count", distinct, value, List.of(), List.of()), AggregateFormulas.DEFAULT_PRECISION);
+        return storedStates(formula)
+                .map(states ->
+                        CuboidRows.column(formula.measures().get(0).columns().get(0)));
+    }
+
+    /** The one value that an aggregate reads besides dimensions, if it asks only whether that value is NULL. */
+    Optional<Expression> nullTestedValue(AggregateCall aggregate) {
+        Expression input = aggregate.input();
+        if (aggregate.distinct()
+                || !aggregate.function().matches("count|sum|avg|min|max")
+                || input.contains(Query.class::isInstance)) {
+            return Optional.empty();
+        }
+        return input.collect(Expression.Operation.class).stream()
+                .flatMap(test -> operandOf(test, Operator.IS_NULL)
+                        .or(() -> operandOf(test, Operator.IS_NOT_NULL))
+                        .filter(value -> rows.tryTranslate(test).isEmpty())
+                        .stream())
+                .filter(value -> rows.tryTranslate(assuming(input, value, true)).isPresent())
+                .findFirst();
+    }
+
+    /** An expression in which the tests of whether a value is NULL are replaced by their answers. */
+    private static Expression assuming(Expression expression, Expression value, boolean isNull) {
+        return expression.replace(part -> part instanceof Expression.Operation test
+                        && (test.operator() == Operator.IS_NULL || test.operator() == Operator.IS_NOT_NULL)
+                        && test.operand(0).equals(value)
+                ? Optional.of(
+                        (test.operator() == Operator.IS_NULL) == isNull
+                                ? Expression.Literal.TRUE
+                                : Expression.Literal.FALSE)
+                : Optional.empty());
+    }
+
+    /**
+     * States for an aggregate with a {@link #nullTestedValue}. Its input has two values in each row of the cuboid, and
+     * the stored count tells how many source rows have each.
+     */
+    private Optional<Match> splitByNull(AggregateCall aggregate) {
+        return nullTestedValue(aggregate)
+                .flatMap(value -> storedCount(value, false).map(count -> {
+                    String present = dialect.print(count);
+                    String absent = "(" + rows.use(layout.rowCount()).get(0) + " - " + present + ")";
+                    AggregateFormula formula = formulas.of(aggregate, AggregateFormulas.DEFAULT_PRECISION);
+                    return new Match(
+                            formula,
+                            eachState(formula, (index, column) -> {
+                                Measure measure = formula.measures().get(index);
+                                return combine(
+                                        aggregate.function(),
+                                        repeatedState(measure, assuming(aggregate.input(), value, true), absent),
+                                        repeatedState(measure, assuming(aggregate.input(), value, false), present));
+                            }),
+                            List.of());
+                }));
+    }
+
+    private String repeatedState(Measure measure, Expression value, String count) {
+        String sql = "CASE WHEN " + count + " > 0 THEN " + dialect.print(rows.translate(value)) + " END";
+        return measure.statesOfRepeatedValue(sql, count).orElseThrow().get(0);
+    }
+
+    /** Merges two states, either of which may be NULL. */
+    private static String combine(String function, String one, String other) {
+        return switch (function) {
+            case "min" -> "least(" + one + ", " + other + ")";
+            case "max" -> "greatest(" + one + ", " + other + ")";
+            default -> "coalesce(" + one + " + " + other + ", " + one + ", " + other + ")";
+        };
     }
 
     private List<AggregateFormula> candidateFormulas(AggregateCall aggregate) {
@@ -157,8 +284,9 @@ final class StateFinder {
             throw new CubeMissException("");
         }
         if (value instanceof Expression.Cast cast
-                && cast.type().equals("DOUBLE")
-                && star.typeOfExpression(cast.operand()).isNumber()) {
+                && ((cast.type().equals("DOUBLE")
+                                && star.typeOfExpression(cast.operand()).isNumber())
+                        || withoutLosslessCast(cast).isPresent())) {
             return statesOf(cast.operand(), type, aggregate, target);
         }
         if (aggregate.function().equals("sum")

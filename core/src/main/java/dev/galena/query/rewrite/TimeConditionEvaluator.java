@@ -137,6 +137,23 @@ public final class TimeConditionEvaluator {
         });
     }
 
+    /**
+     * The steps of a pure condition on the timestamp. In a period where they are constant, its rows all pass or all fail
+     * as the time key does. Absent if the condition has no such form, or if DuckDB's optimizer may change its result.
+     */
+    public static Optional<TimeSteps> steps(Expression condition, TimeAxis time, Dialect dialect) {
+        return TimeStepFinder.within(condition, time, dialect)
+                .filter(steps ->
+                        DateTruncComparisons.findIn(
+                                        time.withInstant(condition, TimeSteps.TIME),
+                                        time.timeline().zone())
+                                .stream()
+                                .noneMatch(comparison -> dialect.typeOf(
+                                                comparison.time(),
+                                                column -> time.keys().get(0).type())
+                                        .isZonedTimestamp()));
+    }
+
     public static String keyName(int index) {
         return "key" + index;
     }

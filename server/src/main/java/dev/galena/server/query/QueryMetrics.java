@@ -21,6 +21,7 @@ final class QueryMetrics {
     private final MeterRegistry registry;
     private final Map<Route, Timer> times = new EnumMap<>(Route.class);
     private final DistributionSummary segments;
+    private final Counter hits;
 
     QueryMetrics(MeterRegistry registry, Collection<?> running) {
         this.registry = registry;
@@ -38,8 +39,11 @@ final class QueryMetrics {
         segments = DistributionSummary.builder("galena.query.segments")
                 .description("Segments read by each query that a cube served")
                 .register(registry);
+        hits = Counter.builder("galena.query.hits")
+                .description("Queries in which cubes served every block that reads facts")
+                .register(registry);
         Gauge.builder("galena.query.hit.ratio", this::hitRatio)
-                .description("The share of queries since the start that a cube served")
+                .description("The share of queries since the start in which cubes served every block that reads facts")
                 .register(registry);
         Gauge.builder("galena.queries.running", running::size)
                 .description("Queries that are computing now")
@@ -49,6 +53,9 @@ final class QueryMetrics {
     void answered(Answer answer) {
         QueryPlan plan = answer.plan();
         Objects.requireNonNull(times.get(plan.route())).record(answer.elapsed());
+        if (plan.countsAsHit()) {
+            hits.increment();
+        }
         if (plan.route() != Route.SOURCE) {
             segments.record(plan.blocks().stream()
                     .mapToInt(block -> block.segments().size())
@@ -66,7 +73,7 @@ final class QueryMetrics {
     }
 
     private double hitRatio() {
-        long all = times.values().stream().mapToLong(Timer::count).sum();
-        return (double) (all - Objects.requireNonNull(times.get(Route.SOURCE)).count()) / (double) all;
+        return hits.count()
+                / (double) times.values().stream().mapToLong(Timer::count).sum();
     }
 }

@@ -2,6 +2,7 @@ package dev.galena.server.rest;
 
 import dev.galena.catalog.QueryLog;
 import dev.galena.lifecycle.CubeProfile;
+import dev.galena.query.Route;
 import dev.galena.server.format.AnswerJson;
 import dev.galena.server.format.JsonObject;
 import dev.galena.sql.Sql;
@@ -30,16 +31,18 @@ final class QueryLogSummary {
     }
 
     /**
-     * The log does not say which cube a missed query was meant for. It counts for each cube whose name or fact table it
+     * The log does not always say which cube a missed query was meant for. It then counts for each cube whose name or fact table it
      * mentions.
      */
     long misses(CubeProfile cube) {
         String name = cube.definition().name();
         String facts = cube.tables().get(0).table();
         return entries.stream()
-                .filter(entry -> entry.cube().isEmpty()
-                        && Token.of(entry.shape()).stream()
-                                .anyMatch(token -> token.isName(name) || token.isName(facts)))
+                .filter(entry -> !isHit(entry))
+                .filter(entry -> entry.cube()
+                        .map(meant -> Sql.sameName(meant, name))
+                        .orElseGet(() -> Token.of(entry.shape()).stream()
+                                .anyMatch(token -> token.isName(name) || token.isName(facts))))
                 .count();
     }
 
@@ -56,8 +59,14 @@ final class QueryLogSummary {
                         Collectors.counting()));
     }
 
+    /** A block is no hit if another part of its statement scanned the facts, since the statement was then no faster. */
+    private static boolean isHit(QueryLog.Entry entry) {
+        return entry.cube().isPresent() && !entry.route().equals(Route.SOURCE.word()) && !entry.scansFacts();
+    }
+
     private Stream<QueryLog.Entry> servedBy(String cube) {
         return entries.stream()
+                .filter(QueryLogSummary::isHit)
                 .filter(entry ->
                         entry.cube().filter(name -> Sql.sameName(name, cube)).isPresent());
     }

@@ -538,8 +538,8 @@ components:
         bytes: {type: integer}
         source_bytes: {type: integer}
         source_rows: {type: integer}
-        hits: {type: integer, description: Logged query blocks that it served.}
-        misses: {type: integer, description: Logged query blocks over its table that no cube served.}
+        hits: {type: integer, description: Logged query blocks that it served in statements where no other block scanned the facts.}
+        misses: {type: integer, description: The other logged query blocks over its table.}
         schedule: {type: array, items: {type: object}}
         segments: {$ref: "#/components/schemas/Ranges"}
         gaps: {$ref: "#/components/schemas/Ranges"}

@@ -211,6 +211,12 @@ class RestTest {
             own.shop().synced();
             assertThat(own.get("/metrics").body())
                     .contains("galena_cube_freshness_lag_seconds{cube=\"sales_cube\"} 0.0");
+
+            own.assertQuery("mixed", "SELECT median(amount), (SELECT count(*) FROM orders) FROM orders");
+            assertThat(own.get("/metrics").body().lines()).contains("galena_query_hits_total 1.0");
+            JsonNode cube = own.get("/api/cubes/sales_cube").expect(200);
+            assertThat(cube.path("hits").asInt()).isEqualTo(1);
+            assertThat(cube.path("misses").asInt()).isEqualTo(2);
         }
     }
 
