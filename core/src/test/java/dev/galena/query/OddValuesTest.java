@@ -53,7 +53,7 @@ class OddValuesTest {
             CUBE   | SELECT strftime(ts, '%Y-%m-%d'), ts::DATE, sum(x) FROM facts GROUP BY 1, 2
             CUBE   | SELECT sum(x) FILTER (ts >= '2024-01-01') FROM facts
             SOURCE | SELECT sum(x) FROM facts WHERE ts = concat('2024-01-', '01')
-            SOURCE | SELECT sum(x) FROM facts WHERE NOT (ts = '2024-01-01'::VARCHAR)
+            MIXED  | SELECT sum(x) FROM facts WHERE NOT (ts = '2024-01-01'::VARCHAR)
             """)
     void answersAsTheSourceDoes(Route route, String sql) {
         odd.assertQuery(route, sql);

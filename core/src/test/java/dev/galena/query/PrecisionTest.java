@@ -95,7 +95,7 @@ class PrecisionTest {
                                     Route.MIXED, "SELECT count(*) FROM facts WHERE dt >= '2024-11-03 06:00:00+00'")
                             .rows())
                     .hasToString("[[12]]");
-            project.assertQuery(Route.SOURCE, "SELECT count(*) FILTER (dt >= '2024-11-03 01:00:00') FROM facts");
+            project.assertQuery(Route.CUBE, "SELECT count(*) FILTER (dt >= '2024-11-03 01:00:00') FROM facts");
         }
     }
 
@@ -135,7 +135,7 @@ class PrecisionTest {
                                     "SELECT count(*) FILTER (dt < '2024-01-02'), count(*) FILTER (dt >= DATE '2024-01-01' + 1) FROM facts")
                             .rows())
                     .hasToString("[[2, 1]]");
-            project.assertQuery(Route.SOURCE, "SELECT count(*) FILTER (dt <= '2024-01-01') FROM facts");
+            project.assertQuery(Route.MIXED, "SELECT count(*) FILTER (dt <= '2024-01-01') FROM facts");
         }
     }
 
@@ -151,7 +151,7 @@ class PrecisionTest {
             String sql = "SELECT count(*) FROM facts WHERE coalesce(dt >= '2024-01-02 %s', true)";
             project.assertQuery(Route.CUBE, sql.formatted("00:00"));
             project.assertQuery(Route.CUBE, sql.formatted("00:00"));
-            project.assertQuery(Route.SOURCE, sql.formatted("12:00"));
+            project.assertQuery(Route.MIXED, sql.formatted("12:00"));
         }
     }
 

@@ -121,8 +121,19 @@ class TimeExpressionTest {
     void everyPrecisionOfTimestampIsServed() {
         for (String type : List.of("TIMESTAMP_NS", "TIMESTAMP_MS")) {
             try (Project project = events("America/New_York", "month", type, "2024-03-07")) {
-                assertKeys(project, Route.CUBE, "month(CAST(ts AS TIMESTAMP)::TIMESTAMPTZ + INTERVAL 1 DAY)");
+                assertKeys(
+                        project,
+                        Route.CUBE,
+                        "month(CAST(ts AS TIMESTAMP)::TIMESTAMPTZ + INTERVAL 1 DAY)",
+                        "month(timezone('America/Toronto', ts)::TIMESTAMPTZ)");
             }
+        }
+    }
+
+    @Test
+    void anEqualityOfTypesThatHaveNoOrderReadsTheSource() {
+        try (Project project = project("UTC", "day", "SELECT TIMESTAMP_NS '2024-03-07 10:00'")) {
+            project.assertQuery(Route.SOURCE, "SELECT count(*) FROM events WHERE ts = TIMESTAMPTZ '2024-03-07 10:00'");
         }
     }
 

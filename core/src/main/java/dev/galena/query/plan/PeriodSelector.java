@@ -120,9 +120,7 @@ public final class PeriodSelector {
             try (Session session = engine.session(cancellation)) {
                 varying = new VaryingPeriodFinder(time, cached.sql(), engine.dialect()).find(steps, dated, session);
             } catch (GalenaException fault) {
-                if (fault.code() != ErrorCode.INVALID_VALUE) {
-                    throw fault;
-                }
+                requireFaultOfExpression(fault);
                 // Only the source can tell whether the statement fails too.
                 varying = dated;
             }
@@ -293,12 +291,17 @@ public final class PeriodSelector {
             });
             return new Selection(PeriodSet.of(any), PeriodSet.of(decidedByKeys ? any : whole), PeriodSet.of(whole));
         } catch (GalenaException fault) {
-            if (fault.code() != ErrorCode.INVALID_VALUE) {
-                throw fault;
-            }
+            requireFaultOfExpression(fault);
             // The condition fails on some time value. Whether the query fails too depends on its other filters, so all
             // periods are read from the source.
             return new Selection(cached.periods(), PeriodSet.EMPTY, PeriodSet.EMPTY);
+        }
+    }
+
+    /** An expression may fail on a value, or not bind once it is rewritten: some types compare equal, but have no order. */
+    private static void requireFaultOfExpression(GalenaException fault) {
+        if (fault.code() != ErrorCode.INVALID_VALUE && fault.code() != ErrorCode.INVALID_QUERY) {
+            throw fault;
         }
     }
 

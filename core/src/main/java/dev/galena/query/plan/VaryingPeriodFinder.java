@@ -70,8 +70,8 @@ final class VaryingPeriodFinder {
 
     private String shiftsAreConstant(TimeSteps steps) {
         return Sql.and(steps.shifts().stream()
-                .map(shift -> "(" + isEqual(shift.distance(), "least", "greatest") + " AND coalesce(abs(epoch_us("
-                        + at(shift.input(), "greatest") + ") - epoch_us(" + at(shift.input(), "least") + ")), 0) <= "
+                .map(shift -> "(" + isEqual(shift.distance(), "least", "greatest") + " AND coalesce(abs("
+                        + at(shift.input(), "greatest") + " - " + at(shift.input(), "least") + "), 0) <= "
                         + TimeUnit.MICROSECONDS.convert(MAX_SHIFTED_SPAN) + ")")
                 .toList());
     }

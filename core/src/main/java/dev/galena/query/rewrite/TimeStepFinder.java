@@ -205,7 +205,12 @@ final class TimeStepFinder {
     }
 
     private void addShift(Expression input, Expression output) {
-        shifts.add(new TimeSteps.Shift(input, dialect.template("epoch_us($1) - epoch_us($2)", output, input)));
+        shifts.add(new TimeSteps.Shift(micros(input), dialect.template("$1 - $2", micros(output), micros(input))));
+    }
+
+    /** DuckDB has no {@code epoch_us} of a TIMESTAMPTZ with nanoseconds. */
+    private Expression micros(Expression moment) {
+        return Expression.Call.of("epoch_us", isZoned(moment) ? dialect.cast(moment, SqlType.TIMESTAMPTZ) : moment);
     }
 
     private boolean isTime(Expression expression) {

@@ -18,7 +18,7 @@ public record TimeSteps(List<Expression> values, List<Shift> shifts) {
     public static final Expression.Column TIME = new Expression.Column("time");
     public static final TimeSteps NONE = new TimeSteps(List.of(), List.of());
 
-    /** A change of zone or an added interval, and how far it moves its input. */
+    /** A change of zone or an added interval: its input, and how far it moves that. Both are in microseconds. */
     public record Shift(Expression input, Expression distance) {}
 
     public boolean isEmpty() {
