@@ -1,5 +1,7 @@
 package dev.galena.engine;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
@@ -33,6 +35,11 @@ public final class Engine implements AutoCloseable {
     private final ConnectionPool pool;
     private final FileResolver fileResolver;
     private final List<Consumer<Connection>> functions = new ArrayList<>();
+    private final Cache<List<Object>, List<Field>> bound = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumWeight(100_000)
+            .weigher((List<Object> key, List<Field> fields) -> ((Query) key.get(0)).size())
+            .build();
     private volatile @Nullable RowHash rowHash;
     private @Nullable ConnectionPool singleThreaded;
 
@@ -107,6 +114,17 @@ public final class Engine implements AutoCloseable {
     /** The columns of a user's query over empty tables. It fails if the query would reach any file. */
     public List<Field> bind(String query, Map<String, List<Field>> tables) {
         return withEmptyTables(tables, session -> session.prepare(query));
+    }
+
+    /** Like {@link #bind}, for a small query that many statements need. */
+    public List<Field> bindRepeatedly(Query query, Map<String, List<Field>> tables) {
+        return bound.get(List.of(query, tables), key -> {
+            try {
+                return bind(sandbox.print(query), tables);
+            } catch (GalenaException fault) {
+                throw fault.withoutExcerpt();
+            }
+        });
     }
 
     /** Like {@link #bind}, for the types of its parameters. */

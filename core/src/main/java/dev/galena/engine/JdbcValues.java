@@ -43,6 +43,9 @@ final class JdbcValues {
     Object read(ResultSet row, int column, SqlType type) throws SQLException {
         boolean wallClock = type.isTimestamp() && !type.equals(SqlType.TIMESTAMPTZ);
         try {
+            if (type.equals(SqlType.TIMESTAMPTZ)) {
+                return instant(row, column);
+            }
             return convert(wallClock ? row.getObject(column, LocalDateTime.class) : row.getObject(column));
         } catch (DateTimeException fault) {
             throw new GalenaException(
@@ -50,6 +53,16 @@ final class JdbcValues {
                     "Column " + column + " has a time that Java cannot hold, such as 24:00. Cast it to VARCHAR.",
                     fault);
         }
+    }
+
+    /** The driver's own value has a wrong offset near a change of clocks in the machine's zone. */
+    private @Nullable Object instant(ResultSet row, int column) throws SQLException {
+        long micros = row.getLong(column);
+        return row.wasNull() ? null : inZone(Instant.EPOCH.plus(micros, ChronoUnit.MICROS));
+    }
+
+    private Object inZone(Instant instant) {
+        return orInfinity(instant.atZone(zone).toOffsetDateTime(), instant.getEpochSecond(), INFINITE_SECONDS);
     }
 
     private @Nullable Object convert(@Nullable Object value) throws SQLException {
@@ -63,7 +76,7 @@ final class JdbcValues {
             return orInfinity(time, time.toEpochSecond(ZoneOffset.UTC), INFINITE_SECONDS);
         }
         if (value instanceof OffsetDateTime time) {
-            return orInfinity(time.atZoneSameInstant(zone).toOffsetDateTime(), time.toEpochSecond(), INFINITE_SECONDS);
+            return inZone(requireUnrepeated(time.toLocalDateTime()));
         }
         if (value instanceof Timestamp time) {
             return convert(requireUnshifted(time));
@@ -75,7 +88,10 @@ final class JdbcValues {
                     Object element = rows.getObject(2);
                     // The driver would move a time that does not exist in the machine's zone.
                     boolean micros = element != null && array.getBaseTypeName().equals("TIMESTAMP");
-                    elements.add(convert(micros ? EPOCH.plus(rows.getLong(2), ChronoUnit.MICROS) : element));
+                    elements.add(
+                            element instanceof OffsetDateTime
+                                    ? instant(rows, 2)
+                                    : convert(micros ? EPOCH.plus(rows.getLong(2), ChronoUnit.MICROS) : element));
                 }
             }
             return elements;
@@ -112,6 +128,19 @@ final class JdbcValues {
                             + ". Select it as a column, cast it to VARCHAR, or run Java with -Duser.timezone=UTC.");
         }
         return time.toLocalDateTime();
+    }
+
+    /** Of an instant inside a struct or a map, only its local time in the JVM's zone is right. */
+    private static Instant requireUnrepeated(LocalDateTime time) {
+        ZoneId machine = ZoneId.systemDefault();
+        if (machine.getRules().getValidOffsets(time).size() > 1) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_VALUE,
+                    "A TIMESTAMPTZ inside a struct or map is at " + time + ", which clocks repeat in the JVM's zone, "
+                            + machine
+                            + ". Select it as a column, cast it to VARCHAR, or run Java with -Duser.timezone=UTC.");
+        }
+        return time.atZone(machine).toInstant();
     }
 
     private static Object orInfinity(Object value, long position, long infinity) {

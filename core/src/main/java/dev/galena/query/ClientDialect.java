@@ -20,6 +20,10 @@ public record ClientDialect(Kind kind, String zone, Map<String, String> sessionV
         POSTGRES
     }
 
+    public ZoneId zoneOr(ZoneId model) {
+        return zone.isEmpty() ? model : ZoneId.of(zone);
+    }
+
     public static ClientDialect postgres(ZoneId zone, Map<String, String> sessionValues) {
         return new ClientDialect(Kind.POSTGRES, zone.getId(), Map.copyOf(sessionValues));
     }

@@ -15,6 +15,8 @@ public enum ErrorCode {
     INVALID_QUERY,
     /** The statement writes, or reaches outside the model's tables. */
     NOT_ALLOWED,
+    /** The statement cannot be given the meaning that its client expects, such as PostgreSQL's. */
+    NOT_SUPPORTED,
     /** A value could not be computed: a failed cast, an overflow, a division by zero. */
     INVALID_VALUE,
     LIMIT_EXCEEDED,

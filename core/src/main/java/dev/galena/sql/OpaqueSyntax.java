@@ -38,6 +38,13 @@ public record OpaqueSyntax(String kind, JsonNode json, List<Node> children) {
         return new OpaqueSyntax(kind, ParseTreeWriter.withQualifiedName(copy, "table_name", path), children);
     }
 
+    /** The indexes of the nested nodes anywhere in a part of {@link #json}, in order. */
+    public List<Integer> childIndexes(JsonNode part) {
+        return part.findValues(ParseTreeReader.PLACEHOLDER).stream()
+                .map(JsonNode::intValue)
+                .toList();
+    }
+
     /** The nested node that is the value of a property; absent if the value is not a node. */
     public Optional<Node> child(String name) {
         return childAt(json.path(name));

@@ -38,7 +38,7 @@ public enum Operator {
         this.nodeType = nodeType;
     }
 
-    static Optional<Operator> ofNodeType(String type) {
+    public static Optional<Operator> ofNodeType(String type) {
         return Arrays.stream(values())
                 .filter(operator -> operator.nodeType.equals(type))
                 .findFirst();

@@ -6,8 +6,10 @@ import dev.galena.testing.Project;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -163,6 +165,13 @@ class PrecisionTest {
             QueryResult result = project.galena().query("SELECT max(dt), max(dt)::TIMESTAMPTZ, [max(dt)] FROM facts");
             assertThat(result.rows()).containsExactly(List.of(time, time.atOffset(ZoneOffset.UTC), List.of(time)));
             assertThat(result.route()).isEqualTo(Route.CUBE);
+
+            // Hours before its clocks go back, the driver pairs the local time with the later offset.
+            OffsetDateTime instant = OffsetDateTime.parse("2024-04-06T03:00Z");
+            assertThat(project.galena()
+                            .query("SELECT t, [t], {'a': t} FROM (SELECT ? AS t)", instant)
+                            .rows())
+                    .containsExactly(List.of(instant, List.of(instant), Map.of("a", instant)));
         }
     }
 }

@@ -9,7 +9,11 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -54,7 +58,14 @@ public final class Oracle implements AutoCloseable {
                 for (int i = 1; i <= columns.size(); i++) {
                     SqlType type = columns.get(i - 1).type();
                     boolean wallClock = type.isTimestamp() && !type.equals(SqlType.TIMESTAMPTZ);
-                    row.add(plain(wallClock ? rows.getObject(i, LocalDateTime.class) : rows.getObject(i)));
+                    Object value = wallClock ? rows.getObject(i, LocalDateTime.class) : rows.getObject(i);
+                    // The driver's offset is wrong near a change of clocks in the machine's zone.
+                    row.add(
+                            value instanceof OffsetDateTime
+                                    ? Instant.EPOCH
+                                            .plus(rows.getLong(i), ChronoUnit.MICROS)
+                                            .atOffset(ZoneOffset.UTC)
+                                    : plain(value));
                 }
                 values.add(row);
             }

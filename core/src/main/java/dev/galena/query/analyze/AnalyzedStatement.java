@@ -3,9 +3,12 @@ package dev.galena.query.analyze;
 import dev.galena.model.FromClauseFlattener;
 import dev.galena.model.TableSchema;
 import dev.galena.model.UnsupportedSqlException;
+import dev.galena.query.ClientDialect;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.kylin.KylinTranslator;
+import dev.galena.query.postgres.PostgresParser;
+import dev.galena.query.postgres.PostgresTranslator;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.source.Table;
 import dev.galena.sql.Dialect;
@@ -34,6 +37,8 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
     private final Snapshot snapshot;
     private final Dialect dialect;
     private final Query query;
+    private final ClientDialect client;
+    private final Optional<PostgresTranslator.Translation> fromPostgres;
     private final String written;
     private final String sourceSql;
     private final Map<String, List<Field>> tables = new LinkedHashMap<>();
@@ -61,11 +66,21 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
         this.snapshot = snapshot;
         dialect = snapshot.dialect();
         written = sql;
-        Query written = dialect.parse(sql);
+        client = request.dialect();
+        Query written = parse(sql);
         Query checked = new QueryValidator(snapshot.model(), dialect).validate(written);
         PlanDepthEstimator.requireShallow(checked);
-        Query translated = KylinTranslator.translate(
-                fillParameters.apply(checked), request.dialect(), dialect, new FragmentAnalyzer(snapshot));
+        Query filled = fillParameters.apply(checked);
+        fromPostgres = client.kind() == ClientDialect.Kind.POSTGRES
+                ? Optional.of(new PostgresTranslator(
+                                new FragmentAnalyzer(snapshot),
+                                client.zoneOr(snapshot.model().zone()),
+                                client.sessionValues())
+                        .translate(filled))
+                : Optional.empty();
+        Query translated = fromPostgres
+                .map(PostgresTranslator.Translation::query)
+                .orElseGet(() -> KylinTranslator.translate(filled, client, dialect, new FragmentAnalyzer(snapshot)));
         Query expanded = new StatementExpander(snapshot).expand(translated);
         for (Relation relation : expanded.collect(Relation.class)) {
             tableOf(relation)
@@ -86,9 +101,10 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
         // The original text is used whenever nothing had to be rewritten, so that printing cannot change its meaning
         // and errors quote it.
         Query lowered = AggregateLowering.lower(query, dialect);
-        sourceSql = lowered.equals(checked) && !written.contains(QueryValidator::needsRewriting)
-                ? sql
-                : dialect.print(lowered);
+        sourceSql =
+                fromPostgres.isEmpty() && lowered.equals(checked) && !written.contains(QueryValidator::needsRewriting)
+                        ? sql
+                        : dialect.print(lowered);
         List<Query.Cte> all = query.collect(Query.With.class).stream()
                 .flatMap(with -> with.tables().stream())
                 .toList();
@@ -98,6 +114,16 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
                 || query.collect(Relation.Other.class).stream()
                         .anyMatch(sampled -> ctes.containsKey(Sql.fold(sampled.bareName()))
                                 && tableOf(sampled).isPresent());
+    }
+
+    /** Parses SQL as its client means it. */
+    public static Query parse(String sql, ClientDialect client, Dialect dialect) {
+        return client.kind() == ClientDialect.Kind.POSTGRES ? PostgresParser.parse(sql, dialect) : dialect.parse(sql);
+    }
+
+    /** Parses SQL of this statement's client. */
+    public Query parse(String sql) {
+        return parse(sql, client, dialect);
     }
 
     public static Relation.Table tableReference(String table, String alias, List<String> columnAliases) {
@@ -147,7 +173,8 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
     /** Binds the statement to the source tables, and returns its result columns. Fails if it is invalid. */
     public List<Field> bind() {
         try {
-            return snapshot.workspace().engine().bind(sourceSql, tables);
+            List<Field> fields = snapshot.workspace().engine().bind(sourceSql, tables);
+            return fromPostgres.map(translation -> translation.name(fields)).orElse(fields);
         } catch (GalenaException fault) {
             throw sourceSql.equals(written) ? fault : fault.withoutExcerpt();
         }
@@ -177,6 +204,10 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
 
     /** The table of the model that a relation names, sampled or not. */
     public Optional<Table> tableOf(Relation relation) {
+        return tableOf(relation, snapshot);
+    }
+
+    static Optional<Table> tableOf(Relation relation, Snapshot snapshot) {
         Optional<String> name = Optional.empty();
         if (relation instanceof Relation.Table table && table.path().size() > 1) {
             name = Optional.of(table.name());

@@ -3,6 +3,7 @@ package dev.galena.query.memory;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.galena.query.QueryRequest;
+import dev.galena.query.analyze.AnalyzedStatement;
 import dev.galena.query.analyze.ParameterValue;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.GalenaException;
@@ -33,10 +34,11 @@ final class ParameterInliner {
         }
         List<ParameterValue> values =
                 request.parameters().stream().map(ParameterValue::of).toList();
-        List<Object> key = new ArrayList<>(List.of(request.sql()));
+        List<Object> key =
+                new ArrayList<>(List.of(request.sql(), request.dialect().kind()));
         values.forEach(value -> key.add(List.of(value.text().isPresent(), value.type(), value.isLiteral())));
         return inline(request.sql(), values)
-                .filter(sql -> verified.get(key, unknown -> meansTheSame(request.sql(), values, sql)))
+                .filter(sql -> verified.get(key, unknown -> meansTheSame(request, values, sql)))
                 .map(sql -> new QueryRequest(
                         sql,
                         List.of(),
@@ -77,10 +79,11 @@ final class ParameterInliner {
      * Whether inlining keeps the meaning. It does not if a parameter is part of a result column's name, which keeps its
      * {@code $1}.
      */
-    private boolean meansTheSame(String original, List<ParameterValue> values, String written) {
+    private boolean meansTheSame(QueryRequest original, List<ParameterValue> values, String written) {
         try {
-            return ParameterValue.substitute(dialect.parse(original), values, dialect)
-                    .equals(dialect.parse(written));
+            return ParameterValue.substitute(
+                            AnalyzedStatement.parse(original.sql(), original.dialect(), dialect), values, dialect)
+                    .equals(AnalyzedStatement.parse(written, original.dialect(), dialect));
         } catch (GalenaException reportedByTheOriginal) {
             return false;
         }

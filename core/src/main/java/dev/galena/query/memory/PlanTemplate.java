@@ -112,7 +112,7 @@ record PlanTemplate(
                                 && AggregateBlock.isGrouped(select, dialect)))) {
             return slots;
         }
-        IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> all = fingerprint.slots(dialect);
+        IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> all = fingerprint.slots(statement::parse);
         List<Query.Select> selects = query.collect(Query.Select.class);
         literals(Stream.concat(
                         selects.stream().flatMap(select -> select.where().stream()),

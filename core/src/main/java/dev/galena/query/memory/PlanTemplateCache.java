@@ -3,6 +3,7 @@ package dev.galena.query.memory;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.galena.query.ClientDialect;
+import dev.galena.query.postgres.Constants;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.snapshot.Workspace;
 import java.time.Instant;
@@ -18,9 +19,9 @@ final class PlanTemplateCache {
     static final int MAX_SQL_LENGTH = 20_000;
 
     private static final int MAX_TEMPLATES = 1_000;
-    private static final Pattern READS_TIME =
-            Pattern.compile("(?i)\\b(now|\\w*current_\\w*time\\w*|localtime\\w*|transaction_timestamp)\\b");
-    private static final Pattern READS_DATE = Pattern.compile("(?i)\\b(current_date|today)\\b");
+    private static final Pattern READS_TIME = Pattern.compile(
+            "(?i)\\b(now|\\w*current_\\w*time\\w*|localtime\\w*|(transaction|statement|clock)_timestamp)\\b");
+    private static final Pattern READS_DATE = Pattern.compile("(?i)\\b(current_date|today|age)\\b");
 
     private final Workspace workspace;
     private final Cache<String, Boolean> seen = boundedCache();
@@ -28,7 +29,7 @@ final class PlanTemplateCache {
     private final Cache<List<Object>, PlanTemplate> templates = boundedCache();
 
     /**
-     * What belongs in a template's key besides the fingerprint: the literals that are not variable, and the date if the
+     * What belongs in a template's key besides the fingerprint: the literals that are not variable, the {@linkplain Constants#form form} of the others in PostgreSQL's SQL, and the date if the
      * statement reads it.
      */
     private record KeyLayout(BitSet variableLiterals, boolean readsDate) {}
@@ -80,10 +81,12 @@ final class PlanTemplateCache {
         for (int i = 0; i < fingerprint.literals().size(); i++) {
             if (!layout.variableLiterals().get(i)) {
                 key.add(fingerprint.literals().get(i));
+            } else if (client.kind() == ClientDialect.Kind.POSTGRES) {
+                key.add(Constants.form(fingerprint.literals().get(i)));
             }
         }
         if (layout.readsDate()) {
-            key.add(LocalDate.ofInstant(now, workspace.model().zone()));
+            key.add(LocalDate.ofInstant(now, client.zoneOr(workspace.model().zone())));
         }
         return key;
     }

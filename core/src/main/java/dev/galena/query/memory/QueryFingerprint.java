@@ -1,14 +1,15 @@
 package dev.galena.query.memory;
 
-import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import dev.galena.sql.GalenaException;
+import dev.galena.sql.Query;
 import dev.galena.sql.Token;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -65,7 +66,7 @@ public record QueryFingerprint(String sql, String text, List<String> literals, L
      * Finds the replaced literals in the statement's parse tree, by parsing it again with a unique number in place of
      * each. The keys are the tree's nodes, compared by identity.
      */
-    IdentityHashMap<Expression.Literal, Slot> slots(Dialect dialect) {
+    IdentityHashMap<Expression.Literal, Slot> slots(Function<String, Query> parser) {
         Map<String, Slot> byMarker = new HashMap<>();
         StringBuilder marked = new StringBuilder(text);
         for (int i = literals.size() - 1; i >= 0; i--) {
@@ -76,10 +77,10 @@ public record QueryFingerprint(String sql, String text, List<String> literals, L
             byMarker.put(mark, new Slot(i, false));
             byMarker.put("-" + mark, new Slot(i, true));
         }
-        List<Expression.Literal> real = dialect.parse(sql).collect(Expression.Literal.class);
+        List<Expression.Literal> real = parser.apply(sql).collect(Expression.Literal.class);
         List<Expression.Literal> markers;
         try {
-            markers = dialect.parse(marked.toString()).collect(Expression.Literal.class);
+            markers = parser.apply(marked.toString()).collect(Expression.Literal.class);
         } catch (GalenaException outOfRange) {
             // The parser itself checks some numbers, such as the precision of FLOAT.
             return new IdentityHashMap<>();

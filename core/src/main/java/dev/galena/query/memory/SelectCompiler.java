@@ -6,7 +6,6 @@ import dev.galena.sql.Node;
 import dev.galena.sql.OpaqueSyntax;
 import dev.galena.sql.Query;
 import dev.galena.sql.Sql;
-import dev.galena.sql.SqlType;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +20,7 @@ final class SelectCompiler {
     private static final Pattern NUMBER = Pattern.compile("-?\\d{1,9}(\\.\\d{1,9})?");
     private static final Pattern COUNT = Pattern.compile("\\d{1,9}");
     private static final Pattern MODIFIERS = Pattern.compile("(ORDER_MODIFIER)?(LIMIT_MODIFIER)?");
-    private static final Set<String> ARITHMETIC = Set.of("+", "-", "*", "/");
+    private static final Set<String> ARITHMETIC = Set.of("+", "-", "*", "/", "//");
 
     private final Function<Expression, Optional<VectorExpression>> inputs;
     private int size;
@@ -90,8 +89,8 @@ final class SelectCompiler {
             return VectorExpression.constant(
                     number.unscaledValue().longValueExact(), new VectorExpression.Exact(number.scale(), false));
         }
-        if (expression instanceof Expression.Cast cast && Sql.sameName(cast.type(), SqlType.DOUBLE.name())) {
-            return VectorArithmetic.toDouble(compile(cast.operand()));
+        if (expression instanceof Expression.Cast cast) {
+            return cast(cast);
         }
         if (expression instanceof Expression.Other window
                 && window.syntax().kind().equals("WINDOW")) {
@@ -111,6 +110,30 @@ final class SelectCompiler {
             }
         }
         throw new UnsupportedSqlException("This expression is left to DuckDB.");
+    }
+
+    /** Casts to DOUBLE, and those that the translation of PostgreSQL's numbers writes. */
+    private VectorExpression cast(Expression.Cast cast) {
+        String type = Sql.fold(cast.type());
+        List<Integer> modifiers =
+                cast.modifiers().stream().map(SelectCompiler::count).toList();
+        boolean wideDecimal = type.equals("decimal") && modifiers.size() == 2 && modifiers.get(0) == 38;
+        if (cast.operand() instanceof Expression.Call print
+                && print.name().equals("printf")
+                && print.arguments().size() == 2
+                && print.arguments().get(0).equals(Expression.Literal.of("%.15g"))
+                && (wideDecimal || type.equals("double"))) {
+            return VectorArithmetic.fifteenDigits(
+                    compile(print.arguments().get(1)),
+                    wideDecimal ? new VectorExpression.Exact(modifiers.get(1), true) : VectorExpression.DOUBLE);
+        }
+        if (type.equals("double")) {
+            return VectorArithmetic.toDouble(compile(cast.operand()));
+        }
+        if (wideDecimal || type.equals("bigint")) {
+            return VectorArithmetic.widen(compile(cast.operand()), wideDecimal ? modifiers.get(1) : 0);
+        }
+        throw new UnsupportedSqlException("This cast is left to DuckDB.");
     }
 
     /** The value of a literal that counts something, such as rows, digits or columns. */

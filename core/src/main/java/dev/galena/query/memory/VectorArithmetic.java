@@ -4,13 +4,17 @@ import static dev.galena.query.memory.ColumnEncoding.NULL;
 
 import dev.galena.model.UnsupportedSqlException;
 import dev.galena.sql.Operator;
+import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntPredicate;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Arithmetic and comparisons that give exactly DuckDB's results. Operands of a type for which that is uncertain are
@@ -23,8 +27,11 @@ final class VectorArithmetic {
 
     private VectorArithmetic() {}
 
-    /** One of {@code + - * /}. */
+    /** One of {@code + - * / //}. */
     static VectorExpression apply(String operator, VectorExpression left, VectorExpression right) {
+        if (operator.equals("//")) {
+            return divideOrFail(left, right);
+        }
         if (operator.equals("/")
                 || !(left.type() instanceof VectorExpression.Exact first)
                 || !(right.type() instanceof VectorExpression.Exact second)) {
@@ -54,6 +61,49 @@ final class VectorArithmetic {
                 rescale(left, first, scale),
                 rescale(right, second, scale),
                 operator.equals("+") ? Math::addExact : Math::subtractExact);
+    }
+
+    /** DuckDB's {@code //}, which drops the fraction only if both sides are integers. It is left to report a zero. */
+    private static VectorExpression divideOrFail(VectorExpression left, VectorExpression right) {
+        if (Stream.of(left, right)
+                .allMatch(side -> side.type() instanceof VectorExpression.Exact exact && exact.scale() == 0)) {
+            throw new UnsupportedSqlException("An integer and a decimal without a fraction divide differently.");
+        }
+        return apply("/", left, map(VectorExpression.DOUBLE, toDouble(right), divisor -> {
+            if (ColumnEncoding.decode(divisor) == 0) {
+                throw new ArithmeticException("Division by zero");
+            }
+            return divisor;
+        }));
+    }
+
+    /** An exact number in a type that holds every long, if that loses no digit. */
+    static VectorExpression widen(VectorExpression value, int scale) {
+        if (!(value.type() instanceof VectorExpression.Exact exact) || exact.scale() > scale) {
+            throw new UnsupportedSqlException("Java does not round in a cast.");
+        }
+        return new VectorExpression(
+                new VectorExpression.Exact(scale, true),
+                rescale(value, exact, scale).evaluator());
+    }
+
+    /** A double cut to 15 significant digits, and then read as a double or a decimal. */
+    static VectorExpression fifteenDigits(VectorExpression value, VectorExpression.Type type) {
+        if (!value.type().equals(VectorExpression.DOUBLE)) {
+            throw new UnsupportedSqlException("Only a double is printed this way.");
+        }
+        return map(type, value, encoded -> {
+            double number = ColumnEncoding.decode(encoded);
+            if (!Double.isFinite(number)) {
+                throw new ArithmeticException("It has no digits.");
+            }
+            BigDecimal digits = new BigDecimal(number).round(new MathContext(15, RoundingMode.HALF_EVEN));
+            return type instanceof VectorExpression.Exact exact
+                    ? digits.setScale(exact.scale(), RoundingMode.HALF_UP)
+                            .unscaledValue()
+                            .longValueExact()
+                    : ColumnEncoding.encode(Math.copySign(Double.parseDouble(digits.toString()), number));
+        });
     }
 
     /** 1 where the comparison is true, and otherwise 0 or NULL. */

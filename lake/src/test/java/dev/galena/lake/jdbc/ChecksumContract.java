@@ -1,5 +1,6 @@
 package dev.galena.lake.jdbc;
 
+import dev.galena.testing.DatabaseServer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

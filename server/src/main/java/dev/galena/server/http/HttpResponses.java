@@ -34,6 +34,7 @@ public final class HttpResponses {
                     UNKNOWN_COLUMN,
                     UNKNOWN_FUNCTION,
                     INVALID_QUERY,
+                    NOT_SUPPORTED,
                     INVALID_VALUE -> 400;
             case UNAUTHENTICATED -> 401;
             case FORBIDDEN, NOT_ALLOWED -> 403;

@@ -115,7 +115,7 @@ class JdbcTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             SELECT measure(gmv) FROM public.sales_cube WHERE dt = ? AND city = ? AND amount > ? LIMIT ? | date text numeric int8
-            SELECT region_id + ? FROM orders WHERE ordered_at BETWEEN ? AND ?             | text timestamp timestamp
+            SELECT region_id + ? FROM orders WHERE ordered_at BETWEEN ? AND ?             | int4 timestamp timestamp
             SELECT ? FROM pg_class                                                        | text
             SELECT ?                                                                      | text
             """)
@@ -151,8 +151,8 @@ class JdbcTest {
         }
         assertThat(value(connection, "EXPLAIN " + sql.formatted(1, "YYYY-MM-DD")))
                 .isEqualTo("Route: cube");
-        assertThat(sqlStateOf(() -> run(connection, sql.formatted(1, "YYYY-DD-MM"))))
-                .isEqualTo("42000");
+        assertThat(sqlStateOf(() -> run(connection, sql.formatted(1, "YYYY-DDD"))))
+                .isEqualTo("0A000");
     }
 
     @ParameterizedTest

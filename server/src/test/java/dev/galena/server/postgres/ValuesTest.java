@@ -57,7 +57,7 @@ class ValuesTest {
             0.00::DECIMAL(9,2)                                | numeric     | 0.00
             -0.0000000120::DECIMAL(38,10)                     | numeric     | -0.0000000120
             100000000::DECIMAL(12,1)                          | numeric     | 100000000.0
-            0.1::FLOAT                                        | float4      | 0.1
+            0.1::REAL                                        | float4      | 0.1
             '-inf'::DOUBLE                                    | float8      | -Infinity
             'a'::ENUM('a')                                    | text        | a
             'a\\x00'::BLOB                                    | bytea       | \\x6100

@@ -67,6 +67,7 @@ public enum SqlState {
             case UNKNOWN_COLUMN -> UNKNOWN_COLUMN;
             case UNKNOWN_FUNCTION -> UNKNOWN_FUNCTION;
             case INVALID_QUERY -> INVALID_STATEMENT;
+            case NOT_SUPPORTED -> NOT_SUPPORTED;
             case NOT_ALLOWED, FORBIDDEN -> NO_PRIVILEGE;
             case INVALID_VALUE -> DATA_EXCEPTION;
             case TOO_LARGE, LIMIT_EXCEEDED -> LIMIT_EXCEEDED;

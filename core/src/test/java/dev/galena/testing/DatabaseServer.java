@@ -1,4 +1,4 @@
-package dev.galena.lake.jdbc;
+package dev.galena.testing;
 
 import dev.galena.storage.LocalFiles;
 import java.io.IOException;
@@ -13,12 +13,13 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** A real database server on a free loopback port, with its data in a temporary folder. */
-final class DatabaseServer implements AutoCloseable {
-    static final String USER = "galena";
-    static final String PASSWORD = "made-up p@ss&word";
+public final class DatabaseServer implements AutoCloseable {
+    public static final String USER = "galena";
+    public static final String PASSWORD = "made-up p@ss&word";
 
     private static final boolean IS_ROOT = System.getProperty("user.name").equals("root");
     private static final int START_ATTEMPTS = 1200;
@@ -38,18 +39,22 @@ final class DatabaseServer implements AutoCloseable {
         }
     }
 
-    static int freePort() throws IOException {
+    public static int freePort() throws IOException {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         }
     }
 
-    /** The newest of Debian's PostgreSQL servers. */
-    static DatabaseServer postgres() throws Exception {
-        Path programs = LocalFiles.children(Path.of("/usr/lib/postgresql")).stream()
+    /** The programs of the newest of Debian's PostgreSQL servers. */
+    public static Optional<Path> postgresPrograms() {
+        return LocalFiles.children(Path.of("/usr/lib/postgresql")).stream()
                 .map(version -> version.resolve("bin"))
                 .filter(bin -> Files.exists(bin.resolve("initdb")))
-                .max(Comparator.naturalOrder())
+                .max(Comparator.naturalOrder());
+    }
+
+    public static DatabaseServer postgres() throws Exception {
+        Path programs = postgresPrograms()
                 .orElseThrow(() -> new IllegalStateException("These tests need Debian's postgresql package."));
         DatabaseServer server = new DatabaseServer();
         String data = server.folder.resolve("data").toString();
@@ -65,7 +70,7 @@ final class DatabaseServer implements AutoCloseable {
                 "--pwfile=" + password,
                 "-E",
                 "UTF8",
-                "--no-locale",
+                "--locale=C.UTF-8",
                 "--no-sync");
         server.scheme = "postgresql";
         server.start(
@@ -85,7 +90,7 @@ final class DatabaseServer implements AutoCloseable {
     }
 
     /** MariaDB, or the MySQL server whose program the property {@code galena.test.mysqld} names. */
-    static DatabaseServer mySql() throws Exception {
+    public static DatabaseServer mySql() throws Exception {
         DatabaseServer server = new DatabaseServer();
         String data = "--datadir=" + server.folder.resolve("data");
         String mysqld = System.getProperty("galena.test.mysqld", "");
@@ -158,12 +163,12 @@ final class DatabaseServer implements AutoCloseable {
         return "jdbc:" + scheme + "://127.0.0.1:" + port + "/" + database + parameters;
     }
 
-    static Connection connect(String url) throws SQLException {
+    public static Connection connect(String url) throws SQLException {
         return DriverManager.getConnection(url, USER, PASSWORD);
     }
 
     /** The URL of a new, empty database. */
-    String newDatabase() throws SQLException {
+    public String newDatabase() throws SQLException {
         String name = "test" + ++databases;
         try (Connection connection = connect(adminUrl());
                 Statement statement = connection.createStatement()) {

@@ -1,0 +1,101 @@
+package dev.galena.query.postgres;
+
+import dev.galena.sql.Expression;
+import dev.galena.sql.SqlType;
+import java.util.function.Supplier;
+
+/**
+ * A translated expression, with the type that PostgreSQL gives the original.
+ *
+ * @param element the type of an array's elements
+ * @param storedType DuckDB's type, which is asked for only where it matters. An integer may be stored in a wider type
+ *     than PostgreSQL's, and a numeric as an integer, a decimal or a double.
+ */
+record Typed(
+        Expression expression,
+        PostgresType type,
+        PostgresType element,
+        Precision precision,
+        Supplier<SqlType> storedType) {
+
+    /** How closely a number follows PostgreSQL's {@code numeric}, from best to worst. */
+    enum Precision {
+        /** The same digits, also when printed. */
+        SAME_SCALE,
+        /** The same value, perhaps with other trailing zeros. */
+        EXACT,
+        /** A double from dividing by integers. It is exact whenever the true value is a whole number or a half. */
+        QUOTIENT,
+        /** A double, of which 15 digits are right. */
+        APPROXIMATE;
+
+        Precision worse(Precision other) {
+            return compareTo(other) >= 0 ? this : other;
+        }
+    }
+
+    /** A value whose type is the one that clients see for DuckDB's. */
+    static Typed of(Expression expression, SqlType stored) {
+        return new Typed(
+                expression,
+                PostgresType.of(stored),
+                PostgresType.elementOf(stored).map(PostgresType::of).orElse(PostgresType.OTHER),
+                Precision.SAME_SCALE,
+                () -> stored);
+    }
+
+    static Typed of(Expression expression, PostgresType type, Supplier<SqlType> stored) {
+        return new Typed(expression, type, PostgresType.OTHER, Precision.SAME_SCALE, stored);
+    }
+
+    static Typed text(String value) {
+        return of(Expression.Literal.of(value), SqlType.VARCHAR);
+    }
+
+    static Typed integer(int value) {
+        return of(Expression.Literal.of(value), SqlType.INTEGER);
+    }
+
+    SqlType stored() {
+        return storedType.get();
+    }
+
+    boolean is(PostgresType other) {
+        return type == other;
+    }
+
+    boolean isNull() {
+        return expression.equals(Expression.Literal.NULL);
+    }
+
+    /** Whether it is a numeric that is stored as a double. */
+    boolean isInexact() {
+        return type == PostgresType.NUMERIC && precision.compareTo(Precision.QUOTIENT) >= 0;
+    }
+
+    Typed with(Expression other) {
+        return new Typed(other, type, element, precision, storedType);
+    }
+
+    Typed with(Precision other) {
+        return new Typed(expression, type, element, other, storedType);
+    }
+
+    /** The same expression, read as another type. */
+    Typed as(PostgresType other) {
+        return new Typed(expression, other, element, precision, storedType);
+    }
+
+    /** The same expression, with PostgreSQL's type of another. */
+    Typed like(Typed other) {
+        return new Typed(expression, other.type, other.element, other.precision, storedType);
+    }
+
+    Typed asArrayOf(PostgresType other) {
+        return new Typed(expression, PostgresType.ARRAY, other, precision, storedType);
+    }
+
+    String typeName() {
+        return type == PostgresType.ARRAY ? element.sqlName() + "[]" : type.sqlName();
+    }
+}
