@@ -82,9 +82,9 @@ final class TimeStepFinder {
         }
         return DatePart.of(step).filter(part -> isTime(input)).map(part -> {
             addZoneShift(step, input);
-            Expression wallClock = isZoned(input) ? dialect.cast(input, SqlType.TIMESTAMP) : input;
+
             Expression unit = Expression.Literal.of(Sql.fold(part.unit().name()));
-            return List.of(step, Expression.Call.of("date_trunc", unit, wallClock));
+            return List.of(step, Expression.Call.of("date_trunc", unit, wallClock(input)));
         });
     }
 
@@ -200,7 +200,7 @@ final class TimeStepFinder {
                         || expression.children().stream()
                                 .anyMatch(child ->
                                         !(child instanceof Expression.Literal) && isZoned((Expression) child)))) {
-            addShift(converted, dialect.cast(converted, isZoned(converted) ? SqlType.TIMESTAMP : SqlType.TIMESTAMPTZ));
+            addShift(converted, isZoned(converted) ? wallClock(converted) : instant(converted));
         }
     }
 
@@ -208,9 +208,17 @@ final class TimeStepFinder {
         shifts.add(new TimeSteps.Shift(micros(input), dialect.template("$1 - $2", micros(output), micros(input))));
     }
 
-    /** DuckDB has no {@code epoch_us} of a TIMESTAMPTZ with nanoseconds. */
     private Expression micros(Expression moment) {
-        return Expression.Call.of("epoch_us", isZoned(moment) ? dialect.cast(moment, SqlType.TIMESTAMPTZ) : moment);
+        return Expression.Call.of("epoch_us", isZoned(moment) ? instant(moment) : moment);
+    }
+
+    private Expression wallClock(Expression moment) {
+        return isZoned(moment) ? dialect.cast(instant(moment), SqlType.TIMESTAMP) : moment;
+    }
+
+    /** A TIMESTAMPTZ with nanoseconds is cast too, since DuckDB has few functions of those. */
+    private Expression instant(Expression moment) {
+        return dialect.cast(moment, SqlType.TIMESTAMPTZ);
     }
 
     private boolean isTime(Expression expression) {
