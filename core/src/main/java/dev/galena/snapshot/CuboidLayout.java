@@ -1,7 +1,9 @@
 package dev.galena.snapshot;
 
+import dev.galena.catalog.CubeState;
 import dev.galena.catalog.CuboidFile;
 import dev.galena.catalog.Layer;
+import dev.galena.catalog.SegmentPart;
 import dev.galena.measure.AggregateFormula;
 import dev.galena.measure.AggregateFormulas;
 import dev.galena.measure.Measure;
@@ -20,15 +22,21 @@ import dev.galena.sql.Operator;
 import dev.galena.sql.SqlType;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** The columns that a cube's cuboids have under the current model: time keys, join flags, dimensions and states. */
 public final class CuboidLayout {
     private final Cube cube;
+    private final Dialect dialect;
     private final AggregateFormulas formulas;
     private final List<Key> timeKeys;
     private final List<Key> dimensions;
@@ -36,11 +44,20 @@ public final class CuboidLayout {
     private final Map<String, AggregateFormula> formulasByName = new LinkedHashMap<>();
     private final Map<String, Measure> measures = new LinkedHashMap<>();
     private final Map<String, StoredColumn> columns = new LinkedHashMap<>();
+    /** The definitions of the counts that are stored only for the sake of a distinct count, by that of its bitmap. */
+    private final Map<String, String> impliedCounts = new HashMap<>();
+
+    private final Map<Set<String>, CuboidLayout> withoutCounts = new ConcurrentHashMap<>();
 
     /** A column that cuboids group by, and its value in a joined row. */
     public record Key(Dimension dimension, StoredColumn column) {}
 
     public CuboidLayout(Cube cube, Dialect dialect) {
+        this(cube, dialect, Set.of());
+    }
+
+    private CuboidLayout(Cube cube, Dialect dialect, Set<String> omittedCounts) {
+        this.dialect = dialect;
         this.cube = cube;
         StarSchema star = cube.star();
         formulas = new AggregateFormulas(star, dialect, star::typeOf);
@@ -62,6 +79,7 @@ public final class CuboidLayout {
         }
         add(formulas.rowCount());
         cube.measures().forEach(this::addDeclared);
+        cube.measures().forEach(measure -> addImpliedCount(AggregateCall.of(measure.call()), omittedCounts));
         columns.put(StoredColumn.PERIOD.definition(), StoredColumn.PERIOD);
         Stream.concat(
                         keys().stream().map(Key::column),
@@ -90,6 +108,54 @@ public final class CuboidLayout {
         } catch (UnsupportedSqlException fault) {
             throw entry.sql().position().error(fault.getMessage());
         }
+    }
+
+    /** An exact distinct count is stored with the count of its value, which tells whether a group has NULLs. */
+    private void addImpliedCount(AggregateCall aggregate, Set<String> omitted) {
+        if (!aggregate.function().equals("count")
+                || !aggregate.distinct()
+                || !aggregate.conditions().isEmpty()) {
+            return;
+        }
+        AggregateCall plain = new AggregateCall("count", false, aggregate.argument(), List.of(), List.of());
+        Measure count = formulas.of(plain, AggregateFormulas.DEFAULT_PRECISION)
+                .measures()
+                .get(0);
+        String definition = count.columns().get(0).definition();
+        if (!measures.containsKey(definition) && !omitted.contains(definition)) {
+            add(count);
+            impliedCounts.put(formulas.bitmap(aggregate).column().definition(), definition);
+        }
+    }
+
+    /**
+     * This layout without the implied counts that a cube was built without. Adding one would rebuild every period, so
+     * that waits until the model declares it.
+     */
+    CuboidLayout continuing(CubeState state) {
+        Set<String> omitted = new HashSet<>();
+        if (!impliedCounts.isEmpty()) {
+            newestLayer(state)
+                    .ifPresent(layer -> impliedCounts.forEach((bitmap, count) -> {
+                        if (layer.column(bitmap).isPresent()
+                                && layer.column(count).isEmpty()) {
+                            omitted.add(count);
+                        }
+                    }));
+        }
+        return omitted.isEmpty()
+                ? this
+                : withoutCounts.computeIfAbsent(omitted, counts -> new CuboidLayout(cube, dialect, counts));
+    }
+
+    private static Optional<Layer> newestLayer(CubeState state) {
+        for (int i = state.segments().size() - 1; i >= 0; i--) {
+            List<SegmentPart> parts = state.segments().get(i).parts();
+            if (!parts.isEmpty()) {
+                return Optional.of(parts.get(parts.size() - 1).layer());
+            }
+        }
+        return Optional.empty();
     }
 
     private void add(Measure measure) {

@@ -52,7 +52,7 @@ public final class Snapshot implements AutoCloseable {
 
     /** Binds a cube. This needs its tables' columns, but not their periods. */
     public CuboidLayout layout(CubeDefinition cube) {
-        return workspace.layout(cube, source);
+        return workspace.layout(cube, source).continuing(catalog.cube(cube.name()));
     }
 
     public CubeStatus status(CubeDefinition cube) {

@@ -238,7 +238,7 @@ final class RandomQuery {
         List<String> filters = expressions.filters();
         filters.add("f.person IS NOT NULL");
         String other = random.pick("count(*)", "max(" + expressions.dimension().sql() + ")");
-        expressions.answerableOnlyIf(other.startsWith("max") || cube.has("named"));
+
         return blocks.write(select(keys, "count(DISTINCT f.person)", other), filters, groupBy(keys, true));
     }
 

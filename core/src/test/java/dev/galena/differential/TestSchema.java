@@ -129,6 +129,7 @@ final class TestSchema {
                     List.of(
                             "count(DISTINCT f.person)",
                             "count(DISTINCT f.person) FILTER (WHERE $C)",
+                            "(count(DISTINCT f.person) + max(CASE WHEN f.person IS NULL THEN 1 ELSE 0 END))",
                             "count(DISTINCT CASE WHEN $C THEN f.person END)"),
                     List.of()),
             new Measure("bigs", "count(DISTINCT f.big)", List.of("count(DISTINCT f.big)"), List.of()),

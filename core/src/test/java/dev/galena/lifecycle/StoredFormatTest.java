@@ -147,6 +147,26 @@ class StoredFormatTest extends LifecycleTestBase {
         assertThat(audit.checked()).isEqualTo(2);
     }
 
+    @Test
+    void aDistinctCountThatWasBuiltWithoutItsCountGainsItOnceItIsDeclared() throws Exception {
+        unpack(FORMAT_1);
+        String february = " FROM orders WHERE dt >= '2024-02-01'";
+        String withNull = "SELECT count(DISTINCT buyer) + max(CASE WHEN buyer IS NULL THEN 1 ELSE 0 END)" + february;
+        project.view("orders", ordersOf("2024-02-01"));
+        project.assertQuery(
+                Route.CUBE, "SELECT dt, count(DISTINCT buyer)" + february + " AND buyer IS NOT NULL GROUP BY 1");
+        assertThat(project.assertQuery(Route.SOURCE, withNull)
+                        .plan()
+                        .blocks()
+                        .get(0)
+                        .advice())
+                .hasValueSatisfying(advice -> assertThat(advice).endsWith("count(o.buyer)"));
+
+        project.model(STORED_MODEL.replace("measures:", "measures:\n      named: count(o.buyer)"));
+        galena().sync();
+        project.assertQuery(Route.CUBE, withNull);
+    }
+
     /** Parquet keeps a sum of integers as a double. */
     private static List<List<Object>> comparable(List<List<Object>> rows) {
         return rows.stream()

@@ -92,6 +92,7 @@ class RewriteTest {
                 SELECT sum(CAST(amount AS decimal)), avg(amount::DECIMAL(38, 4)), min(amount::DECIMAL(12, 2)), count(DISTINCT product_id::HUGEINT), sum(amount::DECIMAL) FILTER (amount > 50), sum(coalesce(amount::DECIMAL, 0)) FROM orders
                 SELECT dt, city, quantity, max(CASE WHEN amount IS NULL THEN 1 ELSE 0 END), min(if(amount IS NULL, channel, 'x')), count(*) FILTER (amount IS NULL AND channel = 'web'), avg(CASE WHEN amount IS NOT NULL THEN quantity ELSE 0.5 END) FROM orders LEFT JOIN regions USING (region_id) GROUP BY ALL
                 SELECT dt, channel, quantity, category_id, city, count(DISTINCT buyer), max(department) FROM orders LEFT JOIN regions USING (region_id) LEFT JOIN categories USING (category_id) WHERE buyer IS NOT NULL GROUP BY ALL
+                SELECT dt, channel, quantity, count(DISTINCT buyer) + max(CASE WHEN buyer IS NULL THEN 1 ELSE 0 END) FROM orders GROUP BY ALL
                 SELECT channel, count(*), sum(amount), sum(quantity), count(DISTINCT quantity) FROM orders WHERE NOT amount IS NULL GROUP BY ROLLUP (channel)
                 SELECT a, b, upper(b), grouping(a, b), count(*) FROM (SELECT channel a, channel b FROM orders) GROUP BY CUBE (a, b)
                 SELECT channel k, channel j, grouping(k), grouping(j), count(*) FROM orders GROUP BY CUBE (k, j) HAVING j IS NULL OR k = 'web'

@@ -65,7 +65,7 @@ class InMemoryQueryTest {
                 "SELECT dt, channel, sum(amount) FROM orders JOIN (SELECT channel c FROM orders WHERE quantity = $n GROUP BY 1 ORDER BY sum(amount) DESC LIMIT 2) t ON channel IS NOT DISTINCT FROM c WHERE dt >= '$from' GROUP BY 1, 2",
                 "SELECT dt, channel, quantity, city, department, count(DISTINCT buyer)" + JOINED
                         + "WHERE buyer IS NOT NULL AND dt >= '$from' GROUP BY ALL",
-                "SELECT dt, channel, max(CASE WHEN amount IS NULL THEN 1 ELSE 0 END), sum(amount::DECIMAL) FROM orders WHERE quantity = $n GROUP BY 1, 2",
+                "SELECT dt, channel, count(DISTINCT buyer) + max(CASE WHEN buyer IS NULL THEN 1 ELSE 0 END), sum(amount::DECIMAL) FROM orders WHERE quantity = $n GROUP BY 1, 2",
                 "SELECT a, b, grouping(a, b), count(*) FROM (SELECT channel a, channel b FROM orders WHERE quantity = $n) GROUP BY CUBE (a, b)",
                 "SELECT channel k, channel j, grouping(j), count(*) FROM orders WHERE quantity = $n GROUP BY CUBE (k, j)",
                 "SELECT CASE WHEN quantity = 1 THEN error('no') ELSE 6 // quantity END AS k, count(*) FROM orders WHERE quantity > 1 AND dt >= '$from' GROUP BY 1",
