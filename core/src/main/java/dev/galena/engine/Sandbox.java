@@ -155,12 +155,17 @@ public final class Sandbox implements Dialect, AutoCloseable {
         if (expression instanceof Expression.Column column) {
             return columnTypes.apply(column);
         }
+        return typeOf(typeQuery(expression, columnTypes));
+    }
+
+    /** A query without rows, whose only column has the expression's type. */
+    public String typeQuery(Expression expression, Function<Expression.Column, SqlType> columnTypes) {
         // Use real columns, because DuckDB would fold constants into an untyped NULL.
         List<Expression.Column> inputs = List.copyOf(expression.columns());
         List<Field> fields = new ArrayList<>(List.of(new Field("none", SqlType.BOOLEAN)));
         inputs.forEach(input -> fields.add(new Field("c" + inputs.indexOf(input), columnTypes.apply(input))));
         String sql = print(expression.replaceColumns(column -> new Expression.Column("c" + inputs.indexOf(column))));
-        return typeOf("SELECT " + sql + " FROM (" + Engine.noRows(fields) + ")");
+        return "SELECT " + sql + " FROM (" + Engine.noRows(fields) + ")";
     }
 
     /** The type of a query's first column. */

@@ -116,6 +116,7 @@ class JdbcTest {
     @CsvSource(delimiter = '|', textBlock = """
             SELECT measure(gmv) FROM public.sales_cube WHERE dt = ? AND city = ? AND amount > ? LIMIT ? | date text numeric int8
             SELECT region_id + ? FROM orders WHERE ordered_at BETWEEN ? AND ?             | int4 timestamp timestamp
+            SELECT ?::timestamp with time zone, ?::oid[], ?::float, oid = ? FROM pg_class | timestamptz _oid float8 oid
             SELECT ? FROM pg_class                                                        | text
             SELECT ?                                                                      | text
             """)
@@ -219,7 +220,7 @@ class JdbcTest {
             SELECT * FROM nowhere                                     | 42P01
             SELECT nothing FROM orders                                | 42703
             SELECT no_such(1)                                         | 42883
-            SELECT 'x'::INT                                           | 22000
+            SELECT 'x'::INT                                           | 22P02
             DELETE FROM orders                                        | 42501
             COPY orders TO 'target/copied.csv'                        | 42501
             COPY pg_class TO 'target/copied.csv'                      | 42501

@@ -15,9 +15,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The ways in which Npgsql and Grafana read the catalog, compared with a real PostgreSQL. */
+/** Catalog queries, with the forms that Npgsql and Grafana send, compared with a real PostgreSQL. */
 @ExtendWith(PostgresFixture.Shared.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ToolStatementsTest {
@@ -70,6 +71,22 @@ class ToolStatementsTest {
         assertThat(pair.assertSameRows(sql)).isNotEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            SELECT current_setting('server_version_num')::int / 10000, 7 / 2, (1::numeric / 4)::float, 'a_b' LIKE 'a\\_b'
+            SELECT nullif(attnum, 2) FROM pg_attribute WHERE attrelid = 'regions'::regclass AND attnum > 0 ORDER BY 1 DESC
+            SELECT count(*), max(typlen) / 3, min(typname)::char(3), CASE WHEN true THEN 1 END FROM pg_type WHERE oid IN (20, 23)
+            SELECT typname, typname, substr(typname, -2) FROM pg_type WHERE typname SIMILAR TO 'int_' ORDER BY 1
+            SELECT format('%%I %s.%I %L', 1, 'A b', nspname), initcap(nspname) FROM pg_namespace WHERE oid = ANY('{2200}')
+            SELECT pg_size_pretty(size::int8) FROM unnest(ARRAY[0, 10239, 10240, 10485247, 10485248, -20000, NULL]) AS size
+            SELECT json_build_object('name', typname) ->> 'name', pg_postmaster_start_time() < now() FROM pg_type WHERE oid = 16
+            SELECT TIMESTAMPTZ '2024-01-01 02:00Z'::date, '2024-01-01'::timestamptz, current_user FROM pg_type WHERE oid = 16
+            """)
+    void aCatalogQueryHasPostgresMeaning(String sql) throws SQLException {
+        pair.assertSame("SET TIME ZONE 'America/Lima'");
+        assertThat(pair.assertSameRows(sql)).isNotEmpty();
+    }
+
     @Test
     void givesCatalogColumnsTheirTypes() throws SQLException {
         try (Statement statement = pair.galena().createStatement()) {
@@ -110,6 +127,7 @@ class ToolStatementsTest {
 
     @Test
     void takesNpgsqlsResetOfAPooledConnection() throws SQLException {
+        pair.assertSame("RESET ALL");
         run(
                 pair.galena(),
                 "SET TIME ZONE 3; SET SESSION AUTHORIZATION DEFAULT; RESET ALL; CLOSE ALL; UNLISTEN *;"

@@ -83,6 +83,7 @@ final class CatalogContents {
         ClientIdentity identity = session.identity();
         return variable("login", identity.user(), "VARCHAR")
                 + variable("database", identity.database(), "VARCHAR")
+                + variable("server_started", session.serverStarted(), "BIGINT")
                 + variable("process", identity.processId(), "INTEGER")
                 + variable(
                         "settings",

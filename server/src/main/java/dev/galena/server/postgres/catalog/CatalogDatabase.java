@@ -1,5 +1,6 @@
 package dev.galena.server.postgres.catalog;
 
+import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.galena.engine.Cancellation;
@@ -7,8 +8,11 @@ import dev.galena.engine.Cursor;
 import dev.galena.engine.Sandbox;
 import dev.galena.engine.Session;
 import dev.galena.model.Model;
+import dev.galena.query.ClientDialect;
 import dev.galena.query.analyze.QueryValidator;
 import dev.galena.query.execute.QueryExecutor;
+import dev.galena.query.postgres.PostgresParser;
+import dev.galena.query.postgres.PostgresTranslator;
 import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
 import dev.galena.server.worker.WorkerContext;
@@ -28,11 +32,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class CatalogDatabase implements AutoCloseable {
     private static final int MAX_CHARACTERS = 16_000_000;
+    private static final int MAX_CACHED_CHARACTERS = 1_000_000;
     private static final Duration CONTENTS_TTL = Duration.ofSeconds(1);
 
     private final Model model;
     private final LoadingCache<Model, String> contents;
     private final Sandbox sandbox;
+
+    /** The columns of the parts of queries, by their SQL. They do not depend on the user or on the contents. */
+    private final Cache<String, List<Field>> columns = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumWeight(MAX_CACHED_CHARACTERS)
+            .<String, List<Field>>weigher(
+                    (sql, fields) -> sql.length() + fields.toString().length())
+            .build();
 
     CatalogDatabase(Model model, QueryExecutor executor) {
         this.model = model;
@@ -55,7 +68,7 @@ final class CatalogDatabase implements AutoCloseable {
     Optional<CatalogQuery.Description> answer(CatalogQuery request, WorkerContext context) {
         Query parsed;
         try {
-            parsed = sandbox.parse(request.sql());
+            parsed = PostgresParser.parse(request.sql(), sandbox);
         } catch (GalenaException invalid) {
             // The caller then runs it as a normal query, whose error quotes the SQL as the user wrote it.
             return Optional.empty();
@@ -66,10 +79,13 @@ final class CatalogDatabase implements AutoCloseable {
         SideEffect.requireInOutput(parsed);
         Query query = CatalogTranslator.of(parsed, sandbox);
         QueryValidator.requireAllowed(query, CatalogDefinitions.relations(), sandbox);
-        String select = sandbox.print(query);
+        CatalogTranslator.requireKnownFunctions(query);
         try (Session session = sandbox.session(context.cancellation())) {
             session.execute((CatalogRouter.readsContents(query) ? contents.get(model) : CatalogContents.empty())
                     + CatalogContents.ofSession(request.session()));
+            PostgresTranslator.Translation translation =
+                    translate(query, request.session().dialect(), session);
+            String select = sandbox.print(CatalogAnalyzer.LOWERING.query(translation.query()));
             if (request.goal() == CatalogQuery.Goal.PARAMETERS) {
                 return Optional.of(new CatalogQuery.Description(
                         session.parameterTypes(select).stream()
@@ -77,16 +93,22 @@ final class CatalogDatabase implements AutoCloseable {
                                 .toList(),
                         List.of()));
             }
-            List<Field> columns = session.describe(select).stream()
+            List<Field> result = translation.name(session.describe(select)).stream()
                     .map(column -> new Field(column.name(), shownType(column.type())))
                     .toList();
             if (request.goal() == CatalogQuery.Goal.ROWS) {
                 context.send(fetch(session, select, request.rowLimit()));
             }
-            return Optional.of(new CatalogQuery.Description(List.of(), columns));
+            return Optional.of(new CatalogQuery.Description(List.of(), result));
         } catch (GalenaException fault) {
             throw CatalogTranslator.translateError(fault);
         }
+    }
+
+    private PostgresTranslator.Translation translate(Query query, ClientDialect client, Session session) {
+        CatalogAnalyzer analyzer =
+                new CatalogAnalyzer(sandbox, model.zone(), sql -> columns.get(sql, session::describe));
+        return new PostgresTranslator(analyzer, client.zoneOr(model.zone()), client.sessionValues()).translate(query);
     }
 
     /** catalog.sql holds an {@code oid} as a UINTEGER, and a {@code "char"} as an ENUM. Drivers rely on those types. */

@@ -10,12 +10,14 @@ import dev.galena.sql.Relation;
 import dev.galena.sql.Sql;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Decides from the parse tree whether a query reads the catalog or the project's data. */
 final class CatalogRouter {
     private static final Set<String> SESSION_FUNCTIONS = Set.of(
             "version",
+            "current_schema",
             "current_schemas",
             "current_database",
             "current_setting",
@@ -29,13 +31,7 @@ final class CatalogRouter {
             "regclass",
             "regtype");
 
-    /** Functions that are called without parentheses. */
-    static final Set<String> KEYWORDS =
-            Set.of("current_user", "session_user", "current_role", "user", "current_schema", "current_catalog");
-
-    /** These make a query that reads no table one of the catalog. */
-    static final Set<String> LOGIN_FUNCTIONS =
-            Set.of("current_user", "session_user", "current_role", "current_catalog", "current_database");
+    private static final Pattern CATALOG_PREFIX = Pattern.compile("pg_(?!typeof$)|inet_|has_\\w+_privilege$");
 
     /** What one item of a FROM clause reads. */
     private enum Source {
@@ -49,9 +45,11 @@ final class CatalogRouter {
     private CatalogRouter() {}
 
     static boolean isSessionFunction(String name) {
-        return SESSION_FUNCTIONS.contains(name)
-                || KEYWORDS.contains(name)
-                || (name.startsWith("has_") && name.endsWith("_privilege"));
+        return SESSION_FUNCTIONS.contains(name) || hasCatalogPrefix(name);
+    }
+
+    static boolean hasCatalogPrefix(String function) {
+        return CATALOG_PREFIX.matcher(function).lookingAt();
     }
 
     /** A table of the model, or a CTE, hides one of the catalog's that has its name. */
@@ -93,15 +91,9 @@ final class CatalogRouter {
 
     private static boolean callsCatalogFunction(Node node) {
         if (node instanceof Expression.Call call) {
-            return isSessionFunction(call.name())
-                    || (call.name().startsWith("pg_")
-                            && (CatalogDefinitions.isFunction(call.name())
-                                    || CatalogDefinitions.relations().contains(call.name())));
+            return isSessionFunction(call.name());
         }
-        if (node instanceof Expression.Cast cast) {
-            return isSessionFunction(Sql.fold(cast.type()));
-        }
-        return node instanceof Expression.Column column && CatalogTranslator.isKeyword(column);
+        return node instanceof Expression.Cast cast && isSessionFunction(Sql.fold(cast.type()));
     }
 
     /** Whether a translated query needs the list of the project's tables. Making that list reads the source. */

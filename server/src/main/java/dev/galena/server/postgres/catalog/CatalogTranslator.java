@@ -7,20 +7,16 @@ import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Node;
-import dev.galena.sql.Operator;
 import dev.galena.sql.Query;
 import dev.galena.sql.Relation;
 import dev.galena.sql.Sql;
-import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Rewrites a catalog query so that its tables, functions, casts and column names behave as in PostgreSQL. */
+/** Points a catalog query at the tables and macros of catalog.sql. The {@code PostgresTranslator} does the rest. */
 final class CatalogTranslator {
     /** A macro may repeat its arguments, so nested macros expand exponentially. */
     private static final int MAX_MACRO_DEPTH = 5;
@@ -28,10 +24,10 @@ final class CatalogTranslator {
     private static final int MAX_MACROS = 300;
     private static final Set<String> OBJECT_TYPES = Set.of("regclass", "regtype", "regnamespace", "regrole");
     private static final Set<String> FUNCTION_COLUMNS = Set.of("typinput", "typoutput", "typreceive", "typsend");
-    private static final Set<String> SET_FUNCTIONS = Set.of("generate_series", "unnest", "range");
-    private static final Map<String, String> LIKES =
-            Map.of("~~", "like_escape", "!~~", "not_like_escape", "~~*", "ilike_escape", "!~~*", "not_ilike_escape");
-    private static final Pattern FORMAT_PART = Pattern.compile("%[sIL%]|[^%]+");
+    private static final Set<String> VECTOR_COLUMNS =
+            Set.of("indkey", "indoption", "indclass", "indcollation", "proargtypes");
+    private static final Set<String> SERIES = Set.of("generate_series", "range");
+    private static final Pattern FORMAT_SPECIFIER = Pattern.compile("%.");
 
     /** What the macro {@code missing} of catalog.sql raises: an error code, and then the message. */
     private static final Pattern CODED_ERROR = Pattern.compile("(?s)(UNKNOWN_TABLE|NOT_FOUND|INVALID_ARGUMENT): (.*)");
@@ -85,34 +81,28 @@ final class CatalogTranslator {
                 .filter(schema -> schema.equals("pg_catalog") || schema.equals("information_schema"));
     }
 
-    static boolean isKeyword(Expression.Column column) {
-        return column.path().size() == 1 && CatalogRouter.KEYWORDS.contains(column.name());
-    }
-
     /**
-     * Names output columns as PostgreSQL does. Object identifiers such as regclass are numbers, but are shown as names
+     * Object identifiers such as regclass are numbers, but are shown as names
      * in a select list or a cast to text.
      */
     private static Node rewriteOutput(Node node) {
         if (node instanceof Query.Select select) {
             return select.withItems(select.items().stream()
-                    .map(CatalogTranslator::rewriteSelectItem)
+                    .map(item -> item instanceof Expression.Named named
+                            ? new Expression.Named(withOidAsName(named.expression()), named.alias())
+                            : item)
                     .toList());
         }
         return node instanceof Expression.Cast cast && Sql.fold(cast.type()).matches("text|varchar|name")
-                ? cast.mapChildren(operand -> withOidAsName((Expression) operand))
+                ? cast.mapChildren(operand -> withOidAsName(withVectorAsText((Expression) operand)))
                 : node;
     }
 
-    private static Expression rewriteSelectItem(Expression item) {
-        if (item instanceof Expression.Named named) {
-            return new Expression.Named(withOidAsName(named.expression()), named.alias());
-        }
-        boolean namesItself = item instanceof Expression.Star
-                || (item instanceof Expression.Other other
-                        && other.syntax().kind().equals("STAR"))
-                || (item instanceof Expression.Column column && !isKeyword(column));
-        return namesItself ? item : new Expression.Named(withOidAsName(item), nameOf(item));
+    /** An int2vector or an oidvector is held as a list, and its text has spaces between the numbers. */
+    private static Expression withVectorAsText(Expression value) {
+        return value instanceof Expression.Column column && VECTOR_COLUMNS.contains(column.name())
+                ? Expression.Call.of("array_to_string", value, Expression.Literal.of(" "))
+                : value;
     }
 
     private static Expression withOidAsName(Expression value) {
@@ -120,22 +110,6 @@ final class CatalogTranslator {
                 ? Sql.fold(cast.type())
                 : value instanceof Expression.Call call ? call.name().replaceFirst("^to_", "") : "";
         return OBJECT_TYPES.contains(type) ? Expression.Call.of(type + "out", value) : value;
-    }
-
-    private static String nameOf(Expression item) {
-        if (item instanceof Expression.Column column) {
-            return column.name();
-        }
-        if (item instanceof Expression.Cast cast) {
-            return cast.operand() instanceof Expression.Literal ? Sql.fold(cast.type()) : nameOf(cast.operand());
-        }
-        if (item instanceof Expression.Call call && !call.infix()) {
-            return call.name().equals("count_star") ? "count" : call.name();
-        }
-        if (item instanceof Expression.Operation operation && operation.operator() == Operator.COALESCE) {
-            return "coalesce";
-        }
-        return item instanceof Expression.Case ? "case" : "?column?";
     }
 
     private static Node translate(Node node, Dialect dialect) {
@@ -169,7 +143,7 @@ final class CatalogTranslator {
             if (schemaOf(path.subList(0, path.size() - 1)).isPresent()) {
                 return new Expression.Column(column.qualifier(), column.name());
             }
-            return isKeyword(column) ? call(Expression.Call.of(column.name())) : column;
+            return column;
         }
         if (node instanceof Expression.Cast cast
                 && cast.type().startsWith("reg")
@@ -193,13 +167,10 @@ final class CatalogTranslator {
             return new Relation.Table(List.of(call.name()), alias, columns);
         }
         String name = alias.isEmpty() ? call.name().replace(CatalogDefinitions.FUNCTION_PREFIX, "") : alias;
-        if (SET_FUNCTIONS.contains(call.name())) {
-            return columns.isEmpty() && !alias.isEmpty()
-                    ? new Relation.Derived(
-                            Query.Select.of(List.of(new Expression.Star("")), relation), name, List.of(name))
-                    : relation;
-        }
-        return isMacro(call) || dialect.kindOf(call.name()) == Dialect.FunctionKind.PURE
+        boolean scalar = isMacro(call)
+                || CatalogRouter.isSessionFunction(call.name())
+                || (!SERIES.contains(call.name()) && dialect.kindOf(call.name()) == Dialect.FunctionKind.PURE);
+        return scalar
                 ? new Relation.Derived(
                         Query.Select.of(List.of(new Expression.Named(call, name)), new Relation.None()), name, columns)
                 : relation;
@@ -218,42 +189,44 @@ final class CatalogTranslator {
     }
 
     private static Expression call(Expression.Call call) {
-        List<Expression> arguments = call.arguments();
-        String like = LIKES.get(call.name());
-        if (like != null && arguments.size() == 2) {
-            return Expression.Call.of(like, arguments.get(0), arguments.get(1), Expression.Literal.of("\\"));
-        }
         if (call.name().equals("format")
-                && !arguments.isEmpty()
-                && arguments.get(0) instanceof Expression.Literal pattern) {
-            return format(pattern.text(), arguments.subList(1, arguments.size()).iterator());
+                && !call.arguments().isEmpty()
+                && call.arguments().get(0) instanceof Expression.Literal pattern) {
+            return format(pattern.text(), call.arguments());
         }
         String name = call.name()
                 .replaceFirst("^has_\\w+_privilege$", "has_privilege")
                 .replaceFirst("^pg_(?!table)\\w+_is_visible$", "pg_table_is_visible");
-        name = CatalogDefinitions.isFunction(name)
-                ? CatalogDefinitions.FUNCTION_PREFIX + name
-                : name.replaceFirst("^jsonb?_build_", "json_");
-        return new Expression.Call(name, arguments, call.distinct(), call.filter(), call.infix());
+        return CatalogDefinitions.isFunction(name) ? renamed(call, CatalogDefinitions.FUNCTION_PREFIX + name) : call;
     }
 
-    private static Expression format(String pattern, Iterator<Expression> values) {
-        List<Expression> parts = new ArrayList<>(List.of(Expression.Literal.of("")));
-        Matcher part = FORMAT_PART.matcher(pattern);
-        for (int position = 0; position < pattern.length(); position = part.end()) {
-            boolean known = part.region(position, pattern.length()).lookingAt();
-            if (!known || (part.group().matches("%[sIL]") && !values.hasNext())) {
-                throw new PostgresException(
-                        SqlState.INVALID_PARAMETER, "format() takes %s, %I and %L, each with a value.");
+    static Expression renamed(Expression.Call call, String name) {
+        return new Expression.Call(name, call.arguments(), call.distinct(), call.filter(), call.infix());
+    }
+
+    /** Turns each {@code %I} into {@code %s} of {@code quote_ident}, which only the catalog has. */
+    private static Expression format(String pattern, List<Expression> written) {
+        Expression[] arguments = written.toArray(Expression[]::new);
+        StringBuilder rewritten = new StringBuilder();
+        Matcher specifier = FORMAT_SPECIFIER.matcher(pattern);
+        for (int next = 1; next < arguments.length && specifier.find(); ) {
+            if (specifier.group().equals("%I")) {
+                specifier.appendReplacement(rewritten, "%s");
+                arguments[next] = call(Expression.Call.of("quote_ident", arguments[next]));
             }
-            parts.add(
-                    switch (part.group()) {
-                        case "%s" -> values.next();
-                        case "%I" -> call(Expression.Call.of("quote_ident", values.next()));
-                        case "%L" -> call(Expression.Call.of("quote_literal", values.next()));
-                        default -> Expression.Literal.of(part.group().replace("%%", "%"));
-                    });
+            next += specifier.group().equals("%%") ? 0 : 1;
         }
-        return Expression.Call.of("concat", parts.toArray(Expression[]::new));
+        arguments[0] = Expression.Literal.of(specifier.appendTail(rewritten).toString());
+        return Expression.Call.of("format", arguments);
+    }
+
+    /** Throws if a translated query still calls a function of PostgreSQL's catalog. */
+    static void requireKnownFunctions(Query query) {
+        for (Expression.Call call : query.collect(Expression.Call.class)) {
+            if (CatalogRouter.hasCatalogPrefix(call.name())) {
+                throw new PostgresException(
+                        SqlState.UNKNOWN_FUNCTION, "Galena's catalog has no function " + call.name() + ".");
+            }
+        }
     }
 }

@@ -1,14 +1,9 @@
 package dev.galena.server.postgres.catalog;
 
 import dev.galena.engine.Sandbox;
-import dev.galena.server.postgres.types.ArrayText;
 import dev.galena.server.postgres.types.BoundParameter;
-import dev.galena.server.postgres.types.ParameterDecoder;
 import dev.galena.server.postgres.types.Placeholders;
-import dev.galena.server.postgres.types.WireType;
-import dev.galena.sql.SqlType;
 import dev.galena.sql.Token;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -42,8 +37,16 @@ record PreprocessedSql(String sql, boolean namesCatalog) {
                     text.append(tokens.get(position).text());
                 }
                 text.append(' ');
+            } else if (token.is("oid")
+                    && position + 2 < tokens.size()
+                    && tokens.get(position + 1).is("[")
+                    && tokens.get(position + 2).is("]")) {
+                // Only the catalog has this type, so the translator would refuse to cast an array to it.
+                text.append("int8");
+            } else if (token.kind() == Token.Kind.PARAMETER && arguments.isPresent()) {
+                text.append(Placeholders.argument(token, arguments.get()).literal());
             } else {
-                text.append(rewriteToken(tokens, position, arguments));
+                text.append(token.text());
             }
             end = position < tokens.size() ? tokens.get(position).end() : end;
             Sandbox.requireShort(text.length());
@@ -74,31 +77,5 @@ record PreprocessedSql(String sql, boolean namesCatalog) {
             }
         }
         return kept;
-    }
-
-    /**
-     * Turns an array's text into a typed list. PostgreSQL infers the element type from what the array is compared with.
-     * In the catalog that is always a number or a name, so the text is enough to decide.
-     */
-    private static String array(String text) {
-        WireType element = WireType.of(text.matches("\\{\\d[\\d, ]*}") ? SqlType.BIGINT : SqlType.VARCHAR);
-        return ParameterDecoder.fromText(element.asArray(), text, ZoneOffset.UTC)
-                .literal();
-    }
-
-    private static String rewriteToken(List<Token> tokens, int position, Optional<List<BoundParameter>> arguments) {
-        Token token = tokens.get(position);
-        return switch (token.kind()) {
-            case WORD -> token.value();
-            case PARAMETER ->
-                arguments
-                        .map(values -> Placeholders.argument(token, values).literal())
-                        .orElse(token.text());
-            case STRING ->
-                ArrayText.isArray(token.value()) && Placeholders.isArrayPosition(tokens, position)
-                        ? array(token.value())
-                        : token.text();
-            case QUOTED_NAME, SPECIAL_STRING, NUMBER, SYMBOL, UNCLOSED -> token.text();
-        };
     }
 }

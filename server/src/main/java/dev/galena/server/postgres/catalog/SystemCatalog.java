@@ -37,23 +37,17 @@ public final class SystemCatalog {
 
     /** A cheap test on the tokens. Queries that fail it skip the catalog, and so are not parsed twice. */
     public static boolean mayBeCatalogQuery(List<Token> tokens) {
-        boolean callsSessionFunction = false;
-        boolean readsTables = false;
         for (int position = 0; position < tokens.size(); position++) {
-            Token token = tokens.get(position);
+            String name = tokens.get(position).isName() ? tokens.get(position).value() : "";
             boolean called =
                     position + 1 < tokens.size() && tokens.get(position + 1).is("(");
-            String name = token.isName() ? token.value() : "";
             if (name.startsWith("pg_")
                     || name.equals("information_schema")
-                    || (called && CatalogRouter.isSessionFunction(name))
-                    || (token.kind() == Token.Kind.WORD && CatalogRouter.LOGIN_FUNCTIONS.contains(name))) {
+                    || (CatalogRouter.isSessionFunction(name) && (called || name.startsWith("reg")))) {
                 return true;
             }
-            callsSessionFunction |= CatalogRouter.isSessionFunction(name);
-            readsTables |= token.is("from");
         }
-        return callsSessionFunction && !readsTables;
+        return false;
     }
 
     /** Absent if the statement is not for the catalog. The same goes for the other methods. */

@@ -13,8 +13,10 @@ import dev.galena.sql.Field;
 import dev.galena.sql.SqlType;
 import dev.galena.sql.Token;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -32,6 +34,9 @@ final class ParsedStatement {
     private final List<Integer> declared;
     /** The untyped parameters that are known to be arrays, and are taken for arrays of text until more is known. */
     private final Set<Integer> guessed = new HashSet<>();
+
+    /** The types that untyped parameters are cast to, by their index. */
+    private final Map<Integer, WireType> castTypes = new HashMap<>();
 
     private final int size;
 
@@ -68,10 +73,13 @@ final class ParsedStatement {
                 while (declared.size() <= index) {
                     declared.add(UNSPECIFIED);
                 }
-                if (declared.get(index) == UNSPECIFIED && Placeholders.isArrayPosition(tokens, position)) {
-                    Optional<ScalarType> element = Placeholders.castElementType(tokens, position);
-                    declared.set(index, element.orElse(ScalarType.TEXT).arrayOid());
-                    if (element.isEmpty()) {
+                if (declared.get(index) == UNSPECIFIED) {
+                    Optional<WireType> cast = Placeholders.castType(tokens, position);
+                    cast.ifPresent(type -> castTypes.putIfAbsent(index, type));
+                    if (cast.filter(WireType::array).isPresent()) {
+                        declared.set(index, cast.get().oid());
+                    } else if (Placeholders.isArrayPosition(tokens, position)) {
+                        declared.set(index, ScalarType.TEXT.arrayOid());
                         guessed.add(index);
                     }
                 }
@@ -98,8 +106,10 @@ final class ParsedStatement {
     void inferParameterTypes(PostgresSession session) {
         List<Optional<SqlType>> found =
                 declared.contains(UNSPECIFIED) || !guessed.isEmpty() ? command.parameterTypes(session) : List.of();
-        for (int index = 0; index < Math.min(found.size(), declared.size()); index++) {
-            WireType type = found.get(index).map(WireType::of).orElse(WireType.TEXT);
+        for (int index = 0; index < declared.size(); index++) {
+            Optional<SqlType> bound = index < found.size() ? found.get(index) : Optional.empty();
+            WireType type =
+                    castTypes.getOrDefault(index, bound.map(WireType::of).orElse(WireType.TEXT));
             // Text and JSON are left unspecified. They also stand in for types that PostgreSQL lacks, and DuckDB reads
             // those best from untyped text.
             boolean open = declared.get(index) == UNSPECIFIED || (guessed.remove(index) && type.array());

@@ -13,6 +13,7 @@ import dev.galena.server.postgres.wire.MessageChannel;
 import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -119,11 +120,12 @@ public final class PostgresSession implements AutoCloseable {
     }
 
     /** What a catalog query may see of this session. The user's connections are listed only if it needs them. */
-    SessionContext context(boolean withActivity) {
+    SessionContext context(List<SessionValue> values, boolean withActivity) {
         return new SessionContext(
                 identity,
                 settings.all(),
-                settings.zone().getId(),
+                dialect(values),
+                ManagementFactory.getRuntimeMXBean().getStartTime(),
                 withActivity ? ownBackends().stream().map(Backend::activity).toList() : List.of());
     }
 

@@ -38,7 +38,7 @@ final class SelectCommand implements SessionCommand {
     @Override
     public ResultRows run(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation) {
         Optional<SystemCatalog.Result> result = mayBeCatalog
-                ? session.catalog().answer(sql, arguments, session.context(readsActivity), cancellation)
+                ? session.catalog().answer(sql, arguments, session.context(sessionValues, readsActivity), cancellation)
                 : Optional.empty();
         if (result.isPresent()) {
             Answer.Batches rows = result.get().rows();
@@ -71,7 +71,7 @@ final class SelectCommand implements SessionCommand {
     @Override
     public List<Field> describe(PostgresSession session, List<BoundParameter> arguments, Cancellation cancellation) {
         Optional<List<Field>> columns = mayBeCatalog
-                ? session.catalog().describe(sql, arguments, session.context(false), cancellation)
+                ? session.catalog().describe(sql, arguments, session.context(sessionValues, false), cancellation)
                 : Optional.empty();
         return columns.map(known -> new SideEffectRunner(session, known).resultColumns())
                 .orElseGet(() -> session.services().queries().describe(request(session, arguments, cancellation)));
@@ -80,8 +80,9 @@ final class SelectCommand implements SessionCommand {
     @Override
     public List<Optional<SqlType>> parameterTypes(PostgresSession session) {
         try {
-            Optional<List<Optional<SqlType>>> types =
-                    mayBeCatalog ? session.catalog().parameterTypes(sql, session.context(false)) : Optional.empty();
+            Optional<List<Optional<SqlType>>> types = mayBeCatalog
+                    ? session.catalog().parameterTypes(sql, session.context(sessionValues, false))
+                    : Optional.empty();
             return types.orElseGet(() -> session.services()
                     .queries()
                     .parameterTypes(QueryRequest.of(sql).withDialect(session.dialect(sessionValues))));

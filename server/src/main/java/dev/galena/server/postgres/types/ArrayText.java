@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The text of an array of one dimension, such as <code>{1,NULL,"a b"}</code>. */
-public final class ArrayText {
+final class ArrayText {
     private static final Pattern NEEDS_QUOTES = Pattern.compile("(?i)[{},\"\\\\\\s]|^(null)?$");
 
     private ArrayText() {}
@@ -26,7 +26,7 @@ public final class ArrayText {
         return '"' + element.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }
 
-    public static boolean isArray(String text) {
+    private static boolean isArray(String text) {
         return text.startsWith("{") && text.endsWith("}");
     }
 

@@ -5,10 +5,12 @@ import dev.galena.server.postgres.wire.SqlState;
 import dev.galena.sql.Token;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Interprets the parameter placeholders of a statement, such as {@code $1}. */
 public final class Placeholders {
     private static final int MAX_PARAMETERS = 65_535;
+    private static final int MAX_TYPE_WORDS = 4;
 
     private Placeholders() {}
 
@@ -41,11 +43,25 @@ public final class Placeholders {
                 || (is(tokens, position + 1, ":") && is(tokens, position + 2, ":") && is(tokens, position + 4, "["));
     }
 
-    /** The type of the elements in {@code x::int[]}, if the token is that x. */
-    public static Optional<ScalarType> castElementType(List<Token> tokens, int position) {
-        return is(tokens, position + 1, ":") && is(tokens, position + 4, "[")
-                ? ScalarType.named(tokens.get(position + 3).value())
-                : Optional.empty();
+    /** The type of {@code x::int} or {@code x::int[]}, if the token is that x. */
+    public static Optional<WireType> castType(List<Token> tokens, int position) {
+        if (!is(tokens, position + 1, ":") || !is(tokens, position + 2, ":")) {
+            return Optional.empty();
+        }
+        // The longest name wins, since "timestamp" also starts "timestamp with time zone".
+        for (int end = Math.min(position + 3 + MAX_TYPE_WORDS, tokens.size()); end > position + 3; end--) {
+            Optional<WireType> type = ScalarType.named(tokens.subList(position + 3, end).stream()
+                            .map(Token::value)
+                            .collect(Collectors.joining(" ")))
+                    .map(WireType::of);
+            if (type.isPresent()) {
+                // A precision may stand before the words that decide the type, or before the brackets.
+                return is(tokens, end, "(")
+                        ? Optional.empty()
+                        : is(tokens, end, "[") ? type.map(WireType::asArray) : type;
+            }
+        }
+        return Optional.empty();
     }
 
     private static boolean is(List<Token> tokens, int position, String mark) {

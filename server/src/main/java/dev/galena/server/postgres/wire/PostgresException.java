@@ -27,7 +27,7 @@ public final class PostgresException extends RuntimeException {
             return error;
         }
         GalenaException fault = log.translate(thrown);
-        return new PostgresException(SqlState.of(fault.code()), fault.getMessage());
+        return new PostgresException(ErrorClassifier.stateOf(fault), fault.getMessage());
     }
 
     public static PostgresException violation(String message) {

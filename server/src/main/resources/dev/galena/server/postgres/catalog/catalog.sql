@@ -30,15 +30,10 @@ CREATE MACRO missing(code, what, written) AS error(code || ': There is no ' || w
 
 -- The session
 
-CREATE MACRO postgres_current_user() AS getvariable('login');
-CREATE MACRO postgres_session_user() AS getvariable('login');
-CREATE MACRO postgres_current_role() AS getvariable('login');
-CREATE MACRO postgres_user() AS getvariable('login');
-CREATE MACRO postgres_current_database() AS getvariable('database');
-CREATE MACRO postgres_current_catalog() AS getvariable('database');
-CREATE MACRO postgres_current_schema() AS 'public';
 CREATE MACRO postgres_current_schemas(implicit_) AS CASE WHEN implicit_ THEN ['pg_catalog', 'public'] ELSE ['public'] END;
 CREATE MACRO postgres_pg_backend_pid() AS getvariable('process');
+CREATE MACRO instant(milliseconds) AS make_timestamptz(nullif(milliseconds, 0) * 1000);
+CREATE MACRO postgres_pg_postmaster_start_time() AS instant(getvariable('server_started'));
 CREATE MACRO postgres_pg_is_in_recovery() AS false;
 CREATE MACRO postgres_pg_advisory_unlock_all() AS '';
 CREATE MACRO setting_named(wanted) AS
@@ -52,7 +47,6 @@ CREATE MACRO process_text(process) AS [CAST(CAST(process AS INTEGER) AS VARCHAR)
 CREATE MACRO postgres_pg_cancel_backend(process) AS {'arguments_of_pg_cancel_backend': process_text(process)};
 CREATE MACRO postgres_pg_terminate_backend(process) AS {'arguments_of_pg_terminate_backend': process_text(process)},
     (process, timeout_) AS {'arguments_of_pg_terminate_backend': process_text(process)};
-CREATE MACRO postgres_version() AS 'PostgreSQL ' || setting_named('server_version');
 
 -- Objects by name and by number
 
@@ -123,6 +117,11 @@ CREATE MACRO postgres_pg_get_functiondef(number) AS no_text();
 CREATE MACRO postgres_pg_get_function_result(number) AS no_text();
 CREATE MACRO postgres_pg_get_function_arguments(number) AS no_text();
 CREATE MACRO postgres_pg_get_function_identity_arguments(number) AS no_text();
+CREATE MACRO postgres_pg_get_function_sqlbody(number) AS no_text();
+CREATE MACRO postgres_inet_client_addr() AS no_text();
+CREATE MACRO postgres_inet_server_addr() AS no_text();
+CREATE MACRO postgres_inet_client_port() AS CAST(NULL AS INTEGER);
+CREATE MACRO postgres_inet_server_port() AS CAST(NULL AS INTEGER);
 CREATE MACRO postgres_pg_tablespace_location(number) AS '';
 CREATE MACRO postgres_pg_relation_size(number) AS no_size(), (number, fork) AS no_size();
 CREATE MACRO postgres_pg_total_relation_size(number) AS no_size();
@@ -135,16 +134,17 @@ CREATE MACRO postgres_pg_database_size(number) AS no_size();
 
 CREATE MACRO postgres_quote_ident(word) AS
     CASE WHEN regexp_full_match(word, '[a-z_][a-z0-9_]*') THEN word ELSE '"' || replace(word, '"', '""') || '"' END;
+CREATE MACRO postgres_pg_size_pretty(size_) AS [
+    CAST(round(CAST(size_ AS HUGEINT) / 1024 ** (place_ - 1)) AS BIGINT) || ' ' || ['bytes', 'kB', 'MB', 'GB', 'TB', 'PB'][place_]
+    FOR place_ IN [1, 2, 3, 4, 5, 6] IF round(abs(CAST(size_ AS HUGEINT)) / 1024 ** (place_ - 1)) < 10240][1];
 CREATE MACRO name_pattern() AS '"(?:[^"]|"")+"|[\pL_][\pL\pN_$]*';
 CREATE MACRO postgres_parse_ident(written) AS CASE
     WHEN NOT regexp_full_match(regexp_replace(written, name_pattern(), 'x', 'g'), '\s*x\s*(\.\s*x\s*)*')
         THEN error('INVALID_ARGUMENT: "' || written || '" is not a valid name.')
     ELSE [if(part_[1] = '"', replace(part_[2:-2], '""', '"'), lower(part_)) FOR part_ IN regexp_extract_all(written, name_pattern())]
     END;
-CREATE MACRO postgres_quote_literal(word) AS '''' || replace(CAST(word AS VARCHAR), '''', '''''') || '''';
-CREATE MACRO postgres_array_upper(items, dimension) AS nullif(len(items), 0);
-CREATE MACRO postgres_array_lower(items, dimension) AS CASE WHEN len(items) > 0 THEN 1 END;
-CREATE MACRO postgres_cardinality(items) AS len(items);
+CREATE MACRO postgres_generate_subscripts(items, dimension) AS
+    CAST(unnest(generate_series(1, if(dimension = 1, len(items), 0))) AS INTEGER);
 CREATE MACRO postgres_array_remove(items, item) AS [entry_ FOR entry_ IN items IF entry_ IS DISTINCT FROM item];
 CREATE MACRO postgres__pg_expandarray(items) AS
     unnest(list_transform(items, lambda entry_, place_: {'x': entry_, 'n': place_}));
@@ -153,7 +153,6 @@ CREATE MACRO postgres__pg_expandarray(items) AS
 
 CREATE MACRO no_oid() AS CAST(0 AS UINTEGER);
 CREATE MACRO granted(letters) AS [getvariable('login') || '=' || letters || '/' || getvariable('login')];
-CREATE MACRO instant(milliseconds) AS make_timestamptz(nullif(milliseconds, 0) * 1000);
 CREATE MACRO entries(variable) AS TABLE SELECT unnest(getvariable(variable), max_depth := 2);
 
 CREATE VIEW pg_namespace AS
