@@ -15,7 +15,9 @@
 
   <properties>
     <!-- The tags of tests that "mvn verify" leaves out. -->
-    <excludedGroups>browser</excludedGroups>
+    <server.browserTests>browser</server.browserTests>
+    <server.supersetTests>superset</server.supersetTests>
+    <excludedGroups>${server.browserTests},${server.supersetTests}</excludedGroups>
   </properties>
 
   <dependencies>
@@ -66,6 +68,13 @@
       <version>5.65.21</version>
     </dependency>
     <dependency>
+      <groupId>dev.galena</groupId>
+      <artifactId>galena-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.53.0</version>
@@ -101,7 +110,14 @@
       <!-- mvn verify -Pbrowser: also the tests that drive Chromium. -->
       <id>browser</id>
       <properties>
-        <excludedGroups>none</excludedGroups>
+        <server.browserTests>none</server.browserTests>
+      </properties>
+    </profile>
+    <profile>
+      <!-- mvn verify -Psuperset: also the test that drives the Superset in GALENA_TEST_SUPERSET. -->
+      <id>superset</id>
+      <properties>
+        <server.supersetTests>none</server.supersetTests>
       </properties>
     </profile>
   </profiles>

@@ -175,8 +175,8 @@ class JdbcTest {
     void currentUserIsNeverDuckDbsUser() throws SQLException {
         assertThat(value(connection, "SELECT current_user, extract(year FROM now())"))
                 .isEqualTo("admin");
-        assertThat(value(connection, "SELECT count(*) FROM regions WHERE city <> current_user"))
-                .isEqualTo("3");
+        assertThat(rows(connection, "SELECT user, current_database(), current_schema, version(), count(*) FROM orders"))
+                .containsExactly(List.of("admin", "galena", "public", "PostgreSQL 15.0 (Galena)", "120"));
         assertThat(value(
                         connection, "SELECT \"session_user\" FROM (SELECT min(city) AS \"session_user\" FROM regions)"))
                 .isEqualTo("Oslo");
