@@ -59,6 +59,15 @@ final class ExpressionGenerator {
                 .toList();
     }
 
+    /** DuckDB refuses a call of error() in a window's PARTITION BY and ORDER BY. */
+    List<String> windowKeys(int least, int most) {
+        return Stream.generate(this::key)
+                .filter(key -> !key.contains("error("))
+                .limit(random.between(least, most))
+                .distinct()
+                .toList();
+    }
+
     private String key() {
         if (random.chance(25)) {
             return timeKey();
@@ -74,7 +83,7 @@ final class ExpressionGenerator {
                                 "($X + $V)",
                                 "abs($X)",
                                 "($X % 2)",
-                                "(CASE WHEN $X > 999 THEN error('large') ELSE $X // 2 END)")
+                                "(CASE WHEN $X < -999 THEN error('small') ELSE $X // 2 END)")
                         : "($X > $V)";
         return substitute(
                 dimension,

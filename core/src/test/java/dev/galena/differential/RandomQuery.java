@@ -135,7 +135,7 @@ final class RandomQuery {
     }
 
     private String window() {
-        List<String> keys = expressions.keys(1, 2);
+        List<String> keys = expressions.windowKeys(1, 2);
         String count = expressions.count();
         String over = " OVER (" + (random.chance(50) ? "PARTITION BY " + keys.get(0) : "") + " ORDER BY ";
         if (random.chance(50)) {
@@ -257,7 +257,7 @@ final class RandomQuery {
         TestSchema.Measure measure = random.pick(cube.measures().stream()
                 .filter(own -> TestSchema.OVER_TIME.containsKey(own.name()))
                 .toList());
-        List<String> keys = expressions.keys(0, 2);
+        List<String> keys = expressions.windowKeys(0, 2);
         List<String> filters = expressions.filters();
         String period =
                 "date_trunc('" + span.grain() + "', CAST(" + span.column().temporal() + " AS TIMESTAMP))";

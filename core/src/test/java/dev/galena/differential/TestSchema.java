@@ -85,12 +85,12 @@ final class TestSchema {
                             "sum(CAST(f.amount AS DECIMAL(38, 4)))",
                             "{max;min;sum}(CASE WHEN f.amount IS {;NOT }NULL THEN 1 ELSE 0 END)",
                             "count(*) FILTER (WHERE f.amount IS NULL AND $C)",
-                            "CASE WHEN count(*) < 0 THEN error('negative') ELSE sum(f.amount) END",
                             "sum(if($C, f.amount, 0))"),
                     List.of(
                             "avg(f.amount)",
                             "avg(CASE WHEN $C THEN f.amount {;ELSE $N }END)",
-                            "sum(f.amount) / nullif(count(*), 0)")),
+                            "sum(f.amount) / nullif(count(*), 0)",
+                            "CASE WHEN count(*) < 0 THEN error('negative') ELSE sum(f.amount) END")),
             new Measure(
                     "huge",
                     "sum(f.big)",
