@@ -6,6 +6,7 @@ import dev.galena.sql.Node;
 import dev.galena.sql.OpaqueSyntax;
 import dev.galena.sql.Query;
 import dev.galena.sql.Sql;
+import dev.galena.sql.SqlType;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -105,11 +106,26 @@ final class SelectCompiler {
             if (call.name().equals("nullif")) {
                 return VectorArithmetic.nullIf(compile(arguments.get(0)), compile(arguments.get(1)));
             }
+            if (call.name().equals("//")
+                    && arguments.size() == 2
+                    && arguments.stream().allMatch(SelectCompiler::isInteger)) {
+                return VectorArithmetic.divideIntegers(compile(arguments.get(0)), compile(arguments.get(1)));
+            }
             if (ARITHMETIC.contains(call.name()) && arguments.size() == 2) {
                 return VectorArithmetic.apply(call.name(), compile(arguments.get(0)), compile(arguments.get(1)));
             }
         }
         throw new UnsupportedSqlException("This expression is left to DuckDB.");
+    }
+
+    /** Whether the text shows that it is an integer, and not a decimal without a fraction. */
+    private static boolean isInteger(Expression expression) {
+        if (expression instanceof Expression.Call product) {
+            return product.name().equals("*") && product.arguments().stream().allMatch(SelectCompiler::isInteger);
+        }
+        return (expression instanceof Expression.Cast cast && Sql.sameName(cast.type(), SqlType.HUGEINT.name()))
+                || (expression instanceof Expression.Literal literal
+                        && literal.kind().equals("INTEGER"));
     }
 
     /** Casts to DOUBLE, and those that the translation of PostgreSQL's numbers writes. */
@@ -130,8 +146,8 @@ final class SelectCompiler {
         if (type.equals("double")) {
             return VectorArithmetic.toDouble(compile(cast.operand()));
         }
-        if (wideDecimal || type.equals("bigint")) {
-            return VectorArithmetic.widen(compile(cast.operand()), wideDecimal ? modifiers.get(1) : 0);
+        if (wideDecimal || type.equals("bigint") || type.equals("hugeint")) {
+            return VectorArithmetic.cast(compile(cast.operand()), wideDecimal ? modifiers.get(1) : 0);
         }
         throw new UnsupportedSqlException("This cast is left to DuckDB.");
     }

@@ -77,14 +77,17 @@ final class VectorArithmetic {
         }));
     }
 
-    /** An exact number in a type that holds every long, if that loses no digit. */
-    static VectorExpression widen(VectorExpression value, int scale) {
-        if (!(value.type() instanceof VectorExpression.Exact exact) || exact.scale() > scale) {
-            throw new UnsupportedSqlException("Java does not round in a cast.");
+    static VectorExpression divideIntegers(VectorExpression left, VectorExpression right) {
+        return combine(new VectorExpression.Exact(0, true), left, right, (a, b) -> a / b);
+    }
+
+    /** An exact number with that scale, in a type that holds every long. */
+    static VectorExpression cast(VectorExpression value, int scale) {
+        if (!(value.type() instanceof VectorExpression.Exact exact)) {
+            throw new UnsupportedSqlException("Java casts only exact numbers.");
         }
-        return new VectorExpression(
-                new VectorExpression.Exact(scale, true),
-                rescale(value, exact, scale).evaluator());
+        VectorExpression scaled = exact.scale() > scale ? round(value, scale) : rescale(value, exact, scale);
+        return new VectorExpression(new VectorExpression.Exact(scale, true), scaled.evaluator());
     }
 
     /** A double cut to 15 significant digits, and then read as a double or a decimal. */

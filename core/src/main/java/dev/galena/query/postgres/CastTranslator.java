@@ -132,7 +132,7 @@ final class CastTranslator {
             return read(value, type).as(type);
         }
         boolean implied = value.is(type)
-                || (value.type().isNumber() && type.isNumber())
+                || (value.type().isNumber() && type.isNumber() && !(value.isInexact() && type == PostgresType.FLOAT4))
                 || (value.type().isDateOrTimestamp() && (type == PostgresType.TIMESTAMP || zone.isModelZone()));
         return implied ? value.as(type) : cast(value, type);
     }

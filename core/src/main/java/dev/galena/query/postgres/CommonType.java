@@ -4,8 +4,10 @@ import dev.galena.sql.Expression;
 import dev.galena.sql.Operator;
 import dev.galena.sql.SqlType;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Brings the values that must share a type to that type: the branches of a CASE, or the sides of a comparison. */
@@ -43,15 +45,25 @@ final class CommonType {
             return builder.buildAsDuckDb(shape, values);
         }
         List<Typed> unified = unify(values);
-        // The shape may hold conditions, which say nothing of the type.
-        Typed stored = builder.build(
-                PostgresType.OTHER,
-                parts -> new Expression.Operation(
-                        Operator.COALESCE, parts.size() == 1 ? List.of(parts.get(0), parts.get(0)) : parts),
-                unified);
-        return stored.with(shape.apply(unified.stream().map(Typed::expression).toList()))
+        return Typed.of(
+                        shape.apply(unified.stream().map(Typed::expression).toList()),
+                        PostgresType.OTHER,
+                        () -> storedType(unified))
                 .like(unified.get(0))
                 .with(precision(unified));
+    }
+
+    /** Asks DuckDB with one value of each kind. A literal adapts to the other values, so it is a kind of its own. */
+    private SqlType storedType(List<Typed> values) {
+        Set<List<Object>> seen = new HashSet<>();
+        List<Typed> kinds = values.stream()
+                .filter(value -> seen.add(
+                        List.of(value.stored(), value.isNull(), value.expression() instanceof Expression.Literal)))
+                .toList();
+        return kinds.size() == 1
+                ? kinds.get(0).stored()
+                : builder.build(PostgresType.OTHER, parts -> new Expression.Operation(Operator.COALESCE, parts), kinds)
+                        .stored();
     }
 
     /** The values, converted where DuckDB would not give them PostgreSQL's common type. */
@@ -138,7 +150,8 @@ final class CommonType {
         if (elements.isEmpty()) {
             return builder.buildAsDuckDb(shape, elements).asArrayOf(PostgresType.UNKNOWN);
         }
-        List<Typed> unified = unify(elements);
+        List<Typed> unified =
+                unify(elements).stream().map(builder::storeIntegerExactly).toList();
         if (ofValues(unified).filter(type -> type != PostgresType.ARRAY).isEmpty()) {
             return builder.buildAsDuckDb(shape, unified);
         }

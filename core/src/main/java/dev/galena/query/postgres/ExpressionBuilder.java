@@ -97,6 +97,13 @@ final class ExpressionBuilder {
         return value.stored().equals(type) ? value : cast(value, type).like(value);
     }
 
+    /** An integer in the width that PostgreSQL gives it. Any other value is left alone. */
+    Typed storeIntegerExactly(Typed value) {
+        return value.type().isInteger() && PostgresType.of(value.stored()) != value.type()
+                ? cast(value, value.type().sqlType())
+                : value;
+    }
+
     /** Counts the copies that will be made of an argument. */
     void repeat(Typed argument, long copies) {
         repeatedNodes += copies * argument.expression().size();

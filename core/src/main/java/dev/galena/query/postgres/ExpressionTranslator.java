@@ -364,7 +364,7 @@ final class ExpressionTranslator {
             Expression translated =
                     new Expression.Other(OpaqueEdits.withChildren(syntax, List.of(0), List.of(query.query())));
             return syntax.property("subquery_type").equals("SCALAR")
-                    ? QueryTranslator.typed(query.columns().get(0).value()).with(translated)
+                    ? query.columns().get(0).value().resolved().with(translated)
                     : ComparisonTranslator.condition(translated);
         }
         Expression left = (Expression) syntax.children().get(1);

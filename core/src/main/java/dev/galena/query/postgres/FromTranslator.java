@@ -41,7 +41,7 @@ final class FromTranslator {
                 .mapToObj(i -> new Scope.Column(
                         "",
                         i < aliases.size() ? aliases.get(i) : columns.get(i).name(),
-                        QueryTranslator.typed(columns.get(i).value())))
+                        columns.get(i).value().resolved()))
                 .toList();
     }
 

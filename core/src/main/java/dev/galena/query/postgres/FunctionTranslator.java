@@ -103,11 +103,12 @@ final class FunctionTranslator {
         } else {
             value = call.asWritten(builder);
         }
-        Typed result = overload.withResultType(value, call.arguments());
-        if (result.is(PostgresType.UNKNOWN)) {
-            result = result.as(PostgresType.TEXT);
-        } else if (call.name().equals("sum") && result.isInexact()) {
+        Typed result = overload.withResultType(value, call.arguments()).resolved();
+        if (call.name().equals("sum") && result.isInexact()) {
             result = result.with(Typed.Precision.APPROXIMATE);
+        } else if (overload.result().equals("quotient") && !call.argument(0).isInexact()) {
+            builder.repeat(call.argument(0), 1);
+            result = result.asQuotientOf(translate(call.withName("sum")), translate(call.withName("count")));
         }
         return overload.failsIf().isEmpty()
                 ? result
@@ -166,6 +167,7 @@ final class FunctionTranslator {
             case "array_to_string" -> texts.arrayToString(call);
             case "arrays" -> arrays(call);
             case "session" -> builder.cast(Typed.text(sessionValue(call.name())), SqlType.VARCHAR);
+            case "array_agg" -> arrayAggregate(call);
             case "typeof" -> builder.cast(Typed.text(call.argument(0).typeName()), SqlType.VARCHAR);
             case "duckdb" -> duckDb(call);
             default -> throw Refusal.of("the function " + call.name(), "");
@@ -215,6 +217,14 @@ final class FunctionTranslator {
                         List.of(builder.storeAs(unified.get(0), result.stored()), call.argument(1), unified.get(1)))
                 .asWritten(builder)
                 .like(result);
+    }
+
+    private Typed arrayAggregate(Invocation call) {
+        Typed element = builder.storeIntegerExactly(call.argument(0).resolved());
+        Typed array = call.withArguments(List.of(element)).asWritten(builder);
+        return element.is(PostgresType.ARRAY)
+                ? array
+                : array.asArrayOf(element.type()).with(element.precision());
     }
 
     private Typed orderedSet(Invocation call) {

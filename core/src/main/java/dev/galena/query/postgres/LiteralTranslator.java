@@ -50,7 +50,7 @@ final class LiteralTranslator {
             case "INTEGER" -> integer(literal);
             case "NUMERIC" ->
                 PLAIN_DECIMAL.matcher(literal.text()).matches()
-                        ? asWritten(literal)
+                        ? decimal(literal)
                         : numeric(constants.valueOf(literal));
             default -> throw Refusal.of("a bit string", "Write a number, or bytes as '\\x41'::bytea.");
         };
@@ -65,8 +65,9 @@ final class LiteralTranslator {
         return bits < Long.SIZE ? Typed.of(literal, bits < Integer.SIZE ? SqlType.INTEGER : SqlType.BIGINT) : number;
     }
 
-    private Typed asWritten(Expression.Literal literal) {
-        return builder.build(PostgresType.NUMERIC, parts -> literal, List.of());
+    private static Typed decimal(Expression.Literal literal) {
+        String digits = literal.text().replace("-", "");
+        return Typed.of(literal, SqlType.decimal(digits.length() - 1, digits.length() - digits.indexOf('.') - 1));
     }
 
     /** DuckDB would make a double of a number with an exponent. */
@@ -85,7 +86,7 @@ final class LiteralTranslator {
                     .with(Typed.Precision.APPROXIMATE);
         }
         return scale > 0
-                ? asWritten(new Expression.Literal("NUMERIC", number.toPlainString()))
+                ? decimal(new Expression.Literal("NUMERIC", number.toPlainString()))
                 : builder.cast(Typed.text(number.toPlainString()), SqlType.decimal(MAX_DIGITS, 0));
     }
 

@@ -3,13 +3,15 @@ package dev.galena.query.postgres;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * Arithmetic and rounding of numbers. DuckDB has no decimal whose scale varies, so a quotient of numerics is a double.
- * It is cut to its 15 good digits wherever the last bit could change an answer, as when it is rounded or compared.
+ * Rounding one divides its operands again, exactly. Other inexact numbers are cut to their 15 good digits wherever the
+ * last bit could change an answer, as when they are rounded or compared.
  */
 final class NumericFunctions {
     private static final int MAX_DIGITS = 38;
@@ -90,6 +92,8 @@ final class NumericFunctions {
                                 .filter(other -> other.signum() == 0)
                                 .isPresent());
         Typed dividend = left.is(PostgresType.NUMERIC) ? epochAsDouble(left) : widen(left, right);
+        boolean isEpoch =
+                left.is(PostgresType.NUMERIC) && !dividend.expression().equals(left.expression());
         boolean whole = !right.isInexact()
                 && right.stored().isExactNumber()
                 && right.stored().scale() == 0;
@@ -97,9 +101,12 @@ final class NumericFunctions {
             dividend = builder.storeAs(dividend, SqlType.DOUBLE);
         }
         Typed quotient = infix(neverZero ? "/" : "//", dividend, right);
-        return left.is(PostgresType.NUMERIC)
-                ? quotient.with(left.precision().worse(whole ? Typed.Precision.QUOTIENT : Typed.Precision.APPROXIMATE))
-                : quotient;
+        if (!left.is(PostgresType.NUMERIC)) {
+            return quotient;
+        }
+        quotient =
+                quotient.with(left.precision().worse(whole ? Typed.Precision.QUOTIENT : Typed.Precision.APPROXIMATE));
+        return left.isInexact() || right.isInexact() || isEpoch ? quotient : quotient.asQuotientOf(left, right);
     }
 
     /** A quotient is a double anyway, and cubes know {@code floor(epoch(ts) / 86400)}. */
@@ -132,7 +139,38 @@ final class NumericFunctions {
                         .like(inexact);
     }
 
+    /** A quotient's first digits, by dividing integers, so that rounding it is exact however large it is. */
+    private Typed truncated(Typed.Fraction fraction, int scale) {
+        int shift = fraction.divisor().stored().scale()
+                + scale
+                - fraction.dividend().stored().scale();
+        return builder.build(
+                PostgresType.NUMERIC,
+                "CAST($1 // $2 AS DECIMAL(38,0)) * "
+                        + BigDecimal.ONE.movePointLeft(scale).toPlainString(),
+                digitsOf(fraction.dividend(), Math.max(shift, 0)),
+                digitsOf(fraction.divisor(), Math.max(-shift, 0)));
+    }
+
+    /** An exact number without its point, and with some zeros after it. */
+    private Typed digitsOf(Typed number, int zeros) {
+        int scale = number.stored().scale();
+        Typed whole = scale == 0
+                ? number
+                : builder.build(
+                        PostgresType.NUMERIC,
+                        "$1 * 1" + "0".repeat(scale),
+                        builder.storeAs(number, SqlType.decimal(MAX_DIGITS, scale)));
+        return builder.build(
+                PostgresType.NUMERIC,
+                zeros == 0 ? "CAST($1 AS HUGEINT)" : "CAST($1 AS HUGEINT) * 1" + "0".repeat(zeros),
+                whole);
+    }
+
     Typed toDecimal(Typed inexact, SqlType decimal) {
+        if (inexact.fraction().isPresent()) {
+            return builder.cast(round("round", inexact, decimal.scale()), decimal);
+        }
         return builder.build(PostgresType.NUMERIC, Sql.cast(DIGITS, decimal), inexact);
     }
 
@@ -145,6 +183,9 @@ final class NumericFunctions {
         int scale = Math.max(digits, 0);
         SqlType result = SqlType.decimal(MAX_DIGITS, scale);
         String call = function + (digits == 0 ? "($1)" : "($1, " + digits + ")");
+        if (number.fraction().isPresent() && function.matches("round|trunc")) {
+            return round(function, truncated(number.fraction().get(), scale + 1), digits);
+        }
         if (number.isInexact()) {
             if (function.equals("round")
                     && digits >= 0

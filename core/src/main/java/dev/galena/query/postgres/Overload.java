@@ -144,10 +144,6 @@ record Overload(List<String> parameters, String result, String body, String fail
             case "*" -> value;
             case "$1" -> value.like(arguments.get(0));
             case "element" -> value.as(arguments.get(0).element()).with(inputs);
-            case "$1[]" ->
-                arguments.get(0).is(PostgresType.ARRAY)
-                        ? value
-                        : value.asArrayOf(arguments.get(0).type()).with(inputs);
             case "text[]" -> value.asArrayOf(PostgresType.TEXT);
             case "quotient" ->
                 numeric.with(arguments.get(0).isInexact() ? Typed.Precision.APPROXIMATE : Typed.Precision.QUOTIENT);

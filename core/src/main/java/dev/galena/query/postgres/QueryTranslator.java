@@ -30,11 +30,6 @@ final class QueryTranslator {
         this.ctes = ctes;
     }
 
-    /** Outside its own query, a quoted literal is text. */
-    static Typed typed(Typed column) {
-        return column.is(PostgresType.UNKNOWN) ? column.as(PostgresType.TEXT) : column;
-    }
-
     TranslatedQuery translate(Query query, Optional<Scope> outer) {
         if (query instanceof Query.Select select) {
             return new SelectTranslator(rules, this, select, outer).translate();

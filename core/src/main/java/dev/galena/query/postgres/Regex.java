@@ -206,7 +206,8 @@ record Regex(String pattern, int groups, boolean matchesEmpty, boolean ambiguous
                 } else if (item.group(1) != null && (name.length() == 1 || !CLASSES.containsKey(name))) {
                     throw refuse();
                 } else {
-                    output.append(CLASSES.containsKey(name) ? CLASSES.get(name) : character(name));
+                    String set = CLASSES.get(ignoresCase && name.matches("upper|lower") ? "alpha" : name);
+                    output.append(set == null ? character(name) : set);
                 }
                 position = item.end();
             }

@@ -78,8 +78,8 @@ final class SelectTranslator {
     }
 
     /** A client is told DuckDB's type, which for a sum or a length is wider than PostgreSQL's. */
-    private static boolean needsCast(Typed value) {
-        return value.type().isInteger() && PostgresType.of(value.stored()) != value.type();
+    private boolean needsCast(Typed value) {
+        return !rules.builder().storeIntegerExactly(value).equals(value);
     }
 
     private Typed addColumn(String name, Expression item, Typed translated) {

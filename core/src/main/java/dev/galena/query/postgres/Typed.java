@@ -2,6 +2,7 @@ package dev.galena.query.postgres;
 
 import dev.galena.sql.Expression;
 import dev.galena.sql.SqlType;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -16,7 +17,20 @@ record Typed(
         PostgresType type,
         PostgresType element,
         Precision precision,
-        Supplier<SqlType> storedType) {
+        Supplier<SqlType> storedType,
+        Optional<Fraction> fraction) {
+
+    /** The exact numerics of which a value is the quotient. */
+    record Fraction(Typed dividend, Typed divisor) {}
+
+    Typed(
+            Expression expression,
+            PostgresType type,
+            PostgresType element,
+            Precision precision,
+            Supplier<SqlType> storedType) {
+        this(expression, type, element, precision, storedType, Optional.empty());
+    }
 
     /** How closely a number follows PostgreSQL's {@code numeric}, from best to worst. */
     enum Precision {
@@ -81,9 +95,19 @@ record Typed(
         return new Typed(expression, type, element, other, storedType);
     }
 
+    Typed asQuotientOf(Typed dividend, Typed divisor) {
+        return new Typed(
+                expression, type, element, precision, storedType, Optional.of(new Fraction(dividend, divisor)));
+    }
+
     /** The same expression, read as another type. */
     Typed as(PostgresType other) {
-        return new Typed(expression, other, element, precision, storedType);
+        return other == type ? this : new Typed(expression, other, element, precision, storedType);
+    }
+
+    /** A quoted literal is text if nothing gives it another type. */
+    Typed resolved() {
+        return type == PostgresType.UNKNOWN ? as(PostgresType.TEXT) : this;
     }
 
     /** The same expression, with PostgreSQL's type of another. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
 import dev.galena.model.yaml.ModelReader;
+import dev.galena.query.ClientDialect;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.QueryResult;
 import dev.galena.query.plan.PeriodSelector;
@@ -16,7 +17,9 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -151,9 +154,33 @@ class JavaFinisherTest {
         project.assertFromMemory(sql);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "sum(units), count(*) / 2.0, sum(price) / count(*), sum(weight) / count(*)",
+                "round(avg(price), 1), round(sum(price) / 8, 3), round(100.0 * count(*) / sum(count(*)) OVER (), 2), round(sum(price) / -0.07)",
+                "round(sum(price) / 3 * 100, 1), round(sum(units)::float::numeric / 8, 2), sum(price)::bigint"
+            })
+    void postgresArithmeticIsFinishedInJava(String items) {
+        QueryRequest request = QueryRequest.of("SELECT a, b, " + items
+                        + " FROM facts GROUP BY a, b HAVING sum(price) / 7 > -2.5 ORDER BY a DESC, b")
+                .withDialect(ClientDialect.postgres(ZoneOffset.UTC, Map.of()));
+        QueryResult result = project.galena().query(request);
+
+        assertThat(isFinishedInJava(request)).isTrue();
+        assertThat(result.fromMemory()).isTrue();
+        assertThat(result.rows())
+                .isNotEmpty()
+                .isEqualTo(project.galena().query(request.withSourceOnly(true)).rows());
+    }
+
     private static boolean isFinishedInJava(String sql) {
+        return isFinishedInJava(QueryRequest.of(sql));
+    }
+
+    private static boolean isFinishedInJava(QueryRequest request) {
         try (Snapshot snapshot = workspace.snapshot(Duration.ofHours(1))) {
-            return new QueryPlanner(snapshot, new PeriodSelector(workspace.engine()), QueryRequest.of(sql))
+            return new QueryPlanner(snapshot, new PeriodSelector(workspace.engine()), request)
                     .rewritten()
                     .flatMap(statement -> InMemoryPlan.of(statement, workspace.engine(), column -> true, true))
                     .orElseThrow()

@@ -71,11 +71,11 @@ record Outcome(List<String> names, List<String> types, List<List<String>> rows, 
         return "";
     }
 
-    /** A numeric may arrive as an integer or a double, and all text as text. Elements of arrays may be wider. */
+    /** A numeric may arrive as an integer or a double, and all text as text. */
     private static boolean isSameType(String type, String expected) {
         return type.equals(expected)
                 || (expected.equals("numeric") && type.matches("int[248]|float8"))
-                || (expected.matches("_int[248]|_numeric") && type.matches("_int[48]|_numeric|_float8"))
+                || (expected.equals("_numeric") && type.matches("_int[48]|_numeric|_float8"))
                 || (expected.matches("_?(varchar|bpchar|name)") && type.matches("_?text"));
     }
 

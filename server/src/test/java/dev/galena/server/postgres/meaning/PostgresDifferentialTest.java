@@ -3,6 +3,7 @@ package dev.galena.server.postgres.meaning;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
+import dev.galena.sql.Sql;
 import java.io.InputStream;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -189,6 +191,33 @@ class PostgresDifferentialTest {
             assertThat(actual.error() + actual.differenceFrom(servers.postgres(sql, values)))
                     .as("%s", divisor)
                     .isEmpty();
+        }
+    }
+
+    @Test
+    void longListsAreAnsweredAndExponentialGrowthIsRefused() {
+        String numbers = Sql.list(IntStream.range(0, 5_000).boxed().toList(), i -> "(" + i + "." + i % 4 + ")");
+        for (String sql : List.of(
+                "SELECT sum(v) / 2 FROM (VALUES " + numbers + ") t(v)",
+                "SELECT count(*) FROM facts WHERE n IN (" + numbers + ")")) {
+            Outcome actual = servers.galena(sql);
+            assertThat(actual.error() + actual.differenceFrom(servers.postgres(sql)))
+                    .isEmpty();
+        }
+        for (String call : List.of(
+                "initcap(%s)",
+                "overlay(%s PLACING 'a' FROM sm)",
+                "%s::float::text",
+                "to_char(%s::date, 'Q Month')",
+                "(%s::timestamptz + sm * interval '1 day')::text",
+                "(SELECT round(avg(%s::int))::text FROM kinds)")) {
+            String nested = "s";
+            for (int depth = 0; depth < 20; depth++) {
+                nested = call.formatted(nested);
+            }
+            assertThat(servers.galena("SELECT " + nested + " FROM facts").state())
+                    .as(call)
+                    .isEqualTo("54000");
         }
     }
 
