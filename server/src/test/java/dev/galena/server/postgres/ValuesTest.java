@@ -156,4 +156,13 @@ class ValuesTest {
             default -> type.startsWith("_") ? result.getArray(1).getArray() : result.getObject(1);
         };
     }
+
+    @Test
+    void floatsArePrintedAsPostgresPrintsThem(PostgresFixture postgres) throws SQLException {
+        try (ConnectionPair pair = ConnectionPair.open(postgres)) {
+            pair.assertSameRows(
+                    "SELECT v::float8, v::real, ARRAY[v::float8] FROM unnest(ARRAY['8', '0', '-0', '0.1', '-123456.7', '1234567',"
+                            + " '0.0001', '0.00001', '1e14', '1e15', '2e22', '9747747.934', '-Infinity', 'NaN']) v");
+        }
+    }
 }

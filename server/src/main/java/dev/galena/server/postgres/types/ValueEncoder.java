@@ -2,6 +2,7 @@ package dev.galena.server.postgres.types;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.galena.server.format.ValueFormatter;
 import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
@@ -16,6 +17,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
@@ -67,9 +69,26 @@ public final class ValueEncoder {
             case BYTEA -> "\\x" + HexFormat.of().formatHex((byte[]) value);
             case DATE, TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ -> DateTimeCodec.text(value);
             case INTERVAL -> interval(value).text();
-            case CHAR, NAME, TEXT, BPCHAR, VARCHAR, JSON, JSONB, FLOAT4, FLOAT8, NUMERIC, UUID ->
-                ValueFormatter.text(value);
+            case FLOAT4 -> floating(NumberOutput.toString(((Number) value).floatValue(), true), 6);
+            case FLOAT8 -> floating(NumberOutput.toString(((Number) value).doubleValue(), true), 15);
+            case CHAR, NAME, TEXT, BPCHAR, VARCHAR, JSON, JSONB, NUMERIC, UUID -> ValueFormatter.text(value);
         };
+    }
+
+    /** A float's shortest digits as PostgreSQL prints them: 8, 0.0001 and 1e-05, and with an exponent past {@code maxDigits}. */
+    private static String floating(String shortest, int maxDigits) {
+        if (!shortest.contains("E") && shortest.length() <= maxDigits) {
+            return shortest.endsWith(".0") ? shortest.substring(0, shortest.length() - 2) : shortest;
+        }
+        if (shortest.endsWith("Infinity")) {
+            return shortest;
+        }
+        BigDecimal number = new BigDecimal(shortest).stripTrailingZeros();
+        int exponent = number.precision() - number.scale() - 1;
+        return exponent >= -4 && exponent < maxDigits
+                ? number.toPlainString()
+                : number.movePointLeft(exponent).stripTrailingZeros().toPlainString()
+                        + String.format(Locale.ROOT, "e%+03d", exponent);
     }
 
     private static byte[] binary(ScalarType type, Object value) {
