@@ -37,6 +37,11 @@ public record GlobalDictionary(String id, Expression key, Expression directNumbe
                 CAPACITY / 2);
     }
 
+    /** Whether it numbers integers, of which the small ones can be read back from a bitmap. */
+    public boolean holdsIntegers() {
+        return firstNumber > 0;
+    }
+
     /** A query for the {@code value} and {@code number} of each entry of some files. */
     public static SqlWithFiles entriesQuery(List<Path> files) {
         return files.isEmpty()

@@ -92,6 +92,7 @@ class RewriteTest {
                 SELECT sum(CAST(amount AS decimal)), avg(amount::DECIMAL(38, 4)), min(amount::DECIMAL(12, 2)), count(DISTINCT product_id::HUGEINT), sum(amount::DECIMAL) FILTER (amount > 50), sum(coalesce(amount::DECIMAL, 0)) FROM orders
                 SELECT dt, city, quantity, max(CASE WHEN amount IS NULL THEN 1 ELSE 0 END), min(if(amount IS NULL, channel, 'x')), count(*) FILTER (amount IS NULL AND channel = 'web'), avg(CASE WHEN amount IS NOT NULL THEN quantity ELSE 0.5 END) FROM orders LEFT JOIN regions USING (region_id) GROUP BY ALL
                 SELECT dt, channel, quantity, category_id, city, count(DISTINCT buyer), max(department) FROM orders LEFT JOIN regions USING (region_id) LEFT JOIN categories USING (category_id) WHERE buyer IS NOT NULL GROUP BY ALL
+                SELECT max(CASE WHEN amount IS NULL THEN 'B' ELSE 'a' END COLLATE nocase), min(CASE WHEN amount IS NULL THEN c ELSE 'b2' END) FROM orders, (SELECT DISTINCT 'C' COLLATE nocase c)
                 SELECT dt, channel, quantity, count(DISTINCT buyer) + max(CASE WHEN buyer IS NULL THEN 1 ELSE 0 END) FROM orders GROUP BY ALL
                 SELECT channel, count(*), sum(amount), sum(quantity), count(DISTINCT quantity) FROM orders WHERE NOT amount IS NULL GROUP BY ROLLUP (channel)
                 SELECT a, b, upper(b), grouping(a, b), count(*) FROM (SELECT channel a, channel b FROM orders) GROUP BY CUBE (a, b)
@@ -212,6 +213,17 @@ class RewriteTest {
         // Some products are negative.
         fresh.assertQueryAs(Route.SOURCE, sql.formatted("product_id", "true"), plain.formatted("product_id", "true"));
         fresh.assertQueryAs(Route.SOURCE, sql.formatted("buyer", "true"), plain.formatted("buyer", "true"));
+    }
+
+    @Test
+    void intersectValueDoesNotListTheDictionaryNumbersOfACastDecimal(@TempDir Path folder) {
+        String code = "(o.region_id + 7)::DECIMAL(9, 0)";
+        try (Project shop = Shop.create(folder, 1).model(Shop.MODEL + "      codes: count(DISTINCT " + code + ")\n")) {
+            shop.sync();
+            String sql = "SELECT %s(" + code + "::BIGINT, channel, ['web']) v FROM orders o";
+            shop.assertQueryAs(Route.CUBE, sql.formatted("intersect_count"), "SELECT 5::BIGINT v");
+            shop.assertQueryAs(Route.SOURCE, sql.formatted("intersect_value"), "SELECT '[7,8,9,10,11]' v");
+        }
     }
 
     @Test

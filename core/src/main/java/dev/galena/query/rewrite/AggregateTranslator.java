@@ -145,6 +145,11 @@ final class AggregateTranslator {
                 .toList();
         return stateFinder.find(values).map(match -> {
             SketchMeasure bitmaps = (SketchMeasure) match.formula().measures().get(0);
+            // A cast to an integer may have been matched with the bitmaps of its operand.
+            if (call.name().equals(AggregateLowering.INTERSECT_VALUE)
+                    && !bitmaps.dictionary().orElseThrow().holdsIntegers()) {
+                throw new CubeMissException("");
+            }
             String state = match.states().get(0).get(0);
             List<Measure.Reducer> reducers = sets.stream()
                     .map(set -> filtering(Stream.concat(conditionsSql(match).stream(), Stream.of(set))

@@ -215,11 +215,12 @@ final class StateFinder {
         return measure.statesOfRepeatedValue(sql, count).orElseThrow().get(0);
     }
 
-    /** Merges two states, either of which may be NULL. */
+    /** Merges two states, either of which may be NULL. DuckDB's least and greatest would lose a collation. */
     private static String combine(String function, String one, String other) {
+        String choice = "CASE WHEN %2$s IS NULL OR %1$s %3$s %2$s THEN %1$s ELSE %2$s END";
         return switch (function) {
-            case "min" -> "least(" + one + ", " + other + ")";
-            case "max" -> "greatest(" + one + ", " + other + ")";
+            case "min" -> choice.formatted(one, other, "<");
+            case "max" -> choice.formatted(one, other, ">");
             default -> "coalesce(" + one + " + " + other + ", " + one + ", " + other + ")";
         };
     }
