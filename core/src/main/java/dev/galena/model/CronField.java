@@ -15,7 +15,8 @@ enum CronField {
     /** Both 0 and 7 are Sunday. */
     WEEKDAY(0, 7, "SUN MON TUE WED THU FRI SAT");
 
-    private static final Pattern ITEM = Pattern.compile("(?:\\*|(\\w+)(?:-(\\w+))?)(?:/(\\d{1,2}))?");
+    /** The star before a step may be left out. */
+    private static final Pattern ITEM = Pattern.compile("(?:\\*|(\\w+)(?:-(\\w+))?|(?=/))(?:/0*(\\d{1,2}))?");
 
     private final int min;
     private final int max;
@@ -40,6 +41,10 @@ enum CronField {
             int from = parts.group(1) == null ? min : value(parts.group(1));
             boolean toEnd = parts.group(1) == null || parts.group(3) != null;
             int to = parts.group(2) != null ? value(parts.group(2)) : toEnd ? max : from;
+            if (this == WEEKDAY && from == max && parts.group(2) == null && toEnd) {
+                // A step from Sunday runs through the week.
+                from = 0;
+            }
             if (this == WEEKDAY && from > to) {
                 // Sunday may start a range or end it, however it is written.
                 to = to == 0 ? max : to;
