@@ -6,8 +6,10 @@ import dev.galena.snapshot.Snapshot;
 import dev.galena.source.Table;
 import dev.galena.sql.CompatibilityRewriter;
 import dev.galena.sql.Dialect;
+import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
+import dev.galena.sql.GalenaException;
 import dev.galena.sql.Node;
 import dev.galena.sql.Query;
 import dev.galena.sql.Relation;
@@ -56,7 +58,13 @@ record FragmentAnalyzer(Snapshot snapshot) implements PostgresTranslator.Target,
 
     @Override
     public SqlType typeOf(Query query) {
-        return bind(query).get(0).type();
+        List<Field> columns = bind(query);
+        if (columns.stream().map(Field::type).distinct().count() > 1) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_QUERY,
+                    "The meaning of an expression depends on its types, and COLUMNS gives several. Name the columns.");
+        }
+        return columns.get(0).type();
     }
 
     @Override

@@ -9,7 +9,6 @@ import dev.galena.sql.Relation;
 import dev.galena.sql.SqlType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** Translates a statement from Kylin's meaning to DuckDB's. It walks the tree, and tracks the names that are in scope. */
 public final class KylinTranslator {
@@ -48,6 +47,11 @@ public final class KylinTranslator {
         if (node instanceof Relation relation) {
             return relation(relation, scope);
         }
+        if (node instanceof Expression.Other lambda && lambda.syntax().kind().equals("LAMBDA")) {
+            // Kylin has no lambdas, so their bodies keep DuckDB's meaning. The arrow may also be that of JSON.
+            Node left = lambda.syntax().child("lhs").orElseThrow();
+            return lambda.mapChildren(child -> child.equals(left) ? translate(child, scope) : child);
+        }
         Node parent = NullOrder.translate(node.mapChildren(child -> translate(child, scope)));
         return parent instanceof Expression expression
                 ? new ExpressionTranslator(dialect, scope).translate(expression)
@@ -58,14 +62,28 @@ public final class KylinTranslator {
         TypeScope scope = outer;
         List<Query.Cte> tables = new ArrayList<>();
         for (Query.Cte table : with.tables()) {
-            Query.Cte translated = table.withQuery((Query) translate(table.query(), scope));
+            Query.Cte translated = table.withQuery(cteQuery(table, scope));
             tables.add(translated);
             scope = scope.withCte(translated);
         }
         return new Query.With(tables, (Query) translate(with.body(), scope));
     }
 
-    private Query select(Query.Select select, TypeScope outer) {
+    /** The second half of a recursive CTE reads the CTE itself, whose columns have the types of the first half. */
+    private Query cteQuery(Query.Cte table, TypeScope scope) {
+        if (!(table.query() instanceof Query.Other recursion
+                && recursion.syntax().kind().equals("RECURSIVE_CTE_NODE"))) {
+            return (Query) translate(table.query(), scope);
+        }
+        Node written = recursion.syntax().child("left").orElseThrow();
+        Query first = (Query) translate(written, scope);
+        TypeScope withSelf = scope.withCte(table.withQuery(first));
+        return (Query) NullOrder.translate(
+                recursion.mapChildren(child -> child.equals(written) ? first : translate(child, withSelf)));
+    }
+
+    private Query select(Query.Select written, TypeScope outer) {
+        Query.Select select = HavingAliases.expand(written, dialect);
         Relation from = relation(select.from(), outer);
         TypeScope scope = outer.withFrom(from);
         // The select list comes first, so its aliases are known in the other clauses.
@@ -78,16 +96,21 @@ public final class KylinTranslator {
         });
     }
 
-    /** A join's condition sees the columns of both its sides. */
+    /** A join's right side sees the columns of its left side, and its condition those of both. */
     private Relation relation(Relation relation, TypeScope outer) {
-        Relation sides = relation.mapChildren(child -> child instanceof Expression ? child : translate(child, outer));
-        TypeScope scope = sides.children().stream()
-                .filter(Relation.class::isInstance)
-                .map(Relation.class::cast)
-                .reduce((left, right) ->
-                        new Relation.Join(Relation.Join.Kind.INNER, left, right, Optional.empty(), List.of()))
-                .map(outer::withFrom)
-                .orElse(outer);
-        return sides.mapChildren(child -> child instanceof Expression ? translate(child, scope) : child);
+        List<Relation> sides = new ArrayList<>();
+        Relation translated = relation.mapChildren(child -> {
+            Node part = child instanceof Expression ? child : translate(child, scopeOf(sides, outer));
+            if (part instanceof Relation side) {
+                sides.add(side);
+            }
+            return part;
+        });
+        TypeScope scope = scopeOf(sides, outer);
+        return translated.mapChildren(child -> child instanceof Expression ? translate(child, scope) : child);
+    }
+
+    private static TypeScope scopeOf(List<Relation> sides, TypeScope outer) {
+        return sides.stream().reduce(TypeScope::crossJoin).map(outer::withFrom).orElse(outer);
     }
 }

@@ -22,6 +22,8 @@ import java.util.stream.Stream;
  * for a column as a query over the same FROM clause.
  */
 final class TypeScope {
+    private static final String INNER_ALIAS = "galena_inner";
+
     private final Dialect dialect;
     private final KylinTranslator.Analyzer analyzer;
     private final Optional<TypeScope> outer;
@@ -101,13 +103,35 @@ final class TypeScope {
             // It is removed, since an alias cannot stand for itself.
             Expression aliased = column.path().size() == 1 ? aliases.remove(Sql.fold(column.name())) : null;
             try {
-                return aliased != null
-                        ? typeOf(aliased)
-                        : outer.orElseThrow(() -> unknown).typeOf(column);
+                return aliased != null ? typeOf(aliased) : correlatedType(column, unknown);
             } catch (GalenaException alsoUnknown) {
                 throw unknown;
             }
         }
+    }
+
+    /** The column belongs to a query around this one, or to a FROM clause that reads such a query's columns. */
+    private SqlType correlatedType(Expression.Column column, GalenaException unknown) {
+        TypeScope around = outer.orElseThrow(() -> unknown);
+        try {
+            return analyzer.typeOf(around.enclose(addCtes.apply(Query.Select.of(List.of(column), from))));
+        } catch (GalenaException notAColumn) {
+            return around.typeOf(column);
+        }
+    }
+
+    /** A query as a lateral subquery of this scope's tables, and of those around them. */
+    private Query enclose(Query inner) {
+        Query joined = from instanceof Relation.None
+                ? inner
+                : addCtes.apply(Query.Select.of(
+                        List.of(new Expression.Star(INNER_ALIAS)),
+                        crossJoin(from, new Relation.Derived(inner, INNER_ALIAS, List.of()))));
+        return outer.map(around -> around.enclose(joined)).orElse(joined);
+    }
+
+    static Relation crossJoin(Relation left, Relation right) {
+        return new Relation.Join(Relation.Join.Kind.INNER, left, right, Optional.empty(), List.of());
     }
 
     private SqlType computedType(Expression expression) {

@@ -83,6 +83,22 @@ class KylinTranslatorTest {
 
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
+            SELECT y, z FROM (SELECT 7 x) a, LATERAL (SELECT a.x / 2 y), unnest([x / y]) t(z) => [[3, 2]]
+            SELECT y FROM (SELECT 7 x) a FULL JOIN (SELECT 7 x) b USING (x), LATERAL (SELECT avg(i) y FROM range(x - 3) t(i)) => [[1]]
+            SELECT (SELECT y FROM (SELECT 7 x), LATERAL (SELECT x / 2 y)) FROM (SELECT 1.5 x) => [[3]]
+            WITH a AS (SELECT 7 x, 1.5 i) SELECT (SELECT i / 2 FROM (SELECT x AS i)) FROM a => [[3]]
+            WITH RECURSIVE r(n) AS (SELECT 100 / 3 UNION ALL SELECT n / 4 FROM r WHERE n / 3 > 0) SELECT n FROM r ORDER BY n => [[2], [8], [33]]
+            WITH RECURSIVE r AS (SELECT DATE '2024-01-01' d UNION ALL SELECT d + INTERVAL '1' DAY FROM r WHERE day(d) < 3) SELECT max(d) FROM r => [[2024-01-03]]
+            SELECT list_transform([7], lambda x: x / 2)[1], list_transform([7], lambda y: y / 2)[1], len(list_filter([7], lambda y: y > x)) / 2 FROM (SELECT 1 x) => [[3.5, 3.5, 0]]
+            """)
+    void aNameIsTypedWhereItIsDeclared(String sql, String rows) {
+        assertThat(query(sql, false).rows()).hasToString(rows);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
+            SELECT count(*) amount FROM orders GROUP BY channel HAVING amount / 1000 = 0 AND sum(amount) / 1000 > 1 => SELECT count(*) FROM orders GROUP BY channel
+            SELECT count(*) quantity FROM orders GROUP BY orders.quantity HAVING quantity / 2 = 1 => SELECT count(*) FROM orders WHERE quantity > 1 GROUP BY quantity
             SELECT dayofweek(dt), count(*) FROM orders GROUP BY dayofweek(dt) => SELECT isodow(dt) % 7 + 1, count(*) FROM orders GROUP BY 1
             SELECT floor(dt, 'week'), count(*) FROM sales GROUP BY 1 => SELECT dt - dayofweek(dt)::INT, count(*) FROM orders GROUP BY 1
             SELECT channel, count(*) FROM orders GROUP BY 1 ORDER BY channel DESC LIMIT 2 => SELECT channel, count(*) FROM orders GROUP BY 1 ORDER BY 1 DESC NULLS FIRST LIMIT 2
