@@ -59,7 +59,8 @@ class AdviseCommandTest {
                             1000,
                             1,
                             Optional.empty(),
-                            Optional.empty(), false));
+                            Optional.empty(),
+                            false));
         }
         assertThat(project.run("advise", "wide").assertStatus(0).output()).contains("add", "a, b", "--apply");
         assertThat(project.runJson("advise", "wide", "--apply")

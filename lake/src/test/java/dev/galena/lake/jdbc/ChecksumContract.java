@@ -1,6 +1,5 @@
 package dev.galena.lake.jdbc;
 
-import dev.galena.testing.DatabaseServer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +8,7 @@ import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.query.Route;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import dev.galena.testing.DatabaseServer;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package dev.galena.lake.jdbc;
 
-import dev.galena.testing.DatabaseServer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.Galena;
@@ -11,6 +10,7 @@ import dev.galena.source.CopyFolder;
 import dev.galena.source.CopyManifest.TableCopy;
 import dev.galena.sql.ErrorCode;
 import dev.galena.storage.LocalFiles;
+import dev.galena.testing.DatabaseServer;
 import dev.galena.testing.Project;
 import java.math.BigDecimal;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package dev.galena.lake.jdbc;
 
-import dev.galena.testing.DatabaseServer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.query.Route;
 import dev.galena.sql.ErrorCode;
+import dev.galena.testing.DatabaseServer;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;

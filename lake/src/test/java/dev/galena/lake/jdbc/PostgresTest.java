@@ -1,10 +1,10 @@
 package dev.galena.lake.jdbc;
 
-import dev.galena.testing.DatabaseServer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.query.Route;
 import dev.galena.sql.ErrorCode;
+import dev.galena.testing.DatabaseServer;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

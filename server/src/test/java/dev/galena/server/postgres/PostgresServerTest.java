@@ -180,7 +180,8 @@ class PostgresServerTest {
             ServerFixture.eventually(() -> assertThat(Assertions.assertDoesNotThrow(
                             () -> PostgresFixture.rows(connection, "FROM pg_catalog.pg_tables")))
                     .hasSize(3));
-            assertThat(Shop.texts(query.executeQuery())).containsExactly(List.of("2.0"));
+            assertThat(Shop.texts(query.executeQuery())).containsExactly(List.of("2"));
+            assertThat(query.getMetaData().getColumnTypeName(1)).isEqualTo("float8");
             assertThat(value(connection, "SELECT min(city) FROM pg_tables")).isEqualTo("Oslo");
             assertThat(idle.query("SHOW timezone")).isEqualTo("T D:UTC C:SHOW Z:I");
 

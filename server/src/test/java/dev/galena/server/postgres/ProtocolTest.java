@@ -74,7 +74,7 @@ class ProtocolTest {
         assertThat(client.last('t').body()).isEqualTo(RawClient.bytes((short) 2, 23, 25));
         client.send('B', "", "", (short) 1, (short) 1, (short) 2, 4, 1, -1, (short) 0)
                 .send('E', "", 0);
-        assertThat(client.sync()).isEqualTo("2 D:3585.0 C:SELECT 1 Z:I");
+        assertThat(client.sync()).isEqualTo("2 D:3585 C:SELECT 1 Z:I");
     }
 
     @Test
