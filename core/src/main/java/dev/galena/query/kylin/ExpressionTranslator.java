@@ -39,6 +39,9 @@ record ExpressionTranslator(Dialect dialect, TypeScope scope) {
     }
 
     private Expression call(Expression.Call call) {
+        if (call.name().equals("concat") && !call.arguments().isEmpty()) {
+            return concatenation(call.arguments());
+        }
         return switch (call.name() + "/" + call.arguments().size()) {
             case "//2" -> division(call);
             case "+/2", "-/2" -> dateArithmetic(call);
@@ -52,8 +55,6 @@ record ExpressionTranslator(Dialect dialect, TypeScope scope) {
             case "floor/2", "ceil/2", "ceiling/2" -> roundTime(call);
             case "truncate/1" -> template("trunc($1)", call);
             case "truncate/2" -> template("trunc($1, $2)", call);
-            // DuckDB's skips NULLs.
-            case "concat/2" -> template("$1 || $2", call);
             case "substring/3", "substr/3" -> substring(call);
             case "locate/2" -> template("strpos($2, $1)", call);
             case "locate/3" ->
@@ -61,6 +62,17 @@ record ExpressionTranslator(Dialect dialect, TypeScope scope) {
             case "insert/4" -> template("overlay($1 PLACING $4 FROM $2 FOR $3)", call);
             default -> call;
         };
+    }
+
+    /** DuckDB's {@code concat} skips NULLs, and its operator does not. A balanced tree keeps the expression shallow. */
+    private Expression concatenation(List<Expression> parts) {
+        int half = parts.size() / 2;
+        return half == 0
+                ? dialect.cast(parts.get(0), SqlType.VARCHAR)
+                : dialect.template(
+                        "$1 || $2",
+                        half == 1 ? parts.get(0) : concatenation(parts.subList(0, half)),
+                        parts.size() == 2 ? parts.get(1) : concatenation(parts.subList(half, parts.size())));
     }
 
     /** Integers give an integer. A divisor of zero gives NULL in Kylin 4, and mostly an error in Kylin 3. */

@@ -70,7 +70,7 @@ class KylinTranslatorTest {
             ceil(TIMESTAMP '2024-01-01 00:00:00', 'month'), truncate(f, 0)          => 2024-01-01T00:00, 2.0
             locate('c', s), locate('c', s, 4), locate('e', s, 4), "insert"(s, 2, 1, 'x') => 3, 0, 5, axcdef
 
-            i / (j - 2), x / 0, concat(s, NULL), concat(s, i)                       => null, null, null, abcdef7
+            i / (j - 2), x / 0, concat(s, NULL), concat(s, i), concat(s, NULL, s), concat(i, s, i) => null, null, null, abcdef7, null, 7abcdef7
             substring(s, 0, 3), substr(s, j - 2, 3), substr(s, 2, 3)                => abc, abc, bcd
             floor(d, 'week'), ceil(d, 'week'), floor(d, 'year'), ceil(d, 'quarter') => 2024-01-07, 2024-01-14, 2024-01-01, 2024-04-01
             """)
