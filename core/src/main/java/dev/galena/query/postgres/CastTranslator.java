@@ -46,6 +46,10 @@ final class CastTranslator {
 
     Typed translate(Typed value, String name, List<Expression.Literal> modifiers) {
         modifiers.forEach(builder.constants()::valueOf);
+        // Only in quotes does this name reach here. It is PostgreSQL's type of one letter.
+        if (name.equals("char")) {
+            return translate(value, "varchar", List.of(Expression.Literal.of(1)));
+        }
         PostgresType type = typeOf(name, modifiers);
         if (name.matches("(?i)bit|varbit") || (name.matches("(?i)timetz|time with time zone") && !namesOffset(value))) {
             throw Refusal.of("this cast to " + name, "");
@@ -131,6 +135,10 @@ final class CastTranslator {
         if (value.is(PostgresType.UNKNOWN)) {
             return read(value, type).as(type);
         }
+        if (value.is(PostgresType.TIMESTAMP) && type == PostgresType.TIMESTAMPTZ && zone.isModelZone()) {
+            // DuckDB does not convert nanoseconds by itself.
+            return builder.storeAs(value, SqlType.TIMESTAMP).as(type);
+        }
         boolean implied = value.is(type)
                 || (value.type().isNumber() && type.isNumber() && !(value.isInexact() && type == PostgresType.FLOAT4))
                 || (value.type().isDateOrTimestamp() && (type == PostgresType.TIMESTAMP || zone.isModelZone()));
@@ -175,7 +183,7 @@ final class CastTranslator {
                                 local,
                                 zone.toInstant(text))
                         : value,
-                "The text is not a time such as 2024-01-31 12:00:00. Use to_date or to_timestamp.",
+                "The text is not a time such as 2024-01-31 12:00:00.123456. Use to_date or to_timestamp.",
                 "NOT regexp_full_match($1, $2)",
                 text,
                 Typed.text(LiteralTranslator.LOCAL_TIME + "|" + LiteralTranslator.ABSOLUTE_TIME));
@@ -185,7 +193,7 @@ final class CastTranslator {
         PostgresType text = PostgresType.TEXT;
         return switch (value.type()) {
             case TEXT -> value;
-            case UNKNOWN -> value.isNull() ? cast(value, text) : value.as(text);
+            case UNKNOWN -> value.hasNoValue() ? cast(value, text) : value.as(text);
             case BPCHAR -> builder.build(text, "rtrim($1, ' ')", value);
             case NUMERIC -> {
                 if (value.precision() != Typed.Precision.SAME_SCALE) {

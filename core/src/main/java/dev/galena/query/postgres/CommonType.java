@@ -81,7 +81,9 @@ final class CommonType {
             throw Refusal.of("char(n) among other text", "Cast it to text.");
         }
         List<Typed> coerced = values.stream()
-                .map(value -> value.is(PostgresType.UNKNOWN) && type != PostgresType.TEXT && !value.isNull()
+                .map(value -> value.is(PostgresType.UNKNOWN)
+                                && (type != PostgresType.TEXT || value.hasNoValue())
+                                && !value.isNull()
                         ? casts.cast(value, type)
                         : casts.coerce(value, type))
                 .toList();

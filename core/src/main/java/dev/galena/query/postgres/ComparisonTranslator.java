@@ -38,7 +38,22 @@ final class ComparisonTranslator {
         return condition(operation(operator, common.comparable(operands)));
     }
 
+    /** IS NULL or IS NOT NULL, of one value or of each field of a row. */
+    Typed testForNull(Operator operator, List<Typed> values) {
+        if (values.isEmpty() || (values.size() == 1 && values.get(0).is(PostgresType.RECORD))) {
+            throw Refusal.of("testing this row for NULL", "Test its columns.");
+        }
+        return combine(
+                Operator.AND,
+                values.stream()
+                        .map(value -> condition(operation(operator, List.of(value))))
+                        .toList());
+    }
+
     Typed between(List<Typed> operands) {
+        if (operands.get(0).is(PostgresType.RECORD)) {
+            throw Refusal.of("BETWEEN of rows", "Use >= and <=.");
+        }
         List<Typed> lower = common.comparable(List.of(operands.get(0), operands.get(1)));
         List<Typed> upper = common.comparable(List.of(operands.get(0), operands.get(2)));
         // DuckDB gives all three one type.
@@ -106,6 +121,9 @@ final class ComparisonTranslator {
                     ErrorCode.INVALID_QUERY,
                     "The subquery has " + subquery.columns().size() + " columns, but is compared with " + values.size()
                             + ".");
+        }
+        if (values.size() > 1 && !syntax.property("comparison_type").equals("COMPARE_EQUAL")) {
+            throw Refusal.of("this comparison of a row with a subquery", "Use IN or EXISTS.");
         }
         List<Typed> references = subquery.references();
         List<List<Typed>> pairs = IntStream.range(0, values.size())

@@ -1,5 +1,7 @@
 package dev.galena.query.postgres;
 
+import java.util.stream.Stream;
+import java.util.function.Predicate;
 import dev.galena.sql.Expression;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -19,8 +21,8 @@ final class DateTimeFormat {
             "[AP]\\.M\\.|A\\.D\\.|B\\.C\\.|Y,YYY|MONTH|SSSSS?|HH12|HH24|IDDD|IY{1,3}|Y{1,4}|DDD|DAY|MON"
                     + "|TZ[HM]?|FF[1-6]|[AP]M|AD|BC|CC|DD|DY|FX|HH|ID|IW|MI|MM|MS|OF|RM|SS|US|WW|[DIJQW]";
 
-    private static final Pattern PART = Pattern.compile("(?s)(FM|fm|TM|tm)?(" + KEYWORDS + "|" + Sql.fold(KEYWORDS)
-            + "|Month|Mon|Day|Dy)(TH|th|SP)?|\"((?:\\\\.|[^\"])*+)\"?|FM|fm|TM|tm|\\\\?(\")|(.)");
+    private static final Pattern PART = Pattern.compile("(?s)(FM|fm|TM|tm)?(Month|Mon|Day|Dy|" + KEYWORDS + "|"
+            + Sql.fold(KEYWORDS) + ")(TH|th|SP)?|\"((?:\\\\.|[^\"])*+)\"?|FM|fm|TM|tm|\\\\?(\")|(.)");
     /** The numbers that {@code strftime} prints and {@code strptime} reads, with their leading zeros. */
     private static final Map<String, String> NUMBERS = Map.ofEntries(
             Map.entry("yyyy", "%Y"),
@@ -48,8 +50,8 @@ final class DateTimeFormat {
             "ww", "lpad(CAST((dayofyear($1) + 6) // 7 AS VARCHAR), 2, '0')",
             "yyy", "right(strftime($1, '%Y'), 3)",
             "y", "right(strftime($1, '%Y'), 1)");
-    private static final Set<String> READABLE =
-            Set.of("yyyy", "mm", "dd", "hh", "hh12", "hh24", "mi", "ss", "us", "mon", "month", "am", "pm");
+    private static final Set<String> READABLE = Set.of(
+            "yyyy", "iyyy", "iw", "id", "mm", "dd", "hh", "hh12", "hh24", "mi", "ss", "us", "mon", "month", "am", "pm");
     private static final Pattern ISO_FORMAT = Pattern.compile("(?i)YYYY-MM-DD( HH24:MI:SS(\\.US)?)?");
 
     private final ExpressionBuilder builder;
@@ -161,9 +163,13 @@ final class DateTimeFormat {
             }
             pattern.append(key.isEmpty() ? text(part).replace("%", "%%") : NAMES.getOrDefault(key, NUMBERS.get(key)));
         }
-        if (pattern.indexOf("%Y") < 0 || (pattern.indexOf("%I") < 0) != (pattern.indexOf("%p") < 0)) {
-            throw Refusal.of("a format without YYYY, or with only one of HH12 and AM", "Use strptime.");
-        }
+        Predicate<String> has = specifier -> pattern.indexOf("%" + specifier) >= 0;
+boolean namesDay = has.test("G")
+   ? has.test("V") && Stream.of("Y", "m", "b", "B", "d").noneMatch(has)
+   : has.test("Y") && Stream.of("V", "u").noneMatch(has);
+if (!namesDay || has.test("I") != has.test("p")) {
+  throw Refusal.of("the format \"" + format + "\"", "It needs either YYYY or IYYY-IW, and both or neither of HH12 and AM. Or use strptime.");
+}
         return casts.cast(
                 builder.build(PostgresType.TIMESTAMP, "strptime($1, $2)", text, Typed.text(pattern.toString())), type);
     }

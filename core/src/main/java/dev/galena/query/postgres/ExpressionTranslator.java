@@ -42,6 +42,12 @@ final class ExpressionTranslator {
         builder = rules.builder();
     }
 
+    /** A count of rows in LIMIT or OFFSET. DuckDB would round a half to the even number. */
+    Expression rowCount(Node written) {
+        Typed count = translate((Expression) written);
+        return (count.isInexact() ? rules.casts().cast(count, PostgresType.INT8) : count).expression();
+    }
+
     /** A translator of templates, whose parameters stand for these values. */
     ExpressionTranslator withArguments(List<Typed> arguments) {
         return new ExpressionTranslator(rules, scope, queries, arguments);
@@ -141,11 +147,9 @@ final class ExpressionTranslator {
         if (call.name().equals("measure")) {
             return Typed.of(call.withFilter(filter), queries.typeOf(call.withFilter(Optional.empty())));
         }
-        if (call.name().equals("->>")
-                && call.arguments().get(call.arguments().size() - 1) instanceof Expression.Call key
-                && key.name().equals(TokenRewriter.JSON_VALUE)) {
-            return call(Expression.Call.of(
-                    "->", call.arguments().get(0), key.arguments().get(0)));
+        Optional<Typed> rewritten = new CallForms(rules, this).translate(call);
+        if (rewritten.isPresent()) {
+            return rewritten.get();
         }
         if (call.name().equals("list_value")) {
             return rules.common().array(all(call.arguments()));
@@ -197,20 +201,23 @@ final class ExpressionTranslator {
         return switch (operator) {
             case BETWEEN -> comparisons.between(all(operands));
             case COALESCE -> rules.common().choice(all(operands), parts -> new Expression.Operation(operator, parts));
-            case ARRAY -> rules.common().array(all(operands));
+            case ARRAY -> array(all(operands));
             case ARRAY_ELEMENT -> element(operation);
             case IS_NULL, IS_NOT_NULL ->
-                ComparisonTranslator.combine(
-                        Operator.AND,
-                        all(isRow(operands.get(0)) ? operands.get(0).children() : operands).stream()
-                                .map(value -> ComparisonTranslator.condition(
-                                        new Expression.Operation(operator, value.expression())))
-                                .toList());
+                comparisons.testForNull(
+                        operator, all(isRow(operands.get(0)) ? operands.get(0).children() : operands));
             case AND, OR, NOT -> ComparisonTranslator.condition(operation.mapChildren(this::child));
             case GROUPING ->
                 Typed.of(operation.mapChildren(this::child), SqlType.BIGINT).as(PostgresType.INT4);
             default -> asDuckDb(operation);
         };
+    }
+
+    private Typed array(List<Typed> elements) {
+        if (elements.stream().anyMatch(element -> element.is(PostgresType.ARRAY))) {
+            throw Refusal.of("an array of arrays", "Write a list of lists, as in [[1], [2]].");
+        }
+        return rules.common().array(elements);
     }
 
     private Node child(Node node) {
@@ -272,6 +279,24 @@ final class ExpressionTranslator {
         List<Integer> inputs =
                 Stream.concat(arguments.stream(), orderKeys.stream()).toList();
         String name = Sql.fold(syntax.property("function_name"));
+        List<String> path = syntax.qualifiedName();
+        if (path.size() > 1
+                && Overload.exists(name)
+                && !path.get(path.size() - 2).matches("(?i)pg_catalog|main|system")) {
+            throw Refusal.of(String.join(".", path) + "(…)", "Write all of its arguments in the parentheses.");
+        }
+        if (name.equals("make_interval")) {
+            return new CallForms(rules, this)
+                    .makeInterval(
+                            syntax.json()
+                                    .path("arguments")
+                                    .valueStream()
+                                    .map(argument -> argument.path("name").asText(""))
+                                    .toList(),
+                            arguments.stream()
+                                    .map(index -> (Expression) syntax.children().get(index))
+                                    .toList());
+        }
         List<Typed> children = all(syntax.children());
         if (syntax.json().path("orders").size() == 1
                 && !rules.zone().isModelZone()
@@ -291,7 +316,9 @@ final class ExpressionTranslator {
                         name,
                         arguments.stream().map(children::get).toList(),
                         orderKeys.stream().map(children::get).toList(),
-                        true,
+                        syntax.kind().equals("WINDOW")
+                                || !orderKeys.isEmpty()
+                                || builder.dialect().kindOf(name) == Dialect.FunctionKind.AGGREGATE,
                         (newName, parts) -> new Expression.Other(OpaqueEdits.withChildren(
                                 OpaqueEdits.withFunctionName(translated, newName), inputs, parts))));
     }
@@ -337,7 +364,7 @@ final class ExpressionTranslator {
     }
 
     /** The elements of an array literal or constructor. */
-    private Optional<List<Typed>> knownElements(Typed array) {
+    Optional<List<Typed>> knownElements(Typed array) {
         if (array.expression() instanceof Expression.Literal literal
                 && array.is(PostgresType.UNKNOWN)
                 && !array.isNull()) {
@@ -359,6 +386,10 @@ final class ExpressionTranslator {
 
     private Typed subquery(OpaqueSyntax syntax) {
         Query written = (Query) syntax.children().get(0);
+        Optional<Expression> match = CallForms.firstMatch(written);
+        if (match.isPresent() && syntax.property("subquery_type").equals("SCALAR")) {
+            return translate(match.get());
+        }
         if (!syntax.property("subquery_type").equals("ANY")) {
             TranslatedQuery query = queries.translate(written, scope);
             Expression translated =

@@ -2,6 +2,7 @@ package dev.galena.query.postgres;
 
 import dev.galena.sql.Expression;
 import dev.galena.sql.SqlType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -80,6 +81,11 @@ final class FunctionTranslator {
     }
 
     private Typed apply(Overload overload, Invocation written) {
+        for (int i = 0; i < written.arguments().size(); i++) {
+            if (written.argument(i).hasNoValue() && overload.standIn(i).isPresent()) {
+                return withoutConstant(overload, written, i);
+            }
+        }
         String body = overload.body();
         boolean narrowsIntegers = !written.manyRows() && !body.equals("@arithmetic");
         Invocation call =
@@ -115,6 +121,17 @@ final class FunctionTranslator {
                 : builder.guard(result, overload.error(), overload.failsIf(), arguments);
     }
 
+    /** A call that is NULL, because a constant that its translation needs is NULL or has no value yet. */
+    private Typed withoutConstant(Overload overload, Invocation call, int index) {
+        List<Typed> arguments = new ArrayList<>(call.arguments());
+        arguments.set(index, Typed.text(overload.standIn(index).orElseThrow()).as(PostgresType.UNKNOWN));
+        Typed result = apply(overload, call.withArguments(arguments));
+        Typed constant =
+                casts.cast(call.argument(index), overload.parameterType(index).orElseThrow());
+        return builder.build(result.type(), "CASE WHEN $1 IS NOT NULL THEN $2 END", constant, result)
+                .like(result);
+    }
+
     /** Casts as little as it can, so that a call still matches the same one in the model. */
     private Typed convert(Typed argument, PostgresType type, boolean narrowsIntegers) {
         if (type == PostgresType.ARRAY) {
@@ -142,6 +159,10 @@ final class FunctionTranslator {
             case "nullif" -> nullIf(call);
             case "default" -> withDefault(call);
             case "ordered_set" -> orderedSet(call);
+            case "sum_intervals" -> times.sum(call);
+            case "average_intervals" ->
+                postgres.apply("$1 / nullif($2, 0)", List.of(times.sum(call), translate(call.withName("count"))));
+            case "string_agg" -> texts.stringAggregate(call);
             case "shift" -> times.shift(call);
             case "extract" -> times.extract(call);
             case "truncate" -> times.truncate(call);
@@ -221,10 +242,18 @@ final class FunctionTranslator {
 
     private Typed arrayAggregate(Invocation call) {
         Typed element = builder.storeIntegerExactly(call.argument(0).resolved());
-        Typed array = call.withArguments(List.of(element)).asWritten(builder);
-        return element.is(PostgresType.ARRAY)
-                ? array
-                : array.asArrayOf(element.type()).with(element.precision());
+        if (element.is(PostgresType.ARRAY)) {
+            throw Refusal.of("an array of arrays", "Use list(…).");
+        }
+        // With DISTINCT, DuckDB sorts only by the argument itself.
+        List<Typed> keys = call.orderKeys().stream()
+                .map(key -> key.expression().equals(call.argument(0).expression()) ? element : key)
+                .toList();
+        return call.withArguments(List.of(element))
+                .withOrderKeys(keys)
+                .asWritten(builder)
+                .asArrayOf(element.type())
+                .with(element.precision());
     }
 
     private Typed orderedSet(Invocation call) {

@@ -23,6 +23,13 @@ record Invocation(
         return arguments.get(index);
     }
 
+    boolean isDistinct() {
+        Expression call = whole();
+        return (call instanceof Expression.Call plain && plain.distinct())
+                || (call instanceof Expression.Other other
+                        && other.syntax().property("distinct").equals("true"));
+    }
+
     Invocation withName(String other) {
         return new Invocation(other, arguments, orderKeys, manyRows, rebuild);
     }

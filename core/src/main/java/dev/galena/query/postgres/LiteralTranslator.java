@@ -6,6 +6,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -20,13 +21,23 @@ final class LiteralTranslator {
     private static final Pattern COMPACT_DATE = Pattern.compile("\\d{8}");
 
     /** DuckDB reads other orders of a date's fields, and other names of zones, but not as PostgreSQL does. */
-    static final String LOCAL_TIME = "\\s*\\d{4,6}[-/]\\d\\d?[-/]\\d\\d?([ T]\\d\\d?:\\d\\d(:\\d\\d(\\.\\d+)?)?)?\\s*";
+    static final String LOCAL_TIME =
+            "\\s*\\d{4,6}[-/]\\d\\d?[-/]\\d\\d?([ T]\\d\\d?:\\d\\d(:\\d\\d(\\.\\d{1,6})?)?)?\\s*";
 
     static final String ABSOLUTE_TIME =
             "(?i)\\s*(-?infinity|epoch)\\s*|" + LOCAL_TIME + "(Z|UTC|[+-]\\d\\d(:?\\d\\d){0,2}|\\w+/[\\w/-]+)\\s*";
 
     private static final Pattern LOCAL = Pattern.compile(LOCAL_TIME);
     private static final Pattern ABSOLUTE = Pattern.compile(ABSOLUTE_TIME);
+    /** DuckDB reads an offset only directly after the seconds, and with two digits of hours. */
+    private static final Pattern LOOSE_OFFSET = Pattern.compile(
+            "(\\d{4}-\\d\\d-\\d\\d)(?:[ T](\\d\\d:\\d\\d)(:\\d\\d(?:\\.\\d{1,6})?)?)? ?([+-])(\\d\\d?)(?::?(\\d\\d))?");
+    /** PostgreSQL rounds such seconds to microseconds, and DuckDB cuts them. */
+    private static final Pattern FINE_SECONDS = Pattern.compile("([^.]*+)(\\.\\d{7,30}+)([^.]*+)");
+
+    private static final Pattern TRUE = Pattern.compile("(?i)\\s*(t(r(ue?)?)?|y(es?)?|on|1)\\s*");
+    private static final Pattern FALSE = Pattern.compile("(?i)\\s*(f(a(l(se?)?)?)?|no?|off?|0)\\s*");
+    private static final Pattern PLUS = Pattern.compile("(?s)[^+]*+\\+.*");
     private static final Pattern DUCKDB_BC =
             Pattern.compile("\\d+-\\d\\d-\\d\\d \\(BC\\).*|[+-]\\d{4,}-\\d\\d-\\d\\d.*");
     private static final Pattern ELEMENT =
@@ -112,14 +123,62 @@ final class LiteralTranslator {
             }
             return builder.build(type, "encode($1)", value);
         }
+        if (type == PostgresType.BOOL) {
+            return readBoolean(value, constants.valueOf(literal));
+        }
+        if ((type == PostgresType.TIME || type == PostgresType.INTERVAL) && constants.matches(literal, FINE_SECONDS)) {
+            throw Refusal.of(
+                    "the " + type + " \"" + literal.text() + "\"", "Write at most six digits after the point.");
+        }
+        if (type == PostgresType.INTERVAL && constants.matches(literal, PLUS)) {
+            return value.with(Expression.Literal.of(constants.valueOf(literal).replace("+", " ")));
+        }
         return type.isDateOrTimestamp() ? readTime(value, literal, type) : value;
+    }
+
+    private static Typed readBoolean(Typed value, String text) {
+        boolean truth = TRUE.matcher(text).matches();
+        if (!truth && !FALSE.matcher(text).matches()) {
+            throw Refusal.invalid(text, "boolean");
+        }
+        return value.with(Expression.Literal.of(String.valueOf(truth)));
+    }
+
+    private Typed readTime(Typed value, String text, PostgresType type) {
+        Expression.Literal literal = Expression.Literal.of(text);
+        return readTime(value.with(literal), literal, type);
     }
 
     private Typed readTime(Typed value, Expression.Literal literal, PostgresType type) {
         if (constants.matches(literal, COMPACT_DATE)) {
-            Expression.Literal iso =
-                    Expression.Literal.of(constants.valueOf(literal).replaceFirst("(....)(..)", "$1-$2-"));
-            return readTime(value.with(iso), iso, type);
+            return readTime(value, constants.valueOf(literal).replaceFirst("(....)(..)", "$1-$2-"), type);
+        }
+        Matcher fine = FINE_SECONDS.matcher(literal.text());
+        if (fine.matches()) {
+            constants.valueOf(literal);
+            Typed whole = builder.cast(readTime(value, fine.group(1) + fine.group(3), type), type.sqlType());
+            int micros = (int) Math.rint(Double.parseDouble(fine.group(2)) * 1e6);
+            return type == PostgresType.DATE
+                    ? whole
+                    : builder.build(type, "$1 + to_microseconds($2)", whole, Typed.integer(micros));
+        }
+        Matcher loose = LOOSE_OFFSET.matcher(literal.text());
+        if (loose.matches()
+                && (loose.group(3) == null
+                        || loose.end(3) != loose.start(4)
+                        || loose.group(5).length() == 1)) {
+            constants.valueOf(literal);
+            return readTime(
+                    value,
+                    "%s %s%s%s%s:%s"
+                            .formatted(
+                                    loose.group(1),
+                                    Objects.requireNonNullElse(loose.group(2), "00:00"),
+                                    Objects.requireNonNullElse(loose.group(3), ":00"),
+                                    loose.group(4),
+                                    "0".repeat(2 - loose.group(5).length()) + loose.group(5),
+                                    Objects.requireNonNullElse(loose.group(6), "00")),
+                    type);
         }
         if (constants.matches(literal, LOCAL)) {
             return type == PostgresType.TIMESTAMPTZ && !zone.isModelZone() ? zone.toInstant(value) : value;

@@ -62,6 +62,11 @@ final class NumericFunctions {
     /** The left operand, cast if DuckDB would otherwise calculate in a narrower type than PostgreSQL. */
     private Typed widen(Typed left, Typed right) {
         PostgresType type = left.type();
+        if (type == PostgresType.NUMERIC
+                && left.stored().isInteger()
+                && Stream.of(left, right).anyMatch(side -> side.stored().name().equals("UBIGINT"))) {
+            return builder.storeAs(left, SqlType.HUGEINT);
+        }
         if (type == PostgresType.NUMERIC || type == PostgresType.FLOAT4) {
             return left;
         }

@@ -127,12 +127,21 @@ record Overload(List<String> parameters, String result, String body, String fail
 
     /** Absent if the parameter takes any type. */
     Optional<PostgresType> parameterType(int index) {
-        String parameter = parameters.get(Math.min(index, parameters.size() - 1));
+        String parameter = parameter(index)[0];
         return switch (parameter) {
             case "any", "..." -> Optional.empty();
             case "positive" -> Optional.of(PostgresType.INT4);
             default -> Optional.of(PostgresType.valueOf(parameter.toUpperCase(Locale.ROOT)));
         };
+    }
+
+    /** The text that stands in for a constant without a value, so that the call's type can still be told. */
+    Optional<String> standIn(int index) {
+        return Stream.of(parameter(index)).skip(1).findFirst();
+    }
+
+    private String[] parameter(int index) {
+        return parameters.get(Math.min(index, parameters.size() - 1)).split("=", -1);
     }
 
     /** Gives a value this overload's result type. */

@@ -27,6 +27,10 @@ public final class PostgresParser {
             "percentile_cont",
             "quantile_disc",
             "percentile_disc",
+            TokenRewriter.DATE,
+            "date",
+            TokenRewriter.MATCHES,
+            "regexp_matches",
             TokenRewriter.FULL_MATCH,
             "regexp_full_match");
 

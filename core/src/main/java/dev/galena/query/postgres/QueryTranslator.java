@@ -124,6 +124,29 @@ final class QueryTranslator {
                     branches.stream().map(TranslatedQuery::query).toList()));
             return new TranslatedQuery(query, bind(query));
         }
+        TranslatedQuery whole = combine(syntax, indexes, branches);
+        // ORDER BY can only name result columns, so LIMIT and OFFSET alone need translating.
+        List<Integer> limits = syntax.json()
+                .path("modifiers")
+                .valueStream()
+                .filter(modifier -> modifier.path("type").asText().equals("LIMIT_MODIFIER"))
+                .flatMap(modifier -> syntax.childIndexes(modifier).stream())
+                .toList();
+        ExpressionTranslator constants = expressions(new Scope(outer, Scope.Columns.NONE), List.of());
+        return new TranslatedQuery(
+                new Query.Other(OpaqueEdits.withChildren(
+                        ((Query.Other) whole.query()).syntax(),
+                        limits,
+                        limits.stream()
+                                .map(index ->
+                                        constants.rowCount(syntax.children().get(index)))
+                                .toList())),
+                whole.columns());
+    }
+
+    /** A set operation whose branches are converted to their common types. */
+    private TranslatedQuery combine(OpaqueSyntax syntax, List<Integer> indexes, List<TranslatedQuery> branches) {
+        int width = branches.get(0).columns().size();
         List<List<Typed>> references =
                 branches.stream().map(TranslatedQuery::references).toList();
         List<List<Typed>> converted =
@@ -137,6 +160,9 @@ final class QueryTranslator {
                         item.is(PostgresType.UNKNOWN)
                                 ? item
                                 : references.get(branch).get(column));
+            }
+            if (values.stream().anyMatch(value -> value.is(PostgresType.BPCHAR))) {
+                throw Refusal.of("char(n) in a set operation", "Cast it to text.");
             }
             List<Typed> unified = rules.common().unify(values);
             for (int branch = 0; branch < branches.size(); branch++) {
@@ -153,29 +179,18 @@ final class QueryTranslator {
         List<Query> queries = IntStream.range(0, branches.size())
                 .mapToObj(i -> branches.get(i).convert(converted.get(i)))
                 .toList();
-        OpaqueSyntax whole = OpaqueEdits.withChildren(syntax, indexes, queries);
-        // ORDER BY can only name result columns, so LIMIT and OFFSET alone need translating.
-        List<Integer> limits = syntax.json()
-                .path("modifiers")
-                .valueStream()
-                .filter(modifier -> modifier.path("type").asText().equals("LIMIT_MODIFIER"))
-                .flatMap(modifier -> syntax.childIndexes(modifier).stream())
-                .toList();
-        ExpressionTranslator constants = expressions(new Scope(outer, Scope.Columns.NONE), List.of());
-        return new TranslatedQuery(
-                new Query.Other(OpaqueEdits.withChildren(
-                        whole,
-                        limits,
-                        limits.stream()
-                                .map(index -> constants
-                                        .translate(
-                                                (Expression) syntax.children().get(index))
-                                        .expression())
-                                .toList())),
-                columns);
+        return new TranslatedQuery(new Query.Other(OpaqueEdits.withChildren(syntax, indexes, queries)), columns);
     }
 
-    private TranslatedQuery recursion(OpaqueSyntax syntax, Optional<Scope> outer) {
+    /** DuckDB gives the second half of a recursive union the types of the first. */
+private TranslatedQuery withFirstRowsWidened(TranslatedQuery union, int first) {
+  OpaqueSyntax syntax = ((Query.Other) union.query()).syntax();
+  Query widened = new TranslatedQuery((Query) syntax.children().get(first), union.columns())
+     .convert(union.references().stream().map(column -> rules.builder().cast(column, column.stored())).toList());
+  return new TranslatedQuery(new Query.Other(OpaqueEdits.withChildren(syntax, List.of(first), List.of(widened))), union.columns());
+}
+
+private TranslatedQuery recursion(OpaqueSyntax syntax, Optional<Scope> outer) {
         TranslatedQuery start = translate((Query) syntax.child("left").orElseThrow(), outer);
         List<String> aliases = syntax.properties("aliases");
         Query.Cte self = new Query.Cte(
@@ -191,6 +206,15 @@ final class QueryTranslator {
                         aliases));
         TranslatedQuery step = with(new Cte(self, FromTranslator.renamed(start.columns(), aliases)))
                 .translate((Query) syntax.child("right").orElseThrow(), outer);
+        List<Integer> halves = List.of(
+                syntax.childIndexes(syntax.json().path("left")).get(0),
+                syntax.childIndexes(syntax.json().path("right")).get(0));
+        // After WITH RECURSIVE, the parser takes every union for a recursive one.
+        if (start.columns().size() == step.columns().size()
+                && step.query().collect(Relation.Table.class).stream()
+                        .noneMatch(table -> Sql.sameName(table.name(), self.name()))) {
+            return withFirstRowsWidened(combine(syntax, halves, List.of(start, step)), halves.get(0));
+        }
         List<Scope.Column> columns = new ArrayList<>(start.columns());
         for (int i = 0; i < Math.min(columns.size(), step.columns().size()); i++) {
             Typed first = columns.get(i).value();
@@ -205,9 +229,7 @@ final class QueryTranslator {
                         "Cast it to float8, or to numeric(38, 10), in both halves.");
             }
         }
-        List<Integer> halves = List.of(
-                syntax.childIndexes(syntax.json().path("left")).get(0),
-                syntax.childIndexes(syntax.json().path("right")).get(0));
+
         return new TranslatedQuery(
                 new Query.Other(OpaqueEdits.withChildren(syntax, halves, List.of(start.query(), step.query()))),
                 columns);

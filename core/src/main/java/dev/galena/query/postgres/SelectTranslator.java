@@ -3,6 +3,7 @@ package dev.galena.query.postgres;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
 import dev.galena.sql.GalenaException;
+import dev.galena.sql.Operator;
 import dev.galena.sql.Query;
 import dev.galena.sql.Sql;
 import java.util.ArrayList;
@@ -50,7 +51,7 @@ final class SelectTranslator {
                 select.modifiers().stream()
                         .map(modifier -> OpaqueEdits.withNullOrder(modifier)
                                 .map(term -> modifier.kind().equals("LIMIT_MODIFIER")
-                                        ? expression((Expression) term)
+                                        ? expressions.rowCount(term)
                                         : sortKey((Expression) term)))
                         .toList());
         boolean known = select.items().stream()
@@ -83,7 +84,10 @@ final class SelectTranslator {
     }
 
     private Typed addColumn(String name, Expression item, Typed translated) {
-        Typed value = translated;
+        // DuckDB tells the type of no parameter if one of them has none.
+        Typed value = translated.expression() instanceof Expression.Parameter
+                ? translated.with(rules.casts().toText(translated).expression())
+                : translated;
         if (needsCast(value)) {
             uncast.put(columns.size(), value.expression());
             value = rules.builder().cast(value, value.type().sqlType());
@@ -144,7 +148,13 @@ final class SelectTranslator {
         if (!(key instanceof Expression.Column name)
                 || name.path().size() > 1
                 || outputsNamed(name).isEmpty()) {
-            return expression(key);
+            Expression translated = expression(key);
+            // Without a cast that changed nothing, the table's column would be taken for the result's.
+            return translated instanceof Expression.Column bare
+                            && bare.path().size() == 1
+                            && !outputsNamed(bare).isEmpty()
+                    ? tableColumn(bare)
+                    : translated;
         }
         List<Integer> named = outputsNamed(name);
         Optional<Integer> exact = exactly(name, named);
@@ -155,6 +165,13 @@ final class SelectTranslator {
                 .filter(column -> column.name().equals(name.name()))
                 .<Expression>map(Scope.Column::reference)
                 .orElse(key);
+    }
+
+    private Expression tableColumn(Expression.Column name) {
+        return scope.find("", name.name())
+                .filter(column -> !column.qualifier().isEmpty())
+                .<Expression>map(Scope.Column::reference)
+                .orElseGet(() -> new Expression.Operation(Operator.COALESCE, name, Expression.Literal.NULL));
     }
 
     private List<Integer> outputsNamed(Expression.Column name) {

@@ -258,6 +258,14 @@ final class TextFunctions {
                 : builder.build(PostgresType.TEXT, "json_extract_string($1, $2)", call.argument(0), key);
     }
 
+    /** A separator that is NULL is empty. */
+    Typed stringAggregate(Invocation call) {
+        Typed separator = call.argument(1).hasNoValue()
+                ? builder.build(PostgresType.TEXT, "coalesce($1, '')", call.argument(1))
+                : call.argument(1);
+        return call.withArguments(List.of(call.argument(0), separator)).asWritten(builder);
+    }
+
     /** DuckDB prints only some types of elements as PostgreSQL does. */
     Typed arrayToString(Invocation call) {
         PostgresType element = call.argument(0).element();

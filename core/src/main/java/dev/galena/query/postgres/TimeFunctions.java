@@ -7,6 +7,7 @@ import java.time.LocalTime;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The functions of dates and times that depend on a field's name or on the session's zone. */
 final class TimeFunctions {
@@ -26,6 +27,9 @@ final class TimeFunctions {
             "decade",
             "century",
             "millennium");
+    /** Matching a longer text with these patterns could overflow the stack. */
+    private static final int MAX_DESCRIPTION = 100;
+
     private static final Pattern WHOLE_DAYS =
             Pattern.compile("(?i)\\s*-?0*[1-9]\\d*\\s*(day|week|mon|month|year)s?\\s*");
     private static final Pattern UNDER_DAYS =
@@ -173,10 +177,30 @@ final class TimeFunctions {
             return "";
         }
         String text = builder.constants().valueOf(literals.get(0));
+        if (text.length() > MAX_DESCRIPTION) {
+            return "";
+        }
         if (expression instanceof Expression.Call call && PostgresParser.isIntervalLiteral(call)) {
             return text + " " + call.name().substring("to_".length());
         }
         return Constants.literal(expression).isPresent() ? text : "";
+    }
+
+    /** DuckDB has no sum of intervals. Months, days and time are added apart, as in PostgreSQL. */
+    Typed sum(Invocation call) {
+        if (call.isDistinct()) {
+            throw Refusal.of(call.name() + " of distinct intervals", "Select them in a subquery.");
+        }
+        builder.repeat(call.asWritten(builder), 3);
+        return builder.build(
+                PostgresType.INTERVAL,
+                "to_months(CAST($1 AS INTEGER)) + to_days(CAST($2 AS INTEGER)) + to_microseconds(CAST($3 AS BIGINT))",
+                Stream.of("year($1) * 12 + month($1)", "day($1)", "epoch_us($1 - date_trunc('day', $1))")
+                        .map(part -> builder.build(PostgresType.INT8, part, call.argument(0)))
+                        .map(part -> call.withName("sum")
+                                .withArguments(List.of(part))
+                                .asWritten(builder))
+                        .toArray(Typed[]::new));
     }
 
     Typed clock(String name) {

@@ -5,9 +5,12 @@ import dev.galena.sql.Token;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * Rewrites the text where DuckDB's parser would misread it, or would lose a difference that PostgreSQL makes, such as
@@ -16,11 +19,25 @@ import java.util.regex.Pattern;
 final class TokenRewriter {
     /** Marks the array of {@code x = ANY (array)}, which the parser turns into a subquery. */
     static final String ANY_ARRAY = "any array";
-    /** Marks the key of {@code ->}, which is written as {@code ->>} because DuckDB gives it a lambda's precedence. */
-    static final String JSON_VALUE = "json value";
+    /** Mark the arrays of {@code LIKE ANY} and {@code LIKE ALL}, which the parser lacks. */
+    static final String ANY_PATTERN = "any pattern";
+
+    static final String ALL_PATTERNS = "all patterns";
+    /** Stands for {@code ->}, to which DuckDB gives a lambda's precedence. */
+    static final String JSON_FIELD = "|>";
+    /** Stand for {@code #>} and {@code #>>}, which the parser lacks. */
+    static final String JSON_PATH = "&>";
+
+    static final String JSON_PATH_TEXT = "&>>";
+    /** Stands for {@code date(x)}, which the parser turns into a cast without that name. */
+    static final String DATE = "postgres date";
+    /** Stands for PostgreSQL's {@code regexp_matches}, whose name the parser gives to {@code ~}. */
+    static final String MATCHES = "postgres regexp_matches";
     /** Stands for DuckDB's {@code regexp_full_match}, whose name the parser gives to SIMILAR TO. */
     static final String FULL_MATCH = "duckdb regexp_full_match";
 
+    private static final Map<String, String> RENAMED =
+            Map.of("regexp_full_match", FULL_MATCH, "regexp_matches", MATCHES);
     private static final Set<String> KEYWORD_FUNCTIONS = Set.of(
             "current_catalog",
             "current_date",
@@ -41,6 +58,7 @@ final class TokenRewriter {
 
     private final String sql;
     private final List<Token> tokens;
+    private final boolean hasOuterJoin;
     private final StringBuilder text = new StringBuilder();
     private final Deque<Parentheses> open = new ArrayDeque<>();
     private int position;
@@ -49,7 +67,7 @@ final class TokenRewriter {
     /** A pair of parentheses that the current token is in. */
     private static final class Parentheses {
         boolean ofCast;
-        boolean takesLambda;
+
         boolean closesTwice;
         boolean afterMatchOperator;
     }
@@ -57,6 +75,9 @@ final class TokenRewriter {
     private TokenRewriter(String sql) {
         this.sql = sql;
         tokens = Token.of(sql);
+        hasOuterJoin = IntStream.range(1, tokens.size())
+                .anyMatch(i ->
+                        tokens.get(i).is("join") && tokens.get(i - 1).value().matches("left|right|full|outer"));
     }
 
     static String rewrite(String sql) {
@@ -75,32 +96,39 @@ final class TokenRewriter {
         }
         if (token.kind() == Token.Kind.WORD) {
             visitWord(token.value());
-        } else if (token.kind() == Token.Kind.SPECIAL_STRING
-                && "eE".indexOf(token.text().charAt(0)) >= 0) {
-            replace(
-                    1,
-                    " "
-                            + Sql.text(unescape(
-                                    token.text().substring(2, token.text().length() - 1))));
+        } else if (token.kind() == Token.Kind.SPECIAL_STRING) {
+            visitPrefixedString(token.text());
         } else if (token.is("(")) {
             Parentheses opened = new Parentheses();
             opened.ofCast = is(-1, "cast");
-            opened.takesLambda =
-                    at(-1).value().matches("(list|array)_\\w+|apply|filter|reduce") && !Overload.exists(at(-1).value());
+
             opened.closesTwice = startsAnyArray();
             open.push(opened);
             replace(1, opened.closesTwice ? "(" + Sql.name(ANY_ARRAY) + "(" : "(");
         } else if (token.is(")") && open.size() > 1) {
             replace(1, open.pop().closesTwice ? "))" : ")");
-        } else if (sql.startsWith("->", token.start()) && !is(2, ">") && !is(-1, "<") && !current.takesLambda) {
-            if (at(2).kind() != Token.Kind.STRING && at(2).kind() != Token.Kind.NUMBER) {
-                throw Refusal.of("-> before anything but a literal", "Use json_extract.");
-            }
-            replace(3, "->> " + Sql.name(JSON_VALUE) + "(" + at(2).text() + ")");
+        } else if (sql.startsWith("->", token.start()) && !is(2, ">") && !is(-1, "<")) {
+            replace(2, " " + JSON_FIELD + " ");
+        } else if (sql.startsWith("#>>", token.start())) {
+            replace(3, " " + JSON_PATH_TEXT + " ");
+        } else if (sql.startsWith("#>", token.start())) {
+            replace(2, " " + JSON_PATH + " ");
         } else if (token.is("~")) {
             current.afterMatchOperator = true;
         } else if (token.is("|") && is(1, "|") && current.afterMatchOperator) {
             throw Refusal.of("|| after ~, since the two group differently here", "Add parentheses.");
+        }
+    }
+
+    private void visitPrefixedString(String literal) {
+        char prefix = Character.toLowerCase(literal.charAt(0));
+        if (prefix == 'e' && at(1).kind() == Token.Kind.STRING) {
+            throw Refusal.of("E'…' that goes on in the next line", "Join the parts with ||.");
+        }
+        if (prefix == 'e') {
+            replace(1, " " + Sql.text(unescape(literal.substring(2, literal.length() - 1))));
+        } else if (prefix == 'n') {
+            replace(1, " bpchar " + literal.substring(1));
         }
     }
 
@@ -126,6 +154,7 @@ final class TokenRewriter {
         return (is(-1, ":") && is(-2, ":"))
                 || (is(-1, "as") && open.getFirst().ofCast)
                 || at(1).kind() == Token.Kind.STRING
+                || at(1).kind() == Token.Kind.SPECIAL_STRING
                 || (is(1, "(") && at(2).kind() == Token.Kind.NUMBER && is(3, ")") && at(4).kind() == Token.Kind.STRING);
     }
 
@@ -135,6 +164,17 @@ final class TokenRewriter {
             replace(2, "");
             position++;
             visitType(at(0).value());
+        } else if (word.equals("national") && (is(1, "char") || is(1, "character"))) {
+            replace(1, "");
+            position++;
+            visitType("char");
+        } else if (word.equals("n") && at(1).start() == at(0).end()) {
+            replace(1, "bpchar ");
+        } else if (word.equals("interval")
+                && at(1).kind() == Token.Kind.WORD
+                && at(1).value().matches("year|month|day|hour|minute|second")) {
+            throw Refusal.of(
+                    "a cast to interval " + at(1).value(), "Multiply a number by an interval, or use date_trunc.");
         } else if (word.equals("float") && !modified) {
             replace(1, "float8");
         } else if (word.matches("n?char|character") && !is(1, "varying")) {
@@ -154,11 +194,31 @@ final class TokenRewriter {
         if (word.equals("extract") && is(3, "from")) {
             replace(4, "\"extract\"(" + Sql.text(at(2).value()) + ",");
             open.push(new Parentheses());
-        } else if (word.equals("regexp_matches") || word.equals("like_escape")) {
-            throw Refusal.of("the function " + word, "Use the operators ~ and LIKE, or regexp_extract.");
+        } else if (word.equals("date") && !is(-1, ".") && !namesTable()) {
+            replace(1, Sql.name(DATE));
+        } else if (word.equals("like_escape")) {
+            throw Refusal.of("the function " + word, "Use the operator LIKE.");
+        } else if (word.equals("count") && is(3, ".") && is(4, "*") && is(5, ")")) {
+            if (hasOuterJoin) {
+                throw Refusal.of("count of a table's rows beside an outer join", "Count a column that is never NULL.");
+            }
+            replace(6, "count(*)");
+        } else if (word.matches("any|some|all") && (is(-1, "like") || is(-1, "ilike"))) {
+            replace(1, Sql.name(word.equals("all") ? ALL_PATTERNS : ANY_PATTERN));
+        } else if (word.matches("any|some|all") && (is(-1, "~") || (is(-1, "*") && is(-2, "~")))) {
+            throw Refusal.of("~ with " + word.toUpperCase(Locale.ROOT), "Use LIKE, or join the patterns with |.");
         } else {
-            replace(1, word.equals("regexp_full_match") ? Sql.name(FULL_MATCH) : word);
+            replace(1, RENAMED.containsKey(word) ? Sql.name(RENAMED.get(word)) : word);
         }
+    }
+
+    /** Whether the current word is a table's alias or a CTE's name, with its columns after it. */
+    private boolean namesTable() {
+        int after = 2;
+        while (at(after).isName() && is(after + 1, ",")) {
+            after += 2;
+        }
+        return is(-1, "as") || (is(after + 1, ")") && is(after + 2, "as") && is(after + 3, "("));
     }
 
     private boolean startsAnyArray() {

@@ -106,7 +106,9 @@ final class Zone {
 
     /** As in PostgreSQL, a repeated local time is the later instant, and a skipped one moves forward. */
     Typed toInstant(Typed local) {
-        Typed timestamp = local.is(PostgresType.TIMESTAMP) ? local : builder.cast(local, SqlType.TIMESTAMP);
+        Typed timestamp = local.is(PostgresType.TIMESTAMP)
+                ? builder.storeAs(local, SqlType.TIMESTAMP)
+                : builder.cast(local, SqlType.TIMESTAMP);
         if (id instanceof ZoneOffset offset && !offset.equals(ZoneOffset.UTC)) {
             return builder.build(PostgresType.TIMESTAMPTZ, "timezone('UTC', $1 - " + interval(offset) + ")", timestamp);
         }

@@ -194,6 +194,16 @@ class PostgresDifferentialTest {
         }
     }
 
+    /** A client such as asyncpg asks for the types before it has the values that the translation depends on. */
+    @Test
+    void aStatementIsDescribedWithoutItsConstants() throws SQLException {
+        for (String sql : List.of(
+                "SELECT date_trunc(?::text, tz), to_char(d, ?), percentile_cont(?) WITHIN GROUP (ORDER BY n) FROM facts GROUP BY 1, 2",
+                "SELECT ?, substring(k FROM ?), CASE WHEN i > ? THEN ? END FROM facts WHERE k ~ ? AND k LIKE ANY (?)")) {
+            assertThat(servers.describeOnGalena(sql)).as(sql).isEqualTo(servers.describeOnPostgres(sql));
+        }
+    }
+
     @Test
     void longListsAreAnsweredAndExponentialGrowthIsRefused() {
         String numbers = Sql.list(IntStream.range(0, 5_000).boxed().toList(), i -> "(" + i + "." + i % 4 + ")");

@@ -12,6 +12,9 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ParameterMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
@@ -184,6 +187,30 @@ final class TwoServers implements AutoCloseable {
 
     Outcome galena(String sql, Object... parameters) {
         return Outcome.of(galena, sql, parameters);
+    }
+
+    List<String> describeOnPostgres(String sql) throws SQLException {
+        return describe(postgres, sql);
+    }
+
+    List<String> describeOnGalena(String sql) throws SQLException {
+        return describe(galena, sql);
+    }
+
+    /** The types of a statement's parameters, and then those of its columns. */
+    private static List<String> describe(Connection connection, String sql) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            List<String> types = new ArrayList<>();
+            ParameterMetaData parameters = statement.getParameterMetaData();
+            for (int i = 1; i <= parameters.getParameterCount(); i++) {
+                types.add(parameters.getParameterTypeName(i));
+            }
+            ResultSetMetaData columns = statement.getMetaData();
+            for (int i = 1; i <= columns.getColumnCount(); i++) {
+                types.add(columns.getColumnTypeName(i));
+            }
+            return types;
+        }
     }
 
     String route(String sql) {
