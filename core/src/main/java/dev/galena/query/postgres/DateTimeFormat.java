@@ -1,7 +1,5 @@
 package dev.galena.query.postgres;
 
-import java.util.stream.Stream;
-import java.util.function.Predicate;
 import dev.galena.sql.Expression;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -11,8 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The patterns of {@code to_char}, {@code to_date} and {@code to_timestamp}, as DuckDB's {@code strftime} and {@code strptime}. */
 final class DateTimeFormat {
@@ -164,12 +164,14 @@ final class DateTimeFormat {
             pattern.append(key.isEmpty() ? text(part).replace("%", "%%") : NAMES.getOrDefault(key, NUMBERS.get(key)));
         }
         Predicate<String> has = specifier -> pattern.indexOf("%" + specifier) >= 0;
-boolean namesDay = has.test("G")
-   ? has.test("V") && Stream.of("Y", "m", "b", "B", "d").noneMatch(has)
-   : has.test("Y") && Stream.of("V", "u").noneMatch(has);
-if (!namesDay || has.test("I") != has.test("p")) {
-  throw Refusal.of("the format \"" + format + "\"", "It needs either YYYY or IYYY-IW, and both or neither of HH12 and AM. Or use strptime.");
-}
+        boolean namesDay = has.test("G")
+                ? has.test("V") && Stream.of("Y", "m", "b", "B", "d").noneMatch(has)
+                : has.test("Y") && Stream.of("V", "u").noneMatch(has);
+        if (!namesDay || has.test("I") != has.test("p")) {
+            throw Refusal.of(
+                    "the format \"" + format + "\"",
+                    "It needs either YYYY or IYYY-IW, and both or neither of HH12 and AM. Or use strptime.");
+        }
         return casts.cast(
                 builder.build(PostgresType.TIMESTAMP, "strptime($1, $2)", text, Typed.text(pattern.toString())), type);
     }

@@ -370,6 +370,12 @@ final class ExpressionTranslator {
                 && !array.isNull()) {
             return Optional.of(rules.literals().elements(literal));
         }
+        // Only an empty array keeps its cast.
+        if (array.expression() instanceof Expression.Other cast
+                && cast.syntax().kind().equals("CAST")
+                && cast.syntax().child("child").equals(Optional.of(new Expression.Operation(Operator.ARRAY)))) {
+            return Optional.of(List.of());
+        }
         if (!(array.expression() instanceof Expression.Operation constructor)
                 || constructor.operator() != Operator.ARRAY
                 || !array.is(PostgresType.ARRAY)) {

@@ -183,14 +183,17 @@ final class QueryTranslator {
     }
 
     /** DuckDB gives the second half of a recursive union the types of the first. */
-private TranslatedQuery withFirstRowsWidened(TranslatedQuery union, int first) {
-  OpaqueSyntax syntax = ((Query.Other) union.query()).syntax();
-  Query widened = new TranslatedQuery((Query) syntax.children().get(first), union.columns())
-     .convert(union.references().stream().map(column -> rules.builder().cast(column, column.stored())).toList());
-  return new TranslatedQuery(new Query.Other(OpaqueEdits.withChildren(syntax, List.of(first), List.of(widened))), union.columns());
-}
+    private TranslatedQuery withFirstRowsWidened(TranslatedQuery union, int first) {
+        OpaqueSyntax syntax = ((Query.Other) union.query()).syntax();
+        Query widened = new TranslatedQuery((Query) syntax.children().get(first), union.columns())
+                .convert(union.references().stream()
+                        .map(column -> rules.builder().cast(column, column.stored()))
+                        .toList());
+        return new TranslatedQuery(
+                new Query.Other(OpaqueEdits.withChildren(syntax, List.of(first), List.of(widened))), union.columns());
+    }
 
-private TranslatedQuery recursion(OpaqueSyntax syntax, Optional<Scope> outer) {
+    private TranslatedQuery recursion(OpaqueSyntax syntax, Optional<Scope> outer) {
         TranslatedQuery start = translate((Query) syntax.child("left").orElseThrow(), outer);
         List<String> aliases = syntax.properties("aliases");
         Query.Cte self = new Query.Cte(

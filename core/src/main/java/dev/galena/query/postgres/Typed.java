@@ -1,7 +1,7 @@
 package dev.galena.query.postgres;
 
-import dev.galena.sql.Node;
 import dev.galena.sql.Expression;
+import dev.galena.sql.Node;
 import dev.galena.sql.SqlType;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -85,14 +85,18 @@ record Typed(
 
     /** Whether it is NULL, or a parameter of a statement that is only being described. Either may be in a cast. */
     boolean hasNoValue() {
-return lacksValue(expression);
-}
+        return lacksValue(expression);
+    }
 
-private static boolean lacksValue(Node node) {
-  if (node instanceof Expression.Cast cast) { return lacksValue(cast.operand()); }
-  if (node instanceof Expression.Other other && other.syntax().kind().equals("CAST")) { return other.syntax().child("child").filter(Typed::lacksValue).isPresent(); }
-  return node instanceof Expression.Parameter || node.equals(Expression.Literal.NULL);
-}
+    private static boolean lacksValue(Node node) {
+        if (node instanceof Expression.Cast cast) {
+            return lacksValue(cast.operand());
+        }
+        if (node instanceof Expression.Other other && other.syntax().kind().equals("CAST")) {
+            return other.syntax().child("child").filter(Typed::lacksValue).isPresent();
+        }
+        return node instanceof Expression.Parameter || node.equals(Expression.Literal.NULL);
+    }
 
     /** Whether it is a numeric that is stored as a double. */
     boolean isInexact() {
