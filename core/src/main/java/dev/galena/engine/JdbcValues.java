@@ -41,7 +41,8 @@ final class JdbcValues {
 
     @Nullable
     Object read(ResultSet row, int column, SqlType type) throws SQLException {
-        boolean wallClock = type.isTimestamp() && !type.equals(SqlType.TIMESTAMPTZ);
+        // The driver gives an instant with nanoseconds as text.
+        boolean wallClock = type.isTimestamp() && !type.name().equals("TIMESTAMPTZ_NS");
         try {
             if (type.equals(SqlType.TIMESTAMPTZ)) {
                 return instant(row, column);

@@ -16,6 +16,7 @@ import dev.galena.sql.ParseTreeReader;
 import dev.galena.sql.ParseTreeWriter;
 import dev.galena.sql.Query;
 import dev.galena.sql.Relation;
+import dev.galena.sql.SimpleCaseLimit;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.time.ZoneId;
@@ -90,6 +91,7 @@ public final class Sandbox implements Dialect, AutoCloseable {
     }
 
     private Query parseUncached(String sql) {
+        SimpleCaseLimit.require(sql);
         JsonNode document;
         try {
             document = JSON.readTree(call("json_serialize_sql(CAST($1 AS VARCHAR), skip_default := true)", sql));

@@ -172,6 +172,10 @@ class PrecisionTest {
                             .query("SELECT t, [t], {'a': t} FROM (SELECT ? AS t)", instant)
                             .rows())
                     .containsExactly(List.of(instant, List.of(instant), Map.of("a", instant)));
+            assertThat(project.galena()
+                            .query("SELECT timezone('UTC', '2024-04-06 03:00:00.123456789'::TIMESTAMP_NS)")
+                            .rows())
+                    .containsExactly(List.of("2024-04-06 03:00:00.123456789+00"));
         }
     }
 }

@@ -161,6 +161,9 @@ class QueryValidationTest {
     void hugeStatementsAreRefused() {
         assertRefused("SELECT '" + "x".repeat(1_000_000) + "'", ErrorCode.LIMIT_EXCEEDED);
         assertRefused("SELECT 1" + " + 1".repeat(300), ErrorCode.LIMIT_EXCEEDED);
+        assertRefused(
+                "SELECT " + "CASE ".repeat(30) + "1" + " WHEN 1 THEN 2 WHEN 2 THEN 1 END".repeat(30),
+                ErrorCode.LIMIT_EXCEEDED);
     }
 
     @Test

@@ -1,12 +1,10 @@
 package dev.galena.server.postgres.meaning;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import dev.galena.server.Server;
 import dev.galena.server.ServerOptions;
+import dev.galena.server.testing.ReferencePostgres;
 import dev.galena.server.testing.ServerFixture;
 import dev.galena.sql.Sql;
-import dev.galena.testing.DatabaseServer;
 import dev.galena.testing.Project;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -66,16 +64,13 @@ final class TwoServers implements AutoCloseable {
             "2023-01-01T00:00:00Z",
             "2024-07-04T15:00:00Z");
 
-    private final DatabaseServer database;
     private final Server server;
     private final Connection postgres;
     private final Connection galena;
 
     /** Skips the calling test where PostgreSQL is missing, unless this is CI. */
     TwoServers(Path folder) throws Exception {
-        assumeTrue(
-                System.getenv("CI") != null || DatabaseServer.postgresPrograms().isPresent(),
-                "PostgreSQL is not installed.");
+        ReferencePostgres reference = ReferencePostgres.shared();
         String facts = rows(COLUMNS, facts());
         String kinds = rows(
                 "k text, label text, weight integer",
@@ -90,8 +85,7 @@ final class TwoServers implements AutoCloseable {
                     .write("kinds.parquet", kinds)
                     .sync();
         }
-        database = DatabaseServer.postgres();
-        postgres = DatabaseServer.connect(database.newDatabase() + "?prepareThreshold=0");
+        postgres = reference.connect("meaning", "prepareThreshold=0");
         run(postgres, "CREATE TABLE facts AS " + facts + "; CREATE TABLE kinds AS " + kinds + "; SET jit = off");
         server = Server.start(folder, ServerOptions.local(ServerFixture.PASSWORD, line -> {}));
         galena = DriverManager.getConnection(
@@ -227,8 +221,7 @@ final class TwoServers implements AutoCloseable {
 
     @Override
     public void close() throws SQLException {
-        try (database;
-                server;
+        try (server;
                 postgres) {
             galena.close();
         }
