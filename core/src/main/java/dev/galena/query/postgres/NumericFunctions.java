@@ -48,8 +48,20 @@ final class NumericFunctions {
             return infix(operator, builder.storeAs(left, common), builder.storeAs(right, common))
                     .with(precision);
         }
+        // Whole numbers and halves stay exact.
+        boolean addsWholeNumber =
+                precision == Typed.Precision.QUOTIENT && operator.matches("[-+]") && (isWhole(left) || isWhole(right));
         return infix(operator.equals("/") ? "//" : operator, widen(left, right), right)
-                .with(precision == Typed.Precision.QUOTIENT ? Typed.Precision.APPROXIMATE : precision);
+                .with(
+                        precision == Typed.Precision.QUOTIENT && !addsWholeNumber
+                                ? Typed.Precision.APPROXIMATE
+                                : precision);
+    }
+
+    private static boolean isWhole(Typed number) {
+        return !number.isInexact()
+                && number.stored().isExactNumber()
+                && number.stored().scale() == 0;
     }
 
     private Typed infix(String operator, Typed left, Typed right) {
@@ -99,9 +111,6 @@ final class NumericFunctions {
         Typed dividend = left.is(PostgresType.NUMERIC) ? epochAsDouble(left) : widen(left, right);
         boolean isEpoch =
                 left.is(PostgresType.NUMERIC) && !dividend.expression().equals(left.expression());
-        boolean whole = !right.isInexact()
-                && right.stored().isExactNumber()
-                && right.stored().scale() == 0;
         if (!neverZero && dividend.stored().isInteger() && right.stored().isInteger()) {
             dividend = builder.storeAs(dividend, SqlType.DOUBLE);
         }
@@ -109,8 +118,8 @@ final class NumericFunctions {
         if (!left.is(PostgresType.NUMERIC)) {
             return quotient;
         }
-        quotient =
-                quotient.with(left.precision().worse(whole ? Typed.Precision.QUOTIENT : Typed.Precision.APPROXIMATE));
+        quotient = quotient.with(
+                left.precision().worse(isWhole(right) ? Typed.Precision.QUOTIENT : Typed.Precision.APPROXIMATE));
         return left.isInexact() || right.isInexact() || isEpoch ? quotient : quotient.asQuotientOf(left, right);
     }
 
