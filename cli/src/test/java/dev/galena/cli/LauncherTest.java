@@ -38,7 +38,7 @@ class LauncherTest {
                 echo build >> builds
                 if [ -f broken ]; then echo 'no compiler'; exit 1; fi
                 sleep 0.3
-                mkdir cli/target/lib && touch cli/target/galena-cli-1.jar
+                mkdir cli/target/lib cli/target/plugins && touch cli/target/galena-cli-1.jar
                 """);
         Files.createSymbolicLink(folder.resolve("bin/galena"), Path.of("../a checkout/galena"));
     }
