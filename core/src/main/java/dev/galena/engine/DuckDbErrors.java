@@ -39,6 +39,10 @@ final class DuckDbErrors {
         if (code == ErrorCode.LIMIT_EXCEEDED) {
             message = "Out of memory: " + message.lines().findFirst().orElse("") + " Raise `memory` in galena.yaml.";
         }
+        if (message.startsWith("Division by zero")) {
+            // DuckDB advises a setting that users cannot change.
+            message = "Division by zero. Write nullif(divisor, 0) to get NULL instead.";
+        }
         Matcher candidates = SUM_OF_TEXT.matcher(message);
         if (candidates.lookingAt()) {
             message = candidates.group(1) + "\n" + TEXT_COLUMN_HINT + message.substring(candidates.end());
