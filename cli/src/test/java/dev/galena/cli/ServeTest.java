@@ -22,6 +22,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -90,6 +91,7 @@ class ServeTest {
                         .size())
                 .isBetween(1, DAYS - 1);
 
+        List<Path> leftByKill = nativeLibraries();
         JsonNode second = serve();
         assertThat(second.path("admin_password").isNull()).isTrue();
         String reader = "bi:"
@@ -111,12 +113,22 @@ class ServeTest {
         assertThat(shop.run("serve", "--port=0", "--pg-port=0").assertStatus(1).errors())
                 .contains("Another `galena serve`");
 
+        assertThat(nativeLibraries()).hasSizeGreaterThan(leftByKill.size());
         processes.get(1).toHandle().destroy();
         assertThat(CommandResult.of(processes.get(1)))
                 .satisfies(
                         end -> assertThat(end.status()).isZero(),
                         end -> assertThat(end.errors()).contains("Stopped."));
         assertThat(folder).isDirectoryNotContaining(WORKER_FOLDER);
+        assertThat(nativeLibraries()).isSubsetOf(leftByKill);
+    }
+
+    /** The copies that the drivers have unpacked into the servers' temporary folder. */
+    private List<Path> nativeLibraries() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.filter(file -> file.getFileName().toString().matches(".*(sqlitejdbc|duckdb_java).*"))
+                    .toList();
+        }
     }
 
     @Test

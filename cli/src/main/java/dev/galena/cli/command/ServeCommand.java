@@ -22,6 +22,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+import org.jline.utils.Signals;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -98,22 +100,17 @@ final class ServeCommand extends Subcommand {
                 options(message -> streams.printError(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + message));
         CountDownLatch stopping = new CountDownLatch(1);
         try (Server server = Server.start(context.project(), options)) {
-            // SIGTERM and Ctrl-C are the normal way to stop a server, so the exit status is 0.
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-                if (stopping.getCount() > 0) {
-                    server.close();
-                    options.log().write("Stopped.");
-                    Runtime.getRuntime().halt(0);
-                }
-            }));
+            // A signal is the normal way to stop a server, so the command returns with status 0. A shutdown hook could
+            // set that status only by halting, which leaves the libraries' temporary files behind.
+            Stream.of("TERM", "INT", "HUP").forEach(signal -> Signals.register(signal, stopping::countDown));
             printAddresses(context, server, options);
-            server.queries().startWorker();
+            // Loading the cuboids can take a while, and a signal must not wait for that.
+            new Thread(server.queries()::startWorker, "galena-worker-start").start();
             stopping.await();
         } catch (InterruptedException interrupt) {
             Thread.currentThread().interrupt();
-        } finally {
-            stopping.countDown();
         }
+        options.log().write("Stopped.");
         return 0;
     }
 
