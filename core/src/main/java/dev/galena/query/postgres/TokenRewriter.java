@@ -67,7 +67,6 @@ final class TokenRewriter {
     /** A pair of parentheses that the current token is in. */
     private static final class Parentheses {
         boolean ofCast;
-
         boolean closesTwice;
         boolean afterMatchOperator;
     }
@@ -101,7 +100,6 @@ final class TokenRewriter {
         } else if (token.is("(")) {
             Parentheses opened = new Parentheses();
             opened.ofCast = is(-1, "cast");
-
             opened.closesTwice = startsAnyArray();
             open.push(opened);
             replace(1, opened.closesTwice ? "(" + Sql.name(ANY_ARRAY) + "(" : "(");
