@@ -23,6 +23,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <warningsFail>true</warningsFail>
+    <tests.slow>slow</tests.slow>
+    <excludedGroups>${tests.slow}</excludedGroups>
     <!-- Variables that would lead tests to a developer's own cluster or account. -->
     <tests.excludedVariables>SPARK_HOME,SPARK_CONF_DIR,HADOOP_CONF_DIR,YARN_CONF_DIR,AWS_SESSION_TOKEN,AWS_PROFILE,AWS_ENDPOINT_URL,AWS_ENDPOINT_URL_S3</tests.excludedVariables>
   </properties>
@@ -171,6 +173,13 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+    </profile>
+    <profile>
+      <!-- mvn verify -Pslow: also the tests that spend their time starting, killing or waiting for other programs. -->
+      <id>slow</id>
+      <properties>
+        <tests.slow>none</tests.slow>
+      </properties>
     </profile>
     <profile>
       <!-- A project of its own, which here gets galena-core from this build. -->

@@ -17,7 +17,7 @@
     <!-- The tags of tests that "mvn verify" leaves out. -->
     <server.browserTests>browser</server.browserTests>
     <server.supersetTests>superset</server.supersetTests>
-    <excludedGroups>${server.browserTests},${server.supersetTests}</excludedGroups>
+    <excludedGroups>${tests.slow},${server.browserTests},${server.supersetTests}</excludedGroups>
   </properties>
 
   <dependencies>

@@ -22,12 +22,14 @@ import java.util.Optional;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The slow clients here send often enough to avoid the idle timeout, but never complete their request. */
+@Tag("slow")
 class SlowClientMonitorTest {
     private static final Duration TIMEOUT = Duration.ofSeconds(1);
     private static final int PAUSE_MILLISECONDS = 50;

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @ExtendWith(PostgresFixture.Shared.class)
 @ParameterizedClass
 @MethodSource("dev.galena.server.postgres.ClientProgram#folders")
+@Tag("slow")
 record ClientsTest(Path folder) {
     @Test
     void psqlListsDescribesAndQueries(PostgresFixture postgres) throws IOException {

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.sql.SQLException;
 import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** A statement that fails has the SQLSTATE that a real PostgreSQL gives it. */
 @ExtendWith(PostgresFixture.Shared.class)
+@Tag("slow")
 class SqlStateTest {
     private static final String FAILING = """
             SELECT 'x'::int

@@ -25,10 +25,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Statements that kill a worker, and other clients that must not be affected. */
+@Tag("slow")
 class WorkerTest {
     private static final String CRASH = "(repeat('[', 100000) || repeat(']', 100000))::JSON::VARIANT IS NULL";
     private static final String BY_CHANNEL = "SELECT channel, sum(amount) FROM orders GROUP BY 1 ORDER BY 1";

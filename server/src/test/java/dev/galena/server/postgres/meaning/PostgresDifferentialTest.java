@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Sends the same statements to Galena and to a real PostgreSQL. {@code -Dgalena.postgres.statements=N} and {@code
  * -Dgalena.postgres.seed=N} generate more, or others.
  */
+@Tag("slow")
 class PostgresDifferentialTest {
     private static final List<String> ZONES = List.of(
             TwoServers.MODEL_ZONE,
