@@ -144,7 +144,7 @@ final class CallForms {
     }
 
     private List<Typed> elements(Typed array, String place) {
-        return expressions
+        return rules.arrays()
                 .knownElements(array)
                 .orElseThrow(() -> Refusal.of("this array in " + place, "List its elements, as in ARRAY['a', 'b']."));
     }

@@ -9,13 +9,11 @@ import dev.galena.sql.Node;
 import dev.galena.sql.OpaqueSyntax;
 import dev.galena.sql.Operator;
 import dev.galena.sql.Query;
-import dev.galena.sql.Relation;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Walks the expressions of one SELECT, and gives each part its PostgreSQL type and meaning. */
@@ -201,8 +199,8 @@ final class ExpressionTranslator {
         return switch (operator) {
             case BETWEEN -> comparisons.between(all(operands));
             case COALESCE -> rules.common().choice(all(operands), parts -> new Expression.Operation(operator, parts));
-            case ARRAY -> array(all(operands));
-            case ARRAY_ELEMENT -> element(operation);
+            case ARRAY -> rules.arrays().construct(all(operands));
+            case ARRAY_ELEMENT -> rules.arrays().element(translate(operands.get(0)), translate(operands.get(1)));
             case IS_NULL, IS_NOT_NULL ->
                 comparisons.testForNull(
                         operator, all(isRow(operands.get(0)) ? operands.get(0).children() : operands));
@@ -213,13 +211,6 @@ final class ExpressionTranslator {
         };
     }
 
-    private Typed array(List<Typed> elements) {
-        if (elements.stream().anyMatch(element -> element.is(PostgresType.ARRAY))) {
-            throw Refusal.of("an array of arrays", "Write a list of lists, as in [[1], [2]].");
-        }
-        return rules.common().array(elements);
-    }
-
     private Node child(Node node) {
         return translate((Expression) node).expression();
     }
@@ -228,25 +219,14 @@ final class ExpressionTranslator {
         return node instanceof Expression.Call call && call.name().equals("row");
     }
 
-    /** DuckDB counts a negative subscript from the end. */
-    private Typed element(Expression.Operation subscript) {
-        Typed array = translate(subscript.operand(0));
-        Typed index = translate(subscript.operand(1));
-        if (!array.is(PostgresType.ARRAY)) {
-            return builder.buildAsDuckDb(
-                    parts -> new Expression.Operation(Operator.ARRAY_ELEMENT, parts), List.of(array, index));
-        }
-        String sql = builder.constants().integer(index).orElse(0) > 0 ? "$1[$2]" : "list_extract($1, greatest($2, 0))";
-        return builder.build(array.element(), sql.replace("$1", "($1)"), array, index)
-                .with(array.precision());
-    }
-
     private Typed other(OpaqueSyntax syntax) {
         Expression.Other node = new Expression.Other(syntax);
         return switch (syntax.kind()) {
             case "FUNCTION", "WINDOW" -> opaqueCall(OpaqueEdits.withNullOrder(syntax));
             case "SUBQUERY" -> subquery(syntax);
-            case "CAST" -> opaqueCast(syntax);
+            case "CAST" ->
+                rules.arrays().cast(syntax, translate((Expression)
+                        syntax.child("child").orElseThrow()));
             case "COLLATE" -> {
                 if (!syntax.property("collation").matches("C|POSIX|default|ucs_basic")) {
                     throw Refusal.of("the collation " + syntax.property("collation"), "Sort by lower(…) instead.");
@@ -323,73 +303,6 @@ final class ExpressionTranslator {
                                 OpaqueEdits.withFunctionName(translated, newName), inputs, parts))));
     }
 
-    /** A cast to an array, or to a nested type of DuckDB's. */
-    private Typed opaqueCast(OpaqueSyntax syntax) {
-        Typed value = translate((Expression) syntax.child("child").orElseThrow());
-        Function<List<Expression>, Expression> cast = parts -> new Expression.Other(OpaqueEdits.withChildren(
-                syntax, syntax.childIndexes(syntax.json().path("child")), parts));
-        List<Expression.Other> types = syntax.child("type_expr").orElseThrow().collect(Expression.Other.class);
-        if (types.size() != 2
-                || !types.get(0).syntax().property("type_name").matches("list|array")
-                || syntax.property("try_cast").equals("true")) {
-            return builder.buildAsDuckDb(cast, List.of(value));
-        }
-        String name = types.get(1).syntax().property("type_name");
-        List<Expression.Literal> modifiers = types.get(1).collect(Expression.Literal.class);
-        PostgresType element = CastTranslator.typeOf(name, modifiers);
-        Optional<List<Typed>> known = knownElements(value).filter(elements -> !elements.isEmpty());
-        if (known.isPresent()) {
-            return rules.common()
-                    .array(known.get().stream()
-                            .map(each -> rules.casts().translate(each, name, modifiers))
-                            .toList());
-        }
-        if (value.is(PostgresType.ARRAY)
-                && value.element() == PostgresType.NUMERIC
-                && element == PostgresType.NUMERIC
-                && modifiers.isEmpty()) {
-            return value;
-        }
-        boolean empty = value.isNull() || knownElements(value).isPresent();
-        boolean plain = value.element() == element
-                || (value.element().isInteger() && (element.isInteger() || element == PostgresType.TEXT))
-                || (value.element().isNumber() && element.isFloat());
-        if (!empty
-                && !(value.is(PostgresType.ARRAY) && plain && modifiers.isEmpty() && element != PostgresType.NUMERIC)
-                && !(value.expression() instanceof Expression.Parameter)) {
-            throw Refusal.of("a cast of " + value.typeName() + " to " + element + "[]", "Cast the elements.");
-        }
-        return builder.buildAsDuckDb(
-                cast, List.of(empty && !value.isNull() ? rules.common().array(List.of()) : value));
-    }
-
-    /** The elements of an array literal or constructor. */
-    Optional<List<Typed>> knownElements(Typed array) {
-        if (array.expression() instanceof Expression.Literal literal
-                && array.is(PostgresType.UNKNOWN)
-                && !array.isNull()) {
-            return Optional.of(rules.literals().elements(literal));
-        }
-        // Only an empty array keeps its cast.
-        if (array.expression() instanceof Expression.Other cast
-                && cast.syntax().kind().equals("CAST")
-                && cast.syntax().child("child").equals(Optional.of(new Expression.Operation(Operator.ARRAY)))) {
-            return Optional.of(List.of());
-        }
-        if (!(array.expression() instanceof Expression.Operation constructor)
-                || constructor.operator() != Operator.ARRAY
-                || !array.is(PostgresType.ARRAY)) {
-            return Optional.empty();
-        }
-        return Optional.of(constructor.operands().stream()
-                .map(element -> Typed.of(
-                                element,
-                                array.element(),
-                                () -> PostgresType.elementOf(array.stored()).orElseThrow())
-                        .with(array.precision()))
-                .toList());
-    }
-
     private Typed subquery(OpaqueSyntax syntax) {
         Query written = (Query) syntax.children().get(0);
         Optional<Expression> match = CallForms.firstMatch(written);
@@ -411,40 +324,13 @@ final class ExpressionTranslator {
                 && unnest.arguments().get(0) instanceof Expression.Call marker
                 && marker.name().equals(TokenRewriter.ANY_ARRAY)
                 && marker.arguments().size() == 1) {
-            return anyOfArray(
-                    syntax, translate(left), translate(marker.arguments().get(0)));
+            return rules.arrays()
+                    .anyOf(syntax, translate(left), translate(marker.arguments().get(0)));
         }
         return rules.comparisons()
                 .withSubquery(
                         syntax,
                         isRow(left) ? all(left.children()) : List.of(translate(left)),
                         queries.translate(written, scope));
-    }
-
-    private Typed anyOfArray(OpaqueSyntax syntax, Typed value, Typed array) {
-        Optional<List<Typed>> known = knownElements(array);
-        if (known.isPresent()) {
-            return rules.comparisons()
-                    .anyOf(
-                            Operator.ofNodeType(syntax.property("comparison_type"))
-                                    .orElseThrow(),
-                            value,
-                            known.get());
-        }
-        if (array.isNull()) {
-            return builder.cast(array, SqlType.BOOLEAN);
-        }
-        // A parameter without a value yet takes the type that it is compared with.
-        Typed list = array.is(PostgresType.UNKNOWN) ? builder.cast(array, new SqlType(value.stored() + "[]")) : array;
-        Typed element = builder.build(list.element(), "unnest($1)", list).with(list.precision());
-        Typed any = rules.comparisons()
-                .withSubquery(
-                        syntax,
-                        List.of(value),
-                        new TranslatedQuery(
-                                Query.Select.of(List.of(element.expression()), new Relation.None()),
-                                List.of(new Scope.Column("", "unnest", element))));
-        builder.repeat(list, 1);
-        return builder.build(PostgresType.BOOL, "CASE WHEN $1 IS NOT NULL THEN $2 END", list, any);
     }
 }

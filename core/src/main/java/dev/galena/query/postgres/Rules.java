@@ -12,6 +12,7 @@ record Rules(
         CastTranslator casts,
         CommonType common,
         ComparisonTranslator comparisons,
+        ArrayTranslator arrays,
         FunctionTranslator functions) {
 
     /** @param postgres translates a template in PostgreSQL's SQL */
@@ -24,13 +25,15 @@ record Rules(
         NumericFunctions numerics = new NumericFunctions(builder);
         CastTranslator casts = new CastTranslator(builder, zone, literals, numerics);
         CommonType common = new CommonType(builder, casts, literals, numerics);
+        ComparisonTranslator comparisons = new ComparisonTranslator(builder, common);
         return new Rules(
                 builder,
                 zone,
                 literals,
                 casts,
                 common,
-                new ComparisonTranslator(builder, common),
+                comparisons,
+                new ArrayTranslator(builder, literals, casts, common, comparisons),
                 new FunctionTranslator(builder, zone, casts, common, numerics, sessionValues, postgres));
     }
 }
