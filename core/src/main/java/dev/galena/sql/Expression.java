@@ -109,6 +109,11 @@ public sealed interface Expression extends Node {
             return new Call(name, List.of(arguments), false, Optional.empty(), false);
         }
 
+        /** Galena's own function may have {@link Named} arguments. A call of any other that has them is {@link Other}. */
+        static boolean takesNamedArguments(String function) {
+            return function.equals("measure");
+        }
+
         public Call withFilter(Optional<Expression> newFilter) {
             return new Call(name, arguments, distinct, newFilter, infix);
         }

@@ -162,14 +162,16 @@ public final class ParseTreeReader {
     }
 
     private static Optional<Expression> call(JsonNode node) {
+        String name = Sql.fold(node.path("function_name").asText());
         if (!hasOnly(node, CALL_PROPERTIES)
                 || node.path("order_bys").has("orders")
-                || mapEach(node.path("arguments"), argument -> argument.has("name"))
-                        .contains(true)) {
+                || (!Expression.Call.takesNamedArguments(name)
+                        && mapEach(node.path("arguments"), argument -> argument.has("name"))
+                                .contains(true))) {
             return Optional.empty();
         }
         return Optional.of(new Expression.Call(
-                Sql.fold(node.path("function_name").asText()),
+                name,
                 mapEach(node.path("arguments"), argument -> expression(argument.get("expression"))),
                 node.path("distinct").asBoolean(),
                 optional(node, "filter"),

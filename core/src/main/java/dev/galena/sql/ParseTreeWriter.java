@@ -186,9 +186,13 @@ public final class ParseTreeWriter {
                 .put("is_operator", call.infix());
         node.set("order_bys", nodeOfType("ORDER_MODIFIER"));
         call.filter().ifPresent(filter -> node.set("filter", expression(filter)));
-        call.arguments()
-                .forEach(argument ->
-                        node.withArrayProperty("arguments").addObject().set("expression", expression(argument)));
+        for (Expression argument : call.arguments()) {
+            ObjectNode written =
+                    node.withArrayProperty("arguments").addObject().set("expression", expression(argument));
+            if (argument instanceof Expression.Named named && Expression.Call.takesNamedArguments(call.name())) {
+                written.put("name", named.alias());
+            }
+        }
         return node;
     }
 

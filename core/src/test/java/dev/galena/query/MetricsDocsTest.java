@@ -31,7 +31,7 @@ class MetricsDocsTest {
                     .filter(i -> blocks.get(i).group(1).equals("sql"))
                     .boxed()
                     .toList();
-            assertThat(queries).hasSize(4);
+            assertThat(queries).hasSize(5);
             for (int i : queries) {
                 assertThat(own.query(blocks.get(i).group(2)).rows().stream()
                                 .map(row -> Sql.list(row, value -> Objects.toString(value, "NULL"))))

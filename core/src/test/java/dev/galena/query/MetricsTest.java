@@ -9,6 +9,7 @@ import dev.galena.testing.Project;
 import dev.galena.testing.Rows;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -143,6 +144,36 @@ class MetricsTest {
                         + ") AS v FROM sales WHERE dt >= '2024-02-01' AND channel = 'web' GROUP BY ALL",
                 "SELECT d, c, " + over(aggregate, from, through, "city IS NOT DISTINCT FROM c AND channel = 'web'")
                         + " AS v FROM (SELECT DISTINCT dt AS d, city AS c FROM orders WHERE dt >= '2024-02-01' AND channel = 'web')");
+    }
+
+    @Test
+    void aCallShiftsAnyMeasure() {
+        for (String age : List.of("1 YEAR", "2 WEEK")) {
+            String back = " - INTERVAL " + age;
+            String shift = ", shift := '" + (age.endsWith("YEAR") ? "1y" : "2w") + "')";
+            check(
+                    "SELECT dt AS d, measure(basket" + shift + " AS b, measure(actives" + shift
+                            + " FILTER (city = 'Oslo') AS a FROM sales WHERE dt >= '2024-12-01' GROUP BY 1",
+                    "SELECT d, " + over("sum(amount) / count(*)", "d" + back, "d" + back, "true") + " AS b, "
+                            + over("count(DISTINCT buyer)", "(d" + back + ")::DATE - 29", "d" + back, "city = 'Oslo'")
+                            + " AS a FROM (SELECT DISTINCT dt AS d FROM orders WHERE dt >= '2024-12-01')");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "'1y'",
+                "shift := '1h'",
+                "shift := '0d'",
+                "shift := city",
+                "to_date := 'year'",
+                "shift := '1d', 2"
+            })
+    void aCallWithAnyOtherArgumentIsRefused(String arguments) {
+        assertThatThrownBy(() -> project.galena().query("SELECT measure(gmv, " + arguments + ") FROM sales"))
+                .isInstanceOf(GalenaException.class)
+                .hasMessageContaining("shift");
     }
 
     @Test

@@ -10,7 +10,6 @@ import java.util.regex.Matcher;
 final class UnitParser {
     private static final String NUMBER = "(\\d{1,15}(?:\\.\\d{1,9})?|\\.\\d{1,9})\\s*";
     private static final long MIN_MEMORY = 64_000_000;
-    private static final Duration MAX_AGE = ChronoUnit.MILLENNIA.getDuration();
 
     private UnitParser() {}
 
@@ -41,14 +40,8 @@ final class UnitParser {
     }
 
     static CalendarAge age(YamlValue value) {
-        String expected = "an age from 1h to 1000y in h, d, w, mo or y, such as 180d";
-        Matcher parts = value.match("(\\d{1,7})\\s*(h|d|w|mo|y)", expected);
-        CalendarAge age = new CalendarAge(Integer.parseInt(parts.group(1)), unit(parts.group(2)));
-        if (age.amount() == 0
-                || age.unit().getDuration().multipliedBy(age.amount()).compareTo(MAX_AGE) > 0) {
-            throw value.mustBe(expected);
-        }
-        return age;
+        return CalendarAge.parse(value.match(".*", CalendarAge.FORM).group())
+                .orElseThrow(() -> value.mustBe(CalendarAge.FORM));
     }
 
     static double fraction(YamlValue value, int greatest) {
@@ -67,10 +60,6 @@ final class UnitParser {
             case "s" -> ChronoUnit.SECONDS;
             case "m" -> ChronoUnit.MINUTES;
             case "h" -> ChronoUnit.HOURS;
-            case "d" -> ChronoUnit.DAYS;
-            case "w" -> ChronoUnit.WEEKS;
-            case "mo" -> ChronoUnit.MONTHS;
-            case "y" -> ChronoUnit.YEARS;
             default -> throw new IllegalArgumentException(letters);
         };
     }

@@ -1,5 +1,8 @@
 package dev.galena.query.analyze;
 
+import dev.galena.model.time.CalendarAge;
+import dev.galena.model.time.Grain;
+import dev.galena.model.time.PeriodTransform;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
@@ -7,6 +10,7 @@ import dev.galena.sql.GalenaException;
 import dev.galena.sql.Node;
 import dev.galena.sql.Query;
 import dev.galena.sql.Relation;
+import dev.galena.sql.Sql;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -132,10 +136,34 @@ final class MeasureExpander {
         if (!(part instanceof Expression.Call call) || !isMeasure(call)) {
             return Optional.empty();
         }
-        Expression argument = call.arguments().size() == 1 ? call.arguments().get(0) : Expression.Literal.NULL;
+        Expression argument = call.arguments().isEmpty()
+                ? Expression.Literal.NULL
+                : call.arguments().get(0);
         Expression.Column name = argument instanceof Expression.Column column
                 ? column
                 : new Expression.Column(argument instanceof Expression.Literal literal ? literal.text() : "");
-        return Optional.of(MeasureTerm.expand(finder.sourceOf(name), name.name(), call.conditions(), rule));
+        MeasureSource source = finder.sourceOf(name);
+        List<PeriodTransform> transforms = call.arguments().size() > 1
+                ? List.of(shift(call, source.view().cube().timeline().grain()))
+                : List.of();
+        return Optional.of(MeasureTerm.expand(source, name.name(), transforms, call.conditions(), rule));
+    }
+
+    /** The second argument of a call such as {@code measure(gmv, shift := '1y')}. */
+    private static PeriodTransform shift(Expression.Call call, Grain grain) {
+        if (!(call.arguments().size() == 2
+                && call.arguments().get(1) instanceof Expression.Named named
+                && Sql.sameName(named.alias(), "shift")
+                && named.withoutAlias() instanceof Expression.Literal age)) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_QUERY,
+                    "Write measure(name), or measure(name, shift := '1y') for an earlier time.");
+        }
+        return new PeriodTransform.Shift(CalendarAge.parse(age.text())
+                .filter(parsed -> parsed.isMultipleOf(grain))
+                .orElseThrow(() -> new GalenaException(
+                        ErrorCode.INVALID_QUERY,
+                        "A shift is an age from 1h to 1000y in h, d, w, mo or y, and a whole number of the cube's periods. '"
+                                + age.text() + "' is not.")));
     }
 }

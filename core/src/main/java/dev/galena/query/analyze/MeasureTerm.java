@@ -25,13 +25,12 @@ record MeasureTerm(
         List<PeriodTransform> transforms,
         List<Expression> conditions) {
 
-    /** A measure's formula, with each aggregate replaced by what a function gives for it. */
+    /**
+     * A measure's formula, with each aggregate replaced by what a function gives for it.
+     *
+     * @param transforms apply before the measure's own
+     */
     static Expression expand(
-            MeasureSource source, String name, List<Expression> conditions, Function<MeasureTerm, Expression> rule) {
-        return expand(source, name, List.of(), conditions, rule);
-    }
-
-    private static Expression expand(
             MeasureSource source,
             String name,
             List<PeriodTransform> transforms,
