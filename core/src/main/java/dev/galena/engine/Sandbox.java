@@ -19,6 +19,9 @@ import dev.galena.sql.Relation;
 import dev.galena.sql.SimpleCaseLimit;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
+import dev.galena.sql.TextPosition;
+import dev.galena.sql.Token;
+import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,25 +93,40 @@ public final class Sandbox implements Dialect, AutoCloseable {
         return PARSED.get(sql, this::parseUncached);
     }
 
-    private Query parseUncached(String sql) {
-        SimpleCaseLimit.require(sql);
-        JsonNode document;
+    private JsonNode serialize(String sql) {
         try {
-            document = JSON.readTree(call("json_serialize_sql(CAST($1 AS VARCHAR), skip_default := true)", sql));
+            return JSON.readTree(call("json_serialize_sql(CAST($1 AS VARCHAR), skip_default := true)", sql));
         } catch (JsonProcessingException tooDeep) {
             throw new GalenaException(
                     ErrorCode.LIMIT_EXCEEDED,
                     "The statement nests too deeply; the limit is about " + MAX_JSON_DEPTH / 4 + " levels.",
                     tooDeep);
         }
+    }
+
+    /** DuckDB counts UTF-8 bytes, after it has replaced some of the wide spaces. So this asks again without any. */
+    private GalenaException syntaxError(String sql, JsonNode document) {
+        GalenaException fault = new GalenaException(
+                ErrorCode.SYNTAX_ERROR, document.path("error_message").asText());
+        String plain = Token.withPlainSpaces(sql);
+        int offset = (plain.equals(sql) ? document : serialize(plain))
+                .path("position")
+                .asInt(-1);
+        byte[] bytes = plain.getBytes(StandardCharsets.UTF_8);
+        return offset < 0 || offset > bytes.length
+                ? fault
+                : fault.at(TextPosition.START.after(new String(bytes, 0, offset, StandardCharsets.UTF_8)));
+    }
+
+    private Query parseUncached(String sql) {
+        SimpleCaseLimit.require(sql);
+        JsonNode document = serialize(sql);
         if (document.path("error").asBoolean()) {
             throw document.path("error_type").asText().equals("not implemented")
                     ? new GalenaException(
                             ErrorCode.NOT_ALLOWED,
                             "Only read-only queries are allowed: SELECT, DESCRIBE, and PIVOT with an IN list.")
-                    : new GalenaException(
-                            ErrorCode.SYNTAX_ERROR,
-                            document.path("error_message").asText());
+                    : syntaxError(sql, document);
         }
         JsonNode statements = document.path("statements");
         if (statements.size() != 1) {

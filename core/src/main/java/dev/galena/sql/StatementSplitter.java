@@ -7,15 +7,15 @@ import java.util.List;
 public final class StatementSplitter {
     private StatementSplitter() {}
 
-    /** A statement without its semicolon and the comments around it, and the line on which it starts. */
-    public record Statement(String sql, int line) {}
+    /** A statement without its semicolon and the comments around it, and where it starts. */
+    public record Statement(String sql, TextPosition start) {}
 
     /** An unclosed quote or comment takes the rest of the script into a statement, which the parser then refuses. */
     public static List<Statement> split(String script) {
         String text = script.startsWith("\uFEFF") ? script.substring(1) : script;
         List<Token> tokens = Token.of(text);
         List<Statement> statements = new ArrayList<>();
-        int line = 1;
+        TextPosition position = TextPosition.START;
         int counted = 0;
         int first = 0;
         for (int next = 0; next <= tokens.size(); next++) {
@@ -24,11 +24,10 @@ public final class StatementSplitter {
             }
             if (next > first) {
                 int start = tokens.get(first).start();
-                for (; counted < start; counted++) {
-                    line += text.charAt(counted) == '\n' ? 1 : 0;
-                }
+                position = position.after(text.substring(counted, start));
+                counted = start;
                 statements.add(
-                        new Statement(text.substring(start, tokens.get(next - 1).end()), line));
+                        new Statement(text.substring(start, tokens.get(next - 1).end()), position));
             }
             first = next + 1;
         }

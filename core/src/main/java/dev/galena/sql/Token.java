@@ -42,6 +42,13 @@ public record Token(Kind kind, String text, int start) {
         return new Tokenizer(sql).next(position);
     }
 
+    /** The text with each of Unicode's spaces that DuckDB knows replaced by a plain one. */
+    public static String withPlainSpaces(String sql) {
+        StringBuilder plain = new StringBuilder(sql.length());
+        sql.chars().forEach(unit -> plain.append(unit > 127 && Tokenizer.isSpace((char) unit) ? ' ' : (char) unit));
+        return plain.toString();
+    }
+
     public int end() {
         return start + text.length();
     }

@@ -147,7 +147,7 @@ record Tokenizer(String sql) {
     }
 
     /** DuckDB's whitespace, which differs from Java's. */
-    private static boolean isSpace(char character) {
+    static boolean isSpace(char character) {
         return character < 127
                 ? character == ' ' || (character >= '\t' && character <= '\r')
                 : (character >= '\u2000' && character <= '\u200B')

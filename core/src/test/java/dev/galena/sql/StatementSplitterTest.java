@@ -24,8 +24,8 @@ class StatementSplitterTest {
     void skipsEmptyStatementsAndCountsLines() {
         assertThat(StatementSplitter.split("\uFEFF-- a note\r\nSELECT\r\n1;;\r\n/* more */\r\nSELECT 2; -- the end"))
                 .containsExactly(
-                        new StatementSplitter.Statement("SELECT\r\n1", 2),
-                        new StatementSplitter.Statement("SELECT 2", 5));
+                        new StatementSplitter.Statement("SELECT\r\n1", new TextPosition(2, 1)),
+                        new StatementSplitter.Statement("SELECT 2", new TextPosition(5, 1)));
     }
 
     @ParameterizedTest

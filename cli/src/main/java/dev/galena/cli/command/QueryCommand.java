@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -60,7 +61,7 @@ final class QueryCommand extends Subcommand {
                 throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "Give either a statement or --file, not both.");
             }
             QueryRequest request = request(sql);
-            return context.withProject(galena -> context.queryOutput().runAndPrint(galena, request, ""));
+            return context.withProject(galena -> context.queryOutput().runAndPrint(galena, request, Optional.empty()));
         }
         if (file == null && streams.capabilities().input()) {
             if (streams.capabilities().output()) {
@@ -94,7 +95,7 @@ final class QueryCommand extends Subcommand {
             status = Math.max(
                     status,
                     context.queryOutput()
-                            .runAndPrint(galena, request(statement.sql()), "line " + statement.line() + ": "));
+                            .runAndPrint(galena, request(statement.sql()), Optional.of(statement.start())));
         }
         return status;
     }

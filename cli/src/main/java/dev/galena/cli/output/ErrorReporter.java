@@ -41,11 +41,14 @@ public final class ErrorReporter {
     }
 
     /**
-     * Writes the message after a prefix, which may be empty, and returns the exit status. Only internal errors get a
+     * Writes the message after its position, or else after a prefix that may be empty. Returns the exit status. Only internal errors get a
      * stack trace, unless the property {@code galena.trace} is set.
      */
     public static int print(StandardStreams streams, String prefix, GalenaException fault) {
-        streams.printError("error: " + prefix + fault.getMessage());
+        String where = fault.position()
+                .map(at -> "line " + at.line() + ", column " + at.column() + ": ")
+                .orElse(prefix);
+        streams.printError("error: " + where + fault.getMessage());
         if (fault.code() == ErrorCode.INTERNAL || Boolean.getBoolean("galena.trace")) {
             StringWriter trace = new StringWriter();
             fault.printStackTrace(new PrintWriter(trace));

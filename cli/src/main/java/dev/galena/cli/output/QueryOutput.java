@@ -9,6 +9,7 @@ import dev.galena.server.format.CsvOutput;
 import dev.galena.server.format.JsonObject;
 import dev.galena.server.format.PlanText;
 import dev.galena.sql.GalenaException;
+import dev.galena.sql.TextPosition;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -17,21 +18,23 @@ public record QueryOutput(StandardStreams streams, OutputFormat format) {
     /**
      * Runs a query, and writes its rows as they arrive, or its error. Returns the exit status.
      *
-     * @param errorPrefix what goes before an error's message, such as the line of a script. It may be empty.
+     * @param start where the statement starts, if it is part of a script
      */
-    public int runAndPrint(Galena galena, QueryRequest request, String errorPrefix) {
+    public int runAndPrint(Galena galena, QueryRequest request, Optional<TextPosition> start) {
         Optional<GalenaException> fault;
         try (Answer answer = galena.stream(request)) {
             fault = printRows(answer);
         } catch (GalenaException refusal) {
-            fault = Optional.of(refusal);
+            fault = Optional.of(refusal.position()
+                    .map(at -> refusal.at(start.orElse(TextPosition.START).resolve(at)))
+                    .orElse(refusal));
             if (format == OutputFormat.JSON) {
-                streams.println(JsonObject.error(refusal).toString());
+                streams.println(JsonObject.error(fault.get()).toString());
             }
         }
         streams.flush();
-        return fault.map(failed -> ErrorReporter.print(streams, errorPrefix, failed))
-                .orElse(0);
+        String prefix = start.map(at -> "line " + at.line() + ": ").orElse("");
+        return fault.map(failed -> ErrorReporter.print(streams, prefix, failed)).orElse(0);
     }
 
     public void printPlan(QueryPlan plan) {

@@ -56,16 +56,16 @@ final class ShellSession {
                 return;
             }
             Optional<Token> explain = Token.first(statement.sql(), 0).filter(first -> first.is("explain"));
-            QueryRequest request = QueryRequest.of(statement
-                            .sql()
-                            .substring(explain.map(Token::end).orElse(0))
-                            .stripLeading())
+            int skipped = explain.map(Token::end).orElse(0);
+            // Spaces take the place of EXPLAIN, so that an error's column is the one that the user typed.
+            QueryRequest request = QueryRequest.of(
+                            " ".repeat(skipped) + statement.sql().substring(skipped))
                     .withSourceOnly(sourceOnly)
                     .withCancellation(cancellation);
             if (explain.isPresent()) {
                 output.printPlan(project.galena().explain(request));
             } else {
-                output.runAndPrint(project.galena(), request, "");
+                output.runAndPrint(project.galena(), request, Optional.empty());
             }
             streams.println("");
         }

@@ -95,6 +95,20 @@ class CommandsTest {
     }
 
     @Test
+    void aSyntaxErrorHasItsPositionInTheScript() {
+        CommandResult result = CommandResult.of(
+                        "SELECT 1;\nSELECT 2; SELECT '杭' a b;",
+                        "query",
+                        "--format",
+                        "json",
+                        "-C",
+                        shop.folder().toString())
+                .assertStatus(1);
+        assertThat(result.errors()).startsWith("error: line 2, column 24: syntax error");
+        assertThat(result.jsonLines().get(2).at("/error/column").asInt()).isEqualTo(24);
+    }
+
+    @Test
     void aFailureAmidTheRowsLeavesOneJsonObjectThatSaysSo() {
         String sql =
                 "SELECT CASE WHEN i < 900000 THEN 1 ELSE error('late') END FROM (SELECT unnest(range(1000000)) AS i)";

@@ -26,7 +26,9 @@ public final class JsonObject {
     }
 
     public static JsonObject of(GalenaException fault) {
-        return of(fault.code(), fault.getMessage());
+        JsonObject json = of(fault.code(), fault.getMessage());
+        fault.position().ifPresent(at -> json.put("line", at.line()).put("column", at.column()));
+        return json;
     }
 
     public static JsonObject of(ErrorCode code, String message) {
