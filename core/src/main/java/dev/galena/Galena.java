@@ -245,6 +245,12 @@ public final class Galena implements AutoCloseable {
         return LatestSnapshot.read(workspace, snapshot -> CubeProfile.of(snapshot, definition));
     }
 
+    /** A cube's segments as the catalog has them. It does not read the source, so it works while that is broken. */
+    public SegmentListing storedSegments(String cube) {
+        return SegmentListing.stored(
+                workspace.catalog().contents().cube(workspace.requireCube(cube).name()));
+    }
+
     /** Every change to a cube, oldest first. */
     public List<Event> history(String cube) {
         return workspace.catalog().history(workspace.requireCube(cube).name());

@@ -22,4 +22,9 @@ public record Event(
         String why,
         String cause,
         Map<String, String> before,
-        Map<String, String> after) {}
+        Map<String, String> after) {
+    public Event {
+        // A merge changes no total. The commit that makes it may also rebuild a period, but that has its own event.
+        before = action.equals("merged") ? after : before;
+    }
+}

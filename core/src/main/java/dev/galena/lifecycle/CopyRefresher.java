@@ -155,6 +155,7 @@ final class CopyRefresher {
             if (fault.code() == ErrorCode.CANCELLED) {
                 throw fault;
             }
+            options.progress().stepFailed();
             failures.put(name, UpdateReport.Failure.of(name, fault));
         }
     }

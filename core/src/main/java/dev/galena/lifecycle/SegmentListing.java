@@ -1,5 +1,6 @@
 package dev.galena.lifecycle;
 
+import dev.galena.catalog.CubeState;
 import dev.galena.catalog.Segment;
 import dev.galena.model.TimeRange;
 import dev.galena.model.time.PeriodRange;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -27,13 +29,14 @@ import java.util.stream.Stream;
 public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<TimeRange> expired) {
     /**
      * A segment is DAMAGED if any part is damaged, else STALE if any period is stale, else SEALED if all periods are
-     * sealed, else FRESH.
+     * sealed, else FRESH. It is UNCHECKED instead of FRESH if it could not be compared with the source.
      */
     public enum State {
         FRESH,
         STALE,
         SEALED,
-        DAMAGED;
+        DAMAGED,
+        UNCHECKED;
 
         public String word() {
             return name().toLowerCase(Locale.ROOT);
@@ -47,6 +50,7 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
      *     source has vanished
      * @param sealed its ranges that are sealed
      * @param frozen the sealed ranges that have lost part of their source, and so are never rebuilt
+     * @param ignored the frozen periods whose source has also changed, so that answers lack that change
      */
     public record Entry(
             TimeRange range,
@@ -56,7 +60,8 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
             List<StalePeriod> stale,
             List<TimeRange> sealed,
             List<TimeRange> frozen,
-            List<DamagedRange> damaged) {}
+            List<DamagedRange> damaged,
+            List<StalePeriod> ignored) {}
 
     /**
      * A period that differs from the source or the model. {@code why} is a one-word reason, and {@code cause} says what
@@ -84,6 +89,29 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
         PeriodSet expired = uncovered.intersect(status.expired(now));
         return new SegmentListing(
                 entries, TimeRange.listOf(timeline, uncovered.minus(expired)), TimeRange.listOf(timeline, expired));
+    }
+
+    /** What the catalog alone says, for when the source cannot be read. No period is stale or frozen in it. */
+    public static SegmentListing stored(CubeState state) {
+        SortedMap<Integer, String> damage = state.damagedPeriods();
+        List<Entry> entries = new ArrayList<>();
+        byRange(state.segments()).forEach((range, segments) -> {
+            PeriodSet own = SegmentRanges.of(segments);
+            PeriodSet sealed = state.settings().sealed().intersect(own);
+            List<DamagedRange> damaged = damageOf(state, segments, damage, period -> true);
+            State intact = sealed.containsAll(own) ? State.SEALED : State.UNCHECKED;
+            entries.add(new Entry(
+                    range,
+                    damaged.isEmpty() ? intact : State.DAMAGED,
+                    segments.stream().mapToLong(Segment::sourceRows).sum(),
+                    segments.stream().mapToLong(Segment::bytes).sum(),
+                    List.of(),
+                    TimeRange.listOf(segments.get(0).axis().timeline(), sealed),
+                    List.of(),
+                    damaged,
+                    List.of()));
+        });
+        return new SegmentListing(entries, List.of(), List.of());
     }
 
     /** The periods that differ from the source and are not frozen. A period that is only damaged is not stale. */
@@ -116,8 +144,15 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
                         status.period(period).cause()))
                 .distinct()
                 .toList();
-        List<DamagedRange> damaged = segments.stream()
-                .flatMap(segment -> damageOf(status, segment, damage))
+        List<DamagedRange> damaged =
+                damageOf(status.state(), segments, damage, period -> stillHasSource(status.period(period)));
+        PeriodSet frozen = status.frozen().intersect(own);
+        List<StalePeriod> ignored = frozen.periods().stream()
+                .flatMap(period -> status.period(period).change().other().stream()
+                        .map(change -> new StalePeriod(
+                                TimeRange.of(timeline, PeriodRange.of(period)),
+                                change.word(),
+                                status.period(period).cause())))
                 .distinct()
                 .toList();
         PeriodSet sealed = status.sealed().intersect(own);
@@ -141,21 +176,25 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
                 segments.stream().mapToLong(Segment::bytes).sum(),
                 stale,
                 TimeRange.listOf(timeline, sealed),
-                TimeRange.listOf(timeline, status.frozen().intersect(own)),
-                damaged);
+                TimeRange.listOf(timeline, frozen),
+                damaged,
+                ignored);
     }
 
-    private static Stream<DamagedRange> damageOf(
-            CubeStatus status, Segment segment, SortedMap<Integer, String> damage) {
-        Timeline timeline = status.cube().timeline();
-        return Stream.concat(
-                damage.subMap(segment.range().from(), segment.range().to()).entrySet().stream()
-                        .map(period -> new DamagedRange(
-                                TimeRange.of(timeline, PeriodRange.of(period.getKey())),
-                                period.getValue(),
-                                stillHasSource(status.period(period.getKey())))),
-                status.state().rollUpDamage(segment).stream()
-                        .map(cause -> new DamagedRange(TimeRange.of(timeline, segment.range()), cause, true)));
+    private static List<DamagedRange> damageOf(
+            CubeState state, List<Segment> segments, SortedMap<Integer, String> damage, IntPredicate repairable) {
+        Timeline timeline = segments.get(0).axis().timeline();
+        return segments.stream()
+                .flatMap(segment -> Stream.concat(
+                        damage.subMap(segment.range().from(), segment.range().to()).entrySet().stream()
+                                .map(period -> new DamagedRange(
+                                        TimeRange.of(timeline, PeriodRange.of(period.getKey())),
+                                        period.getValue(),
+                                        repairable.test(period.getKey()))),
+                        state.rollUpDamage(segment).stream()
+                                .map(cause -> new DamagedRange(TimeRange.of(timeline, segment.range()), cause, true))))
+                .distinct()
+                .toList();
     }
 
     private static boolean stillHasSource(PeriodStatus period) {
@@ -169,6 +208,7 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
                 segments.stream().mapToLong(Segment::sourceRows).sum(),
                 segments.stream().mapToLong(Segment::bytes).sum(),
                 List.of(new StalePeriod(range, "model", "the time settings or the zone changed")),
+                List.of(),
                 List.of(),
                 List.of(),
                 List.of());

@@ -120,6 +120,7 @@ final class UpdateRun {
             if (fault.code().isUsage() || fault.code() == ErrorCode.CANCELLED) {
                 throw fault;
             }
+            options.progress().stepFailed();
             reporter.addFailure(fault);
         }
     }
@@ -151,6 +152,7 @@ final class UpdateRun {
                 });
                 return;
             } catch (PeriodFailureException failure) {
+                options.progress().stepFailed();
                 if (combining
                         && failure.periods().size() > 1
                         && failure.periods().overlaps(combined)) {
@@ -203,6 +205,9 @@ final class UpdateRun {
             verified = verified.union(unverified);
             if (workspace.checksumVerifier().verify(status.state(), unverified, options.cancellation())) {
                 return Optional.empty();
+            }
+            if (!plan.refusals().isEmpty()) {
+                options.progress().stepFailed();
             }
             execute(
                     plan,

@@ -7,6 +7,9 @@ public interface Progress {
 
     void report(Step step);
 
+    /** The step that was reported last has failed. The update goes on if other work remains. */
+    default void stepFailed() {}
+
     /** What comes next. */
     enum Phase {
         /** Another writer holds the cube's lock. */

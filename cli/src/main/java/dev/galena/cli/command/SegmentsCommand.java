@@ -6,6 +6,7 @@ import dev.galena.cli.output.TextTable;
 import dev.galena.lifecycle.SegmentListing;
 import dev.galena.server.format.ReportJson;
 import java.util.List;
+import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -52,14 +53,7 @@ final class SegmentsCommand extends Subcommand {
                                 + (damage.repairable() ? "until the next sync" : "and its source is gone") + ": "
                                 + damage.cause())
                         .toList());
-        printLimited(
-                streams,
-                "Stale: ",
-                listing.segments().stream()
-                        .flatMap(segment -> segment.stale().stream())
-                        .map(period -> period.range() + ", " + period.why()
-                                + (period.cause().isEmpty() ? "" : ": " + period.cause()))
-                        .toList());
+        printLimited(streams, "Stale: ", changes(listing, SegmentListing.Entry::stale));
         listing.segments().stream()
                 .filter(segment -> segment.state() != SegmentListing.State.SEALED)
                 .flatMap(segment -> segment.sealed().stream())
@@ -71,8 +65,18 @@ final class SegmentsCommand extends Subcommand {
                         .flatMap(segment -> segment.frozen().stream())
                         .map(range -> range + ", of which the cube has the only whole copy")
                         .toList());
+        printLimited(streams, "Ignored, since it is frozen: ", changes(listing, SegmentListing.Entry::ignored));
         listing.gaps().forEach(range -> streams.println("Not built: " + range));
         listing.expired().forEach(range -> streams.println("Past retention: " + range));
+    }
+
+    private static List<String> changes(
+            SegmentListing listing, Function<SegmentListing.Entry, List<SegmentListing.StalePeriod>> kind) {
+        return listing.segments().stream()
+                .flatMap(segment -> kind.apply(segment).stream())
+                .map(period ->
+                        period.range() + ", " + period.why() + (period.cause().isEmpty() ? "" : ": " + period.cause()))
+                .toList();
     }
 
     private static void printLimited(StandardStreams streams, String label, List<String> lines) {

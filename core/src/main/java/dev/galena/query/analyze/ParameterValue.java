@@ -7,6 +7,7 @@ import dev.galena.sql.GalenaException;
 import dev.galena.sql.Query;
 import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
+import dev.galena.sql.Token;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -14,6 +15,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -79,6 +81,33 @@ public record ParameterValue(Optional<String> text, Optional<SqlType> type) {
                                                 .expression(dialect)
                                         : node)
                         .query(query);
+    }
+
+    /** A statement's text with the values in place of its parameters. Absent unless there is exactly one for each. */
+    public static Optional<String> inline(String sql, List<ParameterValue> values) {
+        StringBuilder text = new StringBuilder();
+        BitSet used = new BitSet();
+        int copied = 0;
+        for (Token token : Token.of(sql)) {
+            if (token.is("?") || token.kind() == Token.Kind.PARAMETER) {
+                int index = token.is("?") ? used.length() : index(token);
+                if (index < 0 || index >= values.size()) {
+                    return Optional.empty();
+                }
+                used.set(index);
+                text.append(sql, copied, token.start());
+                text.append(' ').append(values.get(index).sql()).append(' ');
+                copied = token.end();
+            }
+        }
+        text.append(sql, copied, sql.length());
+        return used.cardinality() == values.size() ? Optional.of(text.toString()) : Optional.empty();
+    }
+
+    /** The index of a parameter such as {@code $1}, from 0; negative if its number is not valid. */
+    private static int index(Token parameter) {
+        String digits = parameter.text().substring(1);
+        return digits.length() > 9 ? -1 : Integer.parseInt(digits) - 1;
     }
 
     private static SqlType typeOf(Object value) {

@@ -7,11 +7,8 @@ import dev.galena.query.analyze.AnalyzedStatement;
 import dev.galena.query.analyze.ParameterValue;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.GalenaException;
-import dev.galena.sql.Token;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Writes parameters into a statement's text as literals, so that a prepared statement has a {@link QueryFingerprint}
@@ -37,7 +34,7 @@ final class ParameterInliner {
         List<Object> key =
                 new ArrayList<>(List.of(request.sql(), request.dialect().kind()));
         values.forEach(value -> key.add(List.of(value.text().isPresent(), value.type(), value.isLiteral())));
-        return inline(request.sql(), values)
+        return ParameterValue.inline(request.sql(), values)
                 .filter(sql -> verified.get(key, unknown -> meansTheSame(request, values, sql)))
                 .map(sql -> new QueryRequest(
                         sql,
@@ -47,32 +44,6 @@ final class ParameterInliner {
                         request.cancellation(),
                         request.dialect()))
                 .orElse(request);
-    }
-
-    private static Optional<String> inline(String sql, List<ParameterValue> values) {
-        StringBuilder text = new StringBuilder();
-        BitSet used = new BitSet();
-        int copied = 0;
-        for (Token token : Token.of(sql)) {
-            if (token.is("?") || token.kind() == Token.Kind.PARAMETER) {
-                int index = token.is("?") ? used.length() : index(token);
-                if (index < 0 || index >= values.size()) {
-                    return Optional.empty();
-                }
-                used.set(index);
-                text.append(sql, copied, token.start());
-                text.append(' ').append(values.get(index).sql()).append(' ');
-                copied = token.end();
-            }
-        }
-        text.append(sql, copied, sql.length());
-        return used.cardinality() == values.size() ? Optional.of(text.toString()) : Optional.empty();
-    }
-
-    /** The index of a parameter such as {@code $1}, from 0; negative if its number is not valid. */
-    private static int index(Token parameter) {
-        String digits = parameter.text().substring(1);
-        return digits.length() > 9 ? -1 : Integer.parseInt(digits) - 1;
     }
 
     /**

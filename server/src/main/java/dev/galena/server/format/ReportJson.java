@@ -57,20 +57,20 @@ public final class ReportJson {
                 .put("state", segment.state().word())
                 .put("source_rows", segment.sourceRows())
                 .put("bytes", segment.bytes())
-                .put(
-                        "stale",
-                        segment.stale(),
-                        period -> JsonObject.of(period.range())
-                                .put("why", period.why())
-                                .put("cause", period.cause()))
+                .put("stale", segment.stale(), ReportJson::of)
                 .put("sealed", segment.sealed(), JsonObject::of)
                 .put("frozen", segment.frozen(), JsonObject::of)
+                .put("ignored", segment.ignored(), ReportJson::of)
                 .put(
                         "damaged",
                         segment.damaged(),
                         damage -> JsonObject.of(damage.range())
                                 .put("cause", damage.cause())
                                 .put("repairable", damage.repairable()));
+    }
+
+    private static JsonObject of(SegmentListing.StalePeriod period) {
+        return JsonObject.of(period.range()).put("why", period.why()).put("cause", period.cause());
     }
 
     public static JsonObject of(AuditReport report) {

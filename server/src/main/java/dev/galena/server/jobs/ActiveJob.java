@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A job that is pending or running. Thread-safe. */
-final class ActiveJob {
+final class ActiveJob implements Progress {
     private static final int MAX_STEPS = 200;
     private static final int MAX_LOG_LINES = 500;
 
@@ -104,7 +104,8 @@ final class ActiveJob {
         addBounded(log, new Job.LogLine(changedAt, text), MAX_LOG_LINES);
     }
 
-    synchronized void onProgress(Progress.Step next) {
+    @Override
+    public synchronized void report(Progress.Step next) {
         waitingFor = next.phase() == Progress.Phase.WAITING
                 ? Optional.of("a command that is changing " + next.cube())
                 : Optional.empty();
@@ -117,10 +118,18 @@ final class ActiveJob {
             case READING -> beginStep("Read " + next.subject());
             case WRITING -> beginStep("Write files");
             case COMMITTING -> beginStep("Commit");
-            case COMMITTED -> log("Committed " + next.subject() + ", " + next.done() + " of " + next.total() + ".");
+            case COMMITTED -> {
+                endStep(Status.FINISHED);
+                log("Committed " + next.subject() + ", " + next.done() + " of " + next.total() + ".");
+            }
             case CLEANING -> beginStep("Clean up");
             case SPARK -> log(next.subject() + ".");
         }
+    }
+
+    @Override
+    public synchronized void stepFailed() {
+        endStep(Status.FAILED);
     }
 
     private void beginStep(String name) {
@@ -154,7 +163,8 @@ final class ActiveJob {
     synchronized Job end(Status outcome, Optional<JsonObject> result, Optional<Job.Fault> fault) {
         status = outcome;
         waitingFor = Optional.empty();
-        endStep(outcome == Status.PENDING ? Status.CANCELLED : outcome);
+        // A job that has a result ran to its end, and has already marked the steps that failed on the way.
+        endStep(result.isPresent() ? Status.FINISHED : outcome == Status.PENDING ? Status.CANCELLED : outcome);
         if (outcome == Status.FINISHED) {
             progress = 100;
             log("Finished.");

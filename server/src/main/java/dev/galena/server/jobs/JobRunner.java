@@ -91,8 +91,7 @@ public final class JobRunner {
 
     static Outcome run(Galena galena, ActiveJob job) {
         JobRequest request = job.request();
-        UpdateOptions options =
-                UpdateOptions.defaults().withProgress(job::onProgress).withCancellation(job.cancellation());
+        UpdateOptions options = UpdateOptions.defaults().withProgress(job).withCancellation(job.cancellation());
         return switch (request.type()) {
             case AUDIT -> audit(galena, request, options);
             case PUBLISH -> publish(galena, job, options);
