@@ -19,6 +19,7 @@ import dev.galena.server.query.InspectionService;
 import dev.galena.server.query.QueryService;
 import dev.galena.server.query.QueryThrottle;
 import dev.galena.server.rest.RestApi;
+import dev.galena.server.views.SavedViews;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -78,7 +79,17 @@ public final class Server implements AutoCloseable {
 
             RequestAuthenticator requests = new RequestAuthenticator(authenticator);
             http = new HttpListener(options.endpoint(options.port()), requests, limits, log, routes -> {
-                new RestApi(project, queries, inspections, jobs, scheduler, requests, meters, limits).addTo(routes);
+                new RestApi(
+                                project,
+                                queries,
+                                inspections,
+                                jobs,
+                                scheduler,
+                                new SavedViews(store, clock),
+                                requests,
+                                meters,
+                                limits)
+                        .addTo(routes);
                 new KylinApi(project, queries, inspections, jobs, requests, limits, clock).addTo(routes);
                 new ConsoleFiles().addTo(routes);
             });

@@ -24,7 +24,7 @@ class ArchitectureTest {
             List.of("project"),
             // The services.
             List.of("auth", "query"),
-            List.of("jobs"),
+            List.of("jobs", "views"),
             // What the protocols over HTTP share.
             List.of("http"),
             // The protocols.

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.util.Optional;
@@ -14,44 +16,56 @@ import org.jspecify.annotations.Nullable;
  * A response body that is buffered while it is small, and streamed once it grows. An error that occurs while it is
  * still buffered gets its proper HTTP status.
  */
-public final class StreamedResponse extends Writer {
-    private static final int BUFFER_CHARACTERS = 1 << 18;
+public final class StreamedResponse extends OutputStream {
+    private static final int BUFFER_BYTES = 1 << 18;
 
     private final Context context;
     private final String contentType;
-    private final StringBuilder buffer = new StringBuilder();
-    private @Nullable Writer stream;
+    private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+    private final Writer writer = new OutputStreamWriter(this, UTF_8);
+    private @Nullable OutputStream stream;
 
     public StreamedResponse(Context context, String contentType) {
         this.context = context;
         this.contentType = contentType;
     }
 
+    /** For a body that is text. */
+    public Writer writer() {
+        return writer;
+    }
+
     @Override
-    public void write(char[] characters, int offset, int length) throws IOException {
-        if (stream != null) {
-            stream.write(characters, offset, length);
-        } else if (buffer.append(characters, offset, length).length() > BUFFER_CHARACTERS) {
+    public void write(int single) throws IOException {
+        write(new byte[] {(byte) single});
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+        (stream != null ? stream : buffer).write(bytes, offset, length);
+        if (stream == null && buffer.size() > BUFFER_BYTES) {
             // The client must be able to tell a truncated body from a complete one. Chunks show that, but after
             // "Connection: close" Jetty uses them only if asked. HTTP/1.0, which proxies still speak, has no chunks, so
             // there a TCP reset shows it.
             context.header("Transfer-Encoding", "chunked");
             new HttpConnection(context).resetOnClose(true);
-            stream = new OutputStreamWriter(
-                    context.contentType(contentType).res().getOutputStream(), UTF_8);
-            stream.append(buffer);
+            stream = context.contentType(contentType).res().getOutputStream();
+            buffer.writeTo(stream);
         }
     }
 
     /** Ends the body. If nothing has been sent, the error is thrown. Otherwise the body itself must report it. */
     public void end(Optional<GalenaException> fault) throws IOException {
+        if (stream != null || fault.isEmpty()) {
+            writer.flush();
+        }
         if (stream != null) {
             stream.flush();
             new HttpConnection(context).resetOnClose(false);
         } else if (fault.isPresent()) {
             throw fault.get();
         } else {
-            context.contentType(contentType).result(buffer.toString().getBytes(UTF_8));
+            context.contentType(contentType).result(buffer.toByteArray());
         }
     }
 
@@ -66,10 +80,4 @@ public final class StreamedResponse extends Writer {
             end(fault);
         }
     }
-
-    @Override
-    public void flush() {}
-
-    @Override
-    public void close() {}
 }

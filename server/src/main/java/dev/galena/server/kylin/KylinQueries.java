@@ -58,7 +58,7 @@ final class KylinQueries {
         StreamedResponse reply = new StreamedResponse(context, HttpResponses.JSON);
         try (Answer answer = queries.start(request, new HttpConnection(context)::isDisconnected)) {
             // kylinpy ignores isException once the status is 200, so a late error must break the connection.
-            reply.endOrDisconnect(write(reply, answer));
+            reply.endOrDisconnect(write(reply.writer(), answer));
         }
     }
 

@@ -7,19 +7,25 @@ import dev.galena.model.Model;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.nio.file.Path;
+import java.util.List;
 import org.jdbi.v3.core.Handle;
 import org.sqlite.SQLiteConfig;
 
-/** The server's users, jobs and schedule, in a folder of the warehouse that only its owner can open. */
+/** The server's users, jobs, schedule and saved views, in a folder of the warehouse that only its owner can open. */
 public final class ServerStore implements AutoCloseable {
-    private static final int VERSION = 1;
-    private static final String TABLES = """
+    /** Each script leads from one version of the format to the next. A new store has version 0. */
+    private static final List<String> MIGRATIONS = List.of("""
             CREATE TABLE users (name TEXT PRIMARY KEY, role TEXT NOT NULL, verifier TEXT NOT NULL);
             CREATE TABLE jobs (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, cube TEXT NOT NULL,
                 status TEXT NOT NULL, job TEXT NOT NULL);
             CREATE TABLE schedule (cube TEXT NOT NULL, task TEXT NOT NULL, cron TEXT NOT NULL,
                 done_until INTEGER NOT NULL, PRIMARY KEY (cube, task));
-            """;
+            """, """
+            CREATE TABLE views (id TEXT PRIMARY KEY, owner TEXT NOT NULL, name TEXT NOT NULL, cube TEXT NOT NULL,
+                parameters TEXT NOT NULL, saved_at INTEGER NOT NULL, UNIQUE (owner, name));
+            """);
+
+    private static final int VERSION = MIGRATIONS.size();
 
     private final Path folder;
     private final SqliteDatabase database;
@@ -29,7 +35,8 @@ public final class ServerStore implements AutoCloseable {
         database = new SqliteDatabase(
                 folder.resolve("server.db"),
                 SQLiteConfig.SynchronousMode.FULL,
-                "Restore " + folder + " from a backup, or delete it, which loses users and jobs but no cube.");
+                "Restore " + folder
+                        + " from a backup, or delete it, which loses users, jobs and saved views but no cube.");
         try {
             database.run(handle -> handle.createQuery("PRAGMA journal_mode = WAL")
                     .mapTo(String.class)
@@ -43,8 +50,10 @@ public final class ServerStore implements AutoCloseable {
 
     private int requireTables(Handle handle) {
         int version = handle.createQuery("PRAGMA user_version").mapTo(int.class).one();
-        if (version == 0) {
-            handle.createScript(TABLES).execute();
+        if (version >= 0 && version < VERSION) {
+            MIGRATIONS
+                    .subList(version, VERSION)
+                    .forEach(script -> handle.createScript(script).execute());
             handle.execute("PRAGMA user_version = " + VERSION);
         } else if (version != VERSION) {
             throw new GalenaException(

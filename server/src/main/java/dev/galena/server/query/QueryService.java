@@ -29,6 +29,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the SQL of all protocols in the worker process, within the server's limits. Thread-safe. */
 public final class QueryService implements AutoCloseable {
@@ -98,7 +99,12 @@ public final class QueryService implements AutoCloseable {
                 request.cancellation(),
                 disconnected);
         WorkerCalls.Executed result = reply.result();
-        Answer answer = new Answer(result.columns(), result.plan(), reply.rows(), startedAt, result.fromMemory());
+        Answer answer = new Answer(
+                result.columns(),
+                result.plan(),
+                new CountedRows(reply.rows(), result.rowCount()),
+                startedAt,
+                result.fromMemory());
         try (ReloadingProject.Lease lease = project.lease()) {
             new QueryLogger(lease.workspace()).answered(request, result.shape(), answer);
         } catch (RuntimeException fault) {
@@ -152,6 +158,23 @@ public final class QueryService implements AutoCloseable {
         running.forEach(run -> run.stop(new GalenaException(ErrorCode.CANCELLED, "The server is shutting down.")));
         ServerThreads.stop(watchdog);
         worker.close();
+    }
+
+    private record CountedRows(Answer.Batches rows, long count) implements Answer.Batches {
+        @Override
+        public List<List<@Nullable Object>> next() {
+            return rows.next();
+        }
+
+        @Override
+        public OptionalLong rowCount() {
+            return OptionalLong.of(count);
+        }
+
+        @Override
+        public void close() {
+            rows.close();
+        }
     }
 
     /** One call to the worker, with its slot among the concurrent queries and its time limit. */

@@ -31,6 +31,7 @@ import io.javalin.http.Context;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -44,8 +45,15 @@ final class CubeRoutes {
     private final InspectionService inspections;
     private final ServerLimits limits;
     private final JobScheduler scheduler;
+    private final RecentStatements recent;
 
-    CubeRoutes(ReloadingProject project, InspectionService inspections, JobScheduler scheduler, ServerLimits limits) {
+    CubeRoutes(
+            ReloadingProject project,
+            InspectionService inspections,
+            JobScheduler scheduler,
+            RecentStatements recent,
+            ServerLimits limits) {
+        this.recent = recent;
         this.project = project;
         this.limits = limits;
         this.inspections = inspections;
@@ -59,13 +67,14 @@ final class CubeRoutes {
                 routes,
                 "/api/cubes/{cube}/segments",
                 context -> ReportJson.of(inspections.segments(context.pathParam("cube"))));
+        get(routes, "/api/cubes/{cube}/stored", context -> stored(context.pathParam("cube")));
         get(routes, "/api/cubes/{cube}/history", this::history);
         get(
                 routes,
                 "/api/cubes/{cube}/advice",
                 context -> advice(context.pathParam("cube"), RequestAuthenticator.user(context)));
         get(routes, "/api/check", context -> ReportJson.of(inspections.analyzeProject(Galena::checkWithStoredCopies)));
-        get(routes, "/api/queries", context -> queries().json());
+        get(routes, "/api/queries", context -> queries().json(recent.byShape(RequestAuthenticator.user(context))));
     }
 
     private static void get(RouteRegistry routes, String path, Function<Context, JsonObject> reply) {
@@ -113,22 +122,36 @@ final class CubeRoutes {
                     try {
                         return summary(cube.getValue().get(), queries);
                     } catch (GalenaException fault) {
-                        return JsonObject.error(fault)
-                                .put("name", cube.getKey())
-                                .put(
-                                        "description",
-                                        model.requireCube(cube.getKey()).description());
+                        return JsonObject.error(fault).putAll(identity(model.requireCube(cube.getKey())));
                     }
                 });
+    }
+
+    private static JsonObject identity(CubeDefinition cube) {
+        return new JsonObject()
+                .put("name", cube.name())
+                .put("description", cube.description())
+                .put("grain", cube.time().grain().word());
+    }
+
+    private Optional<String> lastChange(String cube) {
+        return project.use(galena -> galena.history(cube, 1)).stream()
+                .map(Event::at)
+                .findFirst();
+    }
+
+    /** What can be said of a cube without reading its source. */
+    private JsonObject stored(String name) {
+        return identity(project.model().requireCube(name))
+                .put("changed_at", lastChange(name))
+                .putAll(ReportJson.of(project.<SegmentListing>use(galena -> galena.storedSegments(name))));
     }
 
     private JsonObject summary(CubeProfile cube, QueryLogSummary queries) {
         CubeDefinition definition = cube.definition();
         CubeProfile.Freshness freshness = cube.freshness();
-        return new JsonObject()
-                .put("name", definition.name())
-                .put("description", definition.description())
-                .put("grain", definition.time().grain().word())
+        return identity(definition)
+                .put("changed_at", lastChange(definition.name()))
                 .put("built_until", freshness.builtUntil())
                 .put("source_until", freshness.sourceUntil())
                 .put("lag_seconds", freshness.lag().toSeconds())

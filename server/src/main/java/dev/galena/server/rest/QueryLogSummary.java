@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -71,19 +72,19 @@ final class QueryLogSummary {
                         entry.cube().filter(name -> Sql.sameName(name, cube)).isPresent());
     }
 
-    JsonObject json() {
+    /** @param statements a statement that can be run, for some of the shapes */
+    JsonObject json(Map<String, String> statements) {
+        Function<List<QueryLog.Entry>, JsonObject> json =
+                runs -> summary(runs).put("sql", statements.get(runs.get(0).shape()));
         return new JsonObject()
                 .put("logged", entries.size())
-                .put(
-                        "slow",
-                        top(entries.stream(), Comparator.comparingDouble(QueryLogSummary::meanMicros)),
-                        QueryLogSummary::json)
+                .put("slow", top(entries.stream(), Comparator.comparingDouble(QueryLogSummary::meanMicros)), json)
                 .put(
                         "missed",
                         top(
                                 entries.stream().filter(entry -> entry.cube().isEmpty()),
                                 Comparator.comparingInt(List::size)),
-                        QueryLogSummary::json);
+                        json);
     }
 
     private static List<List<QueryLog.Entry>> top(Stream<QueryLog.Entry> some, Comparator<List<QueryLog.Entry>> order) {
@@ -100,7 +101,7 @@ final class QueryLogSummary {
         return runs.stream().mapToLong(QueryLog.Entry::micros).average().orElseThrow();
     }
 
-    private static JsonObject json(List<QueryLog.Entry> runs) {
+    private static JsonObject summary(List<QueryLog.Entry> runs) {
         QueryLog.Entry latest = runs.get(runs.size() - 1);
         return new JsonObject()
                 .put("shape", latest.shape())

@@ -10,9 +10,11 @@ import dev.galena.query.Queryable;
 import dev.galena.server.format.AnswerJson;
 import dev.galena.server.format.CsvOutput;
 import dev.galena.server.format.JsonObject;
+import dev.galena.server.format.XlsxOutput;
 import dev.galena.server.http.HttpConnection;
 import dev.galena.server.http.HttpResponses;
 import dev.galena.server.http.JsonBody;
+import dev.galena.server.http.RequestAuthenticator;
 import dev.galena.server.http.RouteAccess;
 import dev.galena.server.http.RouteRegistry;
 import dev.galena.server.http.StreamedResponse;
@@ -32,9 +34,11 @@ final class QueryRoutes {
 
     private final ReloadingProject project;
     private final QueryService queries;
+    private final RecentStatements recent;
     private final ServerLimits limits;
 
-    QueryRoutes(ReloadingProject project, QueryService queries, ServerLimits limits) {
+    QueryRoutes(ReloadingProject project, QueryService queries, RecentStatements recent, ServerLimits limits) {
+        this.recent = recent;
         this.project = project;
         this.queries = queries;
         this.limits = limits;
@@ -89,20 +93,26 @@ final class QueryRoutes {
         JsonBody body = body(context);
         String format = body.text("format").orElse("json");
 
-        if (!format.matches("json|csv")) {
-            throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "\"format\" is json or csv.");
+        if (!format.matches("json|csv|xlsx")) {
+            throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "\"format\" is json, csv or xlsx.");
         }
-        try (Answer answer = queries.start(request(body), new HttpConnection(context)::isDisconnected)) {
+        QueryRequest request = request(body);
+        recent.add(RequestAuthenticator.user(context), request);
+        if (format.equals("xlsx")) {
+            // One row too many is enough to refuse it.
+            request = request.withMaxRows(Math.min(request.maxRows(), XlsxOutput.MAX_ROWS + 1L));
+        }
+        try (Answer answer = queries.start(request, new HttpConnection(context)::isDisconnected)) {
             if (format.equals("json")) {
                 StreamedResponse reply = new StreamedResponse(context, HttpResponses.JSON);
-                reply.end(AnswerJson.write(reply, answer));
-            } else {
-                context.header("Galena-Route", answer.plan().route().word());
-                context.header(
-                        "Galena-Approximate", String.valueOf(answer.plan().approximate()));
-                StreamedResponse reply = new StreamedResponse(context, "text/csv; charset=utf-8");
-                reply.endOrDisconnect(CsvOutput.write(reply, answer));
+                reply.end(AnswerJson.write(reply.writer(), answer));
+                return;
             }
+            context.header("Galena-Route", answer.plan().route().word());
+            context.header("Galena-Approximate", String.valueOf(answer.plan().approximate()));
+            boolean csv = format.equals("csv");
+            StreamedResponse reply = new StreamedResponse(context, csv ? "text/csv; charset=utf-8" : XlsxOutput.TYPE);
+            reply.endOrDisconnect(csv ? CsvOutput.write(reply.writer(), answer) : XlsxOutput.write(reply, answer));
         }
     }
 }

@@ -16,6 +16,7 @@ import dev.galena.server.project.ReloadingProject;
 import dev.galena.server.project.ServerLimits;
 import dev.galena.server.query.InspectionService;
 import dev.galena.server.query.QueryService;
+import dev.galena.server.views.SavedViews;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -28,12 +29,15 @@ public record RestApi(
         InspectionService inspections,
         JobManager jobs,
         JobScheduler scheduler,
+        SavedViews views,
         RequestAuthenticator authenticator,
         PrometheusMeterRegistry meters,
         ServerLimits limits) {
     public void addTo(RouteRegistry routes) {
-        new QueryRoutes(project, queries, limits).addTo(routes);
-        new CubeRoutes(project, inspections, scheduler, limits).addTo(routes);
+        RecentStatements recent = new RecentStatements();
+        new QueryRoutes(project, queries, recent, limits).addTo(routes);
+        new CubeRoutes(project, inspections, scheduler, recent, limits).addTo(routes);
+        new ViewRoutes(views, limits).addTo(routes);
         new JobRoutes(jobs, inspections, limits).addTo(routes);
         StatusMetrics metrics = new StatusMetrics(project, inspections, jobs, meters, limits.queryTime());
         routes.json(GET, "/health", RouteAccess.ANYONE, context -> new JsonObject().put("status", "ok"));

@@ -70,13 +70,18 @@ public final class WorkerCalls {
                 for (var rows = answer.nextRows(); !rows.isEmpty(); rows = answer.nextRows()) {
                     context.send(rows);
                 }
-                return new Executed(answer.columns(), answer.plan(), answer.fromMemory(), unlogged.fingerprint());
+                return new Executed(
+                        answer.columns(),
+                        answer.plan(),
+                        answer.rowCount(),
+                        answer.fromMemory(),
+                        unlogged.fingerprint());
             }
         }
     }
 
     /** An answer without its rows. The shape is the statement without its literals, for the server's query log. */
-    public record Executed(List<Field> columns, QueryPlan plan, boolean fromMemory, String shape) {}
+    public record Executed(List<Field> columns, QueryPlan plan, long rowCount, boolean fromMemory, String shape) {}
 
     /** Plans a statement. */
     public record Explain(Request request) implements WorkerCall<QueryPlan> {

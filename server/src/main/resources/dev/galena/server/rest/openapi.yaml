@@ -64,10 +64,11 @@ paths:
         "200":
           description: |
             The answer. If it fails after its first rows have been sent, the JSON ends with `error` and no `route`,
-            and CSV breaks off its connection.
+            and a file breaks off its connection.
           content:
             application/json: {schema: {$ref: "#/components/schemas/Answer"}}
             text/csv: {}
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
         default: {$ref: "#/components/responses/Error"}
   /api/explain:
     post:
@@ -134,6 +135,16 @@ paths:
         "200":
           description: The report of `galena segments`.
           content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cubes/{cube}/stored:
+    get:
+      operationId: stored
+      summary: Lists segments without reading the source, and so works while that is broken.
+      parameters: [{$ref: "#/components/parameters/cube"}]
+      responses:
+        "200":
+          description: The cube's name, description, grain, last change and segments. A state is `damaged`, `sealed` or `unchecked`.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Cube"}}}
         default: {$ref: "#/components/responses/Error"}
   /api/cubes/{cube}/history:
     get:
@@ -382,6 +393,36 @@ paths:
         "200": {$ref: "#/components/responses/Job"}
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Error"}
+  /api/views:
+    get:
+      operationId: views
+      summary: Lists everyone's saved views of the console's Explore page.
+      responses:
+        "200":
+          description: In order of name.
+          content:
+            application/json:
+              schema: {type: object, properties: {views: {type: array, items: {$ref: "#/components/schemas/View"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: saveView
+      summary: Saves a view, in place of the user's own view of that name. Each user may have 200.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/View"}}}
+      responses:
+        "200":
+          description: The view.
+          content: {application/json: {schema: {$ref: "#/components/schemas/View"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/views/{id}:
+    delete:
+      operationId: deleteView
+      summary: Deletes a view, for its owner or an operator.
+      parameters: [{$ref: "#/components/parameters/id"}]
+      responses:
+        "204": {description: It is deleted.}
+        default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:
     basic: {type: http, scheme: basic}
@@ -404,7 +445,7 @@ components:
               params: {type: array, description: "A value for each ? or $n.", items: {type: [string, number, boolean, "null"]}}
               source: {type: boolean, description: Bypasses the cubes.}
               max_rows: {type: integer, minimum: 0, description: Leaves out the rows after these.}
-              format: {enum: [json, csv]}
+              format: {enum: [json, csv, xlsx]}
   responses:
     Error:
       description: |
@@ -437,7 +478,23 @@ components:
       items: {type: string, examples: ["2024-01-31/2024-02-01"]}
     Names: {type: array, items: {type: string}}
     Report: {type: object, description: See docs/commands.md.}
-    Fault: {type: object, properties: {code: {type: string}, message: {type: string}}}
+    Fault:
+      type: object
+      properties:
+        code: {type: string}
+        message: {type: string}
+        line: {type: integer, description: "Of a syntax error, from 1."}
+        column: {type: integer, description: "Of a syntax error, from 1, in Unicode characters."}
+    View:
+      type: object
+      required: [name, cube, parameters]
+      properties:
+        id: {type: string, readOnly: true}
+        name: {type: string, maxLength: 100}
+        owner: {type: string, readOnly: true}
+        cube: {type: string}
+        parameters: {type: string, description: Those of the page's address. With `cube` it has at most 16000 characters.}
+        saved_at: {type: string, format: date-time, readOnly: true}
     Columns: {type: array, items: {type: object, properties: {name: {type: string}, type: {type: string}}}}
     Ranges:
       type: array
@@ -527,6 +584,10 @@ components:
         type: object
         properties:
           shape: {type: string, description: The SQL without its literals.}
+          sql:
+            type: [string, "null"]
+            description: |
+              A statement of this shape with its values, if the user has lately sent one to /api/query. An operator gets anyone's.
           count: {type: integer}
           mean_ms: {type: number}
           max_ms: {type: number}
@@ -546,12 +607,13 @@ components:
         cubes: {type: array, items: {$ref: "#/components/schemas/Cube"}}
     Cube:
       type: object
-      description: A cube that cannot be read has only its name, its description and an error.
+      description: A cube that cannot be read has only its name, description and grain, and an error.
       properties:
         name: {type: string}
         description: {$ref: "#/components/schemas/Description"}
         error: {$ref: "#/components/schemas/Fault"}
         grain: {enum: [hour, day, month]}
+        changed_at: {type: [string, "null"], format: date-time, description: The time of the last entry of its history.}
         built_until: {type: [string, "null"]}
         source_until: {type: [string, "null"]}
         lag_seconds: {type: integer}

@@ -150,7 +150,8 @@ class SafetyTest {
         Shop shop = Shop.in(folder, 0);
         Files.createDirectories(folder.resolve("warehouse/server"));
         shop.write("warehouse/server/server.db", "damaged".repeat(1_000));
-        assertThatThrownBy(() -> new ServerFixture(shop)).hasMessageContaining("loses users and jobs but no cube");
+        assertThatThrownBy(() -> new ServerFixture(shop))
+                .hasMessageContaining("loses users, jobs and saved views but no cube");
     }
 
     @Test
@@ -158,7 +159,7 @@ class SafetyTest {
         Endpoint loopback = new Endpoint(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), Optional.empty());
         Handler rows = context -> {
             StreamedResponse reply = new StreamedResponse(context, "text/csv");
-            reply.write("a row\n".repeat(100_000));
+            reply.writer().write("a row\n".repeat(100_000));
             reply.endOrDisconnect(Optional.ofNullable(context.queryParam("fault"))
                     .map(message -> new GalenaException(ErrorCode.TIMED_OUT, message)));
         };

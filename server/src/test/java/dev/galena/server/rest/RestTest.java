@@ -3,6 +3,7 @@ package dev.galena.server.rest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.galena.server.auth.Role;
 import dev.galena.server.jobs.JobRequest;
 import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
@@ -40,9 +41,28 @@ class RestTest {
         serverFixture.assertQuery(
                 "source",
                 "SELECT max(order_id || E'secret') FROM orders WHERE dt >= DATE'2024-01-02' AND channel <> 'secret'");
-        assertThat(serverFixture.get("/api/queries").expect(200).toString())
+        serverFixture.editUsers(users -> users.add("bystander", Role.READER, ServerFixture.PASSWORD));
+        String bystander = ServerFixture.basic("bystander", ServerFixture.PASSWORD);
+        assertThat(serverFixture
+                        .sendAs(bystander, "GET", "/api/queries", "")
+                        .expect(200)
+                        .toString())
                 .contains("dt >= DATE? AND channel <> ?")
                 .doesNotContain("secret");
+        JsonNode own = serverFixture.get("/api/queries").expect(200);
+        assertThat(own.findValuesAsText("shape")).noneMatch(shape -> shape.contains("secret"));
+        assertThat(own.findValuesAsText("sql")).anyMatch(sql -> sql.endsWith("channel <> 'secret'"));
+    }
+
+    @Test
+    void aSyntaxErrorHasItsPosition() {
+        // DuckDB counts bytes, and shortens a wide space only outside comments and quotes.
+        JsonNode error = serverFixture
+                .query("-- 注\u3000释\r\nSELECT '😀\u3000',\u3000a = = 1")
+                .expect(400)
+                .path("error");
+        assertThat(List.of(error.path("line").asInt(), error.path("column").asInt()))
+                .containsExactly(2, 18);
     }
 
     @Test
