@@ -14,7 +14,10 @@ import { sqlPage } from "./pages/sql.js";
 import { masthead } from "./parts/masthead.js";
 import { empty } from "./parts/states.js";
 
-// A page gets its route and a signal that ends its requests and timers when the user leaves it.
+const ROLE_MILLISECONDS = 3000;
+
+// A page gets its route, a signal that ends its requests and timers when it is removed, and the visit. A page is made
+// anew when the language or the user's role changes, and may keep in the visit what must outlast that.
 const PAGES = new Map([
   ["", overviewPage],
   ["cubes", (route, signal) => (route.id ? cubePage : overviewPage)(route, signal)],
@@ -24,20 +27,24 @@ const PAGES = new Map([
   ["queries", queriesPage],
 ]);
 
-let visit = new AbortController();
+let drawing = new AbortController();
+let visit;
+let leave;
 
 function content(route, signal) {
   // Without this, JSON.parse would silently round large numbers.
   if (!JSON.rawJSON) return empty(t("app.oldBrowser"), t("app.oldBrowserHint"));
   if (!session.current()) return loginPage();
-  return PAGES.get(route.page)?.(route, signal) ?? empty(t("app.noPage"), h("a", { href: "#/" }, t("app.toOverview")));
+  return (
+    PAGES.get(route.page)?.(route, signal, visit) ?? empty(t("app.noPage"), h("a", { href: "#/" }, t("app.toOverview")))
+  );
 }
 
-function show() {
-  visit.abort();
-  visit = new AbortController();
+function draw() {
+  drawing.abort();
+  drawing = new AbortController();
   const route = currentRoute();
-  const main = h("main", { tabindex: -1 }, content(route, visit.signal));
+  const main = h("main", { tabindex: -1 }, content(route, drawing.signal));
   const skip = h("button.skip", { onclick: () => main.focus() }, t("app.skip"));
   document.body.replaceChildren(skip, masthead(route), main, h("div#toasts", { role: "status" }));
   document.title = [main.querySelector("h1")?.textContent, "Galena"].filter(Boolean).join(" · ");
@@ -45,9 +52,20 @@ function show() {
   (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
 }
 
+function show() {
+  leave?.();
+  const controller = new AbortController();
+  leave = () => controller.abort();
+  visit = { signal: controller.signal };
+  draw();
+  session.refresh();
+}
+
 applyTheme();
 await loadTexts();
 addEventListener("hashchange", show);
 addEventListener("galena:session", show);
-addEventListener("galena:language", () => loadTexts().then(show));
+addEventListener("galena:language", () => loadTexts().then(draw));
+addEventListener("galena:role", draw);
+setInterval(() => document.hidden || session.refresh(), ROLE_MILLISECONDS);
 show();

@@ -20,7 +20,7 @@ abstract class AbstractBrowserTest {
 
     @RegisterExtension
     final BeforeEachCallback sharedConsole = context -> {
-        Browser.assumeInstalled();
+        BrowserProcess.assumeInstalled();
         console = context.getRoot()
                 .getStore(ExtensionContext.Namespace.GLOBAL)
                 .computeIfAbsent(ConsoleFixture.class, key -> start(), ConsoleFixture.class);

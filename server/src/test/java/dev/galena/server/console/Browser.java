@@ -2,82 +2,27 @@ package dev.galena.server.console;
 
 import static dev.galena.server.testing.ServerFixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.logging.Level;
-import java.util.logging.Logger;
-import java.util.stream.Stream;
 import org.openqa.selenium.By;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
-import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.interactions.Actions;
-import org.openqa.selenium.logging.LogEntry;
-import org.openqa.selenium.logging.LogType;
+import org.openqa.selenium.remote.RemoteWebDriver;
 
-/** Headless Chromium. Each step waits until the page allows it. */
+/** The browser. Each step waits until the page allows it. */
 final class Browser implements AutoCloseable {
-    /**
-     * Silences warnings about DevTools bindings, which are not used. The field keeps the logger and its level alive.
-     */
-    private static final Logger SELENIUM = Logger.getLogger("org.openqa.selenium");
+    /** A script's expression for the page's chart, if it has been drawn. */
+    static final String CHART = "globalThis.Chart?.getChart(document.querySelector('canvas'))";
 
-    private final ChromeDriver driver;
+    private final BrowserProcess process;
+    private final RemoteWebDriver driver;
 
     Browser(Path downloads) {
-        SELENIUM.setLevel(Level.SEVERE);
-        ChromeOptions options = new ChromeOptions()
-                .setBinary(program("chromium"))
-                .addArguments(
-                        "--headless",
-                        "--window-size=1400,1000",
-                        "--lang=en-US",
-                        "--disable-gpu",
-                        "--disable-quic",
-                        "--disable-dev-shm-usage",
-                        "--no-first-run",
-                        "--disable-background-networking",
-                        "--disable-component-update",
-                        "--disable-sync")
-                .setExperimentalOption(
-                        "prefs",
-                        Map.of("download.default_directory", downloads.toString(), "intl.accept_languages", "en-US"));
-        if (System.getProperty("user.name").equals("root")) {
-            options.addArguments("--no-sandbox");
-        }
-        // With both programs named, Selenium neither downloads nor reports anything.
-        driver = new ChromeDriver(
-                new ChromeDriverService.Builder()
-                        .usingDriverExecutable(program("chromedriver"))
-                        .build(),
-                options);
-    }
-
-    /** Skips the calling test where Chromium is missing, unless this is CI. */
-    static void assumeInstalled() {
-        assumeTrue(
-                System.getenv("CI") != null
-                        || (find("chromium").isPresent() && find("chromedriver").isPresent()),
-                "The browser tests need chromium and chromedriver on the PATH.");
-    }
-
-    private static Optional<File> find(String name) {
-        return Stream.of(System.getenv("PATH").split(File.pathSeparator))
-                .map(folder -> new File(folder, name))
-                .filter(File::canExecute)
-                .findFirst();
-    }
-
-    private static File program(String name) {
-        return find(name).orElseThrow(() -> new AssertionError(name + " is not on the PATH."));
+        process = BrowserProcess.start(downloads);
+        driver = process.driver();
     }
 
     void open(String url) {
@@ -128,12 +73,18 @@ final class Browser implements AutoCloseable {
         eventually(() -> assertThat(rows(table)).isEqualTo(rows));
     }
 
+    /** Waits until an expression over the chart, such as {@code data.labels}, has this value. */
+    void awaitChart(String expression, List<?> expected) {
+        eventually(() -> assertThat(this.<Object>script("return " + CHART + "?." + expression))
+                .isEqualTo(expected));
+    }
+
     /** Clicks the first element that has exactly this text, once it is enabled. */
     void click(String selector, String text) {
         attempt(() -> {
             WebElement element = script(
                     "return [...document.querySelectorAll(arguments[0])]"
-                            + ".find(e => e.textContent === arguments[1] && !e.disabled)",
+                            + ".find(e => e.textContent === arguments[1] && !e.disabled && !e.ariaDisabled)",
                     selector,
                     text);
             assertThat(element)
@@ -174,9 +125,7 @@ final class Browser implements AutoCloseable {
      * Policy violations, uncaught errors and missing files since the last call. The API's refusals are none of these.
      */
     List<String> takeErrors() {
-        return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
-                .filter(entry -> entry.getLevel().equals(Level.SEVERE))
-                .map(LogEntry::getMessage)
+        return process.errors().get().stream()
                 .filter(message -> !message.matches("\\S+/api/\\S+ - Failed to load resource: .* status of 4.*"))
                 .toList();
     }

@@ -7,8 +7,10 @@ import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import dev.galena.storage.LocalFiles;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.openqa.selenium.Keys;
 
 /** The one server and the one browser that the console's tests share. */
@@ -19,10 +21,13 @@ final class ConsoleFixture implements AutoCloseable {
     static final String FORMULA = "=1+1";
     static final String ODD_NAME = "the \"<b>note</b>\"";
 
+    static final String LONG = "https://shop.example/" + "a/".repeat(100) + "%s" + "/b".repeat(100);
+
     private static final String MODEL = Shop.MODEL.replace("cubes:", """
               notes: {path: notes.csv, columns: {noted: TIMESTAMP, note: VARCHAR, big: BIGINT}}
               balances: {path: balances.csv}
               ticks: {path: ticks.csv, columns: {ticked: TIMESTAMPTZ, weight: INTEGER}}
+              visits: {path: visits.parquet}
             zone: America/New_York
             cubes:""") + """
               notes_cube:
@@ -44,11 +49,32 @@ final class ConsoleFixture implements AutoCloseable {
                 dimensions: [t.weight]
                 measures: {total: sum(t.weight)}
                 merge: []
+              visits_cube:
+                from: visits v
+                time: v.dt
+                dimensions: [v.page, v.label, v.code]
+                measures:
+                  visits: count(*)
+                  paid: {sql: sum(v.amount), description: What they paid, format: integer}
+                  people: count(DISTINCT v.person)
+                  mean: paid / visits
+                  paid_ytd: {of: paid, to_date: year}
+                cuboids: all
+                merge: [year]
             """;
+
+    /** A visit to each of 60 pages on each day up to 2024-02-10. Page p07 earns much more in January 2024. */
+    private static final String VISITS = """
+            SELECT dt, printf('p%%02d', page) AS page,
+                ['%1$s', '%2$s', NULL, 'NULL', ' ', '', 'Others'][page %% 7 + 1] AS label,
+                ['00123', '1E5'][page %% 2 + 1] AS code, (page * 31 + day) %% (200 + day) AS person,
+                page * (1 + day %% 5) + CASE WHEN page = 7 AND dt BETWEEN '2024-01-01' AND '2024-01-31' THEN 900 ELSE 0 END AS amount
+            FROM (SELECT day, DATE '2023-01-01' + day::INT AS dt FROM range(406) t(day)), range(60) u(page),
+                LATERAL range(1 + (page = 3)::INT)""".formatted(LONG.formatted("first"), LONG.formatted("second"));
 
     final ServerFixture server;
     final Browser browser;
-    final Path downloads;
+    private final Path downloads;
     private final Path folder;
 
     ConsoleFixture() throws IOException {
@@ -72,10 +98,49 @@ final class ConsoleFixture implements AutoCloseable {
                 2024-11-03 02:30:00-05,4
                 ,8
                 """);
+        shop.onSource("COPY (" + VISITS + ") TO '" + shop.folder().resolve("visits.parquet") + "' (RETURN_FILES)");
         server = new ServerFixture(shop.synced());
         server.editUsers(users -> users.add("读者", Role.READER, ServerFixture.PASSWORD));
         browser = new Browser(downloads);
         browser.open(server.url("/"));
+    }
+
+    /** What plain DuckDB answers on the table {@code visits}. */
+    List<List<String>> onVisits(String sql) {
+        return server.shop()
+                .onSource("WITH visits AS (FROM '" + server.shop().folder().resolve("visits.parquet") + "') " + sql);
+    }
+
+    /** The rows of a table on the page, once the cube has served them, with numbers as DuckDB writes them. */
+    void assertFromCube(String table, List<List<String>> expected) {
+        ServerFixture.eventually(() -> {
+            assertThat(browser.texts("[aria-busy=true], .loading")).isEmpty();
+            assertThat(browser.rows(table))
+                    .map(row -> row.stream()
+                            .map(cell -> cell.replaceAll("(?<=\\d),(?=\\d{3})", ""))
+                            .toList())
+                    .isEqualTo(expected);
+        });
+        assertThat(browser.texts(".result .facts .badge")).containsExactly("Cube");
+    }
+
+    /** Waits for a download, and removes it so that the next one gets the same name. */
+    byte[] takeDownload(String name) {
+        Path file = downloads.resolve(name);
+        ServerFixture.eventually(() -> assertThat(file).exists().isNotEmptyFile());
+        try {
+            byte[] content = Files.readAllBytes(file);
+            Files.delete(file);
+            return content;
+        } catch (IOException fault) {
+            throw new UncheckedIOException(fault);
+        }
+    }
+
+    void logOut(String user) {
+        browser.click(".masthead button", user);
+        browser.click(".menu button", "Log out");
+        browser.awaitText("form", "Password");
     }
 
     void logIn(String user, String password) {

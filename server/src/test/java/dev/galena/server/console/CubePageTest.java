@@ -3,20 +3,14 @@ package dev.galena.server.console;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.catalog.WarehouseLocks;
-import dev.galena.server.testing.Shop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 
-class CubePageTest extends AbstractBrowserTest {
-    private static final String TOTALS = "SELECT count(*), sum(amount) FROM orders";
-
+class CubePageTest extends AbstractCubeTest {
     private void dragOverDays(int first, int last) {
         WebElement track = browser.element(".lanes .track");
         int day = track.getSize().getWidth() / ConsoleFixture.DAYS;
@@ -27,30 +21,6 @@ class CubePageTest extends AbstractBrowserTest {
                 .moveByOffset((last - first) * day, 0)
                 .release()
                 .perform();
-    }
-
-    private void awaitMarks(String kind, int count) {
-        browser.awaitCount(".lanes .mark[data-kind=" + kind + "]", count);
-    }
-
-    private void deleteDay(int day) throws IOException {
-        Files.delete(server.shop().folder().resolve("orders/dt=" + Shop.date(day) + "/part.parquet"));
-    }
-
-    private List<String> segmentStarts() {
-        return server.get("/api/cubes/sales_cube/segments")
-                .json()
-                .path("segments")
-                .valueStream()
-                .map(segment -> segment.path("from").asText())
-                .toList();
-    }
-
-    @AfterEach
-    void buildAll() {
-        if (server != null) {
-            server.runJob("sync", "{}", "finished");
-        }
     }
 
     @Test
@@ -146,33 +116,7 @@ class CubePageTest extends AbstractBrowserTest {
             deleteDay(4);
             browser.type("[name=consent]", "sales_cube");
             browser.click("dialog button", "Sync");
-            browser.awaitText("main", "Source files have vanished", "[2024-01-04, 2024-01-05)");
-            assertThat(segmentStarts()).contains("2024-01-04").doesNotContain("2024-01-02");
-        } finally {
-            server.shop().writeDay(2, 0);
-            server.shop().writeDay(4, 0);
-        }
-    }
-
-    @Test
-    void namesTheRangesWhenItRetriesAJobThatNamedNone() throws IOException {
-        try {
-            try (WarehouseLocks.HeldLock held = server.lockCube("sales_cube")) {
-                String id = server.post("/api/cubes/sales_cube/sync", Map.of("allow_deletes", true))
-                        .expect(202)
-                        .path("id")
-                        .asText();
-                console.visit("jobs/" + id);
-                browser.click("main button", "Cancel");
-                browser.awaitText("main h2", "Cancelled");
-            }
-            deleteDay(2);
-            browser.click("main button", "Retry");
-            browser.awaitText("dialog", "2024-01-02", "type sales_cube");
-            deleteDay(4);
-            browser.type("[name=consent]", "sales_cube");
-            browser.click("dialog button", "Retry");
-            browser.awaitText("main", "Failed", "Removed");
+            browser.awaitText("main", "The last job failed: Sync", "2024-01-04");
             assertThat(segmentStarts()).contains("2024-01-04").doesNotContain("2024-01-02");
         } finally {
             server.shop().writeDay(2, 0);
@@ -201,22 +145,6 @@ class CubePageTest extends AbstractBrowserTest {
     }
 
     @Test
-    void showsDamageUntilASyncRepairsIt() throws IOException {
-        server.shop().damageCuboids();
-        server.runJob("audit", "{}", "failed");
-        console.visit("");
-        browser.awaitText(".attention", "has damaged data: 6 days");
-        console.visit("cubes/sales_cube");
-        awaitMarks("damaged", 1);
-        browser.awaitText("main", "6 days damaged", "the next sync repairs it");
-        browser.click(".page-header button", "Sync");
-        browser.click("dialog button", "Sync");
-        browser.awaitText(".page-header", "Up to date");
-        awaitMarks("damaged", 0);
-        server.assertQuery("cube", TOTALS);
-    }
-
-    @Test
     void offersWholeSegmentsForAMerge() {
         server.runJob("merge", "{'from': '2024-01-01', 'to': '2024-01-03'}", "finished");
         try {
@@ -232,40 +160,6 @@ class CubePageTest extends AbstractBrowserTest {
     }
 
     @Test
-    void doesNotReportSkippedPeriodsAsAudited() {
-        server.shop().writeDay(5, 1);
-        try {
-            console.visit("cubes/sales_cube?from=2024-01-05&to=2024-01-06");
-            browser.click(".toolbar button", "Audit");
-            browser.click("dialog button", "Audit");
-            browser.click(".toast a");
-            browser.awaitText(".notice.warn", "Checked 0 periods. To check what is stale, sync");
-        } finally {
-            server.shop().writeDay(5, 0);
-        }
-    }
-
-    @Test
-    void asksBeforeRetryingADrop() {
-        try (WarehouseLocks.HeldLock held = server.lockCube("sales_cube")) {
-            server.post("/api/cubes/sales_cube/drop", Map.of("from", "2024-01-06", "to", "2024-01-07"))
-                    .expect(202);
-            console.visit("cubes/sales_cube");
-            browser.click(".job a", "Drop 2024-01-06");
-            browser.awaitText("main h2", "Drop 2024-01-06");
-            browser.click("main button", "Cancel");
-            browser.click("main button", "Retry");
-        }
-        browser.awaitText("dialog", "Drop 2024-01-06", "type sales_cube");
-        assertThat(browser.element("dialog .danger").isEnabled()).isFalse();
-        server.assertQuery("cube", TOTALS);
-
-        browser.type("[name=consent]", "sales_cube");
-        browser.click("dialog button", "Retry");
-        browser.awaitText("main", "Finished", "Dropped");
-    }
-
-    @Test
     void showsTheWholeHourThatATypedTimeStandsFor() {
         console.visit("cubes");
         browser.click("h2 a", "notes_cube");
@@ -277,21 +171,5 @@ class CubePageTest extends AbstractBrowserTest {
                 return field.value
                 """);
         assertThat(shown).isEqualTo("2024-01-01T09:00");
-    }
-
-    @Test
-    void cancelsAndRetriesAJob() {
-        try (WarehouseLocks.HeldLock held = server.lockCube("sales_cube")) {
-            console.visit("cubes/sales_cube?from=2024-01-05&to=2024-01-07");
-            browser.click(".toolbar button", "Build");
-            browser.click("dialog button", "Build");
-            browser.click(".job a", "Build 2024-01-05 – 2024-01-06");
-            browser.awaitText(".steps", "Wait for another writer");
-            browser.click("main button", "Cancel");
-            browser.awaitText("main h2", "Cancelled");
-            browser.awaitText(".log", "Cancelled by admin.");
-        }
-        browser.click("main button", "Retry");
-        browser.awaitText("main", "Finished", "100%", "It read 120 source rows.");
     }
 }

@@ -103,7 +103,8 @@ class DescriptionsPageTest extends AbstractBrowserTest {
                   {dataset: chart.data.datasets[0], datasetIndex: 0, dataIndex: 0})""")).isEqualTo("mean: 200.0%");
 
         browser.click(".result button", "Download CSV");
-        Path download = console.downloads.resolve("sales_cube.csv");
-        eventually(() -> assertThat(download).content(StandardCharsets.UTF_8).contains("Oslo,615.00,2.0,1059"));
+        assertThat(console.takeDownload("sales_cube.csv"))
+                .asString(StandardCharsets.UTF_8)
+                .contains("Oslo,615.00,2.0,1059");
     }
 }

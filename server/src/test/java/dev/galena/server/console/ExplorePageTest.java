@@ -4,6 +4,7 @@ import static dev.galena.server.testing.ServerFixture.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.galena.server.testing.ServerFixture;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,7 @@ class ExplorePageTest extends AbstractBrowserTest {
     private void assertFromCube(List<List<String>> rows) {
         browser.awaitCount("[aria-busy=true]", 0);
         browser.awaitRows(".pivot", rows);
-        assertThat(browser.texts(".result .badge")).containsExactly("Cube");
+        assertThat(browser.texts(".result .facts .badge")).containsExactly("Cube");
     }
 
     private void drill(String member, String by) {
@@ -144,6 +145,47 @@ class ExplorePageTest extends AbstractBrowserTest {
         browser.click("[aria-sort=descending] button");
         assertFromCube(List.of(
                 List.of("Total", "12", "15", "12"), List.of("b", "5", "5", ""), List.of("a", "12", "10", "12")));
+    }
+
+    @Test
+    void undoesATypedDateInOneStepAndNamesABackwardsRange() {
+        console.visit("explore?cube=sales_cube&measure=orders&to=2024-01-05");
+        assertFromCube(List.of(List.of("Total", "240")));
+        browser.script("""
+                const field = document.querySelector('.shelves > .range [name=from]');
+                field.focus();
+                for (const value of ['2024-01-01', '2024-01-02', '0002-01-20', '2024-01-20']) {
+                  field.value = value;
+                  field.dispatchEvent(new Event('change'));
+                }""");
+        browser.awaitText(".result", "The end lies before the start.");
+        browser.back();
+        assertFromCube(List.of(List.of("Total", "240")));
+        assertThat(browser.url()).doesNotContain("from=");
+    }
+
+    @Test
+    void savesAViewOnTheServerForEveryone() {
+        console.visit("explore?cube=sales_cube&row=city&measure=orders&measure=buyers");
+        browser.click("button", "Save this view");
+        browser.type("dialog [name=name]", ConsoleFixture.MARKUP, Keys.ENTER);
+        browser.awaitText(".toast", "Saved");
+
+        console.logOut("admin");
+        browser.open(server.url("/#/explore?cube=notes_cube"));
+        console.logIn("读者", ServerFixture.PASSWORD);
+        browser.click("button", "Saved views");
+        browser.awaitText("dialog", "sales_cube · admin");
+        assertThat(browser.texts("dialog button")).containsExactly("Close");
+        browser.click("dialog a", ConsoleFixture.MARKUP);
+        assertBuyers("city", "true");
+        console.logOut("读者");
+
+        console.visit("explore");
+        browser.click("button", "Saved views");
+        browser.click("dialog td button", "Delete");
+        browser.click("dialog .danger", "Delete");
+        browser.awaitText("dialog", "No view is saved yet");
     }
 
     @Test

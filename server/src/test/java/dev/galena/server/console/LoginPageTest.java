@@ -2,18 +2,13 @@ package dev.galena.server.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.galena.server.auth.Role;
 import dev.galena.server.testing.ServerFixture;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 class LoginPageTest extends AbstractBrowserTest {
-    private void logOut(String user) {
-        browser.click(".masthead button", user);
-        browser.click(".menu button", "Log out");
-        browser.awaitText("form", "Password");
-    }
-
     private String token() {
         return "Bearer " + browser.script("return JSON.parse(localStorage['galena.session']).token");
     }
@@ -22,7 +17,7 @@ class LoginPageTest extends AbstractBrowserTest {
     void logsOutAndInAgainOnThePageThatWasAskedFor() {
         console.visit("cubes/notes_cube");
         String token = token();
-        logOut("admin");
+        console.logOut("admin");
         server.sendAs(token, "GET", "/api/cubes", "").error(401, "UNAUTHENTICATED");
         assertThat(browser.texts("body").get(0)).doesNotContain("notes_cube");
 
@@ -40,11 +35,29 @@ class LoginPageTest extends AbstractBrowserTest {
     void offersAReaderNothingThatOnlyOperatorsMayDo() {
         console.visit("cubes/notes_cube");
         browser.awaitText("main", "Sync", "Build", "Merge", "Audit", "Drop");
-        logOut("admin");
+        console.logOut("admin");
         console.logIn("读者", ServerFixture.PASSWORD);
         browser.awaitText("main", "Timeline", "Fresh");
         assertThat(browser.texts("button")).doesNotContain("Sync", "Build", "Merge", "Audit", "Drop");
-        logOut("读者");
+        console.logOut("读者");
+    }
+
+    @Test
+    void followsAChangeOfRole() {
+        console.visit("cubes/notes_cube");
+        console.logOut("admin");
+        console.logIn("读者", ServerFixture.PASSWORD);
+        browser.awaitText("main", "Timeline", "Fresh");
+        try {
+            server.editUsers(users -> users.setRole("读者", Role.OPERATOR));
+            browser.awaitText(".toolbar", "Build", "Seal");
+        } finally {
+            server.editUsers(users -> users.setRole("读者", Role.READER));
+        }
+        browser.reload();
+        ServerFixture.eventually(() ->
+                assertThat(browser.texts("main button")).contains("Segments").doesNotContain("Build"));
+        console.logOut("读者");
     }
 
     @Test
@@ -82,6 +95,8 @@ class LoginPageTest extends AbstractBrowserTest {
         String outcome = browser.script(
                 "try { document.querySelector('main').innerHTML = '<b>bold</b>' } catch (e) { return e.name }");
         assertThat(outcome).isEqualTo("TypeError");
-        assertThat(browser.takeErrors()).singleElement().asString().contains("TrustedHTML");
+        assertThat(browser.takeErrors())
+                .allMatch(error -> error.contains("Trusted"))
+                .hasSize(BrowserProcess.FIREFOX ? 0 : 1);
     }
 }

@@ -1,10 +1,12 @@
 package dev.galena.server.console;
 
-import static dev.galena.server.testing.ServerFixture.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.galena.server.testing.Workbooks;
+import java.io.IOException;
 import java.net.URLEncoder;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,7 +27,7 @@ class SqlPageTest extends AbstractBrowserTest {
             browser.actions().sendKeys("FROM orders o SELECT o.chan").perform();
             browser.awaitText(".CodeMirror-hint-active", "channel", "VARCHAR");
             browser.actions()
-                    .sendKeys(Keys.ENTER, ", sum(amount) WHERE dt > '2024-01-01' GROUP BY 1 ORDER BY 1")
+                    .sendKeys(Keys.TAB, ", sum(amount) WHERE dt > '2024-01-01' GROUP BY 1 ORDER BY 1")
                     .keyDown(Keys.CONTROL)
                     .sendKeys(Keys.ENTER)
                     .keyUp(Keys.CONTROL)
@@ -53,10 +55,57 @@ class SqlPageTest extends AbstractBrowserTest {
     void downloadsCellsThatStayTextInASpreadsheet() {
         run("SELECT note, big FROM notes WHERE noted > '2024-01-01 10:00' ORDER BY noted");
         browser.click("button", "Download CSV");
-        eventually(() -> assertThat(console.downloads.resolve("galena.csv"))
-                .exists()
-                .content(UTF_8)
-                .isEqualTo("\uFEFFnote,big\n'=1+1,4\n,8\n杭州,9007199254740992\n"));
+        assertThat(console.takeDownload("galena.csv"))
+                .asString(UTF_8)
+                .isEqualTo("\uFEFFnote,big\n'=1+1,4\n,8\n杭州,9007199254740992\n");
+    }
+
+    @Test
+    void downloadsAWorkbookInWhichCodesStayText() throws IOException {
+        run("SELECT code, count(*) AS n FROM visits GROUP BY 1 ORDER BY 1");
+        browser.click("button", "Download Excel");
+        assertThat(Workbooks.cells(console.takeDownload("galena.xlsx")))
+                .containsExactly(List.of("code", "n"), List.of("00123", 12_180.0), List.of("1E5", 12_586.0));
+    }
+
+    @Test
+    void chartsDatesInOrderWithASeriesForEachValue() {
+        run("SELECT channel, dt, sum(amount)::INT FROM orders GROUP BY 1, 2 ORDER BY hash(channel, dt)");
+        browser.click("[role=tab]", "Chart");
+        browser.awaitChart(
+                "data.labels",
+                server.shop().onSource("SELECT DISTINCT dt FROM orders ORDER BY 1").stream()
+                        .map(row -> row.get(0))
+                        .toList());
+        browser.awaitChart(
+                "data.datasets.map(({label, data}) => [label, data.join()]).sort()",
+                server.shop().onSource("""
+                        SELECT channel, string_agg(total, ',' ORDER BY dt)
+                        FROM (SELECT channel, dt, sum(amount)::INT AS total FROM orders GROUP BY ALL) GROUP BY 1 ORDER BY 1"""));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            SELECT dt, page, count(*) AS "limit" FROM visits GROUP BY ALL HAVING page < 'p09' /* order by */ LIMIT 7 | The source has each of these 7 rows too
+            SELECT * FROM (SELECT dt, page, count(*) FROM visits GROUP BY ALL LIMIT 7) ORDER BY 1, 2                 | may return any rows
+            """)
+    void raisesNoAlarmForRowsThatALimitLeavesOpen(String sql, String verdict) {
+        run(sql);
+        browser.click("button", "Compare with the source");
+        browser.awaitText(".check-result", "times as long");
+        // The two sides may happen to choose the same rows.
+        assertThat(browser.texts(".check-result .notice:not(.bad, .warn)"))
+                .singleElement()
+                .asString()
+                .containsAnyOf(verdict, "the same 7 rows");
+    }
+
+    @Test
+    void findsARowThatTheSourceLacks() {
+        assertThat(browser.<List<String>>script("""
+                return import('./console/sql/comparison.js').then(({firstMissingRow}) =>
+                  [[['b'], ['a']], [['a'], ['a']], [['c']]].map(rows =>
+                    String(firstMissingRow({columns: [{type: 'VARCHAR'}], rows}, {rows: [['a'], ['b']]}))))""")).containsExactly("undefined", "a", "c");
     }
 
     @Test

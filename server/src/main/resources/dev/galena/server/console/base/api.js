@@ -4,9 +4,10 @@ const SESSION = "galena.session";
 
 /** An error from the server, or a failure to reach it. */
 export class ApiError extends Error {
-  constructor({ code, message }) {
+  /** A syntax error also has a line and a column. */
+  constructor({ code, message, line, column }) {
     super(message);
-    this.code = code;
+    Object.assign(this, { code, line, column });
   }
 }
 
@@ -24,6 +25,17 @@ export const session = {
     localStorage.setItem(SESSION, await reply.text());
     session.expired = false;
     dispatchEvent(new Event("galena:session"));
+  },
+
+  /** Asks for the user's role again, since a command may have changed it. */
+  async refresh() {
+    const before = session.current();
+    if (!before) return;
+    const [{ value: now }] = await Promise.allSettled([get("session")]);
+    if (now && now.role !== before.role && session.current()?.token === before.token) {
+      localStorage.setItem(SESSION, JSON.stringify({ ...before, ...now }));
+      dispatchEvent(new Event("galena:role"));
+    }
   },
 
   async logOut() {
@@ -44,8 +56,9 @@ function clearSession(expired) {
 addEventListener("storage", (event) => event.key === SESSION && dispatchEvent(new Event("galena:session")));
 
 async function send(method, path, { body, signal, authorization }) {
+  const token = session.current()?.token;
   const headers = {
-    Authorization: authorization ?? `Bearer ${session.current()?.token}`,
+    Authorization: authorization ?? `Bearer ${token}`,
     "Content-Type": "application/json",
     // Keeps the browser from asking for a password itself.
     "X-Requested-With": "console",
@@ -54,14 +67,14 @@ async function send(method, path, { body, signal, authorization }) {
     fetch(`api/${path}`, { method, headers, signal, body: body && JSON.stringify(body) }),
   );
   if (reply.ok) return reply;
-  if (reply.status === 401 && !authorization) clearSession(true);
+  if (reply.status === 401 && !authorization && token && token === session.current()?.token) clearSession(true);
   const fromProxy = { error: { code: "UNREACHABLE", message: `HTTP ${reply.status}` } };
   throw new ApiError((await reply.json().catch(() => fromProxy)).error ?? fromProxy.error);
 }
 
-function catchNetworkError(transfer) {
+function catchNetworkError(transfer, code = "UNREACHABLE") {
   return transfer.catch((cause) => {
-    throw cause.name === "AbortError" ? cause : new ApiError({ code: "UNREACHABLE", message: "" });
+    throw cause.name === "AbortError" ? cause : new ApiError({ code, message: "" });
   });
 }
 
@@ -70,6 +83,8 @@ const json = async (reply) => parseJson(await catchNetworkError((await reply).te
 export const get = (path, signal) => json(send("GET", path, { signal }));
 
 export const post = (path, body, signal) => json(send("POST", path, { body, signal }));
+
+export const remove = (path) => send("DELETE", path, {});
 
 export const cubePath = (name) => `cubes/${encodeURIComponent(name)}`;
 
@@ -80,6 +95,7 @@ export async function query(sql, { limit, source = false, signal }) {
   return { ...answer, sql, rows: answer.rows.slice(0, limit), truncated: answer.rows.length > limit };
 }
 
-export async function queryCsv(sql, signal) {
-  return catchNetworkError((await send("POST", "query", { body: { sql, format: "csv" }, signal })).blob());
+/** All rows of a statement as a file, in the format "csv" or "xlsx". */
+export async function queryFile(sql, format) {
+  return catchNetworkError((await send("POST", "query", { body: { sql, format } })).blob(), "BROKEN_OFF");
 }

@@ -56,6 +56,15 @@ export function rangeText({ from, to }) {
   return `${first} – ${last.startsWith(first.slice(0, 11)) ? last.slice(11) : last}`;
 }
 
+const RANGES_NAMED = 3;
+
+/** The first few of some ranges, and how many more there are. */
+export const rangesText = (ranges) =>
+  [
+    ...ranges.slice(0, RANGES_NAMED).map(rangeText),
+    ...(ranges.length > RANGES_NAMED ? [t("app.andMore", { n: ranges.length - RANGES_NAMED })] : []),
+  ].join(t("app.comma"));
+
 /** Joins adjacent ranges that have the same `why`. */
 export function coalesce(ranges) {
   const runs = [];

@@ -24,6 +24,10 @@ const MEASURE_FORMATS = {
 export const inFormat = (value, format) =>
   number(String(value), { ...MEASURE_FORMATS[format], signDisplay: "negative" });
 
+/** A share of a change, with its sign. */
+export const signedPercent = (share) =>
+  number(share, { style: "percent", signDisplay: "exceptZero", minimumFractionDigits: 1, maximumFractionDigits: 1 });
+
 /** A mark on a chart's axis, with as few digits as it needs. */
 export const axisMark = (value, format) =>
   format === "percent" ? number(value, { style: "percent", maximumSignificantDigits: 6 }) : compact(value);

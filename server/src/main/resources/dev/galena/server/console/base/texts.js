@@ -1,3 +1,4 @@
+import { loadMessages } from "./messages.js";
 import { language } from "./preferences.js";
 
 let texts = new Map();
@@ -6,7 +7,11 @@ export const locale = () => document.documentElement.lang;
 
 export async function loadTexts() {
   const name = language();
-  texts = new Map(Object.entries(await (await fetch(`console/texts/${name}.json`)).json()));
+  const [own] = await Promise.all([
+    fetch(`console/texts/${name}.json`).then((reply) => reply.json()),
+    loadMessages(name),
+  ]);
+  texts = new Map(Object.entries(own));
   document.documentElement.lang = name === "zh" ? "zh-CN" : "en";
 }
 

@@ -1,14 +1,14 @@
 import { cubePath, post } from "../base/api.js";
-import { isDated, overlap, periodCount, rangeOf, rangeText, span } from "../base/calendar.js";
+import { coalesce, isDated, overlap, periodCount, rangeOf, rangesText, rangeText, span } from "../base/calendar.js";
 import { fill, h } from "../base/dom.js";
 import { bytes, count, periods } from "../base/format.js";
 import { latestOnly } from "../base/poll.js";
 import { t, word } from "../base/texts.js";
 import { confirming, IRREVERSIBLE, confirmByName, rangesAtRisk } from "../parts/confirmation.js";
-import { jobLink } from "../parts/jobs.js";
+import { startJob } from "../parts/jobs.js";
 import { dialog } from "../parts/overlays.js";
 import { destroys, reportItems, reportTable } from "../parts/report.js";
-import { errorNotice, loading, notice, onError, toast } from "../parts/states.js";
+import { errorNotice, loading, notice, onError } from "../parts/states.js";
 import { checkbox } from "../parts/widgets.js";
 import { extent } from "./marks.js";
 
@@ -18,12 +18,6 @@ const OVERRIDES = {
   build: { SOURCE_VANISHED: "allow_deletes", SOURCE_MISSING: "allow_empty" },
   drop: { SEALED: "force" },
 };
-
-export async function startJob(cubeName, type, body) {
-  const job = await post(`${cubePath(cubeName)}/${type}`, body);
-  toast(notice("info", t("action.started"), " ", jobLink(job)));
-  return job;
-}
 
 const segmentsIn = (cube, range) =>
   cube.segments.filter((segment) => isDated(segment) && overlap(span(segment), span(range)));
@@ -48,6 +42,15 @@ function auditPreview(cube, range) {
   return { possible: total > 0, content: notice("info", total > 0 ? text : t("action.nothingBuilt")) };
 }
 
+/** A seal has no start: it covers everything before a bound. */
+const bodyOf = (type, range) => (type === "seal" ? { before: range.to } : range);
+
+/** Queries lose these periods' rows once they are unsealed, since they then follow the source. */
+const frozenIn = (cube, range) =>
+  cube.segments
+    .flatMap((segment) => segment.frozen)
+    .filter((frozen) => isDated(frozen) && overlap(span(frozen), span(range)));
+
 async function dryRun(cube, type, body, signal) {
   const report = await post(`${cubePath(cube.name)}/${type}`, { ...body, dry_run: true }, signal);
   const lost = type === "drop" && !body.force && report.failures.find(({ code }) => code === "SOURCE_VANISHED");
@@ -57,13 +60,17 @@ async function dryRun(cube, type, body, signal) {
     return { ...forced, content: [forced.content, notice("warn", t("action.noSource"))] };
   }
   const items = reportItems(report);
+  const frozen = type === "unseal" ? coalesce(frozenIn(cube, body)) : [];
   const dropped = cube.segments.filter((segment) =>
     report.dropped.some(({ from, to }) => from === segment.from && to === segment.to),
   );
   const total = (key) => dropped.reduce((sum, segment) => sum + segment[key], 0);
   return {
     possible: items.some((item) => item.action !== "ignored"),
-    destructive: destroys(report),
+    consent:
+      frozen.length > 0
+        ? t("action.unsealFrozen", { ranges: rangesText(frozen) })
+        : destroys(report) && t("action.consent"),
     atRisk: IRREVERSIBLE.some((flag) => body[flag]) ? rangesAtRisk(report) : [],
     errors: report.failures,
     content: [
@@ -94,7 +101,12 @@ export function proposeJob({ cube, type, range, started, widen, signal }) {
   const start = h("button", { disabled: true, onclick: submit }, word("job", type));
   const element = dialog(
     `${word("job", type)} ${cube.name}`,
-    h("p", range && h("strong", rangeText(range)), " ", h("span.muted", t(`explain.${type}`))),
+    h(
+      "p",
+      range && h("strong", rangeText(type === "seal" ? { to: range.to } : range)),
+      " ",
+      h("span.muted", t(`explain.${type}`)),
+    ),
     preview,
     options,
     confirmation,
@@ -113,7 +125,7 @@ export function proposeJob({ cube, type, range, started, widen, signal }) {
     );
   }
 
-  function show({ possible, destructive, atRisk = [], errors = [], content }) {
+  function show({ possible, consent, atRisk = [], errors = [], content }) {
     shownAtRisk = atRisk;
     errors.forEach((error) => offer(OVERRIDES[type]?.[error.code]));
     fill(
@@ -123,12 +135,12 @@ export function proposeJob({ cube, type, range, started, widen, signal }) {
     );
     const irreversible = atRisk.length > 0;
     const allow = (agreed) => (start.disabled = !agreed);
-    start.className = destructive || irreversible ? "danger" : "primary";
-    allow(possible && !destructive && !irreversible);
+    start.className = consent || irreversible ? "danger" : "primary";
+    allow(possible && !consent && !irreversible);
     if (possible && irreversible) {
       fill(confirmation, confirmByName(cube.name, atRisk, allow));
-    } else if (possible && destructive) {
-      fill(confirmation, notice("warn", checkbox(t("action.consent"), false, allow)));
+    } else if (possible && consent) {
+      fill(confirmation, notice("warn", checkbox(consent, false, allow)));
     }
   }
 
@@ -148,7 +160,7 @@ export function proposeJob({ cube, type, range, started, widen, signal }) {
     const whole = type === "merge" && widened(cube, range);
     if (whole) return offerWhole(whole);
     fill(preview, loading(t("action.planning")));
-    dryRun(cube, type, { ...range, ...flags }, nextPreview()).then(
+    dryRun(cube, type, { ...bodyOf(type, range), ...flags }, nextPreview()).then(
       show,
       onError((error) => show({ errors: [error] })),
     );
@@ -156,7 +168,7 @@ export function proposeJob({ cube, type, range, started, widen, signal }) {
 
   function submit() {
     start.disabled = true;
-    startJob(cube.name, type, confirming({ ...range, ...flags }, shownAtRisk)).then(
+    startJob(cube.name, type, confirming({ ...bodyOf(type, range), ...flags }, shownAtRisk)).then(
       (job) => {
         element.close();
         started(job);

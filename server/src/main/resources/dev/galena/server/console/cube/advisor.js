@@ -1,13 +1,14 @@
 import { cubePath, get, session } from "../base/api.js";
 import { h } from "../base/dom.js";
 import { bytes, count, rounded } from "../base/format.js";
+import { message } from "../base/messages.js";
 import { cubeHref, jobHref } from "../base/route.js";
-import { t } from "../base/texts.js";
+import { t, word } from "../base/texts.js";
+import { startJob } from "../parts/jobs.js";
 import { dialog } from "../parts/overlays.js";
 import { loaded, notice, toastError } from "../parts/states.js";
 import { table } from "../parts/table.js";
 import { badge } from "../parts/widgets.js";
-import { startJob } from "./actions.js";
 import { cuboidName } from "./lattice.js";
 
 const changeBadge = (change) =>
@@ -56,7 +57,7 @@ const narrowTable = (cubes) =>
           h(
             "div.stack.close",
             h("span", cube.name),
-            h("code", [cube.grain, ...cube.dimensions].join(", ")),
+            h("code", [word("grain", cube.grain), ...cube.dimensions].join(", ")),
             cube.measures.length > 0 && h("code.muted", cube.measures.join(", ")),
             cube.yaml && h("details", h("summary", "YAML"), h("pre", cube.yaml)),
           ),
@@ -120,7 +121,10 @@ function adviceBody(advice) {
     advice.missing
       .slice(0, MISSING_SHOWN)
       .map((missing) =>
-        notice("info", t("advisor.missing", { n: missing.queries }), [h("pre", missing.example), h("p", missing.advice)]),
+        notice("info", t("advisor.missing", { n: missing.queries }), [
+          h("pre", missing.example),
+          h("p", message(missing.advice)),
+        ]),
       ),
     advice.merges_due.length > 0 && notice("info", t("advisor.merges", { n: advice.merges_due.length })),
   ];

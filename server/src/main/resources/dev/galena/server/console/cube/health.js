@@ -7,9 +7,11 @@ import { badge, stat } from "../parts/widgets.js";
 export function healthBadge(cube, activeJobs) {
   if (cube.error) return badge("bad", t("health.unreadable"));
   if (cube.damaged_periods > 0) return badge("damaged", t("state.damaged"));
-  if (activeJobs.length > 0) return badge("running", t("health.working"));
+  if (activeJobs.some((job) => job.type === "sync" || job.type === "build"))
+    return badge("running", t("health.working"));
   if (cube.segments.length === 0) return badge("gap", t("health.unbuilt"));
   if (cube.stale_periods + cube.unbuilt_periods > 0) return badge("stale", t("health.behind"));
+  if (cube.segments.some((segment) => segment.ignored.length > 0)) return badge("stale", t("health.ignoring"));
   return badge("fresh", t("health.fresh"));
 }
 
@@ -18,6 +20,7 @@ function freshness(cube) {
   if (cube.lag_seconds > 0) return t("health.lag", { time: duration(cube.lag_seconds * 1000) });
   if (behind > 0) return t("health.toBuild", { periods: periods(cube.grain, behind) });
   if (cube.damaged_periods > 0) return t("health.toRepair", { periods: periods(cube.grain, cube.damaged_periods) });
+  if (cube.segments.some((segment) => segment.ignored.length > 0)) return t("health.ignoring");
   return cube.source_until ? t("health.inStep") : t("health.noSource");
 }
 

@@ -3,6 +3,7 @@ import { rangeText } from "../base/calendar.js";
 import { h } from "../base/dom.js";
 import { cellText, isNumber } from "../base/exact.js";
 import { grouped, moment } from "../base/format.js";
+import { message } from "../base/messages.js";
 import { t, word } from "../base/texts.js";
 import { empty, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
@@ -49,7 +50,7 @@ export const cubeHistory = (cube, signal) =>
                 {
                   title: t("column.why"),
                   kind: "why",
-                  cell: (event) => [word("why", event.why), h("div.muted.cause", event.cause)],
+                  cell: (event) => [word("why", event.why), h("div.muted.cause", message(event.cause))],
                 },
                 { title: t("history.totals"), kind: "wide", cell: totals },
               ],

@@ -1,10 +1,12 @@
 import { coalesce, isDated, overlap, rangeText, span } from "../base/calendar.js";
 import { h } from "../base/dom.js";
 import { bytes, count } from "../base/format.js";
+import { message } from "../base/messages.js";
 import { t, word } from "../base/texts.js";
 import { empty } from "../parts/states.js";
 import { table } from "../parts/table.js";
 import { badge } from "../parts/widgets.js";
+import { ignoredText } from "./marks.js";
 
 const RUNS_NAMED = 3;
 
@@ -14,8 +16,15 @@ function notes(row) {
   if (row.state === "gap") return t("segments.gap");
   if (row.state === "expired") return t("segments.expired");
   const runs = [
-    ...row.damaged.map((run) => h("div", { title: run.cause }, `${rangeText(run)} · ${damageText(run)}`)),
-    ...coalesce(row.stale).map((run) => h("div", { title: run.cause }, `${rangeText(run)} · ${word("why", run.why)}`)),
+    ...coalesce(row.damaged.map((run) => ({ ...run, why: run.repairable }))).map((run) =>
+      h("div", { title: message(run.cause) }, `${rangeText(run)} · ${damageText(run)}`),
+    ),
+    ...coalesce(row.ignored).map((run) =>
+      h("div", { title: message(run.cause) }, `${rangeText(run)} · ${ignoredText(run)}`),
+    ),
+    ...coalesce(row.stale).map((run) =>
+      h("div", { title: message(run.cause) }, `${rangeText(run)} · ${word("why", run.why)}`),
+    ),
     ...(row.state === "sealed" ? [] : row.sealed).map((run) => h("div", `${rangeText(run)} · ${t("state.sealed")}`)),
     ...row.frozen.map((run) => h("div", `${rangeText(run)} · ${t("segments.frozen")}`)),
   ];

@@ -5,7 +5,7 @@ import { periods } from "../base/format.js";
 import { t, word } from "../base/texts.js";
 import { rangeFields } from "../parts/range.js";
 
-const RANGE_JOBS = ["build", "merge", "audit", "drop"];
+const RANGE_JOBS = ["build", "merge", "audit", "seal", "unseal", "drop"];
 
 /** Two fields for the selected range and, for an operator, the buttons that start jobs on it. */
 export function rangeToolbar(grain, { select, propose }) {

@@ -1,17 +1,23 @@
+import { query } from "../base/api.js";
 import { h } from "../base/dom.js";
 import { href } from "../base/route.js";
 import { t } from "../base/texts.js";
 import { answerFacts, missReason } from "../parts/answer.js";
-import { downloadButton } from "../parts/download.js";
+import { MAX_POINTS, MAX_SERIES } from "../parts/chart.js";
+import { downloadButtons } from "../parts/download.js";
 import { empty, notice } from "../parts/states.js";
-import { dataValue } from "../parts/table.js";
 import { card, copyButton } from "../parts/widgets.js";
+import { comparisonNote } from "./comparison.js";
+import { rollUp } from "./drill.js";
 import { toGrid } from "./grid.js";
-import { memberLabel } from "./labels.js";
+import { memberElement, memberLabel } from "./labels.js";
 import { pivotTable } from "./pivot.js";
 import { pivotChart } from "./plot.js";
-import { plainSql } from "./statement.js";
-import { rollUp } from "./view.js";
+import { pivotSql, plainSql } from "./statement.js";
+import { topMembers } from "./top.js";
+import { keysOf, timeOf } from "./view.js";
+
+const MAX_ROWS = 20_000;
 
 /** The drill-downs so far. Choosing an earlier one rolls up to it. */
 export function trail(cube, view, change) {
@@ -19,7 +25,7 @@ export function trail(cube, view, change) {
     step.picks.map(({ dimension, member }) => [
       h("span.muted", dimension),
       " ",
-      dataValue(memberLabel(cube, dimension, member, step.grain)),
+      memberElement(member, memberLabel(cube, dimension, member, step.grain)),
       " ",
     ]);
   const crumbs = [t("explore.everything"), ...view.trail.map(picks)].map((label, at) =>
@@ -46,17 +52,32 @@ export const statementCard = (sql) =>
     h("pre.statement", sql),
   );
 
-export function pivotResult(cube, view, answer, change, signal) {
-  const grid = toGrid(view, answer);
+/** Finds the top members, and then the figures. `asked` is called with the statement for those. */
+export async function loadPivot(cube, view, asked, signal) {
+  const tops = await topMembers(cube, view, signal);
+  const sql = pivotSql(cube, view, tops);
+  asked(sql);
+  // Each period of the chart takes a row for each series, the rest and the total, and none of those must be cut off.
+  const series = Math.max(...[...tops.values()].map((members) => members.length), MAX_SERIES) + 2;
+  const limit = view.column && keysOf(view).includes(timeOf(cube)) ? MAX_POINTS * series : MAX_ROWS;
+  return { tops, answer: await query(sql, { limit, signal }) };
+}
+
+export function pivotResult(cube, view, { tops, answer }, change, signal) {
+  const grid = toGrid(view, answer, tops);
   const hasKeys = view.rows.length > 0 || view.column;
   const isEmpty = hasKeys && !answer.truncated && grid.root.children.length + grid.columns.length === 0;
-  const [block] = answer.plan;
+  const block = answer.plan.find(({ reason }) => reason);
   return [
     isEmpty
       ? empty(t("explore.noRows"), t("explore.noRowsHint"))
-      : [pivotChart(cube, view, grid, change, signal), pivotTable(cube, view, grid, change)],
+      : [
+          pivotChart(cube, view, grid, change, signal),
+          pivotTable(cube, view, grid, change),
+          comparisonNote(cube, view),
+        ],
     answer.truncated && notice("warn", t("explore.cut")),
-    block?.reason && notice("info", missReason(block)),
-    h("div.row", h("span.grow", answerFacts(answer)), downloadButton(plainSql(cube, view), cube.name, signal)),
+    block && notice("info", missReason(block)),
+    h("div.row", h("span.grow", answerFacts(answer)), downloadButtons(plainSql(cube, view), cube.name)),
   ];
 }

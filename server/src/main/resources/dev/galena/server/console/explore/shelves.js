@@ -1,13 +1,16 @@
 import { bound, parse } from "../base/calendar.js";
 import { fill, h } from "../base/dom.js";
-import { list } from "../base/format.js";
+import { shortLabels, valueLabel } from "../base/labels.js";
 import { t } from "../base/texts.js";
 import { menuButton } from "../parts/overlays.js";
 import { rangeFields } from "../parts/range.js";
 import { checkbox, field, select } from "../parts/widgets.js";
 import { editFilter } from "./filter.js";
-import { dimensionHint, measureHint } from "./labels.js";
+import { dimensionHint, measureHint, measureNote, memberElement } from "./labels.js";
 import { changed, grainsOf, timeOf } from "./view.js";
+
+const MEMBERS_SHOWN = 6;
+const MEMBER_CHARACTERS = 40;
 
 const shelf = (title, ...content) =>
   h("div.field", { role: "group", "aria-label": title }, h("span.label", title), content);
@@ -21,8 +24,17 @@ const adder = (cube, label, names, choose) =>
     names.map((name) => ({ label: name, hint: dimensionHint(cube, name), choose: () => choose(name) })),
   );
 
-const filterText = ({ dimension, members, exclude }) =>
-  `${dimension} ${exclude ? "≠" : "="} ${list(members.map((member) => (member ?? "NULL") || t("table.emptyText")))}`;
+function filterButton({ dimension, members, exclude }, edit) {
+  const labels = members.map((member) => valueLabel(member));
+  const shown = shortLabels(labels, MEMBER_CHARACTERS).slice(0, MEMBERS_SHOWN);
+  return h(
+    "button.filter",
+    { title: labels.join("\n"), onclick: edit },
+    h("span.muted", `${dimension} ${exclude ? "≠" : "="}`),
+    shown.map((label, at) => [" ", memberElement(members[at], label)]),
+    labels.length > shown.length && [" ", h("span.muted", t("app.andMore", { n: labels.length - shown.length }))],
+  );
+}
 
 /**
  * The shelves, which are the controls for a view's rows, columns, measures and filters. Returns their element, and a
@@ -30,13 +42,15 @@ const filterText = ({ dimension, members, exclude }) =>
  */
 export function shelves(cube, change, signal) {
   let view;
-  const set = (changes) => change(changed(view, changes));
+  const set = (changes, how) => change(changed(view, changes), how);
   const dimensions = cube.dimensions.map(({ name }) => name);
   const edit = (dimension) => editFilter(cube, view, dimension, change, signal);
   const choices = h("div.choices");
   const filters = h("div.row");
   const end = (time) => (time === null ? "" : bound(time, cube.grain));
-  const range = rangeFields(cube.grain, (interval) => set({ from: end(interval.start), to: end(interval.end) }));
+  const range = rangeFields(cube.grain, (interval, how) =>
+    set({ from: end(interval.start), to: end(interval.end) }, how),
+  );
 
   const toggle = (measure) => (checked) =>
     set({
@@ -88,17 +102,22 @@ export function shelves(cube, change, signal) {
         t("explore.measures"),
         h(
           "div.checks",
-          cube.measures.map(({ name }) =>
+          cube.measures.map(({ name }) => [
             checkbox(h("span", { title: measureHint(cube, name) }, name), view.measures.includes(name), toggle(name)),
-          ),
+            view.measures.includes(name) && measureNote(cube, name),
+          ]),
         ),
       ),
     );
     const filterChip = (filter) =>
-      chip(h("button", { onclick: () => edit(filter.dimension) }, filterText(filter)), filter.dimension, () =>
-        set({ filters: view.filters.filter((each) => each !== filter) }),
+      chip(
+        filterButton(filter, () => edit(filter.dimension)),
+        filter.dimension,
+        () => set({ filters: view.filters.filter((each) => each !== filter) }),
       );
     fill(filters, view.filters.map(filterChip), adder(cube, t("explore.addFilter"), dimensions.slice(1), edit));
+    // The explanation of a change has its own measure and periods.
+    choices.hidden = range.element.hidden = Boolean(view.why);
     range.set({ start: view.from ? parse(view.from) : null, end: view.to ? parse(view.to) : null });
   }
 

@@ -1,6 +1,7 @@
 import { add, bound, floor, parse } from "../base/calendar.js";
 import { literal, quoteName } from "../base/sql.js";
-import { timeOf } from "./view.js";
+import { cutOff, shiftOf } from "./periods.js";
+import { keysOf, timeOf } from "./view.js";
 
 // Every total is computed by the statement, since distinct counts, averages and balances do not add up.
 
@@ -9,7 +10,7 @@ function key(cube, name, grain) {
   return `date_trunc('${grain}', ${cube.time_sql})::${grain === "hour" ? "TIMESTAMP" : "DATE"}`;
 }
 
-function membership(cube, { dimension, members, exclude }) {
+export function membership(cube, { dimension, members, exclude }) {
   const column = quoteName(dimension);
   const { type } = cube.dimensions.find(({ name }) => name === dimension);
   const values = members.filter((member) => member !== null).map((member) => literal(member, type));
@@ -35,7 +36,7 @@ function picked(cube, { dimension, member }, grain) {
   return between(cube, bound(start, grain), bound(add(start, grain), grain));
 }
 
-function where(cube, view, ...more) {
+export function where(cube, view, ...more) {
   const conditions = [
     between(cube, view.from, view.to),
     view.filters.map((filter) => membership(cube, filter)),
@@ -47,59 +48,103 @@ function where(cube, view, ...more) {
   return conditions.length > 0 && `WHERE ${conditions.join("\n  AND ")}`;
 }
 
-const lines = (...clauses) => clauses.filter(Boolean).join("\n");
+export const lines = (...clauses) => clauses.filter(Boolean).join("\n");
 
-const measure = (name) => `measure(${quoteName(name)})`;
+export const measure = (name) => `measure(${quoteName(name)})`;
 
-function parts(cube, view) {
-  const dimensions = [...view.rows, view.column].filter(Boolean);
-  const keys = dimensions.map((name) => key(cube, name, view.grain));
-  const outputs = [
-    ...keys.map((sql, at) =>
-      dimensions[at] === timeOf(cube) ? `${sql} AS ${quoteName(`${dimensions[at]}_${view.grain}`)}` : sql,
-    ),
-    ...view.measures.map((name) => `${measure(name)} AS ${quoteName(name)}`),
-  ];
-  const direction = `${view.ascending ? "ASC" : "DESC"} NULLS LAST`;
-  return { keys, outputs, direction, source: lines(`FROM ${quoteName(cube.name)}`, where(cube, view)) };
+const AGES = { hour: "h", day: "d", week: "w", month: "mo", quarter: "mo", year: "y" };
+
+/** The measures, and if the view is compared with an earlier time, the same measures then. */
+function figures(cube, view) {
+  const now = view.measures.map((name) => `${measure(name)} AS ${quoteName(name)}`);
+  const shift = shiftOf(cube, view);
+  if (!shift) return now;
+  const age = `${shift.amount * (shift.unit === "quarter" ? 3 : 1)}${AGES[shift.unit]}`;
+  const [, untilNewest] = between(cube, "", cutOff(cube, view));
+  const earlier = (name) =>
+    `measure(${quoteName(name)}, shift := '${age}')${untilNewest && ` FILTER (WHERE ${untilNewest})`} AS ${quoteName(`${name}_${age}_earlier`)}`;
+  return [...now, ...view.measures.map(earlier)];
 }
+
+/**
+ * How a dimension is grouped: by its `sql`, and if only its top members are shown, also by whether a row is `other`.
+ * That is a key of its own, since NULL may be one of those members.
+ */
+function grouping(cube, view, dimension, members) {
+  const sql = key(cube, dimension, view.grain);
+  if (dimension === timeOf(cube)) return { sql, output: `${sql} AS ${quoteName(`${dimension}_${view.grain}`)}` };
+  if (!members) return { sql, output: sql };
+  const test = membership(cube, { dimension, members });
+  // The list of members may be long, so later clauses name these keys by their aliases.
+  const [member, other] = ["top", "other"].map((kind) => quoteName(`${dimension} (${kind})`));
+  return {
+    sql: member,
+    output: `CASE WHEN ${test} THEN ${sql} END AS ${member}`,
+    other,
+    flag: `CASE WHEN ${test} THEN false ELSE true END AS ${other}`,
+  };
+}
+
+const source = (cube, view) => lines(`FROM ${quoteName(cube.name)}`, where(cube, view));
 
 const ordinals = (items) => items.map((item, at) => at + 1);
 
+const sqlOf = (keys) => keys.map(({ sql }) => sql).join(", ");
+
+const rollup = (keys) => `ROLLUP (${keys.map(({ sql, other }) => (other ? `(${sql}, ${other})` : sql)).join(", ")})`;
+
 /**
- * The pivot table with its totals. Its columns are the row keys, the column key, the measures, and a GROUPING mask over
- * the keys. Totals come before what they sum up, and a table row's cells together, so that truncation loses only the
- * last rows.
+ * The pivot table with its totals. Its columns are the row keys, the column key, the figures, a flag for each dimension
+ * in `tops`, and a GROUPING mask over the keys. Totals come before what they sum up, and a table row's cells together,
+ * so that truncation loses only the last rows.
  */
-export function pivotSql(cube, view) {
-  const { keys, outputs, direction, source } = parts(cube, view);
-  if (keys.length === 0) return lines(`SELECT ${outputs.join(",\n  ")}`, source);
-  const rowKeys = keys.slice(0, view.rows.length).join(", ");
-  const columnKey = view.column && keys.at(-1);
-  const rowTotal = columnKey
-    ? `first_value(${measure(view.sort)}) OVER (PARTITION BY GROUPING(${rowKeys}), ${rowKeys} ORDER BY GROUPING(${columnKey}) DESC)`
+export function pivotSql(cube, view, tops) {
+  const keys = keysOf(view).map((dimension) => grouping(cube, view, dimension, tops.get(dimension)));
+  const values = figures(cube, view);
+  if (keys.length === 0) return lines(`SELECT ${values.join(",\n  ")}`, source(cube, view));
+  const [rows, columns] = [keys.slice(0, view.rows.length), keys.slice(view.rows.length)];
+  const limited = keys.filter(({ flag }) => flag);
+  const identity = rows.flatMap(({ sql, other }) => (other ? [sql, other] : [sql])).join(", ");
+  const rowTotal = view.column
+    ? `first_value(${measure(view.sort)}) OVER (PARTITION BY GROUPING(${sqlOf(rows)}), ${identity} ORDER BY GROUPING(${sqlOf(columns)}) DESC)`
     : keys.length + view.measures.indexOf(view.sort) + 1;
   const order = [
-    rowKeys && `GROUPING(${rowKeys}) DESC`,
-    rowKeys && view.sort && `${rowTotal} ${direction}`,
-    ...ordinals(keys),
+    rows.length > 0 && `GROUPING(${sqlOf(rows)}) DESC`,
+    rows.length > 0 && view.sort && `${rowTotal} ${view.ascending ? "ASC" : "DESC"} NULLS LAST`,
+    ...keys.flatMap((each, at) => [at + 1, each.flag && keys.length + values.length + limited.indexOf(each) + 1]),
   ];
+  const outputs = [...keys.map(({ output }) => output), ...values, ...limited.map(({ flag }) => flag)];
   return lines(
-    `SELECT ${[...outputs, `GROUPING(${keys.join(", ")}) AS "totalled"`].join(",\n  ")}`,
-    source,
-    `GROUP BY ${[rowKeys, columnKey]
-      .filter(Boolean)
-      .map((group) => `ROLLUP (${group})`)
+    `SELECT ${[...outputs, `GROUPING(${sqlOf(keys)}) AS "totalled"`].join(",\n  ")}`,
+    source(cube, view),
+    `GROUP BY ${[rows, columns]
+      .filter((group) => group.length > 0)
+      .map(rollup)
       .join(", ")}`,
     `ORDER BY ${order.filter(Boolean).join(", ")}`,
   );
 }
 
-/** The same cells without totals, for downloading. */
+/** A dimension's first members by a measure. */
+export const rankingSql = (cube, view, dimension, name, limit) =>
+  lines(
+    `SELECT ${quoteName(dimension)}, ${measure(name)}`,
+    source(cube, view),
+    "GROUP BY 1",
+    "ORDER BY 2 DESC NULLS LAST, 1",
+    `LIMIT ${limit}`,
+  );
+
+/** The cells of all members, without totals, for downloading. */
 export function plainSql(cube, view) {
-  const { keys, outputs, source } = parts(cube, view);
+  const keys = keysOf(view).map((dimension) => grouping(cube, view, dimension).output);
   const all = ordinals(keys).join(", ");
-  return lines(`SELECT ${outputs.join(",\n  ")}`, source, all && `GROUP BY ${all}`, all && `ORDER BY ${all}`);
+  return lines(
+    `SELECT ${[...keys, ...figures(cube, view)].join(",\n  ")}`,
+    source(cube, view),
+    all && `GROUP BY ${all}`,
+    all && `ORDER BY ${all}`,
+  );
 }
 
 /** A dimension's members under the view's other filters, with their numbers of records. */

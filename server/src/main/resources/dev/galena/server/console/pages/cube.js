@@ -1,9 +1,10 @@
-import { cubePath, get, session } from "../base/api.js";
+import { ApiError, cubePath, get, session } from "../base/api.js";
 import { floor, rangeOf, span } from "../base/calendar.js";
 import { fill, h } from "../base/dom.js";
 import { cubeHref, href, updateAddress } from "../base/route.js";
 import { t, word } from "../base/texts.js";
 import { proposeJob } from "../cube/actions.js";
+import { cubeWarnings, failureStands } from "../cube/attention.js";
 import { healthBadge, healthStats } from "../cube/health.js";
 import { cubeHistory } from "../cube/history.js";
 import { lattice } from "../cube/lattice.js";
@@ -23,34 +24,41 @@ function selectionIn(parameters, grain) {
   return floor(start, grain) < floor(end, grain) ? { start: floor(start, grain), end: floor(end, grain) } : null;
 }
 
-/** The active jobs, and the latest job if it failed. */
-const jobLines = (jobs, refresh) =>
-  jobs
-    .filter((job, at) => isActive(job) || (at === 0 && job.status === "failed"))
-    .map((job) =>
-      h(
-        "div.stack",
-        h(
-          "div.row.job",
-          jobBadge(job),
-          jobLink(job),
-          h("span.grow", job.status === "running" && jobProgress(job)),
-          jobControl(job, refresh),
-        ),
-        job.error && errorNotice(job.error),
-      ),
-    );
+const jobLine = (job, refresh) =>
+  h(
+    "div.stack",
+    h(
+      "div.row.job",
+      jobBadge(job),
+      jobLink(job),
+      h("span.grow", job.status === "running" && jobProgress(job)),
+      jobControl(job, refresh),
+    ),
+    job.error && errorNotice(job.error),
+  );
+
+/** The cube, or if it cannot be compared with its source, what the warehouse holds of it and the `error`. */
+async function loadCube(name, signal) {
+  try {
+    return await get(cubePath(name), signal);
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    return { ...(await get(`${cubePath(name)}/stored`, signal)), error: { code: error.code, message: error.message } };
+  }
+}
 
 export function cubePage({ id: name, parameters }, signal) {
   const health = h("span");
   const description = h("p.muted.message.description");
+  const attention = h("div.stack.attention");
+  const key = h("div");
   const stats = h("section.card");
   const jobs = h("div.stack");
   const blank = h("div");
   const timeline = new Timeline(t("cube.timeline"), (interval) => select(interval));
   const sync = h("button", { disabled: true, onclick: () => propose("sync") }, word("job", "sync"));
   let tab = parameters.get("tab");
-  let cube, selection, toolbar, details, parts;
+  let cube, selection, toolbar, details, parts, endedEarlier;
 
   function propose(type, range) {
     const widen = (interval) => {
@@ -76,6 +84,8 @@ export function cubePage({ id: name, parameters }, signal) {
   function openTab(chosen) {
     tab = chosen;
     keepAddress();
+    if (cube.error && (tab === "model" || tab === "cuboids"))
+      return empty(t("cube.needsSource"), t("overview.unreadable"));
     if (tab === "model") return starSchema(cube);
     if (tab === "cuboids") return lattice(cube);
     return tab === "history" ? cubeHistory(cube, signal) : segmentList(cube, selection, select);
@@ -92,8 +102,9 @@ export function cubePage({ id: name, parameters }, signal) {
     select(selection);
     sync.disabled = false;
     parts = [
+      attention,
       stats,
-      card(t("cube.timeline"), legend(STATES), blank, timeline.element, toolbar.element, jobs),
+      card(t("cube.timeline"), key, blank, timeline.element, toolbar.element, jobs),
       h("section.card", details.element),
     ];
   }
@@ -101,6 +112,16 @@ export function cubePage({ id: name, parameters }, signal) {
   /** The data that the open tab shows. The tab is redrawn only when this changes, so as not to disturb a reader. */
   const tabContent = ({ segments, gaps, expired, tables, dimensions, measures, cuboids }) =>
     JSON.stringify({ model: [tables, dimensions, measures], cuboids }[tab] ?? [segments, gaps, expired]);
+
+  /**
+   * Whether to show a job's failure beside the active jobs. That is for one which the user saw happen, unless a warning
+   * tells of it: what a failed sync or audit leaves behind is in the cube's state.
+   */
+  const isNews = (job, warnings) =>
+    failureStands(cube, job) &&
+    !endedEarlier.has(job.id + job.ended_at) &&
+    !(job.type === "audit" && job.error?.code === "STORAGE") &&
+    !(job.type === "sync" && warnings.length > 0);
 
   function render([recentJobs, latest]) {
     const before = cube;
@@ -112,9 +133,18 @@ export function cubePage({ id: name, parameters }, signal) {
     fill(health, healthBadge(cube, active));
     // Only if it has changed, so that a refresh keeps what a reader has selected.
     if (before?.description !== cube.description) fill(description, cube.description);
-    fill(stats, healthStats(cube));
-    fill(jobs, jobLines(recentJobs, page.refresh));
-    fill(blank, marks.length === 0 && empty(t("cube.noRows"), t("cube.noRowsHint")));
+    const warnings = cubeWarnings(cube, recentJobs, { sync: () => propose("sync"), started: page.refresh });
+    fill(attention, warnings);
+    stats.hidden = Boolean(cube.error);
+    fill(stats, !cube.error && healthStats(cube));
+    fill(key, legend(cube.error ? ["unchecked", "damaged", "sealed"] : STATES));
+    endedEarlier ??= new Set(recentJobs.map((job) => job.id + job.ended_at));
+    const shown = recentJobs.filter((job, at) => isActive(job) || (at === 0 && isNews(job, warnings)));
+    fill(
+      jobs,
+      shown.map((job) => jobLine(job, page.refresh)),
+    );
+    fill(blank, marks.length === 0 && !cube.error && empty(t("cube.noRows"), t("cube.noRowsHint")));
     timeline.element.hidden = marks.length === 0;
     timeline.show(marks, cube.grain);
     return parts;
@@ -122,7 +152,7 @@ export function cubePage({ id: name, parameters }, signal) {
 
   const page = live({
     // Loads the jobs first, so that the cube includes everything that the finished ones committed.
-    load: async () => [await listJobs({ cube: name }, signal), await get(cubePath(name), signal)],
+    load: async () => [await listJobs({ cube: name }, signal), await loadCube(name, signal)],
     isBusy: ([recentJobs]) => recentJobs.some(isActive),
     render,
     signal,

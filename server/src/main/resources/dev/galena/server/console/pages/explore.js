@@ -1,28 +1,35 @@
-import { cubePath, get, query } from "../base/api.js";
+import { cubePath, get } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
 import { latestOnly } from "../base/poll.js";
 import { href, updateAddress } from "../base/route.js";
 import { t } from "../base/texts.js";
-import { pivotResult, statementCard, trail } from "../explore/result.js";
+import { readView, viewHref, viewParameters } from "../explore/address.js";
+import { comparisonButtons } from "../explore/comparison.js";
+import { explaining } from "../explore/periods.js";
+import { loadPivot, pivotResult, statementCard, trail } from "../explore/result.js";
+import { browseViews, saveView } from "../explore/saved.js";
 import { shelves } from "../explore/shelves.js";
-import { pivotSql } from "../explore/statement.js";
-import { readView, viewHref } from "../explore/view.js";
-import { empty, errorNotice, loaded, loading, notice, onError } from "../parts/states.js";
-import { field, pageHeader, select } from "../parts/widgets.js";
+import { topFields } from "../explore/top.js";
+import { changed } from "../explore/view.js";
+import { empty, errorNotice, loaded, loading, notice, onError, toastError } from "../parts/states.js";
+import { field, pageHeader, select, tabList } from "../parts/widgets.js";
+import { explanation, whyControls } from "../why/panel.js";
 
-const MAX_ROWS = 20_000;
-
-function explorer(cube, parameters, signal) {
+/** `shown` is called with each view that comes on the page. */
+function explorer(cube, parameters, shown, signal) {
   const nextQuery = latestOnly(signal);
   const nextDrawing = latestOnly(signal);
   const warning = h("div");
-  const path = h("div.row");
+  const modes = h("div");
+  const settings = h("div.stack.close");
   const result = h("div.stack.result", loading());
   const statement = h("div");
   const controls = shelves(cube, change, signal);
+  const periods = whyControls(cube, change);
 
-  function change(view) {
-    updateAddress(viewHref(cube, view), { step: true });
+  /** A change that is `continued`, such as the next digit of a date, is undone together with the one before it. */
+  function change(view, { continued = false } = {}) {
+    updateAddress(viewHref(cube, view), { step: !continued });
     fill(warning);
     show(view);
   }
@@ -32,32 +39,66 @@ function explorer(cube, parameters, signal) {
     fill(result, content);
   }
 
-  function show(view) {
+  async function pivot(view, querySignal) {
+    if (view.measures.length === 0) return empty(t("explore.noMeasures"), t("explore.noMeasuresHint"));
+    if (view.from && view.to && view.from >= view.to) return empty(t("range.backwards"), t("explore.backwardsHint"));
+    const figures = await loadPivot(cube, view, (sql) => fill(statement, statementCard(sql)), querySignal);
+    return pivotResult(cube, view, figures, change, nextDrawing());
+  }
+
+  function showControls(view) {
+    const measure = view.plot || view.measures[0] || cube.measures[0]?.name;
+    const open = (at) =>
+      change(
+        at === 0
+          ? changed(view, { why: "", before: null, after: null })
+          : view.why
+            ? view
+            : explaining(cube, view, measure),
+      );
+    fill(modes, measure && tabList([t("explore.pivot"), t("why.title")], view.why ? 1 : 0, open));
     controls.show(view);
-    fill(path, trail(cube, view, change));
-    const querySignal = nextQuery();
-    if (view.measures.length === 0) {
-      fill(statement);
-      return finish(empty(t("explore.noMeasures"), t("explore.noMeasuresHint")));
-    }
-    const sql = pivotSql(cube, view);
-    fill(statement, statementCard(sql));
+    periods.element.hidden = !view.why;
+    if (view.why) periods.show(view);
+    fill(
+      settings,
+      !view.why && [
+        trail(cube, view, change),
+        h("div.row.settings", comparisonButtons(cube, view, change), topFields(cube, view, change)),
+      ],
+    );
+  }
+
+  function show(view) {
+    shown(viewParameters(cube, view));
+    showControls(view);
+    fill(statement);
     result.ariaBusy = true;
-    query(sql, { limit: MAX_ROWS, signal: querySignal }).then(
-      (answer) => finish(pivotResult(cube, view, answer, change, nextDrawing())),
+    const querySignal = nextQuery();
+    (view.why ? explanation(cube, view, change, querySignal) : pivot(view, querySignal)).then(
+      (content) => querySignal.aborted || finish(content),
       onError((error) => finish(errorNotice(error, () => show(view)))),
     );
   }
 
-  const { view, damaged } = readView(cube, parameters);
+  const { view: read, damaged } = readView(cube, parameters);
+  const view = read.why && !(read.before && read.after) ? explaining(cube, read, read.why) : read;
   if (damaged) fill(warning, notice("warn", t("explore.damaged")));
   else updateAddress(viewHref(cube, view));
   show(view);
-  return h("div.beside", controls.element, h("div.stack", warning, h("section.card", path, result), statement));
+  controls.element.prepend(periods.element);
+  const main = h("section.card", modes, settings, result);
+  return h("div.beside", controls.element, h("div.stack", warning, main, statement));
 }
 
 export function explorePage({ parameters }, signal) {
   const picker = h("div");
+  const save = h("button", { disabled: true }, t("views.saveTitle"));
+  const browse = h("button", { onclick: () => browseViews(signal) }, t("views.title"));
+  const offerToSave = (cube) => (address) => {
+    save.disabled = false;
+    save.onclick = () => saveView(cube.name, address, signal).catch(toastError);
+  };
 
   async function load() {
     const views = (await get("tables", signal)).tables.filter((table) => table.cube);
@@ -88,9 +129,11 @@ export function explorePage({ parameters }, signal) {
   }
 
   return [
-    pageHeader(t("explore.title"), t("explore.subtitle"), picker),
+    pageHeader(t("explore.title"), t("explore.subtitle"), picker, browse, save),
     loaded(load, (cube) =>
-      cube ? explorer(cube, parameters, signal) : empty(t("overview.noCubes"), t("overview.noCubesHint")),
+      cube
+        ? explorer(cube, parameters, offerToSave(cube), signal)
+        : empty(t("overview.noCubes"), t("overview.noCubesHint")),
     ),
   ];
 }

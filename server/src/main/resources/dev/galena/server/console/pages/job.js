@@ -1,14 +1,14 @@
 import { get } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
 import { clock, count, moment } from "../base/format.js";
-import { cubeHref, href, jobHref } from "../base/route.js";
+import { message } from "../base/messages.js";
+import { cubeHref, jobHref } from "../base/route.js";
 import { t, word } from "../base/texts.js";
 import { isActive, jobBadge, jobControl, jobProgress, jobTitle, timeTaken } from "../parts/jobs.js";
 import { reportItems, reportTable } from "../parts/report.js";
 import { errorNotice, live, notice } from "../parts/states.js";
 import { card, pageHeader, stat } from "../parts/widgets.js";
-
-const stepName = (name) => (name.startsWith("Read ") ? t("job.read", { subject: name.slice(5) }) : word("step", name));
+import { jobListHref } from "./jobs.js";
 
 /** A list that scrolls, and follows its end as it grows unless the user has scrolled away from there. */
 function tail(selector, label) {
@@ -61,25 +61,29 @@ export function jobPage({ id }, signal) {
         jobControl(job, follow),
         h(
           "div.stats",
-          stat(t("explore.cube"), h("a", { href: cubeHref(job.cube) }, job.cube), job.flags.join(" ")),
-          stat(t("jobs.submitter"), job.submitter, moment(job.submitted_at)),
+          stat(
+            t("explore.cube"),
+            h("a", { href: cubeHref(job.cube) }, job.cube),
+            job.flags.map((flag) => word("flag", flag)).join(t("app.comma")),
+          ),
+          stat(t("jobs.submitter"), word("submitter", job.submitter), moment(job.submitted_at)),
           stat(t("jobs.progress"), jobProgress(job)),
           stat(t("jobs.taken"), timeTaken(job) || "–", job.ended_at && moment(job.ended_at)),
         ),
-        job.waiting_for && notice("info", t("job.waiting", { what: job.waiting_for })),
+        job.waiting_for && notice("info", t("job.waiting", { what: message(job.waiting_for) })),
         job.error && errorNotice(job.error),
       ),
       outcome(job),
     );
     steps.show(
       job.steps.map((step) =>
-        h("li", jobBadge(step), h("span.grow", stepName(step.name)), h("span.muted", timeTaken(step))),
+        h("li", jobBadge(step), h("span.grow", message(step.name)), h("span.muted", timeTaken(step))),
       ),
     );
-    log.show(job.log.map((line) => h("li", h("span.muted", clock(line.at)), h("span.message", line.text))));
+    log.show(job.log.map((line) => h("li", h("span.muted", clock(line.at)), h("span.message", message(line.text)))));
     return parts;
   }
 
   const page = live({ load: () => get(`jobs/${encodeURIComponent(id)}`, signal), isBusy: isActive, render, signal });
-  return [pageHeader(t("jobs.job"), id, h("a.button", { href: href("jobs") }, t("jobs.all"))), page.element];
+  return [pageHeader(t("jobs.job"), id, h("a.button", { href: jobListHref() }, t("jobs.all"))), page.element];
 }

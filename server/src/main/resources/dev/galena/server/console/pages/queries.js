@@ -9,11 +9,11 @@ import { empty, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
 import { card, pageHeader, tabs } from "../parts/widgets.js";
 
-/** The log writes 0 for each number and '?' for each string. This shows both as ?, which does not look like a value. */
-const withPlaceholders = (shape) =>
-  shape.replace(/"(?:[^"]|"")*"|'\?'|(?<![\p{L}\p{N}_$.])0(?:\.0)?(?![\p{L}\p{N}_.])/gu, (token) =>
-    token.startsWith('"') ? token : "?",
-  );
+/** A shape has no values, so only a statement that the server still holds can be opened. */
+const statement = ({ shape, sql }) =>
+  sql
+    ? h("a.shape", { href: href("sql", { sql }), title: t("explore.openInSql") }, h("code", shape))
+    : h("div.shape", h("code", shape));
 
 function shapes(tab, log) {
   if (log.logged === 0)
@@ -23,16 +23,13 @@ function shapes(tab, log) {
       h("a.button", { href: href("explore") }, t("explore.title")),
     );
   if (log[tab].length === 0) return empty(t("queries.noneMissed"), t("queries.noneMissedHint"));
-  const statement = (shape) =>
-    h("a.shape", { href: href("sql", { sql: shape }), title: t("explore.openInSql") }, h("code", shape));
-  return table(
+  const list = table(
     t(`queries.${tab}`),
     [
       {
         title: t("queries.shape"),
         kind: "wide",
-        cell: (entry) =>
-          h("div.stack.close", statement(withPlaceholders(entry.shape)), !entry.cube && missReason({ reason: entry.reason })),
+        cell: (entry) => h("div.stack.close", statement(entry), !entry.cube && missReason({ reason: entry.reason })),
       },
       {
         title: t("queries.route"),
@@ -48,6 +45,7 @@ function shapes(tab, log) {
     log[tab],
     8,
   );
+  return [list, log[tab].some(({ sql }) => !sql) && h("p.muted", t("queries.noValues"))];
 }
 
 export function queriesPage({ parameters }, signal) {

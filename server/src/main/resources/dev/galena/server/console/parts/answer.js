@@ -1,5 +1,6 @@
 import { h } from "../base/dom.js";
 import { duration } from "../base/format.js";
+import { message } from "../base/messages.js";
 import { t } from "../base/texts.js";
 import { badge } from "./widgets.js";
 
@@ -16,6 +17,6 @@ export const answerFacts = (answer) =>
 
 /** Why no cube served the query, and the lines of galena.yaml that would fix that. */
 export const missReason = ({ reason, advice }) => [
-  reason && h("p.message", reason),
-  advice && [h("p.muted", t("plan.advice")), h("pre", advice)],
+  reason && h("p.message", message(reason)),
+  advice && [h("p.muted", t("plan.advice")), h("pre", message(advice))],
 ];

@@ -5,7 +5,7 @@ import { field } from "./widgets.js";
 
 /**
  * Two fields for a range's first and last period. `change` gets the half-open `start` and `end`, each null while its
- * field is empty.
+ * field is empty. Typing a date changes it with each key, so `continued` is set from the second change in one field on.
  */
 export function rangeFields(grain, change) {
   const hourly = grain === "hour";
@@ -19,8 +19,8 @@ export function rangeFields(grain, change) {
     min: limit("1000-01-01"),
     max: limit("9998-12-31"),
     onchange() {
+      change(interval(), { continued: edited });
       edited = true;
-      change(interval());
     },
     // A typed value selects its whole month or hour. The field shows that once it loses the focus.
     onblur({ target }) {

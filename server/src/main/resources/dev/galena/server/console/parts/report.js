@@ -1,5 +1,6 @@
 import { coalesce, rangeText } from "../base/calendar.js";
 import { h } from "../base/dom.js";
+import { message } from "../base/messages.js";
 import { t, word } from "../base/texts.js";
 import { table } from "./table.js";
 import { badge } from "./widgets.js";
@@ -29,7 +30,7 @@ export const reportTable = (items, tense) =>
           badge([...DESTRUCTIVE, "mismatches"].includes(action) ? "bad" : "plain", word(tense, action)),
       },
       { title: t("column.range"), kind: "tight", cell: rangeText },
-      { title: t("column.why"), cell: (item) => h("span.muted", item.detail ?? word("why", item.why)) },
+      { title: t("column.why"), cell: (item) => h("span.muted", message(item.detail) ?? word("why", item.why)) },
     ],
     items,
     8,

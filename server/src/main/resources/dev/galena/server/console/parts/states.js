@@ -1,5 +1,6 @@
 import { ApiError } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
+import { message } from "../base/messages.js";
 import { poll } from "../base/poll.js";
 import { t, word } from "../base/texts.js";
 
@@ -19,7 +20,15 @@ export function errorNotice(error, retry) {
   return h(
     "div.notice.bad",
     { role: "alert" },
-    h("div", h("strong", title), error.message && h("p.message", error.message)),
+    h(
+      "div",
+      h("strong", title),
+      error.line && [
+        " ",
+        h("span.position", t("sql.position", { line: String(error.line), column: String(error.column) })),
+      ],
+      error.message && h("p.message", message(error.message)),
+    ),
     retry && h("button", { onclick: retry }, t("app.retry")),
   );
 }

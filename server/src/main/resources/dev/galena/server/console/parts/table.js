@@ -1,4 +1,5 @@
 import { fill, h } from "../base/dom.js";
+import { valueLabel } from "../base/labels.js";
 import { t } from "../base/texts.js";
 
 /** A table that shows its first rows, and more when asked. `rowOf` makes the <tr> of an item. */
@@ -40,7 +41,4 @@ export function table(label, columns, items, step = 25) {
 }
 
 /** Shows a value from the data. NULL and empty text are styled so that they differ from any other text. */
-export function dataValue(text) {
-  if (text === null) return h("span.absent", "NULL");
-  return text === "" ? h("span.absent", t("table.emptyText")) : h("bdi", text);
-}
+export const dataValue = (text) => h(text === null || text === "" ? "span.absent" : "bdi", valueLabel(text));

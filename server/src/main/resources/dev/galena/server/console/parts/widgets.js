@@ -29,33 +29,48 @@ export const select = (options, chosen, change, attributes = {}) =>
     options.map(([value, label, title]) => h("option", { value, title, selected: value === chosen }, label)),
   );
 
-/**
- * Tabs that the arrow keys move between. `choose` is called with the first choice too, and returns the panel's content.
- */
-export function tabs(options, first, choose) {
-  const panel = h("div.stack", { role: "tabpanel" });
-  const buttons = options.map(([, label], at) => h("button", { role: "tab", onclick: () => open(at) }, label));
-  const open = (chosen) => {
-    buttons.forEach((button, at) => {
-      button.ariaSelected = at === chosen;
-      button.tabIndex = at === chosen ? 0 : -1;
-    });
-    panel.ariaLabel = options[chosen][1];
-    fill(panel, choose(options[chosen][0]));
-  };
-  const onkeydown = (event) => {
-    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+/** A row of tabs that the arrow keys move between. `open` is called with a tab's number, and is to draw the row anew. */
+export function tabList(labels, chosen, open) {
+  const onkeydown = ({ key, currentTarget }) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
     if (!step) return;
-    const next = (buttons.indexOf(event.target) + step + buttons.length) % buttons.length;
-    buttons[next].focus();
+    const next = (chosen + step + labels.length) % labels.length;
+    currentTarget.children[next].focus();
     open(next);
   };
-  const place = options.findIndex(([value]) => value === first);
-  open(Math.max(0, place));
-  return {
-    element: h("div.stack", h("div.tabs", { role: "tablist", onkeydown }, buttons), panel),
-    redraw: () => open(buttons.findIndex((button) => button.tabIndex === 0)),
+  const tab = (label, at) =>
+    h(
+      "button",
+      { role: "tab", "aria-selected": at === chosen, tabindex: at === chosen ? 0 : -1, onclick: () => open(at) },
+      label,
+    );
+  return h("div.tabs", { role: "tablist", onkeydown }, labels.map(tab));
+}
+
+/** Tabs with their panel. `choose` is called with the first choice too, and returns the panel's content. */
+export function tabs(options, first, choose) {
+  const row = h("div");
+  const panel = h("div.stack", { role: "tabpanel" });
+  let chosen = Math.max(
+    0,
+    options.findIndex(([value]) => value === first),
+  );
+  const redraw = () => fill(panel, choose(options[chosen][0]));
+  const open = (at) => {
+    chosen = at;
+    fill(
+      row,
+      tabList(
+        options.map(([, label]) => label),
+        chosen,
+        open,
+      ),
+    );
+    panel.ariaLabel = options[chosen][1];
+    redraw();
   };
+  open(chosen);
+  return { element: h("div.stack", row, panel), redraw };
 }
 
 export function copyButton(text) {

@@ -5,20 +5,35 @@ import { latestOnly } from "../base/poll.js";
 import { t } from "../base/texts.js";
 import { errorNotice, loading, notice, onError } from "../parts/states.js";
 import { meter } from "../parts/widgets.js";
-import { compareAnswers } from "./comparison.js";
+import { clausesOf } from "./clauses.js";
+import { compareAnswers, firstMissingRow } from "./comparison.js";
 
 const TONES = {
   same: "good",
   reordered: "good",
   sameStart: "good",
+  limited: "good",
+  tied: "info",
+  open: "info",
   unknown: "warn",
   floating: "warn",
   approximate: "info",
   different: "bad",
 };
 
-function outcome(answer, source) {
-  const { verdict, rows } = compareAnswers(answer, source);
+/** A LIMIT may leave open which rows are returned. Answers that differ are then checked against all rows. */
+async function judge(answer, source, askSource) {
+  const found = compareAnswers(answer, source);
+  if (!found.rows) return found;
+  const { ordered, arbitrary, unlimited } = clausesOf(answer.sql);
+  if (arbitrary) return { verdict: "open" };
+  if (!unlimited || found.verdict === "approximate") return found;
+  const all = await askSource(unlimited);
+  if (!firstMissingRow(answer, all)) return { verdict: ordered ? "tied" : "limited" };
+  return all.truncated && !ordered ? { verdict: "open" } : found;
+}
+
+function outcome(answer, source, { verdict, rows }) {
   const [ours, theirs] = [answer, source].map((each) => Math.max(0.1, each.elapsed_ms));
   const sides = [t(`route.${answer.route}`), t("route.source")];
   const bar = (time, at) => [
@@ -63,10 +78,11 @@ export function sourceCheck(answer, limit, signal) {
     running = true;
     fill(button, t("sql.stop"));
     fill(result, loading(t("check.running")));
-    query(answer.sql, { limit, source: true, signal: nextRun() }).then(
-      (source) => finish(outcome(answer, source)),
-      onError((error) => finish(errorNotice(error))),
-    );
+    const thisRun = nextRun();
+    const askSource = (sql) => query(sql, { limit, source: true, signal: thisRun });
+    askSource(answer.sql)
+      .then(async (source) => finish(outcome(answer, source, await judge(answer, source, askSource))))
+      .catch(onError((error) => finish(errorNotice(error))));
   }
 
   return h("div.stack.close", button, result);

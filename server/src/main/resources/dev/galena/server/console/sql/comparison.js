@@ -24,6 +24,19 @@ function sorted(rows, floating) {
   return keyed.map(({ row }) => row);
 }
 
+/** The first row of an answer that another lacks, counting a repeated row each time. */
+export function firstMissingRow(part, whole) {
+  const floating = part.columns.map((column) => isFloating(column.type));
+  const exactCells = (row) => JSON.stringify(row.filter((cell, at) => !floating[at]));
+  const unused = Map.groupBy(whole.rows, exactCells);
+  return part.rows.find((row) => {
+    const candidates = unused.get(exactCells(row)) ?? [];
+    const found = candidates.findIndex((other) => row.every((cell, at) => sameCell(cell, other[at], floating[at])));
+    if (found >= 0) candidates.splice(found, 1);
+    return found < 0;
+  });
+}
+
 /**
  * Compares two answers digit for digit. The `verdict` is "same", "reordered", "sameStart" (both were cut), "unknown"
  * (they were cut, and may hold different parts of one result), "approximate", "floating" (only such numbers differ) or

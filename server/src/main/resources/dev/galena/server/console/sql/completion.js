@@ -1,4 +1,5 @@
 import { quoteName } from "../base/sql.js";
+import { t } from "../base/texts.js";
 
 const words = (text) => text.trim().split(/\s+/);
 
@@ -43,7 +44,7 @@ function candidates(sql, before, tables) {
   const qualifier = before.match(new RegExp(`(${NAME})\\.$`, "u"))?.[1];
   if (qualifier)
     return named.filter(({ names }) => names.includes(unquoted(qualifier))).flatMap(({ table }) => columnsOf(table));
-  const allTables = tables.map((table) => offer(table.name, table.cube ? "cube" : "table"));
+  const allTables = tables.map((table) => offer(table.name, table.cube ? "Cube" : t("sql.table")));
   if (/\b(from|join)\s+$/i.test(before)) return allTables;
   const inScope = named.length > 0 ? named.map(({ table }) => table) : tables;
   if (/\bmeasure\(\s*$/i.test(before))

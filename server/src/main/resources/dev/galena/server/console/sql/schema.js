@@ -1,4 +1,5 @@
 import { h } from "../base/dom.js";
+import { message } from "../base/messages.js";
 import { t } from "../base/texts.js";
 import { hint, measureKind } from "../parts/descriptions.js";
 import { badge } from "../parts/widgets.js";
@@ -14,7 +15,7 @@ export function schemaList(tables, insert) {
       { open: at === 0 },
       h("summary", h("span", table.name), table.cube && badge("plain", "Cube")),
       table.description && h("p.muted.message.description", table.description),
-      table.error && h("p.muted.message", table.error.message),
+      table.error && h("p.muted.message", message(table.error.message)),
       h(
         "ul",
         table.measure_details.map((measure) =>

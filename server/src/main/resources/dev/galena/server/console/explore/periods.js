@@ -1,0 +1,86 @@
+import { add, bound, floor, parse, periodCount } from "../base/calendar.js";
+import { changed, filtered, keysOf, timeOf } from "./view.js";
+
+// Which times a view covers, and which earlier times it is compared with. Intervals are in the calendar's milliseconds.
+
+const YEAR = { amount: 1, unit: "year" };
+
+/** The end of the newest data, or NaN if there is none. A sealed period may be newer than the source. */
+export const dataEnd = (cube) => parse([cube.source_until ?? "", cube.built_until ?? ""].sort()[1]);
+
+export const periodAt = (time, grain) => ({ start: floor(time, grain), end: add(floor(time, grain), grain) });
+
+export const boundsOf = ({ start, end }, grain) =>
+  [start, end].map((time) => (Number.isFinite(time) ? bound(time, grain) : ""));
+
+/** The view's range, narrowed by the periods that were drilled into. An open end is infinite. */
+export function covered(cube, view) {
+  const picked = view.trail.flatMap(({ picks, grain }) =>
+    picks
+      .filter(({ dimension, member }) => dimension === timeOf(cube) && member !== null)
+      .map(({ member }) => periodAt(parse(member), grain)),
+  );
+  return {
+    start: Math.max(view.from ? parse(view.from) : -Infinity, ...picked.map(({ start }) => start)),
+    end: Math.min(view.to ? parse(view.to) : Infinity, ...picked.map(({ end }) => end)),
+  };
+}
+
+/** The length of an interval, in whole months if it is made of them. */
+function lengthOf({ start, end }, grain) {
+  const unit =
+    ["month", "day", grain].find((each) => [start, end].every((time) => floor(time, each) === time)) ?? "day";
+  return { amount: periodCount({ start, end }, unit), unit };
+}
+
+/**
+ * How far back the figures lie that a view is compared with, as an `amount` of a `unit`. The previous period is one
+ * step of the grain if the table is by time, and otherwise the length of the range. Null if there is no comparison.
+ */
+export function shiftOf(cube, view) {
+  if (!view.compare) return null;
+  const byTime = keysOf(view).includes(timeOf(cube));
+  const { start, end } = covered(cube, view);
+  if (!byTime && start === -Infinity) return null;
+  if (view.compare === "year") return YEAR;
+  if (byTime) return { amount: 1, unit: view.grain };
+  const interval = { start, end: end === Infinity ? dataEnd(cube) : end };
+  return interval.start < interval.end ? lengthOf(interval, cube.grain) : null;
+}
+
+/** The end of the newest data, if the view reaches past it. Earlier figures stop at the same point of their period. */
+export const cutOff = (cube, view) => (covered(cube, view).end > dataEnd(cube) ? bound(dataEnd(cube), cube.grain) : "");
+
+/** Turns a comparison on or off. All of time has no time before it, so such a view is narrowed to its latest period. */
+export function comparing(cube, view, compare) {
+  const next = changed(view, { compare });
+  const latest = Math.min(covered(cube, view).end, dataEnd(cube)) - 1;
+  if (!compare || shiftOf(cube, next) || Number.isNaN(latest)) return next;
+  const [from, to] = boundsOf(periodAt(latest, view.grain), cube.grain);
+  return changed(next, { from, to: view.to || to });
+}
+
+/**
+ * The view that explains a measure's change from an earlier period to this one, or by default to the latest whole one.
+ * The drill-downs become filters, so that all that narrows the figures can be seen and removed.
+ */
+export function explaining(cube, view, measure, period) {
+  const range = covered(cube, view);
+  const newest = dataEnd(cube) || Date.now();
+  const isWhole = Number.isFinite(range.end - range.start) && !keysOf(view).includes(timeOf(cube));
+  const latest = periodAt(floor(Math.min(range.end, newest), view.grain) - 1, view.grain);
+  const after = period ?? (isWhole && range.start < range.end ? range : latest);
+  const { amount, unit } = view.compare === "year" ? YEAR : lengthOf(after, cube.grain);
+  const before = { start: add(after.start, unit, -amount), end: add(after.end, unit, -amount) };
+  // A period that is not over is compared with as much of the earlier one.
+  const elapsed = after.start < newest && newest < after.end ? newest - after.start : Infinity;
+  const bounds = ({ start, end }) => boundsOf({ start, end: Math.min(end, start + elapsed) }, cube.grain);
+  const [from, to] = boundsOf(range, cube.grain);
+  return view.trail
+    .flatMap((step) => step.picks)
+    .filter(({ dimension }) => dimension !== timeOf(cube))
+    .reduce(
+      (next, { dimension, member }) => filtered(next, dimension, [member]),
+      changed(view, { from, to, trail: [], why: measure, before: bounds(before), after: bounds(after) }),
+    );
+}
