@@ -1,5 +1,6 @@
 package dev.galena.server;
 
+import dev.galena.server.audit.AuditLog;
 import dev.galena.server.auth.Authenticator;
 import dev.galena.server.auth.UserStore;
 import dev.galena.server.console.ConsoleFiles;
@@ -55,6 +56,7 @@ public final class Server implements AutoCloseable {
             ServerStore store = new ServerStore(project.model());
             closers.push(store::close);
             closers.push(store.lock()::close);
+            AuditLog audit = new AuditLog(store, clock, log);
             UserStore users = new UserStore(store);
             meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
             closers.push(meters::close);

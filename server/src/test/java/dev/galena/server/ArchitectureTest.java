@@ -22,6 +22,7 @@ class ArchitectureTest {
             List.of("format"),
             List.of("worker"),
             List.of("project"),
+            List.of("audit"),
             // The services.
             List.of("auth", "query"),
             List.of("jobs", "views"),

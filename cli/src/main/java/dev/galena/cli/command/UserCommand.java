@@ -17,6 +17,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -29,8 +30,9 @@ import picocli.CommandLine.Parameters;
         name = "user",
         description = "Manages who can log in to the server. A running server sees a change within a second.",
         footer = {
-            "  galena user add dashboards",
+            "  galena user add dashboards --group east",
             "  galena user add scheduler --role operator --password-stdin",
+            "  galena user groups dashboards east west",
             "  galena user list"
         })
 final class UserCommand extends Subcommand {
@@ -39,14 +41,21 @@ final class UserCommand extends Subcommand {
         ADD,
         PASSWORD,
         ROLE,
+        GROUPS,
         REMOVE
     }
 
-    @Parameters(index = "0", paramLabel = "ACTION", description = "list, add, password, role or remove.")
+    @Parameters(index = "0", paramLabel = "ACTION", description = "list, add, password, role, groups or remove.")
     private Action action;
 
     @Parameters(index = "1", arity = "0..1", paramLabel = "NAME", description = "The user's name.")
     private @Nullable String name;
+
+    @Parameters(index = "2..*", paramLabel = "GROUP", description = "For groups: all of the user's groups, or none.")
+    private List<String> groups = new ArrayList<>();
+
+    @Option(names = "--group", paramLabel = "GROUP", description = "A group of the new user. Repeat it for more.")
+    private List<String> initialGroups = new ArrayList<>();
 
     @Option(
             names = "--role",
@@ -63,11 +72,14 @@ final class UserCommand extends Subcommand {
     int run(CommandContext context) {
         boolean setsPassword = action == Action.ADD || action == Action.PASSWORD;
         if ((name == null) != (action == Action.LIST)
+                || (!groups.isEmpty() && action != Action.GROUPS)
+                || (!initialGroups.isEmpty() && action != Action.ADD)
                 || (readsPassword && !setsPassword)
                 || (action != Action.ADD && (role != null) != (action == Action.ROLE))) {
             throw new GalenaException(
                     ErrorCode.INVALID_ARGUMENT,
-                    "Write list, add NAME [--role ROLE], password NAME, role NAME --role ROLE, or remove NAME.");
+                    "Write list, add NAME [--role ROLE] [--group GROUP], password NAME, role NAME --role ROLE,"
+                            + " groups NAME GROUP..., or remove NAME.");
         }
         String user = Objects.requireNonNullElse(name, "");
         Role chosen = Objects.requireNonNullElse(role, Role.READER);
@@ -76,9 +88,14 @@ final class UserCommand extends Subcommand {
             String password = readsPassword ? readPassword(context.streams()) : RandomTokens.token();
             switch (action) {
                 case LIST -> {}
-                case ADD -> users.add(user, chosen, password);
+                case ADD -> {
+                    initialGroups.forEach(UserStore::groupName);
+                    users.add(user, chosen, password);
+                    users.setGroups(user, initialGroups);
+                }
                 case PASSWORD -> users.setPassword(user, password);
                 case ROLE -> users.setRole(user, chosen);
+                case GROUPS -> users.setGroups(user, groups);
                 case REMOVE -> users.remove(user);
             }
             print(context, users.all(), Optional.of(password).filter(generated -> setsPassword && !readsPassword));
@@ -104,14 +121,15 @@ final class UserCommand extends Subcommand {
                             users,
                             user -> new JsonObject()
                                     .put("name", user.name())
-                                    .put("role", user.role().word()))
+                                    .put("role", user.role().word())
+                                    .put("groups", List.copyOf(user.groups())))
                     .put("password", password));
         } else if (users.isEmpty()) {
             streams.println("No users. `galena serve` makes admin when it starts.");
         } else {
-            new TextTable(streams, TextTable.left("user", "role"))
+            new TextTable(streams, TextTable.left("user", "role", "groups"))
                     .print(users.stream()
-                            .map(user -> List.of(user.name(), user.role().word()))
+                            .map(user -> List.of(user.name(), user.role().word(), String.join(", ", user.groups())))
                             .toList());
             password.ifPresent(text -> streams.println("The password is " + text + "\nIt is shown only now."));
         }

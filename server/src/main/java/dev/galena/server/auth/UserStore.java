@@ -5,8 +5,10 @@ import dev.galena.server.project.ServerStore;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.NameSuggestions;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** The users of a project's server. The {@code galena user} commands may change them while the server runs. */
@@ -15,6 +17,7 @@ public final class UserStore {
     private static final int MIN_PASSWORD_LENGTH = 8;
     static final int MAX_PASSWORD_LENGTH = 1_024;
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_.@-]{0,62}");
+    private static final Pattern GROUP = Pattern.compile("\\P{Cc}{1,255}");
 
     private final SqliteDatabase database;
 
@@ -23,9 +26,15 @@ public final class UserStore {
     }
 
     public List<User> all() {
-        return database.run(handle -> handle.createQuery("SELECT name, role, verifier FROM users ORDER BY name")
+        return database.run(handle -> handle.createQuery("""
+                        SELECT name, role, (SELECT group_concat(name, char(10)) FROM user_groups WHERE user = users.name),
+                            verifier
+                        FROM users ORDER BY name""")
                 .map((row, context) -> new User(
-                        row.getString(1), Role.valueOf(row.getString(2)), ScramVerifier.parse(row.getString(3))))
+                        row.getString(1),
+                        Role.valueOf(row.getString(2)),
+                        row.getString(3) == null ? Set.of() : Set.of(row.getString(3).split("\n", -1)),
+                        ScramVerifier.parse(row.getString(4))))
                 .list());
     }
 
@@ -72,8 +81,31 @@ public final class UserStore {
                 require(name).name());
     }
 
+    /** Replaces a user's groups. */
+    public void setGroups(String name, Collection<String> groups) {
+        String user = require(name).name();
+        List<String> folded = groups.stream().map(UserStore::groupName).distinct().toList();
+        database.write(handle -> {
+            handle.execute("DELETE FROM user_groups WHERE user = ?", user);
+            folded.forEach(group -> handle.execute("INSERT INTO user_groups VALUES (?, ?)", user, group));
+            return user;
+        });
+    }
+
+    /** Checks a group's name, and returns it as it is stored. */
+    public static String groupName(String name) {
+        if (!GROUP.matcher(name).matches()) {
+            throw new GalenaException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "A group's name is 1 to 255 characters on one line, so \"" + name + "\" will not do.");
+        }
+        return User.fold(name);
+    }
+
     public void remove(String name) {
-        change("DELETE FROM users WHERE name = ?", require(name).name());
+        String user = require(name).name();
+        database.write(handle -> handle.execute("DELETE FROM user_groups WHERE user = ?", user)
+                + handle.execute("DELETE FROM users WHERE name = ?", user));
     }
 
     /**

@@ -23,6 +23,7 @@ public final class ServerStore implements AutoCloseable {
             """, """
             CREATE TABLE views (id TEXT PRIMARY KEY, owner TEXT NOT NULL, name TEXT NOT NULL, cube TEXT NOT NULL,
                 parameters TEXT NOT NULL, saved_at INTEGER NOT NULL, UNIQUE (owner, name));
+            CREATE TABLE user_groups (user TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (user, name));
             """);
 
     private static final int VERSION = MIGRATIONS.size();
@@ -62,6 +63,11 @@ public final class ServerStore implements AutoCloseable {
                             + ". Upgrade Galena.");
         }
         return version;
+    }
+
+    /** The folder, which only its owner can open. */
+    public Path folder() {
+        return folder;
     }
 
     public SqliteDatabase database() {
