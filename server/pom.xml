@@ -17,7 +17,8 @@
     <!-- The tags of tests that "mvn verify" leaves out. -->
     <server.browserTests>browser</server.browserTests>
     <server.supersetTests>superset</server.supersetTests>
-    <excludedGroups>${tests.slow},${server.browserTests},${server.supersetTests}</excludedGroups>
+    <server.ssoTests>sso</server.ssoTests>
+    <excludedGroups>${tests.slow},${server.browserTests},${server.supersetTests},${server.ssoTests}</excludedGroups>
   </properties>
 
   <dependencies>
@@ -39,6 +40,11 @@
       <groupId>com.ongres.scram</groupId>
       <artifactId>scram-common</artifactId>
       <version>3.4</version>
+    </dependency>
+    <dependency>
+      <groupId>com.nimbusds</groupId>
+      <artifactId>oauth2-oidc-sdk</artifactId>
+      <version>11.39</version>
     </dependency>
     <dependency>
       <groupId>de.siegmar</groupId>
@@ -137,6 +143,49 @@
       <properties>
         <server.supersetTests>none</server.supersetTests>
       </properties>
+    </profile>
+    <profile>
+      <!-- mvn verify -Psso: also the test that logs in at Keycloak, in Chromium. -->
+      <id>sso</id>
+      <properties>
+        <server.ssoTests>none</server.ssoTests>
+        <keycloak.version>26.4.7</keycloak.version>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>keycloak</id>
+                <phase>process-test-resources</phase>
+                <goals>
+                  <goal>unpack</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.keycloak</groupId>
+                      <artifactId>keycloak-quarkus-dist</artifactId>
+                      <version>${keycloak.version}</version>
+                      <type>zip</type>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <galena.keycloak>${project.build.directory}/keycloak-${keycloak.version}</galena.keycloak>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -2,6 +2,7 @@ package dev.galena.catalog;
 
 import dev.galena.model.TimeRange;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * One entry of a cube's history.
@@ -14,6 +15,7 @@ import java.util.Map;
  * @param before for a single period, its earlier totals by measure and its {@code source_rows}; empty if there were
  *     none
  * @param after the same totals after the event
+ * @param user who made the change; absent in entries that the first release wrote
  */
 public record Event(
         String at,
@@ -22,7 +24,8 @@ public record Event(
         String why,
         String cause,
         Map<String, String> before,
-        Map<String, String> after) {
+        Map<String, String> after,
+        Optional<String> user) {
     public Event {
         // A merge changes no total. The commit that makes it may also rebuild a period, but that has its own event.
         before = action.equals("merged") ? after : before;

@@ -15,6 +15,7 @@ import java.util.OptionalInt;
  * @param range if present, exactly its periods are recomputed
  * @param all whether to recompute every period, whatever the sample
  * @param repair whether to repair what is wrong. A scheduled audit passes the cube's own {@code repair} setting.
+ * @param user whom the history names for repairs; by default the operating system's user
  */
 public record AuditOptions(
         OptionalInt sample,
@@ -22,7 +23,8 @@ public record AuditOptions(
         boolean all,
         boolean repair,
         Progress progress,
-        Cancellation cancellation) {
+        Cancellation cancellation,
+        String user) {
     public AuditOptions {
         if (sample.orElse(1) < 1) {
             throw new GalenaException(
@@ -33,11 +35,17 @@ public record AuditOptions(
 
     public static AuditOptions defaults() {
         return new AuditOptions(
-                OptionalInt.empty(), Optional.empty(), false, false, Progress.SILENT, new Cancellation());
+                OptionalInt.empty(),
+                Optional.empty(),
+                false,
+                false,
+                Progress.SILENT,
+                new Cancellation(),
+                UpdateOptions.systemUser());
     }
 
     public AuditOptions withSample(int value) {
-        return new AuditOptions(OptionalInt.of(value), range, all, repair, progress, cancellation);
+        return new AuditOptions(OptionalInt.of(value), range, all, repair, progress, cancellation, user);
     }
 
     public AuditOptions withRange(String from, String to) {
@@ -47,22 +55,27 @@ public record AuditOptions(
                 all,
                 repair,
                 progress,
-                cancellation);
+                cancellation,
+                user);
     }
 
     public AuditOptions withAll(boolean value) {
-        return new AuditOptions(sample, range, value, repair, progress, cancellation);
+        return new AuditOptions(sample, range, value, repair, progress, cancellation, user);
     }
 
     public AuditOptions withRepair(boolean value) {
-        return new AuditOptions(sample, range, all, value, progress, cancellation);
+        return new AuditOptions(sample, range, all, value, progress, cancellation, user);
     }
 
     public AuditOptions withProgress(Progress value) {
-        return new AuditOptions(sample, range, all, repair, value, cancellation);
+        return new AuditOptions(sample, range, all, repair, value, cancellation, user);
     }
 
     public AuditOptions withCancellation(Cancellation value) {
-        return new AuditOptions(sample, range, all, repair, progress, value);
+        return new AuditOptions(sample, range, all, repair, progress, value, user);
+    }
+
+    public AuditOptions withUser(String value) {
+        return new AuditOptions(sample, range, all, repair, progress, cancellation, value);
     }
 }

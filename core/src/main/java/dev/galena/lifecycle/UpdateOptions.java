@@ -19,6 +19,7 @@ import java.util.List;
  * @param confirmed the ranges that may be removed although the cube may hold their only copy. Use it instead of
  *     {@code allowDeletes} and {@code force}, which apply to all ranges.
  * @param merging whether {@code sync} runs the merges that are due. A first load writes merged segments either way.
+ * @param user whom the history names for the changes; by default the operating system's user
  */
 public record UpdateOptions(
         boolean dryRun,
@@ -28,7 +29,8 @@ public record UpdateOptions(
         List<TimeRange> confirmed,
         boolean merging,
         Progress progress,
-        Cancellation cancellation) {
+        Cancellation cancellation,
+        String user) {
     public UpdateOptions {
         confirmed = List.copyOf(confirmed);
         if (!confirmed.isEmpty() && (allowDeletes || force)) {
@@ -40,39 +42,54 @@ public record UpdateOptions(
     }
 
     public static UpdateOptions defaults() {
-        return new UpdateOptions(false, false, false, false, List.of(), true, Progress.SILENT, new Cancellation());
+        return new UpdateOptions(
+                false, false, false, false, List.of(), true, Progress.SILENT, new Cancellation(), systemUser());
     }
 
     public UpdateOptions withDryRun(boolean value) {
-        return new UpdateOptions(value, allowDeletes, allowEmpty, force, confirmed, merging, progress, cancellation);
+        return new UpdateOptions(
+                value, allowDeletes, allowEmpty, force, confirmed, merging, progress, cancellation, user);
     }
 
     public UpdateOptions withAllowDeletes(boolean value) {
-        return new UpdateOptions(dryRun, value, allowEmpty, force, confirmed, merging, progress, cancellation);
+        return new UpdateOptions(dryRun, value, allowEmpty, force, confirmed, merging, progress, cancellation, user);
     }
 
     public UpdateOptions withAllowEmpty(boolean value) {
-        return new UpdateOptions(dryRun, allowDeletes, value, force, confirmed, merging, progress, cancellation);
+        return new UpdateOptions(dryRun, allowDeletes, value, force, confirmed, merging, progress, cancellation, user);
     }
 
     public UpdateOptions withForce(boolean value) {
-        return new UpdateOptions(dryRun, allowDeletes, allowEmpty, value, confirmed, merging, progress, cancellation);
+        return new UpdateOptions(
+                dryRun, allowDeletes, allowEmpty, value, confirmed, merging, progress, cancellation, user);
     }
 
     public UpdateOptions withConfirmed(List<TimeRange> value) {
-        return new UpdateOptions(dryRun, allowDeletes, allowEmpty, force, value, merging, progress, cancellation);
+        return new UpdateOptions(dryRun, allowDeletes, allowEmpty, force, value, merging, progress, cancellation, user);
     }
 
     public UpdateOptions withMerging(boolean value) {
-        return new UpdateOptions(dryRun, allowDeletes, allowEmpty, force, confirmed, value, progress, cancellation);
+        return new UpdateOptions(
+                dryRun, allowDeletes, allowEmpty, force, confirmed, value, progress, cancellation, user);
     }
 
     public UpdateOptions withProgress(Progress value) {
-        return new UpdateOptions(dryRun, allowDeletes, allowEmpty, force, confirmed, merging, value, cancellation);
+        return new UpdateOptions(
+                dryRun, allowDeletes, allowEmpty, force, confirmed, merging, value, cancellation, user);
     }
 
     public UpdateOptions withCancellation(Cancellation value) {
-        return new UpdateOptions(dryRun, allowDeletes, allowEmpty, force, confirmed, merging, progress, value);
+        return new UpdateOptions(dryRun, allowDeletes, allowEmpty, force, confirmed, merging, progress, value, user);
+    }
+
+    public UpdateOptions withUser(String value) {
+        return new UpdateOptions(
+                dryRun, allowDeletes, allowEmpty, force, confirmed, merging, progress, cancellation, value);
+    }
+
+    /** The operating system's user. */
+    public static String systemUser() {
+        return System.getProperty("user.name");
     }
 
     /** The periods that {@code sync} and {@code build} may remove or replace though their source has vanished. */

@@ -29,6 +29,7 @@ final class UpdateReporter {
     static final String SOURCE_ROWS = "source_rows";
 
     private final String cube;
+    private final String user;
     private final Clock clock;
     private final List<Entry> reported = new ArrayList<>();
     private final List<UpdateReport.Failure> failures = new ArrayList<>();
@@ -38,8 +39,9 @@ final class UpdateReporter {
     /** One action on one range. The reason is a single word, and the cause says what changed. */
     record Entry(Action action, Timeline timeline, PeriodRange range, String reason, String cause) {}
 
-    UpdateReporter(String cube, Clock clock) {
+    UpdateReporter(String cube, String user, Clock clock) {
         this.cube = cube;
+        this.user = user;
         this.clock = clock;
     }
 
@@ -142,7 +144,8 @@ final class UpdateReporter {
                         entry.reason(),
                         entry.cause(),
                         totals(before, entry.range()),
-                        totals(after, entry.range())))
+                        totals(after, entry.range()),
+                        Optional.of(user)))
                 .toList();
     }
 

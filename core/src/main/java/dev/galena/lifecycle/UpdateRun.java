@@ -62,7 +62,7 @@ final class UpdateRun {
         this.workspace = workspace;
         this.cube = cube;
         this.options = options;
-        reporter = new UpdateReporter(cube, workspace.clock());
+        reporter = new UpdateReporter(cube, options.user(), workspace.clock());
     }
 
     /** Waits for the cube's lock, unless it is a dry run, and does the work under it. */

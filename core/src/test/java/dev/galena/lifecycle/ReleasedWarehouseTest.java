@@ -62,6 +62,16 @@ class ReleasedWarehouseTest extends LifecycleTestBase {
             LEFT JOIN levels l ON o.id = l.id AND o.dt = l.dt LEFT JOIN products p ON o.product = p.product""";
 
     @Test
+    void onlyNewHistoryNamesItsUser() throws IOException {
+        unpack(MISREAD);
+        galena().sync("regions_cube", UpdateOptions.defaults().withUser("ann")).requireSuccess();
+        assertThat(galena().history("regions_cube"))
+                .map(event -> event.user().orElse("nobody"))
+                .startsWith("nobody")
+                .endsWith("ann");
+    }
+
+    @Test
     void exactlyTheMisreadPeriodsAreRebuilt() throws IOException {
         unpack(MISREAD);
         assertRows(Route.MIXED, "SELECT k, sum(x) FROM by_folder GROUP BY ALL", "a 21", "b 130", "null 4");

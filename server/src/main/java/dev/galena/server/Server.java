@@ -1,9 +1,15 @@
 package dev.galena.server;
 
+import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.server.audit.AuditLog;
 import dev.galena.server.auth.Authenticator;
+import dev.galena.server.auth.ProviderUsers;
+import dev.galena.server.auth.TokenStore;
+import dev.galena.server.auth.User;
 import dev.galena.server.auth.UserStore;
+import dev.galena.server.auth.oidc.SingleSignOn;
 import dev.galena.server.console.ConsoleFiles;
+import dev.galena.server.format.JsonObject;
 import dev.galena.server.http.HttpListener;
 import dev.galena.server.http.RequestAuthenticator;
 import dev.galena.server.jobs.JobManager;
@@ -16,10 +22,13 @@ import dev.galena.server.project.ReloadingProject;
 import dev.galena.server.project.ServerLimits;
 import dev.galena.server.project.ServerLog;
 import dev.galena.server.project.ServerStore;
+import dev.galena.server.project.ServerThreads;
 import dev.galena.server.query.InspectionService;
 import dev.galena.server.query.QueryService;
 import dev.galena.server.query.QueryThrottle;
+import dev.galena.server.rest.AuditLogRoutes;
 import dev.galena.server.rest.RestApi;
+import dev.galena.server.rest.TokenRoutes;
 import dev.galena.server.views.SavedViews;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -30,11 +39,14 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
+import java.util.concurrent.ExecutorService;
 
 /** A running server. It creates the services and gives them to the protocols. Closing it stops it cleanly. */
 public final class Server implements AutoCloseable {
     /** How long running requests get to finish when the server stops. */
     private static final Duration GRACE = Duration.ofSeconds(5);
+
+    private static final Duration AUDIT_FLUSH_INTERVAL = Duration.ofMillis(200);
 
     /** What to close, in the reverse order of opening. */
     private final Deque<Runnable> closers = new ArrayDeque<>();
@@ -56,7 +68,8 @@ public final class Server implements AutoCloseable {
             ServerStore store = new ServerStore(project.model());
             closers.push(store::close);
             closers.push(store.lock()::close);
-            AuditLog audit = new AuditLog(store, clock, log);
+            AuditLog audit = openAuditLog(store, project, options);
+            TokenStore tokens = new TokenStore(store, clock);
             UserStore users = new UserStore(store);
             meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
             closers.push(meters::close);
@@ -65,7 +78,7 @@ public final class Server implements AutoCloseable {
             closers.push(queries::close);
             InspectionService inspections = new InspectionService(project, limits, log);
             closers.push(inspections::close);
-            authenticator = new Authenticator(users, clock);
+            authenticator = new Authenticator(users, tokens, audit, clock);
 
             JobManager jobs = new JobManager(
                     project,
@@ -74,12 +87,17 @@ public final class Server implements AutoCloseable {
                     throttle,
                     clock,
                     log,
+                    audit,
                     listener(options, meters));
             closers.push(jobs::close);
             JobScheduler scheduler = new JobScheduler(project, store, jobs, clock, log);
             closers.push(scheduler::close);
 
-            RequestAuthenticator requests = new RequestAuthenticator(authenticator);
+            RequestAuthenticator requests = new RequestAuthenticator(
+                    authenticator,
+                    options.oidc()
+                            .map(oidc -> new SingleSignOn(
+                                    oidc, new ProviderUsers(store, audit), authenticator, clock, log)));
             http = new HttpListener(options.endpoint(options.port()), requests, limits, log, routes -> {
                 new RestApi(
                                 project,
@@ -92,6 +110,8 @@ public final class Server implements AutoCloseable {
                                 meters,
                                 limits)
                         .addTo(routes);
+                new TokenRoutes(tokens, authenticator, audit, limits, clock).addTo(routes);
+                new AuditLogRoutes(audit).addTo(routes);
                 new KylinApi(project, queries, inspections, jobs, requests, limits, clock).addTo(routes);
                 new ConsoleFiles().addTo(routes);
             });
@@ -102,7 +122,7 @@ public final class Server implements AutoCloseable {
             closers.push(postgres::close);
 
             // A generated password is shown only once, so it is made last, after both ports have been opened.
-            newAdminPassword = users.ensureAdmin(options.adminPassword());
+            newAdminPassword = ensureAdmin(users, options, audit);
             // These run first on close. They stop the work while clients are still connected to be told why.
             closers.push(inspections::close);
             closers.push(queries::close);
@@ -114,6 +134,32 @@ public final class Server implements AutoCloseable {
             close();
             throw fault;
         }
+    }
+
+    private AuditLog openAuditLog(ServerStore store, ReloadingProject project, ServerOptions options) {
+        AuditLog audit = new AuditLog(store, options.auditLogBytes(), options.clock(), options.log());
+        closers.push(audit::flush);
+        ExecutorService flusher = ServerThreads.repeat("audit", AUDIT_FLUSH_INTERVAL, options.log(), audit::flush);
+        closers.push(() -> ServerThreads.stop(flusher));
+        // Only the code of a refusal is recorded, since its message may quote a line that holds a password.
+        project.setEditListener(refusal -> audit.record(
+                refusal.isEmpty() ? "model_changed" : "model_refused",
+                AuditLog.NOBODY,
+                refusal.map(fault -> new JsonObject().put("code", fault.code().name()))
+                        .orElseGet(JsonObject::new)));
+        return audit;
+    }
+
+    private static Optional<String> ensureAdmin(UserStore users, ServerOptions options, AuditLog audit) {
+        Optional<User> before = users.find(UserStore.ADMIN);
+        Optional<String> password = users.ensureAdmin(options.adminPassword());
+        if (!users.find(UserStore.ADMIN).equals(before)) {
+            audit.record(
+                    before.isEmpty() ? "user_added" : "password_changed",
+                    UpdateOptions.systemUser(),
+                    new JsonObject().put("target", UserStore.ADMIN).put("via", "command"));
+        }
+        return password;
     }
 
     private static JobManager.Listener listener(ServerOptions options, MeterRegistry meters) {

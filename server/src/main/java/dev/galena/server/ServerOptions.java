@@ -1,5 +1,7 @@
 package dev.galena.server;
 
+import dev.galena.server.audit.AuditLog;
+import dev.galena.server.auth.oidc.OidcOptions;
 import dev.galena.server.project.Endpoint;
 import dev.galena.server.project.ServerLimits;
 import dev.galena.server.project.ServerLog;
@@ -20,6 +22,8 @@ import javax.net.ssl.SSLContext;
  * @param builds how many jobs that read the source run at once
  * @param merges how many jobs that only rearrange cuboids run at once
  * @param webhook the URL to call when a job fails or an audit finds a fault
+ * @param oidc the settings of single sign-on, if it is on
+ * @param auditLogBytes how much of the disk the audit log may fill with statements
  * @param clock for jobs, schedules and logins; SQL uses the system clock
  */
 public record ServerOptions(
@@ -33,6 +37,8 @@ public record ServerOptions(
         int builds,
         int merges,
         Optional<URI> webhook,
+        Optional<OidcOptions> oidc,
+        long auditLogBytes,
         Clock clock,
         ServerLog log) {
 
@@ -49,6 +55,9 @@ public record ServerOptions(
         if (builds < 1 || merges < 1) {
             throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "--builds and --merges must be at least 1.");
         }
+        if (auditLogBytes < 1 << 20) {
+            throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "--audit-log-size must be at least 1.");
+        }
     }
 
     /** On free loopback ports, with the default limits. */
@@ -64,6 +73,8 @@ public record ServerOptions(
                 1,
                 1,
                 Optional.empty(),
+                Optional.empty(),
+                AuditLog.DEFAULT_STATEMENT_BYTES,
                 Clock.systemUTC(),
                 log);
     }
@@ -80,6 +91,8 @@ public record ServerOptions(
                 builds,
                 merges,
                 webhook,
+                oidc,
+                auditLogBytes,
                 clock,
                 log);
     }
@@ -96,6 +109,8 @@ public record ServerOptions(
                 builds,
                 merges,
                 webhook,
+                oidc,
+                auditLogBytes,
                 clock,
                 log);
     }
@@ -112,6 +127,8 @@ public record ServerOptions(
                 builds,
                 merges,
                 Optional.of(value),
+                oidc,
+                auditLogBytes,
                 clock,
                 log);
     }
@@ -128,7 +145,27 @@ public record ServerOptions(
                 builds,
                 merges,
                 webhook,
+                oidc,
+                auditLogBytes,
                 value,
+                log);
+    }
+
+    public ServerOptions withOidc(OidcOptions value) {
+        return new ServerOptions(
+                host,
+                port,
+                postgresPort,
+                tls,
+                allowPlainText,
+                adminPassword,
+                limits,
+                builds,
+                merges,
+                webhook,
+                Optional.of(value),
+                auditLogBytes,
+                clock,
                 log);
     }
 

@@ -52,6 +52,8 @@ public final class GalenaCommand {
             PublishCommand.class,
             ServeCommand.class,
             UserCommand.class,
+            TokenCommand.class,
+            AuditLogCommand.class,
             CompletionCommand.class);
     private static final Pattern STARTS_WITH_COMMENT = Pattern.compile("--[^=\\n]*\\n|--\\s");
 

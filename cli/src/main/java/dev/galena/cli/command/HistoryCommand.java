@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "history",
-        description = "Lists each change to a cube: when, why, and the totals before and after.",
+        description = "Lists each change to a cube: when, by whom, why, and the totals before and after.",
         footer = "  galena history sales_cube | grep '\\[2024-01-10'")
 final class HistoryCommand extends Subcommand {
     @Parameters(paramLabel = "CUBE", description = "The cube's name.")
@@ -26,10 +26,11 @@ final class HistoryCommand extends Subcommand {
         } else if (events.isEmpty()) {
             context.streams().println("No changes yet.");
         } else {
-            new TextTable(context.streams(), TextTable.left("at", "action", "range", "why", "totals", "cause"))
+            new TextTable(context.streams(), TextTable.left("at", "user", "action", "range", "why", "totals", "cause"))
                     .print(events.stream()
                             .map(event -> List.of(
                                     event.at(),
+                                    event.user().orElse(""),
                                     event.action(),
                                     event.range(),
                                     event.why(),

@@ -3,6 +3,7 @@ package dev.galena.cli.command;
 import dev.galena.cli.output.StandardStreams;
 import dev.galena.server.Server;
 import dev.galena.server.ServerOptions;
+import dev.galena.server.audit.AuditLog;
 import dev.galena.server.auth.TlsCertificate;
 import dev.galena.server.auth.UserStore;
 import dev.galena.server.format.JsonObject;
@@ -26,6 +27,7 @@ import java.util.stream.Stream;
 import org.jline.utils.Signals;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -93,6 +95,15 @@ final class ServeCommand extends Subcommand {
             description = "Disk that queries may fill. Default: a quarter of what is free.")
     private @Nullable Integer spillMebibytes;
 
+    @Option(
+            names = "--audit-log-size",
+            paramLabel = "MIB",
+            description = "Disk for the audit log's statements." + DEFAULT)
+    private int auditLogMebibytes = (int) (AuditLog.DEFAULT_STATEMENT_BYTES >> 20);
+
+    @Mixin
+    private OidcArguments oidc;
+
     @Override
     int run(CommandContext context) {
         StandardStreams streams = context.streams();
@@ -141,6 +152,8 @@ final class ServeCommand extends Subcommand {
                     builds,
                     merges,
                     hook.isEmpty() ? Optional.empty() : Optional.of(new URI(hook.get())),
+                    oidc.options(ServeCommand::environmentVariable),
+                    (long) auditLogMebibytes << 20,
                     Clock.systemUTC(),
                     log);
         } catch (UnknownHostException fault) {

@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.galena.cli.output.StandardStreams;
 import dev.galena.cli.output.TextTable;
 import dev.galena.model.yaml.ModelReader;
+import dev.galena.server.auth.ProviderIdentity;
 import dev.galena.server.auth.RandomTokens;
 import dev.galena.server.auth.Role;
+import dev.galena.server.auth.Token;
+import dev.galena.server.auth.TokenStore;
 import dev.galena.server.auth.User;
 import dev.galena.server.auth.UserStore;
 import dev.galena.server.format.JsonObject;
@@ -17,6 +20,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -86,6 +90,8 @@ final class UserCommand extends Subcommand {
         try (ServerStore store = new ServerStore(ModelReader.read(context.project()))) {
             UserStore users = new UserStore(store);
             String password = readsPassword ? readPassword(context.streams()) : RandomTokens.token();
+            List<Token> tokens = new TokenStore(store, Clock.systemUTC()).of(user);
+            CommandAudit audit = new CommandAudit(store, context.streams());
             switch (action) {
                 case LIST -> {}
                 case ADD -> {
@@ -98,9 +104,29 @@ final class UserCommand extends Subcommand {
                 case GROUPS -> users.setGroups(user, groups);
                 case REMOVE -> users.remove(user);
             }
+            record(audit, User.fold(user), users.find(user));
+            if (action == Action.PASSWORD || action == Action.REMOVE) {
+                for (Token token : tokens) {
+                    audit.record("token_revoked", token.auditDetails());
+                    context.streams().printError("The token \"" + token.name() + "\" is revoked.");
+                }
+            }
             print(context, users.all(), Optional.of(password).filter(generated -> setsPassword && !readsPassword));
         }
         return 0;
+    }
+
+    private void record(CommandAudit audit, String target, Optional<User> now) {
+        JsonObject details = new JsonObject().put("target", target);
+        now.ifPresent(user -> details.put("role", user.role().word()).put("groups", List.copyOf(user.groups())));
+        switch (action) {
+            case LIST -> {}
+            case ADD -> audit.record("user_added", details);
+            case PASSWORD -> audit.record("password_changed", details);
+            case ROLE -> audit.record("role_changed", details);
+            case GROUPS -> audit.record("groups_changed", details);
+            case REMOVE -> audit.record("user_removed", details);
+        }
     }
 
     private static String readPassword(StandardStreams streams) {
@@ -122,14 +148,21 @@ final class UserCommand extends Subcommand {
                             user -> new JsonObject()
                                     .put("name", user.name())
                                     .put("role", user.role().word())
-                                    .put("groups", List.copyOf(user.groups())))
+                                    .put("groups", List.copyOf(user.groups()))
+                                    .put("provider", user.provider().map(ProviderIdentity::issuer)))
                     .put("password", password));
         } else if (users.isEmpty()) {
             streams.println("No users. `galena serve` makes admin when it starts.");
         } else {
-            new TextTable(streams, TextTable.left("user", "role", "groups"))
+            new TextTable(streams, TextTable.left("user", "role", "groups", "login"))
                     .print(users.stream()
-                            .map(user -> List.of(user.name(), user.role().word(), String.join(", ", user.groups())))
+                            .map(user -> List.of(
+                                    user.name(),
+                                    user.role().word(),
+                                    String.join(", ", user.groups()),
+                                    user.provider()
+                                            .map(ProviderIdentity::issuer)
+                                            .orElse("password")))
                             .toList());
             password.ifPresent(text -> streams.println("The password is " + text + "\nIt is shown only now."));
         }

@@ -49,8 +49,10 @@ public final class Auditor {
 
     private AuditReport repair(AuditRun first, PeriodSet scope) {
         List<AuditFinding> findings = first.findings();
-        UpdateOptions updateOptions =
-                UpdateOptions.defaults().withProgress(options.progress()).withCancellation(options.cancellation());
+        UpdateOptions updateOptions = UpdateOptions.defaults()
+                .withUser(options.user())
+                .withProgress(options.progress())
+                .withCancellation(options.cancellation());
         List<UpdateReport.Failure> failures =
                 new ArrayList<>(DamageRepair.run(workspace, cube, updateOptions).failures());
 

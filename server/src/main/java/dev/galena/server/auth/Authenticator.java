@@ -1,56 +1,118 @@
 package dev.galena.server.auth;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
-import com.ongres.scram.common.ScramFunctions;
+import dev.galena.server.audit.AuditLog;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.net.InetAddress;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 
 /**
- * Checks passwords for all protocols. It throws {@code UNAUTHENTICATED} for a wrong password, or {@code THROTTLED}
+ * Checks passwords and named tokens for all protocols. It throws {@code UNAUTHENTICATED} for a wrong password, or {@code THROTTLED}
  * after too many of them. Thread-safe.
  */
 public final class Authenticator {
-    private static final Duration USER_CACHE_TTL = Duration.ofSeconds(1);
+    /** The PostgreSQL port looks at its connections every 100 ms, so a change reaches those within a second too. */
+    private static final Duration USER_CACHE_TTL = Duration.ofMillis(500);
 
-    private final byte[] secret = RandomTokens.bytes(32);
+    private final KeyedHash hash = new KeyedHash();
+    private final TokenStore tokens;
+    private final LoginRecorder recorder;
+    private final Clock clock;
     private final LoginThrottle byUser;
     private final LoginThrottle byAddress;
-    private final LoadingCache<Boolean, Map<String, User>> users;
+    private final LoadingCache<String, Optional<Account>> accounts;
+    /** By the secret's digest. Whether such a token still exists is up to {@code accounts}. */
+    private final Cache<String, Token> knownTokens =
+            Caffeine.newBuilder().executor(Runnable::run).maximumSize(10_000).build();
     /** Caches whether each password was right, so that only a new one costs the slow hash. Keys hold only its HMAC. */
     private final Cache<Attempt, Boolean> outcomes =
             Caffeine.newBuilder().executor(Runnable::run).maximumSize(10_000).build();
 
     private record Attempt(String name, Optional<ScramVerifier> verifier, String password) {}
 
-    public Authenticator(UserStore store, Clock clock) {
+    /** Who passed a SCRAM exchange, and the verifier of the secret that they proved. */
+    public record ScramLogin(User user, ScramVerifier verifier) {}
+
+    private record Account(User user, List<Token> tokens) {
+        Optional<Token> token(String id) {
+            return tokens.stream().filter(token -> token.id().equals(id)).findFirst();
+        }
+    }
+
+    public Authenticator(UserStore users, TokenStore tokens, AuditLog audit, Clock clock) {
+        this.tokens = tokens;
+        this.clock = clock;
+        recorder = new LoginRecorder(audit, users, clock);
         byUser = new LoginThrottle(5, clock);
         byAddress = new LoginThrottle(30, clock);
-        users = Caffeine.newBuilder()
+        accounts = Caffeine.newBuilder()
                 .executor(Runnable::run)
+                .maximumSize(10_000)
                 .expireAfterWrite(USER_CACHE_TTL)
-                .build(key -> store.all().stream().collect(Collectors.toMap(User::name, user -> user)));
+                .build(name -> users.find(name).map(user -> new Account(user, tokens.of(name))));
+    }
+
+    public LoginRecorder recorder() {
+        return recorder;
+    }
+
+    /** Checks a named token. It cannot be guessed, so wrong ones are not throttled. */
+    public User authenticate(String token) {
+        return withToken(token)
+                .orElseThrow(
+                        () -> new GalenaException(ErrorCode.UNAUTHENTICATED, "The token is wrong, or it was revoked."));
+    }
+
+    private Optional<User> withToken(String secret) {
+        String digest = RandomTokens.digest(secret);
+        Optional<Token> known = Optional.ofNullable(knownTokens.getIfPresent(digest));
+        if (known.isEmpty()) {
+            known = tokens.withDigest(digest);
+            known.ifPresent(token -> {
+                refresh(token.user());
+                knownTokens.put(digest, token);
+            });
+        }
+        return known.flatMap(token -> accounts.get(token.user())
+                .flatMap(account -> account.token(token.id()).map(current -> requireActive(account, current))));
+    }
+
+    /** Only a client that has shown the token is told what is wrong with it. */
+    private User requireActive(Account account, Token token) {
+        return switch (token.status(clock.instant())) {
+            case ACTIVE -> account.user().with(new Credential.NamedToken(token.id(), token.name()));
+            case EXPIRED ->
+                throw new GalenaException(
+                        ErrorCode.UNAUTHENTICATED, "The token \"" + token.name() + "\" has expired. Make a new one.");
+            case SUSPENDED ->
+                throw new GalenaException(
+                        ErrorCode.UNAUTHENTICATED,
+                        "The token \"" + token.name() + "\" is suspended until " + token.user()
+                                + " logs in with single sign-on again.");
+        };
     }
 
     /**
-     * Checks a password that a client sent. A wrong password counts only once however often it is repeated, so a script
-     * with an old password locks nobody out.
+     * Checks a password that a client sent, which may be one of the user's tokens. A wrong password counts only once
+     * however often it is repeated, so a script with an old password locks nobody out.
      */
     public User authenticate(InetAddress client, String name, String password) {
+        Optional<User> byToken = TokenStore.looksLikeToken(password)
+                ? withToken(password).filter(owner -> owner.name().equals(User.fold(name)))
+                : Optional.empty();
+        if (byToken.isPresent()) {
+            return byToken.get();
+        }
         requireUnlocked(client, name);
-        String passwordHmac = HexFormat.of().formatHex(hmac(password));
+        String passwordHmac = hash.hex(password);
         Optional<User> verified = find(name)
                 .filter(user ->
                         Boolean.TRUE.equals(outcomes.getIfPresent(attempt(name, Optional.of(user), passwordHmac))));
@@ -86,7 +148,7 @@ public final class Authenticator {
     }
 
     /**
-     * Returns the verifier for a SCRAM exchange. An unknown name gets a decoy, so that it fails just as a wrong
+     * Returns the verifier whose salt a SCRAM exchange offers. An unknown name gets a decoy, so that it fails just as a wrong
      * password does.
      */
     public ScramVerifier startScram(InetAddress client, String name) {
@@ -94,40 +156,65 @@ public final class Authenticator {
         return findUncached(name).map(User::verifier).orElseGet(() -> decoy(name));
     }
 
-    /** Ends a SCRAM exchange that used the given verifier. */
-    public synchronized User finishScram(InetAddress client, String name, ScramVerifier verifier, boolean verified) {
+    /**
+     * Ends a SCRAM exchange.
+     *
+     * @param proves whether the client's proof fits a verifier: that of the password, or of one of the user's tokens
+     */
+    public synchronized ScramLogin finishScram(InetAddress client, String name, Predicate<ScramVerifier> proves) {
         requireUnlocked(client, name);
-        Optional<User> user =
-                find(name).filter(found -> verified && found.verifier().equals(verifier));
-        if (user.isEmpty()) {
+        Optional<ScramLogin> login = accounts.get(User.fold(name))
+                .flatMap(account -> proves.test(account.user().verifier())
+                        ? Optional.of(
+                                new ScramLogin(account.user(), account.user().verifier()))
+                        : account.tokens().stream()
+                                .filter(token -> proves.test(token.verifier()))
+                                .findFirst()
+                                .map(token -> new ScramLogin(requireActive(account, token), token.verifier())));
+        if (login.isEmpty()) {
             recordFailure(client, name);
         }
-        return user.orElseThrow(Authenticator::wrongPassword);
+        return login.orElseThrow(Authenticator::wrongPassword);
     }
 
     /**
-     * Looks up a logged-in user again, for their current role. Absent if they were removed or their password changed.
+     * Looks up a logged-in user again, for their role and groups of at most a second ago. Absent if they were removed,
+     * their password changed, or the token that they logged in with no longer works.
      */
     public Optional<User> revalidate(User user) {
-        return find(user.name()).filter(now -> now.verifier().equals(user.verifier()));
+        return accounts.get(user.name())
+                .filter(account -> account.user().verifier().equals(user.verifier()))
+                .filter(account -> stillWorks(user.credential(), account))
+                .map(account -> account.user().with(user.credential()));
+    }
+
+    private boolean stillWorks(Credential credential, Account account) {
+        if (credential instanceof Credential.NamedToken named) {
+            return account.token(named.id())
+                    .filter(token -> token.status(clock.instant()) == Token.Status.ACTIVE)
+                    .isPresent();
+        }
+        return !(credential instanceof Credential.AccessToken token)
+                || clock.instant().isBefore(token.expiresAt());
+    }
+
+    /** Makes a change to a user or their tokens count at once. */
+    public void refresh(String name) {
+        accounts.invalidate(User.fold(name));
     }
 
     private Optional<User> find(String name) {
-        return Optional.ofNullable(users.get(true).get(User.fold(name)));
+        return accounts.get(User.fold(name)).map(Account::user);
     }
 
     /** Bypasses the cache, so that a password that was set a moment ago is not counted as a wrong guess. */
     private Optional<User> findUncached(String name) {
-        users.invalidateAll();
+        refresh(name);
         return find(name);
     }
 
     private ScramVerifier decoy(String name) {
-        return ScramVerifier.decoy(Arrays.copyOf(hmac("salt of " + User.fold(name)), ScramVerifier.SALT_BYTES));
-    }
-
-    private byte[] hmac(String text) {
-        return ScramFunctions.hmac(ScramVerifier.MECHANISM, secret, text.getBytes(UTF_8));
+        return ScramVerifier.decoy(Arrays.copyOf(hash.bytes("salt of " + User.fold(name)), ScramVerifier.SALT_BYTES));
     }
 
     private void requireUnlocked(InetAddress client, String name) {
@@ -141,6 +228,10 @@ public final class Authenticator {
     private void recordFailure(InetAddress client, String name) {
         byUser.recordFailure(List.of(client, User.fold(name)));
         byAddress.recordFailure(client);
+    }
+
+    public static GalenaException sessionEnded() {
+        return new GalenaException(ErrorCode.UNAUTHENTICATED, "The session has ended. Log in again.");
     }
 
     private static GalenaException wrongPassword() {

@@ -1,5 +1,8 @@
 package dev.galena.server.auth;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.ongres.scram.common.ScramFunctions;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 
@@ -18,5 +21,10 @@ public final class RandomTokens {
     /** 128 bits as letters and digits, which need no quoting in a shell, URL or cookie. */
     public static String token() {
         return HexFormat.of().formatHex(bytes(16));
+    }
+
+    /** The SHA-256 of a token, in hexadecimal. */
+    public static String digest(String token) {
+        return HexFormat.of().formatHex(ScramFunctions.hash(ScramVerifier.MECHANISM, token.getBytes(UTF_8)));
     }
 }

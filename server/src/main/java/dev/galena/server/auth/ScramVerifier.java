@@ -34,6 +34,11 @@ public record ScramVerifier(int iterations, String salt, String storedKey, Strin
                 encode(ScramFunctions.serverKey(MECHANISM, salted)));
     }
 
+    /** The verifier of another secret, which a client can prove in the same exchange as this one's. */
+    ScramVerifier withSameSalt(String secret) {
+        return of(secret, decode(salt), iterations);
+    }
+
     static ScramVerifier parse(String text) {
         String[] parts = text.split("[$:]", -1);
         return new ScramVerifier(Integer.parseInt(parts[1]), parts[2], parts[3], parts[4]);
@@ -47,8 +52,7 @@ public record ScramVerifier(int iterations, String salt, String storedKey, Strin
     /** Slow by design. */
     boolean matches(String password) {
         return !password.isEmpty()
-                && MessageDigest.isEqual(
-                        decode(of(password, decode(salt), iterations).storedKey()), decode(storedKey));
+                && MessageDigest.isEqual(decode(withSameSalt(password).storedKey()), decode(storedKey));
     }
 
     public static byte[] decode(String base64) {

@@ -1,4 +1,4 @@
-/** The authentication service: users, roles, passwords, login throttling and the TLS certificate. */
+/** The authentication service: users, roles, passwords, tokens, login throttling and the TLS certificate. */
 @NullMarked
 package dev.galena.server.auth;
 

@@ -128,6 +128,7 @@ public final class ReportJson {
                         events,
                         event -> new JsonObject()
                                 .put("at", event.at())
+                                .put("user", event.user())
                                 .put("action", event.action())
                                 .put(event.range())
                                 .put("why", event.why())

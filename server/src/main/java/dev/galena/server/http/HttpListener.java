@@ -149,7 +149,9 @@ public final class HttpListener implements AutoCloseable {
         } catch (IOException clientGone) {
             new HttpConnection(context).disconnect();
         } catch (Exception | OutOfMemoryError | StackOverflowError thrown) {
-            sendError(context, log.translate(thrown));
+            GalenaException fault = log.translate(thrown);
+            authenticator.recordIfRefusal(context, fault);
+            sendError(context, fault);
         } finally {
             activeRequests.decrementAndGet();
         }

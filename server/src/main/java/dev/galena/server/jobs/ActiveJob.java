@@ -52,6 +52,10 @@ final class ActiveJob implements Progress {
         return initial.request();
     }
 
+    String submitter() {
+        return initial.submitter();
+    }
+
     Cancellation cancellation() {
         return cancellation;
     }

@@ -2,6 +2,7 @@ package dev.galena.server.jobs;
 
 import dev.galena.server.format.JsonObject;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -19,12 +20,7 @@ public final class JobJson {
                 .put("cube", request.cube())
                 .put("from", request.from())
                 .put("to", request.to())
-                .put(
-                        "flags",
-                        request.flags().stream()
-                                .sorted()
-                                .map(JobRequest.Flag::word)
-                                .toList())
+                .put("flags", flags(request))
                 .put("confirmed", request.confirmed(), JsonObject::of)
                 .put("status", job.status().word())
                 .put("progress", job.progress())
@@ -51,6 +47,22 @@ public final class JobJson {
                         job.log(),
                         line -> new JsonObject().put("at", time(line.at())).put("text", line.text()))
                 .put("result", job.result());
+    }
+
+    /** What the audit log says of a job. */
+    static JsonObject auditDetails(Job job) {
+        JobRequest request = job.request();
+        JsonObject details = new JsonObject()
+                .put("job", job.id())
+                .put("name", request.name())
+                .put("flags", flags(request))
+                .put("confirmed", request.confirmed(), JsonObject::of);
+        request.publication().ifPresent(publication -> details.put("target", publication.folder()));
+        return details;
+    }
+
+    private static List<String> flags(JobRequest request) {
+        return request.flags().stream().sorted().map(JobRequest.Flag::word).toList();
     }
 
     private static String time(long milliseconds) {

@@ -1,5 +1,6 @@
 package dev.galena.server.jobs;
 
+import dev.galena.server.audit.AuditLog;
 import dev.galena.server.format.JsonObject;
 import dev.galena.server.jobs.Job.Status;
 import dev.galena.server.project.ReloadingProject;
@@ -38,6 +39,7 @@ public final class JobManager implements AutoCloseable {
     private final QueryThrottle throttle;
     private final Clock clock;
     private final ServerLog log;
+    private final AuditLog audit;
     private final Listener listener;
     private final ExecutorService workers = Executors.newCachedThreadPool(ServerThreads.named("job"));
     private final Map<String, ActiveJob> active = new LinkedHashMap<>();
@@ -66,6 +68,7 @@ public final class JobManager implements AutoCloseable {
             QueryThrottle throttle,
             Clock clock,
             ServerLog log,
+            AuditLog audit,
             Listener listener) {
         this.throttle = throttle;
         this.project = project;
@@ -73,6 +76,7 @@ public final class JobManager implements AutoCloseable {
         this.slots = slots;
         this.clock = clock;
         this.log = log;
+        this.audit = audit;
         this.listener = listener;
         this.store.unfinished().forEach(this::recover);
     }
@@ -108,12 +112,18 @@ public final class JobManager implements AutoCloseable {
     /** Queues a request, or joins the job that is under way for an equal one. */
     public Job submit(JobRequest request, String submitter) {
         JobRequest normal = JobRunner.normalize(project.model(), request);
-        return enqueue(Job.pending(normal, submitter, clock.millis()), submitter, "Submitted by ", MAX_ACTIVE);
+        return audited(
+                "job_submitted",
+                submitter,
+                enqueue(Job.pending(normal, submitter, clock.millis()), submitter, "Submitted by ", MAX_ACTIVE));
     }
 
     /** Ignores the queue's limit, since a scheduled run must neither be lost nor keep the server from starting. */
     void submitScheduled(JobRequest request) {
-        enqueue(Job.pending(request, SCHEDULE, clock.millis()), SCHEDULE, "Submitted by ", Integer.MAX_VALUE);
+        audited(
+                "job_submitted",
+                SCHEDULE,
+                enqueue(Job.pending(request, SCHEDULE, clock.millis()), SCHEDULE, "Submitted by ", Integer.MAX_VALUE));
     }
 
     /** Runs a failed or cancelled job again, under its id. */
@@ -122,7 +132,14 @@ public final class JobManager implements AutoCloseable {
         if (job.status() == Status.FINISHED) {
             throw new GalenaException(ErrorCode.CONFLICT, "The job " + id + " has finished. Submit a new one.");
         }
-        return job.status().isOver() ? enqueue(job, user, "Retried by ", MAX_ACTIVE) : job;
+        return job.status().isOver()
+                ? audited("job_retried", user, enqueue(job, user, "Retried by ", MAX_ACTIVE))
+                : job;
+    }
+
+    private Job audited(String event, String user, Job job) {
+        audit.record(event, user, JobJson.auditDetails(job));
+        return job;
     }
 
     private synchronized Job enqueue(Job job, String user, String verb, int limit) {
@@ -177,14 +194,19 @@ public final class JobManager implements AutoCloseable {
             return ended;
         }
         job.cancel(user);
+        audited("job_cancelled", user, job.snapshot());
         if (!job.isRunning()) {
             end(job, Status.CANCELLED, Optional.empty(), Optional.empty(), false);
         }
         return await(id, Duration.ofSeconds(5));
     }
 
+    public Job remove(String id) {
+        return remove(id, AuditLog.NOBODY);
+    }
+
     /** Removes a job that has ended from the history, and returns it. What it has built stays. */
-    public synchronized Job remove(String id) {
+    public synchronized Job remove(String id, String user) {
         Job job = require(id);
         if (!job.status().isOver()) {
             throw new GalenaException(
@@ -192,7 +214,7 @@ public final class JobManager implements AutoCloseable {
                     "The job " + id + " is " + job.status().word() + ". Cancel it first, or wait until it ends.");
         }
         store.delete(id);
-        return job;
+        return audited("job_removed", user, job);
     }
 
     public synchronized Job require(String id) {

@@ -91,7 +91,10 @@ public final class JobRunner {
 
     static Outcome run(Galena galena, ActiveJob job) {
         JobRequest request = job.request();
-        UpdateOptions options = UpdateOptions.defaults().withProgress(job).withCancellation(job.cancellation());
+        UpdateOptions options = UpdateOptions.defaults()
+                .withUser(job.submitter())
+                .withProgress(job)
+                .withCancellation(job.cancellation());
         return switch (request.type()) {
             case AUDIT -> audit(galena, request, options);
             case PUBLISH -> publish(galena, job, options);
@@ -165,7 +168,8 @@ public final class JobRunner {
                 request.has(Flag.ALL),
                 request.has(Flag.REPAIR),
                 options.progress(),
-                options.cancellation());
+                options.cancellation(),
+                options.user());
         AuditReport report = galena.audit(request.cube(), audit);
         Outcome outcome = Outcome.of(ReportJson.of(report), report.failures());
         Optional<Job.Fault> mismatchFault = report.mismatches().stream()

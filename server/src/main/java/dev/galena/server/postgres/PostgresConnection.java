@@ -1,7 +1,9 @@
 package dev.galena.server.postgres;
 
+import dev.galena.server.auth.LoginRecorder;
 import dev.galena.server.auth.RandomTokens;
 import dev.galena.server.auth.User;
+import dev.galena.server.format.JsonObject;
 import dev.galena.server.postgres.catalog.ClientIdentity;
 import dev.galena.server.postgres.catalog.SessionActivity;
 import dev.galena.server.postgres.session.Backend;
@@ -10,6 +12,8 @@ import dev.galena.server.postgres.session.ProtocolHandler;
 import dev.galena.server.postgres.wire.MessageChannel;
 import dev.galena.server.postgres.wire.PostgresException;
 import dev.galena.server.postgres.wire.SqlState;
+import dev.galena.sql.ErrorCode;
+import dev.galena.sql.GalenaException;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.time.Duration;
@@ -78,7 +82,7 @@ final class PostgresConnection {
 
     private void runSession(StartupMessage startup) throws IOException {
         channel.finishStartup();
-        User user = new ScramExchange(channel, server.authenticator()).authenticate(startup.user());
+        User user = logIn(startup.user());
         ClientIdentity identity = new ClientIdentity(user.name(), startup.database(), id);
         try (PostgresSession session = new PostgresSession(
                 server.services(), channel, identity, startup.settings(), () -> server.backendsOf(user))) {
@@ -88,6 +92,26 @@ final class PostgresConnection {
             channel.writer().begin('K').int32(id).bytes(cancelKey).end();
             new ProtocolHandler(channel, session, this::terminationReason).run();
         }
+    }
+
+    /** Also records the login, and from then on each statement that is refused. */
+    private User logIn(String name) throws IOException {
+        LoginRecorder recorder = server.authenticator().recorder();
+        LoginRecorder.Client client = new LoginRecorder.Client("postgres", channel.clientAddress());
+        User user;
+        try {
+            user = new ScramExchange(channel, server.authenticator()).authenticate(name);
+        } catch (GalenaException refused) {
+            recorder.failedLogin(Optional.of(name), client, JsonObject.of(refused));
+            throw refused;
+        }
+        recorder.login(user, client);
+        channel.writer().onError(error -> {
+            if (error.state() == SqlState.NO_PRIVILEGE) {
+                recorder.refusal(user, client, JsonObject.of(ErrorCode.NOT_ALLOWED, error.getMessage()));
+            }
+        });
+        return user;
     }
 
     private Optional<PostgresException> terminationReason() {
@@ -148,7 +172,8 @@ final class PostgresConnection {
                         login -> server.authenticator().revalidate(login.user()).isEmpty())
                 .isPresent()) {
             terminate(new PostgresException(
-                    SqlState.NOT_AUTHORIZED, "The user was removed, or their password was changed."));
+                    SqlState.NOT_AUTHORIZED,
+                    "The user was removed, their password was changed, or their token was revoked or has expired."));
         }
     }
 }

@@ -69,20 +69,20 @@ final class ScramExchange {
             throw PostgresException.violation("The login's messages belong to another connection.");
         }
         String transcript = first.group("bare") + "," + challenge + "," + last.group("signed");
-        boolean proven = ScramFunctions.verifyClientProof(
-                ScramVerifier.MECHANISM,
-                ScramVerifier.decode(last.group("proof")),
-                ScramVerifier.decode(verifier.storedKey()),
-                transcript);
-        User user = authenticator.finishScram(channel.clientAddress(), name, verifier, proven);
+        byte[] proof = ScramVerifier.decode(last.group("proof"));
+        Authenticator.ScramLogin login = authenticator.finishScram(
+                channel.clientAddress(),
+                name,
+                candidate -> ScramFunctions.verifyClientProof(
+                        ScramVerifier.MECHANISM, proof, ScramVerifier.decode(candidate.storedKey()), transcript));
         byte[] signature = ScramFunctions.serverSignature(
-                ScramVerifier.MECHANISM, ScramVerifier.decode(verifier.serverKey()), transcript);
+                ScramVerifier.MECHANISM, ScramVerifier.decode(login.verifier().serverKey()), transcript);
         channel.writer()
                 .begin('R')
                 .int32(12)
                 .bytes(("v=" + ScramVerifier.encode(signature)).getBytes(UTF_8))
                 .end();
-        return user;
+        return login.user();
     }
 
     /** Absent for a kind of certificate, such as Ed25519, for which no binding is defined. */

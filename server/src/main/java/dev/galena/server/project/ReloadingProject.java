@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -42,6 +43,8 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
     private volatile Generation current;
     private volatile Optional<String> refusedEdit = Optional.empty();
     private volatile Workspace.CommitListener commitListener = (commit, cancellation) -> {};
+    private volatile Consumer<Optional<GalenaException>> editListener = refusal -> {};
+    private byte[] lastRefused = {};
     private byte[] applied;
     private byte[] lastSeen;
     private int pollsUnchanged;
@@ -130,6 +133,11 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
         commitListener = listener;
     }
 
+    /** Sets who is told of each edit of the model: why it was refused, or nothing if it was taken. */
+    public void setEditListener(Consumer<Optional<GalenaException>> listener) {
+        editListener = listener;
+    }
+
     public Lease lease() {
         while (true) {
             Generation generation = current;
@@ -215,12 +223,17 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
             applied = text;
             refusedEdit = Optional.empty();
             log.write("Now serving the edited " + Model.FILE_NAME + ".");
+            editListener.accept(Optional.empty());
             old.release();
         } catch (GalenaException fault) {
             if (!refusedEdit.equals(Optional.of(fault.getMessage()))) {
                 log.write("The edit of " + Model.FILE_NAME + " is refused, and the old model stays. "
                         + fault.getMessage());
             }
+            if (refusedEdit.isEmpty() || !Arrays.equals(text, lastRefused)) {
+                editListener.accept(Optional.of(fault));
+            }
+            lastRefused = text;
             refusedEdit = Optional.of(fault.getMessage());
         }
     }

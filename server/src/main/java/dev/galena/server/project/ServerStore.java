@@ -11,7 +11,7 @@ import java.util.List;
 import org.jdbi.v3.core.Handle;
 import org.sqlite.SQLiteConfig;
 
-/** The server's users, jobs, schedule and saved views, in a folder of the warehouse that only its owner can open. */
+/** The server's users, tokens, jobs, schedule and saved views, in a folder that only its owner can open. */
 public final class ServerStore implements AutoCloseable {
     /** Each script leads from one version of the format to the next. A new store has version 0. */
     private static final List<String> MIGRATIONS = List.of("""
@@ -24,6 +24,11 @@ public final class ServerStore implements AutoCloseable {
             CREATE TABLE views (id TEXT PRIMARY KEY, owner TEXT NOT NULL, name TEXT NOT NULL, cube TEXT NOT NULL,
                 parameters TEXT NOT NULL, saved_at INTEGER NOT NULL, UNIQUE (owner, name));
             CREATE TABLE user_groups (user TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (user, name));
+            CREATE TABLE provider_users (user TEXT PRIMARY KEY, issuer TEXT NOT NULL, subject TEXT NOT NULL,
+                confirmed_at INTEGER NOT NULL, trusted_until INTEGER NOT NULL, UNIQUE (issuer, subject));
+            CREATE TABLE tokens (id TEXT PRIMARY KEY, user TEXT NOT NULL, name TEXT NOT NULL,
+                created_at INTEGER NOT NULL, expires_at INTEGER NOT NULL, digest TEXT NOT NULL UNIQUE,
+                verifier TEXT NOT NULL, UNIQUE (user, name));
             """);
 
     private static final int VERSION = MIGRATIONS.size();

@@ -1,11 +1,8 @@
 package dev.galena.server.rest;
 
-import static io.javalin.http.HandlerType.DELETE;
 import static io.javalin.http.HandlerType.GET;
-import static io.javalin.http.HandlerType.POST;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.galena.server.auth.User;
 import dev.galena.server.format.JsonObject;
 import dev.galena.server.http.RequestAuthenticator;
 import dev.galena.server.http.RouteAccess;
@@ -17,8 +14,6 @@ import dev.galena.server.project.ServerLimits;
 import dev.galena.server.query.InspectionService;
 import dev.galena.server.query.QueryService;
 import dev.galena.server.views.SavedViews;
-import io.javalin.http.Context;
-import io.javalin.http.HttpStatus;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.Objects;
 
@@ -53,20 +48,6 @@ public record RestApi(
                 RouteAccess.ANYONE,
                 context -> context.contentType("application/yaml; charset=utf-8")
                         .result(Objects.requireNonNull(RestApi.class.getResourceAsStream("openapi.yaml"))));
-        routes.json(
-                POST,
-                "/api/session",
-                RouteAccess.READERS,
-                context -> currentUser(context).put("token", authenticator.issueToken(context)));
-        routes.json(GET, "/api/session", RouteAccess.READERS, RestApi::currentUser);
-        routes.add(DELETE, "/api/session", RouteAccess.READERS, context -> {
-            authenticator.revokeToken(context);
-            context.status(HttpStatus.NO_CONTENT);
-        });
-    }
-
-    private static JsonObject currentUser(Context context) {
-        User user = RequestAuthenticator.user(context);
-        return new JsonObject().put("user", user.name()).put("role", user.role().word());
+        new SessionRoutes(authenticator).addTo(routes);
     }
 }

@@ -2,7 +2,9 @@ import { session } from "./base/api.js";
 import { h } from "./base/dom.js";
 import { applyTheme } from "./base/preferences.js";
 import { currentRoute } from "./base/route.js";
+import { finishSingleSignOn } from "./base/sso.js";
 import { loadTexts, t } from "./base/texts.js";
+import { auditLogPage } from "./pages/audit-log.js";
 import { cubePage } from "./pages/cube.js";
 import { explorePage } from "./pages/explore.js";
 import { jobPage } from "./pages/job.js";
@@ -11,6 +13,7 @@ import { loginPage } from "./pages/login.js";
 import { overviewPage } from "./pages/overview.js";
 import { queriesPage } from "./pages/queries.js";
 import { sqlPage } from "./pages/sql.js";
+import { tokensPage } from "./pages/tokens.js";
 import { masthead } from "./parts/masthead.js";
 import { empty } from "./parts/states.js";
 
@@ -25,6 +28,8 @@ const PAGES = new Map([
   ["sql", sqlPage],
   ["jobs", (route, signal) => (route.id ? jobPage : jobsPage)(route, signal)],
   ["queries", queriesPage],
+  ["tokens", tokensPage],
+  ["audit-log", auditLogPage],
 ]);
 
 let drawing = new AbortController();
@@ -34,7 +39,7 @@ let leave;
 function content(route, signal) {
   // Without this, JSON.parse would silently round large numbers.
   if (!JSON.rawJSON) return empty(t("app.oldBrowser"), t("app.oldBrowserHint"));
-  if (!session.current()) return loginPage();
+  if (!session.current()) return loginPage(signal);
   return (
     PAGES.get(route.page)?.(route, signal, visit) ?? empty(t("app.noPage"), h("a", { href: "#/" }, t("app.toOverview")))
   );
@@ -62,7 +67,8 @@ function show() {
 }
 
 applyTheme();
-await loadTexts();
+finishSingleSignOn();
+await Promise.all([loadTexts(), session.resume()]);
 addEventListener("hashchange", show);
 addEventListener("galena:session", show);
 addEventListener("galena:language", () => loadTexts().then(draw));

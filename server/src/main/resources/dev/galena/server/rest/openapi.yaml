@@ -5,7 +5,8 @@ info:
   description: |
     Queries, cubes and jobs of one project. Readers may query and look; what starts or stops a job needs an operator.
     Reports are the objects that the commands of the same names print with `--format json`. Ranges are half-open.
-    Kylin's calls, under /kylin/api, are not described here.
+    Kylin's calls, under /kylin/api, are not described here. Nor are /api/sso and /api/sso-callback, which only
+    redirect a browser to and from the OpenID provider.
 security: [{basic: []}, {token: []}]
 paths:
   /health:
@@ -51,9 +52,90 @@ paths:
         default: {$ref: "#/components/responses/Error"}
     delete:
       operationId: logOut
-      summary: Ends the token that is sent.
+      summary: Ends the session whose bearer token or cookie is sent. It does not revoke a named token.
       responses:
         "204": {description: It has ended.}
+        default: {$ref: "#/components/responses/Error"}
+  /api/login:
+    get:
+      operationId: loginMethods
+      summary: Says whether the console offers single sign-on.
+      security: []
+      responses:
+        "200":
+          description: Whether it does.
+          content: {application/json: {schema: {type: object, properties: {single_sign_on: {type: boolean}}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: logInToConsole
+      summary: Sets the console's cookie, which counts only in requests from the console's own pages.
+      security: [{basic: []}]
+      responses:
+        "200":
+          description: The user, without a token.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/tokens:
+    get:
+      operationId: tokens
+      summary: Lists the user's named tokens, or for an operator everyone's.
+      responses:
+        "200":
+          description: In order of user and name.
+          content:
+            application/json:
+              schema: {type: object, properties: {tokens: {type: array, items: {$ref: "#/components/schemas/Token"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: createToken
+      summary: Makes a named token for the user. It needs their password, since no token can make another.
+      security: [{basic: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [name]
+              properties:
+                name: {type: string, maxLength: 100}
+                days: {type: integer, minimum: 1, maximum: 366, default: 90}
+      responses:
+        "200":
+          description: The token, with its secret.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/tokens/{id}:
+    delete:
+      operationId: revokeToken
+      summary: Revokes a named token, for its user or an operator.
+      parameters: [{$ref: "#/components/parameters/id"}]
+      responses:
+        "204": {description: It is revoked.}
+        default: {$ref: "#/components/responses/Error"}
+  /api/audit-log:
+    get:
+      operationId: auditLog
+      summary: Gives an operator the newest entries of the audit log.
+      parameters:
+        - {name: user, in: query, schema: {type: string}}
+        - {name: event, in: query, schema: {type: string, examples: [statement, login, refusal, job_submitted]}}
+        - {name: before, in: query, description: Only entries before this time., schema: {type: string, format: date-time}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+      responses:
+        "200":
+          description: The newest first. Each entry has further fields, which depend on its event.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  entries:
+                    type: array
+                    items:
+                      type: object
+                      properties: {time: {type: string, format: date-time}, event: {type: string}, user: {type: [string, "null"]}}
         default: {$ref: "#/components/responses/Error"}
   /api/query:
     post:
@@ -425,8 +507,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:
-    basic: {type: http, scheme: basic}
-    token: {type: http, scheme: bearer}
+    basic: {type: http, scheme: basic, description: "A user's name, with their password or one of their named tokens."}
+    token: {type: http, scheme: bearer, description: "A session's token, a named token, or the OpenID provider's access token."}
   parameters:
     cube: {name: cube, in: path, required: true, schema: {type: string}}
     id: {name: id, in: path, required: true, schema: {type: string}}
@@ -504,7 +586,22 @@ components:
         properties: {from: {type: [string, "null"]}, to: {type: [string, "null"]}}
     Session:
       type: object
-      properties: {user: {type: string}, role: {enum: [reader, operator]}, token: {type: string}}
+      properties:
+        user: {type: string}
+        role: {enum: [reader, operator]}
+        groups: {type: array, items: {type: string}}
+        token: {type: string}
+    Token:
+      type: object
+      properties:
+        id: {type: string}
+        user: {type: string}
+        name: {type: string}
+        status: {enum: [active, suspended, expired]}
+        created_at: {type: string, format: date-time}
+        expires_at: {type: string, format: date-time}
+        login_needed_by: {type: [string, "null"], description: When it is suspended unless its user logs in at the provider again.}
+        token: {type: string, description: The secret. Only the reply that makes the token has it.}
     Plan:
       type: object
       properties:

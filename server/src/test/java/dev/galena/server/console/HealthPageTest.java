@@ -117,7 +117,7 @@ class HealthPageTest extends AbstractCubeTest {
             awaitMarks("fresh", 0);
             assertThat(browser.texts(".lanes .mark[data-kind=unchecked]")).isNotEmpty();
             browser.click("[role=tab]", "History");
-            browser.awaitText("[role=tabpanel]", "Built");
+            browser.awaitText("[role=tabpanel]", "Built", System.getProperty("user.name"));
         } finally {
             Files.write(file, whole);
         }

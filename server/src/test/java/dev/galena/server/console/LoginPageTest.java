@@ -4,21 +4,40 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.galena.server.auth.Role;
 import dev.galena.server.testing.ServerFixture;
+import dev.galena.server.testing.Shop;
+import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
 class LoginPageTest extends AbstractBrowserTest {
-    private String token() {
-        return "Bearer " + browser.script("return JSON.parse(localStorage['galena.session']).token");
+    private long fetch(String method, String path) {
+        return browser.<Long>script(
+                "return fetch(arguments[1], {method: arguments[0], headers: {'X-Requested-With': 'test'}}).then(r => r.status)",
+                method,
+                path);
+    }
+
+    @Test
+    void twoServersOnOneHostKeepTheirOwnSessions(@TempDir Path folder) {
+        console.visit("");
+        try (ServerFixture second = new ServerFixture(Shop.in(folder, 0))) {
+            browser.open(second.url("/#/nowhere"));
+            console.logIn("admin", ServerFixture.PASSWORD);
+            console.logOut("admin");
+            browser.open(server.url("/"));
+        }
+        browser.awaitText(".masthead", "admin");
     }
 
     @Test
     void logsOutAndInAgainOnThePageThatWasAskedFor() {
         console.visit("cubes/notes_cube");
-        String token = token();
+        assertThat(browser.<String>script("return document.cookie + JSON.stringify(localStorage)"))
+                .doesNotContain("session", "token");
         console.logOut("admin");
-        server.sendAs(token, "GET", "/api/cubes", "").error(401, "UNAUTHENTICATED");
+        assertThat(fetch("GET", "api/cubes")).isEqualTo(401);
         assertThat(browser.texts("body").get(0)).doesNotContain("notes_cube");
 
         console.logIn("admin", "wrong");
@@ -26,8 +45,7 @@ class LoginPageTest extends AbstractBrowserTest {
         browser.actions().sendKeys(ServerFixture.PASSWORD, Keys.ENTER).perform();
         browser.awaitText("main", "notes_cube", "Up to date", "2024-01-01 10:59");
 
-        server.sendAs(token(), "DELETE", "/api/session", "");
-        browser.click("nav a", "Jobs");
+        assertThat(fetch("DELETE", "api/session")).isEqualTo(204);
         browser.awaitText("form", "Your session has ended");
     }
 
@@ -69,14 +87,26 @@ class LoginPageTest extends AbstractBrowserTest {
         try {
             browser.awaitText("main", "概览", "命中率", "balances_cube");
             Map.of(
-                            "cubes/sales_cube?tab=model", "事实表",
-                            "cubes/notes_cube?tab=cuboids", "仅总计",
-                            "cubes/notes_cube?tab=history", "变更前后的合计",
-                            "cubes/absent", "Cube 不存在",
-                            "explore?cube=notes_cube", "总计",
-                            "sql", "运行一条语句",
-                            "jobs?status=running", "没有处于该状态的任务",
-                            "queries", "慢查询")
+                            "cubes/sales_cube?tab=model",
+                            "事实表",
+                            "cubes/notes_cube?tab=cuboids",
+                            "仅总计",
+                            "cubes/notes_cube?tab=history",
+                            "变更前后的合计",
+                            "cubes/absent",
+                            "Cube 不存在",
+                            "explore?cube=notes_cube",
+                            "总计",
+                            "sql",
+                            "运行一条语句",
+                            "jobs?status=running",
+                            "没有处于该状态的任务",
+                            "tokens",
+                            "新建令牌",
+                            "audit-log",
+                            "审计日志",
+                            "queries",
+                            "慢查询")
                     .forEach((route, text) -> {
                         console.visit(route);
                         browser.awaitText("main", text);

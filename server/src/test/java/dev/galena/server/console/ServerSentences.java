@@ -18,7 +18,7 @@ final class ServerSentences {
 
     /** Code that speaks only to other clients or to whoever starts the server, and fallbacks that nobody is told of. */
     private static final Pattern ELSEWHERE = Pattern.compile("/(init|postgres|kylin|memory)/"
-            + "|/(\\w+Metrics|PlanText|Webhook|ServerOptions|Endpoint|TlsCertificate|UserStore)\\.java");
+            + "|/(\\w+Metrics|PlanText|Webhook|ServerOptions|OidcOptions|Endpoint|TlsCertificate|UserStore)\\.java");
 
     /** A sentence ends at a full stop, or at a value that is followed by a capitalized word. */
     private static final Pattern SENTENCE_END = Pattern.compile(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.galena.model.yaml.ModelReader;
 import dev.galena.server.ServerOptions;
+import dev.galena.server.audit.AuditLog;
 import dev.galena.server.auth.Role;
 import dev.galena.server.auth.TlsCertificate;
 import dev.galena.server.auth.UserStore;
@@ -39,6 +40,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -121,7 +123,10 @@ class SafetyTest {
         Path store = serverFixture.shop().folder().resolve("warehouse/server");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(store)))
                 .isEqualTo("rwx------");
-        for (Path file : LocalFiles.children(store)) {
+        for (Path file : Stream.concat(
+                        LocalFiles.children(store).stream(), LocalFiles.children(store.resolve("audit")).stream())
+                .filter(Files::isRegularFile)
+                .toList()) {
             assertThat(file.toString().endsWith("lock") ? "" : Files.readString(file, StandardCharsets.ISO_8859_1))
                     .doesNotContain("correct horse");
         }
@@ -311,6 +316,8 @@ class SafetyTest {
                         1,
                         1,
                         Optional.empty(),
+                        Optional.empty(),
+                        AuditLog.DEFAULT_STATEMENT_BYTES,
                         CLOCK,
                         line -> {}))
                 .hasMessageContaining("--tls-cert");

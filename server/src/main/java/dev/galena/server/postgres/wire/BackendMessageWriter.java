@@ -3,6 +3,7 @@ package dev.galena.server.postgres.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 
 /** Buffers the messages to a client. A message that is begun but not ended, as after an exception, is dropped. */
 public final class BackendMessageWriter {
@@ -11,6 +12,12 @@ public final class BackendMessageWriter {
 
     private ByteBuffer buffer = ByteBuffer.allocate(INITIAL_BYTES);
     private int finished;
+    private Consumer<PostgresException> errorListener = error -> {};
+
+    /** Sets who is told of each error after which the connection goes on. */
+    public void onError(Consumer<PostgresException> listener) {
+        errorListener = listener;
+    }
 
     public BackendMessageWriter begin(char type) {
         buffer.position(finished);
@@ -54,6 +61,7 @@ public final class BackendMessageWriter {
     }
 
     public void error(PostgresException error) {
+        errorListener.accept(error);
         report('E', "ERROR", error);
     }
 

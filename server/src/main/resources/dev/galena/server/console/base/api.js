@@ -1,7 +1,5 @@
 import { parseJson } from "./exact.js";
 
-const SESSION = "galena.session";
-
 /** An error from the server, or a failure to reach it. */
 export class ApiError extends Error {
   /** A syntax error also has a line and a column. */
@@ -11,54 +9,72 @@ export class ApiError extends Error {
   }
 }
 
+let current = null;
+
+// Logging in or out in one tab does so in all.
+const otherTabs = new BroadcastChannel("galena.session");
+otherTabs.onmessage = ({ data }) => data?.user !== current?.user && setSession(data);
+
+function setSession(user, { expired = false } = {}) {
+  // A draft of one user's statement is not for the next.
+  if (current && current.user !== user?.user && !expired) sessionStorage.clear();
+  current = user;
+  session.expired = expired;
+  dispatchEvent(new Event("galena:session"));
+}
+
+/** Who is logged in. The login itself is in a cookie that scripts cannot read. */
 export const session = {
   /** Whether the server ended the last session, as it does after 12 hours and when it stops. */
   expired: false,
 
-  current: () => JSON.parse(localStorage.getItem(SESSION)),
+  current: () => current,
 
-  canOperate: () => session.current()?.role === "operator",
+  canOperate: () => current?.role === "operator",
+
+  /** Asks the server whom the browser's cookie belongs to, if it has one. */
+  async resume() {
+    // The first release kept its token there.
+    localStorage.removeItem("galena.session");
+    [{ value: current = null }] = await Promise.allSettled([get("session")]);
+    if (current) otherTabs.postMessage(current);
+  },
 
   async logIn(user, password) {
     const basic = btoa(String.fromCharCode(...new TextEncoder().encode(`${user}:${password}`)));
-    const reply = await send("POST", "session", { authorization: `Basic ${basic}` });
-    localStorage.setItem(SESSION, await reply.text());
-    session.expired = false;
-    dispatchEvent(new Event("galena:session"));
+    setSession(await json(send("POST", "login", { authorization: `Basic ${basic}` })));
+    otherTabs.postMessage(current);
   },
 
   /** Asks for the user's role again, since a command may have changed it. */
   async refresh() {
-    const before = session.current();
+    const before = current;
     if (!before) return;
     const [{ value: now }] = await Promise.allSettled([get("session")]);
-    if (now && now.role !== before.role && session.current()?.token === before.token) {
-      localStorage.setItem(SESSION, JSON.stringify({ ...before, ...now }));
+    if (!now || current !== before) return;
+    if (now.user !== before.user) setSession(now);
+    else if (now.role !== before.role) {
+      current = now;
       dispatchEvent(new Event("galena:role"));
     }
   },
 
+  /** Only the server can remove the cookie, so this fails if it cannot be reached. */
   async logOut() {
-    // The token is removed here even if the server cannot be reached.
-    await Promise.allSettled([send("DELETE", "session", {})]);
+    await send("DELETE", "session", {}).catch((error) => {
+      if (error.code !== "UNAUTHENTICATED") throw error;
+    });
     sessionStorage.clear();
-    clearSession(false);
+    setSession(null);
+    otherTabs.postMessage(null);
   },
 };
 
-function clearSession(expired) {
-  session.expired = expired;
-  localStorage.removeItem(SESSION);
-  dispatchEvent(new Event("galena:session"));
-}
-
-// Logging in or out in one tab does so in all.
-addEventListener("storage", (event) => event.key === SESSION && dispatchEvent(new Event("galena:session")));
-
 async function send(method, path, { body, signal, authorization }) {
-  const token = session.current()?.token;
+  const sentAs = current;
   const headers = {
-    Authorization: authorization ?? `Bearer ${token}`,
+    // Without this header, a browser would add a password that it has saved, which would count instead of the cookie.
+    Authorization: authorization ?? "Cookie",
     "Content-Type": "application/json",
     // Keeps the browser from asking for a password itself.
     "X-Requested-With": "console",
@@ -67,7 +83,7 @@ async function send(method, path, { body, signal, authorization }) {
     fetch(`api/${path}`, { method, headers, signal, body: body && JSON.stringify(body) }),
   );
   if (reply.ok) return reply;
-  if (reply.status === 401 && !authorization && token && token === session.current()?.token) clearSession(true);
+  if (reply.status === 401 && !authorization && sentAs && sentAs === current) setSession(null, { expired: true });
   const fromProxy = { error: { code: "UNREACHABLE", message: `HTTP ${reply.status}` } };
   throw new ApiError((await reply.json().catch(() => fromProxy)).error ?? fromProxy.error);
 }

@@ -45,6 +45,7 @@ export const cubeHistory = (cube, signal) =>
               t("cube.history"),
               [
                 { title: t("column.when"), kind: "tight", cell: (event) => h("span.muted", moment(event.at)) },
+                { title: t("column.user"), kind: "tight", cell: (event) => word("submitter", event.user) },
                 { title: t("column.change"), kind: "tight", cell: (event) => word("did", event.action) },
                 { title: t("column.range"), kind: "tight", cell: rangeText },
                 {

@@ -1,10 +1,11 @@
-import { session } from "../base/api.js";
+import { get, session } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
+import { beginSingleSignOn, singleSignOnFailure } from "../base/sso.js";
 import { t } from "../base/texts.js";
 import { errorNotice, notice, onError } from "../parts/states.js";
 import { field } from "../parts/widgets.js";
 
-export function loginPage() {
+export function loginPage(signal) {
   const user = h("input", {
     name: "user",
     autocomplete: "username",
@@ -13,8 +14,27 @@ export function loginPage() {
     autofocus: true,
   });
   const password = h("input", { name: "password", type: "password", autocomplete: "current-password", required: true });
-  const errorArea = h("div", session.expired && notice("info", t("login.lapsed")));
+  const failure = singleSignOnFailure();
+  const errorArea = h(
+    "div",
+    session.expired && notice("info", t("login.lapsed")),
+    failure && h("div", { role: "alert" }, notice("bad", t(`sso.${failure}`))),
+  );
   const submit = h("button.primary", t("login.in"));
+  const hint = h("p.muted", t("login.hint"));
+
+  get("login", signal).then(
+    ({ single_sign_on }) => {
+      if (!single_sign_on) return;
+      errorArea.after(
+        h("button.primary", { type: "button", onclick: beginSingleSignOn }, t("sso.logIn")),
+        h("p.muted", t("sso.orPassword")),
+      );
+      submit.classList.remove("primary");
+      hint.remove();
+    },
+    onError((error) => fill(errorArea, errorNotice(error))),
+  );
 
   function onsubmit(event) {
     event.preventDefault();
@@ -36,6 +56,6 @@ export function loginPage() {
     field(t("login.user"), user),
     field(t("login.password"), password),
     submit,
-    h("p.muted", t("login.hint")),
+    hint,
   );
 }

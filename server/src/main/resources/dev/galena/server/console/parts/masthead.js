@@ -4,6 +4,7 @@ import { language, setLanguage, setTheme, theme, THEMES } from "../base/preferen
 import { href } from "../base/route.js";
 import { t, word } from "../base/texts.js";
 import { menuButton } from "./overlays.js";
+import { toastError } from "./states.js";
 
 export function masthead(route) {
   const user = session.current();
@@ -21,6 +22,7 @@ export function masthead(route) {
         link("sql", "SQL"),
         link("jobs", t("jobs.title")),
         link("queries", t("queries.title")),
+        session.canOperate() && link("audit-log", t("auditLog.title")),
       ),
     h(
       "div.row",
@@ -34,7 +36,8 @@ export function masthead(route) {
       user &&
         menuButton("button.quiet.user", {}, user.user, () => [
           word("role", user.role),
-          { label: t("login.out"), choose: session.logOut },
+          { label: t("tokens.title"), choose: () => location.assign(href("tokens")) },
+          { label: t("login.out"), choose: () => session.logOut().catch(toastError) },
         ]),
     ),
   );
