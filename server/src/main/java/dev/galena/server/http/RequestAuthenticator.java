@@ -33,6 +33,7 @@ public final class RequestAuthenticator {
     private static final String KYLIN_PATH = "/kylin";
     private static final BrowserCookie CONSOLE_COOKIE =
             new BrowserCookie("galena_session", "Strict", Sessions.LIFETIME);
+    private static final int MAX_REFUSAL_TEXT = 300;
     private static final Set<String> SAFE_METHODS = Set.of("GET", "HEAD");
 
     private final Authenticator authenticator;
@@ -160,14 +161,19 @@ public final class RequestAuthenticator {
 
     public void recordRefusal(Context context, GalenaException fault) {
         JsonObject why = new JsonObject()
-                .put("request", context.req().getMethod() + " " + context.path())
-                .putAll(JsonObject.of(fault.code(), fault.getMessage()));
+                .put("request", shortened(context.req().getMethod() + " " + context.path()))
+                .putAll(JsonObject.of(fault.code(), shortened(fault.getMessage())));
         User user = context.attribute(USER);
         if (user != null) {
             recorder.refusal(user, client(context), why);
         } else {
             recorder.failedLogin(Optional.ofNullable(context.attribute(CLAIMED_NAME)), client(context), why);
         }
+    }
+
+    /** Otherwise a few long requests would evict many refusals. */
+    private static String shortened(String text) {
+        return text.length() <= MAX_REFUSAL_TEXT ? text : text.substring(0, MAX_REFUSAL_TEXT) + "…";
     }
 
     private User withPassword(Context context, String encoded) {

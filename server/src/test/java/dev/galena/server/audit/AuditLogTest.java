@@ -98,14 +98,15 @@ class AuditLogTest {
     @Test
     void aFloodOfWrongLoginsIsCountedAndAnUnknownNameIsLeftOut() {
         for (int request = 0; request < 70; request++) {
-            server.sendAs("Bearer guess", "GET", "/api/session", "").expect(401);
+            server.sendAs("Bearer guess", "GET", "/api/jobs/" + "x".repeat(4_000), "")
+                    .expect(401);
         }
         CLOCK.advance(Duration.ofMinutes(1));
         server.sendAs(basic("my password", "ann"), "GET", "/api/session", "").expect(401);
         JsonNode refusals = entries("event=refusal");
         assertThat(refusals).filteredOn(entry -> entry.path("user").isNull()).hasSize(61);
         assertThat(refusals.at("/0/skipped").asInt()).isEqualTo(10);
-        assertThat(refusals.toString()).doesNotContain("my password", "guess");
+        assertThat(refusals.toString()).doesNotContain("my password", "guess", "x".repeat(300));
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.galena.server.console;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -16,11 +15,10 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** A real OpenID provider on loopback, with the realms {@code company} and {@code other}. {@code -Psso} unpacks it. */
+/** A real OpenID provider on loopback, with the realm {@code company}. {@code -Psso} unpacks it. */
 final class Keycloak implements AutoCloseable {
     static final String SECRET = "the-clients-secret";
     static final String PASSWORD = "the-users-password";
@@ -37,11 +35,8 @@ final class Keycloak implements AutoCloseable {
         }
         Path home = Path.of(System.getProperty("galena.keycloak"));
         Path realms = Files.createDirectories(home.resolve("data/import"));
-        try (InputStream template = Keycloak.class.getResourceAsStream("keycloak-realm.json")) {
-            String realm = new String(template.readAllBytes(), UTF_8);
-            for (String name : List.of("company", "other")) {
-                Files.writeString(realms.resolve(name + "-realm.json"), realm.replace("REALM", name));
-            }
+        try (InputStream realm = Keycloak.class.getResourceAsStream("keycloak-realm.json")) {
+            Files.write(realms.resolve("company-realm.json"), realm.readAllBytes());
         }
         log = folder.resolve("keycloak.log");
         ProcessBuilder command = new ProcessBuilder(

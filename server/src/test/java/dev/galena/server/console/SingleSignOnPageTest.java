@@ -128,7 +128,10 @@ class SingleSignOnPageTest {
         assertThat(whoIs(tokens.path("id_token").asText())).startsWith("401").contains("not an access token");
         assertThat(whoIs(tokens.path("refresh_token").asText())).startsWith("401");
         assertThat(whoIs(accessToken("company", "galena"))).startsWith("401").contains("aud");
-        assertThat(whoIs(accessToken("other", "scripts"))).startsWith("401");
+        assertThat(whoIs(keycloak.tokens("master", "admin-cli", "root")
+                        .path("access_token")
+                        .asText()))
+                .startsWith("401");
         // Keycloak takes the issuer from the request's host, so this one differs in nothing else.
         assertThat(whoIs(keycloak.tokensByAddress("scripts", "ann")
                         .path("access_token")
