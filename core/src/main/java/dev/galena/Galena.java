@@ -25,6 +25,7 @@ import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.QueryResult;
 import dev.galena.query.Queryable;
+import dev.galena.query.execute.AccessCheck;
 import dev.galena.query.execute.Materializer;
 import dev.galena.query.execute.QueryExecutor;
 import dev.galena.snapshot.Workspace;
@@ -36,6 +37,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -173,7 +175,7 @@ public final class Galena implements AutoCloseable {
 
     /** The tables and cubes that SQL can name, with their columns. */
     public List<Queryable> queryables() {
-        return queryExecutor.queryables();
+        return queryExecutor.queryables(Optional.empty());
     }
 
     /** Does all that is due for every cube: builds new and changed periods, merges, seals, expires and cleans up. */
@@ -305,6 +307,16 @@ public final class Galena implements AutoCloseable {
      */
     public CheckReport check() {
         return updateService.check();
+    }
+
+    /** Checks the access rules against the tables, and finds those that keep a cube from serving their group. */
+    public AccessCheck checkAccess() {
+        return queryExecutor.checkAccess();
+    }
+
+    /** Only the faults of {@link #checkAccess}, which are quick to find. */
+    public Map<String, GalenaException> accessFaults() {
+        return queryExecutor.accessFaults();
     }
 
     /** Like {@link #check}, but it contacts no database, and takes the copies of their tables as they are. */

@@ -51,6 +51,7 @@ public final class QueryLog implements AutoCloseable {
      * @param advice what to do so that one would
      * @param scansFacts whether a part of its statement that no cube served read a fact table, on route {@code mixed}
      * @param stopped whether the statement timed out or was cancelled
+     * @param user who sent it to a server; absent for a command or a Java program
      */
     public record Entry(
             String shape,
@@ -67,7 +68,8 @@ public final class QueryLog implements AutoCloseable {
             Optional<String> reason,
             Optional<String> advice,
             boolean scansFacts,
-            boolean stopped) {
+            boolean stopped,
+            Optional<String> user) {
         public Entry {
             // Redacting here also covers the entries that an older release stored.
             shape = LiteralRedactor.sql(shape);

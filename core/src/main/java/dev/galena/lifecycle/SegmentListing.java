@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -112,6 +113,30 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
                     List.of()));
         });
         return new SegmentListing(entries, List.of(), List.of());
+    }
+
+    /** The ranges and their states, with zero for each size and no causes. Those tell of rows, files and keys. */
+    public SegmentListing withTimesOnly() {
+        UnaryOperator<List<StalePeriod>> withoutCauses = periods -> periods.stream()
+                .map(period -> new StalePeriod(period.range(), period.why(), ""))
+                .toList();
+        return new SegmentListing(
+                segments.stream()
+                        .map(segment -> new Entry(
+                                segment.range(),
+                                segment.state(),
+                                0,
+                                0,
+                                withoutCauses.apply(segment.stale()),
+                                segment.sealed(),
+                                segment.frozen(),
+                                segment.damaged().stream()
+                                        .map(damage -> new DamagedRange(damage.range(), "", damage.repairable()))
+                                        .toList(),
+                                withoutCauses.apply(segment.ignored())))
+                        .toList(),
+                gaps,
+                expired);
     }
 
     /** The periods that differ from the source and are not frozen. A period that is only damaged is not stale. */

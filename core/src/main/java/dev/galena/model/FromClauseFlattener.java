@@ -2,6 +2,7 @@ package dev.galena.model;
 
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
+import dev.galena.sql.Fence;
 import dev.galena.sql.Field;
 import dev.galena.sql.OpaqueSyntax;
 import dev.galena.sql.Operator;
@@ -128,8 +129,8 @@ public final class FromClauseFlattener {
             alias = ((Relation.Table) subquery).visibleName();
             renamed = new Relation.Table(((Relation.Table) subquery).path(), id, schema.names());
         }
-        FlatFromClause.TableRef tableRef =
-                new FlatFromClause.TableRef(id, "a subquery", alias, schema, Optional.empty(), Optional.of(renamed));
+        FlatFromClause.TableRef tableRef = new FlatFromClause.TableRef(
+                id, "a subquery", alias, schema, Optional.empty(), Optional.of(renamed), Optional.empty());
         return renamed(new FlatFromClause(List.of(tableRef), List.of(), new NameScope(visible)), alias, List.of());
     }
 
@@ -138,7 +139,13 @@ public final class FromClauseFlattener {
         TableSchema schema = resolver.schema(table);
         return new FlatFromClause(
                 List.of(new FlatFromClause.TableRef(
-                        id, table.name(), table.visibleName(), schema, Optional.empty(), Optional.empty())),
+                        id,
+                        table.name(),
+                        table.visibleName(),
+                        schema,
+                        Optional.empty(),
+                        Optional.empty(),
+                        Optional.empty())),
                 List.of(),
                 new NameScope(schema.names().stream()
                         .map(name -> new NameScope.VisibleColumn("", name, new Expression.Column(id, name), true))
@@ -168,7 +175,7 @@ public final class FromClauseFlattener {
                 || !select.grouping().equals(Query.Grouping.NONE)
                 || select.having().isPresent()
                 || select.qualify().isPresent()
-                || !select.modifiers().stream().allMatch(this::isDroppableOrderBy)) {
+                || !(Fence.is(select) || select.modifiers().stream().allMatch(this::isDroppableOrderBy))) {
             throw new UnsupportedSqlException("A subquery in FROM does more than join, filter and rename.");
         }
         FlatFromClause flat = relation(select.from());
@@ -190,11 +197,15 @@ public final class FromClauseFlattener {
                 }
             }
         }
-        return new FlatFromClause(flat.tables(), flat.filters(), new NameScope(columns))
-                .filteredBy(select.where()
-                        .map(aliased::resolve)
-                        .map(Expression::conjuncts)
-                        .orElse(List.of()));
+        List<Expression> conditions =
+                select.where().map(aliased::resolve).map(Expression::conjuncts).orElse(List.of());
+        List<FlatFromClause.TableRef> tables = Fence.is(select) && !conditions.isEmpty()
+                ? List.of(flat.tables()
+                        .get(0)
+                        .withRule(new FlatFromClause.Rule(
+                                select.withItems(List.of(new Expression.Star(""))), conditions)))
+                : flat.tables();
+        return new FlatFromClause(tables, flat.filters(), new NameScope(columns)).filteredBy(conditions);
     }
 
     /**

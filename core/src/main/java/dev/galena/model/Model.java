@@ -15,6 +15,7 @@ import java.util.stream.Stream;
  * A whole galena.yaml. Paths are absolute.
  *
  * @param memory the bytes that queries and builds may hold before they spill to disk
+ * @param access absent if every reader may read everything
  */
 public record Model(
         Path directory,
@@ -24,7 +25,8 @@ public record Model(
         long memory,
         ClusterSettings cluster,
         List<TableDefinition> tables,
-        List<CubeDefinition> cubes) {
+        List<CubeDefinition> cubes,
+        Optional<AccessRules> access) {
     public static final String FILE_NAME = "galena.yaml";
 
     public Optional<TableDefinition> table(String name) {
@@ -60,7 +62,13 @@ public record Model(
     }
 
     public CubeDefinition requireCube(String name) {
-        return cube(name)
+        return requireCube(cubes, name);
+    }
+
+    public static CubeDefinition requireCube(List<CubeDefinition> cubes, String name) {
+        return cubes.stream()
+                .filter(cube -> Sql.sameName(cube.name(), name))
+                .findFirst()
                 .orElseThrow(() -> new GalenaException(
                         ErrorCode.UNKNOWN_CUBE,
                         "There is no cube \"" + name + "\" in " + FILE_NAME + "."

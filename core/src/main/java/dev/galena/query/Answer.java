@@ -66,6 +66,11 @@ public final class Answer implements AutoCloseable {
         return fromMemory;
     }
 
+    /** The same rows, with another plan. Use only one of the two answers. */
+    public Answer withPlan(QueryPlan shown) {
+        return new Answer(columns, shown, batches, startedAt, fromMemory);
+    }
+
     /** How many rows it has in all. */
     public long rowCount() {
         return batches.rowCount().orElseThrow();

@@ -13,8 +13,17 @@ import java.util.Optional;
  *     entry says so.
  * @param copies the database tables that the statement reads, directly or through a cube
  * @param scansFacts whether a part of it that no cube serves reads a fact table, on route {@code mixed}
+ * @param redacted whether it is for a reader under access rules, and so has no cuboids, numbers of rows or reasons
  */
-public record QueryPlan(Route route, boolean approximate, List<Block> blocks, List<Copy> copies, boolean scansFacts) {
+public record QueryPlan(
+        Route route, boolean approximate, List<Block> blocks, List<Copy> copies, boolean scansFacts, boolean redacted) {
+    /** In a redacted plan, the name of a cube that the reader may not see. */
+    public static final String UNNAMED_CUBE = "(hidden)";
+
+    public QueryPlan(Route route, boolean approximate, List<Block> blocks, List<Copy> copies, boolean scansFacts) {
+        this(route, approximate, blocks, copies, scansFacts, false);
+    }
+
     /** Whether cubes serve every part of the statement that reads facts, even if some periods come from the source. */
     public boolean countsAsHit() {
         return route != Route.SOURCE && !scansFacts;

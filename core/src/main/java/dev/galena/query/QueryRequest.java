@@ -5,6 +5,7 @@ import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *     values or null
  * @param sourceOnly whether to bypass the cubes
  * @param maxRows the most rows to return; where possible, the rest are not computed
+ * @param user absent for the machine's own user, who sees everything
  */
 public record QueryRequest(
         String sql,
@@ -21,7 +23,8 @@ public record QueryRequest(
         boolean sourceOnly,
         long maxRows,
         Cancellation cancellation,
-        ClientDialect dialect) {
+        ClientDialect dialect,
+        Optional<QueryUser> user) {
 
     public QueryRequest(
             String sql,
@@ -29,7 +32,7 @@ public record QueryRequest(
             boolean sourceOnly,
             long maxRows,
             Cancellation cancellation) {
-        this(sql, parameters, sourceOnly, maxRows, cancellation, ClientDialect.DUCKDB);
+        this(sql, parameters, sourceOnly, maxRows, cancellation, ClientDialect.DUCKDB, Optional.empty());
     }
 
     public static QueryRequest of(String sql, @Nullable Object... parameters) {
@@ -37,21 +40,25 @@ public record QueryRequest(
     }
 
     public QueryRequest withSourceOnly(boolean value) {
-        return new QueryRequest(sql, parameters, value, maxRows, cancellation, dialect);
+        return new QueryRequest(sql, parameters, value, maxRows, cancellation, dialect, user);
     }
 
     public QueryRequest withMaxRows(long value) {
         if (value < 0) {
             throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "The most rows to return cannot be " + value + ".");
         }
-        return new QueryRequest(sql, parameters, sourceOnly, value, cancellation, dialect);
+        return new QueryRequest(sql, parameters, sourceOnly, value, cancellation, dialect, user);
     }
 
     public QueryRequest withCancellation(Cancellation value) {
-        return new QueryRequest(sql, parameters, sourceOnly, maxRows, value, dialect);
+        return new QueryRequest(sql, parameters, sourceOnly, maxRows, value, dialect, user);
     }
 
     public QueryRequest withDialect(ClientDialect value) {
-        return new QueryRequest(sql, parameters, sourceOnly, maxRows, cancellation, value);
+        return new QueryRequest(sql, parameters, sourceOnly, maxRows, cancellation, value, user);
+    }
+
+    public QueryRequest withUser(QueryUser value) {
+        return new QueryRequest(sql, parameters, sourceOnly, maxRows, cancellation, dialect, Optional.of(value));
     }
 }

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * A name that SQL can select from: a table, or a cube's view.
@@ -48,7 +49,7 @@ public record Queryable(
         return new Queryable(table.name(), false, columns, Optional.empty(), table.description(), Map.of(), List.of());
     }
 
-    public static Queryable ofCube(Cube cube, List<Field> columns) {
+    public static Queryable ofCube(Cube cube, List<Field> columns, Predicate<String> isMeasureVisible) {
         Map<String, String> descriptions = new HashMap<>();
         for (Field column : columns) {
             // The view may spell a name as the source does, and the model otherwise.
@@ -68,6 +69,7 @@ public record Queryable(
                 cube.definition().description(),
                 Map.copyOf(descriptions),
                 cube.definition().measures().stream()
+                        .filter(entry -> isMeasureVisible.test(entry.name()))
                         .map(entry -> Measure.of(entry, metrics.contains(entry)))
                         .toList());
     }

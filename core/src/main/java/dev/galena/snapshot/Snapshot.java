@@ -4,10 +4,12 @@ import dev.galena.catalog.Catalog;
 import dev.galena.catalog.CubeState;
 import dev.galena.catalog.WarehouseLocks;
 import dev.galena.model.CubeDefinition;
+import dev.galena.model.Grants;
 import dev.galena.model.Model;
 import dev.galena.source.SourceSnapshot;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Sql;
+import java.util.Optional;
 
 /**
  * What one query or plan sees: the model, a version of the catalog and a listing of the source. Its segment files are
@@ -19,6 +21,7 @@ public final class Snapshot implements AutoCloseable {
     private final Catalog.Contents catalog;
     private final WarehouseLocks.HeldLock lease;
     private final SourceSnapshot.Hold sourceHold;
+    private final Optional<Grants> grants;
 
     Snapshot(Workspace workspace, SourceSnapshot source, Catalog.Contents catalog, WarehouseLocks.HeldLock lease) {
         this.workspace = workspace;
@@ -26,6 +29,26 @@ public final class Snapshot implements AutoCloseable {
         this.catalog = catalog;
         this.lease = lease;
         sourceHold = source.hold();
+        grants = Optional.empty();
+    }
+
+    private Snapshot(Snapshot whole, Optional<Grants> grants) {
+        workspace = whole.workspace;
+        source = whole.source;
+        catalog = whole.catalog;
+        lease = whole.lease;
+        sourceHold = whole.sourceHold;
+        this.grants = grants;
+    }
+
+    /** This snapshot for a reader's statements. Close only one of the two. */
+    public Snapshot withGrants(Optional<Grants> readers) {
+        return new Snapshot(this, readers);
+    }
+
+    /** What statements may see of it; absent for everything. The analysis of a statement enforces that. */
+    public Optional<Grants> grants() {
+        return grants;
     }
 
     public Workspace workspace() {

@@ -1,5 +1,7 @@
 package dev.galena.snapshot;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.galena.catalog.Catalog;
 import dev.galena.catalog.ChecksumVerifier;
 import dev.galena.catalog.CubeChange;
@@ -21,6 +23,7 @@ import dev.galena.model.Model;
 import dev.galena.model.TableDefinition;
 import dev.galena.source.SourceContext;
 import dev.galena.source.SourceSnapshot;
+import dev.galena.sql.Expression;
 import dev.galena.sql.Sql;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -50,6 +53,8 @@ public final class Workspace implements AutoCloseable {
     private final Path copiesFolder;
     private final Map<String, Memo<CuboidLayout>> layouts = new ConcurrentHashMap<>();
     private final Map<String, Memo<CubeStatus>> statuses = new ConcurrentHashMap<>();
+    private final Cache<List<Object>, Optional<List<Expression>>> lookedUpValues =
+            Caffeine.newBuilder().executor(Runnable::run).maximumSize(1_000).build();
     private final ListingCache listings;
     private final NarrowCubes narrowCubes;
     private volatile CommitListener commitListener = (commit, cancellation) -> {};
@@ -287,6 +292,11 @@ public final class Workspace implements AutoCloseable {
                 tablesOf(layout.cube()).stream().map(listing::table).toList());
         return statuses.computeIfAbsent(layout.cube().name(), name -> new Memo<>())
                 .get(known -> inputs, () -> new StalenessChecker(this, listing, layout).compare(state), valuesKept());
+    }
+
+    /** The values that access rules have looked up, by the subquery and the listings of its tables. */
+    public Cache<List<Object>, Optional<List<Expression>>> lookedUpValues() {
+        return lookedUpValues;
     }
 
     private static List<String> tablesOf(Cube cube) {

@@ -38,6 +38,11 @@ public record OpaqueSyntax(String kind, JsonNode json, List<Node> children) {
         return new OpaqueSyntax(kind, ParseTreeWriter.withQualifiedName(copy, "table_name", path), children);
     }
 
+    /** This syntax with another value of a plain property. */
+    public OpaqueSyntax withProperty(String name, String value) {
+        return new OpaqueSyntax(kind, json.<ObjectNode>deepCopy().put(name, value), children);
+    }
+
     /** The indexes of the nested nodes anywhere in a part of {@link #json}, in order. */
     public List<Integer> childIndexes(JsonNode part) {
         return part.findValues(ParseTreeReader.PLACEHOLDER).stream()

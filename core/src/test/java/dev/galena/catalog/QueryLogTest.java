@@ -32,7 +32,8 @@ class QueryLogTest {
                 Optional.empty(),
                 Optional.empty(),
                 false,
-                false);
+                false,
+                Optional.empty());
     }
 
     @Test

@@ -45,7 +45,8 @@ class CuboidAdvisorTest {
                         Optional.empty(),
                         Optional.empty(),
                         false,
-                        false));
+                        false,
+                        Optional.empty()));
     }
 
     private static void log(Project project, int times, QueryLog.Entry entry) {

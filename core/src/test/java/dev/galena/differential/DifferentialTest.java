@@ -29,7 +29,7 @@ class DifferentialTest {
     @Test
     void answersAsDuckDbDoesAndFromCubes(@TempDir Path folder) {
         RunStatistics statistics = DifferentialRun.assertNoWrongAnswer(folder, PROJECTS, (seed, project, counts) -> {
-            try (RandomProject trial = new RandomProject(seed, project, counts)) {
+            try (RandomProject trial = new RandomProject(seed, project, counts, false)) {
                 trial.run(QUERIES / PROJECTS);
             }
         });

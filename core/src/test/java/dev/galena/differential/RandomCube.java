@@ -48,6 +48,14 @@ record RandomCube(
         return new RandomCube(name, from, joins, dimensions, measures, yaml);
     }
 
+    /** The dimensions of its joined tables, stored or not. */
+    List<TestSchema.Dimension> joinedDimensions() {
+        return TestSchema.DIMENSIONS.stream()
+                .filter(dimension -> !TestSchema.joinsOf(dimension.sql()).isEmpty()
+                        && joins.containsAll(TestSchema.joinsOf(dimension.sql())))
+                .toList();
+    }
+
     boolean has(String measure) {
         return measures.stream().anyMatch(own -> own.name().equals(measure));
     }

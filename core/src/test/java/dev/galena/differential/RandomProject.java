@@ -3,9 +3,12 @@ package dev.galena.differential;
 import dev.galena.Galena;
 import dev.galena.lifecycle.UpdateOptions;
 import dev.galena.query.QueryPlan;
+import dev.galena.query.QueryRequest;
 import dev.galena.query.QueryResult;
+import dev.galena.query.QueryUser;
 import dev.galena.query.Route;
 import dev.galena.sql.Field;
+import dev.galena.sql.GalenaException;
 import dev.galena.testing.Oracle;
 import dev.galena.testing.Project;
 import dev.galena.testing.Rows;
@@ -33,6 +36,7 @@ final class RandomProject implements AutoCloseable {
     private final Project project;
     private final RandomFiles files;
     private final List<RandomCube> cubes;
+    private final Optional<RandomReaders> readers;
     private final String yaml;
     private final List<RandomQuery> earlier = new ArrayList<>();
 
@@ -53,7 +57,7 @@ final class RandomProject implements AutoCloseable {
      * The seed alone decides everything. Consecutive seeds cycle through the kinds of time column, the zones, and
      * serving or not.
      */
-    RandomProject(long seed, Path folder, RunStatistics statistics) {
+    RandomProject(long seed, Path folder, RunStatistics statistics, boolean withReaders) {
         this.seed = seed;
         this.statistics = statistics;
         random = new SeededRandom(seed);
@@ -65,18 +69,18 @@ final class RandomProject implements AutoCloseable {
         cubes = IntStream.range(0, random.chance(30) ? 2 : 1)
                 .mapToObj(i -> RandomCube.generate("cube" + i, random, span))
                 .toList();
-        yaml = "zone: " + span.zone() + "\nfreshness: 0s\n" + files.yaml() + "cubes:\n"
-                + cubes.stream().map(RandomCube::yaml).collect(Collectors.joining());
+        readers = withReaders ? Optional.of(new RandomReaders(project, random, cubes, span)) : Optional.empty();
+        yaml = "zone: " + span.zone() + "\nfreshness: 0s\n" + files.yaml()
+                + readers.map(RandomReaders::tableYaml).orElse("") + "cubes:\n"
+                + cubes.stream().map(RandomCube::yaml).collect(Collectors.joining())
+                + readers.map(RandomReaders::yaml).orElse("");
         project.model(yaml)
                 .options(Galena.Options.DEFAULT
                         .withServing(serving)
                         .withClock(Clock.fixed(span.now().toInstant(), ZoneOffset.UTC)));
         for (RandomCube cube : cubes) {
-            String joined = TestSchema.DIMENSIONS.stream()
-                    .map(TestSchema.Dimension::sql)
-                    .filter(sql ->
-                            !TestSchema.joinsOf(sql).isEmpty() && cube.joins().containsAll(TestSchema.joinsOf(sql)))
-                    .map(sql -> ", " + sql)
+            String joined = cube.joinedDimensions().stream()
+                    .map(dimension -> ", " + dimension.sql())
                     .collect(Collectors.joining());
             project.view(cube.name(), "SELECT f.*" + joined + " FROM " + cube.from());
         }
@@ -116,11 +120,13 @@ final class RandomProject implements AutoCloseable {
                 cube -> project.galena().advise(cube.name(), true).applied().requireSuccess());
         missed.forEach(Runnable::run);
         files.changeFacts();
+        readers.ifPresent(RandomReaders::copy);
         missed.forEach(Runnable::run);
     }
 
     /** Some queries run again in a later state, where the plan that was cached for them is no longer valid. */
     private void runQueries(State state, int queries) {
+        readers.ifPresent(RandomReaders::copy);
         int end = statistics.queries() + queries;
         while (statistics.queries() < end) {
             RandomQuery query = !earlier.isEmpty() && random.chance(15)
@@ -148,6 +154,9 @@ final class RandomProject implements AutoCloseable {
             difference(actual, expected, statements.traits())
                     .ifPresent(difference ->
                             statistics.wrong.add(describe(label + "\nGot " + difference + "\n" + actual.plan())));
+            for (QueryUser reader : readers.map(RandomReaders::all).orElse(List.of())) {
+                checkAs(reader, label, statements, actual);
+            }
             List<QueryPlan.Block> blocks = actual.plan().blocks();
             if (state == State.ADVISED) {
                 if (blocks.stream().flatMap(block -> block.cube().stream()).anyMatch(cube -> cube.contains("_"))) {
@@ -183,6 +192,46 @@ final class RandomProject implements AutoCloseable {
             statistics.wrong.add(describe(statements.plain() + "\nDuckDB refuses it: " + fault.getMessage()));
         } catch (RuntimeException fault) {
             statistics.wrong.add(describe(label + "\n" + ExceptionUtils.getStackTrace(fault)));
+        }
+    }
+
+    /** Asks the statement again for a reader, who should get the same route if their rules are over dimensions. */
+    private void checkAs(QueryUser reader, String statement, SqlTemplate.Statements statements, QueryResult whole)
+            throws SQLException {
+        String label = reader + " " + statement;
+        Optional<Oracle.Result> expected = readers.orElseThrow()
+                .expected(
+                        reader,
+                        statements.plain().sql(),
+                        statements.plain().parameters().toArray());
+        statistics.count(expected.isPresent() ? "for readers" : "refused");
+        QueryResult actual;
+        try {
+            actual = project.query(QueryRequest.of(
+                            statements.ours().sql(),
+                            statements.ours().parameters().toArray())
+                    .withUser(reader));
+        } catch (GalenaException fault) {
+            if (expected.isPresent() || !fault.code().name().matches("UNKNOWN_(TABLE|COLUMN)|INVALID_QUERY")) {
+                statistics.wrong.add(describe(label + "\n" + ExceptionUtils.getStackTrace(fault)));
+            }
+            return;
+        }
+        expected.map(rows -> difference(actual, rows, statements.traits()))
+                .orElse(Optional.of("an answer instead of an error"))
+                .ifPresent(difference ->
+                        statistics.wrong.add(describe(label + "\nGot " + difference + "\n" + actual.plan())));
+        if (whole.route() == Route.CUBE
+                && cubes.size() == 1
+                && readers.orElseThrow().isServed(reader)
+                && whole.plan().blocks().stream()
+                        .flatMap(block -> block.cube().stream())
+                        .noneMatch(cube -> cube.contains("_"))) {
+            Supplier<String> miss = () -> "Seed " + seed + " " + label + "\n  " + actual.plan();
+            statistics.ruled.add(actual.route() == Route.CUBE, miss);
+            if (whole.fromMemory()) {
+                statistics.ruledInMemory.add(actual.fromMemory(), miss);
+            }
         }
     }
 

@@ -20,6 +20,11 @@ final class RunStatistics {
     final HitRate fresh = new HitRate();
     final HitRate stale = new HitRate();
     final HitRate memory = new HitRate();
+
+    /** Of readers whose rules are over dimensions, where the same statement without rules is on route cube, or in memory. */
+    final HitRate ruled = new HitRate();
+
+    final HitRate ruledInMemory = new HitRate();
     /** The kinds of time column, the zones and the NaNs that answers on route {@code cube} have covered. */
     final Set<TimeColumnKind> kinds = EnumSet.noneOf(TimeColumnKind.class);
 
@@ -81,6 +86,7 @@ final class RunStatistics {
     public String toString() {
         return queries + " queries, " + wrong.size() + " wrong. Answerable ones on route cube when fresh: " + fresh
                 + "; on route mixed when stale: " + stale + ". From memory when first asked: " + memory
+                + (ruled.total == 0 ? "" : ". For readers, on route cube: " + ruled + "; from memory: " + ruledInMemory)
                 + ". From narrow cubes: " + fromNarrowCubes + ". On route cube: " + answersWithNan
                 + " answers with NaN, and clocks that change at midnight in "
                 + midnightZones + ".\n" + counts;

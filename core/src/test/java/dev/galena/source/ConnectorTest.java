@@ -99,7 +99,8 @@ class ConnectorTest {
                 read.memory(),
                 read.cluster(),
                 tables,
-                read.cubes());
+                read.cubes(),
+                read.access());
         return Galena.over(new Workspace(model, Clock.systemUTC()), Galena.Options.DEFAULT);
     }
 

@@ -124,10 +124,14 @@ public final class Project implements AutoCloseable {
 
     /** Runs a query. When serving it streams the answer, as a server does. */
     public QueryResult query(String sql, Object... parameters) {
+        return query(QueryRequest.of(sql, parameters));
+    }
+
+    public QueryResult query(QueryRequest request) {
         if (!options.serving()) {
-            return galena().query(sql, parameters);
+            return galena().query(request);
         }
-        try (Answer answer = galena().stream(QueryRequest.of(sql, parameters))) {
+        try (Answer answer = galena().stream(request)) {
             return answer.toResult();
         }
     }

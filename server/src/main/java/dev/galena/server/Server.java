@@ -74,7 +74,7 @@ public final class Server implements AutoCloseable {
             meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
             closers.push(meters::close);
             QueryThrottle throttle = new QueryThrottle();
-            queries = new QueryService(project, limits, throttle, meters, log);
+            queries = new QueryService(project, limits, throttle, meters, audit, log);
             closers.push(queries::close);
             InspectionService inspections = new InspectionService(project, limits, log);
             closers.push(inspections::close);

@@ -24,7 +24,8 @@ class ArchitectureTest {
             List.of("project"),
             List.of("audit"),
             // The services.
-            List.of("auth", "query"),
+            List.of("auth"),
+            List.of("query"),
             List.of("jobs", "views"),
             // What the protocols over HTTP share.
             List.of("http"),

@@ -1,12 +1,13 @@
 package dev.galena.cli.command;
 
-import dev.galena.Galena;
 import dev.galena.cli.output.HumanUnits;
 import dev.galena.cli.output.StandardStreams;
 import dev.galena.cli.output.UpdateOutput;
 import dev.galena.lifecycle.CheckReport;
 import dev.galena.lifecycle.CheckReport.CubeSummary;
 import dev.galena.lifecycle.CheckReport.TableSummary;
+import dev.galena.lifecycle.UpdateReport;
+import dev.galena.query.execute.AccessCheck;
 import dev.galena.server.format.ReportJson;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -19,10 +20,14 @@ final class CheckCommand extends Subcommand {
     @Override
     int run(CommandContext context) {
         context.streams().showProgress("Reading the tables");
-        CheckReport report = context.withProject(Galena::check);
+        return context.withProject(galena -> print(context, galena.check(), galena.checkAccess()));
+    }
+
+    private static int print(CommandContext context, CheckReport report, AccessCheck access) {
+        List<UpdateReport.Failure> failures = ReportJson.failures(report, access);
         if (context.wantsJson()) {
-            context.print(ReportJson.of(report));
-            return UpdateOutput.printFailures(context.streams(), report.failures());
+            context.print(ReportJson.of(report, access));
+            return UpdateOutput.printFailures(context.streams(), failures);
         }
         StandardStreams streams = context.streams();
         report.tables().forEach(table -> print(streams, table));
@@ -33,10 +38,19 @@ final class CheckCommand extends Subcommand {
                 .forEach(cube -> streams.printEscaped(
                         "The cube " + cube + " has left the model, but still has segments. `galena drop " + cube
                                 + " --all` removes them."));
-        if (report.failures().isEmpty()) {
+        access.slowRules().forEach(rule -> print(streams, rule));
+        if (failures.isEmpty()) {
             streams.println("The model is valid.");
         }
-        return UpdateOutput.printFailures(streams, report.failures());
+        return UpdateOutput.printFailures(streams, failures);
+    }
+
+    private static void print(StandardStreams streams, AccessCheck.SlowRule rule) {
+        streams.printEscaped("The row rules of the group " + rule.group() + " keep " + rule.cube()
+                + " from serving it, so its queries read the source. "
+                + (rule.dimensions().isEmpty()
+                        ? "Write each rule over the cube's dimensions, and a lookup as column IN (SELECT ...) that does not refer to the row."
+                        : "Add to the cube's dimensions: " + String.join(", ", rule.dimensions()) + "."));
     }
 
     private static void print(StandardStreams streams, TableSummary table) {

@@ -1,6 +1,7 @@
 package dev.galena.cli.command;
 
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -11,9 +12,13 @@ final class ExplainCommand extends Subcommand {
     @Parameters(paramLabel = "SQL", description = "One read-only statement.")
     private String sql;
 
+    @Mixin
+    private final AsUserOption as = new AsUserOption();
+
     @Override
     int run(CommandContext context) {
-        context.queryOutput().printPlan(context.withProject(galena -> galena.explain(sql)));
+        context.queryOutput()
+                .printPlan(context.withProject(galena -> galena.explain(AsUserOption.request(sql, as.user(context)))));
         return 0;
     }
 }

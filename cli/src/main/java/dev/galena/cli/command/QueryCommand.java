@@ -4,6 +4,7 @@ import dev.galena.Galena;
 import dev.galena.cli.output.StandardStreams;
 import dev.galena.cli.shell.Shell;
 import dev.galena.query.QueryRequest;
+import dev.galena.query.QueryUser;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.StatementSplitter;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -48,6 +50,9 @@ final class QueryCommand extends Subcommand {
     @Option(names = "--source", description = "Bypasses the cubes.")
     private boolean sourceOnly;
 
+    @Mixin
+    private final AsUserOption as = new AsUserOption();
+
     @Override
     boolean writesCsv() {
         return true;
@@ -56,15 +61,21 @@ final class QueryCommand extends Subcommand {
     @Override
     int run(CommandContext context) {
         StandardStreams streams = context.streams();
+        Optional<QueryUser> user = as.user(context);
         if (sql != null) {
             if (file != null) {
                 throw new GalenaException(ErrorCode.INVALID_ARGUMENT, "Give either a statement or --file, not both.");
             }
-            QueryRequest request = request(sql);
+            QueryRequest request = request(sql, user);
             return context.withProject(galena -> context.queryOutput().runAndPrint(galena, request, Optional.empty()));
         }
         if (file == null && streams.capabilities().input()) {
             if (streams.capabilities().output()) {
+                if (user.isPresent()) {
+                    throw new GalenaException(
+                            ErrorCode.INVALID_ARGUMENT,
+                            "The shell sees everything. With --as, give a statement or --file.");
+                }
                 Shell.run(context.project(), context.queryOutput(), sourceOnly);
                 return 0;
             }
@@ -78,14 +89,15 @@ final class QueryCommand extends Subcommand {
                     ErrorCode.INVALID_ARGUMENT,
                     "Standard input holds no statement. Give one in quotes, or --file; at a terminal, a shell opens.");
         }
-        return context.withProject(galena -> runScript(context, galena, script));
+        return context.withProject(galena -> runScript(context, galena, script, user));
     }
 
-    private QueryRequest request(String statement) {
-        return QueryRequest.of(statement).withSourceOnly(sourceOnly);
+    private QueryRequest request(String statement, Optional<QueryUser> user) {
+        return AsUserOption.request(statement, user).withSourceOnly(sourceOnly);
     }
 
-    private int runScript(CommandContext context, Galena galena, List<StatementSplitter.Statement> script) {
+    private int runScript(
+            CommandContext context, Galena galena, List<StatementSplitter.Statement> script, Optional<QueryUser> user) {
         int status = 0;
         for (int index = 0; index < script.size(); index++) {
             if (index > 0 && !context.wantsJson()) {
@@ -95,7 +107,7 @@ final class QueryCommand extends Subcommand {
             status = Math.max(
                     status,
                     context.queryOutput()
-                            .runAndPrint(galena, request(statement.sql()), Optional.of(statement.start())));
+                            .runAndPrint(galena, request(statement.sql(), user), Optional.of(statement.start())));
         }
         return status;
     }

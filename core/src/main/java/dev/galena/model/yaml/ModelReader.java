@@ -78,6 +78,7 @@ public final class ModelReader {
                 "connections",
                 "tables",
                 "cubes",
+                "access",
                 "spark",
                 "remote");
         List<YamlValue.Entry> tables = top.required("tables").entries();
@@ -88,6 +89,8 @@ public final class ModelReader {
                 definitions.stream().anyMatch(table -> table.origin().isRemote())
                         ? REMOTE_FRESHNESS
                         : DEFAULT_FRESHNESS;
+        List<CubeDefinition> cubeDefinitions =
+                cubes.stream().map(CubeDefinitionReader::read).toList();
         return new Model(
                 directory,
                 top.optional("zone").map(ModelReader::zone).orElse(ZoneId.of("UTC")),
@@ -98,7 +101,8 @@ public final class ModelReader {
                 top.optional("memory").map(UnitParser::memory).orElse(DEFAULT_MEMORY),
                 ClusterSettingsReader.read(top),
                 definitions,
-                cubes.stream().map(CubeDefinitionReader::read).toList());
+                cubeDefinitions,
+                AccessRulesReader.read(top, definitions, cubeDefinitions));
     }
 
     private static void checkNames(List<YamlValue.Entry> tables, List<YamlValue.Entry> cubes) {

@@ -31,6 +31,11 @@ final class YamlSection {
         return Optional.ofNullable(entries.get(key)).map(YamlValue.Entry::value).filter(value -> !value.isNull());
     }
 
+    /** Whether the key is written, even without a value. */
+    boolean has(String key) {
+        return entries.containsKey(key);
+    }
+
     YamlValue required(String key) {
         return optional(key).orElseThrow(() -> map.position().error("\"" + map.label() + "\" needs \"" + key + "\"."));
     }

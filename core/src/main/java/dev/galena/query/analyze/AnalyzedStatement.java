@@ -1,6 +1,5 @@
 package dev.galena.query.analyze;
 
-import dev.galena.model.CubeDefinition;
 import dev.galena.model.FromClauseFlattener;
 import dev.galena.model.TableSchema;
 import dev.galena.model.UnsupportedSqlException;
@@ -86,7 +85,7 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
         Dialect dialect = snapshot.dialect();
         ClientDialect client = request.dialect();
         Query written = parse(request.sql(), client, dialect);
-        Query checked = new QueryValidator(snapshot.model(), dialect).validate(written);
+        Query checked = QueryValidator.validate(written, snapshot);
         PlanDepthEstimator.requireShallow(checked);
         Query filled = fillParameters.apply(checked);
         Optional<PostgresTranslator.Translation> fromPostgres = client.kind() == ClientDialect.Kind.POSTGRES
@@ -103,7 +102,9 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
                 request.sql(),
                 client,
                 Optional.of(checked)
-                        .filter(tree -> fromPostgres.isEmpty() && !written.contains(QueryValidator::needsRewriting)),
+                        .filter(tree -> fromPostgres.isEmpty()
+                                && snapshot.grants().isEmpty()
+                                && !written.contains(QueryValidator::needsRewriting)),
                 fromPostgres,
                 new StatementExpander(snapshot).prepare(translated));
     }
@@ -238,9 +239,8 @@ public final class AnalyzedStatement implements FromClauseFlattener.TableResolve
     private GalenaException withMeasureHint(GalenaException fault) {
         return input.prepared().collect(Relation.Table.class).stream()
                 .filter(table -> fault.code() == ErrorCode.UNKNOWN_COLUMN)
-                .flatMap(table -> snapshot.model().cube(table.name()).stream())
-                .flatMap(cube -> cube.measures().stream())
-                .map(CubeDefinition.MeasureEntry::name)
+                .flatMap(table -> CubeView.of(table, snapshot).stream())
+                .flatMap(view -> view.measures().stream())
                 .filter(name -> Sql.fold(fault.getMessage()).contains("column \"" + Sql.fold(name) + "\""))
                 .findFirst()
                 .map(name -> new GalenaException(

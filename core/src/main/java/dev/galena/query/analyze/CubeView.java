@@ -10,13 +10,16 @@ import dev.galena.snapshot.Snapshot;
 import dev.galena.sql.CompatibilityRewriter;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
+import dev.galena.sql.Node;
 import dev.galena.sql.Query;
 import dev.galena.sql.Relation;
 import dev.galena.sql.Sql;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** What a cube's name stands for in a query: its joined rows, with its dimensions and the fact table's columns. */
@@ -33,16 +36,28 @@ final class CubeView {
         this.cube = cube;
         dialect = snapshot.dialect();
         CubeDefinition definition = cube.definition();
+        Set<String> hidden = new HashSet<>();
         Stream.concat(definition.dimensions().stream(), definition.derived().stream())
-                .map(this::parse)
-                .forEach(dimension -> items.putIfAbsent(Sql.fold(ResultColumnNames.of(dimension, dialect)), dimension));
+                .forEach(written -> {
+                    Expression dimension = parse(written);
+                    String name = Sql.fold(ResultColumnNames.of(dimension, dialect));
+                    items.putIfAbsent(name, dimension);
+                    snapshot.grants()
+                            .filter(grants -> grants.hides(definition, written))
+                            .ifPresent(grants -> hidden.add(name));
+                });
         Expression time = parse(definition.time().column());
         String timeName = cube.time().column().name();
         items.putIfAbsent(
                 Sql.fold(timeName), time instanceof Expression.Named ? time : new Expression.Named(time, timeName));
-        for (String name : cube.star().factSchema().names()) {
+        TableSchema facts = snapshot.grants()
+                .map(grants -> new RestrictedTables(snapshot, grants)
+                        .schema(cube.star().factTable()))
+                .orElse(cube.star().factSchema());
+        for (String name : facts.names()) {
             items.putIfAbsent(Sql.fold(name), new Expression.Column(cube.star().factAlias(), name));
         }
+        items.keySet().removeAll(hidden);
     }
 
     /** Absent unless the relation names a cube. */
@@ -57,6 +72,15 @@ final class CubeView {
 
     Cube cube() {
         return cube;
+    }
+
+    /** The names of the measures that the reader may ask for. */
+    List<String> measures() {
+        return snapshot.grants()
+                .map(grants -> grants.measures(cube))
+                .orElseGet(() -> cube.definition().measures().stream()
+                        .map(CubeDefinition.MeasureEntry::name)
+                        .toList());
     }
 
     TableSchema schema() {
@@ -96,9 +120,15 @@ final class CubeView {
         Query.Select joined = (Query.Select) new QueryValidator(snapshot.model(), dialect)
                 .validate(dialect.parse(
                         "SELECT 1 FROM " + cube.definition().from().value()));
+        Relation from = Node.Mapper.bottomUp(node -> node instanceof Relation.Table table
+                                && snapshot.grants().isPresent()
+                        ? new RestrictedTables(snapshot, snapshot.grants().get()).withAllColumns(table)
+                        : node)
+                .relation(joined.from());
         return new Relation.Derived(
-                joined.withItems(Stream.concat(items.values().stream(), moreItems.stream())
-                        .toList()),
+                joined.withFrom(from, joined.where())
+                        .withItems(Stream.concat(items.values().stream(), moreItems.stream())
+                                .toList()),
                 alias,
                 columnAliases);
     }

@@ -44,7 +44,9 @@ record FragmentAnalyzer(Snapshot snapshot) implements PostgresTranslator.Target,
         Map<String, List<Field>> tables = new HashMap<>();
         for (Relation relation : expanded.collect(Relation.class)) {
             Optional<Table> table = AnalyzedStatement.tableOf(relation, snapshot);
-            if (table.isPresent() && query.equals(Query.Select.star(relation)) && relation instanceof Relation.Table) {
+            if (table.isPresent()
+                    && expanded.equals(Query.Select.star(relation))
+                    && relation instanceof Relation.Table) {
                 return table.get().schema().fields();
             }
             table.ifPresent(found -> tables.put(found.name(), found.schema().fields()));

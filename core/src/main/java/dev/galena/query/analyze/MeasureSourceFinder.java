@@ -8,6 +8,7 @@ import dev.galena.snapshot.Snapshot;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
 import dev.galena.sql.GalenaException;
+import dev.galena.sql.NameSuggestions;
 import dev.galena.sql.Node;
 import dev.galena.sql.Query;
 import dev.galena.sql.Relation;
@@ -89,15 +90,21 @@ final class MeasureSourceFinder implements FromClauseFlattener.TableResolver {
                             + ") needs a cube in the FROM clause of its own SELECT, or a subquery or CTE that only"
                             + " filters and renames a cube's rows." + whyNoSource);
         }
-        found = narrowed(
-                found,
-                source -> source.view().cube().definition().measures().stream()
-                        .anyMatch(measure -> Sql.sameName(measure.name(), name.name())));
+        Predicate<MeasureSource> hasMeasure =
+                source -> source.view().measures().stream().anyMatch(measure -> Sql.sameName(measure, name.name()));
+        found = narrowed(found, hasMeasure);
         found = narrowed(found, MeasureSource::isView);
         if (found.size() > 1) {
             throw new GalenaException(
                     ErrorCode.INVALID_QUERY,
                     "measure(" + name.name() + ") could mean several cubes in FROM. Write measure(alias.name).");
+        }
+        CubeView view = found.get(0).view();
+        if (!hasMeasure.test(found.get(0))) {
+            throw new GalenaException(
+                    ErrorCode.UNKNOWN_COLUMN,
+                    view.cube().name() + " has no measure \"" + name.name() + "\"."
+                            + NameSuggestions.didYouMean(name.name(), view.measures()));
         }
         return found.get(0);
     }

@@ -3,10 +3,7 @@ package dev.galena.query.analyze;
 import dev.galena.model.Cube;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.time.PeriodTransform;
-import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
-import dev.galena.sql.GalenaException;
-import dev.galena.sql.NameSuggestions;
 import dev.galena.sql.Sql;
 import java.util.List;
 import java.util.function.Function;
@@ -48,24 +45,13 @@ record MeasureTerm(
                 .map(Cube.NamedMeasure::entry)
                 .filter(measure -> Sql.sameName(measure.name(), name))
                 .findFirst()
-                .orElseThrow(() -> unknownMeasure(cube, name));
+                .orElseThrow();
         Expression.Call aggregate =
                 (Expression.Call) source.view().parse(entry.sql()).replaceColumns(source::input);
         if (entry.overTime().isPresent()) {
             aggregate = SemiAdditiveCall.call(entry.overTime().get(), aggregate, source.period());
         }
         return rule.apply(new MeasureTerm(source, aggregate, transforms, conditions));
-    }
-
-    private static GalenaException unknownMeasure(Cube cube, String name) {
-        return new GalenaException(
-                ErrorCode.UNKNOWN_COLUMN,
-                cube.name() + " has no measure \"" + name + "\"."
-                        + NameSuggestions.didYouMean(
-                                name,
-                                cube.definition().measures().stream()
-                                        .map(CubeDefinition.MeasureEntry::name)
-                                        .toList()));
     }
 
     /** The aggregate over the rows of its own block. It has the term's type, and its value unless the block is split. */

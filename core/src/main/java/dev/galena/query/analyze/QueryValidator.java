@@ -4,6 +4,7 @@ import dev.galena.measure.SketchFunctions;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.Model;
 import dev.galena.model.TableDefinition;
+import dev.galena.snapshot.Snapshot;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Expression;
@@ -69,10 +70,19 @@ public final class QueryValidator {
                 dialect);
     }
 
-    private QueryValidator(List<String> tables, List<String> cubes, Dialect dialect) {
+    QueryValidator(List<String> tables, List<String> cubes, Dialect dialect) {
         this.tables = tables;
         this.cubes = cubes;
         this.dialect = dialect;
+    }
+
+    /** Validates a user's statement. A table that they may not read is one that does not exist. */
+    static Query validate(Query query, Snapshot snapshot) {
+        Dialect dialect = snapshot.dialect();
+        return snapshot.grants()
+                .map(grants -> new ReaderValidator(snapshot.model(), grants, dialect)
+                        .validate(new QueryValidator(grants.tables(), grants.cubes(), dialect).validate(query)))
+                .orElseGet(() -> new QueryValidator(snapshot.model(), dialect).validate(query));
     }
 
     /** Applies the same rules and the same depth limit to a query over other tables than the model's. */

@@ -1,5 +1,6 @@
 package dev.galena.query.analyze;
 
+import dev.galena.model.StarSchema;
 import dev.galena.model.time.CoveredPeriods;
 import dev.galena.model.time.MergeWindow;
 import dev.galena.model.time.PeriodRange;
@@ -8,10 +9,12 @@ import dev.galena.model.time.PeriodTransform;
 import dev.galena.model.time.Timeline;
 import dev.galena.snapshot.CubeStatus;
 import dev.galena.sql.Expression;
-import java.time.Instant;
+import dev.galena.sql.Query;
+import dev.galena.sql.Relation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The sets of periods that a block's result rows can cover, numbered from 0. Rows that have the same time keys share
@@ -31,11 +34,9 @@ final class RowPeriods {
         this.usage = usage;
         CubeStatus status = usage.status();
         timeline = status.cube().timeline();
-        withData =
-                PeriodSet.of(status.periods().tailMap(Timeline.UNDATED, false).keySet());
-        Instant now = context.snapshot().workspace().clock().instant();
-        newest = status.newest(now);
-        current = timeline.periodOf(now);
+        withData = periodsWithData(context, status);
+        current = timeline.periodOf(context.snapshot().workspace().clock().instant());
+        newest = lastThrough(withData, current);
         List<Expression> conditions = new ArrayList<>(usage.timeConditions());
         terms.forEach(term -> conditions.addAll(usage.timeConditionsOf(term)));
         calendar = new Calendar(context, usage, nearData(terms), conditions);
@@ -47,6 +48,27 @@ final class RowPeriods {
                             + timeline.grain().word() + ", or by something coarser.");
         });
         byTime.sets().forEach(keys -> addSets(keys, byTime.levelOf(keys)));
+    }
+
+    /** The dated periods with fact rows. For a reader, rows that they may not see do not count. */
+    private static PeriodSet periodsWithData(SplitContext context, CubeStatus status) {
+        String facts = status.cube().star().factTable();
+        if (context.snapshot()
+                .grants()
+                .filter(grants -> grants.restrictRows(facts))
+                .isEmpty()) {
+            return PeriodSet.of(
+                    status.periods().tailMap(Timeline.UNDATED, false).keySet());
+        }
+        Relation rows = new RestrictedTables(
+                        context.snapshot(), context.snapshot().grants().get())
+                .withAllColumns(AnalyzedStatement.tableReference(facts, StarSchema.FACT, List.of()));
+        Query periods =
+                Query.Select.of(List.of(status.cube().time().period()), rows).distinct(context.dialect());
+        return PeriodSet.of(context.rows(periods).stream()
+                        .flatMap(row -> Stream.ofNullable((Integer) row.get(0)))
+                        .toList())
+                .minus(PeriodSet.UNDATED);
     }
 
     /**

@@ -2,10 +2,10 @@ package dev.galena.query.analyze;
 
 import dev.galena.model.TableSchema;
 import dev.galena.snapshot.Snapshot;
-import dev.galena.source.Table;
 import dev.galena.sql.CompatibilityRewriter;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
+import dev.galena.sql.Fence;
 import dev.galena.sql.Node;
 import dev.galena.sql.Query;
 import dev.galena.sql.Relation;
@@ -63,24 +63,33 @@ final class StatementExpander {
                 .query(query);
     }
 
-    /** Expands the measures and the views of a prepared statement. */
+    /** Expands the measures and the views of a prepared statement, and applies the reader's access rules. */
     Query expand(Query prepared, MeasureExpander measures) {
-        return ResultColumnNames.rewriting(
-                        dialect,
-                        node -> node instanceof Relation.Table table
-                                ? CubeView.of(table, snapshot)
-                                        .map(view ->
-                                                view.relation(table.visibleName(), table.columnAliases(), List.of()))
-                                        .orElse(table)
-                                : node)
-                .query(measures.expand(prepared));
+        return (Query) expandTables(measures.expand(prepared));
     }
 
-    /** The schema of the cube's view or the model's table that a relation names. */
+    private Node expandTables(Node node) {
+        if (Fence.is(node)) {
+            // It is part of a view that a measure has expanded, and has the rules already.
+            return node;
+        }
+        if (!(node instanceof Relation.Table table) || table.path().size() == 1) {
+            return ResultColumnNames.preserve(node, node.mapChildren(this::expandTables), dialect);
+        }
+        return CubeView.of(table, snapshot)
+                .map(view -> view.relation(table.visibleName(), table.columnAliases(), List.of()))
+                .or(() -> snapshot.grants().map(grants -> new RestrictedTables(snapshot, grants).visible(table)))
+                .orElse(table);
+    }
+
+    /** The schema of the cube's view or the model's table that a relation names, as far as the reader may see it. */
     static Optional<TableSchema> schemaOf(Relation relation, Snapshot snapshot) {
         return CubeView.of(relation, snapshot)
                 .map(CubeView::schema)
-                .or(() -> AnalyzedStatement.tableOf(relation, snapshot).map(Table::schema));
+                .or(() -> AnalyzedStatement.tableOf(relation, snapshot)
+                        .map(table -> snapshot.grants()
+                                .map(grants -> new RestrictedTables(snapshot, grants).schema(table.name()))
+                                .orElseGet(table::schema)));
     }
 
     private Stream<String> columnNames(Relation relation) {

@@ -1,14 +1,20 @@
 package dev.galena.query.execute;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.galena.catalog.ChecksumVerifier;
 import dev.galena.catalog.LiteralRedactor;
 import dev.galena.engine.Cancellation;
+import dev.galena.model.Cube;
 import dev.galena.model.CubeDefinition;
+import dev.galena.model.Grants;
+import dev.galena.model.Model;
 import dev.galena.model.TableDefinition;
 import dev.galena.query.Answer;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.QueryResult;
+import dev.galena.query.QueryUser;
 import dev.galena.query.Queryable;
 import dev.galena.query.Route;
 import dev.galena.query.analyze.AnalyzedStatement;
@@ -28,6 +34,7 @@ import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -40,8 +47,16 @@ public final class QueryExecutor implements AutoCloseable {
     private final Optional<InMemoryExecutor> inMemory;
     private volatile Optional<BackgroundLister> lister = Optional.empty();
 
-    /** An answer, and its statement's text without literals. */
-    public record UnloggedAnswer(Answer answer, String fingerprint) {}
+    private final Cache<QueryUser, Grants> grantsByUser =
+            Caffeine.newBuilder().executor(Runnable::run).maximumSize(1_000).build();
+
+    /**
+     * An answer, and what the query log needs of it.
+     *
+     * @param fingerprint its statement's text without literals
+     * @param plan whole, even if the answer's own is redacted
+     */
+    public record UnloggedAnswer(Answer answer, String fingerprint, QueryPlan plan) {}
 
     /**
      * When serving, it reuses listings of the source for up to {@code freshness}, and keeps cuboids in memory.
@@ -73,54 +88,112 @@ public final class QueryExecutor implements AutoCloseable {
         lister.ifPresent(running -> running.prepareForCommit(commit.cube(), commit.listing(), cancellation));
     }
 
+    /** What the model's access rules let a user see; absent for everything. */
+    public Optional<Grants> grants(Optional<QueryUser> user) {
+        Model model = workspace.model();
+        return model.access()
+                .flatMap(access -> user.filter(asker -> !asker.operator())
+                        .map(reader -> grantsByUser.get(
+                                reader,
+                                key -> new Grants(
+                                        model,
+                                        access,
+                                        key.name(),
+                                        key.groups(),
+                                        workspace.engine().dialect()))))
+                .filter(grants -> !grants.coverEverything());
+    }
+
     public QueryPlan explain(QueryRequest request) {
         return withSnapshot(
-                snapshot -> new QueryPlanner(snapshot, selector, request).plan().plan());
+                request.user(),
+                snapshot -> shown(
+                        new QueryPlanner(snapshot, selector, request).plan().plan(), snapshot.grants()));
     }
 
     public List<Field> describe(QueryRequest request) {
-        return withSnapshot(snapshot -> new AnalyzedStatement(snapshot, request).bind());
+        return withSnapshot(request.user(), snapshot -> new AnalyzedStatement(snapshot, request).bind());
     }
 
     public List<Optional<SqlType>> parameterTypes(QueryRequest request) {
-        return withSnapshot(snapshot -> AnalyzedStatement.parameterTypes(snapshot, request));
+        return withSnapshot(request.user(), snapshot -> AnalyzedStatement.parameterTypes(snapshot, request));
     }
 
-    private <T> T withSnapshot(Function<Snapshot, T> reader) {
-        return SourceReadRetry.retrying(again -> {
-            try (Snapshot snapshot = workspace.snapshot(again ? Duration.ZERO : maxListingAge)) {
+    private <T> T withSnapshot(Optional<QueryUser> user, Function<Snapshot, T> reader) {
+        Optional<Grants> grants = grants(user);
+        return attempting(grants, again -> {
+            try (Snapshot snapshot = snapshot(again, grants)) {
                 return reader.apply(snapshot);
             }
         });
     }
 
-    public List<Queryable> queryables() {
+    private Snapshot snapshot(boolean again, Optional<Grants> grants) {
+        return workspace.snapshot(again ? Duration.ZERO : maxListingAge).withGrants(grants);
+    }
+
+    /** Retries the work if the source changes under it, and words its error for the reader. */
+    private static <T> T attempting(Optional<Grants> grants, Function<Boolean, T> work) {
+        try {
+            return SourceReadRetry.retrying(work);
+        } catch (GalenaException fault) {
+            throw grants.isPresent() ? ReaderView.error(fault) : fault;
+        }
+    }
+
+    private static QueryPlan shown(QueryPlan plan, Optional<Grants> grants) {
+        return grants.map(readers -> ReaderView.plan(plan, readers)).orElse(plan);
+    }
+
+    /** The tables and cubes that a user may see. */
+    public List<Queryable> queryables(Optional<QueryUser> user) {
+        Optional<Grants> grants = grants(user);
         return Stream.concat(
-                        workspace.model().tables().stream().map(this::queryable),
-                        workspace.model().cubes().stream().map(this::queryable))
+                        workspace.model().tables().stream()
+                                .filter(table -> grants.stream()
+                                        .allMatch(own -> own.tables().contains(table.name())))
+                                .map(table -> queryable(table, user)),
+                        workspace.model().cubes().stream()
+                                .filter(cube -> grants.stream()
+                                        .allMatch(own -> own.cubes().contains(cube.name())))
+                                .map(cube -> queryable(cube, user)))
                 .toList();
     }
 
-    private Queryable queryable(TableDefinition table) {
+    private Queryable queryable(TableDefinition table, Optional<QueryUser> user) {
         try {
-            return Queryable.ofTable(table, describe(selectAll(table.name())));
+            return withSnapshot(user, snapshot -> Queryable.ofTable(table, columnsOf(table.name(), snapshot)));
         } catch (GalenaException fault) {
             return Queryable.unreadable(table.name(), false, table.description(), fault);
         }
     }
 
-    private Queryable queryable(CubeDefinition cube) {
+    private Queryable queryable(CubeDefinition definition, Optional<QueryUser> user) {
         try {
-            List<Field> columns = describe(selectAll(cube.name()));
-            return Queryable.ofCube(
-                    withSnapshot(snapshot -> snapshot.layout(cube).cube()), columns);
+            return withSnapshot(user, snapshot -> {
+                List<Field> columns = columnsOf(definition.name(), snapshot);
+                Cube cube = snapshot.layout(definition).cube();
+                Optional<List<String>> visible = snapshot.grants().map(grants -> grants.measures(cube));
+                return Queryable.ofCube(
+                        cube, columns, name -> visible.stream().allMatch(names -> names.contains(name)));
+            });
         } catch (GalenaException fault) {
-            return Queryable.unreadable(cube.name(), true, cube.description(), fault);
+            return Queryable.unreadable(definition.name(), true, definition.description(), fault);
         }
     }
 
-    private static QueryRequest selectAll(String name) {
-        return QueryRequest.of("SELECT * FROM " + Sql.name(name));
+    private static List<Field> columnsOf(String name, Snapshot snapshot) {
+        return new AnalyzedStatement(snapshot, QueryRequest.of("SELECT * FROM " + Sql.name(name))).bind();
+    }
+
+    /** The groups whose access rules do not fit the tables, each with its first fault. */
+    public Map<String, GalenaException> accessFaults() {
+        return withSnapshot(Optional.empty(), AccessCheck::faults);
+    }
+
+    /** Checks each group's access rules against the tables and the cubes. */
+    public AccessCheck checkAccess() {
+        return withSnapshot(Optional.empty(), snapshot -> AccessCheck.of(snapshot, selector));
     }
 
     public String paged(String sql, long limit, long offset) {
@@ -149,7 +222,12 @@ public final class QueryExecutor implements AutoCloseable {
 
     private Answer answerAndLog(QueryRequest request, boolean spooled) {
         UnloggedAnswer unlogged = answer(request, spooled);
-        new QueryLogger(workspace).answered(request, unlogged.fingerprint(), unlogged.answer());
+        new QueryLogger(workspace)
+                .answered(
+                        request,
+                        unlogged.fingerprint(),
+                        unlogged.plan(),
+                        unlogged.answer().elapsed());
         return unlogged.answer();
     }
 
@@ -160,24 +238,27 @@ public final class QueryExecutor implements AutoCloseable {
         request.cancellation().check();
         QueryFingerprint fingerprint = QueryFingerprint.of(request.sql());
         Optional<InMemoryExecutor> usable = inMemory.filter(executor -> !request.sourceOnly());
-        Answer answer = SourceReadRetry.retrying(again -> usable.filter(executor -> !again)
-                .flatMap(executor -> executor.answerRepeated(fingerprint, request, startedAt))
-                .orElseGet(() -> {
-                    Snapshot snapshot = workspace.snapshot(again ? Duration.ZERO : maxListingAge);
-                    try {
-                        QueryPlanner planner = new QueryPlanner(snapshot, selector, request);
-                        Optional<Answer> fromMemory = usable.flatMap(executor -> planner.rewritten()
-                                .flatMap(statement ->
-                                        executor.answer(statement, snapshot, fingerprint, request, startedAt)));
-                        fromMemory.ifPresent(whole -> snapshot.close());
-                        return fromMemory.orElseGet(
-                                () -> runOnFiles(snapshot, planner, request, fingerprint, spooled, startedAt));
-                    } catch (RuntimeException | Error fault) {
-                        snapshot.close();
-                        throw fault;
-                    }
-                }));
-        return new UnloggedAnswer(answer, fingerprint.text());
+        Optional<Grants> grants = grants(request.user());
+        Answer answer = attempting(
+                grants,
+                again -> usable.filter(executor -> !again)
+                        .flatMap(executor -> executor.answerRepeated(fingerprint, request, grants, startedAt))
+                        .orElseGet(() -> {
+                            Snapshot snapshot = snapshot(again, grants);
+                            try {
+                                QueryPlanner planner = new QueryPlanner(snapshot, selector, request);
+                                Optional<Answer> fromMemory = usable.flatMap(executor -> planner.rewritten()
+                                        .flatMap(statement ->
+                                                executor.answer(statement, snapshot, fingerprint, request, startedAt)));
+                                fromMemory.ifPresent(whole -> snapshot.close());
+                                return fromMemory.orElseGet(
+                                        () -> runOnFiles(snapshot, planner, request, fingerprint, spooled, startedAt));
+                            } catch (RuntimeException | Error fault) {
+                                snapshot.close();
+                                throw fault;
+                            }
+                        }));
+        return new UnloggedAnswer(answer.withPlan(shown(answer.plan(), grants)), fingerprint.text(), answer.plan());
     }
 
     private Answer runOnFiles(

@@ -4,9 +4,9 @@ import dev.galena.catalog.CubeDemand;
 import dev.galena.catalog.LiteralRedactor;
 import dev.galena.catalog.MissLog;
 import dev.galena.catalog.QueryLog;
-import dev.galena.query.Answer;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
+import dev.galena.query.QueryUser;
 import dev.galena.snapshot.Workspace;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,22 +16,22 @@ import java.util.stream.Stream;
 /** Writes how statements were answered to a project's {@link QueryLog}. A request that bypasses the cubes is not logged. */
 public record QueryLogger(Workspace workspace) {
     /** Logs a statement that was answered. The fingerprint is its text without literals. */
-    public void answered(QueryRequest request, String fingerprint, Answer answer) {
+    public void answered(QueryRequest request, String fingerprint, QueryPlan plan, Duration elapsed) {
         if (!request.sourceOnly()) {
-            log(fingerprint, answer.plan(), answer.elapsed(), false);
+            log(request, fingerprint, plan, elapsed, false);
         }
     }
 
     /** Logs a statement that timed out or was cancelled while it ran. */
     void stopped(QueryRequest request, String fingerprint, QueryPlan plan, Duration elapsed) {
         if (!request.sourceOnly()) {
-            log(fingerprint, plan, elapsed, true);
+            log(request, fingerprint, plan, elapsed, true);
             // The process may be about to end.
             workspace.catalog().queryLog().flush();
         }
     }
 
-    private void log(String fingerprint, QueryPlan plan, Duration elapsed, boolean stopped) {
+    private void log(QueryRequest request, String fingerprint, QueryPlan plan, Duration elapsed, boolean stopped) {
         QueryLog log = workspace.catalog().queryLog();
         Instant now = workspace.clock().instant();
         List<QueryPlan.Block> missed =
@@ -68,7 +68,8 @@ public record QueryLogger(Workspace workspace) {
                             block.reason(),
                             block.demand().map(QueryLogger::summary),
                             plan.scansFacts(),
-                            stopped),
+                            stopped,
+                            request.user().map(QueryUser::name)),
                     now);
         }
     }

@@ -3,6 +3,8 @@ package dev.galena.query.memory;
 import dev.galena.measure.StoredColumn;
 import dev.galena.query.plan.ScanPlanner;
 import dev.galena.query.rewrite.CuboidRows;
+import dev.galena.query.rewrite.Leakproof;
+import dev.galena.query.rewrite.RequiredColumns;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import java.util.ArrayList;
@@ -49,10 +51,19 @@ record InMemoryBlock(
                     && !expression.contains(Expression.Verbatim.class::isInstance);
         }
 
+        /** Whether it may be evaluated on a dictionary, which also holds the values of rows that the reader may not see. */
+        boolean maySeeAllValues(RequiredColumns block, Dialect dialect) {
+            return block.ruleConjuncts().isEmpty() || new Leakproof(value -> column.type(), dialect).test(expression);
+        }
+
         /** The expression over the cuboid's rows. */
         Expression overCuboid() {
             return expression.replaceColumns(name -> CuboidRows.column(column));
         }
+    }
+
+    boolean hasRules() {
+        return planner.requiredColumns().ruleConjuncts().isPresent();
     }
 
     /** This block with other literals in its conditions. */

@@ -2,6 +2,7 @@ package dev.galena.query.memory;
 
 import dev.galena.engine.Cancellation;
 import dev.galena.measure.StoredColumn;
+import dev.galena.model.Grants;
 import dev.galena.query.Answer;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.plan.PeriodSelector;
@@ -58,11 +59,12 @@ public final class InMemoryExecutor implements AutoCloseable {
     }
 
     /** Answers a statement without parsing or planning it, if others with its fingerprint were planned before. */
-    public Optional<Answer> answerRepeated(QueryFingerprint fingerprint, QueryRequest request, long startedAt) {
+    public Optional<Answer> answerRepeated(
+            QueryFingerprint fingerprint, QueryRequest request, Optional<Grants> grants, long startedAt) {
         return attempt(
                 request,
                 () -> templates
-                        .find(fingerprint, request.dialect())
+                        .find(fingerprint, request.dialect(), grants)
                         .filter(template -> request.parameters().isEmpty())
                         .flatMap(template -> {
                             InMemoryPlan plan = template.plan();

@@ -199,6 +199,7 @@ final class JavaFinisherCompiler {
 
     private InMemoryBlock.ColumnExpression ofOneColumn(Expression expression) {
         return InMemoryBlock.ColumnExpression.of(expression, keyColumns, dialect)
+                .filter(found -> found.maySeeAllValues(block.planner().requiredColumns(), dialect))
                 .orElseThrow(JavaFinisherCompiler::unsupported);
     }
 

@@ -42,7 +42,8 @@ final class ParameterInliner {
                         request.sourceOnly(),
                         request.maxRows(),
                         request.cancellation(),
-                        request.dialect()))
+                        request.dialect(),
+                        request.user()))
                 .orElse(request);
     }
 

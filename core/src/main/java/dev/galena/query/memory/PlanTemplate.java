@@ -3,6 +3,7 @@ package dev.galena.query.memory;
 import dev.galena.measure.StoredColumn;
 import dev.galena.model.Cube;
 import dev.galena.query.analyze.AnalyzedStatement;
+import dev.galena.query.analyze.RowRule;
 import dev.galena.query.plan.SealedSourceGuard;
 import dev.galena.query.rewrite.AggregateBlock;
 import dev.galena.query.rewrite.DateTruncComparisons;
@@ -67,6 +68,7 @@ record PlanTemplate(
                             condition -> (isServedForAnyLiteral(condition.column(), status.layout()) ? variable : fixed)
                                     .add(condition.expression()));
         }
+        tables.addAll(RowRule.tablesLookedUp(snapshot, statement.tables()).toList());
         IdentityHashMap<Expression.Literal, QueryFingerprint.Slot> slots = new IdentityHashMap<>();
         literals(variable.stream())
                 .filter(candidates::containsKey)

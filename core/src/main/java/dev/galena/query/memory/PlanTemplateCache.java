@@ -2,6 +2,7 @@ package dev.galena.query.memory;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.galena.model.Grants;
 import dev.galena.query.ClientDialect;
 import dev.galena.query.postgres.Constants;
 import dev.galena.snapshot.Snapshot;
@@ -25,7 +26,7 @@ final class PlanTemplateCache {
 
     private final Workspace workspace;
     private final Cache<String, Boolean> seen = boundedCache();
-    private final Cache<String, KeyLayout> keyLayouts = boundedCache();
+    private final Cache<List<String>, KeyLayout> keyLayouts = boundedCache();
     private final Cache<List<Object>, PlanTemplate> templates = boundedCache();
 
     /**
@@ -45,18 +46,23 @@ final class PlanTemplateCache {
                 .build();
     }
 
-    Optional<PlanTemplate> find(QueryFingerprint fingerprint, ClientDialect client) {
-        return Optional.ofNullable(keyLayouts.getIfPresent(fingerprint.text()))
-                .map(layout -> templates.getIfPresent(
-                        key(fingerprint, client, layout, workspace.clock().instant())));
+    Optional<PlanTemplate> find(QueryFingerprint fingerprint, ClientDialect client, Optional<Grants> grants) {
+        List<String> shape = shape(fingerprint, grants);
+        return Optional.ofNullable(keyLayouts.getIfPresent(shape))
+                .map(layout -> templates.getIfPresent(key(
+                        shape, fingerprint, client, layout, workspace.clock().instant())));
     }
 
     /** Keeps a plan if its fingerprint was seen before. Making a template costs another parse, which most would never repay. */
     void offer(QueryFingerprint fingerprint, ClientDialect client, InMemoryPlan plan, Snapshot snapshot) {
+        // The reader's rules are part of the statement, and may read the clock too.
+        String text = fingerprint.text()
+                + snapshot.grants().map(grants -> "\n" + grants.conditions()).orElse("");
+        List<String> shape = shape(fingerprint, snapshot.grants());
         if (fingerprint.sql().length() > MAX_SQL_LENGTH
                 || seen.asMap().putIfAbsent(fingerprint.text(), true) == null
-                || READS_TIME.matcher(fingerprint.text()).find()
-                || find(fingerprint, client)
+                || READS_TIME.matcher(text).find()
+                || find(fingerprint, client, snapshot.grants())
                         .filter(known -> known.isValidIn(snapshot.unleased())
                                 && (plan.finishesInJava() || !known.plan().finishesInJava()))
                         .isPresent()) {
@@ -64,10 +70,10 @@ final class PlanTemplateCache {
         }
         PlanTemplate.of(plan, fingerprint, snapshot).ifPresent(template -> {
             KeyLayout layout = new KeyLayout(
-                    template.variableLiterals(),
-                    READS_DATE.matcher(fingerprint.text()).find());
-            keyLayouts.put(fingerprint.text(), layout);
-            templates.put(key(fingerprint, client, layout, plan.statement().plannedAt()), template);
+                    template.variableLiterals(), READS_DATE.matcher(text).find());
+            keyLayouts.put(shape, layout);
+            templates.put(
+                    key(shape, fingerprint, client, layout, plan.statement().plannedAt()), template);
         });
     }
 
@@ -76,8 +82,14 @@ final class PlanTemplateCache {
         templates.asMap().values().removeIf(template -> template.version() < version);
     }
 
-    private List<Object> key(QueryFingerprint fingerprint, ClientDialect client, KeyLayout layout, Instant now) {
-        List<Object> key = new ArrayList<>(List.of(fingerprint.text(), client, layout.variableLiterals()));
+    /** A template serves only the readers who have the same rules. */
+    private static List<String> shape(QueryFingerprint fingerprint, Optional<Grants> grants) {
+        return List.of(fingerprint.text(), grants.map(Grants::key).orElse(""));
+    }
+
+    private List<Object> key(
+            List<String> shape, QueryFingerprint fingerprint, ClientDialect client, KeyLayout layout, Instant now) {
+        List<Object> key = new ArrayList<>(List.of(shape, client, layout.variableLiterals()));
         for (int i = 0; i < fingerprint.literals().size(); i++) {
             if (!layout.variableLiterals().get(i)) {
                 key.add(fingerprint.literals().get(i));
@@ -87,6 +99,8 @@ final class PlanTemplateCache {
         }
         if (layout.readsDate()) {
             key.add(LocalDate.ofInstant(now, client.zoneOr(workspace.model().zone())));
+            // A rule's date is the model's, whatever the client's zone.
+            key.add(LocalDate.ofInstant(now, workspace.model().zone()));
         }
         return key;
     }

@@ -6,6 +6,7 @@ import dev.galena.engine.Session;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.FlatFromClause;
 import dev.galena.model.UnsupportedSqlException;
+import dev.galena.model.time.PeriodSet;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.analyze.AnalyzedStatement;
 import dev.galena.query.analyze.CubeFailurePolicy;
@@ -15,6 +16,7 @@ import dev.galena.query.rewrite.BlockTranslator;
 import dev.galena.query.rewrite.CubeMissException;
 import dev.galena.query.rewrite.DateTruncComparisons;
 import dev.galena.snapshot.CubeStatus;
+import dev.galena.snapshot.DuplicateKeyCheck;
 import dev.galena.snapshot.Snapshot;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
@@ -186,6 +188,29 @@ final class CubeChooser {
     }
 
     private Candidate match(AggregateBlock block, CubeDefinition cube) {
+        try {
+            return matchAsWritten(block, cube);
+        } catch (CubeMissException miss) {
+            Candidate masked;
+            try {
+                masked = matchAsWritten(block.withRulesAsMasks().orElseThrow(() -> miss), cube);
+            } catch (CubeMissException again) {
+                throw miss;
+            }
+            // A build has shown that no row of a served period matches twice. The others must be checked.
+            CubeStatus status = masked.plan().status();
+            PeriodSet unchecked =
+                    status.where(period -> period.source().isPresent()).minus(status.served());
+            if (!unchecked.isEmpty()
+                    && orMiss(cube, same -> DuplicateKeyCheck.checkBeforeBuild(snapshot, status, unchecked))
+                            .isPresent()) {
+                throw miss;
+            }
+            return masked;
+        }
+    }
+
+    private Candidate matchAsWritten(AggregateBlock block, CubeDefinition cube) {
         BlockMatcher.Match match = BlockMatcher.match(block, orMiss(cube, snapshot::layout), snapshot);
         BlockTranslator translator = match.translator();
         CubeStatus status = orMiss(cube, snapshot::status);

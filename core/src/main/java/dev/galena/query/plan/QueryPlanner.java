@@ -152,9 +152,14 @@ public final class QueryPlanner {
                                 read,
                                 (first, second) -> Stream.concat(first.stream(), second.stream())
                                         .toList())));
-        SqlWithFiles sql = SqlWithFiles.compose(parts ->
-                statement.print(served.replaceBlocks((index, block) -> RewrittenStatement.withScan(
-                        block, parts.add(served.served().get(index).sql(snapshot.workspace()))))));
+        SqlWithFiles sql = SqlWithFiles.compose(parts -> statement.print(served.replaceBlocks((index, block) -> {
+            BlockPlan plan = served.served().get(index);
+            return RewrittenStatement.withScan(
+                    block,
+                    parts.add(plan.sql(snapshot.workspace())),
+                    plan.planner().requiredColumns().ruleConjuncts(),
+                    snapshot.dialect());
+        })));
         return new PlannedStatement(
                 sql,
                 served.views(),

@@ -7,6 +7,9 @@ import dev.galena.query.analyze.AnalyzedStatement;
 import dev.galena.query.rewrite.CuboidRows;
 import dev.galena.source.SourceFile;
 import dev.galena.source.Table;
+import dev.galena.sql.Dialect;
+import dev.galena.sql.Expression;
+import dev.galena.sql.Fence;
 import dev.galena.sql.Field;
 import dev.galena.sql.Node;
 import dev.galena.sql.Query;
@@ -16,6 +19,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.BiFunction;
 
 /**
@@ -59,16 +64,30 @@ public record RewrittenStatement(
         return from instanceof Relation.Join join ? leftmost(join.left()) : from;
     }
 
-    /** A served block that reads the rows of this query in place of its placeholder. */
-    public static Query.Select withScan(Query.Select block, String sql) {
-        return block.withFrom(withScan(block.from(), sql), block.where());
+    /**
+     * A served block that reads the rows of this query in place of its placeholder.
+     *
+     * @param ruleConjuncts how many conjuncts at the start of its WHERE go behind a fence with that query; absent for no
+     *     fence
+     */
+    public static Query.Select withScan(Query.Select block, String sql, OptionalInt ruleConjuncts, Dialect dialect) {
+        Relation scan = new Relation.Verbatim(sql, CuboidRows.ALIAS);
+        if (ruleConjuncts.isEmpty()) {
+            return block.withFrom(withScan(block.from(), scan), block.where());
+        }
+        List<Expression> conjuncts = block.where().map(Expression::conjuncts).orElse(List.of());
+        Query fenced = Fence.around(scan, conjuncts.subList(0, ruleConjuncts.getAsInt()), dialect);
+        return block.withFrom(
+                        withScan(block.from(), new Relation.Derived(fenced, CuboidRows.ALIAS, List.of())),
+                        Optional.empty())
+                .filteredBy(conjuncts.subList(ruleConjuncts.getAsInt(), conjuncts.size()));
     }
 
-    private static Relation withScan(Relation from, String sql) {
+    private static Relation withScan(Relation from, Relation scan) {
         return from instanceof Relation.Join join
                 ? new Relation.Join(
-                        join.kind(), withScan(join.left(), sql), join.right(), join.condition(), join.using())
-                : new Relation.Verbatim(sql, CuboidRows.ALIAS);
+                        join.kind(), withScan(join.left(), scan), join.right(), join.condition(), join.using())
+                : scan;
     }
 
     /** The plan to report, given what each served block reads. */

@@ -51,6 +51,17 @@ public final class AggregateBlock {
                 .orElse(List.of()));
     }
 
+    private AggregateBlock(AggregateBlock block, FlatFromClause from) {
+        select = block.select;
+        isUncorrelated = block.isUncorrelated;
+        this.from = from;
+    }
+
+    /** See {@link FlatFromClause#withRulesAsMasks}. */
+    public Optional<AggregateBlock> withRulesAsMasks() {
+        return from.withRulesAsMasks().map(masked -> new AggregateBlock(this, masked));
+    }
+
     /** Whether the result can depend on the order of the rows, as with DISTINCT ON and any_value. */
     private static boolean dependsOnRowOrder(Query.Select select, Dialect dialect) {
         return select.modifiers().stream()

@@ -18,6 +18,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -40,6 +41,7 @@ public final class BlockTranslator {
     private final Map<FlatFromClause.TableRef, Expression> outerConditions = new HashMap<>();
     private final Set<DateTruncComparisons.Comparison> dateTruncComparisons = new LinkedHashSet<>();
     private int aliasDepth;
+    private int ruleConjuncts;
 
     /**
      * @param allowsTimeSteps whether to accept expressions of the timestamp that are constant only in some periods. The
@@ -100,7 +102,8 @@ public final class BlockTranslator {
                 timeConditions,
                 rows.timeSteps(),
                 sourceFilters,
-                aggregates.plainAggregates());
+                aggregates.plainAggregates(),
+                block.from().hasRules() ? OptionalInt.of(ruleConjuncts) : OptionalInt.empty());
     }
 
     /** Whether a translation that allows {@link TimeSteps} might succeed where this one missed. */
@@ -154,6 +157,8 @@ public final class BlockTranslator {
                     tableRef.isOuter() ? Relation.Join.Kind.LEFT : Relation.Join.Kind.INNER,
                     from,
                     tableRef.subquery()
+                            .or(() -> tableRef.rule()
+                                    .map(rule -> new Relation.Derived(rule.rows(), tableRef.id(), List.of())))
                             .orElseGet(
                                     () -> AnalyzedStatement.tableReference(tableRef.table(), tableRef.id(), List.of())),
                     Optional.ofNullable(outerConditions.get(tableRef)),
@@ -168,8 +173,10 @@ public final class BlockTranslator {
             conjuncts.add(rows.use(layout.joinFlag(join.id())));
             sourceFilters.add(layout.joinFlag(join.id()).dimension().expression());
         }
+        List<Expression> rules = star.rules();
         for (Expression filter : star.filters()) {
-            boolean pure = dialect.firstImpurePart(filter).isEmpty();
+            boolean isRule = rules.contains(filter);
+            boolean pure = dialect.firstImpurePart(filter).isEmpty() && (isRule || mayPrecedeRules(filter));
             if (pure && TimeConditionEvaluator.isExact(filter, layout.cube().time(), dialect)) {
                 timeConditions.add(filter);
                 dateTruncComparisonsIn(filter).stream()
@@ -185,12 +192,27 @@ public final class BlockTranslator {
                 continue;
             }
             dateTruncComparisons.addAll(dateTruncComparisonsIn(filter));
-            conjuncts.add(translateFilter(filter));
-            if (pure && filter.columns().stream().noneMatch(star::isLookupColumn)) {
+            boolean overCuboid = filter.columns().stream().noneMatch(star::isLookupColumn);
+            List<Expression> translated = translateFilter(filter).conjuncts();
+            conjuncts.addAll(isRule && overCuboid ? ruleConjuncts : conjuncts.size(), translated);
+            ruleConjuncts += isRule && overCuboid ? translated.size() : 0;
+            // In one WHERE with the rules, even a constant that fails would tell whether a row passes the conjuncts
+            // before it.
+            if (pure && overCuboid && (isRule || !block.from().hasRules())) {
                 sourceFilters.add(filter);
             }
         }
         return conjuncts.isEmpty() ? Optional.empty() : Optional.of(Expression.and(conjuncts));
+    }
+
+    /**
+     * Whether a scan may apply a user's condition on time to rows that the reader may not see. Without a timestamp, such
+     * a row tells no more than the cube's list of periods does.
+     */
+    private boolean mayPrecedeRules(Expression filter) {
+        return !block.from().hasRules()
+                || layout.cube().time().instant().isEmpty()
+                || (layout.cube().time().readsOnlyTime(filter) && new Leakproof(star::typeOf, dialect).test(filter));
     }
 
     private Expression translateFilter(Expression filter) {

@@ -8,6 +8,7 @@ import dev.galena.sql.Expression;
 import dev.galena.sql.SqlType;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -20,6 +21,8 @@ import java.util.stream.Stream;
  * @param timeSteps what must be constant in a period for its cuboids to serve the block
  * @param filters the other conjuncts that can be applied to source rows before they are aggregated
  * @param plainAggregates the plain aggregates, keyed by their translated expressions
+ * @param ruleConjuncts how many conjuncts at the start of the translated WHERE are row rules over the cuboid; absent if
+ *     the reader may see all rows
  */
 public record RequiredColumns(
         List<CuboidLayout.Key> keys,
@@ -29,14 +32,16 @@ public record RequiredColumns(
         List<Expression> timeConditions,
         TimeSteps timeSteps,
         List<Expression> filters,
-        Map<Expression, PlainAggregate> plainAggregates) {
+        Map<Expression, PlainAggregate> plainAggregates,
+        OptionalInt ruleConjuncts) {
 
     /** An aggregate of stored states, over the rows of the cuboid that pass the conditions. */
     public record PlainAggregate(String function, List<Measure> measures, List<Expression> conditions, SqlType type) {}
 
     /** The same columns, with no conditions but these on time. */
     public RequiredColumns withOnly(List<Expression> time) {
-        return new RequiredColumns(keys, measures, byPeriod, joins, time, timeSteps, List.of(), plainAggregates);
+        return new RequiredColumns(
+                keys, measures, byPeriod, joins, time, timeSteps, List.of(), plainAggregates, ruleConjuncts);
     }
 
     /** The columns that every scan produces, in order. */

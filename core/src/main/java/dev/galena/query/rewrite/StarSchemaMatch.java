@@ -139,6 +139,15 @@ public final class StarSchemaMatch {
                 .toList();
     }
 
+    /** Those of the {@link #filters} that are row rules. */
+    List<Expression> rules() {
+        return from.tables().stream()
+                .flatMap(tableRef -> tableRef.rule().stream())
+                .flatMap(rule -> rule.conditions().stream())
+                .flatMap(condition -> canonical(condition).conjuncts().stream())
+                .toList();
+    }
+
     boolean isLookupColumn(Expression.Column canonical) {
         return !ids.containsValue(canonical.qualifier());
     }

@@ -73,7 +73,7 @@ public final class AnswerJson {
         JsonObject json = new JsonObject()
                 .put("route", plan.route().word())
                 .put("approximate", plan.approximate())
-                .put("plan", plan.blocks(), AnswerJson::of);
+                .put("plan", plan.blocks(), block -> plan.redacted() ? of(block).put("rows_read", null) : of(block));
         return plan.copies().isEmpty()
                 ? json
                 : json.put(

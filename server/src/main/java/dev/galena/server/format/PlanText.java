@@ -21,7 +21,10 @@ public final class PlanText {
             Block block = plan.blocks().get(index);
             String number = plan.blocks().size() == 1 ? "" : "Block " + (index + 1) + ": ";
             lines.add(number + block.cube().map(cube -> "Cube " + cube).orElse("No cube"));
-            describe(block, (label, items) -> lines.addAll(LabelledList.lines(label, items, String::length)));
+            describe(
+                    block,
+                    plan.redacted(),
+                    (label, items) -> lines.addAll(LabelledList.lines(label, items, String::length)));
             // The YAML keeps its own indentation, so that it can be pasted.
             block.advice().filter(yaml -> !lines.contains(yaml)).ifPresent(lines::add);
         }
@@ -29,8 +32,8 @@ public final class PlanText {
         return lines.stream().flatMap(String::lines).toList();
     }
 
-    private static void describe(Block block, BiConsumer<String, List<String>> list) {
-        if (!block.segments().isEmpty()) {
+    private static void describe(Block block, boolean redacted, BiConsumer<String, List<String>> list) {
+        if (!block.segments().isEmpty() && !redacted) {
             list.accept(
                     "cuboid",
                     List.of(

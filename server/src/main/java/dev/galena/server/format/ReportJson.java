@@ -9,9 +9,11 @@ import dev.galena.lifecycle.UpdateReport;
 import dev.galena.lifecycle.UpdateReport.Action;
 import dev.galena.lifecycle.UpdateReport.Failure;
 import dev.galena.model.TimeRange;
+import dev.galena.query.execute.AccessCheck;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The JSON of what the commands report. */
 public final class ReportJson {
@@ -90,13 +92,32 @@ public final class ReportJson {
         return withFailures(json, report.failures());
     }
 
-    public static JsonObject of(CheckReport report) {
+    public static JsonObject of(CheckReport report, AccessCheck access) {
         return withFailures(
                 new JsonObject()
                         .put("tables", report.tables(), ReportJson::of)
                         .put("cubes", report.cubes(), ReportJson::of)
-                        .put("left_behind", report.leftBehind()),
-                report.failures());
+                        .put("left_behind", report.leftBehind())
+                        .put(
+                                "slow_rules",
+                                access.slowRules(),
+                                rule -> new JsonObject()
+                                        .put("group", rule.group())
+                                        .put("cube", rule.cube())
+                                        .put("dimensions", rule.dimensions())),
+                failures(report, access));
+    }
+
+    /** A fault in an access rule is listed under its group's name. */
+    public static List<Failure> failures(CheckReport report, AccessCheck access) {
+        return Stream.concat(
+                        report.failures().stream(),
+                        access.faults().entrySet().stream()
+                                .map(fault -> new Failure(
+                                        fault.getKey(),
+                                        fault.getValue().code(),
+                                        fault.getValue().getMessage())))
+                .toList();
     }
 
     private static JsonObject of(CheckReport.TableSummary table) {

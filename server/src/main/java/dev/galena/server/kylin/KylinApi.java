@@ -14,6 +14,7 @@ import dev.galena.server.project.ReloadingProject;
 import dev.galena.server.project.ServerLimits;
 import dev.galena.server.query.InspectionService;
 import dev.galena.server.query.QueryService;
+import dev.galena.server.query.Visibility;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
@@ -42,11 +43,12 @@ public record KylinApi(
     public void addTo(RouteRegistry routes) {
         // The first route that matches a path is taken.
         UnsupportedCalls.addTo(routes);
-        KylinCubes cubes = new KylinCubes(project, inspections, limits.queryTime());
+        Visibility visibility = new Visibility(project, queries);
+        KylinCubes cubes = new KylinCubes(project, inspections, visibility, limits.queryTime());
         cubes.addTo(routes);
-        new KylinDescriptions(project, inspections, queries).addTo(routes);
+        new KylinDescriptions(project, inspections, queries, visibility).addTo(routes);
         new KylinTables(queries).addTo(routes);
-        new KylinJobs(project, inspections, cubes, jobs, limits, clock).addTo(routes);
+        new KylinJobs(project, inspections, cubes, jobs, visibility, limits, clock).addTo(routes);
         new KylinQueries(queries, limits).addTo(routes);
         for (HandlerType method : List.of(HandlerType.GET, HandlerType.POST)) {
             routes.json(method, PREFIX + "/user/authentication", RouteAccess.READERS, this::authentication);

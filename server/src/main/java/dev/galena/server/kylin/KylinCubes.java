@@ -7,11 +7,14 @@ import dev.galena.catalog.Event;
 import dev.galena.lifecycle.SegmentListing;
 import dev.galena.model.CubeDefinition;
 import dev.galena.model.TimeRange;
+import dev.galena.server.auth.User;
 import dev.galena.server.format.JsonObject;
+import dev.galena.server.http.RequestAuthenticator;
 import dev.galena.server.http.RouteRegistry;
 import dev.galena.server.http.UrlParameters;
 import dev.galena.server.project.ReloadingProject;
 import dev.galena.server.query.InspectionService;
+import dev.galena.server.query.Visibility;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
 import io.javalin.http.Context;
@@ -31,9 +34,11 @@ final class KylinCubes {
 
     private final ReloadingProject project;
     private final InspectionService inspections;
+    private final Visibility visibility;
     private final Duration timeLimit;
 
-    KylinCubes(ReloadingProject project, InspectionService inspections, Duration timeLimit) {
+    KylinCubes(ReloadingProject project, InspectionService inspections, Visibility visibility, Duration timeLimit) {
+        this.visibility = visibility;
         this.project = project;
         this.timeLimit = timeLimit;
         this.inspections = inspections;
@@ -41,10 +46,12 @@ final class KylinCubes {
 
     void addTo(RouteRegistry routes) {
         get(routes, "/cubes", this::cubes);
-        get(routes, "/cubes/{name}", context -> cube(context.pathParam("name")));
+        get(routes, "/cubes/{name}", context -> cube(RequestAuthenticator.user(context), context.pathParam("name")));
         get(routes, "/cubes/{name}/holes", context -> {
-            String cube = project.model().requireCube(context.pathParam("name")).name();
-            return holes(inspections.segments(cube))
+            User user = RequestAuthenticator.user(context);
+            String cube =
+                    visibility.requireCube(user, context.pathParam("name")).name();
+            return holes(visibility.segments(user, () -> inspections.segments(cube)))
                     .map(gap -> segment(cube, gap).put("status", "NEW"))
                     .toList();
         });
@@ -56,7 +63,8 @@ final class KylinCubes {
 
     private List<JsonObject> cubes(Context context) {
         String wanted = Sql.fold(UrlParameters.text(context, "cubeName").orElse(""));
-        List<String> names = project.model().cubes().stream()
+        User user = RequestAuthenticator.user(context);
+        List<String> names = visibility.cubes(user).stream()
                 .map(CubeDefinition::name)
                 .filter(name -> Sql.fold(name).contains(wanted))
                 // Kylin matches any part of the name. An exact match comes first, for scripts that take the first
@@ -66,27 +74,28 @@ final class KylinCubes {
                 .limit(KylinApi.limit(context))
                 .toList();
         return inspections.startAll(names, timeLimit, Galena::segments).entrySet().stream()
-                .map(cube -> cube(cube.getKey(), cube.getValue()))
+                .map(cube -> cube(user, cube.getKey(), cube.getValue()))
                 .toList();
     }
 
-    JsonObject cube(String name) {
-        return cube(project.model().requireCube(name).name(), () -> inspections.segments(name));
+    JsonObject cube(User user, String name) {
+        return cube(user, visibility.requireCube(user, name).name(), () -> inspections.segments(name));
     }
 
-    private JsonObject cube(String name, Supplier<SegmentListing> listing) {
+    private JsonObject cube(User user, String name, Supplier<SegmentListing> listing) {
         JsonObject json = KylinApi.named(name)
                 .put("project", KylinApi.projectName(project.model()))
                 .put("model", name)
                 .put("descriptor", name);
         List<SegmentListing.Entry> segments = List.of();
         try {
-            segments = listing.get().segments();
+            segments = visibility.segments(user, listing).segments();
             json.put("status", "READY");
         } catch (GalenaException broken) {
             json.put("status", "DESCBROKEN").put("error", broken.getMessage());
         }
-        NavigableMap<String, Long> builds = lastBuilds(project.use(galena -> galena.history(name, EVENTS_SEARCHED)));
+        NavigableMap<String, Long> builds = lastBuilds(
+                visibility.isLimited(user) ? List.of() : project.use(galena -> galena.history(name, EVENTS_SEARCHED)));
         return json.put(
                         "size_kb",
                         segments.stream().mapToLong(SegmentListing.Entry::bytes).sum() / 1024)

@@ -22,6 +22,7 @@ import dev.galena.server.jobs.JobRequest.Command;
 import dev.galena.server.project.ReloadingProject;
 import dev.galena.server.project.ServerLimits;
 import dev.galena.server.query.InspectionService;
+import dev.galena.server.query.Visibility;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
@@ -52,6 +53,7 @@ final class KylinJobs {
     private final InspectionService inspections;
     private final KylinCubes cubes;
     private final JobManager jobs;
+    private final Visibility visibility;
     private final Clock clock;
 
     private record KylinStatus(String name, int code) {}
@@ -61,6 +63,7 @@ final class KylinJobs {
             InspectionService inspections,
             KylinCubes cubes,
             JobManager jobs,
+            Visibility visibility,
             ServerLimits limits,
             Clock clock) {
         this.project = project;
@@ -68,6 +71,7 @@ final class KylinJobs {
         this.inspections = inspections;
         this.cubes = cubes;
         this.jobs = jobs;
+        this.visibility = visibility;
         this.clock = clock;
     }
 
@@ -84,11 +88,7 @@ final class KylinJobs {
                 context -> json(jobs.remove(context.pathParam("id"))));
         routes.json(GET, prefix + "/jobs/{id}/steps/{step}/output", RouteAccess.READERS, this::output);
         routes.json(GET, prefix + "/jobs", RouteAccess.READERS, this::list);
-        routes.json(
-                GET,
-                prefix + "/jobs/{id}",
-                RouteAccess.READERS,
-                context -> json(jobs.require(context.pathParam("id"))));
+        routes.json(GET, prefix + "/jobs/{id}", RouteAccess.READERS, context -> json(require(context)));
         routes.json(
                 PUT,
                 prefix + "/jobs/{id}/cancel",
@@ -179,7 +179,7 @@ final class KylinJobs {
                             .orElse("The segment is still there: its job " + drop.id() + " is "
                                     + drop.status().word() + "."));
         }
-        return cubes.cube(cube);
+        return cubes.cube(RequestAuthenticator.user(context), cube);
     }
 
     private JsonObject submit(Context context, JobRequest request) {
@@ -201,12 +201,19 @@ final class KylinJobs {
                 statuses,
                 KylinApi.limit(context),
                 UrlParameters.count(context, "offset", 0));
-        return jobs.list(filter).stream().map(this::json).toList();
+        return visibility.isLimited(RequestAuthenticator.user(context))
+                ? List.of()
+                : jobs.list(filter).stream().map(this::json).toList();
+    }
+
+    private Job require(Context context) {
+        visibility.requireUnlimited(RequestAuthenticator.user(context));
+        return jobs.require(context.pathParam("id"));
     }
 
     /** A job has one log, so each of its steps shows all of it. */
     private JsonObject output(Context context) {
-        Job job = jobs.require(context.pathParam("id"));
+        Job job = require(context);
         return new JsonObject()
                 .put("jobId", job.id())
                 .put("stepId", context.pathParam("step"))

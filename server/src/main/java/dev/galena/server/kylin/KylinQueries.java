@@ -14,6 +14,7 @@ import dev.galena.server.format.ValueFormatter;
 import dev.galena.server.http.HttpConnection;
 import dev.galena.server.http.HttpResponses;
 import dev.galena.server.http.JsonBody;
+import dev.galena.server.http.RequestAuthenticator;
 import dev.galena.server.http.RouteAccess;
 import dev.galena.server.http.RouteRegistry;
 import dev.galena.server.http.StreamedResponse;
@@ -56,7 +57,8 @@ final class KylinQueries {
                                 .toArray())
                 .withDialect(ClientDialect.KYLIN);
         StreamedResponse reply = new StreamedResponse(context, HttpResponses.JSON);
-        try (Answer answer = queries.start(request, new HttpConnection(context)::isDisconnected)) {
+        try (Answer answer = queries.start(
+                RequestAuthenticator.user(context), request, new HttpConnection(context)::isDisconnected)) {
             // kylinpy ignores isException once the status is 200, so a late error must break the connection.
             reply.endOrDisconnect(write(reply.writer(), answer));
         }

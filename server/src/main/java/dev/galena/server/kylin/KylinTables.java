@@ -4,12 +4,14 @@ import static dev.galena.server.kylin.KylinApi.get;
 
 import dev.galena.query.Queryable;
 import dev.galena.server.format.JsonObject;
+import dev.galena.server.http.RequestAuthenticator;
 import dev.galena.server.http.RouteRegistry;
 import dev.galena.server.query.QueryService;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
 import dev.galena.sql.Sql;
+import io.javalin.http.Context;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,20 +30,21 @@ final class KylinTables {
         get(
                 routes,
                 "/tables_and_columns",
-                context -> readable().map(KylinTables::table).toList());
+                context -> readable(context).map(KylinTables::table).toList());
         get(
                 routes,
                 "/tables",
-                context -> readable().map(KylinTables::sourceTable).toList());
-        get(routes, "/tables/{project}/{name}", context -> sourceTable(require(context.pathParam("name"))));
+                context -> readable(context).map(KylinTables::sourceTable).toList());
+        get(routes, "/tables/{project}/{name}", context -> sourceTable(require(context, context.pathParam("name"))));
     }
 
-    private Stream<Queryable> readable() {
-        return queries.queryables().stream().filter(table -> table.fault().isEmpty());
+    private Stream<Queryable> readable(Context context) {
+        return queries.queryables(RequestAuthenticator.user(context)).stream()
+                .filter(table -> table.fault().isEmpty());
     }
 
-    private Queryable require(String name) {
-        Queryable found = queries.queryables().stream()
+    private Queryable require(Context context, String name) {
+        Queryable found = queries.queryables(RequestAuthenticator.user(context)).stream()
                 .filter(table ->
                         Sql.sameName(name, table.name()) || Sql.sameName(name, KylinApi.SCHEMA + "." + table.name()))
                 .findFirst()

@@ -85,7 +85,12 @@ final class PostgresConnection {
         User user = logIn(startup.user());
         ClientIdentity identity = new ClientIdentity(user.name(), startup.database(), id);
         try (PostgresSession session = new PostgresSession(
-                server.services(), channel, identity, startup.settings(), () -> server.backendsOf(user))) {
+                server.services(),
+                channel,
+                identity,
+                () -> current(user),
+                startup.settings(),
+                () -> server.backendsOf(user))) {
             cancelKey = RandomTokens.bytes(startup.cancelKeyBytes());
             loggedIn = Optional.of(new LoggedIn(user, session, this));
             channel.writer().begin('R').int32(0).end();
@@ -112,6 +117,13 @@ final class PostgresConnection {
             }
         });
         return user;
+    }
+
+    private User current(User atLogin) {
+        return server.authenticator()
+                .revalidate(atLogin)
+                .orElseThrow(
+                        () -> new PostgresException(SqlState.NOT_AUTHORIZED, "The login has ended. Connect again."));
     }
 
     private Optional<PostgresException> terminationReason() {

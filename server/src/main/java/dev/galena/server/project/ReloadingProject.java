@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -45,6 +46,9 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
     private volatile Workspace.CommitListener commitListener = (commit, cancellation) -> {};
     private volatile Consumer<Optional<GalenaException>> editListener = refusal -> {};
     private byte[] lastRefused = {};
+    /** Complete unless an edit that may change the access rules is being checked. */
+    private volatile CompletableFuture<Boolean> rulesSettled = CompletableFuture.completedFuture(true);
+
     private byte[] applied;
     private byte[] lastSeen;
     private int pollsUnchanged;
@@ -198,6 +202,11 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
         }
     }
 
+    /** Waits while an edit is checked, which can take long on a large source. No reader then gets what it takes away. */
+    public void awaitRules() {
+        rulesSettled.join();
+    }
+
     /** Why the current galena.yaml was refused, if it was. An older model is then in use. */
     public Optional<String> refusedEdit() {
         return refusedEdit;
@@ -219,7 +228,11 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
         try {
             Generation old = current;
             old.requireSameWarehouse();
-            current = openChecked(old.galena(), read(old.text().number() + 1));
+            ModelText edit = read(old.text().number() + 1);
+            if (pollsUnchanged == 1 && edit.parse().access().isPresent()) {
+                rulesSettled = new CompletableFuture<>();
+            }
+            current = openChecked(old.galena(), edit);
             applied = text;
             refusedEdit = Optional.empty();
             log.write("Now serving the edited " + Model.FILE_NAME + ".");
@@ -235,6 +248,8 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
             }
             lastRefused = text;
             refusedEdit = Optional.of(fault.getMessage());
+        } finally {
+            rulesSettled.complete(true);
         }
     }
 
@@ -253,12 +268,21 @@ public final class ReloadingProject implements WorkerHost, AutoCloseable {
         Optional<GalenaException> fault = edited.galena().queryables().stream()
                 .filter(table -> !broken.contains(table.name()))
                 .flatMap(table -> table.fault().stream())
-                .findFirst();
+                .findFirst()
+                .or(() -> newAccessFault(old, edited.galena()));
         if (fault.isPresent()) {
             edited.release();
             throw fault.get();
         }
         return edited;
+    }
+
+    /** A rule that the data has broken since must not block an edit of another group's. */
+    private static Optional<GalenaException> newAccessFault(Galena old, Galena edited) {
+        return edited.accessFaults().entrySet().stream()
+                .filter(fault -> !old.accessFaults().containsKey(fault.getKey()))
+                .map(Map.Entry::getValue)
+                .findFirst();
     }
 
     /** Empty if the file cannot be read. Opening the project then reports the error. */

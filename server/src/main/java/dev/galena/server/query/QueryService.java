@@ -4,8 +4,15 @@ import dev.galena.engine.Cancellation;
 import dev.galena.query.Answer;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
+import dev.galena.query.QueryUser;
 import dev.galena.query.Queryable;
 import dev.galena.query.execute.QueryLogger;
+import dev.galena.server.audit.AuditLog;
+import dev.galena.server.auth.Role;
+import dev.galena.server.auth.User;
+import dev.galena.server.format.AnswerJson;
+import dev.galena.server.format.JsonObject;
+import dev.galena.server.format.ValueFormatter;
 import dev.galena.server.project.ReloadingProject;
 import dev.galena.server.project.ServerLimits;
 import dev.galena.server.project.ServerLog;
@@ -17,6 +24,7 @@ import dev.galena.server.worker.WorkerSupervisor;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
+import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -35,9 +43,11 @@ import org.jspecify.annotations.Nullable;
 public final class QueryService implements AutoCloseable {
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(100);
     private static final Duration SLOT_TIMEOUT = Duration.ofSeconds(1);
+    private static final int MAX_RECORDED_LENGTH = 4_000;
 
     private final ReloadingProject project;
     private final ServerLimits limits;
+    private final AuditLog audit;
     private final Semaphore slots;
     private final QueryThrottle throttle;
     private final Set<RunningCall> running = ConcurrentHashMap.newKeySet();
@@ -50,7 +60,9 @@ public final class QueryService implements AutoCloseable {
             ServerLimits limits,
             QueryThrottle throttle,
             MeterRegistry registry,
+            AuditLog audit,
             ServerLog log) {
+        this.audit = audit;
         this.throttle = throttle;
         this.project = project;
         this.limits = limits;
@@ -92,12 +104,23 @@ public final class QueryService implements AutoCloseable {
      * @param disconnected whether the client has gone, which cancels the query. It is polled on another thread a few
      *     times a second, only during this call, and must not block.
      */
-    public Answer start(QueryRequest request, BooleanSupplier disconnected) {
+    public Answer start(User user, QueryRequest unsigned, BooleanSupplier disconnected) {
         long startedAt = System.nanoTime();
-        WorkerReply<WorkerCalls.Executed> reply = call(
-                new WorkerCalls.Execute(WorkerCalls.Request.of(request), limits.resultRows()),
-                request.cancellation(),
-                disconnected);
+        QueryRequest request = unsigned.withUser(asker(user));
+        WorkerReply<WorkerCalls.Executed> reply;
+        try {
+            reply = call(
+                    new WorkerCalls.Execute(WorkerCalls.Request.of(request), limits.resultRows()),
+                    request.cancellation(),
+                    disconnected);
+        } catch (GalenaException fault) {
+            record(
+                    user,
+                    request,
+                    startedAt,
+                    new JsonObject().put("error", fault.code().name()));
+            throw fault;
+        }
         WorkerCalls.Executed result = reply.result();
         Answer answer = new Answer(
                 result.columns(),
@@ -106,28 +129,62 @@ public final class QueryService implements AutoCloseable {
                 startedAt,
                 result.fromMemory());
         try (ReloadingProject.Lease lease = project.lease()) {
-            new QueryLogger(lease.workspace()).answered(request, result.shape(), answer);
+            new QueryLogger(lease.workspace()).answered(request, result.shape(), result.plan(), answer.elapsed());
+            record(
+                    user,
+                    request,
+                    startedAt,
+                    new JsonObject().put("route", result.plan().route().word()).put("rows", result.rowCount()));
         } catch (RuntimeException fault) {
             answer.close();
             throw fault;
         }
         metrics.answered(answer);
-        return answer;
+        return result.redacted().map(answer::withPlan).orElse(answer);
     }
 
-    public QueryPlan explain(QueryRequest request) {
-        return callForResult(new WorkerCalls.Explain(WorkerCalls.Request.of(request)), request.cancellation());
+    private void record(User user, QueryRequest request, long startedAt, JsonObject outcome) {
+        JsonObject details = new JsonObject()
+                .put("dialect", Sql.fold(request.dialect().kind().name()))
+                .putAll(outcome)
+                .put("elapsed_ms", AnswerJson.milliseconds(Duration.ofNanos(System.nanoTime() - startedAt)))
+                .put("sql", shortened(request.sql()));
+        if (!request.parameters().isEmpty()) {
+            details.put("params", shortened(ValueFormatter.text(request.parameters())));
+        }
+        audit.record("statement", user.name(), details);
+    }
+
+    private static String shortened(String text) {
+        return text.length() <= MAX_RECORDED_LENGTH
+                ? text
+                : text.substring(0, text.offsetByCodePoints(MAX_RECORDED_LENGTH, -1)) + "…";
+    }
+
+    /** Who asks, for the worker. A reader first waits for an edit of the rules that is being checked. */
+    public QueryUser asker(User user) {
+        if (user.role() != Role.OPERATOR) {
+            project.awaitRules();
+        }
+        return new QueryUser(user.name(), user.groups(), user.role() == Role.OPERATOR);
+    }
+
+    private WorkerCalls.Request from(User user, QueryRequest request) {
+        return WorkerCalls.Request.of(request.withUser(asker(user)));
+    }
+
+    public QueryPlan explain(User user, QueryRequest request) {
+        return callForResult(new WorkerCalls.Explain(from(user, request)), request.cancellation());
     }
 
     /** The columns that a statement would return. */
-    public List<Field> describe(QueryRequest request) {
-        return callForResult(new WorkerCalls.Describe(WorkerCalls.Request.of(request)), request.cancellation())
+    public List<Field> describe(User user, QueryRequest request) {
+        return callForResult(new WorkerCalls.Describe(from(user, request)), request.cancellation())
                 .fields();
     }
 
-    public List<Optional<SqlType>> parameterTypes(QueryRequest request) {
-        return callForResult(
-                        new WorkerCalls.DescribeParameters(WorkerCalls.Request.of(request)), request.cancellation())
+    public List<Optional<SqlType>> parameterTypes(User user, QueryRequest request) {
+        return callForResult(new WorkerCalls.DescribeParameters(from(user, request)), request.cancellation())
                 .types();
     }
 
@@ -138,8 +195,10 @@ public final class QueryService implements AutoCloseable {
                 : callForResult(new WorkerCalls.AddPaging(sql, limit, offset), new Cancellation());
     }
 
-    public List<Queryable> queryables() {
-        return callForResult(new WorkerCalls.ListTables(), new Cancellation()).queryables();
+    /** The tables and cubes that a user may see. */
+    public List<Queryable> queryables(User user) {
+        return callForResult(new WorkerCalls.ListTables(asker(user)), new Cancellation())
+                .queryables();
     }
 
     /** Runs any call in the worker, under the same limits as {@link #start}. Close the rows. */

@@ -4,6 +4,7 @@ import static io.javalin.http.HandlerType.GET;
 
 import dev.galena.Galena;
 import dev.galena.catalog.Event;
+import dev.galena.catalog.QueryLog;
 import dev.galena.engine.Cancellation;
 import dev.galena.lifecycle.CubeProfile;
 import dev.galena.lifecycle.SegmentListing;
@@ -25,64 +26,74 @@ import dev.galena.server.jobs.JobScheduler;
 import dev.galena.server.project.ReloadingProject;
 import dev.galena.server.project.ServerLimits;
 import dev.galena.server.query.InspectionService;
+import dev.galena.server.query.Visibility;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
 /** The read-only routes for cubes: their status, segments, history, advice and query statistics. */
-final class CubeRoutes {
+record CubeRoutes(
+        ReloadingProject project,
+        InspectionService inspections,
+        JobScheduler scheduler,
+        RecentStatements recent,
+        Visibility visibility,
+        ServerLimits limits) {
     /** A history grows without bound, and its response is built in memory. */
     private static final int MAX_EVENTS = 100_000;
 
-    private final ReloadingProject project;
-    private final InspectionService inspections;
-    private final ServerLimits limits;
-    private final JobScheduler scheduler;
-    private final RecentStatements recent;
-
-    CubeRoutes(
-            ReloadingProject project,
-            InspectionService inspections,
-            JobScheduler scheduler,
-            RecentStatements recent,
-            ServerLimits limits) {
-        this.recent = recent;
-        this.project = project;
-        this.limits = limits;
-        this.inspections = inspections;
-        this.scheduler = scheduler;
-    }
-
     void addTo(RouteRegistry routes) {
-        get(routes, "/api/cubes", context -> overview());
-        get(routes, "/api/cubes/{cube}", context -> detail(context.pathParam("cube")));
-        get(
+        get(routes, "/api/cubes", (context, user) -> overview(user));
+        get(routes, "/api/cubes/{cube}", (context, user) -> detail(user, cube(context)));
+        get(routes, "/api/cubes/{cube}/segments", (context, user) -> {
+            String name = cube(context).name();
+            return ReportJson.of(visibility.segments(user, () -> inspections.segments(name)));
+        });
+        get(routes, "/api/cubes/{cube}/stored", (context, user) -> stored(user, cube(context)));
+        get(routes, "/api/queries", (context, user) -> queries(user).json(recent.byShape(user)));
+        getUnlimited(routes, "/api/cubes/{cube}/history", (context, user) -> history(context));
+        getUnlimited(routes, "/api/cubes/{cube}/advice", (context, user) -> advice(context.pathParam("cube"), user));
+        getUnlimited(
                 routes,
-                "/api/cubes/{cube}/segments",
-                context -> ReportJson.of(inspections.segments(context.pathParam("cube"))));
-        get(routes, "/api/cubes/{cube}/stored", context -> stored(context.pathParam("cube")));
-        get(routes, "/api/cubes/{cube}/history", this::history);
-        get(
-                routes,
-                "/api/cubes/{cube}/advice",
-                context -> advice(context.pathParam("cube"), RequestAuthenticator.user(context)));
-        get(routes, "/api/check", context -> ReportJson.of(inspections.analyzeProject(Galena::checkWithStoredCopies)));
-        get(routes, "/api/queries", context -> queries().json(recent.byShape(RequestAuthenticator.user(context))));
+                "/api/check",
+                (context, user) -> inspections.analyzeProject(
+                        galena -> ReportJson.of(galena.checkWithStoredCopies(), galena.checkAccess())));
     }
 
-    private static void get(RouteRegistry routes, String path, Function<Context, JsonObject> reply) {
-        routes.json(GET, path, RouteAccess.READERS, reply);
+    private static void get(RouteRegistry routes, String path, BiFunction<Context, User, JsonObject> reply) {
+        routes.json(
+                GET, path, RouteAccess.READERS, context -> reply.apply(context, RequestAuthenticator.user(context)));
     }
 
-    private QueryLogSummary queries() {
-        return new QueryLogSummary(project.use(Galena::queryLog));
+    private void getUnlimited(RouteRegistry routes, String path, BiFunction<Context, User, JsonObject> reply) {
+        get(routes, path, (context, user) -> {
+            visibility.requireUnlimited(user);
+            return reply.apply(context, user);
+        });
+    }
+
+    private CubeDefinition cube(Context context) {
+        return visibility.requireCube(RequestAuthenticator.user(context), context.pathParam("cube"));
+    }
+
+    private QueryLogSummary queries(User user) {
+        List<QueryLog.Entry> entries = project.use(Galena::queryLog);
+        return visibility.isLimited(user)
+                ? QueryLogSummary.ofReader(
+                        entries,
+                        user.name(),
+                        visibility.cubes(user).stream()
+                                .map(CubeDefinition::name)
+                                .toList())
+                : new QueryLogSummary(entries);
     }
 
     private JsonObject history(Context context) {
@@ -109,49 +120,57 @@ final class CubeRoutes {
                 user.role() == Role.OPERATOR);
     }
 
-    private JsonObject overview() {
+    private JsonObject overview(User user) {
         Model model = project.model();
-        List<String> names = model.cubes().stream().map(CubeDefinition::name).toList();
-        Map<String, Supplier<CubeProfile>> profiles = inspections.startAll(names, limits.queryTime(), Galena::profile);
-        QueryLogSummary queries = queries();
+        List<CubeDefinition> cubes = visibility.cubes(user);
+        Map<String, Supplier<CubeProfile>> profiles = inspections.startAll(
+                cubes.stream().map(CubeDefinition::name).toList(), limits.queryTime(), Galena::profile);
+        QueryLogSummary queries = queries(user);
         return new JsonObject()
                 .put("project", String.valueOf(model.directory().getFileName()))
                 .put("zone", model.zone().getId())
-                .put("refused_edit", project.refusedEdit())
-                .put("cubes", List.copyOf(profiles.entrySet()), cube -> {
+                .put("refused_edit", project.refusedEdit().filter(why -> !visibility.isLimited(user)))
+                .put("cubes", cubes, cube -> {
                     try {
-                        return summary(cube.getValue().get(), queries);
+                        return summary(
+                                user,
+                                visibility.profile(user, Objects.requireNonNull(profiles.get(cube.name()))),
+                                queries);
                     } catch (GalenaException fault) {
-                        return JsonObject.error(fault).putAll(identity(model.requireCube(cube.getKey())));
+                        return JsonObject.error(fault).putAll(identity(user, cube));
                     }
                 });
     }
 
-    private static JsonObject identity(CubeDefinition cube) {
-        return new JsonObject()
+    private JsonObject identity(User user, CubeDefinition cube) {
+        JsonObject json = new JsonObject()
                 .put("name", cube.name())
                 .put("description", cube.description())
                 .put("grain", cube.time().grain().word());
+        return visibility.isLimited(user) ? json.put("limited", true) : json;
     }
 
-    private Optional<String> lastChange(String cube) {
-        return project.use(galena -> galena.history(cube, 1)).stream()
-                .map(Event::at)
-                .findFirst();
+    private Optional<String> lastChange(User user, String cube) {
+        return visibility.isLimited(user)
+                ? Optional.empty()
+                : project.use(galena -> galena.history(cube, 1)).stream()
+                        .map(Event::at)
+                        .findFirst();
     }
 
     /** What can be said of a cube without reading its source. */
-    private JsonObject stored(String name) {
-        return identity(project.model().requireCube(name))
-                .put("changed_at", lastChange(name))
-                .putAll(ReportJson.of(project.<SegmentListing>use(galena -> galena.storedSegments(name))));
+    private JsonObject stored(User user, CubeDefinition cube) {
+        return identity(user, cube)
+                .put("changed_at", lastChange(user, cube.name()))
+                .putAll(ReportJson.of(
+                        visibility.segments(user, () -> project.use(galena -> galena.storedSegments(cube.name())))));
     }
 
-    private JsonObject summary(CubeProfile cube, QueryLogSummary queries) {
+    private JsonObject summary(User user, CubeProfile cube, QueryLogSummary queries) {
         CubeDefinition definition = cube.definition();
         CubeProfile.Freshness freshness = cube.freshness();
-        return identity(definition)
-                .put("changed_at", lastChange(definition.name()))
+        return identity(user, definition)
+                .put("changed_at", lastChange(user, definition.name()))
                 .put("built_until", freshness.builtUntil())
                 .put("source_until", freshness.sourceUntil())
                 .put("lag_seconds", freshness.lag().toSeconds())
@@ -182,11 +201,17 @@ final class CubeRoutes {
                 .putAll(ReportJson.of(cube.listing()));
     }
 
-    private JsonObject detail(String name) {
-        CubeProfile cube = inspections.profile(name);
-        QueryLogSummary queries = queries();
+    private JsonObject detail(User user, CubeDefinition definition) {
+        CubeProfile cube = visibility.profile(user, () -> inspections.profile(definition.name()));
+        List<Queryable.Measure> measures = visibility.isLimited(user)
+                ? visibility.view(user, definition.name()).measures()
+                : cube.definition().measures().stream()
+                        .map(measure -> Queryable.Measure.of(
+                                measure, !cube.storedMeasures().contains(measure)))
+                        .toList();
+        QueryLogSummary queries = queries(user);
         Map<Set<String>, Long> hits = queries.hitsByCuboid(cube);
-        return summary(cube, queries)
+        return summary(user, cube, queries)
                 .put(
                         "dimensions",
                         cube.dimensions(),
@@ -198,11 +223,7 @@ final class CubeRoutes {
                                 .put("derived", dimension.derived())
                                 .put("description", dimension.description()))
                 .put("time_sql", cube.timeSql())
-                .put(
-                        "measures",
-                        cube.definition().measures(),
-                        measure -> MeasureJson.of(Queryable.Measure.of(
-                                measure, !cube.storedMeasures().contains(measure))))
+                .put("measures", measures, MeasureJson::of)
                 .put(
                         "tables",
                         cube.tables(),

@@ -22,6 +22,7 @@ import dev.galena.server.jobs.JobRequest.Flag;
 import dev.galena.server.jobs.JobRunner;
 import dev.galena.server.project.ServerLimits;
 import dev.galena.server.query.InspectionService;
+import dev.galena.server.query.Visibility;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
@@ -40,8 +41,10 @@ final class JobRoutes {
     private final ServerLimits limits;
     private final InspectionService inspections;
     private final JobManager jobs;
+    private final Visibility visibility;
 
-    JobRoutes(JobManager jobs, InspectionService inspections, ServerLimits limits) {
+    JobRoutes(JobManager jobs, InspectionService inspections, Visibility visibility, ServerLimits limits) {
+        this.visibility = visibility;
         this.inspections = inspections;
         this.limits = limits;
         this.jobs = jobs;
@@ -53,11 +56,10 @@ final class JobRoutes {
                     POST, "/api/cubes/{cube}/" + type.word(), RouteAccess.OPERATORS, context -> start(context, type));
         }
         routes.json(GET, "/api/jobs", RouteAccess.READERS, this::list);
-        routes.json(
-                GET,
-                "/api/jobs/{id}",
-                RouteAccess.READERS,
-                context -> JobJson.details(jobs.await(context.pathParam("id"), waitTime(context))));
+        routes.json(GET, "/api/jobs/{id}", RouteAccess.READERS, context -> {
+            visibility.requireUnlimited(RequestAuthenticator.user(context));
+            return JobJson.details(jobs.await(context.pathParam("id"), waitTime(context)));
+        });
         routes.json(
                 POST,
                 "/api/jobs/{id}/cancel",
@@ -178,6 +180,10 @@ final class JobRoutes {
                         .collect(Collectors.toSet()),
                 Math.min(UrlParameters.count(context, "limit", 50), MAX_LISTED),
                 UrlParameters.count(context, "offset", 0));
-        return new JsonObject().put("jobs", jobs.list(filter), JobJson::summary);
+        return new JsonObject()
+                .put(
+                        "jobs",
+                        visibility.isLimited(RequestAuthenticator.user(context)) ? List.of() : jobs.list(filter),
+                        JobJson::summary);
     }
 }

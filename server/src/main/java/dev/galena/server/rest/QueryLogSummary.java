@@ -2,6 +2,7 @@ package dev.galena.server.rest;
 
 import dev.galena.catalog.QueryLog;
 import dev.galena.lifecycle.CubeProfile;
+import dev.galena.query.QueryPlan;
 import dev.galena.query.Route;
 import dev.galena.server.format.AnswerJson;
 import dev.galena.server.format.JsonObject;
@@ -12,6 +13,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -25,6 +27,30 @@ final class QueryLogSummary {
 
     QueryLogSummary(List<QueryLog.Entry> entries) {
         this.entries = entries;
+    }
+
+    /** A reader's own statements, without what their plans leave out under access rules. */
+    static QueryLogSummary ofReader(List<QueryLog.Entry> entries, String user, List<String> cubes) {
+        return new QueryLogSummary(entries.stream()
+                .filter(entry -> entry.user().filter(user::equals).isPresent())
+                .map(entry -> new QueryLog.Entry(
+                        entry.shape(),
+                        entry.route(),
+                        entry.cube().map(cube -> cubes.contains(cube) ? cube : QueryPlan.UNNAMED_CUBE),
+                        List.of(),
+                        false,
+                        false,
+                        List.of(),
+                        false,
+                        0,
+                        0,
+                        entry.micros(),
+                        Optional.empty(),
+                        Optional.empty(),
+                        entry.scansFacts(),
+                        entry.stopped(),
+                        entry.user()))
+                .toList());
     }
 
     long hits(String cube) {
@@ -106,6 +132,13 @@ final class QueryLogSummary {
         return new JsonObject()
                 .put("shape", latest.shape())
                 .put("count", runs.size())
+                .put(
+                        "users",
+                        runs.stream()
+                                .flatMap(run -> run.user().stream())
+                                .distinct()
+                                .sorted()
+                                .toList())
                 .put("mean_ms", AnswerJson.milliseconds(Duration.ofNanos(Math.round(meanMicros(runs) * 1000))))
                 .put(
                         "max_ms",

@@ -21,6 +21,7 @@ import dev.galena.server.http.StreamedResponse;
 import dev.galena.server.project.ReloadingProject;
 import dev.galena.server.project.ServerLimits;
 import dev.galena.server.query.QueryService;
+import dev.galena.server.query.Visibility;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
@@ -35,9 +36,16 @@ final class QueryRoutes {
     private final ReloadingProject project;
     private final QueryService queries;
     private final RecentStatements recent;
+    private final Visibility visibility;
     private final ServerLimits limits;
 
-    QueryRoutes(ReloadingProject project, QueryService queries, RecentStatements recent, ServerLimits limits) {
+    QueryRoutes(
+            ReloadingProject project,
+            QueryService queries,
+            RecentStatements recent,
+            Visibility visibility,
+            ServerLimits limits) {
+        this.visibility = visibility;
         this.recent = recent;
         this.project = project;
         this.queries = queries;
@@ -50,15 +58,19 @@ final class QueryRoutes {
                 POST,
                 "/api/explain",
                 RouteAccess.READERS,
-                context -> AnswerJson.of(queries.explain(request(body(context)))));
+                context -> AnswerJson.of(queries.explain(RequestAuthenticator.user(context), request(body(context)))));
         routes.json(
                 GET,
                 "/api/tables",
                 RouteAccess.READERS,
-                context -> new JsonObject().put("tables", queries.queryables(), this::table));
+                context -> new JsonObject()
+                        .put(
+                                "tables",
+                                queries.queryables(RequestAuthenticator.user(context)),
+                                table -> table(table, visibility.isLimited(RequestAuthenticator.user(context)))));
     }
 
-    private JsonObject table(Queryable table) {
+    private JsonObject table(Queryable table, boolean limited) {
         return new JsonObject()
                 .put("name", table.name())
                 .put("cube", table.cube())
@@ -67,7 +79,13 @@ final class QueryRoutes {
                         "columns",
                         table.columns(),
                         column -> JsonObject.of(column).put("description", table.descriptionOf(column)))
-                .put("measures", measures(table.name()))
+                .put(
+                        "measures",
+                        limited
+                                ? table.measures().stream()
+                                        .map(Queryable.Measure::name)
+                                        .toList()
+                                : measures(table.name()))
                 .put("measure_details", table.measures(), MeasureJson::of)
                 .put("error", table.fault().map(JsonObject::of));
     }
@@ -102,7 +120,8 @@ final class QueryRoutes {
             // One row too many is enough to refuse it.
             request = request.withMaxRows(Math.min(request.maxRows(), XlsxOutput.MAX_ROWS + 1L));
         }
-        try (Answer answer = queries.start(request, new HttpConnection(context)::isDisconnected)) {
+        try (Answer answer = queries.start(
+                RequestAuthenticator.user(context), request, new HttpConnection(context)::isDisconnected)) {
             if (format.equals("json")) {
                 StreamedResponse reply = new StreamedResponse(context, HttpResponses.JSON);
                 reply.end(AnswerJson.write(reply.writer(), answer));

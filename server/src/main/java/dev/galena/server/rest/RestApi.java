@@ -13,6 +13,7 @@ import dev.galena.server.project.ReloadingProject;
 import dev.galena.server.project.ServerLimits;
 import dev.galena.server.query.InspectionService;
 import dev.galena.server.query.QueryService;
+import dev.galena.server.query.Visibility;
 import dev.galena.server.views.SavedViews;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.Objects;
@@ -29,12 +30,13 @@ public record RestApi(
         PrometheusMeterRegistry meters,
         ServerLimits limits) {
     public void addTo(RouteRegistry routes) {
+        Visibility visibility = new Visibility(project, queries);
         RecentStatements recent = new RecentStatements();
-        new QueryRoutes(project, queries, recent, limits).addTo(routes);
-        new CubeRoutes(project, inspections, scheduler, recent, limits).addTo(routes);
-        new ViewRoutes(views, limits).addTo(routes);
-        new JobRoutes(jobs, inspections, limits).addTo(routes);
-        StatusMetrics metrics = new StatusMetrics(project, inspections, jobs, meters, limits.queryTime());
+        new QueryRoutes(project, queries, recent, visibility, limits).addTo(routes);
+        new CubeRoutes(project, inspections, scheduler, recent, visibility, limits).addTo(routes);
+        new ViewRoutes(views, visibility, limits).addTo(routes);
+        new JobRoutes(jobs, inspections, visibility, limits).addTo(routes);
+        StatusMetrics metrics = new StatusMetrics(project, inspections, jobs, meters, visibility, limits.queryTime());
         routes.json(GET, "/health", RouteAccess.ANYONE, context -> new JsonObject().put("status", "ok"));
         routes.add(
                 GET,

@@ -3,10 +3,13 @@ package dev.galena.server.rest;
 import dev.galena.Galena;
 import dev.galena.lifecycle.CubeProfile;
 import dev.galena.model.CubeDefinition;
+import dev.galena.server.http.RequestAuthenticator;
 import dev.galena.server.jobs.Job;
 import dev.galena.server.jobs.JobManager;
 import dev.galena.server.project.ReloadingProject;
 import dev.galena.server.query.InspectionService;
+import dev.galena.server.query.Visibility;
+import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import io.javalin.http.Context;
 import io.micrometer.core.instrument.Gauge;
@@ -31,6 +34,7 @@ final class StatusMetrics {
 
     private final ReloadingProject project;
     private final InspectionService inspections;
+    private final Visibility visibility;
     private final Duration timeLimit;
     private final PrometheusMeterRegistry registry;
     private final MultiGauge readable;
@@ -41,7 +45,9 @@ final class StatusMetrics {
             InspectionService inspections,
             JobManager jobs,
             PrometheusMeterRegistry registry,
+            Visibility visibility,
             Duration timeLimit) {
+        this.visibility = visibility;
         this.project = project;
         this.registry = registry;
         this.timeLimit = timeLimit;
@@ -93,6 +99,11 @@ final class StatusMetrics {
     }
 
     String scrape(Context context) {
+        if (!visibility.readsEverything(RequestAuthenticator.user(context))) {
+            throw new GalenaException(
+                    ErrorCode.FORBIDDEN,
+                    "The metrics tell of all cubes. Put this user in a group that may read every table whole.");
+        }
         List<String> names =
                 project.model().cubes().stream().map(CubeDefinition::name).toList();
         return render(inspections.startAll(names, waitTime(context), Galena::profile).entrySet().stream()

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jdbi.v3.core.Handle;
 
-/** The saved views in the server's store. Every user sees all of them. */
+/** The saved views in the server's store. */
 public final class SavedViews {
     private static final int MAX_NAME_LENGTH = 100;
     private static final int MAX_LENGTH = 16_000;

@@ -6,6 +6,7 @@ import dev.galena.query.Answer;
 import dev.galena.query.ClientDialect;
 import dev.galena.query.QueryPlan;
 import dev.galena.query.QueryRequest;
+import dev.galena.query.QueryUser;
 import dev.galena.query.Queryable;
 import dev.galena.query.execute.QueryExecutor;
 import dev.galena.snapshot.Workspace;
@@ -24,22 +25,26 @@ public final class WorkerCalls {
     /**
      * A {@link QueryRequest} without its cancellation. The parameters are encoded, since JSON would lose their types.
      */
-    public record Request(String sql, String parameters, boolean sourceOnly, long maxRows, ClientDialect dialect) {
+    public record Request(
+            String sql,
+            String parameters,
+            boolean sourceOnly,
+            long maxRows,
+            ClientDialect dialect,
+            Optional<QueryUser> user) {
         public static Request of(QueryRequest request) {
             return new Request(
                     request.sql(),
                     ValueCodec.toText(request.parameters()),
                     request.sourceOnly(),
                     request.maxRows(),
-                    request.dialect());
+                    request.dialect(),
+                    request.user());
         }
 
         QueryRequest toQueryRequest(WorkerContext context) {
-            return QueryRequest.of(sql, ValueCodec.fromText(parameters).toArray())
-                    .withSourceOnly(sourceOnly)
-                    .withMaxRows(maxRows)
-                    .withDialect(dialect)
-                    .withCancellation(context.cancellation());
+            return new QueryRequest(
+                    sql, ValueCodec.fromText(parameters), sourceOnly, maxRows, context.cancellation(), dialect, user);
         }
     }
 
@@ -72,7 +77,8 @@ public final class WorkerCalls {
                 }
                 return new Executed(
                         answer.columns(),
-                        answer.plan(),
+                        unlogged.plan(),
+                        Optional.of(answer.plan()).filter(QueryPlan::redacted),
                         answer.rowCount(),
                         answer.fromMemory(),
                         unlogged.fingerprint());
@@ -80,8 +86,14 @@ public final class WorkerCalls {
         }
     }
 
-    /** An answer without its rows. The shape is the statement without its literals, for the server's query log. */
-    public record Executed(List<Field> columns, QueryPlan plan, long rowCount, boolean fromMemory, String shape) {}
+    /** An answer without its rows. The shape is the statement without its literals, for the server's query log, which also gets the whole plan. */
+    public record Executed(
+            List<Field> columns,
+            QueryPlan plan,
+            Optional<QueryPlan> redacted,
+            long rowCount,
+            boolean fromMemory,
+            String shape) {}
 
     /** Plans a statement. */
     public record Explain(Request request) implements WorkerCall<QueryPlan> {
@@ -156,8 +168,8 @@ public final class WorkerCalls {
         }
     }
 
-    /** Lists the tables and cubes, as queries see them. */
-    public record ListTables() implements WorkerCall<Tables> {
+    /** Lists the tables and cubes, as a user's queries see them. */
+    public record ListTables(QueryUser user) implements WorkerCall<Tables> {
         @Override
         public String sql() {
             return "SHOW TABLES";
@@ -170,7 +182,7 @@ public final class WorkerCalls {
 
         @Override
         public Tables run(WorkerContext context) {
-            return new Tables(context.queries().queryables().stream()
+            return new Tables(context.queries().queryables(Optional.of(user)).stream()
                     .map(table -> new Table(
                             table.name(),
                             table.cube(),

@@ -1,7 +1,6 @@
 package dev.galena.server.postgres.catalog;
 
 import dev.galena.model.CubeDefinition;
-import dev.galena.model.Model;
 import dev.galena.query.Queryable;
 import dev.galena.server.format.ValueFormatter;
 import dev.galena.server.postgres.types.ScalarType;
@@ -29,7 +28,8 @@ final class CatalogContents {
         return variables(List.of(), List.of());
     }
 
-    static String ofProject(Model model, List<Queryable> queryables) {
+    /** @param defined the cubes whose definitions are shown */
+    static String ofProject(List<CubeDefinition> defined, List<Queryable> queryables) {
         List<Map<String, Object>> relations = new ArrayList<>();
         List<Map<String, Object>> columns = new ArrayList<>();
         Set<Integer> taken = new HashSet<>();
@@ -39,7 +39,9 @@ final class CatalogContents {
             while (!taken.add(oid)) {
                 oid++;
             }
-            Optional<CubeDefinition> cube = model.cube(queryable.name());
+            Optional<CubeDefinition> cube = defined.stream()
+                    .filter(known -> known.name().equals(queryable.name()))
+                    .findFirst();
             relations.add(Map.of(
                     "oid",
                     oid,

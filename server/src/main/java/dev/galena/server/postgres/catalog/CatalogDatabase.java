@@ -9,6 +9,7 @@ import dev.galena.engine.Sandbox;
 import dev.galena.engine.Session;
 import dev.galena.model.Model;
 import dev.galena.query.ClientDialect;
+import dev.galena.query.QueryUser;
 import dev.galena.query.analyze.QueryValidator;
 import dev.galena.query.execute.QueryExecutor;
 import dev.galena.query.postgres.PostgresParser;
@@ -33,10 +34,11 @@ import org.jspecify.annotations.Nullable;
 final class CatalogDatabase implements AutoCloseable {
     private static final int MAX_CHARACTERS = 16_000_000;
     private static final int MAX_CACHED_CHARACTERS = 1_000_000;
+    private static final int MAX_CACHED_USERS = 100;
     private static final Duration CONTENTS_TTL = Duration.ofSeconds(1);
 
     private final Model model;
-    private final LoadingCache<Model, String> contents;
+    private final LoadingCache<QueryUser, String> contents;
     private final Sandbox sandbox;
 
     /** The columns of the parts of queries, by their SQL. They do not depend on the user or on the contents. */
@@ -51,9 +53,12 @@ final class CatalogDatabase implements AutoCloseable {
         this.model = model;
         contents = Caffeine.newBuilder()
                 .executor(Runnable::run)
-                .weakKeys()
+                .maximumSize(MAX_CACHED_USERS)
                 .expireAfterWrite(CONTENTS_TTL)
-                .build(key -> CatalogContents.ofProject(key, executor.queryables()));
+                .build(user -> CatalogContents.ofProject(
+                        // A cube's joins may name hidden columns.
+                        executor.grants(Optional.of(user)).isEmpty() ? model.cubes() : List.of(),
+                        executor.queryables(Optional.of(user))));
         sandbox = new Sandbox(model.zone());
         try (Session session = sandbox.session(new Cancellation())) {
             session.execute(CatalogContents.empty() + CatalogContents.ofSession(SessionContext.NONE));
@@ -81,7 +86,9 @@ final class CatalogDatabase implements AutoCloseable {
         QueryValidator.requireAllowed(query, CatalogDefinitions.relations(), sandbox);
         CatalogTranslator.requireKnownFunctions(query);
         try (Session session = sandbox.session(context.cancellation())) {
-            session.execute((CatalogRouter.readsContents(query) ? contents.get(model) : CatalogContents.empty())
+            session.execute((CatalogRouter.readsContents(query)
+                            ? contents.get(request.session().user())
+                            : CatalogContents.empty())
                     + CatalogContents.ofSession(request.session()));
             PostgresTranslator.Translation translation =
                     translate(query, request.session().dialect(), session);

@@ -1,6 +1,7 @@
 package dev.galena.server.postgres.catalog;
 
 import dev.galena.query.ClientDialect;
+import dev.galena.query.QueryUser;
 import java.util.List;
 import java.util.Map;
 
@@ -12,11 +13,12 @@ import java.util.Map;
  */
 public record SessionContext(
         ClientIdentity identity,
+        QueryUser user,
         Map<String, String> settings,
         ClientDialect dialect,
         long serverStarted,
         List<SessionActivity> activity) {
 
-    static final SessionContext NONE =
-            new SessionContext(new ClientIdentity("", "", 0), Map.of(), ClientDialect.DUCKDB, 0, List.of());
+    static final SessionContext NONE = new SessionContext(
+            new ClientIdentity("", "", 0), QueryUser.reader(""), Map.of(), ClientDialect.DUCKDB, 0, List.of());
 }

@@ -77,7 +77,7 @@ record ExplainPlanCommand(SelectCommand query, boolean analyze, boolean json) im
         QueryRequest request = query.request(session, arguments, cancellation);
         List<String> lines = analyze
                 ? runAndReport(session, request)
-                : plan(session.services().queries().explain(request));
+                : plan(session.services().queries().explain(session.user(), request));
         return ResultRows.of(
                 columns(),
                 "EXPLAIN",

@@ -4,6 +4,7 @@ import dev.galena.engine.Cancellation;
 import dev.galena.query.Answer;
 import dev.galena.query.ClientDialect;
 import dev.galena.query.QueryRequest;
+import dev.galena.server.auth.User;
 import dev.galena.server.postgres.catalog.ClientIdentity;
 import dev.galena.server.postgres.catalog.SessionActivity;
 import dev.galena.server.postgres.catalog.SessionContext;
@@ -32,6 +33,7 @@ public final class PostgresSession implements AutoCloseable {
 
     private final SessionServices services;
     private final ClientIdentity identity;
+    private final Supplier<User> user;
     private final SystemCatalog catalog;
     private final MessageChannel channel;
     private final SessionSettings settings;
@@ -62,16 +64,21 @@ public final class PostgresSession implements AutoCloseable {
         }
     }
 
-    /** {@code ownBackends} lists the connections of this session's user. */
+    /**
+     * @param user gives the user's present role and groups, and throws once the login has ended
+     * @param ownBackends lists the connections of this session's user
+     */
     public PostgresSession(
             SessionServices services,
             MessageChannel channel,
             ClientIdentity identity,
+            Supplier<User> user,
             Map<String, String> startup,
             Supplier<List<Backend>> ownBackends) {
         this.ownBackends = ownBackends;
         this.services = services;
         this.identity = identity;
+        this.user = user;
         catalog = new SystemCatalog(services.queries(), services.limits(), channel::isDisconnected);
         this.channel = channel;
         settings = new SessionSettings(identity.user(), services.zone(), startup);
@@ -111,8 +118,12 @@ public final class PostgresSession implements AutoCloseable {
                 values.stream().collect(Collectors.toMap(SessionValue::functionName, value -> value.text(identity))));
     }
 
+    User user() {
+        return user.get();
+    }
+
     Answer start(QueryRequest request) {
-        return services.queries().start(request, channel::isDisconnected);
+        return services.queries().start(user(), request, channel::isDisconnected);
     }
 
     SystemCatalog catalog() {
@@ -123,6 +134,7 @@ public final class PostgresSession implements AutoCloseable {
     SessionContext context(List<SessionValue> values, boolean withActivity) {
         return new SessionContext(
                 identity,
+                services.queries().asker(user()),
                 settings.all(),
                 dialect(values),
                 ManagementFactory.getRuntimeMXBean().getStartTime(),

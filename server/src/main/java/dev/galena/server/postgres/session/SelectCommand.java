@@ -74,7 +74,9 @@ final class SelectCommand implements SessionCommand {
                 ? session.catalog().describe(sql, arguments, session.context(sessionValues, false), cancellation)
                 : Optional.empty();
         return columns.map(known -> new SideEffectRunner(session, known).resultColumns())
-                .orElseGet(() -> session.services().queries().describe(request(session, arguments, cancellation)));
+                .orElseGet(() -> session.services()
+                        .queries()
+                        .describe(session.user(), request(session, arguments, cancellation)));
     }
 
     @Override
@@ -85,7 +87,7 @@ final class SelectCommand implements SessionCommand {
                     : Optional.empty();
             return types.orElseGet(() -> session.services()
                     .queries()
-                    .parameterTypes(QueryRequest.of(sql).withDialect(session.dialect(sessionValues))));
+                    .parameterTypes(session.user(), QueryRequest.of(sql).withDialect(session.dialect(sessionValues))));
         } catch (GalenaException | PostgresException needsValues) {
             // It needs its values to bind. If it is invalid, describing it reports that.
             return List.of();
