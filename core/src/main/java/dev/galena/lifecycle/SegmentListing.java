@@ -92,7 +92,7 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
                 entries, TimeRange.listOf(timeline, uncovered.minus(expired)), TimeRange.listOf(timeline, expired));
     }
 
-    /** What the catalog alone says, for when the source cannot be read. No period is stale or frozen in it. */
+    /** What the catalog alone says, for when the source cannot be read. No period is stale or frozen in it, and all damage counts as repairable. */
     public static SegmentListing stored(CubeState state) {
         SortedMap<Integer, String> damage = state.damagedPeriods();
         List<Entry> entries = new ArrayList<>();
@@ -217,7 +217,17 @@ public record SegmentListing(List<Entry> segments, List<TimeRange> gaps, List<Ti
                                         period.getValue(),
                                         repairable.test(period.getKey()))),
                         state.rollUpDamage(segment).stream()
-                                .map(cause -> new DamagedRange(TimeRange.of(timeline, segment.range()), cause, true))))
+                                .map(cause -> new DamagedRange(
+                                        TimeRange.of(timeline, segment.range()),
+                                        cause,
+                                        // A roll-up is made again from its periods.
+                                        damage
+                                                .subMap(
+                                                        segment.range().from(),
+                                                        segment.range().to())
+                                                .keySet()
+                                                .stream()
+                                                .allMatch(repairable::test)))))
                 .distinct()
                 .toList();
     }

@@ -213,11 +213,13 @@ final class RandomReaders {
     /** What the statement gives on the reader's copy. Empty if it names a table or a column that they may not see. */
     Optional<Oracle.Result> expected(QueryUser reader, String sql, Object... parameters) throws SQLException {
         Stream<String> ofCubes = cubes.stream()
-                .filter(cube -> sql.contains(cube.name()))
+                .filter(cube -> Sql.fold(sql).contains(cube.name()))
                 .flatMap(cube ->
                         Stream.concat(Stream.of("facts"), cube.joins().stream().map(TestSchema.Join::table)));
-        Stream<String> named =
-                Token.of(sql).stream().filter(Token::isName).map(Token::value).filter(TABLES::contains);
+        Stream<String> named = Token.of(sql).stream()
+                .filter(Token::isName)
+                .map(token -> Sql.fold(token.value()))
+                .filter(TABLES::contains);
         if (Stream.concat(ofCubes, named).anyMatch(table -> rules(reader, table).isEmpty())) {
             return Optional.empty();
         }

@@ -11,6 +11,7 @@ public enum Workload {
     DASHBOARD,
     DISTINCT,
     ROLLING,
+    ACCESS,
     STALE,
     MISS,
     PROCESS,
@@ -38,6 +39,7 @@ public enum Workload {
             case DASHBOARD -> DashboardWorkload.run(bench, projects);
             case DISTINCT -> DistinctWorkload.run(bench, projects);
             case ROLLING -> RollingWorkload.run(bench, projects);
+            case ACCESS -> AccessWorkload.run(bench, projects);
             case STALE -> StaleWorkload.run(bench, projects);
             case MISS -> MissWorkload.run(bench, projects);
             case PROCESS -> ProcessWorkload.run(bench, projects);

@@ -30,14 +30,23 @@ class AccessCommandsTest {
         shop.run("user", "add", "ola", "--group", "norway").assertStatus(0);
         shop.run("user", "add", "new").assertStatus(0);
 
-        JsonNode answer = shop.runJson("query", "--as", "Ola", SampleProject.BY_CITY).assertStatus(0).json();
+        JsonNode answer = shop.runJson("query", "--as", "Ola", SampleProject.BY_CITY)
+                .assertStatus(0)
+                .json();
         assertThat(answer.path("rows")).hasToString("[[\"Oslo\",102]]");
         assertThat(answer.path("route").asText()).isEqualTo("cube");
-        assertThat(shop.runJson("query", SampleProject.BY_CITY).json().path("rows")).hasSize(2);
-        assertThat(shop.run("explain", "--as", "new", SampleProject.BY_CITY).assertStatus(2).errors()).contains("orders");
-        assertThat(shop.run("query", "--as", "olla", "SELECT 1").assertStatus(2).errors()).contains("\"ola\"");
+        assertThat(shop.runJson("query", SampleProject.BY_CITY).json().path("rows"))
+                .hasSize(2);
+        assertThat(shop.run("explain", "--as", "new", SampleProject.BY_CITY)
+                        .assertStatus(2)
+                        .errors())
+                .contains("orders");
+        assertThat(shop.run("query", "--as", "olla", "SELECT 1").assertStatus(2).errors())
+                .contains("\"ola\"");
 
-        assertThat(shop.run("check").assertStatus(0).output()).contains("group small", "Add to the cube's dimensions: o.amount.").doesNotContain("norway");
+        assertThat(shop.run("check").assertStatus(0).output())
+                .contains("group small", "Add to the cube's dimensions: o.amount.")
+                .doesNotContain("norway");
         append(folder, "  wrong:\n    orders: {hide: [amuont]}\n");
         assertThat(shop.run("check").assertStatus(2).errors()).contains("amuont", "\"amount\"");
     }

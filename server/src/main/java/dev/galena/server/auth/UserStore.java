@@ -148,6 +148,7 @@ public final class UserStore {
         database.write(handle -> handle.execute("DELETE FROM user_groups WHERE user = ?", user)
                 + handle.execute("DELETE FROM tokens WHERE user = ?", user)
                 + handle.execute("DELETE FROM provider_users WHERE user = ?", user)
+                + handle.execute("DELETE FROM views WHERE owner = ?", user)
                 + handle.execute("DELETE FROM users WHERE name = ?", user));
     }
 

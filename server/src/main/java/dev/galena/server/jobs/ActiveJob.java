@@ -120,7 +120,7 @@ final class ActiveJob implements Progress {
             case WAITING -> beginStep("Wait for another writer");
             case CHECKING -> beginStep("Compare with the source");
             case READING -> beginStep("Read " + next.subject());
-            case WRITING -> beginStep("Write files");
+            case WRITING -> beginWriting();
             case COMMITTING -> beginStep("Commit");
             case COMMITTED -> {
                 endStep(Status.FINISHED);
@@ -134,6 +134,13 @@ final class ActiveJob implements Progress {
     @Override
     public synchronized void stepFailed() {
         endStep(Status.FAILED);
+    }
+
+    /** The source may be read while the files are written, so its step does not end when the writing begins. */
+    private void beginWriting() {
+        if (step.filter(current -> current.name().startsWith("Read ")).isEmpty()) {
+            beginStep("Write files");
+        }
     }
 
     private void beginStep(String name) {

@@ -25,32 +25,41 @@ final class QueryLogSummary {
 
     private final List<QueryLog.Entry> entries;
 
+    private final boolean redacted;
+
     QueryLogSummary(List<QueryLog.Entry> entries) {
+        this(entries, false);
+    }
+
+    private QueryLogSummary(List<QueryLog.Entry> entries, boolean redacted) {
         this.entries = entries;
+        this.redacted = redacted;
     }
 
     /** A reader's own statements, without what their plans leave out under access rules. */
     static QueryLogSummary ofReader(List<QueryLog.Entry> entries, String user, List<String> cubes) {
-        return new QueryLogSummary(entries.stream()
-                .filter(entry -> entry.user().filter(user::equals).isPresent())
-                .map(entry -> new QueryLog.Entry(
-                        entry.shape(),
-                        entry.route(),
-                        entry.cube().map(cube -> cubes.contains(cube) ? cube : QueryPlan.UNNAMED_CUBE),
-                        List.of(),
-                        false,
-                        false,
-                        List.of(),
-                        false,
-                        0,
-                        0,
-                        entry.micros(),
-                        Optional.empty(),
-                        Optional.empty(),
-                        entry.scansFacts(),
-                        entry.stopped(),
-                        entry.user()))
-                .toList());
+        return new QueryLogSummary(
+                entries.stream()
+                        .filter(entry -> entry.user().filter(user::equals).isPresent())
+                        .map(entry -> new QueryLog.Entry(
+                                entry.shape(),
+                                entry.route(),
+                                entry.cube().map(cube -> cubes.contains(cube) ? cube : QueryPlan.UNNAMED_CUBE),
+                                List.of(),
+                                false,
+                                false,
+                                List.of(),
+                                false,
+                                0,
+                                0,
+                                entry.micros(),
+                                Optional.empty(),
+                                Optional.empty(),
+                                entry.scansFacts(),
+                                entry.stopped(),
+                                entry.user()))
+                        .toList(),
+                true);
     }
 
     long hits(String cube) {
@@ -127,7 +136,7 @@ final class QueryLogSummary {
         return runs.stream().mapToLong(QueryLog.Entry::micros).average().orElseThrow();
     }
 
-    private static JsonObject summary(List<QueryLog.Entry> runs) {
+    private JsonObject summary(List<QueryLog.Entry> runs) {
         QueryLog.Entry latest = runs.get(runs.size() - 1);
         return new JsonObject()
                 .put("shape", latest.shape())
@@ -151,7 +160,7 @@ final class QueryLogSummary {
                 .put("route", latest.route())
                 .put("cube", latest.cube())
                 .put("cuboid", latest.cuboid())
-                .put("rows_read", latest.rows())
+                .put("rows_read", redacted ? null : latest.rows())
                 .put("reason", latest.reason())
                 .put("advice", latest.advice());
     }

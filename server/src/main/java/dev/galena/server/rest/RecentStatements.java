@@ -7,6 +7,7 @@ import dev.galena.query.QueryRequest;
 import dev.galena.query.analyze.ParameterValue;
 import dev.galena.query.execute.QueryExecutor;
 import dev.galena.server.auth.Role;
+import dev.galena.server.auth.ScramVerifier;
 import dev.galena.server.auth.User;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,7 +27,8 @@ final class RecentStatements {
             .<Key, String>weigher((key, sql) -> key.fingerprint().length() + sql.length())
             .build();
 
-    private record Key(String user, String fingerprint) {}
+    /** @param login differs for a new user who has a removed one's name */
+    private record Key(ScramVerifier login, String fingerprint) {}
 
     void add(User user, QueryRequest request) {
         Optional.of(request.sql())
@@ -39,14 +41,14 @@ final class RecentStatements {
                                         .map(ParameterValue::of)
                                         .toList()))
                 .filter(sql -> sql.length() <= MAX_LENGTH)
-                .ifPresent(sql -> statements.put(new Key(user.name(), QueryExecutor.fingerprintOf(sql)), sql));
+                .ifPresent(sql -> statements.put(new Key(user.verifier(), QueryExecutor.fingerprintOf(sql)), sql));
     }
 
     /** The statements that a user may see, by their shape in the log: their own, and for an operator everyone's. */
     Map<String, String> byShape(User user) {
         Map<String, String> visible = new HashMap<>();
         statements.asMap().forEach((key, sql) -> {
-            if (key.user().equals(user.name())) {
+            if (key.login().equals(user.verifier())) {
                 visible.put(LiteralRedactor.sql(key.fingerprint()), sql);
             } else if (user.role() == Role.OPERATOR) {
                 visible.putIfAbsent(LiteralRedactor.sql(key.fingerprint()), sql);

@@ -3,6 +3,7 @@ package dev.galena.server.access;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.galena.server.testing.RuledShop;
 import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import java.nio.file.Path;
@@ -54,8 +55,23 @@ class ForbiddenDataTest {
             "SELECT usename, query FROM pg_stat_activity",
             "SELECT * FROM pg_stats");
 
-    private static final List<String> KYLIN_PATHS = List.of("/cubes", "/cubes/{cube}", "/cubes/{cube}/holes", "/cubes/{cube}/sql", "/cube_desc/{cube}", "/cube_desc/{cube}/desc",
-            "/models", "/model/{cube}", "/projects", "/tables?project=shop", "/tables/shop/DEFAULT.ORDERS", "/tables/shop/DEFAULT.SALARIES", "/tables_and_columns?project=shop", "/jobs", "/jobs/{id}", "/jobs/{id}/steps/1/output");
+    private static final List<String> KYLIN_PATHS = List.of(
+            "/cubes",
+            "/cubes/{cube}",
+            "/cubes/{cube}/holes",
+            "/cubes/{cube}/sql",
+            "/cube_desc/{cube}",
+            "/cube_desc/{cube}/desc",
+            "/models",
+            "/model/{cube}",
+            "/projects",
+            "/tables?project=shop",
+            "/tables/shop/DEFAULT.ORDERS",
+            "/tables/shop/DEFAULT.SALARIES",
+            "/tables_and_columns?project=shop",
+            "/jobs",
+            "/jobs/{id}",
+            "/jobs/{id}/steps/1/output");
 
     private static final Pattern TIMINGS = Pattern.compile("\"(\\w+_ms|duration|from_memory)\":[^,}]+");
 
@@ -64,7 +80,10 @@ class ForbiddenDataTest {
         Map<String, String> first = fetchAll(one, 1);
         Map<String, String> second = fetchAll(other, 7);
         assertThat(first).hasSizeGreaterThan(300);
-        assertThat(first.keySet().stream().filter(call -> !first.get(call).equals(second.get(call))).map(call -> call + "\n" + first.get(call) + "\n" + second.get(call))).isEmpty();
+        assertThat(first.keySet().stream()
+                        .filter(call -> !first.get(call).equals(second.get(call)))
+                        .map(call -> call + "\n" + first.get(call) + "\n" + second.get(call)))
+                .isEmpty();
         // Hidden names are the same on both, so they are looked for. An error may repeat a name that the reader gave.
         first.forEach((call, reply) -> Stream.of("email", "domain", "buyers", "spend", "salar", "person", "paid", "pay")
                 .filter(name -> !call.toLowerCase(Locale.ROOT).contains(name) && !call.contains("/api/queries"))
@@ -76,11 +95,14 @@ class ForbiddenDataTest {
 
     private static Map<String, String> fetchAll(Path folder, int secret) throws SQLException {
         Map<String, String> replies = new LinkedHashMap<>();
-        try (RuledShop shop = RuledShop.open(folder, secret); Connection connection = shop.connectEve()) {
+        try (RuledShop shop = RuledShop.open(folder, secret);
+                Connection connection = shop.connectEve()) {
             ServerFixture server = shop.server();
             String job = server.runJob("sync", "", "finished").path("id").asText();
-            server.post("/api/views", Map.of("name", "secret" + secret, "cube", "sales_cube", "parameters", "row=code")).expect(200);
-            server.query("SELECT count(*) AS secret" + secret + " FROM salaries").expect(200);
+            server.post("/api/views", Map.of("name", "secret" + secret, "cube", "sales_cube", "parameters", "row=code"))
+                    .expect(200);
+            server.query("SELECT count(*) AS secret" + secret + " FROM salaries")
+                    .expect(200);
             for (String state : List.of("fresh", "unbuilt")) {
                 // The operator asks first, and so fills every cache.
                 STATEMENTS.forEach(server::query);
@@ -90,7 +112,10 @@ class ForbiddenDataTest {
                 for (String path : paths(server)) {
                     fetched.put(path, text(shop.asEve("GET", path.replace("{id}", job), Map.of())));
                 }
-                fetched.forEach((call, reply) -> replies.put(state + " " + call, TIMINGS.matcher(reply.replace(job, "{id}").replace(server.url(""), "")).replaceAll("")));
+                fetched.forEach((call, reply) -> replies.put(
+                        state + " " + call,
+                        TIMINGS.matcher(reply.replace(job, "{id}").replace(server.url(""), ""))
+                                .replaceAll("")));
                 RuledShop.writeDays(server.shop(), secret, 4, 4);
             }
         }
@@ -99,7 +124,9 @@ class ForbiddenDataTest {
 
     /** The API's own description gives its paths, so that a new one is covered too. */
     private static List<String> paths(ServerFixture server) {
-        JsonNode description = ServerFixture.JSON.valueToTree(new Load(LoadSettings.builder().build()).loadFromString(server.get("/api/openapi.yaml").body()));
+        JsonNode description =
+                ServerFixture.JSON.valueToTree(new Load(LoadSettings.builder().build())
+                        .loadFromString(server.get("/api/openapi.yaml").body()));
         List<String> paths = new ArrayList<>();
         description.path("paths").forEachEntry((path, methods) -> {
             if (methods.has("get") && !path.endsWith(".yaml")) {
@@ -107,7 +134,10 @@ class ForbiddenDataTest {
             }
         });
         KYLIN_PATHS.forEach(path -> paths.add("/kylin/api" + path));
-        return paths.stream().flatMap(path -> Stream.of("sales_cube", "pay", "pa").map(cube -> path.replace("{cube}", cube))).distinct().toList();
+        return paths.stream()
+                .flatMap(path -> Stream.of("sales_cube", "pay", "pa").map(cube -> path.replace("{cube}", cube)))
+                .distinct()
+                .toList();
     }
 
     private static void askOverHttp(RuledShop shop, Map<String, String> fetched) {
@@ -120,19 +150,27 @@ class ForbiddenDataTest {
     }
 
     private static void askOverPostgres(Connection connection, Map<String, String> fetched) {
-        Stream.of(STATEMENTS.stream(), STATEMENTS.stream().map(sql -> "EXPLAIN " + sql), CATALOG_STATEMENTS.stream()).flatMap(each -> each).forEach(sql -> {
-            try (Statement statement = connection.createStatement()) {
-                fetched.put("postgres " + sql, Shop.texts(statement.executeQuery(sql)) + " " + statement.getWarnings());
-            } catch (SQLException fault) {
-                fetched.put("postgres " + sql, fault.getSQLState() + " " + fault.getMessage());
-            }
-        });
+        Stream.of(STATEMENTS.stream(), STATEMENTS.stream().map(sql -> "EXPLAIN " + sql), CATALOG_STATEMENTS.stream())
+                .flatMap(each -> each)
+                .forEach(sql -> {
+                    try (Statement statement = connection.createStatement()) {
+                        fetched.put(
+                                "postgres " + sql,
+                                Shop.texts(statement.executeQuery(sql)) + " " + statement.getWarnings());
+                    } catch (SQLException fault) {
+                        fetched.put("postgres " + sql, fault.getSQLState() + " " + fault.getMessage());
+                    }
+                });
     }
 
     /** The slowest statements are listed in order of their timings. */
     private static String text(ServerFixture.Reply reply) {
         return reply.body().contains("\"slow\":")
-                ? reply.json().findParents("shape").stream().map(shape -> TIMINGS.matcher(shape.toString()).replaceAll("")).sorted().toList().toString()
+                ? reply.json().findParents("shape").stream()
+                        .map(shape -> TIMINGS.matcher(shape.toString()).replaceAll(""))
+                        .sorted()
+                        .toList()
+                        .toString()
                 : reply.status() + " " + reply.body();
     }
 }

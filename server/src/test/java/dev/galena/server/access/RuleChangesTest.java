@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.galena.server.auth.Role;
+import dev.galena.server.testing.RuledShop;
 import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
 import java.nio.file.Path;
@@ -32,7 +33,8 @@ class RuleChangesTest {
         try (RuledShop shop = RuledShop.open(folder, 1);
                 Connection connection = shop.connectEve();
                 PreparedStatement total = connection.prepareStatement(TOTAL);
-                PreparedStatement tables = connection.prepareStatement("SELECT table_name FROM information_schema.tables WHERE table_schema = 'public' ORDER BY 1")) {
+                PreparedStatement tables = connection.prepareStatement(
+                        "SELECT table_name FROM information_schema.tables WHERE table_schema = 'public' ORDER BY 1")) {
             ServerFixture server = shop.server();
             server.runJob("sync", "", "finished");
             // The driver prepares a statement on the server after its fifth run.
@@ -40,7 +42,11 @@ class RuleChangesTest {
                 assertThat(run(total)).isEqualTo("[[45]]");
                 assertThat(run(tables)).isEqualTo("[[orders], [sales_cube]]");
             }
-            assertThat(shop.asEve("POST", "/api/query", Map.of("sql", TOTAL)).expect(200).path("route").asText()).isEqualTo("cube");
+            assertThat(shop.asEve("POST", "/api/query", Map.of("sql", TOTAL))
+                            .expect(200)
+                            .path("route")
+                            .asText())
+                    .isEqualTo("cube");
 
             server.editUsers(users -> users.setGroups("eve", List.of("west")));
             eventually(() -> assertThat(run(total)).isEqualTo("[[18]]"));
@@ -60,16 +66,23 @@ class RuleChangesTest {
 
             for (String mistake : List.of("hide: [emial]", "hid: [email]")) {
                 server.shop().write("galena.yaml", RuledShop.MODEL.replace("hide: [email]", mistake));
-                eventually(() -> assertThat(server.get("/api/cubes").json().path("refused_edit").asText())
+                eventually(() -> assertThat(server.get("/api/cubes")
+                                .json()
+                                .path("refused_edit")
+                                .asText())
                         .contains(mistake.startsWith("hide") ? "emial" : "\"hid\""));
                 assertThat(run(total)).isEqualTo("[[18]]");
             }
 
-            JsonNode entries = server.get("/api/audit-log?user=eve&event=statement").expect(200);
+            JsonNode entries =
+                    server.get("/api/audit-log?user=eve&event=statement").expect(200);
             JsonNode last = entries.findParents("sql").get(0);
-            assertThat(List.of("user", "sql", "route", "rows").stream().map(field -> last.path(field).asText())).containsExactly("eve", TOTAL, "cube", "1");
+            assertThat(List.of("user", "sql", "route", "rows").stream()
+                            .map(field -> last.path(field).asText()))
+                    .containsExactly("eve", TOTAL, "cube", "1");
             assertThat(entries.findValuesAsText("error")).contains("UNKNOWN_TABLE");
-            assertThat(server.get("/api/queries").expect(200).findValue("users")).hasToString("[\"eve\"]");
+            assertThat(server.get("/api/queries").expect(200).findValue("users"))
+                    .hasToString("[\"eve\"]");
         }
     }
 }

@@ -27,7 +27,7 @@ import org.openqa.selenium.remote.RemoteWebDriver;
 /**
  * Headless Chromium, or Firefox with {@code -Dgalena.browser=firefox}.
  *
- * @param errors takes the page's errors since the last call. Firefox reports only those that scripts throw.
+ * @param errors takes the page's errors since the last call. Firefox reports no failed requests.
  */
 record BrowserProcess(RemoteWebDriver driver, Supplier<List<String>> errors) {
     static final boolean FIREFOX = System.getProperty("galena.browser", "").equals("firefox");
@@ -92,7 +92,11 @@ record BrowserProcess(RemoteWebDriver driver, Supplier<List<String>> errors) {
                         .build(),
                 options);
         Queue<String> errors = new ConcurrentLinkedQueue<>();
-        driver.script().addJavaScriptErrorHandler(error -> errors.add(error.getText()));
+        // Firefox can report an aborted request that the script has handled. Chromium reports only unhandled ones.
+        driver.script()
+                .addJavaScriptErrorHandler(error -> Optional.of(error.getText())
+                        .filter(text -> !text.startsWith("AbortError"))
+                        .ifPresent(errors::add));
         return new BrowserProcess(
                 driver,
                 () -> Stream.generate(errors::poll).takeWhile(Objects::nonNull).toList());

@@ -88,6 +88,7 @@ class ChangesPageTest extends AbstractBrowserTest {
         browser.click("[role=tab]", "Why did it change?");
         browser.awaitText(".result", "2023-12-01 – 2023-12-31", "2024-01-01 – 2024-01-31", "need not add up");
         assertThat(browser.texts(".result .facts .badge")).containsExactly("Cube");
+        assertThat(browser.texts(".breakdown th")).doesNotContain("Share of the change");
         String change = "(SELECT %1$s FILTER (%2$s) - %1$s FILTER (%3$s) FROM visits WHERE %%s)"
                 .formatted(aggregate, JANUARY, DECEMBER);
         List<List<String>> shown = browser.rows(".breakdown").stream()
@@ -100,5 +101,25 @@ class ChangesPageTest extends AbstractBrowserTest {
                     .get(0);
             assertThat(Double.parseDouble(row.get(3))).isCloseTo(Double.parseDouble(effect), within(0.006));
         });
+    }
+
+    @Test
+    void explainsOnlyThePartOfAPeriodThatTheRowShows() {
+        console.visit(VISITS + "row=dt&measure=paid&from=2023-03-10&to=2023-03-31");
+        browser.click(".member", "2023-03");
+        browser.click(".menu button", "Explain paid");
+        browser.awaitText(".change", "2023-02-10 – 2023-02-28", "2023-03-10 – 2023-03-30");
+        assertThat(browser.texts(".change").get(0).replace(",", ""))
+                .contains(console.onVisits("""
+                SELECT sum(amount) FILTER (dt BETWEEN '2023-02-10' AND '2023-02-28'), sum(amount) FILTER (dt BETWEEN '2023-03-10' AND '2023-03-30')
+                FROM visits""").get(0));
+    }
+
+    @Test
+    void saysWhenTheEarlierTimeBeginsBeforeTheData() {
+        console.visit(VISITS + "row=code&measure=paid&from=2023-12-01&to=2024-02-01&compare=year");
+        browser.awaitText(".comparison", "The data begins with 2023-01-01");
+        console.visit(VISITS + "measure=paid&why=paid&before=2022-12-01/2023-02-01&after=2023-12-01/2024-02-01");
+        browser.awaitText(".result .notice", "The data begins with 2023-01-01");
     }
 }

@@ -154,7 +154,7 @@ class ExplorePageTest extends AbstractBrowserTest {
         browser.script("""
                 const field = document.querySelector('.shelves > .range [name=from]');
                 field.focus();
-                for (const value of ['2024-01-01', '2024-01-02', '0002-01-20', '2024-01-20']) {
+                for (const value of ['0002-01-01', '2024-01-01', '2024-01-02', '0002-01-20', '2024-01-20']) {
                   field.value = value;
                   field.dispatchEvent(new Event('change'));
                 }""");

@@ -125,8 +125,7 @@ class LoginPageTest extends AbstractBrowserTest {
         String outcome = browser.script(
                 "try { document.querySelector('main').innerHTML = '<b>bold</b>' } catch (e) { return e.name }");
         assertThat(outcome).isEqualTo("TypeError");
-        assertThat(browser.takeErrors())
-                .allMatch(error -> error.contains("Trusted"))
-                .hasSize(BrowserProcess.FIREFOX ? 0 : 1);
+        ServerFixture.eventually(() ->
+                assertThat(browser.takeErrors()).singleElement().asString().containsIgnoringCase("trusted"));
     }
 }

@@ -88,6 +88,7 @@ class SqlPageTest extends AbstractBrowserTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             SELECT dt, page, count(*) AS "limit" FROM visits GROUP BY ALL HAVING page < 'p09' /* order by */ LIMIT 7 | The source has each of these 7 rows too
             SELECT * FROM (SELECT dt, page, count(*) FROM visits GROUP BY ALL LIMIT 7) ORDER BY 1, 2                 | may return any rows
+            SELECT dt, page, count(*) AS n FROM visits GROUP BY ALL ORDER BY n DESC LIMIT 7                          | Rows tie in ORDER BY
             """)
     void raisesNoAlarmForRowsThatALimitLeavesOpen(String sql, String verdict) {
         run(sql);

@@ -40,6 +40,7 @@ function remedy(cube, jobs, label, start) {
 
 function damage(cube, jobs, started) {
   const { true: repairable, false: lost } = Object.groupBy(ofSegments(cube, "damaged"), (range) => range.repairable);
+  const ranges = rangesText(coalesce(repairable ?? []));
   const repair = () => startRepair(cube.name).then(started, toastError);
   const repairs = jobs.filter((job) => isRepair(job) || (job.type === "sync" && isActive(job)));
   return [
@@ -47,7 +48,7 @@ function damage(cube, jobs, started) {
       warning(
         "bad",
         cube.name,
-        t("attention.damaged", { ranges: rangesText(coalesce(repairable)) }),
+        cube.error ? t("attention.damagedUnchecked", { ranges }) : t("attention.damaged", { ranges }),
         ...(cube.error ? [] : remedy(cube, repairs, word("job", "repair"), repair)),
       ),
     lost &&

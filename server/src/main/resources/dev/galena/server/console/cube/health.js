@@ -24,12 +24,14 @@ function freshness(cube) {
   return cube.source_until ? t("health.inStep") : t("health.noSource");
 }
 
-/** Freshness, size against the source, and hit rate. */
+/** Freshness, size against the source, and hit rate. A reader under access rules is told only the first. */
 export function healthStats(cube) {
+  const built = stat(t("health.builtThrough"), cube.built_until ? lastBefore(cube.built_until) : "–", freshness(cube));
+  if (cube.limited) return h("div.stats", built);
   const asked = cube.hits + cube.misses;
   return h(
     "div.stats",
-    stat(t("health.builtThrough"), cube.built_until ? lastBefore(cube.built_until) : "–", freshness(cube)),
+    built,
     stat(
       t("health.size"),
       bytes(cube.bytes),

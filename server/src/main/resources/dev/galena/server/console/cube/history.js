@@ -51,7 +51,7 @@ export const cubeHistory = (cube, signal) =>
                 {
                   title: t("column.why"),
                   kind: "why",
-                  cell: (event) => [word("why", event.why), h("div.muted.cause", message(event.cause))],
+                  cell: (event) => [word("cause", event.why), h("div.muted.cause", message(event.cause))],
                 },
                 { title: t("history.totals"), kind: "wide", cell: totals },
               ],

@@ -14,15 +14,16 @@ export const marksOf = (kind, ranges, detail = () => null) =>
     text: [rangeText(range), t(`state.${kind}`), detail(range)].filter(Boolean).join(" · "),
   }));
 
-export const ignoredText = ({ why }) => t("segments.ignored", { why: word("why", why) });
+export const ignoredText = ({ why }) => t("segments.ignored", { why: word("cause", why) });
 
 /** The marks for a cube's segments and gaps, and for the ranges that its active jobs will build. */
 export function cubeMarks(cube, activeJobs = []) {
-  const size = (segment) => `${t("cube.records", { n: count(segment.source_rows) })} · ${bytes(segment.bytes)}`;
+  const size = (segment) =>
+    cube.limited ? undefined : `${t("cube.records", { n: count(segment.source_rows) })} · ${bytes(segment.bytes)}`;
   const intact = cube.error ? "unchecked" : "fresh";
   const partlySealed = cube.segments.filter((segment) => segment.state !== "sealed");
   const stale = coalesce(cube.segments.flatMap((segment) => segment.stale));
-  const behind = [...marksOf("gap", cube.gaps), ...marksOf("stale", stale, (range) => word("why", range.why))];
+  const behind = [...marksOf("gap", cube.gaps), ...marksOf("stale", stale, (range) => word("cause", range.why))];
   return [
     ...marksOf("expired", cube.expired),
     ...cube.segments.flatMap((segment) => marksOf(segment.state === "sealed" ? "sealed" : intact, [segment], size)),

@@ -23,7 +23,7 @@ function notes(row) {
       h("div", { title: message(run.cause) }, `${rangeText(run)} · ${ignoredText(run)}`),
     ),
     ...coalesce(row.stale).map((run) =>
-      h("div", { title: message(run.cause) }, `${rangeText(run)} · ${word("why", run.why)}`),
+      h("div", { title: message(run.cause) }, `${rangeText(run)} · ${word("cause", run.why)}`),
     ),
     ...(row.state === "sealed" ? [] : row.sealed).map((run) => h("div", `${rangeText(run)} · ${t("state.sealed")}`)),
     ...row.frozen.map((run) => h("div", `${rangeText(run)} · ${t("segments.frozen")}`)),
@@ -44,6 +44,10 @@ export function segmentList(cube, selection, select) {
     return empty(t("segments.none"), selection ? t("segments.noneSelected") : t("cube.noRowsHint"));
   const range = (row) =>
     isDated(row) ? h("button.link", { onclick: () => select(span(row)) }, rangeText(row)) : rangeText(row);
+  const sizes = [
+    { title: t("column.records"), kind: "number", cell: (row) => ("bytes" in row ? count(row.source_rows) : "–") },
+    { title: t("health.size"), kind: "number", cell: (row) => ("bytes" in row ? bytes(row.bytes) : "–") },
+  ];
   return [
     selection && h("p.muted", t("segments.filtered")),
     table(
@@ -51,8 +55,7 @@ export function segmentList(cube, selection, select) {
       [
         { title: t("column.range"), kind: "tight", cell: range },
         { title: t("column.state"), kind: "tight", cell: (row) => badge(row.state, t(`state.${row.state}`)) },
-        { title: t("column.records"), kind: "number", cell: (row) => ("bytes" in row ? count(row.source_rows) : "–") },
-        { title: t("health.size"), kind: "number", cell: (row) => ("bytes" in row ? bytes(row.bytes) : "–") },
+        ...(cube.limited ? [] : sizes),
         { title: t("column.notes"), kind: "wide", cell: (row) => h("div.muted", notes(row)) },
       ],
       rows,

@@ -25,7 +25,7 @@ function tableBox(cube, { alias, table: name, description, parents, condition })
       own.map((dimension) => line(dimension.name, note(dimension), dimension)),
       isFact && cube.measures.map((measure) => line(`Σ ${measure.name}`, measureKind(measure), measure)),
     ),
-    parents.length > 0 && h("code", condition),
+    condition && h("code", condition),
   );
 }
 

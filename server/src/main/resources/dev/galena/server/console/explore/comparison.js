@@ -1,11 +1,11 @@
-import { lastBefore } from "../base/calendar.js";
+import { bound, lastBefore } from "../base/calendar.js";
 import { h } from "../base/dom.js";
 import { isNumber } from "../base/exact.js";
 import { signedPercent } from "../base/format.js";
 import { t } from "../base/texts.js";
 import { TOTAL } from "./grid.js";
 import { formatDifference } from "./labels.js";
-import { comparing, covered, cutOff, shiftOf } from "./periods.js";
+import { comparing, covered, cutOff, dataStart, shiftedBack, shiftOf } from "./periods.js";
 import { timeOf } from "./view.js";
 
 /** Words such as "1 month earlier". */
@@ -45,6 +45,13 @@ export function changeText(now, earlier, format) {
   return Number(earlier) === 0 ? "–" : signedPercent((now - earlier) / Math.abs(earlier));
 }
 
+export const startNote = (cube) => t("compare.beforeData", { first: bound(dataStart(cube), "day") });
+
+function reachesBefore(cube, view, shift) {
+  const start = Math.max(covered(cube, view).start, dataStart(cube));
+  return shiftedBack({ start, end: start }, shift).start < dataStart(cube);
+}
+
 /** Says what the figures are compared with, or why they cannot be. */
 export function comparisonNote(cube, view) {
   if (!view.compare) return null;
@@ -55,7 +62,11 @@ export function comparisonNote(cube, view) {
     shift
       ? [
           t("compare.note", { earlier: shiftText(shift) }),
-          end && [" ", t("compare.partial", { last: lastBefore(end) })],
+          end && [
+            " ",
+            cube.grain === "month" ? t("compare.wholeMonths") : t("compare.partial", { last: lastBefore(end) }),
+          ],
+          reachesBefore(cube, view, shift) && [" ", startNote(cube)],
         ]
       : t("compare.needsStart"),
   );

@@ -1,4 +1,4 @@
-import { add, bound, floor, parse, periodCount } from "../base/calendar.js";
+import { add, bound, floor, isDated, parse, periodCount, span, typicalLength } from "../base/calendar.js";
 import { changed, filtered, keysOf, timeOf } from "./view.js";
 
 // Which times a view covers, and which earlier times it is compared with. Intervals are in the calendar's milliseconds.
@@ -7,6 +7,34 @@ const YEAR = { amount: 1, unit: "year" };
 
 /** The end of the newest data, or NaN if there is none. A sealed period may be newer than the source. */
 export const dataEnd = (cube) => parse([cube.source_until ?? "", cube.built_until ?? ""].sort()[1]);
+
+const datedRanges = (cube) => [...cube.segments, ...cube.gaps, ...cube.expired].filter(isDated).map(span);
+
+export const dataStart = (cube) => datedRanges(cube).reduce((first, { start }) => Math.min(first, start), Infinity);
+
+/** Where the latest period is looked for. A mistyped date in the future must not make that an empty one. */
+function recentEnd(cube) {
+  const ends = datedRanges(cube)
+    .filter(({ start }) => start <= Date.now())
+    .map(({ end }) => end);
+  return dataEnd(cube) > Date.now() && ends.length > 0
+    ? Math.min(
+        dataEnd(cube),
+        ends.reduce((last, end) => Math.max(last, end)),
+      )
+    : dataEnd(cube);
+}
+
+/** An interval moved back as a measure's `shift` does it: a day that the earlier month lacks becomes its last. */
+export function shiftedBack({ start, end }, { amount, unit }) {
+  const back = (time) => add(time, unit, -amount);
+  const lacksDay = (time) =>
+    typicalLength(unit) > typicalLength("week") && new Date(back(time)).getUTCDate() !== new Date(time).getUTCDate();
+  return {
+    start: lacksDay(start) ? add(floor(back(start), "month"), "day", -1) : back(start),
+    end: lacksDay(end) ? floor(back(end), "month") : back(end),
+  };
+}
 
 export const periodAt = (time, grain) => ({ start: floor(time, grain), end: add(floor(time, grain), grain) });
 
@@ -54,7 +82,7 @@ export const cutOff = (cube, view) => (covered(cube, view).end > dataEnd(cube) ?
 /** Turns a comparison on or off. All of time has no time before it, so such a view is narrowed to its latest period. */
 export function comparing(cube, view, compare) {
   const next = changed(view, { compare });
-  const latest = Math.min(covered(cube, view).end, dataEnd(cube)) - 1;
+  const latest = Math.min(covered(cube, view).end, recentEnd(cube)) - 1;
   if (!compare || shiftOf(cube, next) || Number.isNaN(latest)) return next;
   const [from, to] = boundsOf(periodAt(latest, view.grain), cube.grain);
   return changed(next, { from, to: view.to || to });
@@ -68,13 +96,15 @@ export function explaining(cube, view, measure, period) {
   const range = covered(cube, view);
   const newest = dataEnd(cube) || Date.now();
   const isWhole = Number.isFinite(range.end - range.start) && !keysOf(view).includes(timeOf(cube));
-  const latest = periodAt(floor(Math.min(range.end, newest), view.grain) - 1, view.grain);
-  const after = period ?? (isWhole && range.start < range.end ? range : latest);
-  const { amount, unit } = view.compare === "year" ? YEAR : lengthOf(after, cube.grain);
-  const before = { start: add(after.start, unit, -amount), end: add(after.end, unit, -amount) };
-  // A period that is not over is compared with as much of the earlier one.
-  const elapsed = after.start < newest && newest < after.end ? newest - after.start : Infinity;
-  const bounds = ({ start, end }) => boundsOf({ start, end: Math.min(end, start + elapsed) }, cube.grain);
+  const last = Math.min(range.end, recentEnd(cube) || newest);
+  const lastWhole = periodAt(floor(last, view.grain) - 1, view.grain);
+  const latest = lastWhole.end > range.start ? lastWhole : periodAt(last - 1, view.grain);
+  const chosen = period ?? (isWhole && range.start < range.end ? range : latest);
+  // As in the table, a period counts only as far as the range and the data reach, and so does the earlier one.
+  const part = { start: Math.max(chosen.start, range.start), end: Math.min(chosen.end, range.end, newest) };
+  const after = part.start < part.end ? part : chosen;
+  const before = shiftedBack(after, view.compare === "year" ? YEAR : lengthOf(chosen, cube.grain));
+  const bounds = (interval) => boundsOf(interval, cube.grain);
   const [from, to] = boundsOf(range, cube.grain);
   return view.trail
     .flatMap((step) => step.picks)

@@ -78,6 +78,6 @@ export function pivotResult(cube, view, { tops, answer }, change, signal) {
         ],
     answer.truncated && notice("warn", t("explore.cut")),
     block && notice("info", missReason(block)),
-    h("div.row", h("span.grow", answerFacts(answer)), downloadButtons(plainSql(cube, view), cube.name)),
+    h("div.row", h("span.lead", answerFacts(answer)), downloadButtons(plainSql(cube, view), cube.name)),
   ];
 }

@@ -18,6 +18,7 @@ import { empty, errorNotice, live } from "../parts/states.js";
 import { card, pageHeader, tabs } from "../parts/widgets.js";
 
 const TABS = ["segments", "model", "cuboids", "history"];
+const LIMITED_TABS = ["segments", "model"];
 
 function selectionIn(parameters, grain) {
   const { start, end } = span({ from: parameters.get("from") ?? "", to: parameters.get("to") ?? "" });
@@ -95,7 +96,7 @@ export function cubePage({ id: name, parameters }, signal) {
     selection ??= selectionIn(parameters, cube.grain);
     toolbar = rangeToolbar(cube.grain, { select, propose });
     details = tabs(
-      TABS.map((each) => [each, t(`cube.${each}`)]),
+      (cube.limited ? LIMITED_TABS : TABS).map((each) => [each, t(`cube.${each}`)]),
       tab,
       openTab,
     );
@@ -126,7 +127,7 @@ export function cubePage({ id: name, parameters }, signal) {
   function render([recentJobs, latest]) {
     const before = cube;
     cube = latest;
-    if (before?.grain !== cube.grain) assemble();
+    if (before?.grain !== cube.grain || before.limited !== cube.limited) assemble();
     else if (tabContent(before) !== tabContent(cube)) details.redraw();
     const active = recentJobs.filter(isActive);
     const marks = cubeMarks(cube, active);

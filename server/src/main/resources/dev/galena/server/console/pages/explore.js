@@ -27,9 +27,15 @@ function explorer(cube, parameters, shown, signal) {
   const controls = shelves(cube, change, signal);
   const periods = whyControls(cube, change);
 
-  /** A change that is `continued`, such as the next digit of a date, is undone together with the one before it. */
-  function change(view, { continued = false } = {}) {
-    updateAddress(viewHref(cube, view), { step: !continued });
+  let lastEdit;
+
+  /** Changes that are parts of one `edit`, such as the digits of a date, are undone together. */
+  function change(view, { edit = {} } = {}) {
+    const address = viewHref(cube, view);
+    if (address !== location.hash) {
+      updateAddress(address, { step: edit !== lastEdit });
+      lastEdit = edit;
+    }
     fill(warning);
     show(view);
   }

@@ -18,6 +18,9 @@ const MAX_TITLE_LINES = 6;
 const MAX_SERIES_IN_TOOLTIP = 13;
 const DASHES = [[], [], [], [], [6, 3], [2, 3], [10, 3], [6, 3, 2, 3]];
 
+/** Up to so many, each bar has its label. A skipped one would seem to belong to its neighbour. */
+const MAX_LABELLED_BARS = 41;
+
 /** Hues that are this far apart never come close to repeating. */
 const GOLDEN_ANGLE = 137.5;
 
@@ -81,7 +84,9 @@ export function chart({ kind, labels, series, description, format, pick }, signa
             border: { color: colour("--line") },
             ticks: {
               callback: (at) => ticks[at],
-              ...(kind === "line" ? { maxRotation: 0, autoSkipPadding: 24 } : { maxRotation: 90, autoSkipPadding: 0 }),
+              ...(kind === "line"
+                ? { maxRotation: 0, autoSkipPadding: 24 }
+                : { maxRotation: 90, autoSkip: labels.length > MAX_LABELLED_BARS }),
             },
           },
           y: {

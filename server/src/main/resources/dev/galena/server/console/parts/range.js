@@ -5,27 +5,26 @@ import { field } from "./widgets.js";
 
 /**
  * Two fields for a range's first and last period. `change` gets the half-open `start` and `end`, each null while its
- * field is empty. Typing a date changes it with each key, so `continued` is set from the second change in one field on.
+ * field is empty. Typing a date changes it with each key, so the changes until the focus moves on share one `edit`.
  */
 export function rangeFields(grain, change) {
   const hourly = grain === "hour";
   const limit = (day) => (hourly ? `${day}T00:00` : day);
   const read = (input) => (input.value && input.checkValidity() ? floor(parse(input.value), grain) : null);
   const interval = () => ({ start: read(first), end: read(last) === null ? null : add(read(last), grain) });
-  let edited = false;
+  let edit = null;
   // The minimum also makes a half-typed year invalid, so it is ignored.
   const attributes = {
     type: hourly ? "datetime-local" : "date",
     min: limit("1000-01-01"),
     max: limit("9998-12-31"),
     onchange() {
-      change(interval(), { continued: edited });
-      edited = true;
+      change(interval(), { edit: (edit ??= {}) });
     },
     // A typed value selects its whole month or hour. The field shows that once it loses the focus.
     onblur({ target }) {
-      if (edited && read(target) !== null) target.value = texts(interval())[target.name];
-      edited = false;
+      if (edit && read(target) !== null) target.value = texts(interval())[target.name];
+      edit = null;
     },
   };
   const first = h("input", { ...attributes, name: "from" });

@@ -30,7 +30,7 @@ export const reportTable = (items, tense) =>
           badge([...DESTRUCTIVE, "mismatches"].includes(action) ? "bad" : "plain", word(tense, action)),
       },
       { title: t("column.range"), kind: "tight", cell: rangeText },
-      { title: t("column.why"), cell: (item) => h("span.muted", message(item.detail) ?? word("why", item.why)) },
+      { title: t("column.why"), cell: (item) => h("span.muted", message(item.detail) ?? word("cause", item.why)) },
     ],
     items,
     8,

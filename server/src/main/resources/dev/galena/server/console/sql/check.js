@@ -13,7 +13,7 @@ const TONES = {
   reordered: "good",
   sameStart: "good",
   limited: "good",
-  tied: "info",
+  tied: "good",
   open: "info",
   unknown: "warn",
   floating: "warn",
@@ -21,16 +21,23 @@ const TONES = {
   different: "bad",
 };
 
-/** A LIMIT may leave open which rows are returned. Answers that differ are then checked against all rows. */
-async function judge(answer, source, askSource) {
+/**
+ * A LIMIT may leave open which rows are returned. If answers differ, one without ORDER BY is checked against all rows,
+ * and one with it is asked of both sides again, in an order that has no ties.
+ */
+async function judge(answer, source, ask) {
   const found = compareAnswers(answer, source);
   if (!found.rows) return found;
-  const { ordered, arbitrary, unlimited } = clausesOf(answer.sql);
+  const { ordered, arbitrary, untied, unlimited } = clausesOf(answer.sql);
   if (arbitrary) return { verdict: "open" };
   if (!unlimited || found.verdict === "approximate") return found;
-  const all = await askSource(unlimited);
-  if (!firstMissingRow(answer, all)) return { verdict: ordered ? "tied" : "limited" };
-  return all.truncated && !ordered ? { verdict: "open" } : found;
+  if (ordered) {
+    const sql = untied(answer.columns);
+    return compareAnswers(await ask(sql, false), await ask(sql, true)).verdict === "same" ? { verdict: "tied" } : found;
+  }
+  const all = await ask(unlimited, true);
+  if (!firstMissingRow(answer, all)) return { verdict: "limited" };
+  return all.truncated ? { verdict: "open" } : found;
 }
 
 function outcome(answer, source, { verdict, rows }) {
@@ -79,9 +86,9 @@ export function sourceCheck(answer, limit, signal) {
     fill(button, t("sql.stop"));
     fill(result, loading(t("check.running")));
     const thisRun = nextRun();
-    const askSource = (sql) => query(sql, { limit, source: true, signal: thisRun });
-    askSource(answer.sql)
-      .then(async (source) => finish(outcome(answer, source, await judge(answer, source, askSource))))
+    const ask = (sql, source) => query(sql, { limit, source, signal: thisRun });
+    ask(answer.sql, true)
+      .then(async (source) => finish(outcome(answer, source, await judge(answer, source, ask))))
       .catch(onError((error) => finish(errorNotice(error))));
   }
 

@@ -10,6 +10,8 @@ import { missReason } from "../parts/answer.js";
 import { loaded, notice } from "../parts/states.js";
 import { table } from "../parts/table.js";
 
+const UNNAMED_CUBE = "(hidden)";
+
 const readAs = (scan) =>
   "why" in scan ? word("read", scan.why) : scan.rolled_up ? t("plan.rolledUp") : t("plan.byPeriod");
 
@@ -50,15 +52,19 @@ function scansView(block, cube) {
 function blockView(block, signal) {
   if (!block.cube) return notice("warn", h("strong", t("plan.missed")), missReason(block));
   const fact = (name, ...value) => [h("dt", name), h("dd", value)];
+  // Under access rules, a reader is told neither cuboid nor rows, and no name of a cube that they may not read.
+  const isWhole = block.rows_read !== null;
+  if (block.cube === UNNAMED_CUBE) return h("p.muted", t("plan.unnamed"));
   const cuboid = block.cuboid.length > 0 ? list(block.cuboid) : t("lattice.apex");
   return h(
     "div.stack.close",
     h(
       "dl",
       fact(t("explore.cube"), h("a", { href: cubeHref(block.cube) }, block.cube)),
-      block.segments.length > 0 &&
+      isWhole &&
+        block.segments.length > 0 &&
         fact(t("plan.cuboid"), cuboid, h("span.muted", ` · ${block.exact ? t("plan.exact") : t("plan.coarsened")}`)),
-      fact(t("plan.rowsRead"), count(block.rows_read)),
+      isWhole && fact(t("plan.rowsRead"), count(block.rows_read)),
     ),
     loaded(
       () => get(cubePath(block.cube), signal),

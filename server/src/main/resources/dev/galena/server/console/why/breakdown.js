@@ -52,13 +52,14 @@ export function breakdown(cube, view, totals, { dimension, members, count, addsU
       cell: ({ effect }) => (effect === null ? "–" : formatDifference(effect, format)),
     },
     { title: "", kind: "bar", cell: ({ effect }) => effectBar(effect / scale) },
-    {
+    // Effects that do not add up to the change are no shares of it.
+    addsUp && {
       title: t("why.share"),
       kind: "number",
       cell: ({ effect }) =>
         effect === null || totals.change === 0 ? "–" : signedPercent(effect / totals.change).replace("+", ""),
     },
-  ];
+  ].filter(Boolean);
   return h(
     "section.breakdown.stack.close",
     h("h3", { title: dimensionHint(cube, dimension) }, dimension),

@@ -3,9 +3,9 @@ import { fill, h } from "../base/dom.js";
 import { isNumeric } from "../base/exact.js";
 import { periods } from "../base/format.js";
 import { t } from "../base/texts.js";
-import { changeText } from "../explore/comparison.js";
+import { changeText, startNote } from "../explore/comparison.js";
 import { formatDifference, formatMeasure, measureHint, measureNote, measureOf } from "../explore/labels.js";
-import { boundsOf, cutOff } from "../explore/periods.js";
+import { boundsOf, cutOff, dataStart } from "../explore/periods.js";
 import { changed } from "../explore/view.js";
 import { answerFacts } from "../parts/answer.js";
 import { rangeFields } from "../parts/range.js";
@@ -68,6 +68,9 @@ function headline(cube, view, totals) {
       ),
     ),
     end && notice("warn", t("why.partial", { last: lastBefore(end) })),
+    isKnown &&
+      PERIODS.some((name) => span(rangeIn(view[name])).start < dataStart(cube)) &&
+      notice("warn", startNote(cube)),
   ];
 }
 
