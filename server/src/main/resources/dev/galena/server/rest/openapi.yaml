@@ -225,7 +225,9 @@ paths:
       parameters: [{$ref: "#/components/parameters/cube"}]
       responses:
         "200":
-          description: The cube's name, description, grain, last change and segments. A state is `damaged`, `sealed` or `unchecked`.
+          description: |
+            The cube's name, description, grain, last change and segments. A state is `damaged`, `sealed` or `unchecked`.
+            All damage counts as repairable.
           content: {application/json: {schema: {$ref: "#/components/schemas/Cube"}}}
         default: {$ref: "#/components/responses/Error"}
   /api/cubes/{cube}/history:
@@ -624,7 +626,7 @@ components:
               exact: {type: boolean}
               segments: {$ref: "#/components/schemas/Ranges"}
               source: {$ref: "#/components/schemas/Ranges"}
-              rows_read: {type: integer}
+              rows_read: {type: [integer, "null"], description: Null for a reader under access rules.}
               reason: {type: [string, "null"]}
               advice: {type: [string, "null"]}
     Answer:
@@ -686,13 +688,14 @@ components:
             description: |
               A statement of this shape with its values, if the user has lately sent one to /api/query. An operator gets anyone's.
           count: {type: integer}
+          users: {$ref: "#/components/schemas/Names"}
           mean_ms: {type: number}
           max_ms: {type: number}
           stopped: {type: integer, description: How many of them timed out or were cancelled.}
           route: {type: string}
           cube: {type: [string, "null"]}
           cuboid: {$ref: "#/components/schemas/Names"}
-          rows_read: {type: integer}
+          rows_read: {type: [integer, "null"]}
           reason: {type: [string, "null"]}
           advice: {type: [string, "null"]}
     Project:
@@ -710,6 +713,7 @@ components:
         description: {$ref: "#/components/schemas/Description"}
         error: {$ref: "#/components/schemas/Fault"}
         grain: {enum: [hour, day, month]}
+        limited: {type: boolean, description: "Set for a reader under access rules, for whom sizes and row counts are 0."}
         changed_at: {type: [string, "null"], format: date-time, description: The time of the last entry of its history.}
         built_until: {type: [string, "null"]}
         source_until: {type: [string, "null"]}
