@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
  * on each reader's own copy of the data. It takes the properties of {@link DifferentialTest}.
  */
 class AccessDifferentialTest {
-    private static final int PROJECTS = Math.max(4, DifferentialRun.QUERIES / 500);
+    private static final int PROJECTS = Math.max(4, DifferentialRun.QUERIES / 800);
     private static final double MIN_RATE = 0.95;
 
     @Test

@@ -225,7 +225,8 @@ final class RandomReaders {
         }
         project.oracle().execute("USE " + schema(reader));
         try {
-            return Optional.of(project.oracle().query(sql, parameters));
+            return Optional.of(
+                    project.oracle().query(sql.replace("main.facts", schema(reader) + ".facts"), parameters));
         } catch (SQLException fault) {
             if (fault.getMessage().contains("Binder Error")) {
                 return Optional.empty();

@@ -94,7 +94,6 @@ public final class ReaderView {
     public static GalenaException withoutDetails(GalenaException fault) {
         LOG.log(System.Logger.Level.DEBUG, "A reader was not shown an error's details", fault);
         return new GalenaException(
-                fault.code(),
-                "The data cannot be read just now. Ask an operator, who is shown the cause by `galena check` or by the same statement.");
+                fault.code(), "The data cannot be read just now. Ask an operator, who is shown the cause.");
     }
 }

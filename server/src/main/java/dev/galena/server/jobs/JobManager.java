@@ -201,10 +201,6 @@ public final class JobManager implements AutoCloseable {
         return await(id, Duration.ofSeconds(5));
     }
 
-    public Job remove(String id) {
-        return remove(id, AuditLog.NOBODY);
-    }
-
     /** Removes a job that has ended from the history, and returns it. What it has built stays. */
     public synchronized Job remove(String id, String user) {
         Job job = require(id);

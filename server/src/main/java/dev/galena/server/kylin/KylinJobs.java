@@ -85,7 +85,9 @@ final class KylinJobs {
                 DELETE,
                 prefix + "/jobs/{id}/drop",
                 RouteAccess.OPERATORS,
-                context -> json(jobs.remove(context.pathParam("id"))));
+                context -> json(jobs.remove(
+                        context.pathParam("id"),
+                        RequestAuthenticator.user(context).name())));
         routes.json(GET, prefix + "/jobs/{id}/steps/{step}/output", RouteAccess.READERS, this::output);
         routes.json(GET, prefix + "/jobs", RouteAccess.READERS, this::list);
         routes.json(GET, prefix + "/jobs/{id}", RouteAccess.READERS, context -> json(require(context)));

@@ -57,7 +57,7 @@ final class UnsupportedCalls {
                     "Files that are no longer needed are deleted automatically. Leave the call out.",
                     "DELETE /admin/storage"),
             new Group(
-                    "A user is a reader or an operator of the whole project. See `galena user`.",
+                    "Give users roles and groups with `galena user`, and grant groups their tables under `access` in galena.yaml.",
                     "GET /access/*",
                     "POST /access/*",
                     "PUT /access/*",

@@ -23,7 +23,7 @@ class AccessPageTest extends AbstractBrowserTest {
 
             browser.open(ruled.url("/#/cubes/sales_cube"));
             browser.awaitText("[role=tabpanel]", "2024-01-03");
-            assertThat(browser.texts("[role=tab]")).containsExactly("Segments", "Model");
+            assertThat(browser.texts("[role=tab]")).containsExactly("Segments", "Star schema");
             assertThat(browser.texts("th")).doesNotContain("Size");
 
             browser.open(ruled.url("/#/explore?cube=sales_cube&row=code&measure=gmv"));
