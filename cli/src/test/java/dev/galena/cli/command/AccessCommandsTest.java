@@ -38,9 +38,9 @@ class AccessCommandsTest {
         assertThat(shop.runJson("query", SampleProject.BY_CITY).json().path("rows"))
                 .hasSize(2);
         assertThat(shop.run("explain", "--as", "new", SampleProject.BY_CITY)
-                        .assertStatus(2)
+                        .assertStatus(1)
                         .errors())
-                .contains("orders");
+                .contains("\"orders\" that you may read");
         assertThat(shop.run("query", "--as", "olla", "SELECT 1").assertStatus(2).errors())
                 .contains("\"ola\"");
 

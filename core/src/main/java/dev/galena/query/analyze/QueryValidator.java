@@ -62,6 +62,7 @@ public final class QueryValidator {
     private final List<String> tables;
     private final List<String> cubes;
     private final Dialect dialect;
+    private final boolean forReader;
 
     QueryValidator(Model model, Dialect dialect) {
         this(
@@ -71,6 +72,11 @@ public final class QueryValidator {
     }
 
     QueryValidator(List<String> tables, List<String> cubes, Dialect dialect) {
+        this(tables, cubes, dialect, false);
+    }
+
+    private QueryValidator(List<String> tables, List<String> cubes, Dialect dialect, boolean forReader) {
+        this.forReader = forReader;
         this.tables = tables;
         this.cubes = cubes;
         this.dialect = dialect;
@@ -81,7 +87,7 @@ public final class QueryValidator {
         Dialect dialect = snapshot.dialect();
         return snapshot.grants()
                 .map(grants -> new ReaderValidator(snapshot.model(), grants, dialect)
-                        .validate(new QueryValidator(grants.tables(), grants.cubes(), dialect).validate(query)))
+                        .validate(new QueryValidator(grants.tables(), grants.cubes(), dialect, true).validate(query)))
                 .orElseGet(() -> new QueryValidator(snapshot.model(), dialect).validate(query));
     }
 
@@ -247,7 +253,11 @@ public final class QueryValidator {
                 .findFirst()
                 .orElseThrow(() -> new GalenaException(
                         ErrorCode.UNKNOWN_TABLE,
-                        "There is no table or cube \"" + String.join(".", path) + "\" in galena.yaml."
+                        (forReader
+                                        ? "There is no table or cube \"" + String.join(".", path)
+                                                + "\" that you may read."
+                                        : "There is no table or cube \"" + String.join(".", path)
+                                                + "\" in galena.yaml.")
                                 + NameSuggestions.didYouMean(name, names())));
     }
 
