@@ -66,8 +66,11 @@ public final class ReaderView {
                 new GalenaException(
                         fault.code(),
                         "The answer needs sealed rows whose source is gone. Leave the sealed periods out, or ask only for what the cube stores.");
-            case INVALID_MODEL,
-                    UNKNOWN_CUBE,
+            case INVALID_MODEL ->
+                new GalenaException(
+                        fault.code(),
+                        "The model or an access rule does not fit the data. Ask an operator to run `galena check` on the server.");
+            case UNKNOWN_CUBE,
                     UNAUTHENTICATED,
                     FORBIDDEN,
                     THROTTLED,

@@ -18,8 +18,9 @@ const MAX_TITLE_LINES = 6;
 const MAX_SERIES_IN_TOOLTIP = 13;
 const DASHES = [[], [], [], [], [6, 3], [2, 3], [10, 3], [6, 3, 2, 3]];
 
-/** Up to so many, each bar has its label. A skipped one would seem to belong to its neighbour. */
-const MAX_LABELLED_BARS = 41;
+/** Each bar needs room for its label, since a skipped one would seem to belong to its neighbour. */
+const BAR_PIXELS = 18;
+const AXIS_PIXELS = 70;
 
 /** Hues that are this far apart never come close to repeating. */
 const GOLDEN_ANGLE = 137.5;
@@ -84,9 +85,7 @@ export function chart({ kind, labels, series, description, format, pick }, signa
             border: { color: colour("--line") },
             ticks: {
               callback: (at) => ticks[at],
-              ...(kind === "line"
-                ? { maxRotation: 0, autoSkipPadding: 24 }
-                : { maxRotation: 90, autoSkip: labels.length > MAX_LABELLED_BARS }),
+              ...(kind === "line" ? { maxRotation: 0, autoSkipPadding: 24 } : { maxRotation: 90, autoSkip: false }),
             },
           },
           y: {
@@ -135,5 +134,6 @@ export function chart({ kind, labels, series, description, format, pick }, signa
     },
     onError((error) => fill(element, errorNotice(error))),
   );
-  return element;
+  if (kind === "bar") element.style.minWidth = `${AXIS_PIXELS + labels.length * BAR_PIXELS}px`;
+  return h("div.chart-frame", element);
 }

@@ -90,9 +90,9 @@ function ranking(cube, view, totals, found, change) {
   const scale = Math.max(...ranked.flatMap(({ members }) => members.map(({ effect }) => Math.abs(effect))));
   return [
     ranked.length === 0 && empty(t("why.nothing"), t("why.nothingHint")),
+    ranked.some(({ addsUp }) => !addsUp) && notice("info", t("why.notAdditive")),
     ranked.map((effects) => breakdown(cube, view, totals, effects, scale, change)),
-    ranked.length > 0 &&
-      h("p.muted", t("why.method"), " ", ranked.some(({ addsUp }) => !addsUp) && t("why.notAdditive")),
+    ranked.length > 0 && h("p.muted", t("why.method")),
     h("div.row", answerFacts(together([totals, ...found].flatMap(({ answers }) => answers)))),
   ];
 }
