@@ -114,18 +114,28 @@ public final class Grants {
     }
 
     private Set<String> findHidden(TableDefinition table) {
+        List<TableDefinition> parts = withMembers(table).toList();
         Set<String> names = new HashSet<>();
-        hide(table.name()).forEach(name -> names.add(Sql.fold(name.value())));
-        members(table.name())
-                .forEach(member -> names.addAll(findHidden(model.table(member).orElseThrow())));
-        // A computed column may use those above it.
-        table.computed().forEach((name, sql) -> {
-            if (!names.isEmpty()
-                    && uses(sql, column -> column.path().stream().map(Sql::fold).anyMatch(names::contains))) {
-                names.add(Sql.fold(name));
-            }
-        });
+        parts.forEach(part -> hide(part.name()).forEach(name -> names.add(Sql.fold(name.value()))));
+        // A computed column may use others, and a union has those of its members too.
+        boolean more = !names.isEmpty();
+        while (more) {
+            more = names.addAll(parts.stream()
+                    .flatMap(part -> part.computed().entrySet().stream())
+                    .filter(computed -> uses(
+                            computed.getValue(),
+                            column -> column.path().stream().map(Sql::fold).anyMatch(names::contains)))
+                    .map(computed -> Sql.fold(computed.getKey()))
+                    .toList());
+        }
         return names;
+    }
+
+    private Stream<TableDefinition> withMembers(TableDefinition table) {
+        return Stream.concat(
+                Stream.of(table),
+                members(table.name()).stream()
+                        .flatMap(member -> withMembers(model.table(member).orElseThrow())));
     }
 
     /** Every row of a cube belongs to a period, so a cube whose time is hidden is hidden too. */

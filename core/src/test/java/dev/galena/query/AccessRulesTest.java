@@ -65,6 +65,13 @@ class AccessRulesTest {
               large:
                 orders: {rows: "amount > 20 AND ts::DATE <= current_date"}
                 shops: {}
+              kiosks:
+                orders: {}
+                shops: {rows: "EXISTS (FROM managers m WHERE length(m.login) = shops.shop)"}
+              union:
+                all_orders: {hide: [email]}
+              numbers:
+                orders: {rows: "email::INT > 0", hide: [email]}
               facts:
                 orders: {}
             """;
@@ -216,6 +223,21 @@ class AccessRulesTest {
     }
 
     @Test
+    void aRuleThatFailsQuotesNoValue() {
+        GalenaException fault = refusal(QueryUser.reader("nu", "numbers"), "SELECT count(*) FROM orders");
+        assertThat(fault.code()).isEqualTo(ErrorCode.INVALID_VALUE);
+        assertThat(fault.getMessage()).doesNotContain("email", "secret");
+    }
+
+    @Test
+    void aUnionHidesWhatItsMembersComputeFromAHiddenColumn() {
+        assertThat(ask(project, QueryUser.reader("uli", "union"), "FROM all_orders")
+                        .columns())
+                .map(column -> column.name())
+                .containsExactlyInAnyOrder("ts", "region", "code", "shop", "amount", "twice");
+    }
+
+    @Test
     void whatIsNotGrantedIsDenied() {
         assertThat(refusal(QueryUser.reader("nobody"), "FROM orders").code()).isEqualTo(ErrorCode.UNKNOWN_TABLE);
         assertThat(refusal(QueryUser.reader("fay", "facts"), "FROM sales").code())
@@ -295,7 +317,10 @@ class AccessRulesTest {
     void checkNamesTheDimensionThatARuleLacks() {
         AccessCheck check = project.galena().checkAccess();
         assertThat(check.faults()).isEmpty();
-        assertThat(check.slowRules()).containsExactly(new AccessCheck.SlowRule("large", "sales", List.of("o.amount")));
+        assertThat(check.slowRules())
+                .containsExactly(
+                        new AccessCheck.SlowRule("large", "sales", List.of("o.amount")),
+                        new AccessCheck.SlowRule("kiosks", "sales", List.of("o.shop")));
     }
 
     @ParameterizedTest
@@ -305,6 +330,8 @@ class AccessRulesTest {
             orders: {rows: amount}               | is a condition
             orders: {rows: "random() < 0.5"}     | not on random()
             orders: {rows: "true) OR (true"}     | syntax error
+            orders: {rows: "region IN (SELECT region FROM shops)"} | lack one of these columns: region
+            orders: {rows: "user <> 'bo'"}       | not on
             orders: {rows: }                     | has no value
             orders:                              | Write {}
             order: {}                            | Did you mean "orders"

@@ -8,6 +8,7 @@ import dev.galena.source.Table;
 import dev.galena.sql.Dialect;
 import dev.galena.sql.Expression;
 import dev.galena.sql.Field;
+import dev.galena.sql.GalenaException;
 import dev.galena.sql.Node;
 import dev.galena.sql.Operator;
 import dev.galena.sql.Query;
@@ -17,11 +18,14 @@ import dev.galena.sql.SqlType;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The condition that a reader's rules put on the rows of one table. */
 public final class RowRule {
+    private static final Set<String> OTHER_USERS = Set.of("user", "session_user", "current_role");
+
     private final Snapshot snapshot;
     private final Grants grants;
     private final Dialect dialect;
@@ -103,19 +107,66 @@ public final class RowRule {
             Query.Select select =
                     (Query.Select) new StatementExpander(snapshot.withGrants(Optional.empty())).prepare(parse(rule));
             Expression condition = select.where().orElseThrow();
-            condition.collect(Expression.class).forEach(part -> requireStable(part, rule));
+            condition.collect(Expression.class).forEach(part -> requireStable(part, select, rule));
             SqlType type = bindAlone(select.withItems(List.of(condition)), snapshot)
                     .get(0)
                     .type();
             if (!type.equals(SqlType.BOOLEAN)) {
                 throw rule.position().error("`rows` is a condition, but this one has the type " + type + ".");
             }
+            requireOwnNames(condition, select, rule);
             return new RuleLookups(snapshot, select.from()).inline(condition);
         });
     }
 
-    private void requireStable(Expression part, LocatedText rule) {
+    /**
+     * SQL takes a column that a subquery's tables lack from the row around it. A lookup would then compare the row with
+     * itself, and let every row pass. So each subquery is bound beside two copies of the table, where that is ambiguous.
+     */
+    private void requireOwnNames(Node node, Query.Select select, LocatedText rule) {
+        if (!(node instanceof Query subquery)) {
+            node.children().forEach(child -> requireOwnNames(child, select, rule));
+            return;
+        }
+        Relation again = new Relation.Derived(Query.Select.star(select.from()), table + " again", List.of());
+        Relation beside = crossJoin(
+                crossJoin(select.from(), again), new Relation.Derived(subquery, table + " lookup", List.of()));
+        try {
+            bindAlone(Query.Select.of(List.of(Expression.Literal.of(1)), beside), snapshot);
+        } catch (GalenaException ambiguous) {
+            CubeFailurePolicy.rethrowIfFatal(ambiguous);
+            String names = subquery.collect(Expression.Column.class).stream()
+                    .filter(column -> hasColumn(
+                            snapshot.source().table(table), column.path().get(0)))
+                    .map(column -> column.path().get(0))
+                    .distinct()
+                    .collect(Collectors.joining(", "));
+            throw rule.position()
+                    .error("The tables of a subquery in `rows` lack one of these columns: " + names
+                            + ". If you mean the row's own column, put \"" + table + ".\" before it.");
+        }
+    }
+
+    private static Relation crossJoin(Relation left, Relation right) {
+        return new Relation.Join(Relation.Join.Kind.INNER, left, right, Optional.empty(), List.of());
+    }
+
+    private static boolean hasColumn(Table table, String name) {
+        return table.schema().find(name).isPresent();
+    }
+
+    /** DuckDB gives these a name of its own, unless a column has that name. */
+    private boolean namesOtherUser(Expression part, Query.Select select) {
+        return (part instanceof Expression.Call call && OTHER_USERS.contains(call.name()))
+                || (part instanceof Expression.Column column
+                        && column.path().size() == 1
+                        && OTHER_USERS.contains(Sql.fold(column.name()))
+                        && tablesIn(select, snapshot).noneMatch(found -> hasColumn(found, column.name())));
+    }
+
+    private void requireStable(Expression part, Query.Select select, LocatedText rule) {
         if (part instanceof Expression.Parameter
+                || namesOtherUser(part, select)
                 || (part instanceof Expression.Call call
                         && dialect.kindOf(call.name()) == Dialect.FunctionKind.OTHER
                         && !dialect.isPureNode(call))) {

@@ -2,6 +2,7 @@ package dev.galena.query.execute;
 
 import dev.galena.model.Cube;
 import dev.galena.model.CubeDefinition;
+import dev.galena.model.Dimension;
 import dev.galena.model.Grants;
 import dev.galena.model.Join;
 import dev.galena.model.StarSchema;
@@ -89,8 +90,9 @@ public record AccessCheck(Map<String, GalenaException> faults, List<SlowRule> sl
         CubeDefinition definition = snapshot.model().requireCube(name);
         try {
             if (definition.tables(snapshot.dialect()).stream().noneMatch(grants::restrictRows)
-                    || isServed(snapshot, selector, name)
-                    || !isServed(snapshot.withGrants(Optional.empty()), selector, name)) {
+                    || probes(snapshot, definition)
+                            .allMatch(sql -> isServed(snapshot, selector, sql)
+                                    || !isServed(snapshot.withGrants(Optional.empty()), selector, sql))) {
                 return Optional.empty();
             }
             return Optional.of(new SlowRule(
@@ -103,10 +105,22 @@ public record AccessCheck(Map<String, GalenaException> faults, List<SlowRule> sl
         }
     }
 
+    /** A count needs no left join, so there is also one by each dimension that is no column of the facts. */
+    private static Stream<String> probes(Snapshot snapshot, CubeDefinition definition) {
+        Cube cube = snapshot.layout(definition).cube();
+        String count = "SELECT count(*) FROM " + Sql.name(definition.name());
+        return Stream.concat(
+                Stream.of(count),
+                Stream.concat(cube.dimensions().stream(), cube.derived().stream())
+                        .map(Dimension::name)
+                        .filter(column -> cube.star().factSchema().find(column).isEmpty())
+                        .map(column -> count + " GROUP BY " + Sql.name(column)));
+    }
+
     /** A cube that is not built yet is named in the plan too. */
-    private static boolean isServed(Snapshot snapshot, PeriodSelector selector, String cube) {
+    private static boolean isServed(Snapshot snapshot, PeriodSelector selector, String sql) {
         try {
-            return new QueryPlanner(snapshot, selector, QueryRequest.of("SELECT count(*) FROM " + Sql.name(cube)))
+            return new QueryPlanner(snapshot, selector, QueryRequest.of(sql))
                     .plan()
                     .plan()
                     .blocks()
@@ -116,6 +130,10 @@ public record AccessCheck(Map<String, GalenaException> faults, List<SlowRule> sl
         } catch (GalenaException fault) {
             if (fault.code() == ErrorCode.SEALED) {
                 return false;
+            }
+            if (fault.code() == ErrorCode.UNKNOWN_COLUMN) {
+                // The dimension is hidden, so no statement needs it.
+                return true;
             }
             throw fault;
         }

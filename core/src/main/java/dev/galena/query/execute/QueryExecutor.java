@@ -137,7 +137,7 @@ public final class QueryExecutor implements AutoCloseable {
         try {
             return SourceReadRetry.retrying(work);
         } catch (GalenaException fault) {
-            throw grants.isPresent() ? ReaderView.error(fault) : fault;
+            throw grants.isPresent() ? ReaderView.error(fault, grants.get()) : fault;
         }
     }
 

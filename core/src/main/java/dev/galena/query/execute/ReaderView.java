@@ -2,6 +2,7 @@ package dev.galena.query.execute;
 
 import dev.galena.model.Grants;
 import dev.galena.query.QueryPlan;
+import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
 import java.util.List;
 import java.util.Optional;
@@ -47,7 +48,15 @@ public final class ReaderView {
      * An error in the reader's own statement keeps its words, without the excerpt of the SQL that the rules made of it.
      * Any other may quote a file, a row or the model, and so keeps only its kind.
      */
-    static GalenaException error(GalenaException fault) {
+    static GalenaException error(GalenaException fault, Grants grants) {
+        if (fault.code() == ErrorCode.INVALID_VALUE
+                && !quotesFile(fault)
+                && grants.tables().stream().anyMatch(grants::restrict)) {
+            // It may come from a rule, a join or a computed column, which see more than the reader does.
+            return new GalenaException(
+                    fault.code(),
+                    "A value cannot be converted or computed, and under access rules it is not shown. Check the statement's casts, dates and arithmetic, or use TRY_CAST.");
+        }
         return switch (fault.code()) {
             case SYNTAX_ERROR,
                     CANCELLED,

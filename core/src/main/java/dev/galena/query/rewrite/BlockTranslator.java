@@ -206,8 +206,8 @@ public final class BlockTranslator {
     }
 
     /**
-     * Whether a scan may apply a user's condition on time to rows that the reader may not see. Without a timestamp, such
-     * a row tells no more than the cube's list of periods does.
+     * Whether a scan may apply a user's condition on time to rows that the reader may not see. The plan then shows
+     * which periods have such times. On a timestamp, the scan of a period's source rows must not fail either.
      */
     private boolean mayPrecedeRules(Expression filter) {
         return !block.from().hasRules()
