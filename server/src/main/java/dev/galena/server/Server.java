@@ -65,7 +65,7 @@ public final class Server implements AutoCloseable {
         try {
             ReloadingProject project = new ReloadingProject(directory, clock, log);
             closers.push(project::close);
-            ServerStore store = new ServerStore(project.model());
+            ServerStore store = new ServerStore(project.model().warehouse());
             closers.push(store::close);
             closers.push(store.lock()::close);
             AuditLog audit = openAuditLog(store, project, options);

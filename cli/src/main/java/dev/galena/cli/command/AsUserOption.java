@@ -1,6 +1,5 @@
 package dev.galena.cli.command;
 
-import dev.galena.model.yaml.ModelReader;
 import dev.galena.query.QueryRequest;
 import dev.galena.query.QueryUser;
 import dev.galena.server.auth.Role;
@@ -21,7 +20,7 @@ final class AsUserOption {
         if (name == null) {
             return Optional.empty();
         }
-        try (ServerStore store = new ServerStore(ModelReader.read(context.project()))) {
+        try (ServerStore store = ServerStore.of(context.project())) {
             User user = new UserStore(store).require(name);
             return Optional.of(new QueryUser(user.name(), user.groups(), user.role() == Role.OPERATOR));
         }

@@ -1,7 +1,6 @@
 package dev.galena.cli.command;
 
 import dev.galena.cli.output.TextTable;
-import dev.galena.model.yaml.ModelReader;
 import dev.galena.server.audit.AuditFilter;
 import dev.galena.server.audit.AuditLog;
 import dev.galena.server.format.JsonObject;
@@ -45,7 +44,7 @@ final class AuditLogCommand extends Subcommand {
                 Optional.ofNullable(before).map(AuditFilter::parseTime),
                 limit);
         List<JsonObject> entries;
-        try (ServerStore store = new ServerStore(ModelReader.read(context.project()))) {
+        try (ServerStore store = ServerStore.of(context.project())) {
             entries =
                     new ArrayList<>(new AuditLog(store, Clock.systemUTC(), context.streams()::printError).read(filter));
         }

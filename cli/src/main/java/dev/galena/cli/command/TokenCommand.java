@@ -2,7 +2,6 @@ package dev.galena.cli.command;
 
 import dev.galena.cli.output.StandardStreams;
 import dev.galena.cli.output.TextTable;
-import dev.galena.model.yaml.ModelReader;
 import dev.galena.server.auth.Token;
 import dev.galena.server.auth.TokenStore;
 import dev.galena.server.auth.User;
@@ -58,7 +57,7 @@ final class TokenCommand extends Subcommand {
             throw new GalenaException(
                     ErrorCode.INVALID_ARGUMENT, "Write list [USER], add USER NAME [--days N], or revoke USER NAME.");
         }
-        try (ServerStore store = new ServerStore(ModelReader.read(context.project()))) {
+        try (ServerStore store = ServerStore.of(context.project())) {
             TokenStore tokens = new TokenStore(store, Clock.systemUTC());
             Optional<User> user = Optional.ofNullable(owner).map(new UserStore(store)::require);
             CommandAudit audit = new CommandAudit(store, context.streams());

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.galena.cli.output.StandardStreams;
 import dev.galena.cli.output.TextTable;
-import dev.galena.model.yaml.ModelReader;
 import dev.galena.server.auth.ProviderIdentity;
 import dev.galena.server.auth.RandomTokens;
 import dev.galena.server.auth.Role;
@@ -87,7 +86,7 @@ final class UserCommand extends Subcommand {
         }
         String user = Objects.requireNonNullElse(name, "");
         Role chosen = Objects.requireNonNullElse(role, Role.READER);
-        try (ServerStore store = new ServerStore(ModelReader.read(context.project()))) {
+        try (ServerStore store = ServerStore.of(context.project())) {
             UserStore users = new UserStore(store);
             String password = readsPassword ? readPassword(context.streams()) : RandomTokens.token();
             List<Token> tokens = new TokenStore(store, Clock.systemUTC()).of(user);

@@ -49,5 +49,7 @@ class AccessCommandsTest {
                 .doesNotContain("norway");
         append(folder, "  wrong:\n    orders: {hide: [amuont]}\n");
         assertThat(shop.run("check").assertStatus(2).errors()).contains("amuont", "\"amount\"");
+        append(folder, "acess: {}\n");
+        assertThat(shop.run("user", "remove", "ola").assertStatus(0).output()).doesNotContain("norway");
     }
 }

@@ -16,6 +16,7 @@ import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -37,6 +38,22 @@ public final class ModelReader {
      */
     public static Model read(Path projectDirectory) {
         return parse(projectDirectory, text(projectDirectory));
+    }
+
+    /** A project's warehouse, whatever mistakes the other keys of its galena.yaml have. */
+    public static Path warehouse(Path projectDirectory) {
+        Path directory = projectDirectory.toAbsolutePath().normalize();
+        return warehouse(
+                YamlFile.parse(directory.resolve(Model.FILE_NAME), text(directory)).entries().stream()
+                        .filter(entry -> entry.key().value().equals("warehouse")
+                                && !entry.value().isNull())
+                        .map(YamlValue.Entry::value)
+                        .findFirst(),
+                directory);
+    }
+
+    private static Path warehouse(Optional<YamlValue> given, Path directory) {
+        return given.map(value -> warehouse(value, directory)).orElse(directory.resolve("warehouse"));
     }
 
     /** The text of a project's galena.yaml. */
@@ -94,9 +111,7 @@ public final class ModelReader {
         return new Model(
                 directory,
                 top.optional("zone").map(ModelReader::zone).orElse(ZoneId.of("UTC")),
-                top.optional("warehouse")
-                        .map(value -> warehouse(value, directory))
-                        .orElse(directory.resolve("warehouse")),
+                warehouse(top.optional("warehouse"), directory),
                 top.optional("freshness").map(UnitParser::duration).orElse(freshness),
                 top.optional("memory").map(UnitParser::memory).orElse(DEFAULT_MEMORY),
                 ClusterSettingsReader.read(top),

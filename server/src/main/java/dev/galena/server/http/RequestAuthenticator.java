@@ -83,7 +83,7 @@ public final class RequestAuthenticator {
         if (credentials(context, BASIC).isPresent()) {
             context.header(
                     "Set-Cookie",
-                    KYLIN_COOKIE + "=" + kylinSessions.open(user(context)) + "; Path=" + KYLIN_PATH
+                    KYLIN_COOKIE + "=" + kylinSessions.open(requireBasicLogin(context)) + "; Path=" + KYLIN_PATH
                             + "; HttpOnly; SameSite=Strict" + (context.req().isSecure() ? "; Secure" : ""));
         }
     }

@@ -3,9 +3,10 @@ package dev.galena.server.project;
 import dev.galena.catalog.SqliteDatabase;
 import dev.galena.catalog.WarehouseFolder;
 import dev.galena.catalog.WarehouseLocks;
-import dev.galena.model.Model;
+import dev.galena.model.yaml.ModelReader;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.GalenaException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
@@ -31,13 +32,23 @@ public final class ServerStore implements AutoCloseable {
                 verifier TEXT NOT NULL, UNIQUE (user, name));
             """);
 
+    private static final String FOLDER = "server";
     private static final int VERSION = MIGRATIONS.size();
 
     private final Path folder;
     private final SqliteDatabase database;
 
-    public ServerStore(Model model) {
-        folder = WarehouseFolder.open(WarehouseFolder.open(model.warehouse()).resolve("server"));
+    /** Opens a project's store. A server outlives an invalid edit of the model, so its logins must still be changeable then. */
+    public static ServerStore of(Path project) {
+        Path warehouse = ModelReader.warehouse(project);
+        return new ServerStore(
+                Files.isDirectory(warehouse.resolve(FOLDER))
+                        ? warehouse
+                        : ModelReader.read(project).warehouse());
+    }
+
+    public ServerStore(Path warehouse) {
+        folder = WarehouseFolder.open(WarehouseFolder.open(warehouse).resolve(FOLDER));
         database = new SqliteDatabase(
                 folder.resolve("server.db"),
                 SQLiteConfig.SynchronousMode.FULL,

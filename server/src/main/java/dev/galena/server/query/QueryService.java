@@ -10,9 +10,6 @@ import dev.galena.query.execute.QueryLogger;
 import dev.galena.server.audit.AuditLog;
 import dev.galena.server.auth.Role;
 import dev.galena.server.auth.User;
-import dev.galena.server.format.AnswerJson;
-import dev.galena.server.format.JsonObject;
-import dev.galena.server.format.ValueFormatter;
 import dev.galena.server.project.ReloadingProject;
 import dev.galena.server.project.ServerLimits;
 import dev.galena.server.project.ServerLog;
@@ -24,7 +21,6 @@ import dev.galena.server.worker.WorkerSupervisor;
 import dev.galena.sql.ErrorCode;
 import dev.galena.sql.Field;
 import dev.galena.sql.GalenaException;
-import dev.galena.sql.Sql;
 import dev.galena.sql.SqlType;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -43,11 +39,10 @@ import org.jspecify.annotations.Nullable;
 public final class QueryService implements AutoCloseable {
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(100);
     private static final Duration SLOT_TIMEOUT = Duration.ofSeconds(1);
-    private static final int MAX_RECORDED_LENGTH = 4_000;
 
     private final ReloadingProject project;
     private final ServerLimits limits;
-    private final AuditLog audit;
+    private final StatementRecorder recorder;
     private final Semaphore slots;
     private final QueryThrottle throttle;
     private final Set<RunningCall> running = ConcurrentHashMap.newKeySet();
@@ -62,7 +57,7 @@ public final class QueryService implements AutoCloseable {
             MeterRegistry registry,
             AuditLog audit,
             ServerLog log) {
-        this.audit = audit;
+        recorder = new StatementRecorder(audit, project::model);
         this.throttle = throttle;
         this.project = project;
         this.limits = limits;
@@ -107,20 +102,13 @@ public final class QueryService implements AutoCloseable {
     public Answer start(User user, QueryRequest unsigned, BooleanSupplier disconnected) {
         long startedAt = System.nanoTime();
         QueryRequest request = unsigned.withUser(asker(user));
-        WorkerReply<WorkerCalls.Executed> reply;
-        try {
-            reply = call(
-                    new WorkerCalls.Execute(WorkerCalls.Request.of(request), limits.resultRows()),
-                    request.cancellation(),
-                    disconnected);
-        } catch (GalenaException fault) {
-            record(
-                    user,
-                    request,
-                    startedAt,
-                    new JsonObject().put("error", fault.code().name()));
-            throw fault;
-        }
+        WorkerReply<WorkerCalls.Executed> reply = recorder.recordingFailure(
+                user,
+                request,
+                () -> call(
+                        new WorkerCalls.Execute(WorkerCalls.Request.of(request), limits.resultRows()),
+                        request.cancellation(),
+                        disconnected));
         WorkerCalls.Executed result = reply.result();
         Answer answer = new Answer(
                 result.columns(),
@@ -130,35 +118,13 @@ public final class QueryService implements AutoCloseable {
                 result.fromMemory());
         try (ReloadingProject.Lease lease = project.lease()) {
             new QueryLogger(lease.workspace()).answered(request, result.shape(), result.plan(), answer.elapsed());
-            record(
-                    user,
-                    request,
-                    startedAt,
-                    new JsonObject().put("route", result.plan().route().word()).put("rows", result.rowCount()));
+            recorder.answered(user, request, startedAt, result.plan().route(), result.rowCount());
         } catch (RuntimeException fault) {
             answer.close();
             throw fault;
         }
         metrics.answered(answer);
         return result.redacted().map(answer::withPlan).orElse(answer);
-    }
-
-    private void record(User user, QueryRequest request, long startedAt, JsonObject outcome) {
-        JsonObject details = new JsonObject()
-                .put("dialect", Sql.fold(request.dialect().kind().name()))
-                .putAll(outcome)
-                .put("elapsed_ms", AnswerJson.milliseconds(Duration.ofNanos(System.nanoTime() - startedAt)))
-                .put("sql", shortened(request.sql()));
-        if (!request.parameters().isEmpty()) {
-            details.put("params", shortened(ValueFormatter.text(request.parameters())));
-        }
-        audit.record("statement", user.name(), details);
-    }
-
-    private static String shortened(String text) {
-        return text.length() <= MAX_RECORDED_LENGTH
-                ? text
-                : text.substring(0, text.offsetByCodePoints(MAX_RECORDED_LENGTH, -1)) + "…";
     }
 
     /** Who asks, for the worker. A reader first waits for an edit of the rules that is being checked. */
@@ -174,17 +140,27 @@ public final class QueryService implements AutoCloseable {
     }
 
     public QueryPlan explain(User user, QueryRequest request) {
-        return callForResult(new WorkerCalls.Explain(from(user, request)), request.cancellation());
+        return recorder.recordingFailure(
+                user,
+                request,
+                () -> callForResult(new WorkerCalls.Explain(from(user, request)), request.cancellation()));
     }
 
     /** The columns that a statement would return. */
     public List<Field> describe(User user, QueryRequest request) {
-        return callForResult(new WorkerCalls.Describe(from(user, request)), request.cancellation())
+        return recorder.recordingFailure(
+                        user,
+                        request,
+                        () -> callForResult(new WorkerCalls.Describe(from(user, request)), request.cancellation()))
                 .fields();
     }
 
     public List<Optional<SqlType>> parameterTypes(User user, QueryRequest request) {
-        return callForResult(new WorkerCalls.DescribeParameters(from(user, request)), request.cancellation())
+        return recorder.recordingFailure(
+                        user,
+                        request,
+                        () -> callForResult(
+                                new WorkerCalls.DescribeParameters(from(user, request)), request.cancellation()))
                 .types();
     }
 

@@ -34,7 +34,12 @@ final class WorkerCommandLine {
 
     /** The server's secrets, and variables whose options are already among this JVM's arguments. */
     private static final List<String> REMOVED_VARIABLES = List.of(
-            "GALENA_ADMIN_PASSWORD", "GALENA_WEBHOOK", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
+            "GALENA_ADMIN_PASSWORD",
+            "GALENA_WEBHOOK",
+            "GALENA_OIDC_CLIENT_SECRET",
+            "JAVA_TOOL_OPTIONS",
+            "JDK_JAVA_OPTIONS",
+            "_JAVA_OPTIONS");
 
     private WorkerCommandLine() {}
 

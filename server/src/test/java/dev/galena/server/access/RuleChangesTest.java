@@ -74,6 +74,14 @@ class RuleChangesTest {
                 assertThat(run(total)).isEqualTo("[[18]]");
             }
 
+            shop.asEve("POST", "/api/explain", Map.of("sql", " ".repeat(5_000) + "FROM salaries"))
+                    .error(400, "UNKNOWN_TABLE");
+            assertThat(server.get("/api/audit-log?limit=1&event=statement")
+                            .expect(200)
+                            .findValue("tables"))
+                    .hasToString("[\"salaries\"]");
+            run(total);
+
             JsonNode entries =
                     server.get("/api/audit-log?user=eve&event=statement").expect(200);
             JsonNode last = entries.findParents("sql").get(0);

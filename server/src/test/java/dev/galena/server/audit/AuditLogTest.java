@@ -1,12 +1,13 @@
 package dev.galena.server.audit;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static dev.galena.server.testing.ServerFixture.PASSWORD;
 import static dev.galena.server.testing.ServerFixture.basic;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.galena.catalog.WarehouseLocks;
-import dev.galena.model.yaml.ModelReader;
 import dev.galena.server.auth.Role;
 import dev.galena.server.format.JsonObject;
 import dev.galena.server.project.ServerStore;
@@ -144,8 +145,7 @@ class AuditLogTest {
 
     @Test
     void statementsAreBoundedAndEvictNothingElse(@TempDir Path folder) throws IOException {
-        try (ServerStore store =
-                new ServerStore(ModelReader.read(Shop.in(folder, 0).folder()))) {
+        try (ServerStore store = ServerStore.of(Shop.in(folder, 0).folder())) {
             AuditLog log = new AuditLog(store, 1 << 20, CLOCK, Assertions::fail);
             log.record("user_added", "root", new JsonObject().put("target", "ann"));
             for (int number = 0; number < 5_000; number++) {
@@ -171,8 +171,7 @@ class AuditLogTest {
     @Test
     void textStaysTextAndAHalfWrittenLineHidesNothing(@TempDir Path folder) throws IOException {
         String forged = "\"}\n{\"time\":\"2030\",\"event\":\"login\",\"user\":\"admin\"}\r\u2028\033[2J";
-        try (ServerStore store =
-                new ServerStore(ModelReader.read(Shop.in(folder, 0).folder()))) {
+        try (ServerStore store = ServerStore.of(Shop.in(folder, 0).folder())) {
             List<String> faults = new ArrayList<>();
             AuditLog log = new AuditLog(store, CLOCK, faults::add);
             log.record("statement", "ann", new JsonObject().put("sql", forged));

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.galena.model.yaml.ModelReader;
 import dev.galena.server.ServerOptions;
 import dev.galena.server.audit.AuditLog;
 import dev.galena.server.auth.Role;
@@ -140,8 +139,7 @@ class SafetyTest {
             reply.expect(401);
             assertThat(reply.headers().firstValue("WWW-Authenticate")).isPresent();
         }
-        try (ServerStore fresh =
-                new ServerStore(ModelReader.read(Shop.in(folder, 0).folder()))) {
+        try (ServerStore fresh = ServerStore.of(Shop.in(folder, 0).folder())) {
             assertThat(new UserStore(fresh).ensureAdmin(Optional.empty()).orElseThrow())
                     .hasSize(32);
             assertThat(new UserStore(fresh).ensureAdmin(Optional.empty())).isEmpty();

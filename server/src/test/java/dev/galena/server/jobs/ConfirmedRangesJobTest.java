@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.galena.catalog.WarehouseLocks;
-import dev.galena.model.yaml.ModelReader;
 import dev.galena.server.project.ServerStore;
 import dev.galena.server.testing.ServerFixture;
 import dev.galena.server.testing.Shop;
@@ -122,7 +121,7 @@ class ConfirmedRangesJobTest {
                 "sample":null,"publication":null},"submitter":"admin","status":"PENDING","progress":0,"crashes":0,
                 "submittedAt":1,"startedAt":null,"endedAt":null,"changedAt":1,"waitingFor":null,"steps":[],"log":[],
                 "result":null,"fault":null}""";
-        try (ServerStore store = new ServerStore(ModelReader.read(folder))) {
+        try (ServerStore store = ServerStore.of(folder)) {
             store.database()
                     .write(handle -> handle.execute(
                             "INSERT INTO jobs (id, cube, status, job) VALUES ('old', 'sales_cube', 'PENDING', ?)",

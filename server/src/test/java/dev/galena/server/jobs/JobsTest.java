@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
 import dev.galena.catalog.WarehouseLocks;
-import dev.galena.model.yaml.ModelReader;
 import dev.galena.server.project.ServerStore;
 import dev.galena.server.testing.MovableClock;
 import dev.galena.server.testing.ServerFixture;
@@ -212,7 +211,7 @@ class JobsTest {
     void aScheduledRunIsQueuedEvenIfTheQueuesAreFull() {
         Shop shop = Shop.in(folder, 1);
         shop.write("galena.yaml", Shop.MODEL + "    schedule: {sync: 0 1 * * *}\n");
-        try (ServerStore store = new ServerStore(ModelReader.read(folder))) {
+        try (ServerStore store = ServerStore.of(folder)) {
             store.database()
                     .write(handle ->
                             handle.execute("INSERT INTO schedule VALUES ('sales_cube', 'sync', '0 1 * * *', 0)"));
@@ -262,7 +261,7 @@ class JobsTest {
                  "submittedAt": 1, "startedAt": 2, "endedAt": null, "changedAt": 2, "waitingFor": null,
                  "steps": [{"name": "Commit", "status": "RUNNING", "startedAt": 2, "endedAt": null}],
                  "log": [{"at": 2, "text": "Started."}], "result": null, "fault": null}""";
-        try (ServerStore store = new ServerStore(ModelReader.read(folder))) {
+        try (ServerStore store = ServerStore.of(folder)) {
             IntStream.of(1, 2)
                     .forEach(crashes -> store.database()
                             .write(handle -> handle.execute(

@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.galena.catalog.Warehouse;
 import dev.galena.catalog.WarehouseLocks;
-import dev.galena.model.yaml.ModelReader;
 import dev.galena.server.Server;
 import dev.galena.server.ServerOptions;
 import dev.galena.server.auth.UserStore;
@@ -161,7 +160,7 @@ public final class ServerFixture implements AutoCloseable {
     }
 
     public void editUsers(Consumer<UserStore> change) {
-        try (ServerStore store = new ServerStore(ModelReader.read(shop.folder()))) {
+        try (ServerStore store = ServerStore.of(shop.folder())) {
             change.accept(new UserStore(store));
         }
     }
