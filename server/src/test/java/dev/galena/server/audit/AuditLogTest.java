@@ -1,7 +1,5 @@
 package dev.galena.server.audit;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static dev.galena.server.testing.ServerFixture.PASSWORD;
 import static dev.galena.server.testing.ServerFixture.basic;
 import static org.assertj.core.api.Assertions.assertThat;
